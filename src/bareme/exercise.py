@@ -1,0 +1,62 @@
+"""An exercise, whole and in memory, so that it can be hashed and sent to another machine."""
+
+import hashlib
+from functools import cached_property
+
+import msgspec
+
+from bareme.definition import Definition, QuestionSpec
+from bareme.i18n import localised
+from bareme.submission import SourceFile, Work
+from bareme.text import decode
+
+Files = dict[str, bytes]
+"""Contents by relative path, with `/`."""
+
+
+class Exercise(msgspec.Struct, dict=True):
+    """`grader`, `reference` and `template` are the exercise's three folders."""
+
+    id: str
+    definition: Definition
+    grader: Files
+    reference: Files
+    template: Files
+
+    @property
+    def title(self) -> str:
+        return localised(self.definition.title)
+
+    @cached_property
+    def questions(self) -> dict[str, QuestionSpec]:
+        """The declared questions, or a single one that holds every test."""
+        return self.definition.questions or {self.id: QuestionSpec(title=self.definition.title)}
+
+    @cached_property
+    def support(self) -> Files:
+        """The template's files that students do not hand in."""
+        handed_in = self.definition.files
+        return {name: data for name, data in self.template.items() if name not in handed_in}
+
+    @cached_property
+    def digest(self) -> str:
+        content = msgspec.msgpack.encode(self, order="deterministic")
+        return hashlib.sha256(content).hexdigest()
+
+    @cached_property
+    def reference_work(self) -> Work:
+        return self._as_work(self.reference)
+
+    @cached_property
+    def template_work(self) -> Work:
+        return self._as_work(self.template)
+
+    def _as_work(self, folder: Files) -> Work:
+        return Work(
+            {
+                name: SourceFile(decode(data)[0], name)
+                for name, data in folder.items()
+                if name in self.definition.files
+                or (name.endswith(".py") and name not in self.support)
+            }
+        )

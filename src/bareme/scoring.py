@@ -1,0 +1,89 @@
+"""From exact points to a report. Pure functions; the only place that rounds."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from msgspec.structs import replace
+
+from bareme.report import ExerciseReport, Note, Provenance, Question, Report, Status, Student
+
+
+def exact(number: float) -> Fraction:
+    """The decimal that the teacher typed, not its binary neighbour."""
+    return Fraction(str(number))
+
+
+def rounded(points: Fraction) -> float:
+    return math.floor(points * 100 + Fraction(1, 2)) / 100
+
+
+def score_fields(earned: Fraction | None, worth: Fraction) -> dict[str, Any]:
+    """The four fields of a question that state its points."""
+    return {
+        "score": None if earned is None else rounded(earned),
+        "max_score": rounded(worth),
+        "exact_score": None if earned is None else str(earned),
+        "exact_max_score": str(worth),
+    }
+
+
+def status_of(earned: Fraction, worth: Fraction) -> Status:
+    return "passed" if earned >= worth else "partial" if earned else "failed"
+
+
+def with_teacher_mark(question: Question, earned: Fraction, comment: str) -> Question:
+    return replace(
+        question,
+        status=status_of(earned, question.worth),
+        marked_by_teacher=True,
+        comment=comment,
+        **score_fields(earned, question.worth),
+    )
+
+
+def totals(questions: Iterable[Question]) -> tuple[Fraction, Fraction]:
+    """Points earned and points possible, unrounded."""
+    earned = worth = Fraction(0)
+    for question in questions:
+        earned += question.earned
+        worth += question.worth
+    return earned, worth
+
+
+def _total_fields(questions: list[Question]) -> dict[str, Any]:
+    earned, worth = totals(questions)
+    complete = all(question.score is not None for question in questions)
+    return {"score": rounded(earned), "max_score": rounded(worth), "complete": complete}
+
+
+def exercise_report(id: str, title: str, questions: list[Question]) -> ExerciseReport:
+    return ExerciseReport(id=id, title=title, questions=questions, **_total_fields(questions))
+
+
+def student_report(
+    student: Student, exercises: list[ExerciseReport], notes: list[Note], provenance: Provenance
+) -> Report:
+    questions = [question for exercise in exercises for question in exercise.questions]
+    return Report(
+        student=student,
+        exercises=exercises,
+        notes=notes,
+        provenance=provenance,
+        **_total_fields(questions),
+    )
+
+
+def for_student(report: Report) -> Report:
+    """The report without what hidden checks would give away."""
+
+    def redacted(question: Question) -> Question:
+        checks = [replace(c, feedback=None) if c.hidden else c for c in question.checks]
+        return replace(question, checks=checks)
+
+    exercises = [
+        replace(exercise, questions=[redacted(question) for question in exercise.questions])
+        for exercise in report.exercises
+    ]
+    return replace(report, exercises=exercises)
