@@ -1,0 +1,51 @@
+"""The CI outputs that a run was asked for."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from bareme import atomic
+from bareme.ci.github import GitHub
+from bareme.ci.gradescope import results
+from bareme.ci.junit import document, suite
+from bareme.errors import UserError
+from bareme.i18n import _
+from bareme.report import Report
+from bareme.scoring import for_student
+
+
+class Reporters:
+    """Create it before any student's text is printed and finish it after the last, even when
+    there is no report: with `github`, workflow commands are suspended in between."""
+
+    def __init__(self, *, github: bool, junit: Path | None, gradescope: Path | None) -> None:
+        self._github = GitHub() if github else None
+        self._junit = junit
+        self._gradescope = gradescope
+        self._suites: list[Element] = []
+
+    def add(self, report: Report, root: Path) -> None:
+        """`root` is the submission's folder, to which the report's file names are relative."""
+        if not (self._github or self._junit or self._gradescope):
+            return
+        report = for_student(report)
+        if self._github:
+            self._github.add(report, root)
+        if self._junit:
+            self._suites.append(suite(report))
+        if self._gradescope:
+            _write(self._gradescope, results(report))
+
+    def finish(self) -> None:
+        if self._github:
+            self._github.finish()
+        if self._junit:
+            _write(self._junit, document(self._suites))
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        atomic.write(path, data)
+    except OSError as error:
+        message = _("Cannot write {file}: {cause}.")
+        raise UserError(message.format(file=path, cause=error.strerror)) from None
