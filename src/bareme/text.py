@@ -3,6 +3,8 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -11,19 +13,37 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CODING_LINE = re.compile(rb"(?:[^\r\n]*\r?\n)??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+_LEGACY_CHARSETS = ("iso8859", "cp12", "cp4", "cp8", "cp9", "mac", "koi8", "shift", "gb", "euc")
 _UNUSUAL = re.compile(r"[^\n -~]")
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text, with every line ending as LF, and the name of the encoding that read it."""
-    marked = [name for mark, name in _MARKS if data.startswith(mark)]
-    for encoding in (*marked, "utf-8", "cp1252", "latin-1"):
+    for encoding in _likely_encodings(data):
         try:
-            text = data.decode(encoding)
+            text = data.removeprefix(codecs.BOM_UTF8).decode(encoding)
         except UnicodeDecodeError:
             continue
         break
     return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+def _likely_encodings(data: bytes) -> Iterator[str]:
+    yield from (name for mark, name in _MARKS if data.startswith(mark))
+    start = data[:400]
+    if b"\0" in start:  # UTF-16 with no mark: most characters have a zero for their high byte
+        even, odd = start[::2].count(0), start[1::2].count(0)
+        if abs(even - odd) > len(start) / 4:
+            yield "utf-16-be" if even > odd else "utf-16-le"
+    # UTF-8 goes before the coding line, which editors leave as it is when they convert a file.
+    yield "utf-8"
+    if declared := _CODING_LINE.match(start):
+        with suppress(LookupError):
+            name = codecs.lookup(declared[1].decode()).name
+            if name.startswith(_LEGACY_CHARSETS):
+                yield name
+    yield from ("cp1252", "latin-1")
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,109 @@
+"""Capytale's export, where only rapport.txt tells students from the teacher's attachments."""
+
+import difflib
+import re
+from typing import NamedTuple
+
+from bareme.i18n import _
+from bareme.intake import limits
+from bareme.intake.names import key, split_format
+from bareme.intake.nodes import Node, Unreadable
+from bareme.intake.students import Claim
+from bareme.report import Note, Student
+from bareme.text import decode
+
+_REPORT = re.compile(r"rapport(\(\d+\))?\.txt", re.IGNORECASE)
+_LINE = re.compile(r"\d+/\d+\b[ :]*(.*)")
+_STUDENT = re.compile(r"(.+?) ?(?:\(.*?\))? : ")
+_NAMESAKE = re.compile(r" ?\((\d{1,4})\)$")
+_FAILED = "(Erreur)"
+_MOST_GUESSES = 50
+
+
+class Export(NamedTuple):
+    claims: list[Claim]
+    attachments: list[Node]
+    notes: list[Note]
+
+
+def capytale(nodes: list[Node]) -> Export | None:
+    report, lines = next(filter(lambda found: found[1], map(_report_lines, nodes)), (None, []))
+    students = [(match[1], line) for line in lines if (match := _STUDENT.match(line[:300]))]
+    if not students:
+        return None
+    files = _by_student([node for node in nodes if node is not report])
+    surname_first = sum(key(name) in files for name, _line in students) * 2 > len(students)
+    claims: list[Claim] = []
+    # A copy whose export failed took no file name, so its namesakes choose first.
+    for name, line in sorted(students, key=lambda student: student[1].endswith(_FAILED)):
+        slug = next((k for k in _keys(name, surname_first) if files.get(k)), None)
+        claims.append(_claim(name, files[slug].pop(0)) if slug else _without_file(name, line))
+    if not any(claim.nodes for claim in claims):
+        return None
+    _match_other_spellings(claims, files)
+    taken = {node for claim in claims for node in claim.nodes}
+    notes = []
+    if failed := sum(line == _FAILED for line in lines):
+        message = _("Copies that Capytale failed to export, unnamed: {count}. Export again.")
+        notes.append(Note("export-failed", message.format(count=failed), attention=True))
+    return Export(claims, [n for n in nodes if n not in taken and n is not report], notes)
+
+
+def _report_lines(node: Node) -> tuple[Node, list[str]]:
+    if node.kind != "file" or not _REPORT.fullmatch(node.name):
+        return node, []
+    try:
+        text = decode(node.read(limits.TEXT_BYTES))[0].replace("\u00a0", " ")
+    except Unreadable:
+        return node, []
+    return node, [match[1] for line in text.split("\n") if (match := _LINE.match(line.strip()))]
+
+
+def _stem(node: Node) -> str:
+    stem, format = split_format(node.name)
+    if node.kind == "folder":
+        return node.name
+    return stem if format else node.name.rpartition(".")[0] or node.name
+
+
+def _by_student(nodes: list[Node]) -> dict[str, list[list[Node]]]:
+    """For each name, the files of each namesake in the order of the export."""
+    by_stem: dict[str, list[Node]] = {}
+    for node in nodes:
+        by_stem.setdefault(_stem(node), []).append(node)
+    files: dict[str, list[list[Node]]] = {}
+    for stem in sorted(by_stem, key=lambda s: int(m[1]) if (m := _NAMESAKE.search(s)) else 0):
+        files.setdefault(key(_NAMESAKE.sub("", stem)), []).append(by_stem[stem])
+    return files
+
+
+def _keys(name: str, surname_first: bool) -> list[str]:
+    """Files are named surname first; the report has had both orders."""
+    parts = name.split()
+    turned = [key("".join(parts[cut:] + parts[:cut])) for cut in range(1, len(parts))]
+    return [key(name), *turned] if surname_first else [*turned, key(name)]
+
+
+def _claim(name: str, nodes: list[Node]) -> Claim:
+    return Claim(Student(_stem(nodes[0]), name), tuple(nodes))
+
+
+def _without_file(name: str, line: str) -> Claim:
+    student = Student("_".join(map(key, name.split())), name)
+    message = _("rapport.txt lists this student, but the export has no file under that name.")
+    if line.endswith(_FAILED) or re.search(r" : (rendu|corrigé)", line):
+        return Claim(student, (), doubt=message)
+    return Claim(student, (), (Note("no-file", message, attention=True),))
+
+
+def _match_other_spellings(claims: list[Claim], files: dict[str, list[list[Node]]]) -> None:
+    """Capytale may drop or spell out a letter in a way of its own."""
+    waiting = [index for index, claim in enumerate(claims) if not claim.nodes]
+    for index in waiting[:_MOST_GUESSES]:
+        name = claims[index].student.name
+        free = [slug for slug, left in files.items() if left][:_MOST_GUESSES]
+        near = {m for k in _keys(name, True) for m in difflib.get_close_matches(k, free, 2, 0.85)}
+        if len(near) == 1 and not name.isascii():
+            claims[index] = _claim(name, files[near.pop()].pop(0))
+            message = _("The file's name is only close to the name in rapport.txt.")
+            claims[index].notes = (Note("close-name", message, attention=True),)

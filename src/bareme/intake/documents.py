@@ -1,0 +1,160 @@
+"""One file's bytes as clean text, with a note for each repair."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from bareme.i18n import _, ngettext
+from bareme.intake import limits, online_text, python_text
+from bareme.intake.names import Format, listed, shown
+from bareme.intake.nodes import Unreadable, too_large
+from bareme.intake.notebooks import read_notebook
+from bareme.report import Note
+from bareme.submission import SourceFile
+from bareme.text import decode
+
+Kind = Literal["code", "prose", "data"]
+
+_DISGUISES = {b"%PDF-": "PDF", b"{\\rtf": "RTF", b"PK\3\4": "zip, docx", b"Rar!\x1a": "rar"}
+_WEB_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"')
+_ENCODING_NAMES = {"utf-8-sig": "UTF-8 + BOM", "cp1252": "Windows-1252 (cp1252)"}
+
+
+@dataclass(eq=False)
+class Document:
+    """A notebook or a text file can give two, its code and its prose. Each is then `partial`."""
+
+    path: str
+    kind: Kind
+    text: str
+    notes: list[Note]
+    cells: list[tuple[int, int]] = field(default_factory=list)
+    partial: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @cached_property
+    def source(self) -> SourceFile:
+        return SourceFile(self.text, shown(self.path), self.cells)
+
+    @cached_property
+    def essence(self) -> str:
+        return essence(self.text, self.kind)
+
+    @cached_property
+    def defined(self) -> python_text.Defined:
+        return python_text.definitions(self.text)
+
+    @cached_property
+    def imports(self) -> dict[str, list[str]]:
+        return python_text.imports(self.text)
+
+
+def essence(text: str, kind: Kind) -> str:
+    """What two copies of the same answer share: the text without blank lines and comment lines."""
+    if kind != "code":
+        return " ".join(text.split())
+    lines = (line.rstrip() for line in text.split("\n"))
+    return "\n".join(line for line in lines if line and line.lstrip()[0] != "#")
+
+
+def read_documents(path: str, data: bytes, format: Format | Literal["data"]) -> list[Document]:
+    text, notes = _decode(path, data)
+    if format == "data":
+        return [Document(path, "data", text, notes)]
+    if _NOTEBOOK.match(text) or (format == "notebook" and text.lstrip().startswith("{")):
+        return _from_notebook(path, text)
+    if path.rpartition("/")[2] in online_text.NAMES:
+        text = online_text.page_text(text)
+        message = _("{file} was typed into a web form, which can spoil indentation.")
+        notes = [Note("online-text", message.format(file=shown(path)), attention=True)]
+    elif _WEB_PAGE.match(text):
+        raise Unreadable(_("despite its name, its format is {format}").format(format="HTML"))
+    if len(text) > limits.TEXT_BYTES:
+        raise too_large(limits.TEXT_BYTES)
+    if format == "python":
+        return [_code(path, text, notes, [])]
+    if format == "markdown" or not python_text.looks_like_python(text):
+        if format == "notebook" and text.strip():
+            raise Unreadable(_("it is a damaged notebook"))
+        return [_prose(path, text, notes)]
+    return _both(_code(path, text, notes, []), _prose(path, text, notes))
+
+
+def _decode(path: str, data: bytes) -> tuple[str, list[Note]]:
+    for start, format in _DISGUISES.items():
+        if data.startswith(start):
+            raise Unreadable(_("despite its name, its format is {format}").format(format=format))
+    text, encoding = decode(data)
+    text = text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
+    if "\0" in text or (data and not data.strip(b"\0")):
+        raise Unreadable(_("it holds binary data, not text"))
+    notes = []
+    if encoding != "utf-8":
+        message = _("{file} was read as {encoding}.")
+        name = _ENCODING_NAMES.get(encoding, encoding.upper())
+        notes.append(Note("encoding", message.format(file=shown(path), encoding=name)))
+    elif b"\r" in data:
+        message = _("The {ending} line endings of {file} were converted.")
+        ending = "CRLF" if b"\r\n" in data else "CR"
+        notes.append(Note("line-endings", message.format(file=shown(path), ending=ending)))
+    return text, notes
+
+
+def _from_notebook(path: str, text: str) -> list[Document]:
+    notebook = read_notebook(text)
+    if len(notebook.code) + len(notebook.prose) > limits.TEXT_BYTES:
+        raise too_large(limits.TEXT_BYTES)
+    file = shown(path)
+    read = Note("notebook", _("{file} is a notebook, read from top to bottom.").format(file=file))
+    notes = [read]
+    if count := notebook.magics:
+        message = ngettext(
+            "{count} magic or shell line of {file} was set aside.",
+            "{count} magic or shell lines of {file} were set aside.",
+            count,
+        )
+        notes.append(Note("magics", message.format(count=count, file=file)))
+    if names := python_text.redefined(notebook.code):
+        message = _("Defined more than once in {file}: {names}. The last definition counts.")
+        notes.append(Note("redefined", message.format(file=file, names=listed(names))))
+    code = _code(path, notebook.code, notes, notebook.cells)
+    return _both(code, _prose(path, notebook.prose, [read]))
+
+
+def _both(code: Document, prose: Document) -> list[Document]:
+    code.partial = prose.partial = True
+    return [code, prose]
+
+
+def _prose(path: str, text: str, notes: list[Note]) -> Document:
+    return Document(path, "prose", re.sub("[\u00a0\u202f]", " ", text), notes)
+
+
+def _code(path: str, text: str, notes: list[Note], cells: list[tuple[int, int]]) -> Document:
+    if text.isascii():
+        return Document(path, "code", text, notes, cells)
+    text, spaces = python_text.repair_spaces(text)
+    document = Document(path, "code", text, list(notes), cells)
+    locate, file = document.source.locate, shown(path)
+    if spaces:
+        message = _("No-break or invisible spaces in the code of {file} were repaired.")
+        document.notes.append(Note("spaces", message.format(file=file), None, locate(spaces)))
+    if line := python_text.curly_quote_line(text):
+        where = locate(line)
+        message = _(
+            "{file}, {place}: Python does not read curly quotes (“ ” ‘ ’ « »), which come from a "
+            "word processor or a PDF. Type straight quotes (\" or ')."
+        )
+        place = _("cell {cell}, line {line}") if where.cell else _("line {line}")
+        message = message.format(file=file, place=place.format(cell=where.cell, line=where.line))
+        document.notes.append(Note("curly-quotes", message, None, where, attention=True))
+    return document

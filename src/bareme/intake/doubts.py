@@ -1,0 +1,178 @@
+"""What is left over once files are matched. If it may hold an answer that is otherwise absent,
+the question waits for the teacher rather than get a zero."""
+
+import re
+from collections.abc import Iterable
+
+from bareme.i18n import _
+from bareme.intake import python_text
+from bareme.intake.documents import Document
+from bareme.intake.inventory import Inventory, Obstacle
+from bareme.intake.matching import Match
+from bareme.intake.modules import is_reserved
+from bareme.intake.names import is_handout, listed, shown
+from bareme.intake.slots import Expectations, Slot
+from bareme.report import Note
+
+_MOST_OBSTACLES = 20
+
+
+class Doubts:
+    """`causes` gives the reason for each slot in doubt; `notes` tell the teacher."""
+
+    def __init__(self, found: Inventory, matches: dict[Slot, Match], expected: Expectations):
+        self.found, self.matches, self.expected = found, matches, expected
+        self.causes: dict[Slot, str] = {}
+        self.notes: list[Note] = []
+        self.attempted = {slot.exercise.id for slot, match in matches.items() if match.candidates}
+        self.absent = [slot for slot in matches if self._is_absent(slot)]
+
+    def add(self, code: str, message: str, slots: Iterable[Slot], attention: bool = False) -> None:
+        exercises = set()
+        for slot in slots:
+            self.causes.setdefault(slot, message)
+            exercises.add(slot.exercise.id)
+        exercise = min(exercises) if len(exercises) == 1 else None
+        self.notes.append(Note(code, message, exercise, attention=attention or bool(exercises)))
+
+    def add_ambiguity(self, slot: Slot, name: str, documents: list[Document]) -> None:
+        message = _("Several different files could be {name}: {files}. Keep only one.")
+        files = listed(document.path for document in documents)
+        self.add("ambiguous", message.format(name=name, files=files), [slot])
+
+    def review(self, used: set[Document]) -> None:
+        """`used` holds the documents that are graded, or that already have a note."""
+        if self.found.refusal:
+            message = _("This submission was not read: {cause}.").format(cause=self.found.refusal)
+            self.add("limit", message, self.absent)
+            return
+        self._review_obstacles(used)
+        essences = {document.essence for document in used}
+        left = [d for d in self.found.documents if d.essence not in essences]
+        left = [d for d in left if not self.expected.is_teachers(d)]
+        self._review_code([d for d in left if d.kind == "code"])
+        self._review_prose([d for d in left if d.kind == "prose"], {d.path for d in used})
+        self._review_unknown()
+        for slot in self.absent:
+            if slot not in self.causes:
+                self._review_misplaced(slot, [d for d in used if d.kind != slot.kind])
+
+    def _is_absent(self, slot: Slot) -> bool:
+        if self.matches[slot].candidates:
+            return False
+        return not any(
+            slot.is_tested_in(document)
+            for other, match in (self.matches.items() if slot.tested else ())
+            if other.exercise is slot.exercise and other.name in slot.companions
+            for document in match.candidates
+        )
+
+    def _absent_near(self, path: str) -> list[Slot]:
+        """The absent slots of the exercises that the path names, or else of all."""
+        named = self.expected.exercises_named_in(path)
+        return [slot for slot in self.absent if not named or slot.exercise.id in named]
+
+    def _written_near(self, path: str) -> list[Slot]:
+        """Beside real work, a picture or a text can only be its written answers."""
+        slots = self._absent_near(path)
+        named = self.expected.exercises_named_in(path)
+        begun = self.attempted & named if named else self.attempted
+        return [s for s in slots if not begun or (s.kind == "prose" and s.exercise.id in begun)]
+
+    def _review_obstacles(self, used: set[Document]) -> None:
+        message = _("{file} was not read: {cause}.")
+        has_written = any(slot.kind == "prose" for slot in self.matches)
+        obstacles = sorted(self.found.obstacles, key=lambda obstacle: obstacle.is_picture)
+        for index, obstacle in enumerate(obstacles):
+            text = message.format(file=shown(obstacle.path), cause=obstacle.cause)
+            if index >= _MOST_OBSTACLES:
+                self.causes = dict.fromkeys(self._hidden_by(obstacle), text) | self.causes
+            elif obstacle.is_picture and _is_loaded(obstacle, used):
+                self.add("unreadable", text, [])
+            else:
+                attention = has_written or not obstacle.is_picture
+                self.add("unreadable", text, self._hidden_by(obstacle), attention)
+        if rest := obstacles[_MOST_OBSTACLES:]:
+            message = _("Not read either: {files}.").format(files=listed(o.path for o in rest))
+            self.add("unreadable", message, [], attention=True)
+
+    def _hidden_by(self, obstacle: Obstacle) -> list[Slot]:
+        name = obstacle.path.rpartition("/")[2].casefold()
+        if exact := [slot for slot in self.matches if slot.name.casefold() == name]:
+            return [slot for slot in exact if slot in self.absent]
+        return (self._written_near if obstacle.is_picture else self._absent_near)(obstacle.path)
+
+    def _review_code(self, documents: list[Document]) -> None:
+        unmatched = []
+        for document in documents:
+            if is_reserved(document.name):
+                message = _("{file} was ignored: Python or the tests reserve that name.")
+                self.add("reserved-name", message.format(file=shown(document.path)), [])
+            if not is_reserved(document.name) or not self.attempted:
+                unmatched.append(document.path)
+        if unmatched:
+            near = {slot for path in unmatched for slot in self._absent_near(path)}
+            code = [slot for slot in self.absent if slot in near and slot.kind == "code"]
+            message = _("Not graded, since nothing shows which exercise it answers: {files}.")
+            # Beside the template, a file that defines none of what is asked is a draft.
+            slots = [s for s in code if not (self.matches[s].untouched and s.asked.names)]
+            self.add("unmatched", message.format(files=listed(unmatched)), slots, bool(code))
+
+    def _review_prose(self, documents: list[Document], used_paths: set[str]) -> None:
+        message = _("No answer was found in the text of {file}: it lacks the questions' headings.")
+        for document in documents[:_MOST_OBSTACLES]:
+            slots = self._written_near(document.path)
+            text = message.format(file=shown(document.path))
+            if is_handout(document.name):
+                continue
+            if not document.partial:
+                self.add("unmatched", text, slots)
+            elif slots and document.path in used_paths and _has_notebook_prose(document):
+                self.add("unmatched", text, [], attention=True)
+
+    def _review_unknown(self) -> None:
+        paths = [path for path in self.found.unknown if not self.found.is_kit]
+        if paths:
+            suspects = [p for p in paths if not is_handout(p.rpartition("/")[2])]
+            near = {
+                slot
+                for path in suspects
+                if not self.attempted
+                or self.expected.named_by(path.rpartition("/")[2].split(".")[0])
+                for slot in self._written_near(path)
+            }
+            message = _("Not read, since it is not a kind of file that is asked for: {files}.")
+            slots = [slot for slot in self.absent if slot in near]
+            self.add("unknown-files", message.format(files=listed(paths)), slots)
+
+    def _review_misplaced(self, slot: Slot, documents: list[Document]) -> None:
+        """Written answers among the comments of the code, or code among the written answers."""
+        if slot.kind == "prose":
+            labels = "|".join(map(re.escape, slot.labels))
+            pattern = rf"(?im)^[# ]*(?:question|r[ée]ponse|answer|q) ?(?:{labels})(?![\w'’]).*"
+        else:
+            pattern = rf"(?im)^[ \t]*def (?:{'|'.join(slot.asked.names | slot.asked.methods)})\b.*"
+        if not (slot.labels or (slot.kind == "code" and slot.asked.names)):
+            return
+        for other, match in self.matches.items():
+            document = match.document
+            if other.exercise is not slot.exercise or document not in documents or not document:
+                continue
+            template = slot.exercise.template_work.files.get(other.name)
+            lines = re.findall(pattern, document.text)
+            if any(not template or line not in template.text for line in lines):
+                message = _("{name} is absent or untouched, but {file} seems to hold its answers.")
+                text = message.format(name=slot.name, file=shown(document.path))
+                self.add("misplaced", text, [slot])
+                return
+
+
+def _is_loaded(picture: Obstacle, used: set[Document]) -> bool:
+    name = picture.path.rpartition("/")[2]
+    return any(document.kind == "code" and name in document.text for document in used)
+
+
+def _has_notebook_prose(document: Document) -> bool:
+    """More than titles, and not the prose reading of a text file that holds code."""
+    lines = (line for line in document.text.split("\n") if not line.startswith("#"))
+    return len("".join(lines)) > 80 and not python_text.looks_like_python(document.text)

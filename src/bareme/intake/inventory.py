@@ -1,0 +1,160 @@
+"""Going through one student's folders and zips, within the limits, to list what they hold."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from bareme.i18n import _
+from bareme.intake import limits, online_text
+from bareme.intake.archives import ZipMember, open_zip, too_many_members
+from bareme.intake.documents import Document, read_documents
+from bareme.intake.names import Format, is_clutter, is_handout, split_format
+from bareme.intake.nodes import Node, Unreadable, too_large
+from bareme.intake.slots import Expectations
+from bareme.text import decode
+
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT = {"bin", "scripts", "lib", "lib64", "include", "share", "etc", "library", "dlls"}
+_NOT_WORTH_A_NOTE = {".git", ".gitignore", ".gitkeep", ".gitattributes"}
+
+
+class Obstacle(NamedTuple):
+    """Something that may hold work and cannot be read."""
+
+    path: str
+    cause: str
+    is_picture: bool = False
+
+
+@dataclass
+class Inventory:
+    """Paths start at the submission, and go through a zip as through a folder. `refusal` is why
+    nothing at all was read. `is_kit` tells that this is a copy of the students' kit."""
+
+    documents: list[Document] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    clutter: list[str] = field(default_factory=list)
+    changed_support: list[str] = field(default_factory=list)
+    refusal: str = ""
+    is_kit: bool = False
+
+
+class _Refused(Exception):
+    """A limit on the whole submission is passed."""
+
+
+def take_inventory(nodes: Iterable[Node], expected: Expectations) -> Inventory:
+    """A folder among `nodes` is the submission itself: its name is not part of the paths."""
+    walk = _Walk(expected)
+    try:
+        for node in nodes:
+            walk.visit(node, "" if node.kind == "folder" else node.name, 0)
+    except _Refused as refusal:
+        return Inventory(refusal=str(refusal))
+    return walk.found
+
+
+class _Walk:
+    def __init__(self, expected: Expectations) -> None:
+        self.expected = expected
+        self.found = Inventory()
+        self.files = self.zip_members = self.text_bytes = self.zip_bytes = 0
+
+    def visit(self, node: Node, path: str, zip_depth: int) -> None:
+        try:
+            if node.kind == "folder":
+                self._folder(node, path, zip_depth)
+            elif node.kind == "link":
+                raise Unreadable(_("it is a link or a path to somewhere else, and is not followed"))
+            elif node.kind == "special":
+                raise Unreadable(_("it is not an ordinary file"))
+            else:
+                self._file(node, path, zip_depth)
+        except Unreadable as cause:
+            self.found.obstacles.append(Obstacle(path or node.name, str(cause)))
+
+    def _folder(self, node: Node, path: str, zip_depth: int) -> None:
+        if path.count("/") >= limits.FOLDER_DEPTH:
+            cause = _("it is over the limit of {count} nested folders")
+            raise Unreadable(cause.format(count=limits.FOLDER_DEPTH))
+        children = sorted(islice(node.children(), limits.FILES + 1), key=lambda child: child.name)
+        self.files += len(children)
+        if self.files > limits.FILES:
+            raise _Refused(_("it is over the limit of {count} files").format(count=limits.FILES))
+        names = {child.name.lower() for child in children}
+        if "exercise.toml" in names and "/" in path and path.split("/")[-2] == "graders":
+            self.found.is_kit = True
+            return
+        if "exercise.toml" in names and path and node.name.lower()[-4:] != ".zip":
+            raise Unreadable(_("it holds an exercise.toml, so it is taken for a grader"))
+        # Pupils do save their work inside an environment: only its own folders are skipped.
+        skipped = _ENVIRONMENT | _ENVIRONMENT_MARKS if names & _ENVIRONMENT_MARKS else ()
+        for child in children:
+            inner = f"{path}/{child.name}" if path else child.name
+            if child.name.lower() in skipped:
+                self.found.clutter.append(path or inner)
+            elif not is_clutter(child.name):
+                self.visit(child, inner, zip_depth)
+            elif child.name not in _NOT_WORTH_A_NOTE:
+                self.found.clutter.append(inner)
+
+    def _file(self, node: Node, path: str, zip_depth: int) -> None:
+        name, format = node.name.casefold(), split_format(node.name)[1]
+        if name in self.expected.data_names:
+            self._text(node, path, "data")
+        elif name in self.expected.support:
+            if format == "python" and self._differs(node, self.expected.support[name]):
+                self.found.changed_support.append(path)
+        elif format == "zip":
+            self._zip(node, path, zip_depth + 1)
+        elif format in ("python", "notebook", "markdown", "text"):
+            self._text(node, path, format)
+        elif "." not in name or name in online_text.NAMES:
+            try:
+                self._text(node, path, "text")
+            except Unreadable:
+                self.found.unknown.append(path)
+        elif format is None or (format != "archive" and is_handout(name)):
+            self.found.unknown.append(path)
+        else:
+            cause = _("{suffix} files cannot be graded; hand in the files themselves, or a zip")
+            suffix = name[name.rindex(".") :]
+            self.found.obstacles.append(
+                Obstacle(path, cause.format(suffix=suffix), format == "picture")
+            )
+
+    def _text(self, node: Node, path: str, format: Format | Literal["data"]) -> None:
+        data = self._read(
+            node, limits.NOTEBOOK_BYTES if format == "notebook" else limits.TEXT_BYTES
+        )
+        is_checker = node.name == "check.py" and b"bareme" in data.lower()
+        if not is_checker or self.expected.named_by(node.name):
+            self.found.documents += read_documents(path, data, format)
+
+    def _differs(self, node: Node, original: bytes) -> bool:
+        return decode(self._read(node, limits.TEXT_BYTES))[0] != decode(original)[0]
+
+    def _read(self, node: Node, limit: int) -> bytes:
+        size = node.size()  # counted first, since a damaged member costs as much to unpack
+        self.text_bytes += size if size <= limit else 0
+        if self.text_bytes > limits.TOTAL_TEXT_BYTES:
+            raise _Refused(too_large(limits.TOTAL_TEXT_BYTES))
+        return node.read(limit)
+
+    def _zip(self, node: Node, path: str, depth: int) -> None:
+        if depth > limits.ZIP_DEPTH:
+            cause = _("it is over the limit of {count} nested zips")
+            raise Unreadable(cause.format(count=limits.ZIP_DEPTH))
+        if isinstance(node, ZipMember):
+            self.zip_bytes += node.size()
+            if self.zip_bytes > limits.TOTAL_INNER_ZIP_BYTES:
+                raise too_large(limits.TOTAL_INNER_ZIP_BYTES)
+        with ExitStack() as stack:
+            root = open_zip(node, stack)
+            self.zip_members += len(root.members)
+            if self.zip_members > limits.ZIP_MEMBERS:
+                raise _Refused(too_many_members())
+            self._folder(root, path, depth)

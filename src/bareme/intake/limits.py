@@ -1,0 +1,13 @@
+"""What one student may hand in, set well above real use. docs/submissions.md states them."""
+
+MB = 1_000_000
+
+FILES = 5_000
+FOLDER_DEPTH = 30
+TEXT_BYTES = 2 * MB
+NOTEBOOK_BYTES = 25 * MB  # mostly pictures, in the outputs
+TOTAL_TEXT_BYTES = 50 * MB
+ZIP_DEPTH = 5
+ZIP_MEMBERS = 100_000  # unlike FILES, this counts what is in a virtual environment
+ZIP_DIRECTORY_BYTES = 10 * MB
+TOTAL_INNER_ZIP_BYTES = 200 * MB

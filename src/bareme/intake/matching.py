@@ -1,0 +1,164 @@
+"""Which of a student's documents answers each expected file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bareme.intake.documents import Document
+from bareme.intake.inventory import Inventory
+from bareme.intake.modules import is_reserved
+from bareme.intake.names import is_handout, key, split_format, words
+from bareme.intake.slots import Expectations, Slot
+
+
+@dataclass
+class Match:
+    """One candidate is the answer; several are an ambiguity. With none, `untouched` may be the
+    template or an empty file. `passed_over` look like answers too, but lack the expected name."""
+
+    candidates: list[Document]
+    untouched: Document | None = None
+    passed_over: list[Document] = field(default_factory=list)
+
+    @property
+    def document(self) -> Document | None:
+        if not self.candidates:
+            return self.untouched
+        return self.candidates[0] if len(self.candidates) == 1 else None
+
+
+def match_documents(found: Inventory, expected: Expectations) -> dict[Slot, Match]:
+    matcher = _Matcher(found, expected)
+    # Code first: where the tests and the written answers are depends on it.
+    for slot in sorted(expected.slots, key=lambda slot: slot.kind != "code" or bool(slot.tested)):
+        matcher.matches[slot] = matcher.match(slot)
+    return {slot: matcher.matches[slot] for slot in expected.slots}
+
+
+class _Matcher:
+    def __init__(self, found: Inventory, expected: Expectations) -> None:
+        self.expected, self.is_kit = expected, found.is_kit
+        self.documents = found.documents
+        self.homes = {document: self._named_slots(document) for document in found.documents}
+        self.matches: dict[Slot, Match] = {}
+
+    def match(self, slot: Slot) -> Match:
+        named = [d for d in self.documents if slot in self.homes[d]]
+        named.sort(key=lambda d: (d.name != slot.name, d.path.count("/")))
+        worked = _distinct(d for d in named if not slot.is_untouched(d))
+        others = [
+            d
+            for d in self.documents
+            if d.kind == slot.kind and slot not in self.homes[d] and self._answers(d, slot)
+        ]
+        # A file that has another role is a last resort: tests often hold a copy of the code.
+        free = _distinct(d for d in others if not self._has_other_role(d, slot))
+        if len(worked) == 1 and others and self._is_misnamed(worked[0], slot, others):
+            worked = []
+        if worked:
+            return Match(worked, None, [d for d in free if d.essence != worked[0].essence])
+        candidates = free or _distinct(others) or self._only_python_file(slot)
+        return Match(candidates, named[0] if named else None)
+
+    def _named_slots(self, document: Document) -> list[Slot]:
+        slots = [s for s in self.expected.named_by(document.name) if s.kind == document.kind]
+        if document.kind == "data":
+            slots = [s for s in slots if s.name.casefold() == document.name.casefold()]
+        if document.partial:  # partie.ipynb may be no more than a place to try partie.py out
+            slots = [s for s in slots if _has_content_for(s, document)]
+        if len(slots) > 1:
+            slots = [s for s in slots if s.name == document.name] or slots
+        if len(slots) > 1:  # several exercises ask for a main.py: the folder or the content decides
+            folders = {key(part) for part in document.folder.split("/")}
+            hinted = self.expected.exercises_named_in(document.folder)
+            exact = [s for s in slots if key(s.exercise.id) in folders]
+            return exact or [s for s in slots if s.exercise.id in hinted]
+        return slots
+
+    def _has_other_role(self, document: Document, slot: Slot) -> bool:
+        tests = not slot.tested and _is_named_as_tests(document)
+        return bool(self.homes[document]) or tests or is_reserved(document.name)
+
+    def _answers(self, document: Document, slot: Slot) -> bool:
+        if slot.kind == "prose":
+            shows = self._holds_written_answers(document, slot)
+        elif slot.tested:
+            shows = self._holds_tests(document, slot)
+        else:
+            shows = slot.kind == "code" and self._holds_code(document, slot)
+        return shows and not self.expected.is_teachers(document)
+
+    def _holds_code(self, document: Document, slot: Slot) -> bool:
+        if not slot.asked.names:  # a script defines nothing: only its name can tell
+            return not self.homes[document] and self._is_named_after(document, slot)
+        names = slot.defined_in(document)
+        for home in self.homes[document]:
+            names -= home.in_reference
+        if names - self.expected.shared_names:
+            return True
+        return bool(names) and self._is_named_after(document, slot)
+
+    def _holds_tests(self, document: Document, slot: Slot) -> bool:
+        if not slot.is_tested_in(document):
+            return False
+        for other, match in self.matches.items():
+            if other.exercise is slot.exercise and other.name in slot.companions:
+                if document in match.candidates:
+                    return False  # its tests are read where they are
+                if other.defined_in(document) and not _is_named_as_tests(document):
+                    return False  # another version of the code
+        return True
+
+    def _holds_written_answers(self, document: Document, slot: Slot) -> bool:
+        if (self.is_kit and is_handout(document.name)) or not slot.has_headings_in(document):
+            return False
+        coded = [s for s, match in self.matches.items() if s.kind == "code" and match.candidates]
+        attempted = {s.exercise.id for s in coded}
+        about = self.expected.exercises_named_in(document.path) | {
+            s.exercise.id for s in coded if self.matches[s].candidates[0].path == document.path
+        }
+        rivals = {
+            s.exercise.id
+            for s in self.expected.slots
+            if set(s.labels) & set(slot.labels) and s.has_headings_in(document)
+        }
+        id = slot.exercise.id
+        if len(rivals) > 1:  # the same labels: the headings alone do not tell the exercise
+            return rivals & (about or attempted) == {id}
+        return not about or id in about or (id in attempted and not document.partial)
+
+    def _is_named_after(self, document: Document, slot: Slot) -> bool:
+        return self.expected.exercises_named_in(document.path) == {slot.exercise.id}
+
+    def _is_misnamed(self, document: Document, slot: Slot, others: list[Document]) -> bool:
+        """It has the name, but the answer is plainly in another file that it does not use."""
+        if slot.kind != "code" or slot.tested or _has_content_for(slot, document):
+            return False
+        imported = {part for module in document.imports for part in module.split(".")}
+        return not any(split_format(other.name)[0] in imported for other in others)
+
+    def _only_python_file(self, slot: Slot) -> list[Document]:
+        if self.expected.code_slots != [slot]:
+            return []
+        code = [d for d in self.documents if d.kind == "code" and not self.expected.is_teachers(d)]
+        plain = _distinct(d for d in code if not self._has_other_role(d, slot))
+        if any(slot in homes for homes in self.homes.values()):
+            return []  # the template is there, so the other file is something else
+        only = plain or _distinct(d for d in code if not self.homes[d])
+        return only if len(only) == 1 else []
+
+
+def _has_content_for(slot: Slot, document: Document) -> bool:
+    if slot.kind == "prose":
+        return not slot.labels or slot.has_headings_in(document)
+    return bool(slot.tested or not slot.asked.names or slot.defined_in(document))
+
+
+def _is_named_as_tests(document: Document) -> bool:
+    return document.kind == "code" and bool({"test", "tests"} & set(words(document.name)))
+
+
+def _distinct(documents: Iterable[Document]) -> list[Document]:
+    first: dict[str, Document] = {}
+    for document in documents:
+        first.setdefault(document.essence, document)
+    return list(first.values())

@@ -1,0 +1,97 @@
+"""What the name of a file or folder tells, however it is spelt."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Literal
+
+from bareme.text import printable
+
+Format = Literal["python", "notebook", "markdown", "text", "zip", "archive", "document", "picture"]
+
+_SUFFIXES: dict[Format, str] = {
+    "python": "py pyw py3",
+    "notebook": "ipynb",
+    "markdown": "md markdown",
+    "text": "txt",
+    "zip": "zip",
+    "archive": "rar 7z tar gz tgz bz2 xz zst zipx",
+    "document": "pdf doc docx odt rtf pages ppt pptx odp odg gdoc url webloc lnk",
+    "picture": "jpg jpeg png heic heif gif webp bmp tif tiff svg drawio",
+}
+_FORMATS = {suffix: format for format, all in _SUFFIXES.items() for suffix in all.split()}
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules", "site-packages"}
+_COPY_MARK = re.compile(
+    r"^(copy of|copie de) |(\s?[(\[]\d+[)\]]|[- ]\d+|[-_ ]{1,3}\(?(copy|copie)\)?( \(?\d+\)?)?)+$"
+)
+_HANDOUT_WORDS = re.compile(
+    r"\b(read ?me|lisez ?moi|licen[cs]e|requirements|statement|enonces?|sujets?|consignes?"
+    r"|instructions)\b"
+)
+_COMMON_ACCENTS = frozenset("àáâãäçèéêëíîïñóôõöùúûüÿœÀÂÇÈÉÊËÎÏÔÖÜ")
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+
+
+def decode_name(stored: bytes) -> str:
+    """Zips made on Windows name files in the console's code page, or else in the system's."""
+    try:
+        name = stored.decode()
+    except UnicodeDecodeError:
+        readings = (stored.decode(encoding, "replace") for encoding in ("cp850", "cp1252"))
+        name = max(readings, key=lambda text: sum(c in _COMMON_ACCENTS for c in text))
+    return unicodedata.normalize("NFC", name)
+
+
+def words(name: str) -> list[str]:
+    """Runs of letters and runs of digits, in lower case and without accents."""
+    name = name.casefold()
+    if not name.isascii():
+        letters = unicodedata.normalize("NFKD", name.translate(_LETTERS))
+        name = "".join(c for c in letters if not unicodedata.combining(c))
+    return re.findall(r"[^\W\d_]+|\d+", name)
+
+
+def key(name: str) -> str:
+    return "".join(words(name))
+
+
+def split_format(name: str) -> tuple[str, Format | None]:
+    """The name without its known suffixes, and its format. `x.py.txt` is Python."""
+    format: Format | None = None
+    while True:
+        stem, _dot, suffix = name.rpartition(".")
+        suffix = suffix.partition("(")[0].strip().lower()  # browsers write `x.py (1).txt`
+        if suffix == "json" and stem.lower().endswith(".ipynb"):
+            suffix = "txt"
+        if not stem or suffix not in _FORMATS:
+            return name, format
+        name, format = stem, _FORMATS[suffix] if format in (None, "text") else format
+
+
+def stem_keys(name: str) -> tuple[str, str]:
+    """The key of a file's stem, then the same without what marks a copy: ` (1)`, `-1`, ` copy`."""
+    stem = split_format(name)[0][:100].casefold()
+    return key(stem), key(_COPY_MARK.sub("", stem))
+
+
+def is_clutter(name: str) -> bool:
+    """What systems and editors leave behind."""
+    hidden = name.startswith((".", "~$")) and not name.startswith("../")
+    return hidden or name.endswith("~") or name.lower() in _CLUTTER
+
+
+def is_handout(name: str) -> bool:
+    """Named like a statement or a read-me."""
+    return bool(_HANDOUT_WORDS.search(" ".join(words(name))))
+
+
+def shown(name: str) -> str:
+    """A name or path as one harmless line of bounded length."""
+    short = name if len(name) <= 200 else f"{name[:100]}…{name[-99:]}"
+    return printable(short).replace("\n", "\\n")
+
+
+def listed(names: Iterable[str], most: int = 10) -> str:
+    ordered = sorted(set(names))
+    more = [f"… (+{len(ordered) - most})"] if len(ordered) > most else []
+    return ", ".join([*map(shown, ordered[:most]), *more])

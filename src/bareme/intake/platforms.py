@@ -1,0 +1,86 @@
+"""Moodle and Canvas, which put the student's name and number in front of each file or folder."""
+
+import copy
+import re
+from typing import NamedTuple
+
+from bareme.i18n import _
+from bareme.intake.names import is_clutter, shown
+from bareme.intake.nodes import Node
+from bareme.intake.students import Claim
+from bareme.report import Note, Student
+
+_MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_[a-z0-9]+(?:_(.*))?", re.DOTALL)
+_CANVAS = re.compile(
+    r"(?:(?P<name>.+?)_)??(?P<late>LATE_|late_)?(?P<user>\d+|anon_[A-Za-z0-9]{5})_"
+    r"(?:(?P<upload>\d{1,30})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+)
+_RESUBMISSION = re.compile(r"-\d+(?=\.\w+$)")
+
+
+class Download(NamedTuple):
+    """`rest` is what the platform's layout does not explain."""
+
+    claims: list[Claim]
+    rest: list[Node]
+
+
+def moodle(nodes: list[Node]) -> Download | None:
+    claims: dict[str, Claim] = {}
+    rest = []
+    for node in nodes:
+        if not (match := _MOODLE.fullmatch(node.name)):
+            rest.append(node)
+            continue
+        name, number, file = match.groups()
+        student = Student(f"{name}_{number}" if number else name, name.replace("_", " "), number)
+        claim = claims.setdefault(student.id, Claim(student, ()))
+        if node.kind == "folder" or not file:
+            claim.nodes += (node,)
+        elif not is_clutter(file):
+            claim.nodes += (_renamed(node, file),)
+    return Download(list(claims.values()), rest) if claims else None
+
+
+def canvas(nodes: list[Node]) -> Download | None:
+    users: dict[str, list[tuple[re.Match[str], Node]]] = {}
+    rest = []
+    for node in nodes:
+        if node.kind != "folder" and (match := _CANVAS.fullmatch(node.name)):
+            id = "_".join(filter(None, (match["name"], match["user"])))
+            users.setdefault(id, []).append((match, node))
+        else:
+            rest.append(node)
+    uploads = [match["upload"] for files in users.values() for match, _node in files]
+    # tp_2024_01_alice.py and tp_2024_01_bob.py are not two uploads of one student.
+    if not users or (len(users) == 1 and len(set(uploads)) < len(uploads)):
+        return None
+    if len(uploads) * 3 < len(rest):
+        return None
+    return Download([_canvas_claim(id, files) for id, files in users.items()], rest)
+
+
+def _canvas_claim(id: str, files: list[tuple[re.Match[str], Node]]) -> Claim:
+    first = files[0][0]
+    claim = Claim(Student(id, first["name"] or id, first["user"]), ())
+    if any(match["late"] for match, _node in files):
+        claim.notes += (Note("late", _("Canvas marks this submission as late.")),)
+    latest: dict[str, Node] = {}
+    for match, node in sorted(files, key=lambda file: int(file[0]["upload"] or 0)):
+        name = match["file"] or match["typed"]
+        original = _RESUBMISSION.sub("", name)
+        if original in latest:
+            message = _("{file} was uploaded after {earlier}, and replaces it.")
+            message = message.format(file=shown(name), earlier=shown(latest[original].name))
+            claim.notes += (Note("resubmitted", message, attention=True),)
+        if not is_clutter(name):
+            # With no ex.py before them, ex-1.py and ex-2.py may be two exercises.
+            latest[original if original in latest else name] = _renamed(node, name)
+    claim.nodes = tuple(latest.values())
+    return claim
+
+
+def _renamed(node: Node, name: str) -> Node:
+    renamed = copy.copy(node)
+    renamed.name = name
+    return renamed
