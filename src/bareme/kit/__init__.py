@@ -1,0 +1,1 @@
+"""What a teacher gives out: the students' kit, and the Gradescope autograder."""
