@@ -1,0 +1,1 @@
+"""Views of the reports: files, pages and the terminal."""

@@ -1,0 +1,97 @@
+"""grades.csv and grades.xlsx: a row a student, a column a question."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import BinaryIO
+
+from bareme.i18n import _
+from bareme.outputs.register import Line
+from bareme.outputs.summary import Summary
+from bareme.tables.cells import as_text, show_number
+from bareme.tables.sheet import Sheet
+from bareme.text import printable
+
+Value = str | float | None
+_SMALL_CLASS = 500  # above it, the workbook is built on disk rather than in memory
+
+
+class Gradebook:
+    def __init__(self, summary: Summary, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        self._questions = [f"{q.exercise}.{q.id}" for q in summary.questions]
+        self._numbered = any(line.number for line in lines)
+        self._who = [_("student"), _("name"), *([_("number")] if self._numbered else [])]
+        mark = _("mark /{scale}").format(scale=show_number(summary.scale))
+        totals = [_("total"), _("maximum"), mark, _("status"), _("comments")]
+        self._header = [*self._who, *self._questions, *totals]
+
+    def _rows(self) -> Iterator[list[Value]]:
+        for line in self._lines:
+            result = line.result
+            who = [result.row.id if result else "", line.name, line.number][: len(self._who)]
+            numbers: list[float | None] = [None] * (len(self._questions) + 3)
+            if result:
+                row = result.row
+                numbers = [*(c.score for c in result.cells), row.score, row.max_score, row.mark]
+            comments = result.comments if result else ""
+            yield [*map(_one_line, who), *numbers, line.status, _one_line(comments)]
+
+    def csv(self) -> bytes:
+        sheet, text = Sheet.blank(), io.StringIO()
+        writer = csv.writer(text, delimiter=sheet.separator)
+        writer.writerow(map(as_text, self._header))
+        writer.writerows(map(_csv_cell, row) for row in self._rows())
+        return text.getvalue().encode(sheet.encoding)
+
+    def xlsx(self) -> bytes:
+        file = io.BytesIO()
+        self._write_workbook(file)
+        return file.getvalue()
+
+    def _write_workbook(self, file: BinaryIO) -> None:
+        import xlsxwriter
+
+        small = len(self._lines) <= _SMALL_CLASS
+        book = xlsxwriter.Workbook(file, {"in_memory" if small else "constant_memory": True})
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
+        page = book.add_worksheet(_("Marks"))
+        first, mark = len(self._who), len(self._header) - 3
+        text = book.add_format({"num_format": "@"})
+        final = book.add_format({"bold": True})
+        provisional = book.add_format({"italic": True, "bg_color": "#FFF2CC"})
+        heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#E8EDF5"})
+        for column, title in enumerate(self._header):
+            wide = column < 2 or column > mark
+            page.set_column(column, column, 28 if wide else max(9, len(title) + 2))
+            page.write_string(0, column, title, heading)
+        for number, (line, row) in enumerate(zip(self._lines, self._rows(), strict=True), 1):
+            waiting = line.result is not None and not line.result.row.complete
+            for column, value in enumerate(row):
+                if isinstance(value, str):
+                    # xlsxwriter would copy <r>…</r> into the file as markup.
+                    value += " " * value.endswith("</r>")
+                    if value:
+                        page.write_string(number, column, value, text)
+                elif value is not None:
+                    total = column in (mark - 2, mark)
+                    style = (provisional if waiting else final) if total else None
+                    page.write_number(number, column, value, style)
+                elif waiting:
+                    page.write_blank(number, column, None, provisional)
+        page.freeze_panes(1, first)
+        page.set_landscape()
+        page.fit_to_pages(1, 0)
+        page.repeat_rows(0)
+        book.close()
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")
+
+
+def _csv_cell(value: Value) -> str:
+    if value is None:
+        return ""
+    return as_text(value) if isinstance(value, str) else show_number(value)

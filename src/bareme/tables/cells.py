@@ -1,0 +1,50 @@
+"""What one cell can hold: a name, a number, or text that must not become a formula."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+from bareme.i18n import language
+
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?\d{1,2})?", re.ASCII)
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+
+
+def words(text: str) -> list[str]:
+    """The words of a name or a heading, without case, accents or punctuation."""
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", text)
+        text = "".join(c for c in decomposed if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", text.casefold().translate(_LETTERS))
+
+
+def key(text: str) -> str:
+    """What two spellings of one name have in common. A spreadsheet drops leading zeros."""
+    joined = "".join(words(text))
+    return joined.lstrip("0") or "0" if joined.isdigit() else joined
+
+
+def read_number(text: str) -> Fraction | None:
+    """A number with a decimal point or comma, exactly as typed."""
+    text = text.strip().removeprefix("'").replace("−", "-")
+    return Fraction(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def decimal_mark() -> str:
+    return "," if language() == "fr" else "."
+
+
+def show_number(number: float, mark: str = "") -> str:
+    """Without needless zeros, and with the language's decimal mark unless one is given."""
+    return f"{number:.12g}".replace(".", mark or decimal_mark())
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe stops a spreadsheet from running what looks like a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and cell != "-" else cell
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,0 +1,154 @@
+"""CSV files as spreadsheets and people save them: any separator or encoding, titles, gaps."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bareme.errors import UserError
+from bareme.i18n import _, language
+from bareme.tables.cells import from_text, key
+from bareme.text import decode, printable
+
+_SEPARATORS = ";\t,|"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+_HEADER_WITHIN = 50  # filled rows
+
+Headings = Mapping[str, str]
+"""The role of a column, by the `key` of each heading that announces it."""
+
+
+def headings(**spellings: str) -> Headings:
+    return {key(text): role for role, texts in spellings.items() for text in texts.split(",")}
+
+
+@dataclass
+class Sheet:
+    """Every row of a file, as it was. `columns` gives the position of each known column, and
+    `start` is the index of the row under the header: 0 when there is no header."""
+
+    rows: list[list[str]]
+    separator: str
+    encoding: str
+    columns: dict[str, int] = field(default_factory=dict)
+    start: int = 0
+    preamble: str = ""
+
+    @classmethod
+    def blank(cls) -> "Sheet":
+        """In the conventions of the language: French Excel needs `;` and a BOM."""
+        return cls([], ";", "utf-8-sig") if language() == "fr" else cls([], ",", "utf-8")
+
+    @property
+    def header(self) -> list[str]:
+        return self.rows[self.start - 1] if self.start else []
+
+    def records(self) -> Iterator[tuple[int, list[str]]]:
+        """The filled rows under the header, numbered as a spreadsheet numbers them."""
+        header = _spelling(self.header)
+        for number, row in enumerate(self.rows[self.start :], self.start + 1):
+            if _spelling(row) not in (header, []):
+                yield number, row
+
+    def cell(self, row: list[str], role: str) -> str:
+        index = self.columns.get(role, len(row))
+        return from_text(row[index].strip()) if index < len(row) else ""
+
+    def put(self, row: list[str], role: str, value: str) -> None:
+        index = self.columns[role]
+        row.extend([""] * (max(index + 1, len(self.header)) - len(row)))
+        row[index] = value
+
+    def encode(self) -> bytes:
+        text = io.StringIO()
+        text.write(self.preamble)
+        csv.writer(text, delimiter=self.separator).writerows(self.rows)
+        try:
+            return text.getvalue().encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.getvalue().encode("utf-8-sig")
+
+
+def row_error(path: Path, number: int, problem: str) -> UserError:
+    message = _("{file}, row {row}: {problem}").format(file=path, row=number, problem=problem)
+    return UserError(printable(message))
+
+
+def read_sheet(path: Path, known: Headings, is_header: Callable[[set[str]], bool]) -> Sheet:
+    """The header is the row that names the most known columns, among those whose roles satisfy
+    `is_header`. The separator is the one that reveals it, else the one that most rows have."""
+    text, encoding = _read_text(path)
+    separators, preamble = _SEPARATORS, ""
+    if declared := re.match(r'"?sep=(.)"?[;,\t]*\n', text, re.IGNORECASE):  # Excel's convention
+        separators, preamble, text = declared[1], f"sep={declared[1]}\r\n", text[declared.end() :]
+    readings = [Sheet(_split(text, s), s, encoding, preamble=preamble) for s in separators]
+    for sheet in readings:
+        _find_header(sheet, known, is_header)
+    sheet = max(readings, key=_plausibility)
+    _check_quotes(path, text, sheet)
+    return sheet
+
+
+def _read_text(path: Path) -> tuple[str, str]:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        message = _("Cannot read {file}: {cause}.")
+        raise UserError(message.format(file=path, cause=error.strerror)) from None
+    text, encoding = decode(data)
+    if data.count(0) > len(data) / 4 and not encoding.startswith(("utf-16", "utf-32")):
+        order = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
+        text, encoding = decode(data.decode(order, "replace").encode())[0], "utf-16"
+    text = text.rstrip("\0\x1a").replace("\ufeff", "")
+    if data.startswith(_WORKBOOKS) or "\0" in text:
+        message = _("{file} is not a CSV file. In your spreadsheet, use “Save as” and choose CSV.")
+        raise UserError(message.format(file=path))
+    return text, encoding
+
+
+def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle's online texts are long
+    return list(_reader(text, separator))
+
+
+def _check_quotes(path: Path, text: str, sheet: Sheet) -> None:
+    """A quote that is never closed swallows the rows under it."""
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True)
+    first = 0
+    for number, row in enumerate(reader, 1):
+        record, first = "".join(lines[first : reader.line_num]), reader.line_num
+        if any("\n" in cell for cell in row):
+            try:
+                list(_reader(record, sheet.separator, strict=True))
+            except csv.Error:
+                problem = _('a quotation mark (") is not closed. Close it or remove it.')
+                raise row_error(path, number, problem) from None
+
+
+def _spelling(row: list[str]) -> list[str]:
+    return [text for cell in row if (text := cell.strip().casefold())]
+
+
+def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], bool]) -> None:
+    filled = (number for number, row in enumerate(sheet.rows, 1) if _spelling(row))
+    for number, _rank in zip(filled, range(_HEADER_WITHIN), strict=False):
+        columns: dict[str, int] = {}
+        for index, cell in enumerate(sheet.rows[number - 1]):
+            if role := known.get(key(cell)):
+                columns.setdefault(role, index)
+        if len(columns) > len(sheet.columns) and is_header(set(columns)):
+            sheet.columns, sheet.start = columns, number
+
+
+def _plausibility(sheet: Sheet) -> tuple[int, int, int]:
+    # Under a one-column header, the comma of "Doe, Jane" is not a separator.
+    width = len(sheet.header)
+    split = sum(len(row) > 1 for row in sheet.rows[sheet.start :])
+    return len(sheet.columns), width, -split if width == 1 else split
