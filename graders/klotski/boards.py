@@ -1,0 +1,45 @@
+"""Positions, written as the letters of their five rows. All of them can occur in a game."""
+
+from collections import Counter
+from typing import Any
+
+from bareme import reference
+
+from klotski import Klotski
+
+START = "CAAD/CAAD/EBBF/EGHF/I..J"
+
+
+def grid_of(board: str) -> list[list[str]]:
+    seen: Counter[str] = Counter()
+
+    def name(letter: str) -> str:
+        seen[letter] += 1
+        return "" if letter == "." else f"{letter}{seen[letter]}"
+
+    return [[name(letter) for letter in row] for row in board.split("/")]
+
+
+def cells_of(board: str, letter: str) -> list[tuple[int, int]]:
+    return [divmod(n, 4) for n, found in enumerate(board.replace("/", "")) if found == letter]
+
+
+def game_at(board: str) -> Any:
+    game = Klotski()
+    game.grid = grid_of(board)
+    return game
+
+
+def check_move_from(board: str, pos: tuple[int, int], direction: str) -> None:
+    model = reference.Klotski()
+    model.grid = grid_of(board)
+    model.move(pos, direction)
+    game = game_at(board)
+    game.move(pos, direction)
+    assert game.grid == model.grid
+
+
+def check_move(board: str, letter: str, directions: str) -> None:
+    """Try each direction in turn from the same board, by the first cell of the piece."""
+    for direction in directions:
+        check_move_from(board, cells_of(board, letter)[0], direction)

@@ -1,0 +1,50 @@
+from chance import check_faces, check_independence, check_weights
+
+from udice import udice
+
+
+def one_by_one(die, count):
+    return [die.roll() for _ in range(count)]
+
+
+def test_single_roll():
+    """`roll()` gives the number of a face, never one of weight 0"""
+    assert udice(5).roll() == 1
+    assert udice(0, 0, 1).roll() == 3
+    check_weights(one_by_one(udice(0, 1, 0), 60), 60, (0, 1, 0))
+
+
+def test_single_roll_weights():
+    """`roll()` follows the weights"""
+    check_weights(one_by_one(udice(1, 16, 3), 200), 200, (1, 16, 3))
+
+
+def test_tuple_of_rolls():
+    """`roll(n)` gives a tuple of n rolls"""
+    assert udice(1).roll(3) == (1, 1, 1)
+    assert udice(0, 2).roll(2) == (2, 2)
+    check_faces(udice(1, 3).roll(20), 20, 2)
+
+
+def test_one_or_no_roll():
+    """`roll(1)` and `roll(0)` give tuples too"""
+    assert udice(1).roll(1) == (1,)
+    assert udice(1).roll(0) == ()
+
+
+def test_loaded_die():
+    """The faces of a loaded die follow their weights"""
+    check_weights(udice(1, 4, 0, 2, 3).roll(14_000), 14_000, (1, 4, 0, 2, 3))
+
+
+def test_fair_die():
+    """The six faces of the default die are equally likely"""
+    check_weights(udice().roll(9_000), 9_000, (1, 1, 1, 1, 1, 1))
+
+
+def test_independent_rolls():
+    """Rolls are independent of each other"""
+    die = udice(1, 1, 1)
+    rolls = die.roll(2_000)
+    check_faces(rolls, 2_000, 3)
+    check_independence([*rolls, *die.roll(100)], 2_100, 3)
