@@ -21,8 +21,8 @@ def listing(report: Report, exercise: ExerciseReport, work: Work) -> Markup:
         if (source.origin, source.text) not in shown:
             shown.add((source.origin, source.text))
             parts.append(_file(source, blamed))
-    parts += [f'<p class="warning">{escape(cause)}</p>' for cause in work.doubts.values()]
-    return Markup("".join(parts) or f'<p class="quiet">{escape(_("No file handed in."))}</p>')
+    parts += [_paragraph("warning", cause) for cause in work.doubts.values()]
+    return Markup("".join(parts) or _paragraph("quiet", _("No file handed in.")))
 
 
 def _file(source: SourceFile, blamed: Collection[tuple[str, int | None, int]]) -> str:
@@ -39,9 +39,13 @@ def _file(source: SourceFile, blamed: Collection[tuple[str, int | None, int]]) -
             if (file, blamed_cell) == (source.origin, cell) and 0 < line <= len(block):
                 block[line - 1] = f"<mark>{block[line - 1]}</mark>"
         if cell is not None and block:
-            parts.append(f'<p class="quiet">{escape(_("Cell {cell}").format(cell=cell))}</p>')
+            parts.append(_paragraph("quiet", _("Cell {cell}").format(cell=cell)))
         if block:
             parts.append("<pre><span>" + "</span>\n<span>".join(block) + "</span></pre>")
     if cut:
-        parts.append(f'<p class="warning">{escape(_("The rest of this file is not shown."))}</p>')
+        parts.append(_paragraph("warning", _("The rest of this file is not shown.")))
     return "".join(parts) + "</figure>"
+
+
+def _paragraph(kind: str, text: str) -> str:
+    return f'<p class="{kind}">{escape(text)}</p>'
