@@ -37,7 +37,7 @@ def template_of(path: Path) -> bytes:
 
 def templates() -> dict[Path, bytes]:
     """The content of each template, for the references that carry markers."""
-    found = {}
+    found: dict[Path, bytes] = {}
     for exercise in sorted(path for path in (ROOT / "reference").iterdir() if path.is_dir()):
         files = [path for path in sorted(exercise.glob("[!.]*")) if path.is_file()]
         if any(_MARKER.search(path.read_bytes().decode(errors="replace")) for path in files):

@@ -27,11 +27,11 @@ def check_faces(rolls: Any, count: int, size: int) -> None:
         en=f"roll({count}) must return a tuple of {count} rolls.",
         fr=f"roll({count}) doit renvoyer un tuple de {count} lancers.",
     )
-    for roll in rolls:
-        assert type(roll) is int and 1 <= roll <= size, translate(
-            en=f"A roll gave {roll!r:.60}, which is not an int from 1 to {size}.",
-            fr=f"Un lancer a donné {roll!r:.60}, qui n'est pas un entier de 1 à {size}.",
-        )
+    strays = [roll for roll in rolls if type(roll) is not int or not 1 <= roll <= size]
+    assert not strays, translate(
+        en=f"A roll gave {strays[0]!r:.60}, which is not an int from 1 to {size}.",
+        fr=f"Un lancer a donné {strays[0]!r:.60}, qui n'est pas un entier de 1 à {size}.",
+    )
 
 
 def check_weights(rolls: Any, count: int, weights: Sequence[int]) -> None:
@@ -40,9 +40,9 @@ def check_weights(rolls: Any, count: int, weights: Sequence[int]) -> None:
     _check_shares(rolls, chances, translate(en="Face", fr="La face"))
 
 
-def check_independence(rolls: Any, count: int, size: int) -> None:
+def check_independence(rolls: Sequence[Any], size: int) -> None:
     """For a fair die. The pairs do not overlap, so they are independent of each other too."""
-    check_faces(rolls, count, size)
+    check_faces(rolls, len(rolls), size)
     chances = dict.fromkeys(product(range(1, size + 1), repeat=2), 1 / size**2)
     neighbours = list(zip(rolls[::2], rolls[1::2], strict=True))
     _check_shares(neighbours, chances, translate(en="The pair of rolls", fr="La paire de lancers"))

@@ -1,22 +1,22 @@
+"""`one_by_one` is a support file's, so its loop runs beside the die, with no call crossing over."""
+
 from chance import check_faces, check_independence, check_weights
+from trials import one_by_one
 
 from udice import udice
-
-
-def one_by_one(die, count):
-    return [die.roll() for _ in range(count)]
 
 
 def test_single_roll():
     """`roll()` gives the number of a face, never one of weight 0"""
     assert udice(5).roll() == 1
     assert udice(0, 0, 1).roll() == 3
-    check_weights(one_by_one(udice(0, 1, 0), 60), 60, (0, 1, 0))
+    check_weights(one_by_one(udice(0, 1, 0), 300), 300, (0, 1, 0))
+    check_faces(one_by_one(udice(2, 2), 300), 300, 2)
 
 
 def test_single_roll_weights():
     """`roll()` follows the weights"""
-    check_weights(one_by_one(udice(1, 16, 3), 200), 200, (1, 16, 3))
+    check_weights(one_by_one(udice(1, 4, 0, 2, 3), 14_000), 14_000, (1, 4, 0, 2, 3))
 
 
 def test_tuple_of_rolls():
@@ -32,19 +32,21 @@ def test_one_or_no_roll():
     assert udice(1).roll(0) == ()
 
 
-def test_loaded_die():
-    """The faces of a loaded die follow their weights"""
-    check_weights(udice(1, 4, 0, 2, 3).roll(14_000), 14_000, (1, 4, 0, 2, 3))
+def test_many_rolls_weights():
+    """`roll(n)` follows the weights"""
+    check_weights(udice(3, 0, 1, 4, 2).roll(14_000), 14_000, (3, 0, 1, 4, 2))
 
 
 def test_fair_die():
     """The six faces of the default die are equally likely"""
-    check_weights(udice().roll(9_000), 9_000, (1, 1, 1, 1, 1, 1))
+    check_weights(one_by_one(udice(), 9_000), 9_000, (1, 1, 1, 1, 1, 1))
 
 
 def test_independent_rolls():
     """Rolls are independent of each other"""
     die = udice(1, 1, 1)
-    rolls = die.roll(2_000)
-    check_faces(rolls, 2_000, 3)
-    check_independence([*rolls, *die.roll(100)], 2_100, 3)
+    first, second = die.roll(1_000), die.roll(100)
+    check_faces(first, 1_000, 3)
+    check_faces(second, 100, 3)
+    check_independence([*first, *second], 3)
+    check_independence(one_by_one(die, 1_000), 3)

@@ -4,10 +4,8 @@ from ezTK import Brick, Frame, ImageGrid, Win
 from klotski import Klotski
 
 # Les images de klotski.png, dans l'ordre. / The tiles of klotski.png, in order.
-NAMES = [
-    *("A1", "A2", "A3", "A4", "B1", "B2", "C1", "C2", "D1", "D2"),
-    *("E1", "E2", "F1", "F2", "G1", "H1", "I1", "J1", ""),
-]
+PIECES = "A1 A2 A3 A4 B1 B2 C1 C2 D1 D2 E1 E2 F1 F2 G1 H1 I1 J1"
+NAMES = [*PIECES.split(), ""]
 
 
 class KlotskiGUI(Win):

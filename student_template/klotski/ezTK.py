@@ -7,7 +7,6 @@ The widgets hold their tkinter counterparts rather than inherit from them, so a 
 attributes of any name, `grid` included.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -29,9 +28,9 @@ class _Tile:
 
 
 def ImageGrid(file: str) -> tuple[_Tile, ...]:
-    """The square tiles of a PNG file, which holds them in one row."""
-    beside = os.path.join(os.path.dirname(__file__), file)
-    path = beside if os.path.exists(beside) else file
+    """The square tiles of a PNG file, which holds them in one row. A bare name is beside ezTK.py."""
+    is_bare_name = "/" not in file and "\\" not in file
+    path = __file__.removesuffix("ezTK.py") + file if is_bare_name else file
     with open(path, "rb") as image:
         header = image.read(24)
     if not header.startswith(b"\x89PNG"):
