@@ -55,7 +55,7 @@ class Doubts:
         self._review_unknown()
         for slot in self.absent:
             if slot not in self.causes:
-                self._review_misplaced(slot, [d for d in used if d.kind != slot.kind])
+                self._review_misplaced(slot)
 
     def _is_absent(self, slot: Slot) -> bool:
         if self.matches[slot].candidates:
@@ -131,40 +131,41 @@ class Doubts:
                 self.add("unmatched", text, [], attention=True)
 
     def _review_unknown(self) -> None:
-        paths = [path for path in self.found.unknown if not self.found.is_kit]
-        if paths:
-            suspects = [p for p in paths if not is_handout(p.rpartition("/")[2])]
-            near = {
-                slot
-                for path in suspects
-                if not self.attempted
-                or self.expected.named_by(path.rpartition("/")[2].split(".")[0])
-                for slot in self._written_near(path)
-            }
+        """Files of no known format matter when they have an expected name, or are all there is."""
+        has_nothing = not (self.attempted or self.found.is_kit)
+        near: set[Slot] = set()
+        for path in self.found.unknown:
+            name = path.rpartition("/")[2]
+            if self.expected.named_by(name.partition(".")[0]):
+                near.update(self._written_near(path))
+            elif has_nothing and not is_handout(name):
+                near.update(self.absent)
+        if near or (self.found.unknown and not self.found.is_kit):
             message = _("Not read, since it is not a kind of file that is asked for: {files}.")
             slots = [slot for slot in self.absent if slot in near]
-            self.add("unknown-files", message.format(files=listed(paths)), slots)
+            self.add("unknown-files", message.format(files=listed(self.found.unknown)), slots)
 
-    def _review_misplaced(self, slot: Slot, documents: list[Document]) -> None:
+    def _review_misplaced(self, slot: Slot) -> None:
         """Written answers among the comments of the code, or code among the written answers."""
-        if slot.kind == "prose":
-            labels = "|".join(map(re.escape, slot.labels))
-            pattern = rf"(?im)^[# ]*(?:question|r[ée]ponse|answer|q) ?(?:{labels})(?![\w'’]).*"
-        else:
-            pattern = rf"(?im)^[ \t]*def (?:{'|'.join(slot.asked.names | slot.asked.methods)})\b.*"
-        if not (slot.labels or (slot.kind == "code" and slot.asked.names)):
-            return
         for other, match in self.matches.items():
-            document = match.document
-            if other.exercise is not slot.exercise or document not in documents or not document:
+            if other.exercise is not slot.exercise or other.kind == slot.kind:
                 continue
-            template = slot.exercise.template_work.files.get(other.name)
-            lines = re.findall(pattern, document.text)
-            if any(not template or line not in template.text for line in lines):
-                message = _("{name} is absent or untouched, but {file} seems to hold its answers.")
-                text = message.format(name=slot.name, file=shown(document.path))
-                self.add("misplaced", text, [slot])
-                return
+            for document in match.candidates:
+                if any(line not in other.template for line in _answer_lines(slot, document)):
+                    message = _("{name} has no answer, but {file} seems to hold some in its place.")
+                    text = message.format(name=slot.name, file=shown(document.path))
+                    self.add("misplaced", text, [slot])
+                    return
+
+
+def _answer_lines(slot: Slot, document: Document) -> list[str]:
+    """The lines that look like the start of one of the slot's answers."""
+    if slot.kind == "code":
+        start, names = r"[ \t]*def ", slot.asked.names | slot.asked.methods
+    else:
+        start, names = r"[# ]*(?:question|r[ée]ponse|answer|q) ?", set(slot.labels)
+    choices = "|".join(map(re.escape, names))
+    return re.findall(rf"(?im)^{start}(?:{choices})(?![\w'’]).*", document.text) if names else []
 
 
 def _is_loaded(picture: Obstacle, used: set[Document]) -> bool:

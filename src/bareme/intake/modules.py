@@ -4,6 +4,8 @@ import posixpath
 import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from bareme.exercise import Exercise
 from bareme.intake import python_text
 from bareme.intake.documents import Document
@@ -24,27 +26,27 @@ def own_modules(
 ) -> tuple[dict[str, Document], dict[str, list[Document]]]:
     """What `answers` import, directly or not, by the path that `import` looks for; then, by the
     name of the answer, the different files that one of its imports could mean."""
-    by_name: dict[str, list[Document]] = {}
-    for document in documents:
-        if document.kind == "code" and document.name.endswith(".py"):
-            by_name.setdefault(document.name, []).append(document)
     modules: dict[str, Document] = {}
     ambiguous: dict[str, list[Document]] = {}
-    if len(by_name) < 2 and all(d.name in by_name for d in answers.values()):
-        return modules, ambiguous
-    taken = {*exercise.definition.files, *exercise.support}
+    by_ending: dict[str, list[Document]] = {}
+    for document in documents:
+        if document.name.endswith(".py") and document not in answers.values():
+            parts = document.path.split("/")
+            for start in range(len(parts)):
+                by_ending.setdefault("/".join(parts[start:]), []).append(document)
+    seen = {*exercise.definition.files, *exercise.support}
     for name, answer in answers.items():
-        queue = [(name, answer)] if answer.kind == "code" else []
+        queue = [(name, answer)] if by_ending and answer.kind == "code" else []
         for importer_path, importer in queue:
             for path in _imported_paths(importer, posixpath.dirname(importer_path)):
-                if path in taken or path in modules or is_reserved(path.partition("/")[0]):
+                if path in seen or path not in by_ending or is_reserved(path.partition("/")[0]):
                     continue
-                namesakes = by_name.get(posixpath.basename(path), [])
-                fits = [d for d in namesakes if f"/{d.path}".endswith(f"/{path}")]
-                fits = [d for d in fits if d.path == posixpath.join(answer.folder, path)] or fits
+                seen.add(path)
+                beside = posixpath.join(answer.folder, path)
+                fits = [d for d in by_ending[path] if d.path == beside] or by_ending[path]
                 if len({d.essence for d in fits}) > 1:
                     ambiguous[name] = fits
-                elif fits and fits[0] not in answers.values():
+                else:
                     modules[path] = fits[0]
                     queue.append((path, fits[0]))
     return modules, ambiguous
@@ -53,19 +55,14 @@ def own_modules(
 def with_expected_imports(document: Document, answers: dict[str, Document]) -> SourceFile:
     """Where `devoir.py` was taken for `partie.py`, the other files must import it by that name:
     the student's tests would otherwise miss the versions that they are run against."""
+    renamed: dict[str, str] = {}
+    for name, answer in answers.items():
+        if answer.name not in answers and answer is not document and name.endswith(".py"):
+            renamed.setdefault(answer.name.removesuffix(".py"), name.removesuffix(".py"))
     source = document.source
-    for name, answer in reversed(answers.items()):
-        old = answer.name.removesuffix(".py")
-        renamed = answer.name not in answers and name.endswith(".py") and not is_reserved(old)
-        if (
-            renamed
-            and document.kind == "code"
-            and answer is not document
-            and old in document.imports
-        ):
-            first = next(name for name, other in answers.items() if other is answer)
-            text = python_text.rename_import(source.text, old, first.removesuffix(".py"))
-            source = SourceFile(text, source.origin, source.cells)
+    for old, new in renamed.items():
+        if document.kind == "code" and old in document.imports and not is_reserved(old):
+            source = replace(source, text=python_text.rename_import(source.text, old, new))
     return source
 
 

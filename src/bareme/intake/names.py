@@ -22,7 +22,8 @@ _SUFFIXES: dict[Format, str] = {
 _FORMATS = {suffix: format for format, all in _SUFFIXES.items() for suffix in all.split()}
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "node_modules", "site-packages"}
 _COPY_MARK = re.compile(
-    r"^(copy of|copie de) |(\s?[(\[]\d+[)\]]|[- ]\d+|[-_ ]{1,3}\(?(copy|copie)\)?( \(?\d+\)?)?)+$"
+    r"^(copy of|copie de) "
+    r"|(\s?[(\[]\d+[)\]]|[- ]\d+|[-_ ]{1,3}\(?(copy|copie)\)?){1,4}$"
 )
 _HANDOUT_WORDS = re.compile(
     r"\b(read ?me|lisez ?moi|licen[cs]e|requirements|statement|enonces?|sujets?|consignes?"

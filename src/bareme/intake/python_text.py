@@ -104,7 +104,7 @@ def rename_import(text: str, old: str, new: str) -> str:
     name = re.escape(old)
     text = re.sub(rf"\bfrom {name}(?= +import\b)", f"from {new}", text)
     return re.sub(
-        rf"(?m)^([ \t]*import (?:[\w. ]+, ?)*){name}\b(?!\.)( as\b)?",
+        rf"(?m)^([ \t]*import (?:[\w. ]+,)* ?){name}\b(?!\.)( as\b)?",
         lambda m: f"{m[1]}{new}{m[2] or f' as {old}'}",
         text,
     )

@@ -41,13 +41,17 @@ class Slot:
         return document.essence in ("", self.template_essence)
 
     @cached_property
+    def template(self) -> str:
+        return self._text(self.exercise.template_work)
+
+    @cached_property
     def template_essence(self) -> str:
-        return essence(self._text(self.exercise.template_work), self.kind)
+        return essence(self.template, self.kind)
 
     @cached_property
     def asked(self) -> python_text.Defined:
         """What an answer is bound to define."""
-        template = python_text.definitions(self._text(self.exercise.template_work))
+        template = python_text.definitions(self.template)
         imported = self._imported_by_tests()
         names = template.names | {name.casefold() for name in imported}
         methods = template.methods
