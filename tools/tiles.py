@@ -3,6 +3,7 @@
 import math
 import struct
 import zlib
+from functools import cache
 from pathlib import Path
 
 TARGET = Path(__file__).resolve().parents[1] / "reference" / "klotski" / "klotski.png"
@@ -21,10 +22,11 @@ def _mix(under: Colour, over: Colour, opacity: float) -> Colour:
     return tuple(round(a + (b - a) * opacity) for a, b in zip(under, over, strict=True))
 
 
+@cache
 def _pixel(x: float, y: float, rows: int, columns: int, colour: Colour) -> Colour:
-    """(x, y) is measured from the centre of the piece: a rounded slab that bears a ring."""
-    dx = abs(x) - (columns * SIDE / 2 - _MARGIN - _CORNER)
-    dy = abs(y) - (rows * SIDE / 2 - _MARGIN - _CORNER)
+    """x and y are distances from the centre of the piece: a rounded slab that bears a ring."""
+    dx = x - (columns * SIDE / 2 - _MARGIN - _CORNER)
+    dy = y - (rows * SIDE / 2 - _MARGIN - _CORNER)
     outside = math.hypot(max(dx, 0), max(dy, 0)) - _CORNER
     off_ring = abs(math.hypot(x, y) - min(rows, columns) * SIDE / 5) - 3
     pixel = _mix(_BOARD, _mix(colour, (0, 0, 0), 0.25), 0.5 - outside)
@@ -42,7 +44,7 @@ def scanlines() -> bytes:
                 top = (part // columns - rows / 2) * SIDE + 0.5
                 left = (part % columns - columns / 2) * SIDE + 0.5
                 for x in range(SIDE):
-                    data += bytes(_pixel(left + x, top + y, rows, columns, colour))
+                    data += bytes(_pixel(abs(left + x), abs(top + y), rows, columns, colour))
         data += bytes(_BOARD) * SIDE
     return bytes(data)
 

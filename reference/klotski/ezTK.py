@@ -28,7 +28,7 @@ class _Tile:
 
 
 def ImageGrid(file: str) -> tuple[_Tile, ...]:
-    """The square tiles of a PNG file, which holds them in one row. A bare name is beside ezTK.py."""
+    """The square tiles, in one row, of a PNG file. A bare name is looked for beside ezTK.py."""
     is_bare_name = "/" not in file and "\\" not in file
     path = __file__.removesuffix("ezTK.py") + file if is_bare_name else file
     with open(path, "rb") as image:

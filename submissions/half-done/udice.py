@@ -1,0 +1,13 @@
+from random import choices
+
+
+class udice:
+    def __init__(self, *weights):
+        if len(weights) == 0:
+            weights = (1, 1, 1, 1, 1, 1)
+        self.weights = weights
+        self.size = len(self.weights)
+        self.total = sum(self.weights)
+
+    def __repr__(self):
+        return type(self).__name__ + str(self.weights)
