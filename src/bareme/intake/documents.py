@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from bareme.i18n import _, ngettext
@@ -19,6 +20,7 @@ Kind = Literal["code", "prose", "data"]
 _DISGUISES = {b"%PDF-": "PDF", b"{\\rtf": "RTF", b"PK\3\4": "zip, docx", b"Rar!\x1a": "rar"}
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"')
+_HEADING = re.compile(r"^ {0,3}(#|```).{0,60}", re.MULTILINE)
 _ENCODING_NAMES = {"utf-8-sig": "UTF-8 + BOM", "cp1252": "Windows-1252 (cp1252)"}
 
 
@@ -52,6 +54,11 @@ class Document:
     @cached_property
     def defined(self) -> python_text.Defined:
         return python_text.definitions(self.text)
+
+    @cached_property
+    def headings(self) -> str:
+        """The start of the first Markdown headings and fences: quick to search many times."""
+        return "\n".join(match[0] for match in islice(_HEADING.finditer(self.text), 1000))
 
     @cached_property
     def imports(self) -> dict[str, list[str]]:

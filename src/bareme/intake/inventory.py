@@ -61,7 +61,7 @@ class _Walk:
     def __init__(self, expected: Expectations) -> None:
         self.expected = expected
         self.found = Inventory()
-        self.files = self.zip_members = self.text_bytes = self.zip_bytes = 0
+        self.files = self.zip_members = self.read_bytes = self.text_bytes = self.zip_bytes = 0
 
     def visit(self, node: Node, path: str, zip_depth: int) -> None:
         try:
@@ -119,7 +119,7 @@ class _Walk:
                 self.found.unknown.append(path)
         elif format is None or (format != "archive" and is_handout(name)):
             self.found.unknown.append(path)
-        else:
+        elif name not in self.expected.illustrations:
             cause = _("{suffix} files cannot be graded; hand in the files themselves, or a zip")
             suffix = name[name.rindex(".") :]
             self.found.obstacles.append(
@@ -130,18 +130,22 @@ class _Walk:
         data = self._read(
             node, limits.NOTEBOOK_BYTES if format == "notebook" else limits.TEXT_BYTES
         )
-        is_checker = node.name == "check.py" and b"bareme" in data.lower()
-        if not is_checker or self.expected.named_by(node.name):
-            self.found.documents += read_documents(path, data, format)
+        if node.name == "check.py" and b"bareme" in data and not self.expected.named_by(node.name):
+            return  # the kit's
+        documents = read_documents(path, data, format)
+        self.found.documents += documents
+        self.text_bytes += sum(len(document.text) for document in documents)
+        if self.text_bytes > limits.TOTAL_TEXT_BYTES:
+            raise _Refused(too_large(limits.TOTAL_TEXT_BYTES))
 
     def _differs(self, node: Node, original: bytes) -> bool:
         return decode(self._read(node, limits.TEXT_BYTES))[0] != decode(original)[0]
 
     def _read(self, node: Node, limit: int) -> bytes:
         size = node.size()  # counted first, since a damaged member costs as much to unpack
-        self.text_bytes += size if size <= limit else 0
-        if self.text_bytes > limits.TOTAL_TEXT_BYTES:
-            raise _Refused(too_large(limits.TOTAL_TEXT_BYTES))
+        self.read_bytes += size if size <= limit else 0
+        if self.read_bytes > limits.TOTAL_READ_BYTES:
+            raise _Refused(too_large(limits.TOTAL_READ_BYTES))
         return node.read(limit)
 
     def _zip(self, node: Node, path: str, depth: int) -> None:

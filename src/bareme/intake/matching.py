@@ -45,19 +45,17 @@ class _Matcher:
         named = [d for d in self.documents if slot in self.homes[d]]
         named.sort(key=lambda d: (d.name != slot.name, d.path.count("/")))
         worked = _distinct(d for d in named if not slot.is_untouched(d))
-        others = [
-            d
-            for d in self.documents
-            if d.kind == slot.kind and slot not in self.homes[d] and self._answers(d, slot)
-        ]
-        # A file that has another role is a last resort: tests often hold a copy of the code.
-        free = _distinct(d for d in others if not self._has_other_role(d, slot))
-        if len(worked) == 1 and others and self._is_misnamed(worked[0], slot, others):
+        rest = [d for d in self.documents if d.kind == slot.kind and slot not in self.homes[d]]
+        if len(worked) == 1 and rest and self._is_misnamed(worked[0], slot, rest):
             worked = []
+        free = _distinct(
+            d for d in rest if not self._has_other_role(d, slot) and self._answers(d, slot)
+        )
         if worked:
             return Match(worked, None, [d for d in free if d.essence != worked[0].essence])
-        candidates = free or _distinct(others) or self._only_python_file(slot)
-        return Match(candidates, named[0] if named else None)
+        # A file that has another role is a last resort: tests often hold a copy of the code.
+        candidates = free or _distinct(d for d in rest if self._answers(d, slot))
+        return Match(candidates or self._only_python_file(slot), named[0] if named else None)
 
     def _named_slots(self, document: Document) -> list[Slot]:
         slots = [s for s in self.expected.named_by(document.name) if s.kind == document.kind]
@@ -129,12 +127,13 @@ class _Matcher:
     def _is_named_after(self, document: Document, slot: Slot) -> bool:
         return self.expected.exercises_named_in(document.path) == {slot.exercise.id}
 
-    def _is_misnamed(self, document: Document, slot: Slot, others: list[Document]) -> bool:
+    def _is_misnamed(self, document: Document, slot: Slot, rest: list[Document]) -> bool:
         """It has the name, but the answer is plainly in another file that it does not use."""
         if slot.kind != "code" or slot.tested or _has_content_for(slot, document):
             return False
         imported = {part for module in document.imports for part in module.split(".")}
-        return not any(split_format(other.name)[0] in imported for other in others)
+        others = [split_format(other.name)[0] for other in rest if self._answers(other, slot)]
+        return bool(others) and imported.isdisjoint(others)
 
     def _only_python_file(self, slot: Slot) -> list[Document]:
         if self.expected.code_slots != [slot]:

@@ -79,11 +79,12 @@ class Slot:
         return found | methods if len(methods) > 1 else found
 
     def is_tested_in(self, document: Document) -> bool:
-        calls = any(re.search(rf"(?<!def )\b{name}\b", document.text) for name in self.tested)
-        return calls and python_text.has_assertions(document.text)
+        text = document.text
+        calls = any(text.count(name) > text.count(f"def {name}") for name in self.tested)
+        return calls and python_text.has_assertions(text)
 
     def has_headings_in(self, document: Document) -> bool:
-        return bool(self.labels and sections(re.sub(r"[ \t]+", " ", document.text), self.labels))
+        return bool(self.labels and sections(document.headings, self.labels))
 
     def _text(self, work: Work) -> str:
         return work.files[self.name].text if self.name in work.files else ""
@@ -118,6 +119,12 @@ class Expectations:
             for path, data in exercise.support.items()
         }
         self.support = {name: data for name, data in support.items() if name not in expected}
+        self.illustrations = {
+            path.rpartition("/")[2].casefold()
+            for exercise in exercises
+            for path in exercise.grader
+            if split_format(path)[1] == "picture"
+        }
 
     def named_by(self, name: str) -> list[Slot]:
         """The slots that have this file's name, whatever its case, format and copy number."""

@@ -9,7 +9,6 @@ from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.i18n import _
 from bareme.intake.archives import open_zip
-from bareme.intake.layouts import Layout
 from bareme.intake.names import split_format
 from bareme.intake.nodes import DiskNode, Node, Unreadable
 from bareme.intake.reader import read_claim
@@ -54,6 +53,8 @@ def find_submissions(
     source: Path, exercises: Sequence[Exercise], ignore: Sequence[Path] = ()
 ) -> Intake:
     """`exercises` is the whole course. `ignore` holds folders that are not students."""
+    from bareme.intake.layouts import Layout  # `check` starts faster without it
+
     root: Node = _node(source, frozenset(str(path.resolve()) for path in ignore))
     expected = Expectations(exercises)
     with ExitStack() as stack:
