@@ -39,6 +39,7 @@ class Folder:
         self.students = root / "students"
         self.state = root / ".bareme"
         self.roster = self.state / "roster.csv"
+        self.shown = self.state / "shown.jsonl"
         self.run = self.state / "run.jsonl"
         """A `Run`, then a line a student: the automatic report and the submission."""
 

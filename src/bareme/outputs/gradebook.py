@@ -1,5 +1,6 @@
 """grades.csv and grades.xlsx: a row a student, a column a question."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
@@ -39,11 +40,11 @@ class Gradebook:
             yield [*map(_one_line, who), *numbers, line.status, _one_line(comments)]
 
     def csv(self) -> bytes:
-        sheet, text = Sheet.blank(), io.StringIO()
-        writer = csv.writer(text, delimiter=sheet.separator)
+        sheet, file = Sheet.blank(), io.BytesIO()
+        writer = csv.writer(codecs.getwriter(sheet.encoding)(file), delimiter=sheet.separator)
         writer.writerow(map(as_text, self._header))
         writer.writerows(map(_csv_cell, row) for row in self._rows())
-        return text.getvalue().encode(sheet.encoding)
+        return file.getvalue()
 
     def xlsx(self) -> bytes:
         file = io.BytesIO()

@@ -1,8 +1,9 @@
 """Putting the teacher's marks on a report, and noticing when the work changed under them."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import BinaryIO
 
 import msgspec
 from msgspec.structs import replace
@@ -17,15 +18,15 @@ from bareme.submission import Submission, Work
 from bareme.tables.marks import BadEntry, Mark, MarksFile, Place, within
 from bareme.tables.sheet import row_error
 
-Prints = dict[str, dict[str, bytes]]
-"""The fingerprint of one student's work, by exercise and question."""
+_Shown = tuple[str, str, dict[str, str]]
+"""A student, an exercise, and the fingerprint of the work for each question."""
 
 
 class _Witness(msgspec.Struct, array_like=True):
     """A row of marks.csv when it was first met, and the work that it was about."""
 
     entry: str
-    work: bytes
+    work: str
 
 
 class Marking:
@@ -38,14 +39,18 @@ class Marking:
         self.marks = self._file.read()
         self._marked = {student for student, _exercise, _question in self.marks}
         self._witnesses = folder.recall("marked", dict[Place, _Witness]) or {}
-        self._shown = folder.recall("shown", dict[str, bytes]) or {}  # packed, to stay small
+        self._shown = {
+            place: work
+            for student, exercise, prints in (self._last_shown() if self.marks else ())
+            for question, work in prints.items()
+            if (place := (student, exercise, question)) in self.marks
+        }
 
-    def apply(self, report: Report, submission: Submission) -> Report:
+    def apply(self, report: Report, submission: Submission, log: BinaryIO) -> Report:
+        """The fingerprints of the work go to `log`, for the marks that are typed after this run."""
         id = report.student.id
-        packed = self._shown.get(id)
-        before: Prints = msgspec.msgpack.decode(packed) if packed else {}
         now = self._prints(report, submission)
-        self._shown[id] = msgspec.msgpack.encode(before | now)
+        log.writelines(msgspec.json.encode((id, *prints)) + b"\n" for prints in now.items())
         if id not in self._marked:
             return report
         exercises, notes = [], list(report.notes)
@@ -56,8 +61,7 @@ class Marking:
                 if mark := self.marks.get(place):
                     work = now[exercise.id][question.id]
                     # A row typed since the last run is about the work that the last run showed.
-                    shown = before.get(exercise.id, {}).get(question.id, work)
-                    if self._marked_work(place, shown) != work:
+                    if self._marked_work(place, self._shown.get(place, work)) != work:
                         notes.append(_changed(place))
                     question = self._marked_question(question, mark)
                 questions.append(question)
@@ -69,8 +73,7 @@ class Marking:
         mark, witness = self.marks.get(place), self._witnesses.get(place)
         if mark is None or witness is None or witness.entry != _entry(mark):
             return False
-        prints: Prints = msgspec.msgpack.decode(self._shown.get(place[0], b"\x80"))
-        return prints.get(place[1], {}).get(place[2], witness.work) != witness.work
+        return self._shown.get(place, witness.work) != witness.work
 
     def enter(self, place: Place, mark: Mark) -> None:
         """Save a mark that the teacher gives for the last run's work."""
@@ -79,12 +82,22 @@ class Marking:
         if self._witnesses.pop(place, None):
             self._folder.remember("marked", self._witnesses)
 
-    def save(self) -> None:
+    def finish(self, log: BinaryIO, students: Collection[str], exercises: Collection[str]) -> None:
+        """What was shown of the work outside this run's selection is still the last shown."""
+        for shown in self._last_shown():
+            if shown[0] not in students or shown[1] not in exercises:
+                log.write(msgspec.json.encode(shown) + b"\n")
         witnesses = {at: seen for at, seen in self._witnesses.items() if at in self.marks}
         self._folder.remember("marked", witnesses)
-        self._folder.remember("shown", self._shown)
 
-    def _marked_work(self, place: Place, shown: bytes) -> bytes:
+    def _last_shown(self) -> Iterator[_Shown]:
+        with (
+            suppress(OSError, ValueError, msgspec.DecodeError),
+            self._folder.shown.open("rb") as file,
+        ):
+            yield from map(msgspec.json.Decoder(_Shown).decode, file)
+
+    def _marked_work(self, place: Place, shown: str) -> str:
         entry = _entry(self.marks[place])
         if place not in self._witnesses or self._witnesses[place].entry != entry:
             self._witnesses[place] = _Witness(entry, shown)
@@ -99,16 +112,15 @@ class Marking:
             raise row_error(self._folder.marks, mark.row, str(problem)) from None
         return scoring.with_teacher_mark(question, earned, mark.comment)
 
-    def _prints(self, report: Report, submission: Submission) -> Prints:
-        prints: Prints = {}
+    def _prints(self, report: Report, submission: Submission) -> dict[str, dict[str, str]]:
+        prints = {}
         for result in report.exercises:
             exercise, work = self._exercises[result.id], submission.work.get(result.id, Work())
-            of_files = cache(lambda names, work=work: _digest(_texts(work, names)))
+            files = {q.id: files_of(exercise, q.id) for q in result.questions}
+            of_files = {names: _digest(_texts(work, names)) for names in set(files.values())}
             prints[result.id] = {
-                question.id: _digest([question.answer])
-                if question.answer
-                else of_files(files_of(exercise, question.id))
-                for question in result.questions
+                q.id: _digest([q.answer]) if q.answer else of_files[files[q.id]]
+                for q in result.questions
             }
         return prints
 
@@ -128,9 +140,9 @@ def _texts(work: Work, names: Iterable[str]) -> list[str]:
     return [work.files[n].text if n in work.files else "?" * (n in work.doubts) for n in names]
 
 
-def _digest(texts: Iterable[str]) -> bytes:
+def _digest(texts: Iterable[str]) -> str:
     data = "\0".join(text.strip() for text in texts).encode(errors="replace")
-    return hashlib.blake2b(data, digest_size=8).digest()
+    return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
 def _entry(mark: Mark) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import msgspec
 from markupsafe import Markup
 
 from bareme.i18n import _, language, ngettext
@@ -15,7 +16,8 @@ from bareme.report import Check, ExerciseReport, Location, Question, Report
 from bareme.tables.cells import show_number
 from bareme.text import printable
 
-TEMPLATES = Path(__file__).parent / "templates"
+_TEMPLATES = Path(__file__).parent / "templates"
+_REMEMBERED = 500  # rendered questions: a class gives the same answers again and again
 
 
 @dataclass
@@ -51,15 +53,24 @@ class Pages:
                 "grader_fault": _("Grader fault"),
             },
         }
+        self._rendered: dict[bytes, str] = {}
         self._macros: Any = _environment().get_template("parts.html").make_module(self._shared)
 
-    def template(self, name: str, **values: object) -> "jinja2.environment.TemplateStream":
+    def template(self, name: str, **values: object) -> jinja2.environment.TemplateStream:
         """A page, piece by piece. The caller passes each piece through `printable`."""
         return _environment().get_template(name).stream(self._shared, parts=self._macros, **values)
 
     def feedback(self, exercise: ExerciseReport) -> Markup:
         """The questions of one exercise. Students and teacher see it, each from their report."""
-        return Markup(self._macros.questions(_with_causes(exercise)))
+        parts = []
+        for entry in _with_causes(exercise):
+            key = msgspec.msgpack.encode(entry)
+            if key not in self._rendered:
+                if len(self._rendered) >= _REMEMBERED:
+                    self._rendered.clear()
+                self._rendered[key] = self._macros.outcome(*entry)
+            parts.append(self._rendered[key])
+        return Markup("".join(parts))
 
     def student(self, report: Report, row: Row, feedback: Sequence[Markup]) -> bytes:
         body = self._macros.student(report, row, feedback)
@@ -93,7 +104,7 @@ def opening(title: str, sheet: str, script_hash: str = "") -> str:
 
 @cache
 def asset(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
 
 
 @cache
@@ -121,23 +132,23 @@ def _place(location: Location) -> str:
 
 def _with_causes(exercise: ExerciseReport) -> list[tuple[Question, list[Cause], list[str]]]:
     """Each question with its failures, one for each cause, and the titles of its passes."""
-    told: dict[str, Question] = {}
+    told: dict[str, tuple[Question, Cause]] = {}
     questions = []
     for question in exercise.questions:
-        causes: dict[str, Cause] = {}
-        passed = []
+        causes, passed = [], []
         for check in question.checks:
             if check.verdict == "pass":
                 passed.append(check.title)
             elif check.verdict != "skipped":
-                origin = check.feedback.same_as if check.feedback else ""
-                if origin in told and origin in causes:
-                    causes[origin].others.append(check)
-                elif origin in told:
-                    causes[origin] = Cause(check, told[origin].title or told[origin].id)
-                else:  # also when the first check with this cause is hidden
-                    causes[origin or check.id] = Cause(check)
-                    if check.feedback:
-                        told[origin or check.id] = question
-        questions.append((question, list(causes.values()), passed))
+                origin = (check.feedback and check.feedback.same_as) or check.id
+                where, cause = told.get(origin, (None, Cause(check)))
+                if where is question:
+                    cause.others.append(check)
+                    continue
+                if where:
+                    cause = Cause(check, cause.earlier or where.title or where.id)
+                causes.append(cause)
+                if check.feedback:  # a hidden check has not told the student anything
+                    told[origin] = question, cause
+        questions.append((question, causes, passed))
     return questions

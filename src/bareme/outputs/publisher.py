@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 
@@ -25,6 +25,10 @@ from bareme.report import Note, Report, Student
 from bareme.submission import Submission
 from bareme.tables.roster import read_roster
 from bareme.text import printable
+
+
+class _Unfinished(Exception):
+    pass
 
 
 class Publisher:
@@ -59,6 +63,8 @@ class Publisher:
             folder, self._files, self._pages, exercises, len(students), notes
         )
         self._record = self._files.enter_context(folder.writing(folder.run))
+        self._shown = self._files.enter_context(folder.writing(folder.shown))
+        self._exercises = {exercise.id for exercise in exercises}
         run = Run(
             format=1,
             language=language(),
@@ -75,14 +81,15 @@ class Publisher:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_exception: Any) -> None:
+    def __exit__(self, *_exception: object) -> None:
         # Without `finish`, the files in progress are dropped and the last whole run stands.
-        self._files.__exit__(GeneratorExit, GeneratorExit(), None)
+        with suppress(_Unfinished), self._files:
+            raise _Unfinished
 
     def add(self, report: Report, submission: Submission) -> Report:
         """Write one student's files. Returns the full report, with the teacher's marks."""
         self._record.write(msgspec.json.encode((report, submission)) + b"\n")
-        report = self._marking.apply(report, submission)
+        report = self._marking.apply(report, submission, self._shown)
         result = self._tally.add(report)
         public = scoring.for_student(report)
         feedback = [self._pages.feedback(exercise) for exercise in public.exercises]
@@ -108,8 +115,8 @@ class Publisher:
         self._class_page.write(summary, register.lines, general)
         if self._roster:
             folder.write(folder.roster, self._roster_copy)
+        self._marking.finish(self._shown, self._tally.results, self._exercises)
         self._files.close()
-        self._marking.save()
         folder.keep_only({student.id for student in self._everyone})
         files: dict[str, Callable[[], bytes]] = {
             "summary.json": lambda: _json(summary),

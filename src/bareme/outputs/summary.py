@@ -1,7 +1,9 @@
 """The class as a whole. `Summary` is summary.json, a public format."""
 
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -9,8 +11,11 @@ from msgspec import Struct
 from bareme import scoring
 from bareme.report import Report, Status
 
+_Points = tuple[str | None, str]
+"""A question's exact score and maximum."""
 
-class Row(Struct, kw_only=True):
+
+class Row(Struct, kw_only=True, gc=False):
     """A student's totals. While `complete` is false they are lower bounds, and a `mark` that
     would be zero is null. `exercises` gives the score of each."""
 
@@ -59,7 +64,7 @@ class Cell(Struct, frozen=True):
     by_teacher: bool
 
 
-class Result(Struct):
+class Result(Struct, gc=False):
     """What is kept of a report. `share` is the exact part of the points that was earned, and
     `rank` the order of grading."""
 
@@ -77,14 +82,13 @@ class Tally:
     def __init__(self, scale: float) -> None:
         self.scale = scale
         self.results: dict[str, Result] = {}
-        self._exact_scale = scoring.exact(scale)
         self._cells: dict[Cell, Cell] = {}
         self._titles: dict[tuple[str, str], str] = {}
         self._counts: Counter[tuple[str, str, Status, str | None, str]] = Counter()
 
     def add(self, report: Report) -> Result:
         cells, comments = [], []
-        points: Counter[tuple[str | None, str]] = Counter()
+        points: Counter[_Points] = Counter()
         for exercise, question in report.questions():
             cell = Cell(question.status, question.score, question.marked_by_teacher)
             cells.append(self._cells.setdefault(cell, cell))
@@ -94,15 +98,14 @@ class Tally:
             self._counts[exercise.id, question.id, question.status, *scores] += 1
             if question.comment:
                 comments.append(f"{exercise.id}.{question.id}: {question.comment}")
-        earned, worth = _sums(points)
-        share = earned / worth if worth else Fraction(0)
+        share, mark = _share_and_mark(frozenset(points.items()), self.scale)
         row = Row(
             id=report.student.id,
             name=report.student.name,
             exercises={exercise.id: exercise.score for exercise in report.exercises},
             score=report.score,
             max_score=report.max_score,
-            mark=scoring.rounded(share * self._exact_scale) if share or report.complete else None,
+            mark=mark if share or report.complete else None,
             complete=report.complete,
             pending=sum(cell.status == "pending" for cell in cells),
             ungraded=sum(cell.status == "ungraded" for cell in cells),
@@ -121,7 +124,7 @@ class Tally:
         shares.sort(key=float)
         mean = sum(shares, Fraction(0)) / len(shares)
         median = (shares[len(shares) // 2] + shares[~(len(shares) // 2)]) / 2
-        scale = self._exact_scale
+        scale = scoring.exact(self.scale)
         return scoring.rounded(mean * scale), scoring.rounded(median * scale)
 
     def questions(self) -> list[QuestionSummary]:
@@ -129,7 +132,7 @@ class Tally:
 
     def _question(self, exercise: str, id: str, title: str) -> QuestionSummary:
         statuses: Counter[Status] = Counter()
-        points: Counter[tuple[str | None, str]] = Counter()
+        points: Counter[_Points] = Counter()
         most = Fraction(0)
         for (of_exercise, of_question, status, score, maximum), count in self._counts.items():
             if (of_exercise, of_question) == (exercise, id):
@@ -137,7 +140,7 @@ class Tally:
                 most = max(most, Fraction(maximum))
                 if score is not None:
                     points[score, maximum] += count
-        earned, worth = _sums(points)
+        earned, worth = _sums(points.items())
         return QuestionSummary(
             exercise=exercise,
             id=id,
@@ -148,9 +151,16 @@ class Tally:
         )
 
 
-def _sums(points: Counter[tuple[str | None, str]]) -> tuple[Fraction, Fraction]:
+@lru_cache(maxsize=1024)
+def _share_and_mark(points: frozenset[tuple[_Points, int]], scale: float) -> tuple[Fraction, float]:
+    earned, worth = _sums(points)
+    share = earned / worth if worth else Fraction(0)
+    return share, scoring.rounded(share * scoring.exact(scale))
+
+
+def _sums(points: Iterable[tuple[_Points, int]]) -> tuple[Fraction, Fraction]:
     earned = worth = Fraction(0)
-    for (score, maximum), count in points.items():
+    for (score, maximum), count in points:
         earned += Fraction(score or 0) * count
         worth += Fraction(maximum) * count
     return earned, worth

@@ -29,12 +29,12 @@ def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
     ] = [
         (lambda e: [key(e.participant)], lambda s: [key(s.platform_id or "")]),
         (lambda e: [*e.aliases, e.number], lambda s: [s.id]),
+        (lambda e: _forms(e.name), _spellings),
         # A list's own numbers may be mere ranks, so a part of the name must agree too.
         (
             lambda e: [(key(e.number), word) for word in _forms(e.name, parts=True) if e.number],
             lambda s: [(key(s.platform_id or ""), word) for word in _forms(s.name, parts=True)],
         ),
-        (lambda e: _forms(e.name), _spellings),
         (lambda e: [e.name], lambda s: [s.id]),
         (lambda e: [form for alias in e.aliases for form in _forms(alias)], _spellings),
         (lambda e: [key(e.number)], lambda s: [key(s.id)]),

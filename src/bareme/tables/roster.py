@@ -18,8 +18,9 @@ _HEADINGS = headings(
     last="last name,surname,family name,nom de famille",
     first="first name,given name,forename,prénom,prénoms,prénom de l'élève,prénom élève",
     identifier="identifier,identifiant",
-    number="id,student id,id number,student number,number,no,n°,numéro,n° élève,n° étudiant,"
+    number="id,student id,id number,student number,number,numéro,n° élève,n° étudiant,"
     "numéro élève,numéro étudiant,numéro d'étudiant,numéro d'identification,matricule,ine,code",
+    rank="n°,no",  # too short to tell a header by: it is also how people write "no"
     login="login,username,user name,sis login id,nom d'utilisateur,folder,dossier",
     email="email,email address,mail,courriel,adresse de courriel,adresse mail,adresse e-mail",
     grade="grade,note",
@@ -81,13 +82,14 @@ def read_roster(path: Path) -> Roster:
 
 
 def _entry(sheet: Sheet, number: int, row: list[str]) -> Entry | None:
-    cell = {role: " ".join(sheet.cell(row, role).split()) for role in _WHO}
+    cell = {role: " ".join(sheet.cell(row, role).split()) for role in (*_WHO, "rank")}
     family = cell["last"] or cell["name"]
     parts = cell["name"] if cell["last"] and cell["name"] else f"{family} {cell['first']}".strip()
     moodle = re.fullmatch(r"participant\W*(\d+)", cell["identifier"], re.IGNORECASE)
-    id = moodle[1] if moodle else cell["number"] or cell["identifier"]
+    id = moodle[1] if moodle else cell["number"] or cell["identifier"] or cell["rank"]
     others = (parts, cell["login"], cell["identifier"], cell["email"].partition("@")[0])
-    name = cell["full"] or parts or cell["login"] or cell["email"] or cell["identifier"] or id
+    name = cell["full"] or parts or cell["login"] or cell["email"] or cell["identifier"]
+    name = name or cell["number"]
     if not name or key(name) == "pointspossible":  # a row of Canvas's gradebook
         return None
     aliases = tuple(alias for alias in (*others, cell["email"]) if alias and alias != name)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from bareme.errors import UserError
@@ -138,13 +139,20 @@ def _spelling(row: list[str]) -> list[str]:
 
 def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], bool]) -> None:
     filled = (number for number, row in enumerate(sheet.rows, 1) if _spelling(row))
-    for number, _rank in zip(filled, range(_HEADER_WITHIN), strict=False):
+    previous = 0
+    for number in islice(filled, _HEADER_WITHIN):
+        row = sheet.rows[number - 1]
         columns: dict[str, int] = {}
-        for index, cell in enumerate(sheet.rows[number - 1]):
+        for index, cell in enumerate(row):
             if role := known.get(key(cell)):
                 columns.setdefault(role, index)
-        if len(columns) > len(sheet.columns) and is_header(set(columns)):
+        # A title such as "Students" reads like a header, until the real one comes.
+        after_title = len(_spelling(sheet.header)) == 1 and (
+            previous == sheet.start or len(_spelling(row)) > 1
+        )
+        if (len(columns) > len(sheet.columns) or after_title) and is_header(set(columns)):
             sheet.columns, sheet.start = columns, number
+        previous = number
 
 
 def _plausibility(sheet: Sheet) -> tuple[int, int, int]:

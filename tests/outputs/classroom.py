@@ -1,0 +1,84 @@
+"""Small made-up classes, so that the outputs are tested without grading anything."""
+
+import csv
+import io
+import json
+from fractions import Fraction
+
+from bareme import scoring
+from bareme.definition import Answer, Definition, QuestionSpec
+from bareme.exercise import Exercise
+from bareme.outputs.publisher import Publisher
+from bareme.report import Check, Feedback, Location, Provenance, Question, Student
+from bareme.submission import SourceFile, Submission, Work
+
+HEADER = "student,exercise,question,score,comment\n"
+CODE = "def double(n):\n    return n + n\n"
+SUMS = Exercise(
+    "sums",
+    Definition(
+        title="Sums",
+        files=["sums.py", "sums.md"],
+        questions={
+            "double": QuestionSpec(title="Double", points=2, defines=["sums.double"]),
+            "why": QuestionSpec(
+                title="Why", points=1, answer=Answer("sums.md", "2"), rubric="Names addition."
+            ),
+        },
+    ),
+    {},
+    {"sums.py": CODE.encode(), "sums.md": b"## 2\nTwice is a sum of two.\n"},
+    {},
+)
+
+
+def question(id, earned, worth, status=None, **fields):
+    earned, worth = None if earned is None else Fraction(earned), Fraction(worth)
+    status = status or ("pending" if earned is None else scoring.status_of(earned, worth))
+    scores = scoring.score_fields(earned, worth)
+    return Question(id=id, title=id.title(), status=status, **scores, **fields)
+
+
+def failed(id="test_two", message="Wrong value.", hidden=False, weight=1.0, **details):
+    feedback = Feedback(message, location=Location("sums.py", 2, source="return n"), **details)
+    return Check(id, f"Title of {id}", "wrong_answer", weight, hidden, feedback)
+
+
+def pupil(id, earned=2, *, name=None, number=None, answer="", code=CODE, checks=(), notes=()):
+    """The report and the submission of a student who earned so much for `double`."""
+    student = Student(id, name or id, number)
+    questions = [
+        question("double", earned, 2, "ungraded" if earned is None else None, checks=list(checks)),
+        question("why", None, 1, answer=answer) if answer else question("why", 0, 1, "missing"),
+    ]
+    exercise = scoring.exercise_report("sums", "Sums", questions)
+    files = {"sums.py": SourceFile(code, "sums.py")}
+    if answer:
+        files["sums.md"] = SourceFile(f"## 2\n{answer}\n", "sums.md")
+    report = scoring.student_report(student, [exercise], list(notes), Provenance())
+    return report, Submission(student, {"sums": Work(files)})
+
+
+def publish(out, pupils, exercises=(SUMS,), **options):
+    options = {"roster": None, "scale": 20, "notes": []} | options
+    students = [report.student for report, _ in pupils]
+    with Publisher(out, exercises, students, **options) as publisher:
+        for report, submission in pupils:
+            publisher.add(report, submission)
+        return publisher.finish()
+
+
+def save(path, text, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def table(path, separator=","):
+    text = path.read_bytes().decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text, newline=""), delimiter=separator))
+
+
+def questions_of(out, id):
+    report = json.loads((out / "students" / f"{id}.json").read_bytes())
+    return {question["id"]: question for question in report["exercises"][0]["questions"]}
