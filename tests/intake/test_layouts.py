@@ -87,6 +87,7 @@ def test_two_students(find, files):
         {"ann.zip": zipped(under("tp", CLEAN))},
         {"ann.py": SHAPES},
         {"ann/work.pdf": PDF},
+        under("ann", ONE | {"Screenshot_20260101_120000_app.jpg": ""}),
     ],
 )
 def test_one_student(find, files):
@@ -222,6 +223,11 @@ def test_capytale(find, line):
     assert set(doubts(lost)) == set(CLEAN)
     assert codes(notes, attention=True) == {"export-failed", "stray-work"}
     assert notes[-1].message == "Not taken for a student: consigne.html, mes_outils.py."
+
+
+def test_a_capytale_report_that_is_cut_short_loses_nobody(find):
+    files = {"rapport.txt": "1/2 Ann Wu (TG2) : rendu", "wu_ann.py": SHAPES, "roy_al.py": SHAPES}
+    assert list(find(files | {"my_tools.py": "x = 1"})[0]) == ["roy_al", "wu_ann"]
 
 
 @pytest.mark.parametrize("encoding", [None, "utf-8", "cp850", "cp437", "cp1252", "NFD"])

@@ -76,8 +76,9 @@ def test_one_file_answers_several_exercises(read, name):
     assert texts(read({name: both})) == {"shapes.py": both, "stack.py": both}
 
 
-def test_swapped_names(read):
-    found = texts(read({"shapes.py": STACK, "stack.py": SHAPES}))
+@pytest.mark.parametrize("names", [("shapes.py", "stack.py"), ("shapes 2.py", "shapes 1.py")])
+def test_content_outweighs_a_misleading_name(read, names):
+    found = texts(read({names[0]: STACK, names[1]: SHAPES}))
     assert found == {"shapes.py": SHAPES, "stack.py": STACK}
 
 
@@ -143,6 +144,16 @@ def test_what_the_tests_import_tells_the_exercise(read, tmp_path):
     assert found == {"two.py": "LIMIT = 3\n", "one.py": "def first(): pass\n"}
 
 
+def test_a_helper_named_like_another_exercise_does_not_hide_the_answer(read, tmp_path):
+    course = {}
+    for id, name in (("caesar", "encode"), ("morse", "encode"), ("words", "split")):
+        course[f"graders/{id}/exercise.toml"] = f'title = "T"\nfiles = ["{id}.py"]'
+        course[f"graders/{id}/test_it.py"] = f"from {id} import {name}"
+    exercises = load_exercises(write(tmp_path / "course", course))
+    submission = read({"dm.py": "def split(): pass\ndef encode(): pass\n"}, exercises)
+    assert list(doubts(submission)) == ["caesar.py", "morse.py"]
+
+
 def test_exercises_that_ask_for_the_same_name(read, tmp_path):
     course = {}
     for id in ("ex1", "ex2"):
@@ -196,6 +207,11 @@ def test_reserved_modules_are_ignored_with_a_note(read, module):
     assert (list(texts(submission)), doubts(submission)) == (["shapes.py"], {})
     [note] = submission.notes
     assert note.message.startswith(f"{module}.py was ignored") and not note.attention
+
+
+def test_a_module_named_like_another_exercises_support_file(read):
+    submission = read({"stack.py": f"import drawing\n{STACK}", "drawing.py": "x = 1\n"})
+    assert (texts(submission)["drawing.py"], submission.notes) == ("x = 1\n", [])
 
 
 def test_a_whole_kit(read, tmp_path, tiny):

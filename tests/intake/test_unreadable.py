@@ -107,11 +107,11 @@ def test_doubt_goes_only_where_the_file_may_matter(read, extra, in_doubt):
 
 def test_clutter_is_skipped_with_a_note(read):
     clutter = ["__MACOSX/shapes.py", "._shapes.py", "__pycache__/shapes.py", ".venv/shapes.py"]
-    clutter += ["myenv/pyvenv.cfg", "myenv/Lib/shapes.py"]
+    clutter += ["myenv/pyvenv.cfg", "myenv/Lib/shapes.py", "venv/bin/shapes.py"]
     submission = read(dict.fromkeys(clutter, SHAPES_WRONG) | CLEAN)
     assert texts(submission) == CLEAN
     [note] = submission.notes
-    assert note.message == "Ignored: ._shapes.py, .venv, __MACOSX, __pycache__, myenv."
+    assert note.message == "Ignored: ._shapes.py, .venv, __MACOSX, __pycache__, myenv, venv."
 
 
 def test_work_saved_inside_an_environment_is_found(read):

@@ -13,7 +13,7 @@ from bareme.report import Note, Student
 from bareme.text import decode
 
 _REPORT = re.compile(r"rapport(\(\d+\))?\.txt", re.IGNORECASE)
-_LINE = re.compile(r"\d+/\d+\b[ :]*(.*)")
+_LINE = re.compile(r"\d+/(\d{1,9})\b[ :]*(.*)")
 _STUDENT = re.compile(r"(.+?) ?(?:\(.*?\))? : ")
 _NAMESAKE = re.compile(r" ?\((\d{1,4})\)$")
 _FAILED = "(Erreur)"
@@ -21,13 +21,17 @@ _MOST_GUESSES = 50
 
 
 class Export(NamedTuple):
+    """`rest` holds only attachments if the report `lists_everyone` that its lines count."""
+
     claims: list[Claim]
-    attachments: list[Node]
+    rest: list[Node]
+    lists_everyone: bool
     notes: list[Note]
 
 
 def capytale(nodes: list[Node]) -> Export | None:
-    report, lines = next(filter(lambda found: found[1], map(_report_lines, nodes)), (None, []))
+    report, rows = next(filter(lambda found: found[1], map(_report_rows, nodes)), (None, []))
+    lines = [row[2] for row in rows]
     students = [(match[1], line) for line in lines if (match := _STUDENT.match(line[:300]))]
     if not students:
         return None
@@ -46,17 +50,18 @@ def capytale(nodes: list[Node]) -> Export | None:
     if failed := sum(line == _FAILED for line in lines):
         message = _("Copies that Capytale failed to export, unnamed: {count}. Export again.")
         notes.append(Note("export-failed", message.format(count=failed), attention=True))
-    return Export(claims, [n for n in nodes if n not in taken and n is not report], notes)
+    rest = [node for node in nodes if node not in taken and node is not report]
+    return Export(claims, rest, len(rows) >= int(rows[0][1]), notes)
 
 
-def _report_lines(node: Node) -> tuple[Node, list[str]]:
+def _report_rows(node: Node) -> tuple[Node, list[re.Match[str]]]:
     if node.kind != "file" or not _REPORT.fullmatch(node.name):
         return node, []
     try:
         text = decode(node.read(limits.TEXT_BYTES))[0].replace("\u00a0", " ")
     except Unreadable:
         return node, []
-    return node, [match[1] for line in text.split("\n") if (match := _LINE.match(line.strip()))]
+    return node, [match for line in text.split("\n") if (match := _LINE.match(line.strip()))]
 
 
 def _stem(node: Node) -> str:

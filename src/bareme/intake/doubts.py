@@ -53,9 +53,14 @@ class Doubts:
         self._review_code([d for d in left if d.kind == "code"])
         self._review_prose([d for d in left if d.kind == "prose"], {d.path for d in used})
         self._review_unknown()
+        guessed = [d for d in self.found.documents if d.kind == "code" and d in used]
+        guessed = [d for d in guessed if not self.expected.named_by(d.name)]
         for slot in self.absent:
-            if slot not in self.causes:
-                self._review_misplaced(slot)
+            if slot not in self.causes and (holder := self._misplaced_in(slot, guessed)):
+                message = _("{name} has no answer, but {file} seems to hold some in its place.")
+                self.add(
+                    "misplaced", message.format(name=slot.name, file=shown(holder.path)), [slot]
+                )
 
     def _is_absent(self, slot: Slot) -> bool:
         if self.matches[slot].candidates:
@@ -112,10 +117,11 @@ class Doubts:
                 unmatched.append(document.path)
         if unmatched:
             near = {slot for path in unmatched for slot in self._absent_near(path)}
-            code = [slot for slot in self.absent if slot in near and slot.kind == "code"]
+            code = [slot for slot in self.absent if slot.kind == "code"]
             message = _("Not graded, since nothing shows which exercise it answers: {files}.")
             # Beside the template, a file that defines none of what is asked is a draft.
-            slots = [s for s in code if not (self.matches[s].untouched and s.asked.names)]
+            near -= {slot for slot in code if self.matches[slot].untouched and slot.asked.names}
+            slots = [slot for slot in code if slot in near]
             self.add("unmatched", message.format(files=listed(unmatched)), slots, bool(code))
 
     def _review_prose(self, documents: list[Document], used_paths: set[str]) -> None:
@@ -145,17 +151,20 @@ class Doubts:
             slots = [slot for slot in self.absent if slot in near]
             self.add("unknown-files", message.format(files=listed(self.found.unknown)), slots)
 
-    def _review_misplaced(self, slot: Slot) -> None:
-        """Written answers among the comments of the code, or code among the written answers."""
+    def _misplaced_in(self, slot: Slot, guessed: list[Document]) -> Document | None:
+        """Code that was taken for another exercise with the same names, written answers among
+        the comments of the code, or code among the written answers."""
+        for document in guessed if slot.kind == "code" and not slot.tested else ():
+            names = {name.casefold() for name in slot.defined_in(document)}
+            if names and len(names) * 2 >= len(slot.asked.names):
+                return document
         for other, match in self.matches.items():
             if other.exercise is not slot.exercise or other.kind == slot.kind:
                 continue
             for document in match.candidates:
                 if any(line not in other.template for line in _answer_lines(slot, document)):
-                    message = _("{name} has no answer, but {file} seems to hold some in its place.")
-                    text = message.format(name=slot.name, file=shown(document.path))
-                    self.add("misplaced", text, [slot])
-                    return
+                    return document
+        return None
 
 
 def _answer_lines(slot: Slot, document: Document) -> list[str]:

@@ -37,7 +37,7 @@ class Inventory:
     obstacles: list[Obstacle] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     clutter: list[str] = field(default_factory=list)
-    changed_support: list[str] = field(default_factory=list)
+    changed_support: list[Document] = field(default_factory=list)
     refusal: str = ""
     is_kit: bool = False
 
@@ -91,7 +91,8 @@ class _Walk:
         if "exercise.toml" in names and path and node.name.lower()[-4:] != ".zip":
             raise Unreadable(_("it holds an exercise.toml, so it is taken for a grader"))
         # Pupils do save their work inside an environment: only its own folders are skipped.
-        skipped = _ENVIRONMENT | _ENVIRONMENT_MARKS if names & _ENVIRONMENT_MARKS else ()
+        is_environment = names & _ENVIRONMENT_MARKS or node.name.lower() in ("venv", "env")
+        skipped = _ENVIRONMENT | _ENVIRONMENT_MARKS if is_environment else ()
         for child in children:
             inner = f"{path}/{child.name}" if path else child.name
             if child.name.lower() in skipped:
@@ -106,8 +107,8 @@ class _Walk:
         if name in self.expected.data_names:
             self._text(node, path, "data")
         elif name in self.expected.support:
-            if format == "python" and self._differs(node, self.expected.support[name]):
-                self.found.changed_support.append(path)
+            if format == "python":
+                self._support(node, path, self.expected.support[name])
         elif format == "zip":
             self._zip(node, path, zip_depth + 1)
         elif format in ("python", "notebook", "markdown", "text"):
@@ -138,8 +139,10 @@ class _Walk:
         if self.text_bytes > limits.TOTAL_TEXT_BYTES:
             raise _Refused(too_large(limits.TOTAL_TEXT_BYTES))
 
-    def _differs(self, node: Node, original: bytes) -> bool:
-        return decode(self._read(node, limits.TEXT_BYTES))[0] != decode(original)[0]
+    def _support(self, node: Node, path: str, original: bytes) -> None:
+        data = self._read(node, limits.TEXT_BYTES)
+        if decode(data)[0] != decode(original)[0]:
+            self.found.changed_support += read_documents(path, data, "python")
 
     def _read(self, node: Node, limit: int) -> bytes:
         size = node.size()  # counted first, since a damaged member costs as much to unpack

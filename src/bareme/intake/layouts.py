@@ -8,7 +8,7 @@ from bareme.i18n import _
 from bareme.intake import platforms
 from bareme.intake.archives import open_zip
 from bareme.intake.capytale import capytale
-from bareme.intake.names import is_clutter, key, listed, shown, split_format
+from bareme.intake.names import holds_code, is_clutter, key, listed, shown, split_format
 from bareme.intake.nodes import Node, Unreadable
 from bareme.intake.roles import SAMPLE, Roles, is_container
 from bareme.intake.slots import Expectations
@@ -43,7 +43,10 @@ class Layout:
                 return name
         if export := capytale(nodes):
             self.claims += export.claims
-            self.strays += export.attachments
+            if export.lists_everyone:
+                self.strays += export.rest
+            else:
+                self._by_name(export.rest, cautious=True)
             self.notes += export.notes
             return "Capytale"
         possible = list(islice((n for n in nodes if self.roles.may_be_student(n, True)), 2))
@@ -57,7 +60,7 @@ class Layout:
             self.claims.append(Claim(Student(name, name), (folder,)))
             return _("a single submission")
         folders = sum(node.kind == "folder" for node in nodes)
-        loose = sum(split_format(n.name)[1] in ("python", "notebook", "zip") for n in nodes)
+        loose = sum(holds_code(node.name) for node in nodes)
         self._by_name(nodes, cautious=folders > 0 and folders >= loose)
         return _("a folder, a zip or a file for each student")
 

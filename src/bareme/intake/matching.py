@@ -46,6 +46,8 @@ class _Matcher:
         named.sort(key=lambda d: (d.name != slot.name, d.path.count("/")))
         worked = _distinct(d for d in named if not slot.is_untouched(d))
         rest = [d for d in self.documents if d.kind == slot.kind and slot not in self.homes[d]]
+        if len(worked) > 1:  # `partie 2.py` may well be the second part: another exercise
+            worked = [d for d in worked if not self._is_about_another(d, slot)] or worked
         if len(worked) == 1 and rest and self._is_misnamed(worked[0], slot, rest):
             worked = []
         free = _distinct(
@@ -134,6 +136,10 @@ class _Matcher:
         imported = {part for module in document.imports for part in module.split(".")}
         others = [split_format(other.name)[0] for other in rest if self._answers(other, slot)]
         return bool(others) and imported.isdisjoint(others)
+
+    def _is_about_another(self, document: Document, slot: Slot) -> bool:
+        others = (other for other in self.expected.code_slots if other is not slot)
+        return not _has_content_for(slot, document) and any(o.defined_in(document) for o in others)
 
     def _only_python_file(self, slot: Slot) -> list[Document]:
         if self.expected.code_slots != [slot]:

@@ -75,6 +75,10 @@ def stem_keys(name: str) -> tuple[str, str]:
     return key(stem), key(_COPY_MARK.sub("", stem))
 
 
+def holds_code(name: str) -> bool:
+    return split_format(name)[1] in ("python", "notebook", "zip")
+
+
 def is_clutter(name: str) -> bool:
     """What systems and editors leave behind."""
     hidden = name.startswith((".", "~$")) and not name.startswith("../")

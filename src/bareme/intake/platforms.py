@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from bareme.i18n import _
-from bareme.intake.names import is_clutter, shown
+from bareme.intake.names import holds_code, is_clutter, shown, split_format
 from bareme.intake.nodes import Node
 from bareme.intake.students import Claim
 from bareme.report import Note, Student
@@ -51,13 +51,18 @@ def canvas(nodes: list[Node]) -> Download | None:
             users.setdefault(id, []).append((match, node))
         else:
             rest.append(node)
-    uploads = [match["upload"] for files in users.values() for match, _node in files]
-    # tp_2024_01_alice.py and tp_2024_01_bob.py are not two uploads of one student.
-    if not users or (len(users) == 1 and len(set(uploads)) < len(uploads)):
-        return None
-    if len(uploads) * 3 < len(rest):
+    if not _is_canvas([match for files in users.values() for match, _node in files], rest):
         return None
     return Download([_canvas_claim(id, files) for id, files in users.items()], rest)
+
+
+def _is_canvas(matches: list[re.Match[str]], rest: list[Node]) -> bool:
+    """Other names have two numbers too: tp_2026_01_ann.py, Screenshot_20260101_120000_app.jpg."""
+    one_name = len({match["name"] for match in matches}) == 1
+    if one_name and len({match["upload"] for match in matches}) < len(matches):
+        return False
+    work = sum(split_format(match[0])[1] != "picture" for match in matches)
+    return work > 0 and work >= sum(n.kind == "folder" or holds_code(n.name) for n in rest)
 
 
 def _canvas_claim(id: str, files: list[tuple[re.Match[str], Node]]) -> Claim:

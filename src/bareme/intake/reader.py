@@ -33,7 +33,7 @@ def read_claim(claim: Claim, expected: Expectations) -> Submission:
     for slot, cause in doubts.causes.items():
         work[slot.exercise.id].doubts[slot.name] = cause
         work[slot.exercise.id].files.pop(slot.name, None)
-    notes = [*claim.notes, *doubts.notes, *_once_each(notes), *_notes_on_the_rest(found)]
+    notes = [*claim.notes, *doubts.notes, *_once_each(notes), *_notes_on_the_rest(found, used)]
     if not (doubts.causes or any(match.document for match in matches.values())):
         notes.append(_nothing_found(found))
     return Submission(claim.student, work, notes)
@@ -45,7 +45,9 @@ def _assemble(
     """One exercise's work, and the document behind each of its files."""
     answers = {slot.name: match.document for slot, match in matches.items() if match.document}
     exercise = next(iter(matches)).exercise
-    modules, ambiguous = own_modules(exercise, answers, found.documents) if answers else ({}, {})
+    # One exercise's support file can share its name with the student's module for another.
+    importable = found.documents + found.changed_support
+    modules, ambiguous = own_modules(exercise, answers, importable) if answers else ({}, {})
     for slot, match in matches.items():
         if len(match.candidates) > 1:
             doubts.add_ambiguity(slot, slot.name, match.candidates)
@@ -85,9 +87,10 @@ def _once_each(notes: list[Note]) -> list[Note]:
     return list(merged.values())
 
 
-def _notes_on_the_rest(found: Inventory) -> list[Note]:
+def _notes_on_the_rest(found: Inventory, used: set[Document]) -> list[Note]:
     message = _("{file} was ignored: the teacher's copy of it is used.")
-    notes = [Note("support-file", message.format(file=shown(p))) for p in found.changed_support]
+    ignored = [document.path for document in found.changed_support if document not in used]
+    notes = [Note("support-file", message.format(file=shown(path))) for path in ignored]
     if found.clutter and not found.is_kit:
         notes.append(Note("clutter", _("Ignored: {files}.").format(files=listed(found.clutter))))
     return notes
