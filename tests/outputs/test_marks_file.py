@@ -46,6 +46,7 @@ def entries(file):
         (PLAIN.replace("0.5", '"0,5"'), "utf-8"),
         ("Marks, term 1;;;;\n;;;;\n" + SEMICOLONS + "\n;;;;\n", "utf-8"),
         (PLAIN + HEADER, "utf-8"),
+        (PLAIN + "Total,,,0.5,\n", "utf-8"),
         (PLAIN.removeprefix(HEADER), "utf-8"),
         (HEADER.upper() + " ZOE , Sums ,WHY, .50 , Très bien\n", "utf-8"),
         (HEADER + "zoe\u0301,sums,why,0.5,Très bien\n", "utf-8"),

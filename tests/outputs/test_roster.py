@@ -154,3 +154,15 @@ def test_the_list_itself_is_never_overwritten(out):
     roster = save(out / "moodle-worksheet.csv", f"{ENGLISH}\nParticipant 11,Sam Twin,,20,-,")
     with pytest.raises(UserError, match="overwrite"):
         publish(out, MOODLE, roster=roster)
+
+
+def test_a_worksheet_left_from_an_earlier_run_is_pointed_out(out):
+    listed(out, f"{ENGLISH}\nParticipant 11,Sam Twin,,20,-,", MOODLE[:1])
+    assert "from an earlier run" in publish(out, MOODLE[:1]).attention[0]
+
+
+def test_titles_rules_and_totals_are_not_students(out):
+    pupils = [pupil("ada"), pupil("bob"), pupil("cat")]
+    summary = listed(out, "Spring term\n\ncat\nbob\nada\n-----\nTotal;3\n", pupils)
+    assert order(out) == ["cat", "bob", "ada"]
+    assert "“Spring term” of the class list was taken for a title" in summary.attention[0]

@@ -108,8 +108,7 @@ class Publisher:
         folder, root = self._folder, self._folder.root
         register = call_register(self._tally.results, self._roster, self._everyone)
         general = [*self._notes, *register.attention]
-        if self._roster:
-            general += worksheet_warnings(self._roster, register.lines)
+        general += worksheet_warnings(self._roster, register.lines, root)
         summary = self._summary(register, general)
         gradebook = Gradebook(summary, register.lines)
         self._class_page.write(summary, register.lines, general)

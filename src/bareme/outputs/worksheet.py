@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from bareme.i18n import _, ngettext
 from bareme.outputs.register import Line
@@ -35,10 +36,13 @@ def filled_worksheet(roster: Roster, lines: Sequence[Line]) -> bytes:
     return replace(sheet, rows=[sheet.header, *safe], encoding=encoding, preamble="").encode()
 
 
-def worksheet_warnings(roster: Roster, lines: Sequence[Line]) -> list[str]:
-    if not roster.is_worksheet:
+def worksheet_warnings(roster: Roster | None, lines: Sequence[Line], out: Path) -> list[str]:
+    if not (roster and roster.is_worksheet):
         unfilled = _("The Moodle worksheet has no “Maximum Grade” column, so it was not filled in.")
-        return [unfilled] if roster.is_moodle else []
+        stale = _("{file} is from an earlier run. To update it, give the worksheet to --roster.")
+        if roster and roster.is_moodle:
+            return [unfilled]
+        return [stale.format(file=WORKSHEET)] if (out / WORKSHEET).exists() else []
     count = sum(bool(line.entry and line.result and not line.result.row.complete) for line in lines)
     message = ngettext(
         "{file} holds {count} provisional grade. Finish marking before you upload it.",

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 from bareme.errors import UserError
@@ -118,16 +119,19 @@ def _bare_list(sheet: Sheet) -> Roster:
 
 
 def _is_title(record: tuple[int, list[str]], below: list[tuple[int, list[str]]]) -> bool:
-    cells = record[1]
+    number, cells = record
     if len(cells) > 1:
         return False
 
     def has_digit(row: list[str]) -> bool:
         return any(map(str.isdigit, "".join(row)))
 
+    numbers = [number for number, _row in below]
+    gaps = [after for before, after in pairwise([number, *numbers]) if after > before + 1]
     names = [row for _number, row in below[-max(1, len(below) // 2) :]]
     return (
         not _TITLE_WORDS.isdisjoint(words(cells[0]))
         or cells[0].startswith("#")
+        or (len(below) > 2 and gaps == numbers[:1])  # the only empty row is just under it
         or (has_digit(cells) and not any(map(has_digit, names)))
     )

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from bareme.errors import UserError
 from bareme.i18n import _, language
-from bareme.tables.cells import from_text, key
+from bareme.tables.cells import from_text, key, read_number
 from bareme.text import decode, printable
 
 _SEPARATORS = ";\t,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+_TOTALS = {"total", "totals", "totaux", "average", "mean", "moyenne"}
 _HEADER_WITHIN = 50  # filled rows
 
 Headings = Mapping[str, str]
@@ -47,10 +48,11 @@ class Sheet:
         return self.rows[self.start - 1] if self.start else []
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
-        """The filled rows under the header, numbered as a spreadsheet numbers them."""
+        """The rows under the header that say something, numbered as in a spreadsheet."""
         header = _spelling(self.header)
         for number, row in enumerate(self.rows[self.start :], self.start + 1):
-            if _spelling(row) not in (header, []):
+            said = _spelling(row)
+            if said and said != header and not _is_decoration(said):
                 yield number, row
 
     def cell(self, row: list[str], role: str) -> str:
@@ -135,6 +137,13 @@ def _check_quotes(path: Path, text: str, sheet: Sheet) -> None:
 
 def _spelling(row: list[str]) -> list[str]:
     return [text for cell in row if (text := cell.strip().casefold())]
+
+
+def _is_decoration(said: list[str]) -> bool:
+    """A rule, the fence around a pasted table, or a row of totals."""
+    if said[0] in _TOTALS:
+        return all(read_number(text) is not None for text in said[1:])
+    return said[0].startswith("```") or not any(map(str.isalnum, "".join(said)))
 
 
 def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], bool]) -> None:
