@@ -1,0 +1,245 @@
+"""Calls between two processes, in both directions.
+
+An object stays where it was made, and the other side gets a stand-in. A list, dictionary or set
+exists on both sides as the real thing: every message carries the changes made since the last one,
+until either side no longer holds it.
+"""
+
+import _thread
+import sys
+import types
+from collections import defaultdict, deque
+from operator import is_
+from typing import Any
+
+from bareme.runtime import operations, standins
+from bareme.runtime.values import (
+    MAPPINGS,
+    MUTABLE,
+    Codec,
+    contents,
+    data_base,
+    dumps,
+    fill,
+    known_name,
+    loads,
+)
+
+_FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinFunctionType)
+_INTERNALS = (types.TracebackType, types.FrameType)
+
+
+class _Mirror:
+    __slots__ = ("base", "container", "seen")
+
+    def __init__(self, container: Any, base: Any, seen: list[Any]) -> None:
+        self.container, self.base, self.seen = container, base, seen
+
+
+def _references(mirror: _Mirror) -> int:
+    return sys.getrefcount(mirror.container)
+
+
+_HELD_BY_US_ALONE = _references(_Mirror([], list, [])) + 1  # and once by `Link.objects`
+
+
+class Link(Codec):
+    """One end. Subclasses supply the transport and decide what the other end may do."""
+
+    def __init__(self, first_number: int) -> None:
+        super().__init__()
+        self.objects: dict[int, Any] = {}
+        self.numbers: dict[int, int] = {}
+        self.exported: set[int] = set()
+        self.hashes: dict[int, int] = {}
+        self.decoding = False
+        self.maybe_tangled = False
+        self.changed: list[Any] = []
+        self._mirrors: dict[int, _Mirror] = {}
+        self._next_number = first_number  # odd at one end, even at the other
+        self._in_keys = False
+        self._lock = _thread.RLock()
+
+    def write(self, message: str) -> None:
+        raise NotImplementedError
+
+    def read(self) -> str:
+        raise NotImplementedError
+
+    def serve(self, operation: str, arguments: list[Any]) -> None:
+        """Answer one request of the other end."""
+        raise NotImplementedError
+
+    def operate(self, owner: type, target: Any, name: str, *arguments: Any) -> Any:
+        """Apply an operator that the class of the stand-in `target` defines."""
+        return self.request("special", owner, target, name, arguments, ())
+
+    def request(self, operation: str, *arguments: Any) -> Any:
+        with self._lock:
+            self.send(operation, arguments)
+            while True:
+                kind, values = self.receive()
+                if kind == "return":
+                    return values[0]
+                if kind == "raise":
+                    raise values[0]
+                self.serve(kind, values)
+
+    def send(self, kind: str, values: tuple[Any, ...]) -> None:
+        self.size = 0
+        changes, forgotten = self._changes() if self._mirrors else ([], [])
+        self.write(dumps([kind, changes, self.encode_all(values), forgotten]))
+
+    def receive(self) -> tuple[str, list[Any]]:
+        return self.unpack(self.read())
+
+    def unpack(self, message: str) -> tuple[str, list[Any]]:
+        kind, changes, trees, forgotten = loads(message)
+        self.decoding, self.maybe_tangled, self.changed = True, bool(changes), []
+        try:
+            for number, items in changes:
+                self.changed.append(self.objects[number])
+                self._refill(number, items)
+            values = self.decode_all(trees)
+        finally:
+            self.decoding = False
+        for number in forgotten:
+            self._forget(number)
+        return kind, values
+
+    def _changes(self) -> tuple[list[Any], list[int]]:
+        changes, forgotten = [], []
+        for number in list(self._mirrors):
+            mirror = self._mirrors[number]
+            base = mirror.base
+            now = mirror.container if type(mirror.container) is list else None
+            now = contents(mirror.container, base) if now is None else now
+            if len(now) != len(mirror.seen) or not all(map(is_, now, mirror.seen)):
+                mirror.seen = contents(mirror.container, base)
+                changes.append([number, self.encode_contents(mirror.seen, base)])
+            del now
+            if _references(mirror) <= _HELD_BY_US_ALONE and number not in self.exported:
+                forgotten.append(number)
+                self._forget(number)
+        return changes, forgotten
+
+    def _forget(self, number: int) -> None:
+        del self._mirrors[number], self.numbers[id(self.objects.pop(number))]
+
+    def _refill(self, number: int, trees: list[Any]) -> None:
+        container = self.objects[number]
+        base = data_base(type(container))
+        if base not in MUTABLE or number in self.exported:
+            raise ValueError("not a shared container")
+        fill(container, base, self.decode_all(trees))
+        if number in self._mirrors:
+            self._mirrors[number].seen = contents(container, base)
+
+    def _number(self, value: Any) -> int:
+        number = self._next_number
+        self._next_number += 2
+        self.objects[number], self.numbers[id(value)] = value, number
+        return number
+
+    def _adopt(self, number: int, value: Any) -> Any:
+        if number in self.objects or number % 2 == self._next_number % 2:
+            raise ValueError("number in use")
+        self.objects[number], self.numbers[id(value)] = value, number
+        return value
+
+    def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
+        if base is list:
+            return self.encode_all(items)
+        keys = len(items) // 2 if base in MAPPINGS else len(items) * (base in (set, frozenset))
+        before, self._in_keys = self._in_keys, True
+        try:
+            trees = super().encode_contents(items[:keys], base)
+        finally:
+            self._in_keys = before
+        return trees + self.encode_all(items[keys:])
+
+    def encode_mutable(self, value: Any, kind: type) -> Any:
+        if id(value) in self.numbers:
+            return ["ref", self.numbers[id(value)]]
+        number = self._number(value)
+        setting = [value.maxlen] if kind is deque else []
+        setting = [value.default_factory] if kind is defaultdict else setting
+        settings = self.encode_all(setting) if setting else setting
+        return ["shared", number, kind.__name__, settings, self._watch(number, kind)]
+
+    def _watch(self, number: int, base: Any) -> list[Any]:
+        seen = contents(self.objects[number], base)
+        self._mirrors[number] = _Mirror(self.objects[number], base, seen)
+        return self.encode_contents(seen, base)
+
+    def encode_object(self, value: Any) -> Any:
+        known = id(value) in self.numbers
+        tree = ["ref", self.numbers[id(value)]] if known else self._export(value)
+        if self._in_keys and self.numbers.get(id(value)) in self.exported:
+            return ["key", tree, hash(value)]  # the other end cannot ask while it decodes
+        return tree
+
+    def _export(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in _INTERNALS:
+            return None
+        number = self._number(value)
+        self.exported.add(number)
+        before, self._in_keys = self._in_keys, False
+        try:
+            return self._describe(number, value, kind)
+        finally:
+            self._in_keys = before
+
+    def _describe(self, number: int, value: Any, kind: type) -> Any:
+        if kind in _FUNCTIONS:
+            return ["function", number, str(value.__name__), kind is types.FunctionType]
+        if issubclass(kind, type):
+            bases = self.encode_all(value.__bases__)
+            return ["class", number, bases, operations.outline(value)]
+        cls, base = self.encode(kind), data_base(kind)
+        data: list[Any] = []
+        if issubclass(kind, BaseException):
+            data = self.encode_all(value.__reduce__()[1] if known_name(kind) else value.args)
+        elif base in MUTABLE:
+            data = self._watch(number, base)
+        elif base:
+            data = self.encode_all([operations.underlying(value, base)])
+        return ["object", number, cls, data]
+
+    def decode(self, tree: list[Any]) -> Any:
+        match tree[0]:
+            case "ref":
+                value = self.objects[tree[1]]
+                self.maybe_tangled = self.maybe_tangled or data_base(type(value)) is not None
+                return value
+            case "shared":
+                _, number, name, settings, items = tree
+                container = self.empty(name)
+                if settings:
+                    prefix = [()] if name == "deque" else []
+                    container = type(container)(*prefix, *self.decode_all(settings))
+                self._adopt(number, container)
+                fill(container, type(container), self.decode_all(items))
+                seen = contents(container, type(container))
+                self._mirrors[number] = _Mirror(container, type(container), seen)
+                return container
+            case "function":
+                return self._adopt(tree[1], standins.function(self, str(tree[2]), bool(tree[3])))
+            case "class":
+                bases = tuple(self.decode_all(tree[2]))
+                return self._adopt(tree[1], standins.make_class(self, bases, tree[3]))
+            case "object":
+                return self._decode_object(tree[1], self.decode(tree[2]), tree[3])
+            case "key":
+                value = self.decode(tree[1])
+                self.hashes[id(value)] = int(tree[2])
+                return value
+        return super().decode(tree)
+
+    def _decode_object(self, number: int, cls: type, data: list[Any]) -> Any:
+        if data_base(cls) not in MUTABLE:
+            return self._adopt(number, standins.make_object(cls, self.decode_all(data)))
+        value = self._adopt(number, standins.make_object(cls, []))
+        self._refill(number, data)
+        return value

@@ -1,0 +1,272 @@
+"""The grader's end of the link, for one check. Everything that it receives is untrusted."""
+
+import sys
+import types
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from bareme.i18n import _
+from bareme.runtime.link import Link
+from bareme.runtime.standins import FunctionStandIn, is_stand_in, name_of
+from bareme.runtime.values import TooLarge, contents, data_base, fill
+from bareme.sandbox.access import Access
+from bareme.sandbox.clock import Budget, Clock
+from bareme.sandbox.operators import PREDICATES, Operators
+from bareme.sandbox.process import Process
+from bareme.sandbox.shape import check_shape
+from bareme.sandbox.stop import Cause, Stop, Where, as_where
+from bareme.sandbox.transcript import Transcript
+
+TOP_LEVEL = "<top level>"
+_OWN_CAUSES = ("memory", "output", "huge", "sleep", "set_aside")
+_CALLS = ("call", "method", "special", "script")
+_WORDING_MODULES = {"unittest.util", "reprlib", "pprint", "hypothesis.vendor.pretty"}
+_FLOOD = 30_000
+
+
+class Explanation(NamedTuple):
+    """An exception of the student's, as their process describes it."""
+
+    kind: str
+    text: str
+    where: Where
+    name: str
+    known: tuple[str, ...]
+
+    @classmethod
+    def of(cls, value: Any) -> "Explanation":
+        kind, text, where, name, known = value
+        if {type(part) for part in (kind, text, name, *known)} != {str}:
+            raise ValueError("not text")
+        return cls(kind[:100], text[:1000], as_where(where), name[:100], tuple(known[:500]))
+
+
+class Conversation(Link):
+    """`stuck` is shared by a submission's checks: the functions that ran out of time, and how.
+
+    `handlers` answer the requests of the student's process that are not about objects.
+    """
+
+    def __init__(self, process: Process, budget: Budget, stuck: dict[str, Cause]) -> None:
+        super().__init__(first_number=1)
+        self.process, self.stuck = process, stuck
+        self.handlers: dict[str, Callable[..., Any]] = {}
+        self.listeners: dict[str, Callable[..., None]] = {}
+        self.before_call: Callable[[], None] = lambda: None
+        self.access = Access(())
+        self.operators = Operators((), ())
+        self.stop: Stop | None = None
+        self.closed = False
+        self.running: dict[str, int] = {}  # the top-level statement of each file being loaded
+        self._originals: dict[int, tuple[Any, Any, list[Any]]] = {}
+        self._given: set[int] = set()
+        self._depth = 0
+        self.next_check(budget)
+
+    def next_check(self, budget: Budget) -> None:
+        self.clock = Clock(self.process, budget)
+        self.transcript = Transcript()
+        self.errors: dict[int, Explanation] = {}
+        self.callee = ""
+        self.result_is_returned = False  # by a call, rather than read from an attribute
+        self.result: Any = None
+        self.returned_from: Where = None
+        self.requests = self.printed = 0
+        self.slowest_call = 0.0
+
+    def halt(self, stop: Stop) -> Stop:
+        """Remember the first stop, so that it decides the verdict even if a test swallows it."""
+        if self.stop is None:
+            if stop.cause == "cpu" and self.printed > _FLOOD:
+                stop = Stop("output")
+            self.stop = stop
+            key = TOP_LEVEL if self.running else self.callee
+            if stop.cause in ("cpu", "sleep", "wait") and key:
+                self.stuck.setdefault(key, stop.cause)
+        return self.stop
+
+    def close(self) -> None:
+        """Undo what the student did to the test's own lists: other checks use them too."""
+        self.closed = True
+        for container, base, items in self._originals.values():
+            fill(container, base, items)
+        self._originals.clear()
+        self.result = None
+
+    def request(self, operation: str, *arguments: Any) -> Any:
+        if self.closed:
+            raise Stop("fault", _("A test kept one of the student's objects from an earlier test."))
+        if self.stop:
+            raise self.stop
+        with self._lock:
+            if operation in ("method", "getattr") and arguments[1] in PREDICATES:
+                if local := self._predicate_of_data(*arguments[:2]):
+                    return local(*arguments[2], **dict(arguments[3])) if arguments[2:] else local
+            if self._depth or (operation == "special" and _is_for_a_message()):
+                return self._exchange(operation, arguments)
+            if operation in _CALLS:
+                self._depth += 1
+                try:
+                    self.before_call()
+                finally:
+                    self._depth -= 1
+                self.callee, self.printed = _callee(operation, arguments), 0
+                self.returned_from = None
+            self.requests += 1
+            self.result_is_returned = operation in _CALLS
+            self.transcript.add(operation, arguments)
+            self.clock.start_call(self.stuck.get(self.callee) if operation in _CALLS else None)
+            started = perf_counter()
+            self.result = result = self._exchange(operation, arguments)
+            self.slowest_call = max(self.slowest_call, perf_counter() - started)
+            if operation in (*_CALLS, "getattr"):
+                self.transcript.name_result(result)
+            return result
+
+    def _exchange(self, operation: str, arguments: tuple[Any, ...]) -> Any:
+        self._depth += 1
+        try:
+            self.send(operation, arguments)
+            while True:
+                kind, values = self.receive()
+                if kind in ("return", "raise"):
+                    break
+                self.serve(kind, values)
+        except Stop as stop:
+            raise self.halt(stop) from None
+        except BaseException:
+            self.closed = True  # the student's call is still under way: the process is lost
+            raise
+        finally:
+            self._depth -= 1
+        if kind == "raise":
+            raise values[0]
+        return values[0]
+
+    def write(self, message: str) -> None:
+        self.process.send(message)
+
+    def send(self, kind: str, values: tuple[Any, ...]) -> None:
+        try:
+            super().send(kind, values)
+        except (TooLarge, RecursionError):
+            raise Stop("fault", _("A test passes a value that is too large to cross.")) from None
+
+    def receive(self) -> tuple[str, list[Any]]:
+        message = self.clock.next_message()
+        try:
+            kind, values = self.unpack(message)
+            if self.maybe_tangled:
+                check_shape([*values, *self.changed])
+                self.changed = []
+            if kind == "return":
+                self.returned_from = as_where(values[1]) or self.returned_from
+            elif kind == "raise":
+                if not issubclass(type(values[0]), BaseException):
+                    raise ValueError("not an exception")
+                self.errors[id(values[0])] = Explanation.of(values[1])
+            elif type(kind) is not str:
+                raise ValueError("not a message")
+        except (TooLarge, RecursionError, MemoryError):
+            raise Stop("huge") from None
+        except Exception:
+            raise Stop("crash") from None
+        return kind, values
+
+    def serve(self, operation: str, arguments: list[Any]) -> None:
+        match operation, *arguments:
+            case "stop", str(cause), detail, where if cause in _OWN_CAUSES:
+                place = as_where(detail) or as_where(where)
+                raise Stop(cause, where=place)  # type: ignore[arg-type]
+            case "output", "stdout" | "stderr" as stream, str(text):
+                self.printed += len(text)
+                self.listeners.get("output", lambda *_: None)(stream, text)
+            case "at", str(file), int(line):
+                self.running[file] = line
+                self.clock.start_call(self.stuck.get(TOP_LEVEL))
+                self.listeners.get("at", lambda *_: None)(file, line)
+            case "loaded", str(file):
+                self.running.pop(file, None)
+                self.clock.start_call(self.stuck.get(TOP_LEVEL if self.running else self.callee))
+            case "failed" | "results", *_:
+                try:
+                    self.listeners.get(operation, lambda *_: None)(*arguments)
+                except (TypeError, ValueError):
+                    raise Stop("crash") from None
+            case _:
+                self._answer(operation, arguments)
+
+    def _answer(self, operation: str, arguments: list[Any]) -> None:
+        try:
+            if operation in self.handlers:
+                result = self.handlers[operation](*arguments)
+            else:
+                result = self.access.perform(operation, arguments, self._given)
+        except Exception as error:
+            self.send("raise", (error,))
+        else:
+            self.send("return", (result,))
+
+    def operate(self, owner: type, target: Any, name: str, *arguments: Any) -> Any:
+        def ask(other: Any) -> Any:
+            given = (other, *arguments[1:])
+            if type(other) is object and not self.closed:  # a decoy, not part of the test
+                return self._exchange("special", (owner, target, name, given, ()))
+            return self.request("special", owner, target, name, given, ())
+
+        try:
+            return self.operators.apply(owner, target, name, arguments[0], ask)
+        except Stop as stop:
+            raise self.halt(stop) from None
+
+    def _predicate_of_data(self, target: Any, name: str) -> Any:
+        owner = type(target)
+        if issubclass(owner, type | FunctionStandIn) or self.operators.allows(owner, name):
+            return None
+        if not hasattr(data_base(owner), name):
+            raise self.halt(Stop("not_data", name_of(owner)))
+        return types.MethodType(getattr(data_base(owner), name), target)
+
+    def encode_object(self, value: Any) -> Any:
+        if id(value) not in self.numbers:
+            if is_stand_in(value):
+                raise Stop(
+                    "fault", _("A test kept one of the student's objects from an earlier test.")
+                )
+            if isinstance(value, types.ModuleType | types.CodeType):
+                name = getattr(value, "__name__", "")
+                return ["module", name] if name in sys.stdlib_module_names else None
+            self._given.add(id(value))
+        return super().encode_object(value)
+
+    def _refill(self, number: int, trees: list[Any]) -> None:
+        container = self.objects[number]
+        if number % 2 and id(container) not in self._originals:
+            base = data_base(type(container))
+            self._originals[id(container)] = container, base, contents(container, base)
+        super()._refill(number, trees)
+
+
+def _is_for_a_message() -> bool:
+    """Is a library asking for a repr to word a failure? That is no part of the test."""
+    frame: types.FrameType | None = sys._getframe(3)
+    for _depth in range(4):
+        if frame is None or frame.f_globals.get("__name__") in _WORDING_MODULES:
+            return frame is not None
+        frame = frame.f_back
+    return False
+
+
+def _callee(operation: str, arguments: tuple[Any, ...]) -> str:
+    """The name of the student's function that an operation runs."""
+    match operation:
+        case "call" if issubclass(type(arguments[0]), type):
+            return f"{name_of(arguments[0])}.__init__"
+        case "call":
+            return name_of(arguments[0])
+        case "method":
+            return f"{name_of(type(arguments[0]))}.{arguments[1]}"
+        case "special":
+            return f"{name_of(arguments[0])}.{arguments[2]}"
+    return str(arguments[0])

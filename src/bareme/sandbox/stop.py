@@ -1,0 +1,43 @@
+"""What ends a check from outside the test."""
+
+from typing import Literal
+
+Cause = Literal[
+    # The student's doing.
+    "cpu",
+    "sleep",
+    "wait",
+    "memory",
+    "output",
+    "huge",
+    "cyclic",
+    "crash",
+    "exit",
+    "input",
+    "set_aside",
+    "absent",
+    "always_equal",
+    "not_data",
+    # Nobody's fault, or the grader's.
+    "fault",
+    "unlendable",
+    "unrecorded",
+    "ask_teacher",
+]
+Where = tuple[str, int] | None
+
+
+class Stop(BaseException):
+    """Not an Exception, so that a test's `except` or `pytest.raises` cannot take it for a pass."""
+
+    def __init__(self, cause: Cause, detail: str = "", where: Where = None) -> None:
+        super().__init__(cause, detail)
+        self.cause, self.detail, self.where = cause, detail, where
+
+
+def as_where(value: object) -> Where:
+    """A place as the student's process reported it, which may be anything."""
+    match value:
+        case (str(file), int(line)):
+            return file, line
+    return None
