@@ -1,3 +1,28 @@
-"""Bareme, an autograder for Python exercises."""
+"""Bareme, an autograder for Python exercises.
+
+The names in `__all__`, for use in a grader's tests, are the whole public Python interface.
+"""
+
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+__all__ = ["answer", "ask_teacher", "reference", "run_script", "same_as_reference", "translate"]
+
+
+if TYPE_CHECKING:
+    from bareme.authoring import (
+        answer,
+        ask_teacher,
+        reference,
+        run_script,
+        same_as_reference,
+        translate,
+    )
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'bareme' has no attribute {name!r}")
+    from bareme import authoring
+
+    return getattr(authoring, name)

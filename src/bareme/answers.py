@@ -19,7 +19,7 @@ def sections(text: str, labels: Collection[str]) -> dict[str, str]:
     fences_close = sum(line.lstrip().startswith("```") for line in lines) % 2 == 0
     for line in lines:
         fenced ^= fences_close and line.lstrip().startswith("```")
-        match = None if fenced else heading.match(line)
+        match = None if fenced else heading.match(line[:200])
         label = by_key[match[2].casefold()] if match else ""
         if match and not (label in found and len(match[1]) > depth):
             current, depth = found.setdefault(label, []), len(match[1])

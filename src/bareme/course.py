@@ -48,10 +48,19 @@ def find_course(given: Path | None, outside: Path | None = None) -> Path:
 def load_exercises(course: Path, wanted: Sequence[str] = ()) -> list[Exercise]:
     """The wanted exercises (default: all), in the order of their names."""
     definitions = _definitions(course)
-    if unknown := [id for id in wanted if id not in definitions]:
-        message = _("Unknown exercise {id}. This course has: {known}.")
-        raise UserError(message.format(id=unknown[0], known=", ".join(definitions)))
+    _check_known(wanted, list(definitions))
     return [_load(course, path) for id, path in definitions.items() if not wanted or id in wanted]
+
+
+def select(exercises: list[Exercise], wanted: Sequence[str]) -> list[Exercise]:
+    _check_known(wanted, [exercise.id for exercise in exercises])
+    return [exercise for exercise in exercises if not wanted or exercise.id in wanted]
+
+
+def _check_known(wanted: Sequence[str], known: list[str]) -> None:
+    if unknown := [id for id in wanted if id not in known]:
+        message = _("Unknown exercise {id}. This course has: {known}.")
+        raise UserError(message.format(id=unknown[0], known=", ".join(known)))
 
 
 def _definitions(course: Path) -> dict[str, Path]:

@@ -51,6 +51,12 @@ class Exercise(msgspec.Struct, dict=True):
     def template_work(self) -> Work:
         return self._as_work(self.template)
 
+    def prerequisites(self, question: str) -> list[str]:
+        """The questions that this one builds on, directly or not."""
+        direct = self.questions[question].builds_on
+        found = {*direct, *(earlier for other in direct for earlier in self.prerequisites(other))}
+        return [id for id in self.questions if id in found]
+
     def _as_work(self, folder: Files) -> Work:
         return Work(
             {

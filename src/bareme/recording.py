@@ -11,7 +11,10 @@ RECORDING = "recorded.json"
 
 
 class PlannedCheck(msgspec.Struct, omit_defaults=True):
-    """A check of the exercise, and what running the reference showed about it."""
+    """A check of the exercise, and what running the reference showed about it.
+
+    `operators` are those that the check applied between the reference's objects and plain data.
+    """
 
     id: str
     question: str
@@ -21,7 +24,8 @@ class PlannedCheck(msgspec.Struct, omit_defaults=True):
     hidden: bool = False
     skipped: bool = False
     fault: str = ""
-    mixes_objects_with_data: bool = False
+    operators: list[str] = []
+    calibrated: bool = False
     seconds: float = 0.0
     slowest_call: float = 0.0
 

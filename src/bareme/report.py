@@ -75,9 +75,10 @@ class Check(Struct):
 
 
 class Question(Struct, kw_only=True):
-    """`exact_score` and `exact_max_score` are the unrounded fractions. `lent` names the parts of
-    the reference that stood in for the student's earlier mistakes. `answer` is a written answer.
-    `marked_by_teacher` and `comment` come from marks.csv."""
+    """`exact_score` and `exact_max_score` are the unrounded fractions. `automatic` is false when
+    the mark is the teacher's to give. `lent` names the parts of the reference that stood in for the
+    student's earlier mistakes. `answer` is a written answer. `marked_by_teacher` and `comment` come
+    from marks.csv."""
 
     id: str
     title: str
@@ -86,6 +87,7 @@ class Question(Struct, kw_only=True):
     max_score: float
     exact_score: str | None
     exact_max_score: str
+    automatic: bool = True
     checks: list[Check] = []
     lent: list[str] = []
     answer: str = ""

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
 
-from bareme.report import ExerciseReport, Note, Provenance, Question, Report, Status, Student
+from bareme.report import Check, ExerciseReport, Note, Provenance, Question, Report, Status, Student
 
 
+@lru_cache(maxsize=256)
 def exact(number: float) -> Fraction:
     """The decimal that the teacher typed, not its binary neighbour."""
     return Fraction(str(number))
@@ -27,6 +29,17 @@ def score_fields(earned: Fraction | None, worth: Fraction) -> dict[str, Any]:
         "exact_score": None if earned is None else str(earned),
         "exact_max_score": str(worth),
     }
+
+
+def share_passed(checks: Iterable[Check]) -> Fraction:
+    """Points come from a recorded pass and from nothing else."""
+    passed = total = Fraction(0)
+    for check in checks:
+        if check.verdict != "skipped":
+            weight = exact(check.weight)
+            total += weight
+            passed += weight if check.verdict == "pass" else 0
+    return passed / total if total else Fraction(0)
 
 
 def status_of(earned: Fraction, worth: Fraction) -> Status:
@@ -75,11 +88,15 @@ def student_report(
     )
 
 
+def _is_secret(check: Check) -> bool:
+    return check.hidden and check.verdict != "skipped"
+
+
 def for_student(report: Report) -> Report:
     """The report without what hidden checks would give away."""
 
     def redacted(question: Question) -> Question:
-        checks = [replace(c, feedback=None) if c.hidden else c for c in question.checks]
+        checks = [replace(c, feedback=None) if _is_secret(c) else c for c in question.checks]
         return replace(question, checks=checks)
 
     exercises = [

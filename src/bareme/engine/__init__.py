@@ -1,0 +1,1 @@
+"""Grading one student's work on one exercise."""

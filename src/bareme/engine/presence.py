@@ -1,0 +1,117 @@
+"""Has the student answered a question at all?"""
+
+import ast
+import re
+
+from bareme.answers import sections
+from bareme.definition import QuestionSpec
+from bareme.engine.program import Program
+from bareme.exercise import Exercise
+from bareme.submission import Work
+
+
+def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
+    """By question. A section that is as in the template is no answer."""
+    specs = {id: spec.answer for id, spec in exercise.questions.items() if spec.answer}
+    answers = {}
+    for file in {answer.file for answer in specs.values()} & work.files.keys():
+        labels = {answer.label: id for id, answer in specs.items() if answer.file == file}
+        blank = exercise.template_work.files.get(file)
+        given = sections(blank.text, labels) if blank else {}
+        for label, text in sections(work.files[file].text, labels).items():
+            if text.split() not in ([], ["..."], ["…"], given.get(label, "").split()):
+                answers[labels[label]] = text
+    return answers
+
+
+def has_unlabelled_writing(exercise: Exercise, work: Work, file: str) -> bool:
+    """Did the student write in this file, outside any heading that we know?"""
+    if file not in work.files:
+        return False
+    labels = [
+        q.answer.label for q in exercise.questions.values() if q.answer and q.answer.file == file
+    ]
+    blank = exercise.template_work.files.get(file)
+    text = work.files[file].text
+    found = sections(text, labels)
+    if len(found) == len(labels):
+        return False
+    known = {
+        line.strip()
+        for part in (blank.text if blank else "", *found.values())
+        for line in part.split("\n")
+    }
+    lines = re.sub(r"(?s)<!--.{0,2000}?-->", "", text).split("\n")
+    return any(
+        line.strip() not in known and not line.lstrip().startswith("#")
+        for line in lines
+        if line.strip()
+    )
+
+
+def files_needed(exercise: Exercise, spec: QuestionSpec) -> list[str]:
+    if spec.answer:
+        return [spec.answer.file]
+    if spec.proposed_tests:
+        return spec.proposed_tests.files
+    if spec.defines:
+        return [path.partition(".")[0] + ".py" for path in spec.defines]
+    written = {q.answer.file for q in exercise.questions.values() if q.answer}
+    return [name for name in exercise.definition.files if name not in written]
+
+
+def is_untouched(
+    exercise: Exercise, spec: QuestionSpec, program: Program, template: Program
+) -> bool:
+    """The code that answers the question is absent or as in the template, comments aside."""
+    files = [name for name in files_needed(exercise, spec) if name in program.work.files]
+    if all(is_blank(name, program, template) for name in files):
+        return True
+    return bool(spec.defines) and all(
+        _is_as_given(path, program, template) for path in spec.defines
+    )
+
+
+def is_undefined(spec: QuestionSpec, program: Program) -> bool:
+    """No definition has the name, and no syntax error may be hiding one."""
+    hidden = any(
+        b.name.count(".") == 0 for m in program.modules.values() for b in m.broken if b.name
+    )
+    return bool(spec.defines) and not hidden and not any(map(program.find, spec.defines))
+
+
+def is_blank(name: str, program: Program, template: Program) -> bool:
+    module, given = program.modules.get(name), template.modules.get(name)
+    text, blank = program.work.files[name].text, template.work.files.get(name)
+    if not text.strip() or (blank and text.split() == blank.text.split() and not module):
+        return True
+    if not module or (module.broken and not (given and module.text == given.text)):
+        return False
+    return not module.tree.body or bool(given and _same(module.tree, given.tree))
+
+
+def _is_as_given(path: str, program: Program, template: Program) -> bool:
+    node, given = program.find(path), template.find(path)
+    if not node or not given or not _same(node, given):
+        return False
+    module = program.modules[path.partition(".")[0] + ".py"]
+    name = re.escape(path.rpartition(".")[2])
+    return not re.search(rf"\b{name}\s*=[^=]|import\b.*\b{name}\b", module.text)  # rebound later
+
+
+def _same(one: object, other: object) -> bool:
+    """Equal trees, docstrings aside. Stops at the first difference, which is usually early."""
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, list) and isinstance(other, list):
+        one, other = ([n for n in nodes if not _is_text(n)] for nodes in (one, other))
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, ast.AST):
+        return all(
+            _same(getattr(one, name, None), getattr(other, name, None)) for name in one._fields
+        )
+    return one == other
+
+
+def _is_text(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)

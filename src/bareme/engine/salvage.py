@@ -1,0 +1,191 @@
+"""Setting aside the parts of a file that do not compile. Nothing is corrected, no line moves."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from typing import NamedTuple
+
+_DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\b\s*(\w+)", re.IGNORECASE)
+_METHOD = re.compile(r"\s*def\s*\w+\s*\(\s*self\b")
+_CLAUSE = re.compile(r"\s*(?:(?:else|elif|except|finally)\b|[)\]}])")
+_ONLY_IN_FUNCTIONS = re.compile(r"(?:return|yield|nonlocal|break|continue)\b|.*\bself\b")
+_UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
+_MAX_CONTINUATION = 200
+_MAX_PARTS = 200
+
+
+class Broken(NamedTuple):
+    """`name` is the function, `Class.method` or class that was set aside, if it was one."""
+
+    line: int
+    error: str
+    name: str
+
+
+def syntax_error(source: str | ast.Module) -> SyntaxError | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "<submission>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError, OverflowError) as error:
+        return SyntaxError(str(error) or "too complex")
+    return None
+
+
+def salvage(text: str, file: str) -> tuple[str, list[Broken]]:
+    """Text that compiles, where calling a part that did not raises SetAside."""
+    work = _Salvage(text.split("\n"), file)
+    work.top_level()
+    repaired = "\n".join(work.lines)
+    if error := syntax_error(repaired):
+        return "", [*work.broken[:5], Broken(error.lineno or 1, error.msg, "*")]
+    return repaired, work.broken
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _is_code(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
+class _Salvage:
+    def __init__(self, lines: list[str], file: str) -> None:
+        self.lines, self.file = lines, file
+        self.broken: list[Broken] = []
+
+    def top_level(self) -> None:
+        starts = self._starts(0, len(self.lines), "")
+        parts = self._parts(starts, len(self.lines), header="")
+        index = 0
+        while index < len(parts):
+            start, end, error = parts[index]
+            found = self._definition(start, end)
+            index += 1
+            # A line that lost its indentation cuts a definition in two: join them again.
+            while found and index < len(parts) and self._continues(found[1], parts[index], error):
+                end, error = parts[index][1], error or parts[index][2]
+                index += 1
+            if error and not (found and found[1] == "class" and self._class(start, end, found[2])):
+                self._set_aside(start, end, self._error(start, end, "") or error, "", "")
+
+    def _continues(
+        self, kind: str, part: tuple[int, int, Broken | None], error: Broken | None
+    ) -> bool:
+        start, end, own_error = part
+        if kind == "class" and own_error and not self.lines[start].startswith("class"):
+            if any(_METHOD.match(line) for line in self.lines[start:end]):
+                return True
+        if self._definition(start, end):
+            return False
+        if error and "expected an indented block" in error.error:
+            return kind == "def" or bool(own_error)
+        return bool(own_error and _ONLY_IN_FUNCTIONS.match(self.lines[start]))
+
+    def _class(self, start: int, end: int, name: str) -> bool:
+        """Set aside the broken members alone. False if the class's own line is at fault."""
+        first = next(
+            (
+                n
+                for n in range(start + 1, end)
+                if _indent(self.lines[n]) and _is_code(self.lines[n])
+            ),
+            end,
+        )
+        if first == end or syntax_error("\n".join([*self.lines[start:first], " pass"])):
+            return False
+        body = self.lines[first:end]
+        indents = Counter(
+            _indent(line) for line in body if _DEFINITION.match(line) and _indent(line)
+        )
+        indents[_indent(body[0])] += 1
+        indent = max(
+            indents, key=lambda candidate: (indents[candidate], candidate == _indent(body[0]))
+        )
+        header = f"class _:\n{indent}pass\n"
+        saved = self.lines[start:end], list(self.broken)
+        starts = self._starts(first, end, indent)
+        for begin, stop, error in self._parts(starts, end, header):
+            if error:
+                self._set_aside(begin, stop, error, indent, f"{name}.")
+        if self._error(start, end, ""):
+            self.lines[start:end], self.broken = saved
+            return False
+        return True
+
+    def _starts(self, start: int, end: int, indent: str) -> list[int]:
+        """The lines at which a statement of this indentation may begin."""
+        starts, previous = [start], ""
+        for number in range(start, end):
+            line = self.lines[number]
+            if not _is_code(line):
+                continue
+            aligned = _indent(line) == indent and not _CLAUSE.match(line)
+            if indent:
+                misplaced = _METHOD.match(line)
+                in_body = (
+                    aligned
+                    and not _DEFINITION.match(line)
+                    and not line.lstrip().startswith(("@", "def"))
+                )
+                stray = in_body and (
+                    _ONLY_IN_FUNCTIONS.match(line.strip()) or previous.rstrip().endswith(":")
+                )
+                aligned = bool((aligned and not stray) or misplaced)
+            elif _indent(line) and _DEFINITION.match(line) and len(_indent(line)) == 1:
+                aligned = not _METHOD.match(line) and _indent(previous) != _indent(line)
+            if aligned and number > start and not previous.lstrip().startswith("@"):
+                starts.append(number)
+            previous = line
+        return starts
+
+    def _parts(
+        self, starts: list[int], end: int, header: str
+    ) -> list[tuple[int, int, Broken | None]]:
+        """Cut into statements. A string or a bracket may run over what looks like a start."""
+        bounds, parts, index = [*starts, end], [], 0
+        while index < len(starts):
+            last = index + 1
+            error = trial = self._error(bounds[index], bounds[last], header)
+            tries = _MAX_CONTINUATION if len(self.broken) + len(parts) < _MAX_PARTS else 0
+            for further in range(last + 1, min(last + tries, len(bounds))):
+                if not trial or not any(sign in trial.error for sign in _UNFINISHED):
+                    break
+                trial = self._error(bounds[index], bounds[further], header)
+                if not trial:
+                    last, error = further, None
+            parts.append((bounds[index], bounds[last], error))
+            index = last
+        return parts
+
+    def _error(self, start: int, end: int, header: str) -> Broken | None:
+        # Padding keeps the line numbers that Python quotes in its messages right.
+        padding = "\n" * max(start - header.count("\n"), 0)
+        error = syntax_error(header + padding + "\n".join(self.lines[start:end]) + "\n")
+        if error is None:
+            return None
+        shift = max(header.count("\n") - start, 0)
+        last = max((n for n in range(start, end) if _is_code(self.lines[n])), default=start) + 1
+        return Broken(min(max((error.lineno or 0) - shift, start + 1), last), error.msg, "")
+
+    def _definition(self, start: int, end: int) -> tuple[int, str, str] | None:
+        for number in range(start, end):
+            line = self.lines[number]
+            if _is_code(line) and not line.lstrip().startswith("@"):
+                match = _DEFINITION.match(line) or re.match(r"\s*(def)(__\w+)", line)
+                return (number, match[1].lower(), match[2]) if match else None
+        return None
+
+    def _set_aside(self, start: int, end: int, error: Broken, indent: str, prefix: str) -> None:
+        found = self._definition(start, end)
+        self.lines[start:end] = [""] * (end - start)
+        name = found[2] if found and not syntax_error(f"def {found[2]}(): pass") else ""
+        call = f"__set_aside__({self.file!r}, {error.line})"
+        if found and name:
+            self.lines[found[0]] = f"{indent}def {name}(*_, **__): {call}"
+        elif indent:
+            self.lines[start] = f"{indent}pass"
+        self.broken.append(error._replace(name=prefix + name if name else ""))

@@ -1,0 +1,157 @@
+"""Plain sentences for what goes wrong, with the beginner's usual slips recognised."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from bareme.engine.salvage import Broken
+from bareme.i18n import _
+from bareme.report import Verdict
+from bareme.sandbox.conversation import Explanation
+from bareme.sandbox.stop import Cause, Stop
+from bareme.sandbox.transcript import without_addresses
+from bareme.text import printable
+
+VERDICTS: dict[Cause, Verdict] = {
+    "cpu": "time",
+    "sleep": "time",
+    "wait": "time",
+    "memory": "memory",
+    "output": "output",
+    "huge": "output",
+    "cyclic": "output",
+    "crash": "crash",
+    "exit": "crash",
+    "input": "exception",
+    "set_aside": "exception",
+    "absent": "exception",
+    "always_equal": "wrong_answer",
+    "not_data": "wrong_answer",
+    "fault": "grader_fault",
+    "unlendable": "grader_fault",
+    "unrecorded": "skipped",
+    "ask_teacher": "skipped",
+}
+
+
+def stopped(stop: Stop) -> str:
+    match stop.cause:
+        case "cpu":
+            return _("Your code ran for too long. Is there a loop that never ends?")
+        case "sleep" | "wait":
+            return _("Your code waited for too long. Remove sleep(), or whatever it waits for.")
+        case "memory":
+            return _("Your code used too much memory. Is a list or a string growing without end?")
+        case "output":
+            return _("Your code printed too much. Is there a print() in a loop that never ends?")
+        case "huge":
+            return _("Your code produced a value far too large to be the answer.")
+        case "cyclic":
+            return _(
+                "Your code produced a value that contains itself, such as a list appended to "
+                "itself."
+            )
+        case "crash":
+            return _("Your code made Python itself crash.")
+        case "exit":
+            return _(
+                "Your code ended the whole process, as os._exit() does. Return a result instead."
+            )
+        case "input":
+            return _("Your code calls input(), but nobody is there to type. Use the parameters.")
+        case "set_aside":
+            return _("This needs code that has a syntax error.")
+        case "absent":
+            module, _dot, name = stop.detail.partition(".")
+            return _("{name} is not defined in {file}.").format(name=name, file=f"{module}.py")
+        case "always_equal":
+            return _(
+                "Your code produced an object that claims to equal anything. That is no answer."
+            )
+        case "not_data":
+            message = _("Your code produced a {kind} object where a plain value is expected.")
+            return message.format(kind=printable(stop.detail[:60]))
+        case "unrecorded":
+            return teacher_only()
+    return printable(stop.detail)
+
+
+def teacher_only() -> str:
+    return _("Only the teacher's run judges this.")
+
+
+def dots_left() -> str:
+    return _("A `...` is still there: replace it with your code.")
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest name, or nothing."""
+    by_lower = {other.lower(): other for other in known if other != name}
+    near = difflib.get_close_matches(name.lower(), by_lower, 1, 0.75)
+    if not near:
+        return ""
+    sentence = _("Check the spelling: `{name}` is not `{near}`.")
+    return printable(sentence.format(name=name, near=by_lower[near[0]][:80]))
+
+
+def raised(error: Explanation) -> str:
+    text = printable(without_addresses(error.text)[:300])
+    if error.kind == "SystemExit":
+        return _("Your code calls exit(), which ends the whole program. Use return instead.")
+    if error.kind == "RecursionError":
+        return _("A function calls itself without end (RecursionError). Is its base case reached?")
+    if error.name == "tkinter":
+        return _(
+            "Your code opens a window (tkinter, turtle), and there is no screen while grading."
+        )
+    head = _("Your code raised {error}").format(
+        error=printable(error.kind) + f": {text}" * bool(text)
+    )
+    return "\n".join(filter(None, (head, _advice(error, text))))
+
+
+def _advice(error: Explanation, text: str) -> str:
+    counts = re.search(r"\.\w+\(\) takes (\d+) positional arguments? but (\d+)", text)
+    if "ellipsis" in text.lower():
+        return dots_left()
+    if error.name == "self" or (counts and int(counts[2]) == int(counts[1]) + 1):
+        return _("Did you forget `self` as the first parameter of the method?")
+    if "() takes no arguments" in text:
+        return _(
+            "The class has no __init__ method. Check its spelling: two underscores on each side."
+        )
+    if error.kind == "NameError" and f"self.{error.name}" in error.known:
+        return _("Did you forget `self.`? Write self.{name}.").format(name=printable(error.name))
+    if error.kind == "ModuleNotFoundError":
+        return _("Only Python's standard library and your own files can be imported.")
+    if error.kind == "PermissionError":
+        return _("While it is graded, your code cannot use outside files, programs or the network.")
+    if "'NoneType'" in text or "(type NoneType)" in text:
+        return _(
+            "A value is None. Does a function lack its return? Note that sort() and append() "
+            "return None."
+        )
+    return nearest(error.name, error.known) if error.name else ""
+
+
+def syntax(broken: Broken, source: str) -> str:
+    error = broken.error
+    if "tabs and spaces" in error or ("indent" in error and re.match(r" *\t", source)):
+        return _("tabs and spaces are mixed in the indentation; use four spaces everywhere")
+    if "expected ':'" in error or (
+        re.match(r"\s*(def|class|if|elif|else|for|while)\b", source) and ":" not in source
+    ):
+        return _("a colon (:) is missing at the end of the line")
+    if "expected an indented block" in error:
+        return _("an indented block must follow the line that ends with a colon")
+    if "indent" in error or "outside function" in error:
+        return _("the indentation does not line up with the lines around it")
+    if re.search("[‘’“”«»]", error):
+        return _("curly quotes are not Python; type straight ones (' or \")")
+    if "never closed" in error or "unmatched" in error or "does not match" in error:
+        return _("a bracket is not closed, or closed once too often")
+    if "unterminated" in error:
+        return _("a string has no closing quote")
+    if "'=='" in error:
+        return _("= assigns a value; to compare, write ==")
+    return printable(error[:200])
