@@ -1,0 +1,153 @@
+"""From submissions to reports, in order, holding only a few of them in memory."""
+
+import contextlib
+import hashlib
+import os
+import platform
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from itertools import islice
+
+import msgspec
+
+from bareme import i18n, scoring
+from bareme.batch.cache import Cache
+from bareme.batch.task import gave_way, grade_jobs, harness_digest
+from bareme.batch.worker import workers
+from bareme.errors import UserError
+from bareme.exercise import Exercise
+from bareme.graded import Graded
+from bareme.i18n import _
+from bareme.report import Provenance, Report
+from bareme.submission import Submission
+
+_CHUNKS_AHEAD = 6
+_MAX_CHUNK = 12
+_decode = msgspec.msgpack.Decoder(Graded).decode
+
+
+@contextlib.contextmanager
+def local(jobs: int) -> Iterator[tuple[Executor, int]]:
+    executor = ThreadPoolExecutor(jobs)
+    try:
+        yield executor, jobs
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+        workers.stop()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def grade_one(
+    exercises: Sequence[Exercise], submission: Submission, executor: Executor
+) -> Iterator[Report]:
+    """Starts at once; the iterator waits for the report."""
+    results = Batch(exercises, executor, 1, Cache(None)).reports([submission], 1)
+    return (report for report, _submission in results)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("pytest", "hypothesis")}
+    return {"bareme": harness_digest(), "python": platform.python_version(), **libraries}
+
+
+@dataclass
+class _Slot:
+    """One student's work on one exercise."""
+
+    work_hash: str
+    key: bytes
+    result: bytes | None
+    cached: bool
+
+
+@dataclass
+class _Chunk:
+    rows: list[tuple[Submission, list[_Slot]]] = field(default_factory=list)
+    jobs: list[tuple[int, bytes]] = field(default_factory=list)
+    future: "Future[list[bytes]] | None" = None
+
+
+class Batch:
+    def __init__(
+        self, exercises: Sequence[Exercise], executor: Executor, jobs: int, cache: Cache
+    ) -> None:
+        self._exercises, self._executor, self._jobs, self._cache = exercises, executor, jobs, cache
+        self._encoded = [msgspec.msgpack.encode(exercise) for exercise in exercises]
+        settings = [_versions(), i18n.language(), platform.system(), os.environ.get("BAREME_START")]
+        self._settings = repr(settings)
+
+    def reports(
+        self, submissions: Iterable[Submission], count: int
+    ) -> Iterator[tuple[Report, Submission]]:
+        # Small classes go one by one, to keep every worker busy and the progress bar honest.
+        size = max(1, min(_MAX_CHUNK // len(self._exercises), count // (20 * self._jobs)))
+        remaining = iter(submissions)
+        chunks = map(self._submit, iter(lambda: list(islice(remaining, size)), []))
+        waiting = deque(islice(chunks, _CHUNKS_AHEAD * self._jobs))  # these start at once
+
+        def collect() -> Iterator[tuple[Report, Submission]]:
+            while waiting:
+                yield from self._collect(waiting.popleft())
+                waiting.extend(islice(chunks, 1))
+
+        return collect()
+
+    def _submit(self, submissions: list[Submission]) -> _Chunk:
+        chunk = _Chunk()
+        for submission in submissions:
+            slots = []
+            for index, exercise in enumerate(self._exercises):
+                work = msgspec.msgpack.encode(submission.work[exercise.id], order="deterministic")
+                work_hash = hashlib.sha256(work).hexdigest()
+                key = hashlib.sha256(
+                    f"{self._settings}{exercise.digest}{work_hash}".encode()
+                ).digest()
+                result = self._cache.get(key)
+                slots.append(_Slot(work_hash, key, result, cached=result is not None))
+                chunk.jobs += [] if result else [(index, work)]
+            chunk.rows.append((submission, slots))
+        if chunk.jobs:
+            task = harness_digest(), i18n.language(), self._encoded, chunk.jobs
+            chunk.future = self._executor.submit(grade_jobs, *task)
+        return chunk
+
+    def _results(self, chunk: _Chunk) -> list[bytes]:
+        try:
+            return chunk.future.result() if chunk.future else []
+        except UserError:
+            raise
+        except CancelledError:
+            raise UserError(_("The scheduler was lost. Run the command again to finish.")) from None
+        except Exception as error:
+            message = _("The grader failed: {error}").format(error=type(error).__name__)
+            return [gave_way(self._encoded[index], message) for index, _work in chunk.jobs]
+
+    def _collect(self, chunk: _Chunk) -> Iterator[tuple[Report, Submission]]:
+        fresh = iter(self._results(chunk))
+        for submission, slots in chunk.rows:
+            provenance, reports, ids = Provenance(_versions()), [], [e.id for e in self._exercises]
+            notes = [note for note in submission.notes if note.exercise in (None, *ids)]
+            protections = []
+            for exercise, slot in zip(self._exercises, slots, strict=True):
+                result = slot.result or next(fresh)
+                graded = _decode(result)
+                if slot.cached:
+                    provenance.cached.append(exercise.id)
+                elif graded.repeatable:
+                    self._cache.put(slot.key, result)
+                reports.append(graded.report)
+                notes += graded.notes
+                protections += [graded.protections] if graded.protections else []
+                provenance.submission_hashes[exercise.id] = slot.work_hash
+                provenance.grader_hashes[exercise.id] = exercise.digest
+                provenance.seconds = round(provenance.seconds + graded.seconds, 4)
+            provenance.isolation = min(protections, key=len, default=[])
+            yield scoring.student_report(submission.student, reports, notes, provenance), submission

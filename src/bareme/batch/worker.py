@@ -1,0 +1,126 @@
+"""Grader processes. One stays warm for a whole run, and is replaced if a grader kills it."""
+
+import contextlib
+import faulthandler
+import multiprocessing
+import os
+import queue
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from multiprocessing.util import Finalize
+from typing import Any, TypeVar
+
+from bareme import i18n
+
+_FROZEN_SECONDS = 60
+Result = TypeVar("Result")
+
+
+class WorkerDied(Exception):
+    pass
+
+
+class Worker:
+    """Runs functions in a process of its own, since tests change modules, streams and folder."""
+
+    def __init__(self, may_fork: bool = False) -> None:
+        can_fork = may_fork and sys.platform == "linux" and hasattr(os, "fork")
+        starter: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
+        multiprocessing.current_process().daemon = False  # or a Dask worker could have no child
+        self._folder = tempfile.mkdtemp(prefix="bareme-")
+        self._pipe, theirs = starter.Pipe()
+        self._process = starter.Process(target=_serve, args=(theirs, self._folder), daemon=True)
+        self._process.start()
+        theirs.close()
+        self.stop = Finalize(self, _stop, (self._process, self._folder), exitpriority=1)
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        try:
+            self._pipe.send((i18n.language(), function, arguments))
+            result, error = self._pipe.recv()
+        except (EOFError, OSError):
+            self.stop()
+            raise WorkerDied from None
+        if error:
+            raise error
+        return result  # type: ignore[no-any-return]
+
+
+def _stop(process: Any, folder: str) -> None:
+    process.kill()  # its student processes end with it
+    process.join()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _serve(pipe: Any, folder: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tempfile.tempdir = folder
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 1)  # a grader's prints must not end up in a JSON report
+    threading.Thread(target=_leave_with_parent, args=(folder, nowhere), daemon=True).start()
+    from bareme.sandbox.process import shared_sandbox
+
+    shared_sandbox("student").release()  # starts while pytest is imported
+    import bareme.engine.marking  # noqa: F401
+
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            language, function, arguments = pipe.recv()
+            i18n.set_language(language)
+            try:
+                answer = function(*arguments), None
+            except Exception as error:
+                answer = None, error
+            pipe.send(answer)
+
+
+def _leave_with_parent(folder: str, nowhere: int) -> None:
+    """Also ends a process that C code has frozen: the timer is then no longer put back."""
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive():
+        faulthandler.dump_traceback_later(_FROZEN_SECONDS, exit=True, file=nowhere)
+        parent.join(1)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+class Workers:
+    """Idle workers, taken by whichever thread has a job."""
+
+    def __init__(self) -> None:
+        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+        self._all: list[Worker] = []
+        self._stopped = False
+
+    def start(self, count: int) -> None:
+        """Call it before any thread exists: forking is faster, but only safe until then."""
+        self._stopped = False
+        while len(self._all) < count:
+            self._all.append(Worker(may_fork=threading.active_count() == 1))
+            self._idle.put(self._all[-1])
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        if self._stopped:
+            raise WorkerDied
+        try:
+            worker = self._idle.get_nowait()
+        except queue.Empty:
+            worker = Worker()
+            self._all.append(worker)
+        try:
+            return worker.call(function, *arguments)
+        finally:
+            if worker.stop.still_active():
+                self._idle.put(worker)
+
+    def stop(self) -> None:
+        self._stopped, self._idle = True, queue.LifoQueue()
+        while self._all:
+            self._all.pop().stop()
+
+
+workers = Workers()

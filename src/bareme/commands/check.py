@@ -1,0 +1,78 @@
+"""`bareme check`: one submission, explained."""
+
+import sys
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from bareme.batch.worker import workers
+from bareme.i18n import _
+
+
+@dataclass
+class Options:
+    path: Path
+    course: Path | None
+    exercise_ids: tuple[str, ...]
+    as_json: bool
+    min_score: float | None
+    watch: bool
+    github: bool
+    junit: Path | None
+    gradescope: Path | None
+
+
+def run(options: Options) -> int:
+    workers.start(1)  # first of all, so that it imports pytest while we import the rest
+    from bareme.batch.run import local
+
+    with local(1) as (executor, _jobs):
+        code = _check(options, executor)
+        if options.watch:
+            import watchfiles
+
+            folder = options.path if options.path.is_dir() else options.path.parent
+            changes = watchfiles.watch(folder, watch_filter=_is_work, raise_interrupt=False)
+            print(_("Waiting for your next save. Ctrl-C stops."), file=sys.stderr, flush=True)
+            for _change in changes:
+                code = _check(options, executor)
+                print(_("Waiting for your next save. Ctrl-C stops."), file=sys.stderr, flush=True)
+    return code
+
+
+def _is_work(change: object, path: str) -> bool:
+    return path.lower().endswith((".py", ".md", ".ipynb", ".txt", ".toml"))
+
+
+def _check(options: Options, executor: Executor) -> int:
+    import msgspec
+
+    from bareme import scoring
+    from bareme.batch.run import grade_one
+    from bareme.ci.reporters import Reporters
+    from bareme.course import find_course, load_exercises, select
+    from bareme.intake import read_submission
+
+    course = load_exercises(find_course(options.course))
+    exercises = select(course, options.exercise_ids)
+    submission = read_submission(options.path, course)
+    reports = grade_one(exercises, submission, executor)
+    if not options.as_json:
+        from bareme.outputs.terminal import show_report
+    report = scoring.for_student(next(reports))
+    reporters = Reporters(github=options.github, junit=options.junit, gradescope=options.gradescope)
+    if options.as_json:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+        sys.stdout.flush()
+    else:
+        show_report(report, clear=options.watch)
+    reporters.add(report, options.path if options.path.is_dir() else options.path.parent)
+    reporters.finish()
+    questions = [question for _exercise, question in report.questions()]
+    if any(question.status == "ungraded" for question in questions):
+        return 3
+    earned, worth = scoring.totals(question for question in questions if question.automatic)
+    wanted = scoring.exact(100 if options.min_score is None else options.min_score)
+    return 0 if earned >= worth * wanted / Fraction(100) else 1

@@ -1,0 +1,102 @@
+"""What `bareme grade` shows in the terminal: its progress, then the class."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from bareme.exercise import Exercise
+from bareme.i18n import _, ngettext
+from bareme.outputs.summary import Summary
+from bareme.outputs.terminal import out_of, plain
+from bareme.report import Report
+from bareme.tables.cells import show_number
+
+_MAX_ROWS, _MAX_LINES = 100, 20
+_CONFINED = {"landlock", "seccomp"}
+Item = TypeVar("Item")
+
+
+class ClassView:
+    def __init__(self, exercises: Sequence[Exercise], out: Path) -> None:
+        self._exercises, self._out = exercises, out
+        self._errors = Console(stderr=True, highlight=False)
+        self._warned = False
+        self._faults: dict[str, None] = {}
+
+    def progress(self, items: Iterable[Item], count: int) -> Iterator[Item]:
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        quiet = not self._errors.is_terminal
+        with Progress(
+            *columns, console=self._errors, transient=True, disable=quiet, redirect_stdout=False
+        ) as bar:
+            yield from bar.track(items, count, description=_("Grading"))
+
+    def notice(self, report: Report) -> None:
+        applied = report.provenance.isolation
+        if applied and not self._warned and not _CONFINED.issubset(applied):
+            self._warned = True
+            message = _(
+                "Warning: this system cannot fully confine students' code (applied: {applied}). "
+                "A determined student could reach your files. Linux, or WSL 2, confines it."
+            )
+            self._errors.print(
+                plain(message.format(applied=", ".join(applied)), "yellow"), soft_wrap=True
+            )
+        for exercise, question in report.questions():
+            faults = (c.feedback for c in question.checks if c.verdict == "grader_fault")
+            if (
+                question.status == "ungraded"
+                and (fault := next(faults, None))
+                and len(self._faults) < _MAX_LINES
+            ):
+                self._faults[f"{exercise.id}/{question.id}: {fault.message}"] = None
+
+    def show(self, summary: Summary) -> None:
+        console = Console(highlight=False)
+        console.width = console.width if console.is_terminal else 200
+        console.print(self._table(summary))
+
+        def say(text: str, style: str = "") -> None:
+            console.print(plain(text, style), soft_wrap=True)
+
+        if hidden := len(summary.students[_MAX_ROWS:]):
+            say(_("… and {count} more in grades.csv").format(count=hidden))
+        if summary.mean is not None:
+            say(_("Mean: {mark}").format(mark=out_of(summary.mean, summary.scale)))
+        for line in summary.attention[:_MAX_LINES]:
+            say(f"! {line}", "yellow")
+        if more := len(summary.attention[_MAX_LINES:]):
+            say("! " + _("… and {count} more in index.html").format(count=more), "yellow")
+        for fault in self._faults:
+            say(_("Grader fault in {fault}").format(fault=fault), "magenta")
+        if pending := sum(row.pending for row in summary.students):
+            message = ngettext(
+                "{count} answer waits for your mark: run `bareme mark`.",
+                "{count} answers wait for your mark: run `bareme mark`.",
+                pending,
+            )
+            say(message.format(count=pending))
+        say(_("Open {page}; the gradebook is beside it.").format(page=self._out / "index.html"))
+
+    def _table(self, summary: Summary) -> Table:
+        table = Table(box=SIMPLE_HEAD, pad_edge=False)
+        table.add_column(_("Student"), overflow="fold")
+        ids = [exercise.id for exercise in self._exercises] if 1 < len(self._exercises) <= 6 else []
+        for title in (*ids, _("Total"), f"/{show_number(summary.scale)}"):
+            table.add_column(plain(title), justify="right")
+        table.add_column()
+        for row in summary.students[:_MAX_ROWS]:
+            state = _("Not graded") if row.ungraded else _("To be marked") if row.pending else ""
+            cells = [row.name.replace("\n", " "), *(show_number(row.exercises[id]) for id in ids)]
+            cells += [
+                out_of(row.score, row.max_score),
+                "?" if row.mark is None else show_number(row.mark),
+                state,
+            ]
+            table.add_row(*map(plain, cells))
+        return table

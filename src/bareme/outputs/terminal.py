@@ -1,0 +1,197 @@
+"""One report in the terminal. Every piece is a `Text`, so nothing of a student's is markup."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from bareme import scoring
+from bareme.i18n import _, ngettext
+from bareme.report import Check, ExerciseReport, Feedback, Location, Note, Question, Report
+from bareme.tables.cells import show_number
+from bareme.text import printable
+
+_MAX_EXPLAINED = 3
+_STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "ungraded": "magenta"}
+
+Line = tuple[int, Text]
+"""An indentation and a text."""
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def out_of(score: float | None, maximum: float) -> str:
+    return f"{'?' if score is None else show_number(score)}/{show_number(maximum)}"
+
+
+def show_report(report: Report, clear: bool = False) -> None:
+    console = Console(highlight=False)
+    if clear:
+        console.clear()
+    marks = "✓✗·" if console.encoding.startswith("utf") else "+x-"
+    for indent, text in _Layout(marks).report(report):
+        if text.no_wrap or not console.is_terminal:
+            lines = text.split("\n", allow_blank=True)
+            console.print(
+                Text("\n").join(Text(" " * indent) + line for line in lines), soft_wrap=True
+            )
+        else:
+            console.print(Padding(text, (0, 0, 0, indent), expand=False))
+
+
+def _place(location: Location) -> Text:
+    if location.cell is None:
+        where = _("{file}, line {line}").format(file=location.file, line=location.line)
+    else:
+        form = _("{file}, cell {cell}, line {line}")
+        where = form.format(file=location.file, cell=location.cell, line=location.line)
+    return Text.assemble(plain(where, "cyan"), " | ", plain(location.source))
+
+
+def _code(text: str) -> Text:
+    code = plain(text, "bold")
+    code.no_wrap = True
+    return code
+
+
+class _Layout:
+    def __init__(self, marks: str) -> None:
+        self.right, self.wrong, self.neither = marks
+        self.explained: set[str] = set()
+
+    def report(self, report: Report) -> Iterator[Line]:
+        yield from self.notes([note for note in report.notes if note.exercise is None])
+        for exercise in report.exercises:
+            yield from self.exercise(
+                exercise, [n for n in report.notes if n.exercise == exercise.id]
+            )
+        questions = [question for _exercise, question in report.questions()]
+        earned, worth = map(scoring.rounded, scoring.totals(q for q in questions if q.automatic))
+        yield 0, plain(_("Automatic points: {points}").format(points=out_of(earned, worth)), "bold")
+        if rest := scoring.rounded(scoring.totals(q for q in questions if not q.automatic)[1]):
+            yield (
+                0,
+                plain(
+                    _("Points that the teacher marks by hand: {points}").format(
+                        points=show_number(rest)
+                    )
+                ),
+            )
+        if later := sum(
+            _is_for_later(check) for question in questions for check in question.checks
+        ):
+            message = ngettext(
+                "{count} more check is judged only in the teacher's run.",
+                "{count} more checks are judged only in the teacher's run.",
+                later,
+            )
+            yield 0, plain(message.format(count=later))
+
+    def exercise(self, exercise: ExerciseReport, notes: list[Note]) -> Iterator[Line]:
+        self.explained.clear()
+        title = f"{exercise.title}  {out_of(exercise.score, exercise.max_score)}"
+        yield 0, plain(title, "bold underline")
+        yield from self.notes(notes)
+        if all(
+            question.status == "missing" and not question.checks for question in exercise.questions
+        ):
+            yield 2, plain(_("Nothing answered yet."), "dim")
+        else:
+            for question in exercise.questions:
+                yield from self.question(question)
+        yield 0, Text()
+
+    def notes(self, notes: list[Note]) -> Iterator[Line]:
+        for note in notes:
+            yield 2, plain(f"! {note.message}", "yellow")
+            if note.location:
+                yield 4, _place(note.location)
+
+    def question(self, question: Question) -> Iterator[Line]:
+        status = question.status
+        mark = (
+            self.right
+            if status == "passed"
+            else self.wrong
+            if status in ("partial", "failed")
+            else self.neither
+        )
+        remark = {
+            "missing": _("Not answered"),
+            "pending": _("To be marked"),
+            "ungraded": _("Not graded"),
+        }
+        heading = f"{mark} {question.title}  {out_of(question.score, question.max_score)}"
+        yield 2, plain(f"{heading}  {remark.get(status, '')}".rstrip(), _STYLES.get(status, "dim"))
+        if question.lent:
+            names = ", ".join(path.partition(".")[2] for path in question.lent)
+            message = _(
+                "Graded with a correct {names} in place of yours: a mistake costs points only once."
+            )
+            yield 6, plain(message.format(names=names), "dim")
+        failed = [check for check in question.checks if check.verdict not in ("pass", "skipped")]
+        repeated = [
+            c
+            for c in failed
+            if c.feedback and c.feedback.same_as in self.explained | {k.id for k in failed}
+        ]
+        for rank, check in enumerate(c for c in failed if c not in repeated):
+            yield from self.check(check, explain=rank < _MAX_EXPLAINED)
+        if repeated:
+            message = ngettext(
+                "{count} check fails for a reason given above.",
+                "{count} checks fail for a reason given above.",
+                len(repeated),
+            )
+            yield 6, plain(message.format(count=len(repeated)), "dim")
+        for check in question.checks:
+            if _is_for_later(check):
+                yield 6, plain(f"{self.neither} {check.title} ({_('teacher’s run only')})", "dim")
+        reasons = (
+            c.feedback.message for c in question.checks if c.feedback and c.verdict == "skipped"
+        )
+        if status == "pending" and (reason := next(reasons, "")):
+            yield 6, plain(reason)
+
+    def check(self, check: Check, explain: bool) -> Iterator[Line]:
+        if not check.weight:
+            yield 6, plain(_("Advice, not counted: {title}").format(title=check.title), "blue")
+        else:
+            hidden = f" ({_('hidden check')})" * check.hidden
+            yield 6, plain(f"{self.wrong} {check.title}{hidden}", "red")
+        if check.feedback and (explain or not check.feedback.call):
+            self.explained.add(check.id)
+            yield from self.feedback(check.feedback)
+
+    def feedback(self, feedback: Feedback) -> Iterator[Line]:
+        yield 8, plain(feedback.message)
+        if feedback.call:
+            yield 10, _code(feedback.call)
+        is_cut = "…" in feedback.comparison or not feedback.comparison.startswith(
+            (" ", _("expected"))
+        )
+        if not feedback.comparison or is_cut:
+            labels = _("expected"), _("got")
+            for label, value in zip(labels, (feedback.expected, feedback.actual), strict=True):
+                if value:
+                    shown = value if len(value) < 400 else value[:400] + "…"
+                    yield (
+                        8,
+                        Text.assemble(label.ljust(max(map(len, labels)) + 2), plain(shown, "bold")),
+                    )
+        if feedback.comparison:
+            yield 8, _code(feedback.comparison)
+        if feedback.location:
+            yield 8, _place(feedback.location)
+        if feedback.hint:
+            yield 8, plain(_("Hint: {hint}").format(hint=feedback.hint), "italic")
+
+
+def _is_for_later(check: Check) -> bool:
+    """In a kit: hidden, or in need of an answer that was not recorded."""
+    return check.verdict == "skipped" and check.feedback == Feedback(
+        _("Only the teacher's run judges this.")
+    )

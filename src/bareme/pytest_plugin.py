@@ -1,0 +1,121 @@
+"""`pytest graders/partie --submission DIR`: the engine's verdicts, presented as pytest items.
+
+The tests run in a grader process as under `bareme check`, never in this one. pytest loads this
+module at every start, so it imports the rest of Bareme only on meeting an exercise.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from bareme.report import Check, Question
+
+_QUESTIONS = pytest.StashKey[dict[Path, list["Question"]]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("bareme").addoption(
+        "--submission",
+        metavar="DIR",
+        help="The work that a Bareme grader judges. Default: the reference.",
+    )
+
+
+def _exercise_folder(path: Path) -> Path | None:
+    folders = (folder for folder in path.parents if folder.parent.name == "graders")
+    return next((folder for folder in folders if (folder / "exercise.toml").is_file()), None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    return _Checks.from_parent(parent, path=module_path) if _exercise_folder(module_path) else None
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    """Checks that come from no test file, such as those on a student's own tests."""
+    if file_path.name == "exercise.toml" and _exercise_folder(file_path):
+        return _Checks.from_parent(parent, path=file_path)
+    return None
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_json_runtest_metadata(item: pytest.Item, call: Any) -> dict[str, Any]:
+    if not isinstance(item, _Verdict):
+        return {}
+    question, check = item.question, item.check
+    about = {"question": question.id, "score": question.score, "max_score": question.max_score}
+    return about | ({"check": check.id, "verdict": check.verdict} if check else {})
+
+
+def _grade(folder: Path, config: pytest.Config) -> list["Question"]:
+    from bareme import i18n, scoring
+    from bareme.batch.run import grade_one, local
+    from bareme.course import load_exercises, select
+    from bareme.errors import UserError
+    from bareme.intake import read_submission
+
+    course = folder.parents[1]
+    given = config.getoption("submission")
+    path = config.invocation_params.dir / given if given else course / "reference"
+    i18n.set_language(i18n.system_language())
+    try:
+        exercises = load_exercises(course)
+        submission = read_submission(path, exercises)
+        with local(1) as (executor, _jobs):
+            report = next(grade_one(select(exercises, [folder.name]), submission, executor))
+    except UserError as error:
+        raise pytest.Collector.CollectError(str(error)) from None
+    return scoring.for_student(report).exercises[0].questions
+
+
+class _Checks(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        folder = _exercise_folder(self.path)
+        assert folder
+        graded = self.config.stash.setdefault(_QUESTIONS, {})
+        if folder not in graded:
+            graded[folder] = _grade(folder, self.config)
+        for question in graded[folder]:
+            for check in question.checks or [None]:
+                file, _, name = (check.id if check else question.id).partition("::")
+                if not file.endswith(".py"):
+                    file, name = "exercise.toml", check.id if check else question.id
+                if folder / file == self.path:
+                    yield _Verdict.from_parent(
+                        self, name=name or file, question=question, check=check
+                    )
+
+
+class _Verdict(pytest.Item):
+    def __init__(self, *, question: "Question", check: "Check | None", **options: Any) -> None:
+        super().__init__(**options)
+        self.question, self.check = question, check
+
+    def runtest(self) -> None:
+        check = self.check
+        if check is None:
+            if self.question.status == "missing" and self.question.automatic:
+                pytest.fail("not answered", pytrace=False)
+            pytest.skip("marked by the teacher")
+        elif check.verdict == "skipped":
+            pytest.skip(check.title)
+        elif check.verdict != "pass" and not check.weight:
+            pytest.skip(f"advice: {check.title}")
+        elif check.verdict != "pass":
+            pytest.fail(self._explanation(check), pytrace=False)
+
+    @staticmethod
+    def _explanation(check: "Check") -> str:
+        parts = [f"{check.verdict}: {check.title}"]
+        if feedback := check.feedback:
+            values = {"expected": feedback.expected, "got": feedback.actual, "hint": feedback.hint}
+            parts += [feedback.message, feedback.call]
+            parts += [f"{label}: {value}" for label, value in values.items() if value]
+        # The bar keeps a student's text from starting a line of a CI log.
+        return "\n| ".join("\n".join(filter(None, parts)).replace("##[", "## [").split("\n"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
