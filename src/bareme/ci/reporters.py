@@ -7,8 +7,6 @@ from bareme import atomic
 from bareme.ci.github import GitHub
 from bareme.ci.gradescope import results
 from bareme.ci.junit import document, suite
-from bareme.errors import UserError
-from bareme.i18n import _
 from bareme.report import Report
 from bareme.scoring import for_student
 
@@ -45,7 +43,6 @@ class Reporters:
 def _write(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        atomic.write(path, data)
     except OSError as error:
-        message = _("Cannot write {file}: {cause}.")
-        raise UserError(message.format(file=path, cause=error.strerror)) from None
+        raise atomic.write_error(path, error) from None
+    atomic.write(path, data)

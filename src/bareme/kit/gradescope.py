@@ -1,0 +1,22 @@
+"""The Gradescope autograder. It holds the whole course, so it is never for students."""
+
+from collections.abc import Sequence
+
+from bareme.course import DEFINITION
+from bareme.exercise import Exercise, Files
+from bareme.i18n import language
+from bareme.kit.contents import resource, under
+from bareme.kit.graders import as_toml
+from bareme.kit.wheel import checker_wheel
+
+
+def autograder(exercises: Sequence[Exercise]) -> Files:
+    files = {name: resource(name).encode() for name in ("setup.sh", "run_autograder")}
+    files["language"] = language().encode()
+    files.update([checker_wheel()])
+    for exercise in exercises:
+        grader = exercise.grader | {DEFINITION: as_toml(exercise.definition)}
+        files |= under(f"course/graders/{exercise.id}", grader)
+        files |= under(f"course/reference/{exercise.id}", exercise.reference)
+        files |= under(f"course/student_template/{exercise.id}", exercise.template)
+    return files
