@@ -155,8 +155,7 @@ class Doubts:
         """Code that was taken for another exercise with the same names, written answers among
         the comments of the code, or code among the written answers."""
         for document in guessed if slot.kind == "code" and not slot.tested else ():
-            names = {name.casefold() for name in slot.defined_in(document)}
-            if names and len(names) * 2 >= len(slot.asked.names):
+            if slot.defined_in(document) and not self.expected.is_teachers(document):
                 return document
         for other, match in self.matches.items():
             if other.exercise is not slot.exercise or other.kind == slot.kind:
