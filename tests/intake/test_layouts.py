@@ -262,6 +262,8 @@ def test_names_on_disk_that_are_not_plain_utf8(tmp_path, tiny):
     names = ["Zoé", "Zoe\u0301", os.fsdecode(b"No\xebl")]
     write(tmp_path, {f"{name}/shapes.py": SHAPES for name in names})
     assert list(read_class(tmp_path, tiny)[0]) == ["Noël", "Zoé", "Zoé-2"]
+    with find_submissions(tmp_path, tiny) as intake:
+        assert [entry.folder for entry in intake.entries] == [names[2], *names[:2]]
 
 
 def test_a_path_cannot_reach_another_student(tmp_path, tiny):

@@ -265,6 +265,15 @@ def test_kernel_and_window_in_one_file(read, builtin):
     assert texts(read({"jeu.py": both}, builtin)) == {"klotski.py": both, "klotski_gui.py": both}
 
 
+@pytest.mark.parametrize("name", ["Klotski.PY", "noyau.py"])
+def test_a_window_is_not_taken_for_its_kernel(read, builtin, name):
+    kernel, window = reference("klotski.py"), reference("klotski_gui.py")
+    adapted = window.replace("from klotski ", f"from {name[:-3]} ")
+    found = texts(read({name: kernel, "fenetre.py": adapted}, builtin))
+    assert found == {"klotski.py": kernel, "klotski_gui.py": window}
+    assert list(texts(read({"klotski_gui.py": window}, builtin))) == ["klotski_gui.py"]
+
+
 def test_written_answers_go_to_their_exercise(read, builtin):
     files = {"a.md": reference("klotski.md"), "b.md": reference("partie.md")}
     found = {n: f.origin for w in read(files, builtin).work.values() for n, f in w.files.items()}

@@ -90,12 +90,19 @@ class _Matcher:
     def _holds_code(self, document: Document, slot: Slot) -> bool:
         if not slot.asked.names:  # a script defines nothing: only its name can tell
             return not self.homes[document] and self._is_named_after(document, slot)
-        names = slot.defined_in(document)
+        if not (names := slot.defined_in(document)):
+            return False
         for home in self.homes[document]:
             names -= home.in_reference
+        if names <= slot.asked.methods and self._defines_another_part(document, slot):
+            return False  # a window has a `reset` and a `victory`, like its kernel
         if names - self.expected.shared_names:
             return True
         return bool(names) and self._is_named_after(document, slot)
+
+    def _defines_another_part(self, document: Document, slot: Slot) -> bool:
+        parts = (s for s in self.expected.code_slots if s.exercise is slot.exercise)
+        return any(part.asked.names & document.defined.names for part in parts)
 
     def _holds_tests(self, document: Document, slot: Slot) -> bool:
         if not slot.is_tested_in(document):

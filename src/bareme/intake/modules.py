@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bareme.exercise import Exercise
 from bareme.intake import python_text
 from bareme.intake.documents import Document
+from bareme.intake.names import split_format
 from bareme.submission import SourceFile
 
 _HARNESS = {"pytest", "_pytest", "hypothesis", "bareme"}
@@ -30,8 +31,8 @@ def own_modules(
     ambiguous: dict[str, list[Document]] = {}
     by_ending: dict[str, list[Document]] = {}
     for document in documents:
-        if document.name.endswith(".py") and document not in answers.values():
-            parts = document.path.split("/")
+        if document.name.lower().endswith(".py") and document not in answers.values():
+            parts = f"{document.path[:-3]}.py".split("/")
             for start in range(len(parts)):
                 by_ending.setdefault("/".join(parts[start:]), []).append(document)
     seen = {*exercise.definition.files, *exercise.support}
@@ -57,11 +58,12 @@ def with_expected_imports(document: Document, answers: dict[str, Document]) -> S
     the student's tests would otherwise miss the versions that they are run against."""
     renamed: dict[str, str] = {}
     for name, answer in answers.items():
-        if answer.name not in answers and answer is not document and name.endswith(".py"):
-            renamed.setdefault(answer.name.removesuffix(".py"), name.removesuffix(".py"))
+        if answer.name not in answers and answer is not document and answer.kind == "code":
+            renamed.setdefault(split_format(answer.name)[0], name.removesuffix(".py"))
     source = document.source
     for old, new in renamed.items():
-        if document.kind == "code" and old in document.imports and not is_reserved(old):
+        is_free = f"{old}.py" not in answers and not is_reserved(old)
+        if is_free and document.kind == "code" and old in document.imports:
             source = replace(source, text=python_text.rename_import(source.text, old, new))
     return source
 

@@ -67,10 +67,8 @@ def _notes_on(matches: dict[Slot, Match], graded: dict[str, Document]) -> list[N
             message = _("{file} was taken for {name}.").format(file=file, name=slot.name)
             notes.append(Note("renamed", message))
         elif document.folder not in ("", slot.exercise.id):
-            message = _("{name} was found in {folder}.")
-            notes.append(
-                Note("nested", message.format(name=slot.name, folder=shown(document.folder)))
-            )
+            message = _("The work was found in {folder}.").format(folder=shown(document.folder))
+            notes.append(Note("nested", message))
         if others := [d.path for d in match.passed_over if d not in graded.values()]:
             message = _("{file} was graded because of its name. Another version is in: {files}.")
             message = message.format(file=file, files=listed(others))

@@ -21,14 +21,24 @@ from bareme.submission import Submission
 class Entry:
     """A student of the class, whose files are not read until they are asked for."""
 
-    __slots__ = ("_claim", "_expected")
+    __slots__ = ("_claim", "_expected", "_source")
 
-    def __init__(self, claim: Claim, expected: Expectations) -> None:
-        self._claim, self._expected = claim, expected
+    def __init__(self, claim: Claim, expected: Expectations, source: Path) -> None:
+        self._claim, self._expected, self._source = claim, expected, source
 
     @property
     def student(self) -> Student:
         return self._claim.student
+
+    @property
+    def folder(self) -> str:
+        """The name on disk of what holds this work, directly under the source. Empty when the
+        source is a zip, or is itself the submission."""
+        node = next(iter(self._claim.nodes), None)
+        parts = (
+            Path(node.path).relative_to(self._source).parts if isinstance(node, DiskNode) else ()
+        )
+        return parts[0] if parts else ""
 
     def read(self) -> Submission:
         """Bad content becomes doubts and notes, never an exception. Call this while the Intake
@@ -69,7 +79,8 @@ def find_submissions(
             message = _("No submission in {source}. It needs a folder, a zip or a file a student.")
             details = [note.message for note in layout.notes[1:]]
             raise UserError(" ".join([message.format(source=source), *details]))
-        entries = [Entry(claim, expected) for claim in settle_ids(layout.claims)]
+        resolved = source.resolve()
+        entries = [Entry(claim, expected, resolved) for claim in settle_ids(layout.claims)]
         return Intake(entries, layout.notes, stack.pop_all())
 
 
