@@ -9,7 +9,8 @@ from outputs.classroom import HEADER, SUMS, failed, publish, pupil, save, table
 
 from bareme.errors import UserError
 from bareme.outputs.publisher import Publisher
-from bareme.report import Note, Student
+from bareme.report import Location, Note, Student
+from bareme.submission import SourceFile
 from tools import schema
 
 CLASS = [pupil("007", "1/3"), pupil("zoé", 2, answer="Because"), pupil("fault", None)]
@@ -29,7 +30,7 @@ def test_the_gradebook_is_exact_and_marks_what_is_incomplete(out):
         "fault,fault,,0,0,3,,incomplete (1 ungraded),",
     ]
     assert (summary.mean, summary.median) == (7.78, 7.78)
-    assert [question.success_rate for question in summary.questions] == [58.33, 0]
+    assert [question.success_rate for question in summary.questions] == [58.33, None]
     written = json.loads((out / "summary.json").read_bytes())
     assert written["schema_version"] == 1
     assert [(row["pending"], row["ungraded"]) for row in written["students"]] == [
@@ -156,3 +157,24 @@ def test_an_output_folder_that_is_a_file_is_refused(out):
 def test_an_empty_class_still_has_its_files(out):
     assert publish(out, []).mean is None
     assert len((out / "grades.csv").read_bytes().splitlines()) == 1
+
+
+def test_lent_code_is_told_and_backticks_become_code(out):
+    report, submission = pupil("ada", 1, checks=[failed(hint="Is `a<b` true?")])
+    report.exercises[0].questions[0].lent = ["sums.add"]
+    publish(out, [(report, submission)])
+    page = (out / "students" / "ada.html").read_text(encoding="utf-8")
+    assert "version of sums.add, so that one mistake is paid for only once" in page
+    assert "Is <code>a&lt;b</code> true?" in page
+
+
+def test_a_notebook_is_numbered_and_blamed_by_cell(out):
+    check = failed()
+    check.feedback.location = Location("a.ipynb", 2, cell=4)
+    report, submission = pupil("ada", 0, checks=[check])
+    notebook = SourceFile("one\ntwo\nthree\nfour\n", "a.ipynb", [(1, 2), (3, 4)])
+    submission.work["sums"].files["sums.py"] = notebook
+    publish(out, [(report, submission)])
+    page = (out / "index.html").read_text(encoding="utf-8")
+    assert "Cell 4</p><pre><span>three</span>\n<span><mark>four</mark>" in page
+    assert page.count("<mark>") == 1

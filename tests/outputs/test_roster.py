@@ -91,7 +91,7 @@ def test_a_misspelt_name_is_suggested_not_matched(out):
     summary = listed(out, "Name\nLovelace Ada\n", [pupil("ada lovlace")])
     assert summary.attention == [
         "Nothing handed in: Lovelace Ada.",
-        "ada lovlace matches nobody on the class list. Is it Lovelace Ada?",
+        "Matching nobody on the class list: ada lovlace (perhaps Lovelace Ada).",
     ]
 
 

@@ -12,12 +12,13 @@ _MOST_GROUPS = 2000  # a mistake first met after so many others is a rare one
 
 @dataclass
 class Mistake:
-    """`example` is the failed check of the first student in the group."""
+    """`example` is the failed check of the first student in the group, and `seniority` counts
+    that student's earlier mistakes."""
 
     exercise: str
     question: str
-    title: str
     example: Check
+    seniority: int
     students: list[Result] = field(default_factory=list)
 
 
@@ -27,6 +28,7 @@ class Mistakes:
 
     def add(self, report: Report, result: Result) -> None:
         """Each question counts for its first failure that has a cause of its own."""
+        made = 0
         for exercise, question in report.questions():
             if question.status not in ("partial", "failed"):
                 continue
@@ -38,12 +40,14 @@ class Mistakes:
             seen_by = check.id if check.verdict == "wrong_answer" else ""
             key = (exercise.id, question.id, check.verdict, seen_by, gist)
             if key not in self._groups and len(self._groups) < _MOST_GROUPS:
-                self._groups[key] = Mistake(exercise.id, question.id, question.title, check)
+                self._groups[key] = Mistake(exercise.id, question.id, check, made)
             if key in self._groups:
                 self._groups[key].students.append(result)
+            made += 1
 
     def commonest(self, count: int) -> list[Mistake]:
-        return sorted(self._groups.values(), key=lambda group: -len(group.students))[:count]
+        """Among equals, each student's first mistake comes before anyone's second."""
+        return sorted(self._groups.values(), key=lambda g: (-len(g.students), g.seniority))[:count]
 
 
 def _is_own_mistake(check: Check) -> bool:

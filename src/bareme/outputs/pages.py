@@ -1,5 +1,6 @@
 """HTML from reports. Every value is escaped, and a page loads nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -119,8 +120,13 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals.update(_=_, ngettext=ngettext)
-    environment.filters.update(number=show_number, place=_place)
+    environment.filters.update(number=show_number, place=_place, prose=_prose)
     return environment
+
+
+def _prose(text: str) -> Markup:
+    """A title or a hint, with what is between backticks set as code."""
+    return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(Markup.escape(text))))
 
 
 def _place(location: Location) -> str:

@@ -76,13 +76,17 @@ def call_register(
         register.attention.append(_("Nothing handed in: {names}.").format(names=names))
     placed = set(matching.found.values())
     doubtful = {id for ids in matching.doubts.values() for id in ids}
+    strays = []
     for id, result in results.items():
         if id not in placed:
             remark = _("namesakes: to be checked") if id in doubtful else _("not on the class list")
             register.lines.append(Line(result.row.name, result.platform_id, result, None, remark))
             register.unmatched.append(id)
             if id not in doubtful:
-                register.attention.append(_stray(result.row, register.absent))
+                strays.append(_stray(result.row, register.absent))
+    if strays:
+        message = _("Matching nobody on the class list: {names}.")
+        register.attention.append(message.format(names=", ".join(strays)))
     return register
 
 
@@ -98,8 +102,7 @@ def _stray(row: Row, absent: list[str]) -> str:
     def plain(name: str) -> str:
         return " ".join(sorted(words(name)))
 
-    message = _("{name} matches nobody on the class list.").format(name=row.id)
     names = {plain(name): name for name in absent} if len(absent) <= _SUGGEST_AMONG else {}
     if near := difflib.get_close_matches(plain(row.name), names, 1):
-        message += " " + _("Is it {name}?").format(name=names[near[0]])
-    return message
+        return _("{id} (perhaps {name})").format(id=row.id, name=names[near[0]])
+    return row.id

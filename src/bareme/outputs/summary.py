@@ -141,6 +141,8 @@ class Tally:
                 if score is not None:
                     points[score, maximum] += count
         earned, worth = _sums(points.items())
+        if statuses.keys() - {"missing"} and statuses.keys() <= {"missing", "pending", "ungraded"}:
+            worth = Fraction(0)  # 0% would say that the class failed, when nobody has looked yet
         return QuestionSummary(
             exercise=exercise,
             id=id,
