@@ -1,6 +1,7 @@
 """Positions, written as the letters of their five rows. All of them can occur in a game."""
 
 from collections import Counter
+from functools import cache
 from typing import Any
 
 from bareme import reference
@@ -30,13 +31,19 @@ def game_at(board: str) -> Any:
     return game
 
 
-def check_move_from(board: str, pos: tuple[int, int], direction: str) -> None:
+@cache
+def _grid_after(board: str, pos: tuple[int, int], direction: str) -> Any:
     model = reference.Klotski()
     model.grid = grid_of(board)
     model.move(pos, direction)
+    return model.grid
+
+
+def check_move_from(board: str, pos: tuple[int, int], direction: str) -> None:
+    expected = _grid_after(board, pos, direction)
     game = game_at(board)
     game.move(pos, direction)
-    assert game.grid == model.grid
+    assert game.grid == expected
 
 
 def check_move(board: str, letter: str, directions: str) -> None:

@@ -23,6 +23,11 @@ def kernel_of(window):
     return kernel
 
 
+def test_first_picture():
+    """Each brick shows the tile of its cell, empty cells included"""
+    assert on_screen(KlotskiGUI()) == grid_of(START)
+
+
 def test_twenty_bricks():
     """The window has twenty bricks, four to a row"""
     rows = [len(row) for row in on_screen(KlotskiGUI())]
@@ -30,11 +35,6 @@ def test_twenty_bricks():
         en=f"The window has {sum(rows)} bricks, in rows of {rows}, instead of 5 rows of 4.",
         fr=f"La fenêtre a {sum(rows)} briques, en lignes de {rows}, au lieu de 5 lignes de 4.",
     )
-
-
-def test_first_picture():
-    """Each brick shows the tile of its cell, empty cells included"""
-    assert on_screen(KlotskiGUI()) == grid_of(START)
 
 
 def test_show_after_a_move():

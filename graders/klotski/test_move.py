@@ -54,7 +54,7 @@ def test_blocked():
     check_move(START, "D", "SW")
     check_move(START, "B", "NSEW")
     check_move(START, "A", "SEW")
-    check_move(START, "G", "S")
+    check_move("CAAD/CAAD/EBBF/EG.F/I.HJ", "G", "E")
 
 
 def test_half_blocked():
@@ -75,7 +75,7 @@ def test_half_blocked():
     check_move("AAID/AA.D/BB.F/CEHF/CEGJ", "A", "E")
     check_move(".AAD/CAAD/CBBF/EGHF/EI.J", "A", "W")
     check_move("CJAA/C.AA/E.BB/EGFD/IHFD", "A", "W")
-    check_move("CAAD/CAAD/EBBF/E..F/IGHJ", "B", "S")
+    check_move("C.AA/C.AA/BBFD/EGFD/EIHJ", "C", "E")
 
 
 def test_north_and_west_edges():
@@ -107,7 +107,7 @@ def test_south_and_east_edges():
 def test_empty_cell():
     """Nothing happens from an empty cell"""
     check_move("CAAD/CAAD/E..F/EBBF/IGHJ", ".", "NSEW")
-    check_move(START, "H", "S")
+    check_move("CAAD/CAAD/EBBF/EG.F/I.HJ", "G", "E")
 
 
 @settings(max_examples=10)

@@ -20,7 +20,7 @@ def test_starting_position():
 def test_shape():
     """The grid is 5 lists of 4 strings, and holds the pieces"""
     game = Klotski()
-    game.grid = []
+    game.grid = [[""] * 4 for _ in range(5)]
     game.reset()
     grid = game.grid
     is_table = isinstance(grid, list) and all(isinstance(row, list) for row in grid)

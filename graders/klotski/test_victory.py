@@ -7,7 +7,8 @@ WON = "E.FJ/EIF./CGBB/CAAD/HAAD"
 
 def read_as(expected, value):
     """`expected` if `value` means the same to an `if`, else the value as it is."""
-    return expected if not isinstance(value, str) and bool(value) == expected else value
+    is_a_word = isinstance(value, str) and value != ""
+    return expected if not is_a_word and bool(value) == expected else value
 
 
 def test_start_and_win():

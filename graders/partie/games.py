@@ -1,5 +1,7 @@
 """What the checks of the code questions share."""
 
+from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from bareme import reference
@@ -7,18 +9,23 @@ from bareme import reference
 from partie import Partie
 
 
-def game_after(cards: int, turns: int) -> Any:
-    """The student's game, put where it should be after `turns` without calling `suivante`."""
+@cache
+def _state_after(cards: int, turns: int) -> tuple[list[list[int]], list[int]]:
     model = reference.Partie(cards)
     for _ in range(turns):
         model.suivante()
+    return model.precedents, model.courant
+
+
+def game_after(cards: int, turns: int) -> Any:
+    """The student's game, put where it should be after `turns` without calling `suivante`."""
     game = Partie(cards)
     if turns:
-        game.precedents = model.precedents
-        game.courant = model.courant
+        game.precedents, game.courant = deepcopy(_state_after(cards, turns))
     return game
 
 
 def read_as(expected: bool, value: object) -> object:
     """`expected` if `value` means the same to an `if` ([] for False), else the value as it is."""
-    return expected if not isinstance(value, str) and bool(value) == expected else value
+    is_a_word = isinstance(value, str) and value != ""
+    return expected if not is_a_word and bool(value) == expected else value

@@ -100,10 +100,12 @@ def _chain(written: list[Mention], cards: int) -> list[State]:
             continue  # repeated at the start of a line
         if state != _next(chain[-1]):
             quoted = this.link == "prose" or (this.link == "layout" and has_words(this.after))
-            if quoted and state in map(_tidy, chain):
+            seen = state in map(_tidy, chain)
+            if quoted and seen:
                 continue
+            is_a_step = this.link == "arrow" or (this.link == "layout" and not seen)
             after_quote = _tidy(previous.state) != _tidy(chain[-1])
-            if this.link == "prose" or after_quote or may_hold_a_state(this.before):
+            if not is_a_step or after_quote or may_hold_a_state(this.before):
                 _unreadable()
         chain.append(this.state)
     rest = written[end].after
@@ -116,14 +118,9 @@ def _chain(written: list[Mention], cards: int) -> list[State]:
 
 
 def _is_another_attempt(others: list[Mention], chain: list[State]) -> bool:
-    """Whether steps written elsewhere disagree with the chain."""
-    played = set(pairwise(chain))
+    """Whether a step written elsewhere leaves the chain. A summary of it does not."""
     return any(
-        b.link != "prose"
-        and a.state in chain[:-1]
-        and b.state != a.state
-        and (b.link == "arrow" or b.state not in chain)
-        and (a.state, b.state) not in played
+        b.link != "prose" and a.state in chain[:-1] and b.state not in chain
         for a, b in pairwise(others)
     )
 

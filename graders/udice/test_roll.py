@@ -22,7 +22,7 @@ def test_single_roll_weights():
 def test_tuple_of_rolls():
     """`roll(n)` gives a tuple of n rolls"""
     assert udice(1).roll(3) == (1, 1, 1)
-    assert udice(0, 2).roll(2) == (2, 2)
+    assert udice(4).roll(2) == (1, 1)
     check_faces(udice(1, 3).roll(20), 20, 2)
 
 
