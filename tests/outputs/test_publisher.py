@@ -1,11 +1,15 @@
 """The files that a run writes."""
 
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import jsonschema
 import openpyxl
 import pytest
-from outputs.classroom import HEADER, SUMS, failed, publish, pupil, save, table
+from outputs.classroom import HEADER, SUMS, failed, publish, pupil, questions_of, save, table
 
 from bareme.errors import UserError
 from bareme.outputs.publisher import Publisher
@@ -178,3 +182,16 @@ def test_a_notebook_is_numbered_and_blamed_by_cell(out):
     page = (out / "index.html").read_text(encoding="utf-8")
     assert "Cell 4</p><pre><span>three</span>\n<span><mark>four</mark>" in page
     assert page.count("<mark>") == 1
+
+
+def test_accented_ids_are_written_in_an_ascii_locale(out):
+    script = "import pathlib, classroom as c; c.publish(pathlib.Path(input()), [c.pupil('\\xe9')])"
+    legacy = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    subprocess.run(
+        [sys.executable, "-c", script],
+        input=bytes(out),
+        cwd=Path(__file__).parent,
+        env=legacy,
+        check=True,
+    )
+    assert questions_of(out, "é")["double"]["score"] == 2

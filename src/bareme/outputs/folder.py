@@ -1,5 +1,6 @@
 """The folder that `grade` writes, and the memory of it that Bareme keeps in `.bareme/`."""
 
+import os
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -55,6 +56,9 @@ class Folder:
                 with suppress(OSError):
                     leftover.unlink()
 
+    def report(self, id: str, suffix: str) -> Path:
+        return self.students / (_on_disk(id) + suffix)
+
     def write(self, path: Path, data: bytes) -> None:
         with suppress(OSError):  # an unchanged file keeps its date, and may stay open in Excel
             if path.stat().st_size == len(data) and path.read_bytes() == data:
@@ -78,9 +82,9 @@ class Folder:
         self.remember("students", sorted({*ids, *(self.recall("students", list[str]) or ())}))
 
     def keep_only(self, ids: Collection[str]) -> None:
-        gone = set(self.recall("students", list[str]) or ()).difference(ids)
+        gone = {_on_disk(id) for id in self.recall("students", list[str]) or () if id not in ids}
         if gone:
-            kept = {_caseless(id): id for id in ids}
+            kept = {_caseless(name): name for name in map(_on_disk, ids)}
             for path in self.students.iterdir():
                 if path.stem in gone and path.suffix in (".json", ".html"):
                     with suppress(OSError):
@@ -109,6 +113,11 @@ class Folder:
         except (ValueError, msgspec.DecodeError):
             message = _("{file} is damaged or from another version. Run `bareme grade` again.")
             raise UserError(message.format(file=self.run)) from None
+
+
+def _on_disk(id: str) -> str:
+    """Names are in UTF-8 whatever the locale, as the class page's links are."""
+    return os.fsdecode(id.encode())
 
 
 def _caseless(name: str) -> str:

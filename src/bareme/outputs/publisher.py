@@ -94,9 +94,9 @@ class Publisher:
         public = scoring.for_student(report)
         feedback = [self._pages.feedback(exercise) for exercise in public.exercises]
         folder, id = self._folder, report.student.id
-        folder.write(folder.students / f"{id}.json", _json(public))
+        folder.write(folder.report(id, ".json"), _json(public))
         page = self._pages.student(public, result.row, feedback)
-        folder.write(folder.students / f"{id}.html", page)
+        folder.write(folder.report(id, ".html"), page)
         for index, exercise in enumerate(report.exercises):
             if exercise != public.exercises[index]:
                 feedback[index] = self._pages.feedback(exercise)
