@@ -18,10 +18,12 @@ def used_messages() -> set[str]:
 
 def catalogue() -> Catalog:
     merged = Catalog("fr", fuzzy=False)
+    merged.mime_headers = [("Plural-Forms", "nplurals=2; plural=(n > 1);")]
     for path in sorted(LOCALE.glob("*.po")):
         with path.open("rb") as file:
             for message in pofile.read_po(file, locale="fr"):
                 if message.id and message.string:
+                    message.string = message.string[:2] if message.pluralizable else message.string
                     merged[message.id] = message
     return merged
 

@@ -66,7 +66,8 @@ def same_as_reference(function: Any, *arguments: Any, **keywords: Any) -> None:
     """Assert that the student's function returns what the reference's of that name returns, or
     raises the same kind of error. Each gets its own copy of the arguments."""
     running = context.running()
-    model = getattr(reference, running.names.get(id(function)) or function.__name__)
+    imported = running.names.get(id(function))
+    model = getattr(reference, imported[1] if imported else function.__name__)
     try:
         expected = model(*copy.deepcopy(arguments), **copy.deepcopy(keywords))
     except Exception as error:

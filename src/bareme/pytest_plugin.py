@@ -79,7 +79,7 @@ class _Checks(pytest.File):
         if folder not in graded:
             graded[folder] = _grade(folder, self.config)
         for question in graded[folder]:
-            for check in question.checks or [None]:
+            for check in [*question.checks] or (None,):
                 file, _, name = (check.id if check else question.id).partition("::")
                 if not file.endswith(".py"):
                     file, name = "exercise.toml", check.id if check else question.id

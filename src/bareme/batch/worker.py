@@ -71,6 +71,7 @@ def _serve(pipe: Any, folder: str) -> None:
         while True:
             language, function, arguments = pipe.recv()
             i18n.set_language(language)
+            answer: tuple[Any, Exception | None]
             try:
                 answer = function(*arguments), None
             except Exception as error:

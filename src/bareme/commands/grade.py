@@ -3,7 +3,6 @@
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bareme.batch import cluster
 from bareme.batch.cache import Cache
@@ -50,7 +49,9 @@ def run(options: Options) -> int:
         return 0
     with contextlib.ExitStack() as stack:
         intake = stack.enter_context(find_submissions(source, course, ignore=[out]))
-        entries = [e for e in intake.entries if changed is None or _folder(e) in changed]
+        entries = [
+            e for e in intake.entries if changed is None or not e.folder or e.folder in changed
+        ]
         chosen = {entry.student.id for entry in entries}
         if options.scheduler:
             executor, jobs = stack.enter_context(cluster.connect(options.scheduler))
@@ -80,13 +81,9 @@ def run(options: Options) -> int:
             zip(entries, reports, strict=True), len(entries)
         ):
             marked = publisher.add(report, submission)
-            reporters.add(marked, source / _folder(entry))
+            reporters.add(marked, source / entry.folder)
             view.notice(marked)
         summary = publisher.finish()
     reporters.finish()
     view.show(summary)
     return 3 if any(row.ungraded for row in summary.students) else 0
-
-
-def _folder(entry: Any) -> str:
-    return str(entry._claim.nodes[0].name if entry._claim.nodes else entry.student.id)

@@ -7,7 +7,7 @@ from bareme.definition import QuestionSpec
 from bareme.engine.feedback import locate
 from bareme.engine.program import Function, Program
 from bareme.i18n import _
-from bareme.report import Feedback
+from bareme.report import Check, Feedback
 
 _STATEMENTS: dict[str, tuple[type, ...]] = {
     "for": (ast.For, ast.comprehension),
@@ -31,7 +31,15 @@ Part = tuple[str, ast.AST]
 """A file, and a piece of its code."""
 
 
-def violation(spec: QuestionSpec, program: Program) -> Feedback | None:
+def check(question: str, spec: QuestionSpec, program: Program) -> Check:
+    """It earns nothing by itself; failing it costs the whole question."""
+    id, title = f"{question}::rules", _("The rules of the question are respected")
+    if feedback := _violation(spec, program):
+        return Check(id, title, "wrong_answer", feedback=feedback)
+    return Check(id, title, "pass", weight=0.0)
+
+
+def _violation(spec: QuestionSpec, program: Program) -> Feedback | None:
     code = _Code(program, spec.defines)
     for construct in spec.forbid:
         for file, line in code.uses(construct):

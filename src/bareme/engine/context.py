@@ -17,7 +17,7 @@ class Context:
     seeds: list[tuple[object, ...]] = field(default_factory=list)
     can_shrink: bool = False
     comparison: tuple[str, object, object] | None = None
-    names: dict[int, str] = field(default_factory=dict)  # under which a value was imported
+    names: dict[int, tuple[str, str]] = field(default_factory=dict)  # of the values imported
     lent: set[str] = field(default_factory=set)
 
 

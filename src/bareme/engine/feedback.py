@@ -26,10 +26,13 @@ from bareme.sandbox.transcript import show, without_addresses
 from bareme.text import printable
 
 _TEST_IS_BROKEN = (NameError, ImportError, SyntaxError, NoAnswer, pytest.FixtureLookupError)
-_UNITTEST_PAIRS = (("first", "second"), ("expr1", "expr2"), ("d1", "d2"), ("list1", "list2"))
-_UNITTEST_PAIRS += (("tuple1", "tuple2"), ("set1", "set2"), ("seq1", "seq2"))
-_UNITTEST_VALUES = {"assertTrue": ("expr", True), "assertFalse": ("expr", False)}
-_UNITTEST_VALUES |= {"assertIsNone": ("obj", None)}  # type: ignore[dict-item]
+_UNITTEST_PAIRS = [("first", "second")]
+_UNITTEST_PAIRS += [(f"{name}1", f"{name}2") for name in "expr d list tuple set seq".split()]
+_UNITTEST_VALUES = {
+    "assertTrue": ("expr", True),
+    "assertFalse": ("expr", False),
+    "assertIsNone": ("obj", None),
+}
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Outcome:
     feedback: Feedback | None = None
     stop: Cause | None = None
     signature: tuple[object, ...] = ()
+    is_explained: bool = False  # by a sentence of ours, which a hint would only blur
     lacks_attribute: bool = False
     lent: set[str] = field(default_factory=set)
 
@@ -88,12 +92,20 @@ class Judge:
 
     def _feedback(self, message: str, where: Where) -> Feedback:
         call = printable(self.conversation.transcript.text())
+        for module, name in sorted(set(self.running.names.values())):
+            if f"{module}.py" not in self.program.modules and f"{name}(" in call:
+                call = f"from {module} import {name}\n{call}"  # a support file
         return Feedback(message, call=call, location=locate(self.program, where))
 
     def _callee(self) -> tuple[Where, ast.stmt | None]:
-        for module in self.program.modules.values():
-            if node := module.find(self.conversation.callee):
-                return (module.name, node.lineno), node
+        """The definition that was called last, which a class may have inherited."""
+        callee, modules = self.conversation.callee, self.program.modules.values()
+        method = callee.partition(".")[2]
+        classes = [n.name for m in modules for n in m.tree.body if isinstance(n, ast.ClassDef)]
+        for name in (callee, *(f"{owner}.{method}" for owner in classes)):
+            for module in modules:
+                if node := module.find(name):
+                    return (module.name, node.lineno), node
         return None, None
 
     def _stopped(self, stop: Stop) -> Outcome:
@@ -108,30 +120,37 @@ class Judge:
             message = f"{message} {wording.nearest(name, defined)}".strip()
         elif stop.cause != "set_aside" and (verdict in ("memory", "output") or not where):
             where = self._callee()[0]  # the line that met a limit is a matter of chance
+            loops = [
+                n for n in ast.walk(self._callee()[1] or ast.Pass()) if isinstance(n, ast.While)
+            ]
+            where = (where[0], loops[0].lineno) if where and len(loops) == 1 else where
         feedback = self._feedback(message, where)
-        return Outcome(verdict, feedback, stop.cause, (message, where))
+        return Outcome(verdict, feedback, stop.cause, (message, where), stop.cause != "cpu")
 
     def _raised(self, error: BaseException) -> Outcome:
         explanation = self.conversation.errors[id(error)]
         where = explanation.where or self._callee()[0]
         feedback = self._feedback(wording.raised(explanation), where)
         signature = explanation.kind, where, explanation.name
+        if "`self`" in feedback.message:
+            signature = "self", self._callee()[0], ""
         lacks = explanation.kind == "AttributeError"
-        return Outcome("exception", feedback, None, signature, lacks_attribute=lacks)
+        return Outcome("exception", feedback, None, signature, "\n" in feedback.message, lacks)
 
     def _unusable(self, error: BaseException) -> Outcome:
         """The test tripped over what the student returned."""
         result = self.conversation.result
-        message = self._slip(object(), result) or _(
+        slip = self._slip(object(), result)
+        message = slip or _(
             "The test could not use your result ({error})."
         ).format(error=self._describe(error))
-        feedback = self._feedback(message, self.conversation.returned_from)
+        feedback = self._feedback(message, self._origin())
         feedback.actual = self._show(result)
-        return Outcome("wrong_answer", feedback, None, (message, self.conversation.callee))
+        return Outcome("wrong_answer", feedback, None, (message, self._origin()), bool(slip))
 
     def _wrong(self, error: BaseException) -> Outcome:
         conversation = self.conversation
-        result, where = conversation.result, conversation.returned_from
+        result, where = conversation.result, self._origin()
         feedback = self._feedback("", where)
         own_words, pair = self._assertion(error)
         slip = ""
@@ -145,10 +164,17 @@ class Judge:
             feedback.actual = self._show(result)
         general = _("The result is not the expected one.") if pair else self._failed_line(error)
         feedback.message = "\n".join(filter(None, (own_words, slip))) or general
-        alike = (feedback.call, feedback.expected, feedback.actual, feedback.message)
-        return Outcome(
-            "wrong_answer", feedback, None, (slip, conversation.callee) if slip else alike
-        )
+        same_call = feedback.call, feedback.expected, feedback.actual, feedback.message
+        signature = (slip, where) if slip else same_call
+        if pair and feedback.actual == "None":
+            signature = "None", where
+        return Outcome("wrong_answer", feedback, None, signature, bool(slip))
+
+    def _origin(self) -> Where:
+        """The `return` that gave the last result, else the function that ended without one."""
+        where = self.conversation.returned_from
+        location = locate(self.program, where)
+        return where if location and "return" in location.source else self._callee()[0] or where
 
     def _assertion(self, error: BaseException) -> tuple[str, tuple[Any, Any] | None]:
         """The teacher's own message, and the two values that should have been equal."""

@@ -66,7 +66,7 @@ class Grader:
         return Oracle(usable, self.exercise.definition.limits, recorded)
 
     def _expected_names(self) -> dict[str, list[str]]:
-        """The modules that live in the student's process, with the public names they should have."""
+        """The modules of the student's process, with the public names that they should have."""
         exercise = self.exercise
         own_tests = {name for name in exercise.grader if name.startswith("test_")}
         files = [name for name in exercise.definition.files if name not in own_tests]
@@ -113,7 +113,7 @@ class Grader:
         exercise = self.exercise
         answers = presence.written_answers(exercise, self.reference.work)
         runner = Runner(self.bench, self.reference, answers, calibrating=True)
-        outcomes = {}
+        outcomes: dict[str, Outcome] = {}
         for id, spec in exercise.questions.items():
             has_files = self.reference.work.files.keys() & presence.files_needed(exercise, spec)
             if id in answers if spec.answer else has_files:

@@ -91,7 +91,7 @@ class StudentModule(types.ModuleType):
             if importer.collecting and name in importer.expected[self.__name__]:
                 return Absent((self.__name__, name))  # the other tests of the file can still run
             raise
-        context.current.names[id(value)] = name
+        context.current.names[id(value)] = self.__name__, name
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -167,7 +167,7 @@ class Importer:
             raise conversation.halt(Stop("crash"))
         for (module, key, name), value in zip(slots, found, strict=True):
             vars(sys.modules[module])[key] = bound = value[0] if value else Absent(name)
-            context.running().names[id(bound)] = name[1]
+            context.running().names[id(bound)] = name
 
     def slots(self, module: str) -> set[str]:
         return {key for key, _ in self._slots.get(module, ())}

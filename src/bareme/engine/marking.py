@@ -6,7 +6,7 @@ from fractions import Fraction
 from bareme import scoring
 from bareme.definition import QuestionSpec
 from bareme.engine import constraints, notes, presence, wording
-from bareme.engine.feedback import Outcome, fault
+from bareme.engine.feedback import Outcome, fault, locate
 from bareme.engine.grader import Grader
 from bareme.engine.oracle import NoAnswer
 from bareme.engine.plan import is_for_the_teacher
@@ -21,7 +21,6 @@ from bareme.sandbox.stop import Stop
 from bareme.submission import Work
 from bareme.text import printable
 
-_NO_HINT = ("set_aside", "absent", "input", "always_equal", "exit", "crash", "fault")
 _MAX_ANSWER = 20_000
 
 
@@ -176,16 +175,19 @@ class _Marking:
             return _settled(question, "pending", None, worth)
         share = scoring.share_passed(question.checks)
         if spec.forbid or spec.require:
-            broken = constraints.violation(spec, self.program)
-            title = _("The rules of the question are respected")
-            verdict = "wrong_answer" if broken else "pass"
-            question.checks.insert(
-                0,
-                Check(f"{question.id}::rules", title, verdict, float(bool(broken)), False, broken),
-            )  # type: ignore[arg-type]
-            share *= not broken
+            question.checks.insert(0, constraints.check(question.id, spec, self.program))
+            share *= question.checks[0].verdict == "pass"
         if not share and worth and presence.is_undefined(spec, self.program):
-            return _settled(question, "missing")
+            slips = (
+                presence.misspelling(p, self.program, self.grader.template) for p in spec.defines
+            )
+            slip = next(filter(None, slips), None)
+            if slip is None:
+                question.checks, question.lent = [], []
+                return _settled(question, "missing")
+            self.notes.append(
+                Note("misspelt", slip[0], self.exercise.id, locate(self.program, slip[1]))
+            )
         return _settled(question, None, share * worth, worth)
 
     def _best_outcomes(self, id: str, checks: list[PlannedCheck]) -> dict[str, Outcome]:
@@ -224,8 +226,8 @@ class _Marking:
         if (
             feedback
             and not feedback.same_as
-            and outcome.verdict != "skipped"
-            and outcome.stop not in _NO_HINT
+            and outcome.verdict not in ("skipped", "grader_fault")
+            and not outcome.is_explained
         ):
             feedback.hint = localised(planned.hint)
         title = printable(localised(planned.title))

@@ -5,8 +5,10 @@ import re
 
 from bareme.answers import sections
 from bareme.definition import QuestionSpec
-from bareme.engine.program import Program
+from bareme.engine import wording
+from bareme.engine.program import Function, Program
 from bareme.exercise import Exercise
+from bareme.sandbox.stop import Where
 from bareme.submission import Work
 
 
@@ -74,10 +76,26 @@ def is_untouched(
 
 def is_undefined(spec: QuestionSpec, program: Program) -> bool:
     """No definition has the name, and no syntax error may be hiding one."""
-    hidden = any(
-        b.name.count(".") == 0 for m in program.modules.values() for b in m.broken if b.name
-    )
+    broken = {part.name for module in program.modules.values() for part in module.broken}
+    hidden = "*" in broken or any(path.split(".")[1] in broken for path in spec.defines)
     return bool(spec.defines) and not hidden and not any(map(program.find, spec.defines))
+
+
+def misspelling(path: str, program: Program, template: Program) -> tuple[str, Where] | None:
+    """A definition whose name is close to the one that `path` lacks."""
+    home, *names = path.split(".")
+    module, given = program.modules.get(f"{home}.py"), template.modules.get(f"{home}.py")
+    body = module.tree.body if module else []
+    expected = {getattr(node, "name", "") for node in ast.walk(given.tree)} if given else set()
+    for name in names:
+        nodes = {n.name: n for n in body if isinstance(n, Function | ast.ClassDef)}
+        if name not in nodes:
+            near = wording.closest(name, nodes.keys() - expected)
+            return (
+                (wording.misspelt(near, name), (f"{home}.py", nodes[near].lineno)) if near else None
+            )
+        body = nodes[name].body
+    return None
 
 
 def is_blank(name: str, program: Program, template: Program) -> bool:
@@ -92,7 +110,17 @@ def is_blank(name: str, program: Program, template: Program) -> bool:
 
 def _is_as_given(path: str, program: Program, template: Program) -> bool:
     node, given = program.find(path), template.find(path)
-    if not node or not given or not _same(node, given):
+    if not isinstance(node, Function | ast.ClassDef):
+        return False
+    is_stub = all(
+        isinstance(n, ast.Pass)
+        or (isinstance(getattr(n, "value", None), ast.Constant)
+        and isinstance(n, ast.Expr))
+        for n in node.body
+    )
+    if getattr(node, "bases", None) or node.decorator_list:
+        return given is not None and _same(node, given)
+    if not is_stub and not _same(node.body, getattr(given, "body", None)):
         return False
     module = program.modules[path.partition(".")[0] + ".py"]
     name = re.escape(path.rpartition(".")[2])

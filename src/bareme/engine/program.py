@@ -8,6 +8,7 @@ import marshal
 import warnings
 from functools import lru_cache
 from types import CodeType
+from typing import cast
 
 from bareme.engine.salvage import Broken, salvage, syntax_error
 from bareme.exercise import Exercise
@@ -104,7 +105,8 @@ class Module:
         return kind, self.code(node)
 
     def code(self, node: ast.stmt) -> CodeType:
-        return compile(ast.Module([node], []), self.name, "exec", self._flags, dont_inherit=True)
+        module = ast.Module([node], [])
+        return cast(CodeType, compile(module, self.name, "exec", self._flags, dont_inherit=True))
 
     def find(self, dotted: str) -> ast.stmt | None:
         """The last definition of `function`, `Class` or `Class.method`."""

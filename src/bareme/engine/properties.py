@@ -49,7 +49,7 @@ class Properties:
 
         _make_repeatable(self._folder)
         real = hypothesis.given
-        hypothesis.given = lambda *a, **k: lambda test: self._wrap(test, real(*a, **k)(test))  # type: ignore[assignment]
+        hypothesis.given = lambda *a, **k: lambda test: self._wrap(test, real(*a, **k)(test))
         try:
             yield
         finally:

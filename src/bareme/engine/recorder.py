@@ -90,7 +90,9 @@ def _explore(oracle: Oracle, paths: list[str], calls: list[tuple[str, str, str]]
         latest, calls[:] = list(calls), []
         for path, call, answer in latest:
             state = thaw(call)[0] if call and path in paths else None
-            for other in paths if state is not None else ():
+            if state is None:
+                continue
+            for other in paths:
                 kind, reads = oracle.describe(other)
                 after = state | {name: change[0] for name, change in thaw(answer)[2].items()}
                 for known in (state, after) if kind == "method" else ():

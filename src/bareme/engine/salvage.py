@@ -76,9 +76,9 @@ class _Salvage:
         self, kind: str, part: tuple[int, int, Broken | None], error: Broken | None
     ) -> bool:
         start, end, own_error = part
-        if kind == "class" and own_error and not self.lines[start].startswith("class"):
-            if any(_METHOD.match(line) for line in self.lines[start:end]):
-                return True
+        has_methods = any(_METHOD.match(line) for line in self.lines[start:end])
+        if kind == "class" and own_error and has_methods and self.lines[start][:5] != "class":
+            return True
         if self._definition(start, end):
             return False
         if error and "expected an indented block" in error.error:
@@ -146,7 +146,8 @@ class _Salvage:
         self, starts: list[int], end: int, header: str
     ) -> list[tuple[int, int, Broken | None]]:
         """Cut into statements. A string or a bracket may run over what looks like a start."""
-        bounds, parts, index = [*starts, end], [], 0
+        parts: list[tuple[int, int, Broken | None]] = []
+        bounds, index = [*starts, end], 0
         while index < len(starts):
             last = index + 1
             error = trial = self._error(bounds[index], bounds[last], header)

@@ -171,7 +171,7 @@ class Suite:
         config.hook.pytest_sessionstart(session=session)
         config.pluginmanager.unregister(name="terminalreporter")
         self._plugin.error = None
-        items = []
+        items: list[Any] = []
         for name in self.test_files:  # one at a time, as a broken file would stop the others
             with contextlib.suppress(pytest.UsageError):
                 items += session.perform_collect([name])
@@ -220,7 +220,7 @@ class Suite:
         code = getattr(inspect.unwrap(item.function), "__code__", None)
         for name in getattr(code, "co_names", ()):
             if type(value := vars(item.module).get(name)) is Absent:
-                value()  # ends the check, even one that would only test the name's presence
+                value._use()  # ends the check, even one that would only test the name's presence
 
     def run(self, key: Key, following: Key | None = None) -> BaseException | None:
         """What the test raised, if anything. Fixtures that `following` shares are kept."""

@@ -84,14 +84,22 @@ def dots_left() -> str:
     return _("A `...` is still there: replace it with your code.")
 
 
+def closest(name: str, known: Iterable[str]) -> str:
+    by_lower = {other.lower(): other for other in sorted(known) if other != name}
+    near = difflib.get_close_matches(name.lower(), by_lower, 1, 0.75)
+    return by_lower[near[0]] if near else ""
+
+
+def misspelt(written: str, wanted: str) -> str:
+    sentence = _("You wrote `{written}`, and the exercise asks for `{wanted}`.")
+    return printable(sentence.format(written=written[:80], wanted=wanted))
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence that suggests the closest name, or nothing."""
-    by_lower = {other.lower(): other for other in known if other != name}
-    near = difflib.get_close_matches(name.lower(), by_lower, 1, 0.75)
-    if not near:
-        return ""
-    sentence = _("Check the spelling: `{name}` is not `{near}`.")
-    return printable(sentence.format(name=name, near=by_lower[near[0]][:80]))
+    near = closest(name, known)
+    sentence = _("`{name}` does not exist, but `{near}` does: check the spelling of both.")
+    return printable(sentence.format(name=name, near=near[:80])) if near else ""
 
 
 def raised(error: Explanation) -> str:
@@ -111,7 +119,9 @@ def raised(error: Explanation) -> str:
 
 
 def _advice(error: Explanation, text: str) -> str:
-    counts = re.search(r"\.\w+\(\) takes (\d+) positional arguments? but (\d+)", text)
+    counts = re.search(
+        r"\.\w+\(\) takes (?:from \d+ to )?(\d+) positional arguments? but (\d+)", text
+    )
     if "ellipsis" in text.lower():
         return dots_left()
     if error.name == "self" or (counts and int(counts[2]) == int(counts[1]) + 1):

@@ -59,7 +59,7 @@ def _code(text: str) -> Text:
 
 class _Layout:
     def __init__(self, marks: str) -> None:
-        self.right, self.wrong, self.neither = marks
+        self.right, self.wrong, self.neither = tuple(marks)
         self.explained: set[str] = set()
 
     def report(self, report: Report) -> Iterator[Line]:
@@ -126,7 +126,7 @@ class _Layout:
         }
         heading = f"{mark} {question.title}  {out_of(question.score, question.max_score)}"
         yield 2, plain(f"{heading}  {remark.get(status, '')}".rstrip(), _STYLES.get(status, "dim"))
-        if question.lent:
+        if question.lent and question.score:
             names = ", ".join(path.partition(".")[2] for path in question.lent)
             message = _(
                 "Graded with a correct {names} in place of yours: a mistake costs points only once."
@@ -149,7 +149,7 @@ class _Layout:
             yield 6, plain(message.format(count=len(repeated)), "dim")
         for check in question.checks:
             if _is_for_later(check):
-                yield 6, plain(f"{self.neither} {check.title} ({_('teacher’s run only')})", "dim")
+                yield 6, plain(f"{self.neither} {check.title} " + _("(teacher's run only)"), "dim")
         reasons = (
             c.feedback.message for c in question.checks if c.feedback and c.verdict == "skipped"
         )
@@ -160,7 +160,7 @@ class _Layout:
         if not check.weight:
             yield 6, plain(_("Advice, not counted: {title}").format(title=check.title), "blue")
         else:
-            hidden = f" ({_('hidden check')})" * check.hidden
+            hidden = " " + _("(hidden check)") if check.hidden else ""
             yield 6, plain(f"{self.wrong} {check.title}{hidden}", "red")
         if check.feedback and (explain or not check.feedback.call):
             self.explained.add(check.id)

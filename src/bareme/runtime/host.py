@@ -40,13 +40,13 @@ def warm_up(preload: list[str]) -> None:
 
 class _Output(io.RawIOBase):
     def __init__(self, host: "Host", stream: str) -> None:
-        self.host, self.stream = host, stream
+        self.host, self.name = host, stream
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        self.host.printed(self.stream, bytes(data))
+        self.host.printed(self.name, bytes(data))
         return len(data)
 
 
@@ -200,7 +200,7 @@ class Host:
         self.modules.after_load = lambda module: lending.install(module, lent, self.link)
         self.output_left, self.sleep_left = self.output_limit, self.sleep_limit
         self.streams = [
-            io.TextIOWrapper(_Output(self, name), "utf-8", "backslashreplace", "\n")  # type: ignore[type-var]
+            io.TextIOWrapper(_Output(self, name), "utf-8", "backslashreplace", "\n")
             for name in ("stdout", "stderr")
         ]
         sys.stdout, sys.stderr = self.streams

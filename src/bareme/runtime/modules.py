@@ -46,7 +46,8 @@ class Modules:
     def __init__(self, folder: str, tell: Callable[..., None]) -> None:
         self.folder, self.tell = folder, tell
         self.files: dict[str, _File] = {}
-        self.filenames: set[str] = set()
+        self.filenames: dict[str, _File] = {}
+        self._packages: set[str] = set()
         self.skipped: set[tuple[str, int]] = set()
         self.originals: dict[tuple[str, str], Any] = {}
         self.after_load: Callable[[types.ModuleType], None] = lambda module: None
@@ -56,12 +57,14 @@ class Modules:
 
     def install(self, program: tuple[Any, ...]) -> None:
         for name, *rest in program:
-            file = self.files[name.removesuffix(".py")] = _File(name, *rest)
-            self.filenames.add(name)
-            sys.modules.pop(name.removesuffix(".py"), None)
+            module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            file = self.files[module] = self.filenames[name] = _File(name, *rest)
+            sys.modules.pop(module, None)
+            while module := module.rpartition(".")[0]:
+                self._packages.add(module)
             linecache.cache[name] = (len(file.text), None, file.text.splitlines(True), name)
         sys.meta_path.insert(0, self)
-        builtins.__import__ = self._watch_import  # type: ignore[assignment]
+        builtins.__import__ = self._watch_import
         vars(builtins).update(__set_aside__=_set_aside, __failed__=self._failed)
         self._watched["builtins"] = dict(vars(builtins))
 
@@ -70,7 +73,7 @@ class Modules:
         changed = any(vars(sys.modules[name]) != names for name, names in self._watched.items())
         if self._spoilt or changed:
             return False
-        for name in self.files:
+        for name in (*self.files, *self._packages):
             if module := sys.modules.pop(name, None):
                 vars(module).clear()
         self.skipped.update(skipped)
@@ -82,20 +85,24 @@ class Modules:
         if by_student and top not in _STATELESS and top not in self.files:
             self._spoilt = True
         module = self._import(name, globals, *rest, **keywords)
-        if by_student and top in _STATELESS and top not in self._watched:
+        if by_student and top in _STATELESS and top not in (*self._watched, *self.files):
             self._watched[top] = dict(vars(sys.modules[top]))
         return module
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in _WINDOWS:
             raise ModuleNotFoundError(f"No module named {name!r}", name="tkinter")
-        return ModuleSpec(name, self) if name in self.files else None  # type: ignore[arg-type]
+        if name not in self.files and name not in self._packages:
+            return None
+        return ModuleSpec(name, self, is_package=name in self._packages)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        file = self.files[module.__name__]
+        file = self.files.get(module.__name__)
+        if file is None:  # a folder with no __init__.py
+            return
         module.__file__ = os.path.join(self.folder, file.name)
         for line, kind, code in file.steps:
             if (file.name, line) not in self.skipped:
@@ -145,7 +152,7 @@ class Modules:
 
     def run_script(self, name: str, arguments: tuple[str, ...]) -> None:
         self._spoilt = True
-        file = self.files[name.removesuffix(".py")]
+        file = self.filenames[name]
         module = sys.modules["__main__"] = types.ModuleType("__main__")
         module.__file__, sys.argv = os.path.join(self.folder, name), [name, *arguments]
         try:
@@ -168,7 +175,7 @@ class Modules:
         ours = [place for place in lines if place[0] in self.filenames]
         if isinstance(error, RecursionError) and ours:
             return min(set(ours), key=lambda place: (-min(ours.count(place), 9), place))
-        return next((p for p in ours if self.files[p[0][:-3]].salvage), ours[0] if ours else None)
+        return next((p for p in ours if self.filenames[p[0]].salvage), ours[0] if ours else None)
 
     def explain(self, error: BaseException) -> tuple[str, str, Where, str, tuple[str, ...]]:
         """Its type, its text, its place, the name that was not found and the names that exist."""

@@ -21,7 +21,7 @@ def wipe(root: str) -> None:
 def _unlock(path: str) -> bool:
     """Make a file or a folder removable, and say whether it is a real folder."""
     status = os.lstat(path)
-    if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0):
+    if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", False):
         return False
     os.chmod(path, 0o700)
     return stat.S_ISDIR(status.st_mode)

@@ -23,7 +23,11 @@ IMMUTABLE: tuple[type, ...] = (tuple, frozenset, int, float, str, bytes, complex
 _ENUMS = (enum.Enum, enum.IntEnum, enum.StrEnum, enum.Flag, enum.IntFlag)
 _CLASSES = {c.__name__: c for c in (*MUTABLE, *IMMUTABLE, *SCALARS, *_ENUMS, object, type)}
 _SINGLETONS = {"Ellipsis": Ellipsis, "NotImplemented": NotImplemented}
-_VIEWS = {type({}.keys()): "keys", type({}.items()): "items", type({}.values()): "values"}
+_VIEWS: dict[type, str] = {
+    type({}.keys()): "keys",
+    type({}.items()): "items",
+    type({}.values()): "values",
+}
 
 _Parts = Callable[[Any], tuple[Any, ...]]
 _CLOCK = ("hour", "minute", "second", "microsecond", "tzinfo")

@@ -100,9 +100,9 @@ class Conversation(Link):
         if self.stop:
             raise self.stop
         with self._lock:
-            if operation in ("method", "getattr") and arguments[1] in PREDICATES:
-                if local := self._predicate_of_data(*arguments[:2]):
-                    return local(*arguments[2], **dict(arguments[3])) if arguments[2:] else local
+            is_predicate = operation in ("method", "getattr") and arguments[1] in PREDICATES
+            if is_predicate and (local := self._predicate_of_data(*arguments[:2])):
+                return local(*arguments[2], **dict(arguments[3])) if arguments[2:] else local
             if self._depth or (operation == "special" and _is_for_a_message()):
                 return self._exchange(operation, arguments)
             if operation in _CALLS:
@@ -120,7 +120,7 @@ class Conversation(Link):
             started = perf_counter()
             self.result = result = self._exchange(operation, arguments)
             self.slowest_call = max(self.slowest_call, perf_counter() - started)
-            if operation in (*_CALLS, "getattr"):
+            if operation in (*_CALLS, "getattr", "subclass"):
                 self.transcript.name_result(result)
             return result
 
@@ -181,21 +181,24 @@ class Conversation(Link):
                 raise Stop(cause, where=place)  # type: ignore[arg-type]
             case "output", "stdout" | "stderr" as stream, str(text):
                 self.printed += len(text)
-                self.listeners.get("output", lambda *_: None)(stream, text)
+                self._notify("output", stream, text)
             case "at", str(file), int(line):
                 self.running[file] = line
                 self.clock.start_call(self.stuck.get(TOP_LEVEL))
-                self.listeners.get("at", lambda *_: None)(file, line)
             case "loaded", str(file):
                 self.running.pop(file, None)
                 self.clock.start_call(self.stuck.get(TOP_LEVEL if self.running else self.callee))
             case "failed" | "results", *_:
                 try:
-                    self.listeners.get(operation, lambda *_: None)(*arguments)
+                    self._notify(operation, *arguments)
                 except (TypeError, ValueError):
                     raise Stop("crash") from None
             case _:
                 self._answer(operation, arguments)
+
+    def _notify(self, event: str, *arguments: Any) -> None:
+        if event in self.listeners:
+            self.listeners[event](*arguments)
 
     def _answer(self, operation: str, arguments: list[Any]) -> None:
         try:

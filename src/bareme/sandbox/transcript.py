@@ -104,6 +104,10 @@ class Transcript:
                     form.format(self._name(target), self._list(*arguments[3:])),
                     arguments[3],
                 )
+            case "subclass":
+                text = f"class {arguments[0]}({', '.join(map(name_of, arguments[1]))}): pass"
+                self._lines.append((text, {arguments[0]}, True))
+                return
             case _:
                 return
         variables = {self._names[id(v)] for v in (target, *given) if id(v) in self._names}
@@ -118,7 +122,7 @@ class Transcript:
             return
         text, variables, _ = self._lines[-1]
         if issubclass(type(value), ClassStandIn | FunctionStandIn):
-            name = text if variables else name_of(value)
+            name = text if variables and text[:6] != "class " else name_of(value)
         else:
             letter = name_of(type(value)).strip("_")[:1].lower() or "x"
             count = self._taken[letter] = self._taken.get(letter, 0) + 1
