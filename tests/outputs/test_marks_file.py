@@ -4,12 +4,13 @@ from fractions import Fraction
 
 import pytest
 from msgspec.structs import replace
-from outputs.classroom import HEADER, SUMS, publish, pupil, questions_of, save
+from outputs.classroom import HEADER, SUMS, publish, pupil, question, questions_of, save
 
 from bareme.definition import QuestionSpec
 from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.report import Student
+from bareme.submission import SourceFile
 from bareme.tables.marks import Mark, MarksFile, within
 
 STUDENTS = [
@@ -116,6 +117,23 @@ def test_a_maximum_that_only_the_report_knows_is_enforced(out):
     save(out / "marks.csv", HEADER + "ada,sums,double,3,\n")
     with pytest.raises(UserError, match="row 2: the score 3 is above"):
         publish(out, [pupil("ada")], [exercise])
+
+
+def test_a_mark_waits_while_a_broken_grader_hides_the_maximum(out):
+    questions = SUMS.questions | {"double": QuestionSpec()}
+    exercise = Exercise("sums", replace(SUMS.definition, questions=questions), {}, {}, {})
+    report, submission = pupil("ada", None)
+    report.exercises[0].questions[0] = question("double", None, 0, "ungraded")
+    save(out / "marks.csv", HEADER + "ada,sums,double,3,\n")
+    assert publish(out, [(report, submission)], [exercise]).students[0].ungraded == 1
+
+
+def test_a_change_in_the_students_own_module_is_noticed(out):
+    save(out / "marks.csv", HEADER + "ada,sums,double,1,\n")
+    report, submission = pupil("ada")
+    for text, expected in (("x = 1", []), ("x = 2", ["ada"])):
+        submission.work["sums"].files["mine.py"] = SourceFile(text, "mine.py")
+        assert changed(publish(out, [(report, submission)])) == expected
 
 
 def test_saving_keeps_the_teachers_dialect_and_columns(tmp_path):

@@ -104,7 +104,8 @@ class Marking:
         return self._witnesses[place].work
 
     def _marked_question(self, question: Question, mark: Mark) -> Question:
-        if mark.score is None:
+        # A grader that cannot even list its tests does not know what the question is worth.
+        if mark.score is None or (question.status == "ungraded" and not question.worth):
             return replace(question, comment=mark.comment)
         try:
             earned = within(mark.score, question.worth)
@@ -116,7 +117,8 @@ class Marking:
         prints = {}
         for result in report.exercises:
             exercise, work = self._exercises[result.id], submission.work.get(result.id, Work())
-            files = {q.id: files_of(exercise, q.id) for q in result.questions}
+            modules = sorted(work.files.keys() - exercise.definition.files)  # the student's own
+            files = {q.id: (*files_of(exercise, q.id), *modules) for q in result.questions}
             of_files = {names: _digest(_texts(work, names)) for names in set(files.values())}
             prints[result.id] = {
                 q.id: _digest([q.answer]) if q.answer else of_files[files[q.id]]

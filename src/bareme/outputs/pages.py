@@ -125,7 +125,7 @@ def _environment() -> jinja2.Environment:
 
 
 def _prose(text: str) -> Markup:
-    """A title or a hint, with what is between backticks set as code."""
+    """Text with what is between backticks set as code."""
     return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(Markup.escape(text))))
 
 
