@@ -1,5 +1,7 @@
 """The window is read through ezTK, which needs no display, so its attributes may have any name."""
 
+from itertools import chain
+
 from bareme import translate
 from boards import START, grid_of
 from klotski_gui import KlotskiGUI
@@ -14,8 +16,9 @@ def on_screen(window):
 
 
 def kernel_of(window):
-    attributes = [value for name, value in vars(window).items() if not name.startswith("_ez_")]
-    kernel = next((value for value in [*attributes, window] if hasattr(value, "grid")), None)
+    names = [name for name in [*vars(window), *dir(window)] if not name.startswith(("_ez_", "__"))]
+    values = chain((getattr(window, name) for name in names), [window])
+    kernel = next((value for value in values if hasattr(value, "grid")), None)
     assert kernel is not None, translate(
         en="The window must keep its Klotski object in an attribute.",
         fr="La fenêtre doit garder son objet Klotski dans un attribut.",
@@ -25,7 +28,10 @@ def kernel_of(window):
 
 def test_first_picture():
     """Each brick shows the tile of its cell, empty cells included"""
-    assert on_screen(KlotskiGUI()) == grid_of(START)
+    assert on_screen(KlotskiGUI()) == grid_of(START), translate(
+        en="The new window does not show the starting position.",
+        fr="La nouvelle fenêtre ne montre pas la position de départ.",
+    )
 
 
 def test_twenty_bricks():
@@ -41,12 +47,16 @@ def test_show_after_a_move():
     """After a move, `show()` updates the bricks"""
     window = KlotskiGUI()
     kernel = kernel_of(window)
-    kernel.move((3, 1), "S")
-    window.show()
-    assert on_screen(window) == grid_of("CAAD/CAAD/EBBF/E.HF/IG.J")
-    kernel.move((4, 3), "W")
-    window.show()
-    assert on_screen(window) == grid_of("CAAD/CAAD/EBBF/E.HF/IGJ.")
+    for move, board in [
+        (((3, 1), "S"), "CAAD/CAAD/EBBF/E.HF/IG.J"),
+        (((4, 3), "W"), "CAAD/CAAD/EBBF/E.HF/IGJ."),
+    ]:
+        kernel.move(*move)
+        window.show()
+        assert on_screen(window) == grid_of(board), translate(
+            en=f"After move{move} on the kernel, then show(), the bricks are not right.",
+            fr=f"Après move{move} sur le noyau, puis show(), les briques ne sont pas les bonnes.",
+        )
 
 
 def test_show_any_position():

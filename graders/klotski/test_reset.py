@@ -28,8 +28,10 @@ def test_shape():
         en="After reset(), grid must be a list of 5 lists of 4 strings.",
         fr="Après reset(), grid doit être une liste de 5 listes de 4 chaînes.",
     )
-    assert grid[0][1] == "A1"
-    assert grid[3][1] == "G1"
+    assert (grid[0][1], grid[3][1]) == ("A1", "G1"), translate(
+        en="After reset(), grid[0][1] must be 'A1' and grid[3][1] must be 'G1'.",
+        fr="Après reset(), grid[0][1] doit valoir 'A1' et grid[3][1] doit valoir 'G1'.",
+    )
 
 
 def test_reset_undoes_changes():
@@ -38,7 +40,12 @@ def test_reset_undoes_changes():
     game.reset()
     before = deepcopy(game.grid)
     game.grid[3][1], game.grid[4][1] = "", "G1"
-    assert other.grid == before
+    assert other.grid == before, translate(
+        en="Moving G down in one game also changed the grid of another game.",
+        fr="Descendre G dans une partie a aussi modifié la grille d'une autre partie.",
+    )
     game.reset()
-    assert game.grid[3][1] == "G1"
-    assert game.grid == before
+    assert game.grid == before and before[3][1] == "G1", translate(
+        en="After G is moved down, reset() does not put it back at row 3, column 1.",
+        fr="Après la descente de G, reset() ne la remet pas ligne 3, colonne 1.",
+    )
