@@ -62,6 +62,7 @@ SEVERAL_FILES = [
     Case({"shapes.py": SHAPES_TEMPLATE, "shapes (2).py": SHAPES, "stack.py": STACK}),
     Case({"tp.zip": zipped(under("Mon TP (é)", PAIR | dict.fromkeys(CLUTTER, "x")), "cp850")}),
     Case({"tp.zip": zipped({"tp/again.zip": zipped(PAIR)})}),
+    Case({"tp.zip": zipped(PAIR | {"shapes.py": "from lib.geo import *", "lib/geo.py": SHAPES})}),
     Case({"shapes.py": "from geo import *\n", "geo.py": SHAPES, "stack.py": STACK}),
     Case(PAIR | {"random.py": "raise SystemExit", "conftest.py": "raise SystemExit"}),
     Case({"shapes.py": SHAPES_TEMPLATE}, NOTHING),

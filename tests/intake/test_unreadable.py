@@ -4,6 +4,7 @@ import os
 import random
 import stat
 import zipfile
+from contextlib import suppress
 
 import msgspec
 import pytest
@@ -127,11 +128,11 @@ def test_nothing_handed_in_is_flagged(read, files):
 def test_links_are_not_followed(tmp_path, tiny):
     secret = write(tmp_path / "secret", CLEAN)
     root = write(tmp_path / "class", {"file/a.dat": "", "folder/a.dat": ""})
-    try:
+    with suppress(OSError):
         (root / "file/shapes.py").symlink_to(secret / "shapes.py")
         (root / "folder/work").symlink_to(secret, target_is_directory=True)
         (root / "whole").symlink_to(secret, target_is_directory=True)
-    except OSError:
+    if not (root / "whole").is_symlink():
         pytest.skip("no symbolic links")
     link = zipfile.ZipInfo("shapes.py")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
