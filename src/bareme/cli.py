@@ -111,6 +111,8 @@ def check(**options: Any) -> int:
     """Show what is wrong with one submission (default: this folder)."""
     from bareme.commands.check import Options, run
 
+    if options["as_json"] and options["github"]:
+        raise click.UsageError("--json and --github both need the standard output; choose one.")
     return run(Options(**options))
 
 

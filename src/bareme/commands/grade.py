@@ -84,6 +84,6 @@ def run(options: Options) -> int:
             reporters.add(marked, source / entry.folder)
             view.notice(marked)
         summary = publisher.finish()
-    reporters.finish()
     view.show(summary)
+    reporters.finish()
     return 3 if any(row.ungraded for row in summary.students) else 0

@@ -41,10 +41,12 @@ def _record(grader: Grader) -> dict[str, bytes]:
         raise UserError(message.format(exercise=exercise.id, problem=problem))
     answers: dict[str, str] = {}
     calls: list[tuple[str, str, str]] = []
+    met: set[str] = set()  # with the present lendable set
 
     def keep(key: str, path: str, call: str, answer: str) -> None:
-        if key not in answers:
-            answers[key] = answer
+        answers[key] = answer
+        if key not in met:
+            met.add(key)
             calls.append((path, call, answer))
 
     oracle.on_answer = keep
@@ -57,6 +59,7 @@ def _record(grader: Grader) -> dict[str, bytes]:
         checks = [check for check in public if check.question == id]
         for paths in _lendable_sets(exercise, id):
             calls.clear()
+            met.clear()
             runner.run(checks, lend(grader, paths))
             _explore(oracle, paths, calls)
     runner.session.discard()
@@ -95,7 +98,7 @@ def _explore(oracle: Oracle, paths: list[str], calls: list[tuple[str, str, str]]
             for other in paths:
                 kind, reads = oracle.describe(other)
                 after = state | {name: change[0] for name, change in thaw(answer)[2].items()}
-                for known in (state, after) if kind == "method" else ():
+                for known in (state, after, {}) if kind == "method" else ():
                     try:
                         oracle.ask(
                             other, freeze(({n: known[n] for n in reads if n in known}, (), {}))

@@ -11,6 +11,7 @@ import shutil
 import sys
 import tempfile
 import types
+import unittest
 import warnings
 from collections.abc import Generator, Iterator
 from multiprocessing.util import Finalize
@@ -228,12 +229,12 @@ class Suite:
         if key in self._direct:
             try:
                 item.obj(**self._direct[key])
-            except (pytest.skip.Exception, pytest.xfail.Exception):
+            except (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest):
                 return Skipped()
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
-                return Skipped() if type(error).__module__ == "unittest.case" else error
+                return error
             return None
         self._plugin.error = None
         following_item = (

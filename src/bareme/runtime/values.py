@@ -38,7 +38,7 @@ def _fields(*names: str) -> _Parts:
 
 
 _RECORDS: dict[str, _Parts] = {
-    "builtins.complex": _fields("real", "imag"),
+    "complex": _fields("real", "imag"),
     "builtins.range": _fields("start", "stop", "step"),
     "builtins.slice": _fields("start", "stop", "step"),
     "datetime.date": _fields("year", "month", "day"),

@@ -1,0 +1,85 @@
+"""Small courses, graded through the real command."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+ROOT = Path(__file__).parents[1]
+SMALLEST = 'title = "Example"\nfiles = ["work.py"]\n'
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+    return folder
+
+
+def bareme(*arguments, cwd=ROOT, **environment):
+    return subprocess.run(
+        [sys.executable, "-m", "bareme", *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8"} | environment,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=400,
+    )
+
+
+def make_course(folder, tests, reference=None, submissions=None, toml="", files=None):
+    """One exercise, `ex`. A submission is the text of work.py, or its files by name."""
+    content = {"graders/ex/exercise.toml": SMALLEST + dedent(toml), "graders/ex/test_ex.py": tests}
+    if reference is not None:
+        content["reference/ex/work.py"] = reference
+    return write(folder, content | submission_files(submissions or {}) | (files or {}))
+
+
+def submission_files(submissions, default="work.py"):
+    return {
+        f"submissions/{student}/{name}": text
+        for student, work in submissions.items()
+        for name, text in ({default: work} if isinstance(work, str) else work).items()
+    }
+
+
+class Marks:
+    """One report."""
+
+    def __init__(self, path):
+        self.text = path.read_text(encoding="utf-8")
+        self.report = json.loads(self.text)
+        self.score, self.notes = self.report["score"], self.report["notes"]
+        self.questions = {q["id"]: q for e in self.report["exercises"] for q in e["questions"]}
+        self.checks = {
+            check["id"].rpartition("::")[2].removeprefix("test_"): check
+            for question in self.questions.values()
+            for check in question["checks"]
+        }
+        self.verdicts = {name: check["verdict"] for name, check in self.checks.items()}
+        self.failures = {name: v for name, v in self.verdicts.items() if v != "pass"}
+        self.scores = {id: question["score"] for id, question in self.questions.items()}
+
+    def feedback(self, check):
+        return self.checks[check]["feedback"]
+
+    def without_provenance(self):
+        return self.report | {"provenance": None}
+
+
+def read_marks(out):
+    return {path.stem: Marks(path) for path in sorted((out / "students").glob("*.json"))}
+
+
+def grade(course, *options, code=0, **environment):
+    done = bareme("grade", *options, cwd=course, **environment)
+    assert done.returncode == code, done.stdout + done.stderr
+    return read_marks(course / "reports")
+
+
+def grade_builtin(folder, exercise, submissions):
+    write(folder, submission_files(submissions, f"{exercise}.py"))
+    return grade(folder, "--course", ROOT, "--exercise", exercise)
