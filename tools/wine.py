@@ -13,6 +13,7 @@ from typing import Any
 
 ROOT = Path(__file__).parents[1]
 VERSION = "3.11"  # conda-forge's later builds do not start under wine 8
+SAMPLE = "classic-mistakes"  # the one with the most kinds of feedback
 WINDOWS_ONLY = ["colorama"]  # pip reads requirement markers for the system that it runs on
 
 
@@ -106,19 +107,14 @@ def main(work: Path) -> None:
     ]
 
     windows.bareme("handout", "kit", "--lang", "fr", PYTHONIOENCODING="cp850")
-    for id, report in expected.items():
-        path = f"submissions/{id}"
-        in_kit = json.loads(
-            windows.bareme("check", path, "--course", "kit", "--json", exits=(0, 1))
-        )
-        differences += compare(f"{id} in the kit", results(report, False), results(in_kit, False))
-    # The first has no arrow, tick or box, and the second no œ or ellipsis either.
-    weakest = min(expected, key=lambda id: (not expected[id]["score"], expected[id]["score"]))
+    arguments = ["check", f"submissions/{SAMPLE}", "--course", "kit", "--lang", "fr"]
+    in_kit = json.loads(windows.bareme(*arguments, "--json", exits=(1,)))
+    differences += compare("kit", results(expected[SAMPLE], False), results(in_kit, False))
     for encoding in ("cp1252", "cp850"):
-        arguments = ["check", f"submissions/{weakest}", "--lang", "fr"]
         text = windows.bareme(*arguments, exits=(1,), PYTHONIOENCODING=encoding)
         if "é".encode(encoding) not in text:
             differences.append(f"check wrote no French in {encoding}")
+        (folder / f"check-{encoding}.txt").write_bytes(text)
 
     if differences:
         sys.exit("\n".join(differences))

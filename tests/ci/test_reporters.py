@@ -81,7 +81,7 @@ def test_a_cell_or_an_archive_member_gets_no_false_line(publish):
 
 
 def test_a_big_class_stays_within_githubs_limits(publish):
-    log, summary, _, _ = publish(*(report(f"s{n:03}", "é" * 2000) for n in range(150)))
+    log, summary, _, _ = publish(*(report(f"s{n:03}", "wrong " * 700) for n in range(150)))
     assert log.count("::error ") == log.count("::warning ") == 10
     assert len(summary.encode()) < 2**20
     assert "s149" in summary and "cut short" in summary

@@ -133,5 +133,4 @@ def _words(part: ast.AST) -> Iterator[str]:
         elif isinstance(node, ast.arg):
             yield node.arg
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
-            yield re.split(r"[/\\]", node.value)[-1]
+            yield from re.split(r"[/\\]", node.value)

@@ -1,0 +1,201 @@
+"""`bareme handout` on a teacher's own small course."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+from ci.workflow_steps import (
+    bash,
+    needs_bash,
+    python_without_downloads,
+    run_github,
+    run_gitlab,
+    script,
+)
+
+SOLUTION = "def double(n):\n    return n + n\n"
+ONLY_PUBLIC = "def double(n):\n    return 4 if n == 2 else 6\n"
+COURSE = {
+    "reference/double/double.py": SOLUTION,
+    "student_template/double/double.py": "def double(n):\n    ...\n",
+    "student_template/double/tools.py": "HELP = 1\n",
+    "graders/double/exercise.toml": """
+title = "Double"
+files = ["double.py", "why.md"]
+[questions.code]
+points = 3
+[questions.why]
+points = 1
+answer = { file = "why.md", label = "1" }
+rubric = "SECRET rubric"
+[checks.test_big]
+hidden = true
+hint = "SECRET hint"
+[checks.test_small]
+hint = "Public hint"
+""",
+    "graders/double/test_double.py": """
+from pathlib import Path
+import pytest
+from double import double
+
+def case(number):
+    return map(int, (Path(__file__).parent / f"cases/{number}.txt").read_text().split()[:2])
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_small(number):
+    n, expected = case(number)
+    assert double(n) == expected
+
+@pytest.mark.parametrize("word", ["SECRET"])
+def test_big(word):
+    n, expected = case(3)
+    assert double(n) == expected
+""",
+    "graders/double/cases/1.txt": "2 4",
+    "graders/double/cases/2.txt": "3 6",
+    "graders/double/cases/3.txt": "500 1000 SECRET",
+    "graders/double/notes.md": "SECRET notes",
+    "graders/double/draft.py": SOLUTION,
+    "graders/double/statement.en.md": "![](figure.png)",
+    "graders/double/statement.fr.md": "Énoncé",
+    "graders/double/figure.png": "picture",
+    "graders/double/answer.png": "SECRET picture",
+}
+
+
+def handout(folder, *options, changes=None):
+    for name, text in (COURSE | (changes or {})).items():
+        if text is not None:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+    command = [sys.executable, "-m", "bareme", "handout", "kit", "--lang", "en", *options]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def files_in(folder):
+    paths = filter(os.path.isfile, folder.rglob("*"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    done = handout(folder, "--ci", "github", "--ci", "gitlab", "--gradescope")
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def test_the_kit_holds_what_is_public_and_nothing_else(made):
+    files = files_in(made / "kit")
+    graders = ["exercise.toml", "recorded.json", "inputs.json", "test_double.py"]
+    own = ["double.py", "why.md", "tools.py", "statement.en.md", "figure.png"]
+    assert {name for name in files if not name.startswith("checker/")} == {
+        *("README.md", "check.py", ".github/workflows/check.yml", ".gitlab-ci.yml"),
+        *(f"double/{name}" for name in own),
+        *(f"graders/double/{name}" for name in [*graders, "cases/1.txt", "cases/2.txt"]),
+    }
+    assert [name for name, data in files.items() if b"SECRET" in data] == []
+    assert b"Public hint" in files["graders/double/exercise.toml"]
+    with zipfile.ZipFile(made / "kit.zip") as archive:
+        assert {name[4:]: archive.read(name) for name in archive.namelist()} == files
+
+
+def test_without_a_reference_data_is_found_by_its_folder(tmp_path):
+    changes = {
+        "reference/double/double.py": None,
+        "graders/double/exercise.toml": 'title = "Double"\nfiles = ["double.py"]',
+    }
+    assert handout(tmp_path, changes=changes).returncode == 0
+    assert len(list(tmp_path.glob("kit/graders/double/cases/*"))) == 3
+    assert not (tmp_path / "kit/graders/double/notes.md").exists()
+
+
+def also(lines):
+    name = "graders/double/test_double.py"
+    return {name: COURSE[name] + lines}
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        (also("import draft\ndef test_c(): assert double(1) == draft.double(1)"), "draft.py would"),
+        ({"student_template/double/tools.py": SOLUTION}, "double/tools.py would give away"),
+        (also("A1 = 2\ndef test_c(): assert double(1) == globals()['A%d' % 1]"), "test_c does not"),
+    ],
+)
+def test_an_unsafe_or_broken_kit_is_not_written(tmp_path, changes, cause):
+    done = handout(tmp_path, changes=changes)
+    assert done.returncode == 2 and cause in done.stderr
+    assert not list(tmp_path.glob("kit*"))
+
+
+@needs_bash
+@pytest.mark.parametrize(("answer", "exit"), [(ONLY_PUBLIC, 0), ("double = lambda n: 1 / 0", 1)])
+def test_the_kits_workflows(made, tmp_path, answer, exit):
+    kit = shutil.copytree(made / "kit", tmp_path / "repository")
+    (kit / "double/double.py").write_text(answer)
+    # check.py is shown an installed checker, since test_kit.py covers the installation.
+    text = (kit / "check.py").read_text("utf-8")
+    (kit / "check.py").write_text(
+        text.replace("(environment())", "(Path(sys.executable))"), "utf-8"
+    )
+    python_without_downloads(tmp_path / "bin")
+    env = os.environ | {
+        "PATH": f"{tmp_path}/bin:{os.environ['PATH']}",
+        "RUNNER_TEMP": str(tmp_path),
+    }
+
+    check, report = run_github(kit / ".github/workflows/check.yml", kit, env, {})
+    assert (check.returncode, report.returncode) == (exit, 0), check.stdout + report.stdout
+    assert ("::error file=double/double.py,line=1," in check.stdout) == bool(exit)
+    assert json.loads((tmp_path / "report.json").read_bytes())["score"] == 2 - 2 * exit
+
+    assert run_gitlab(kit / ".gitlab-ci.yml", kit, env).returncode == exit
+    first = ElementTree.parse(kit / "junit.xml").find(".//testcase")
+    assert len(first.findall("failure")) == exit
+
+
+@needs_bash
+class TestGradescope:
+    @pytest.fixture
+    def image(self, made, tmp_path):
+        """Gradescope's layout, on an image whose only Python is too old until apt brings one."""
+        root, programs = tmp_path / "autograder", tmp_path / "bin"
+        shutil.unpack_archive(made / "teacher-only-gradescope-kit.zip", root / "source")
+        shutil.copy(root / "source/run_autograder", root)
+        (root / "submission").mkdir()
+        for name in ("python3", "python3.11", "python3.12", "python3.13"):
+            script(programs / name, "exit 1")
+        log = python_without_downloads(tmp_path / "apt", "python3.11")
+        install = f'cp "{tmp_path}/apt/python3.11" "{programs}"'
+        script(programs / "apt-get", f'case "$*" in *python3.11-venv*) {install};; esac')
+        env = os.environ | {"PATH": f"{programs}:{os.environ['PATH']}"}
+        done = bash(f'bash "{root}/source/setup.sh"', tmp_path, env)
+        assert done.returncode == 0, done.stdout
+        assert (root / "source" / log.read_text().strip()).suffix == ".whl"
+        return root
+
+    def test_hidden_checks_count_and_stay_hidden(self, image):
+        (image / "submission/double.py").write_text(ONLY_PUBLIC)
+        done = bash("bash autograder/run_autograder", image.parent, os.environ)
+        assert done.returncode == 0, done.stdout
+        text = (image / "results/results.json").read_text()
+        results = json.loads(text)
+        assert results["score"] == 2
+        assert [(t["score"], t["max_score"], t["visibility"]) for t in results["tests"]] == [
+            (2, 2, "visible"),
+            (0, 1, "after_published"),
+            (0, 1, "visible"),
+        ]
+        assert "SECRET" not in text and "500" not in text
+
+    def test_a_broken_autograder_gives_no_score(self, image):
+        shutil.rmtree(image / "source/course")
+        assert bash("bash run_autograder", image, os.environ).returncode == 2
+        assert not (image / "results/results.json").exists()
