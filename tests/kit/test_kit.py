@@ -40,8 +40,6 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 open("shell.txt", "w", encoding="utf-8").write(shell.getvalue())
 """
 
-pytestmark = pytest.mark.xdist_group("kit")
-
 
 class Pupil:
     """Someone who unzipped the kit, and has run check.py once from an editor."""

@@ -77,7 +77,9 @@ def _name(report: Report) -> str:
 
 
 def _row(report: Report) -> str:
-    total = plain.points(report) + ("" if report.complete else f" ({_('so far')})")
+    total = plain.points(report)
+    if not report.complete:
+        total = _("{points} so far").format(points=total)
     exercises = "<br>".join(_html(f"{e.id} {plain.points(e)}") for e in report.exercises)
     return f"<tr><td>{_name(report)}</td><td>{total}</td><td>{exercises}</td></tr>\n"
 

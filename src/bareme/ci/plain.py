@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bareme.i18n import _
+from bareme.i18n import _, language
 from bareme.report import Check, ExerciseReport, Location, Note, Question, Report
 from bareme.text import printable
 
@@ -13,7 +13,7 @@ def one_line(text: str) -> str:
 
 def points(scored: Report | ExerciseReport | Question) -> str:
     score = "?" if scored.score is None else f"{scored.score:g}"
-    return f"{score} / {scored.max_score:g}"
+    return f"{score} / {scored.max_score:g}".replace(".", "," if language() == "fr" else ".")
 
 
 def question_name(exercise: ExerciseReport, question: Question) -> str:
