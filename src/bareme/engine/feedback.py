@@ -46,6 +46,7 @@ class Outcome:
     is_explained: bool = False  # by a sentence of ours, which a hint would only blur
     lacks_attribute: bool = False
     lent: set[str] = field(default_factory=set)
+    calls: str = ""  # all of them, when the program is the reference
 
 
 def locate(program: Program, where: Where) -> Location | None:
@@ -141,9 +142,9 @@ class Judge:
         """The test tripped over what the student returned."""
         result = self.conversation.result
         slip = self._slip(object(), result)
-        message = slip or _(
-            "The test could not use your result ({error})."
-        ).format(error=self._describe(error))
+        message = slip or _("The test could not use your result ({error}).").format(
+            error=self._describe(error)
+        )
         feedback = self._feedback(message, self._origin())
         feedback.actual = self._show(result)
         return Outcome("wrong_answer", feedback, None, (message, self._origin()), bool(slip))

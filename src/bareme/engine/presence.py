@@ -90,7 +90,7 @@ def misspelling(path: str, program: Program, template: Program) -> tuple[str, Wh
     for name in names:
         nodes = {n.name: n for n in body if isinstance(n, Function | ast.ClassDef)}
         if name not in nodes:
-            near = wording.closest(name, nodes.keys() - expected)
+            near = wording.closest(name, [other for other in nodes if other not in expected])
             return (
                 (wording.misspelt(near, name), (f"{home}.py", nodes[near].lineno)) if near else None
             )
@@ -114,8 +114,7 @@ def _is_as_given(path: str, program: Program, template: Program) -> bool:
         return False
     is_stub = all(
         isinstance(n, ast.Pass)
-        or (isinstance(getattr(n, "value", None), ast.Constant)
-        and isinstance(n, ast.Expr))
+        or (isinstance(getattr(n, "value", None), ast.Constant) and isinstance(n, ast.Expr))
         for n in node.body
     )
     if getattr(node, "bases", None) or node.decorator_list:

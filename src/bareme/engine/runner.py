@@ -187,6 +187,7 @@ class Runner:
             check.seconds = self._cpu(conversation) - spent
             check.slowest_call = min(check.slowest_call, check.seconds)
             check.operators = sorted(conversation.operators.used)
+            outcome.calls = conversation.transcript.whole()
         return outcome
 
     def _cpu(self, conversation: Conversation) -> float:

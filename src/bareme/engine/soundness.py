@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from bareme.report import Feedback, Question
 from bareme.submission import SourceFile, Work
 
 _MAX_MUTANTS = 300
+_TEMPORARY = re.compile(r"\btmp\w{8}")
 
 
 class Findings(Struct):
@@ -47,6 +49,7 @@ def examine(grader: Grader) -> Findings:
     for first, second in (*zip(*reference, strict=True), *zip(*template, strict=True)):
         if first != second:
             flaws.append(disagreement(first.id))
+    flaws += map(disagreement, _asking_differently(grader))
     verdicts: dict[str, str] = {
         c.id: c.verdict for question in reference[0] for c in question.checks
     }
@@ -58,6 +61,17 @@ def disagreement(name: str) -> str:
     return _("Two runs of {name} disagree. Does a test use the clock, or unseeded chance?").format(
         name=name
     )
+
+
+def _asking_differently(grader: Grader) -> list[str]:
+    """The checks whose inputs change from run to run, and so from student to student."""
+    with grader.active():
+        runs = []
+        for _run in range(2):
+            grader.bench.suite.refresh()
+            outcomes = grader.try_reference().items()
+            runs.append({id: _TEMPORARY.sub("", outcome.calls) for id, outcome in outcomes})
+    return [id for id, calls in runs[0].items() if calls != runs[1][id]]
 
 
 def _loose_ends(grader: Grader) -> Iterator[str]:

@@ -85,9 +85,12 @@ def dots_left() -> str:
 
 
 def closest(name: str, known: Iterable[str]) -> str:
-    by_lower = {other.lower(): other for other in sorted(known) if other != name}
-    near = difflib.get_close_matches(name.lower(), by_lower, 1, 0.75)
-    return by_lower[near[0]] if near else ""
+    """Of equally close names, the first: local ones come before Python's own."""
+    others = [other for other in known if other != name]
+    near = difflib.get_close_matches(name.lower(), {other.lower() for other in others}, 9, 0.75)
+    ratios = {word: difflib.SequenceMatcher(None, word, name.lower()).ratio() for word in near}
+    close = [other for other in others if other.lower() in ratios]
+    return max(close, key=lambda other: ratios[other.lower()], default="")
 
 
 def misspelt(written: str, wanted: str) -> str:
@@ -103,7 +106,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def raised(error: Explanation) -> str:
-    text = printable(without_addresses(error.text)[:300])
+    text = printable(without_addresses(error.text)[:300]).replace("\n", "\\n")
     if error.kind == "SystemExit":
         return _("Your code calls exit(), which ends the whole program. Use return instead.")
     if error.kind == "RecursionError":

@@ -1,5 +1,6 @@
 """One report in the terminal. Every piece is a `Text`, so nothing of a student's is markup."""
 
+import re
 from collections.abc import Iterator
 
 from rich.console import Console
@@ -13,6 +14,7 @@ from bareme.tables.cells import show_number
 from bareme.text import printable
 
 _MAX_EXPLAINED = 3
+_CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "ungraded": "magenta"}
 
 Line = tuple[int, Text]
@@ -20,7 +22,8 @@ Line = tuple[int, Text]
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
+    """Also defuses what a CI runner would read as a command."""
+    return Text(_CI_COMMAND.sub(r"\1\2\\", printable(text)), style)
 
 
 def out_of(score: float | None, maximum: float) -> str:

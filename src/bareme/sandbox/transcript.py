@@ -139,6 +139,9 @@ class Transcript:
         parts = [self._name(value) for value in arguments]
         return ", ".join(parts + [f"{key}={self._name(value)}" for key, value in keywords])
 
+    def whole(self) -> str:
+        return "\n".join(text for text, _variables, _has_effect in self._lines)
+
     def text(self) -> str:
         """The last line, after those that made and changed the objects that it uses."""
         if not self._lines:

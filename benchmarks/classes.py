@@ -1,0 +1,70 @@
+"""The classes that the speed benchmark grades. No two submissions are alike."""
+
+import ast
+import random
+from itertools import cycle
+from pathlib import Path
+
+import refactory_data
+from refactory_data import Question
+
+ROOT = Path(__file__).resolve().parents[1]
+_SEARCH = """def search(x, seq):
+    position = 0
+    while position < len(seq) and seq[position] < x:
+        position += 1
+    return position
+"""
+
+
+def search_question(data: Path | None) -> Question:
+    """Refactory's question 1 with its right programs, or a made-up one of the same size."""
+    if data:
+        question = refactory_data.load(data, 1)
+        question.programs = {n: p for n, p in question.programs.items() if n.startswith("correct")}
+        return question
+    chance, cases = random.Random(0), []
+    for size in (0, 0, 3, 3, 3, 3, 3, 6, 6, 6, 6):
+        x, numbers = chance.randrange(-9, 9), sorted(chance.sample(range(-9, 9), size))
+        cases.append((f"search({x}, {numbers})", str(sum(number < x for number in numbers))))
+    return Question(_SEARCH, cases, {"generated": _SEARCH})
+
+
+def search_class(question: Question, size: int) -> dict[str, str]:
+    programs = zip(range(size), cycle(question.programs.values()))
+    numbered = {f"s{number:05}": f"{text}\n# {number}\n" for number, text in programs}
+    return Question(question.reference, question.cases, numbered).course(question.tests())
+
+
+def _sample(name: str) -> dict[str, str]:
+    paths = (p for p in (ROOT / "submissions" / name).rglob("*") if p.suffix in (".py", ".md"))
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+def builtin_class(size: int, mistakes: bool = False) -> dict[str, str]:
+    """With `mistakes`, every other student has the files of a faulty sample over right ones."""
+    right = _sample("all-correct")
+    faulty = "classic-mistakes syntax-error paid-once half-done print-for-return noisy-script"
+    others = cycle([_sample(name) for name in (*faulty.split(), "always-equal", "endless-loop")])
+    files = {}
+    for number in range(size):
+        work = right | (next(others) if mistakes and number % 2 else {})
+        for name, text in work.items():
+            mark = f"\n# {number}\n" if name.endswith(".py") else ""
+            files[f"submissions/s{number:05}/{name}"] = text + mark
+    return files
+
+
+def looping_class() -> dict[str, str]:
+    """One student, whose every function loops for ever; and one who spares the constructors."""
+    files = {}
+    for student, spared in (("everywhere", ()), ("but-the-start", ("__init__", "reset"))):
+        for name, text in _sample("all-correct").items():
+            if name.endswith(".py"):
+                tree = ast.parse(text)
+                for node in ast.walk(tree):
+                    if isinstance(node, ast.FunctionDef) and node.name not in spared:
+                        node.body = ast.parse("while True: pass").body
+                text = ast.unparse(tree)
+            files[f"submissions/{student}/{name}"] = text
+    return files
