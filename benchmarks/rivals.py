@@ -7,7 +7,7 @@ from refactory_data import FILE, Question
 
 
 class Rival(NamedTuple):
-    """`command` runs beside the submission and `files`; its output holds `success` on full marks."""
+    """`command` runs beside the submission and `files`, and prints `success` on full marks."""
 
     name: str
     command: list[str]

@@ -9,6 +9,7 @@ output written and the cache off unless said otherwise.
 import argparse
 import contextlib
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -72,11 +73,11 @@ class Bench:
         row("  two jobs against one", f"{one / two:.2f} times", "1.7", one / two >= 1.7)
 
     def builtin(self) -> None:
-        folder = self.folder(classes.builtin_class(160))
+        folder = self.folder(classes.builtin_class(64))
         one, two = (self.grade(folder, *BUILTIN, "--no-cache", f"--jobs={n}") for n in (1, 2))
-        row("Three exercises, right, one job (160)", self.share_of_p(one), "P/2", one <= self.p / 2)
+        row("Three exercises, right, one job (64)", self.share_of_p(one), "P/2", one <= self.p / 2)
         row("  two jobs against one", f"{one / two:.2f} times", "1.7", one / two >= 1.7)
-        folder = self.folder(classes.builtin_class(160, mistakes=True))
+        folder = self.folder(classes.builtin_class(64, mistakes=True))
         mixed = self.grade(folder, *BUILTIN, "--no-cache", "--jobs=1", all_right=False)
         row(
             "  half of them with mistakes",
@@ -175,6 +176,7 @@ def main() -> None:
         parser.error(f"unknown part: {unknown.pop()}")
     if not options.refactory:
         print("No --refactory: question 1 is replaced by a generated class of the same shape.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow P down, and flatter us
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), classes.search_question(options.refactory))
         for part in options.parts or parts:

@@ -27,7 +27,8 @@ def check_faces(rolls: Any, count: int, size: int) -> None:
         en=f"roll({count}) must return a tuple of {count} rolls.",
         fr=f"roll({count}) doit renvoyer un tuple de {count} lancers.",
     )
-    strays = [roll for roll in rolls if type(roll) is not int or not 1 <= roll <= size]
+    candidates = set(rolls) if set(map(type, rolls)) == {int} else rolls
+    strays = [roll for roll in candidates if type(roll) is not int or not 1 <= roll <= size]
     assert not strays, translate(
         en=f"A roll gave {strays[0]!r:.60}, which is not an int from 1 to {size}.",
         fr=f"Un lancer a donné {strays[0]!r:.60}, qui n'est pas un entier de 1 à {size}.",

@@ -133,7 +133,7 @@ def test_the_reference_stands_in_without_being_readable(tmp_path):
     submissions = {
         "wrong": "def square(x): return 2 * x" + norm,
         "absent": norm,
-        "compensates": "def square(x): return -x * x\ndef norm(a, b): return -square(a) - square(b)",
+        "compensates": "def square(x): return -x*x\ndef norm(a, b): return -square(a) - square(b)",
         "spy": """
         import gc
         def square(x): return 0

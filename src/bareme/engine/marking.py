@@ -201,9 +201,16 @@ class _Marking:
         best = self.runner.run(checks, lent)
         if lacking := [check for check in checks if best[check.id].lacks_attribute]:
             best |= self.runner.run(lacking, lend(self.grader, paths, own=self.program))
-        again = [c for c in checks if best[c.id].verdict != "pass" and best[c.id].lent]
+        endless = {  # code that ended in none of its own checks is not worth another try
+            path
+            for other in wrong
+            if {check.verdict for check in self.done[other].checks} == {"time"}
+            for path in self.exercise.questions[other].defines
+        }
+        failed = [check for check in checks if best[check.id].verdict != "pass"]
+        again = [c for c in failed if best[c.id].lent and not best[c.id].lent & endless]
         if any(best[check.id].stop == "unlendable" for check in checks):
-            again = [check for check in checks if best[check.id].verdict != "pass"]
+            again = failed
             message = _(
                 "The reference could not stand in for {names}, so that mistake may cost points "
                 "in {question} too."
@@ -249,7 +256,7 @@ class _Marking:
         except Stop as stop:
             return _faulty(question, wording.stopped(stop))
         self.protections = judge.session.protections
-        self.repeatable &= "wait" not in judge.session.stuck.values()
+        self.repeatable &= "wait" not in judge.session.history.stuck.values()
         home = spec.proposed_tests.function.partition(".")[0] + ".py"
         elsewhere = [f for f in spec.proposed_tests.files if f != home and f in self.work.files]
         if not assessment.attempted and all(

@@ -98,7 +98,8 @@ def _explore(oracle: Oracle, paths: list[str], calls: list[tuple[str, str, str]]
             for other in paths:
                 kind, reads = oracle.describe(other)
                 after = state | {name: change[0] for name, change in thaw(answer)[2].items()}
-                for known in (state, after, {}) if kind == "method" else ():
+                states: list[dict[str, object]] = [state, after, {}]
+                for known in states if kind == "method" else ():
                     try:
                         oracle.ask(
                             other, freeze(({n: known[n] for n in reads if n in known}, (), {}))

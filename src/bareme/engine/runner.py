@@ -1,5 +1,6 @@
 """Running checks on one student's program."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -26,6 +27,7 @@ from bareme.sandbox.stop import Stop
 
 _COST_OF_A_LENT_CALL = 0.0005
 _REFERENCE_PATIENCE = 30
+_PATCHING = ("builtins", "__builtins__", "random", "time")
 
 Lent = tuple[tuple[str, Any, bytes], ...]
 """For each lent function: its path, the attributes that it reads, and own code to run first."""
@@ -66,7 +68,7 @@ class Runner:
         if calibrating:
             self.limits = replace(limits, cpu_seconds=_REFERENCE_PATIENCE * limits.cpu_seconds)
         self.session = Session(shared_sandbox("student"), program.payload, limits)
-        self._surroundings = Surroundings()
+        self._surroundings = Surroundings(may_patch=not bench.named.isdisjoint(_PATCHING))
         self._shared: tuple[Conversation, Lent] | None = None
         self._may_shrink = set(bench.exercise.questions if explains and not calibrating else ())
 
@@ -96,9 +98,9 @@ class Runner:
         self._run(PlannedCheck("", "", "", 0), None, ())
 
     def _shrink(self, check: PlannedCheck, lent: Lent) -> Any:
-        stuck = dict(self.session.stuck)
+        history = copy.deepcopy(self.session.history)
         outcome, _running = self._run(check, None, lent, shrinking=True)
-        self.session.stuck = stuck
+        self.session.history = history
         explains = outcome.verdict in ("wrong_answer", "exception") and not outcome.stop
         return outcome.feedback if explains else None
 

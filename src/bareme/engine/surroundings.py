@@ -68,8 +68,8 @@ def grading_conditions() -> Iterator[None]:
 class Surroundings:
     """Carries the test's changes to its environment over to the student's process."""
 
-    def __init__(self) -> None:
-        self._original = [(module, dict(vars(module))) for module in _PATCHABLE]
+    def __init__(self, may_patch: bool) -> None:
+        self._original = [(module, dict(vars(module))) for module in _PATCHABLE if may_patch]
         self._streams = sys.stdin, sys.stdout, sys.stderr
         self._patched: dict[tuple[str, str], Any] = {}
         self._to_descriptors = False

@@ -14,6 +14,7 @@ from bareme.tables.cells import show_number
 from bareme.text import printable
 
 _MAX_EXPLAINED = 3
+_OLD_CONSOLE = str.maketrans({"…": "...", "’": "'", "“": '"', "”": '"', "→": "->", "œ": "oe"})
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "ungraded": "magenta"}
 
@@ -36,6 +37,8 @@ def show_report(report: Report, clear: bool = False) -> None:
         console.clear()
     marks = "✓✗·" if console.encoding.startswith("utf") else "+x-"
     for indent, text in _Layout(marks).report(report):
+        if not console.encoding.startswith("utf"):
+            text.plain = text.plain.translate(_OLD_CONSOLE)
         if text.no_wrap or not console.is_terminal:
             lines = text.split("\n", allow_blank=True)
             console.print(

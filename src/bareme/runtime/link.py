@@ -158,9 +158,12 @@ class Link(Codec):
             self._in_keys = before
         return trees + self.encode_all(items[keys:])
 
-    def encode_mutable(self, value: Any, kind: type) -> Any:
-        if id(value) in self.numbers:
+    def encode(self, value: Any) -> Any:
+        if id(value) in self.numbers and not self._in_keys:
             return ["ref", self.numbers[id(value)]]
+        return super().encode(value)
+
+    def encode_mutable(self, value: Any, kind: type) -> Any:
         number = self._number(value)
         setting = [value.maxlen] if kind is deque else []
         setting = [value.default_factory] if kind is defaultdict else setting
@@ -215,6 +218,11 @@ class Link(Codec):
                 return value
             case "shared":
                 _, number, name, settings, items = tree
+                if name == "list":  # the common case, in one go
+                    row = self._adopt(number, [])
+                    row += self.decode_all(items)
+                    self._mirrors[number] = _Mirror(row, list, row[:])
+                    return row
                 container = self.empty(name)
                 if settings:
                     prefix = [()] if name == "deque" else []

@@ -166,6 +166,8 @@ class Codec:
         return [value if type(value) in SCALARS else self.encode(value) for value in values]
 
     def decode_all(self, trees: list[Any]) -> list[Any]:
+        if len(trees) > 16 and list not in set(map(type, trees)):
+            return trees
         return [self.decode(tree) if type(tree) is list else tree for tree in trees]
 
     def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
@@ -177,7 +179,7 @@ class Codec:
         """The tree for anything but a scalar."""
         kind = type(value)
         if kind is tuple:
-            return ["tuple", self.encode_all(value)]
+            return ["tuple", self.encode_all(value) if value else []]
         if kind in MUTABLE:
             return self.encode_mutable(value, kind)
         if kind is frozenset:

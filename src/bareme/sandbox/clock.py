@@ -1,5 +1,6 @@
 """Time limits. They count CPU time, so that a busy machine does not change a mark."""
 
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import NamedTuple
 
@@ -12,21 +13,39 @@ _SHORT_SHARE = 1 / 16
 _SYSTEM_FACTOR = 4
 _WALL_FACTOR = 20
 _SHORT_WAIT = 0.2
+_MANY_TIMEOUTS = 3
 
 
 class Budget(NamedTuple):
-    """`short` is for one call to a function that has already used up a whole `cpu`."""
+    """`short` is for one call to a function that has already used up a whole `cpu`, and
+    `shortest` for one that is hopeless."""
 
     cpu: float
     short: float
+    shortest: float
     wait: float
     memory: int
 
     @classmethod
     def of(cls, limits: Limits, reference_total: float = 0, reference_call: float = 0) -> "Budget":
         cpu = max(limits.cpu_seconds, limits.slowdown * reference_total)
-        short = max(limits.cpu_seconds * _SHORT_SHARE, limits.slowdown * reference_call)
-        return cls(cpu, short, limits.wait_seconds, limits.memory_mb << 20)
+        shortest = limits.cpu_seconds * _SHORT_SHARE
+        short = max(shortest, limits.slowdown * reference_call)
+        shortest = max(shortest, 2 * reference_call)
+        return cls(cpu, short, shortest, limits.wait_seconds, limits.memory_mb << 20)
+
+
+@dataclass
+class History:
+    """How a submission's functions have fared so far, by name."""
+
+    stuck: dict[str, Cause] = field(default_factory=dict)
+    returned: set[str] = field(default_factory=set)
+    timeouts: int = 0
+
+    def is_hopeless(self, function: str) -> bool:
+        """It has never once ended, in a submission that keeps running out of time."""
+        return function not in self.returned and self.timeouts >= _MANY_TIMEOUTS
 
 
 class Clock:
@@ -39,9 +58,11 @@ class Clock:
         self._start: tuple[float, float] | None = None
         self._call_start: float | None = None
         self._suspected: Cause | None = None
+        self._short = budget.short
 
-    def start_call(self, suspected: Cause | None) -> None:
-        self._suspected, self._call_start, self._idle = suspected, None, 0.0
+    def start_call(self, history: History, function: str) -> None:
+        self._suspected, self._call_start, self._idle = history.stuck.get(function), None, 0.0
+        self._short = self.budget.shortest if history.is_hopeless(function) else self.budget.short
 
     def allow(self, seconds: float) -> None:
         """Give back time that our own machinery costs the student, up to one more budget."""
@@ -75,7 +96,7 @@ class Clock:
         used = max(user - self._start[0], (system - self._start[1]) / _SYSTEM_FACTOR)
         if used > budget.cpu + self._allowance:
             raise Stop("cpu")
-        if self._suspected == "cpu" and user - self._call_start > budget.short:
+        if self._suspected == "cpu" and user - self._call_start > self._short:
             raise Stop("cpu")
         if self._suspected in ("sleep", "wait") and self._idle > _SHORT_WAIT:
             raise Stop(self._suspected)

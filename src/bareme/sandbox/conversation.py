@@ -11,11 +11,11 @@ from bareme.runtime.link import Link
 from bareme.runtime.standins import FunctionStandIn, is_stand_in, name_of
 from bareme.runtime.values import TooLarge, contents, data_base, fill
 from bareme.sandbox.access import Access
-from bareme.sandbox.clock import Budget, Clock
+from bareme.sandbox.clock import Budget, Clock, History
 from bareme.sandbox.operators import PREDICATES, Operators
 from bareme.sandbox.process import Process
 from bareme.sandbox.shape import check_shape
-from bareme.sandbox.stop import Cause, Stop, Where, as_where
+from bareme.sandbox.stop import Stop, Where, as_where
 from bareme.sandbox.transcript import Transcript
 
 TOP_LEVEL = "<top level>"
@@ -43,14 +43,11 @@ class Explanation(NamedTuple):
 
 
 class Conversation(Link):
-    """`stuck` is shared by a submission's checks: the functions that ran out of time, and how.
+    """`handlers` answer the requests of the student's process that are not about objects."""
 
-    `handlers` answer the requests of the student's process that are not about objects.
-    """
-
-    def __init__(self, process: Process, budget: Budget, stuck: dict[str, Cause]) -> None:
+    def __init__(self, process: Process, budget: Budget, history: History) -> None:
         super().__init__(first_number=1)
-        self.process, self.stuck = process, stuck
+        self.process, self.history = process, history
         self.handlers: dict[str, Callable[..., Any]] = {}
         self.listeners: dict[str, Callable[..., None]] = {}
         self.before_call: Callable[[], None] = lambda: None
@@ -61,6 +58,7 @@ class Conversation(Link):
         self.running: dict[str, int] = {}  # the top-level statement of each file being loaded
         self._originals: dict[int, tuple[Any, Any, list[Any]]] = {}
         self._given: set[int] = set()
+        self._parents: dict[str, str] = {}
         self._depth = 0
         self.next_check(budget)
 
@@ -83,7 +81,8 @@ class Conversation(Link):
             self.stop = stop
             key = TOP_LEVEL if self.running else self.callee
             if stop.cause in ("cpu", "sleep", "wait") and key:
-                self.stuck.setdefault(key, stop.cause)
+                self.history.stuck.setdefault(key, stop.cause)
+                self.history.timeouts += 1
         return self.stop
 
     def close(self) -> None:
@@ -112,13 +111,18 @@ class Conversation(Link):
                 finally:
                     self._depth -= 1
                 self.callee, self.printed = _callee(operation, arguments), 0
+                owner, dot, method = self.callee.partition(".")
+                self.callee = self._parents.get(owner, owner) + dot + method
                 self.returned_from = None
+            elif operation == "subclass":  # its methods are still the student's
+                self._parents[arguments[0]] = name_of(arguments[1][0])
             self.requests += 1
             self.result_is_returned = operation in _CALLS
             self.transcript.add(operation, arguments)
-            self.clock.start_call(self.stuck.get(self.callee) if operation in _CALLS else None)
+            self.clock.start_call(self.history, self.callee if operation in _CALLS else "")
             started = perf_counter()
             self.result = result = self._exchange(operation, arguments)
+            self.history.returned.add(self.callee)
             self.slowest_call = max(self.slowest_call, perf_counter() - started)
             if operation in (*_CALLS, "getattr", "subclass"):
                 self.transcript.name_result(result)
@@ -184,10 +188,10 @@ class Conversation(Link):
                 self._notify("output", stream, text)
             case "at", str(file), int(line):
                 self.running[file] = line
-                self.clock.start_call(self.stuck.get(TOP_LEVEL))
+                self.clock.start_call(self.history, TOP_LEVEL)
             case "loaded", str(file):
                 self.running.pop(file, None)
-                self.clock.start_call(self.stuck.get(TOP_LEVEL if self.running else self.callee))
+                self.clock.start_call(self.history, TOP_LEVEL if self.running else self.callee)
             case "failed" | "results", *_:
                 try:
                     self._notify(operation, *arguments)

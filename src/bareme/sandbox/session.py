@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from bareme.definition import Limits
-from bareme.sandbox.clock import Budget
+from bareme.sandbox.clock import Budget, History
 from bareme.sandbox.conversation import Conversation, Explanation
 from bareme.sandbox.process import Process, Sandbox
-from bareme.sandbox.stop import Cause, Stop, as_where
+from bareme.sandbox.stop import Stop, as_where
 
 Place = tuple[str, int]
 
@@ -27,7 +27,7 @@ class Session:
         self.sandbox, self.payload, self.limits = sandbox, payload, limits
         self.troubles: dict[Place, Stop | Explanation] = {}
         self.skipped: set[Place] = set()
-        self.stuck: dict[str, Cause] = {}
+        self.history = History()
         self.protections: list[str] = []
         self._process: Process | None = None
         self._conversation: Conversation | None = None
@@ -51,7 +51,7 @@ class Session:
 
     def _begin(self, budget: Budget, lent: tuple[Any, ...]) -> Conversation | None:
         assert self._process
-        conversation = self._conversation = Conversation(self._process, budget, self.stuck)
+        conversation = self._conversation = Conversation(self._process, budget, self.history)
         if conversation.request("begin", tuple(self.skipped), lent) is not True:
             return None
         conversation.handlers["input"] = refuse_input
@@ -62,9 +62,9 @@ class Session:
         process = self._process = self.sandbox.start()
         limits, memory = self.limits, self.limits.memory_mb << 20
         process.limit_memory(memory)
-        patient = Budget(cpu=30, short=30, wait=30, memory=2 * memory)
+        patient = Budget(cpu=30, short=30, shortest=30, wait=30, memory=2 * memory)
         settings = (memory, limits.output_kb * 1000, limits.wait_seconds)
-        if Conversation(process, patient, {}).request("setup", *self.payload[:2], *settings):
+        if Conversation(process, patient, History()).request("setup", *self.payload[:2], *settings):
             process.protections.append("memory-limit")
         self.protections = ["process", "time-limit", *process.protections]
 

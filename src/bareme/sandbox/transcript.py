@@ -47,6 +47,9 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
         return repr(value[: _MAX_TEXT + 1] if kind is str else value)
     if depth > _MAX_DEPTH or fuel[0] < 0 or value is Ellipsis:
         return "..."
+    if kind is list and len(value) <= _MAX_ITEMS and set(map(type, value)) <= {str}:
+        fuel[0] -= len(value)
+        return repr([text[:_MAX_TEXT] for text in value])  # the common case, in one go
     if id(value) in names:
         return names[id(value)]
     if issubclass(kind, ClassStandIn | FunctionStandIn):
