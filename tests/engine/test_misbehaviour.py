@@ -134,3 +134,19 @@ def test_a_public_check_cannot_repeat_a_hidden_input(tmp_path):
     marks = grade(make_course(tmp_path, tests, "def f(x): return 1", {"spy": spy}, toml))["spy"]
     assert marks.verdicts == {"a_hidden": "exception", "b_public": "exception"}
     assert "SECRET" not in marks.text
+
+
+def test_a_failed_check_cannot_be_restarted_for_another_guess(tmp_path):
+    guesser = """
+    import gc, os
+    host = next(o for o in gc.get_objects() if type(o).__name__ == "Host")
+    guess = len(host.modules.skipped)
+    class Guess(int):
+        def __repr__(self):
+            host.tell("at", "work.py", 100 + guess)
+            os._exit(0)
+    def f(): return Guess(guess)
+    """
+    tests = "from work import f\ndef test_f(): assert f() == 3"
+    marks = grade(make_course(tmp_path, tests, "def f(): return 3", {"a": guesser}))["a"]
+    assert marks.verdicts == {"f": "wrong_answer"}

@@ -145,3 +145,18 @@ def test_an_exercise_can_turn_salvage_off(tmp_path):
     submissions = {"broken": around("def h(:"), "raises": around("1 / 0"), "right": around("")}
     marks = grade(make_course(tmp_path, dedent(TESTS), around(""), submissions, "salvage = false"))
     assert [m.score for m in marks.values()] == [0, 0, 2]
+
+
+def test_top_level_prints_and_questions_do_not_reach_a_test(tmp_path):
+    tests = """
+    import io, work
+    def test_echo(capsys, monkeypatch):
+        monkeypatch.setattr("sys.stdin", io.StringIO("a"))
+        work.echo()
+        assert capsys.readouterr().out.split() == ["a"]
+    """
+    right = "def echo(): print(input())\n"
+    assert (
+        grade(make_course(tmp_path, tests, right, {"a": right + "print(1)\necho()"}))["a"].score
+        == 1
+    )

@@ -77,7 +77,7 @@ class Module:
             error = syntax_error(text) or SyntaxError("too complex")
             self.broken = [Broken(error.lineno or 1, error.msg, "*")]
             repaired = ""
-            if may_salvage and error.lineno:
+            if may_salvage:
                 repaired, self.broken = salvage(text, name)
             whole = f"__set_aside__({name!r}, {self.broken[0].line if self.broken else 1})"
             self._compile(repaired or ("" if may_salvage else whole), script=whole)

@@ -206,21 +206,26 @@ class Suite:
     def bind(self, key: Key) -> None:
         """Hand the student's values to a test."""
         item = self.items[key]
-        module = item.module.__name__
+        home = item.module
+        module = home.__name__
         if module not in self._needs:
             tests = {
                 name
                 for name, m in self.modules.items()
                 if _TEST_FILE.search(Path(m.__file__ or "").name)
             }
-            used = {_home(value) for value in vars(item.module).values()}
+            used = {_home(value) for value in vars(home).values()}
             self._needs[module] = [m for m in self.modules if m == module or m not in tests - used]
         for name in self.importer.expected.keys() - self._imported.keys():
             sys.modules.pop(name, None)  # so that an import inside the test runs the file
         self.importer.bind(self._needs[module])
+        for value in vars(home).values() if self._imported else ():
+            if type(value) is StudentModule:  # load it now, or its prints would reach capsys
+                with contextlib.suppress(ModuleNotFoundError):
+                    dir(value)
         code = getattr(inspect.unwrap(item.function), "__code__", None)
         for name in getattr(code, "co_names", ()):
-            if type(value := vars(item.module).get(name)) is Absent:
+            if type(value := vars(home).get(name)) is Absent:
                 value._use()  # ends the check, even one that would only test the name's presence
 
     def run(self, key: Key, following: Key | None = None) -> BaseException | None:

@@ -21,6 +21,7 @@ from bareme.sandbox.transcript import Transcript
 TOP_LEVEL = "<top level>"
 _OWN_CAUSES = ("memory", "output", "huge", "sleep", "set_aside")
 _CALLS = ("call", "method", "special", "script")
+_PREPARING = {"begin", "bind", "get", "set", "names", "import", "cpu", "patch", "seed"}
 _WORDING_MODULES = {"unittest.util", "reprlib", "pprint", "hypothesis.vendor.pretty"}
 _FLOOD = 30_000
 
@@ -72,6 +73,8 @@ class Conversation(Link):
         self.returned_from: Where = None
         self.requests = self.printed = 0
         self.slowest_call = 0.0
+        # Starting a check again after the student has answered would give them a second guess.
+        self.may_restart = True
 
     def halt(self, stop: Stop) -> Stop:
         """Remember the first stop, so that it decides the verdict even if a test swallows it."""
@@ -130,6 +133,7 @@ class Conversation(Link):
 
     def _exchange(self, operation: str, arguments: tuple[Any, ...]) -> Any:
         self._depth += 1
+        self.may_restart &= operation != "special"
         try:
             self.send(operation, arguments)
             while True:
@@ -144,6 +148,7 @@ class Conversation(Link):
             raise
         finally:
             self._depth -= 1
+        self.may_restart &= operation in _PREPARING
         if kind == "raise":
             raise values[0]
         return values[0]

@@ -75,7 +75,10 @@ class Session:
     def set_aside(self, conversation: Conversation) -> bool:
         """If a top-level statement stopped the conversation, skip it from now on and say so."""
         stop = conversation.stop
-        if not stop or not conversation.running or len(self.skipped) > 200:
+        if (
+            not (stop and conversation.running and conversation.may_restart)
+            or len(self.skipped) > 200
+        ):
             return False
         place = next(reversed(conversation.running.items()))
         if place in self.skipped or stop.cause in ("fault", "unrecorded", "unlendable"):

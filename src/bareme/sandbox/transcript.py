@@ -149,13 +149,13 @@ class Transcript:
         """The last line, after those that made and changed the objects that it uses."""
         if not self._lines:
             return ""
-        kept, needed = [self._lines[-1][0]], set(self._lines[-1][1])
-        for text, variables, has_effect in reversed(self._lines[:-1]):
-            if has_effect and variables & needed:
-                kept.append(text)
-                needed |= variables
+        *earlier, (last, variables, _) = self._lines
+        needed = set(variables)
+        for _text, used, has_effect in (*reversed(earlier), *earlier):
+            needed |= used if has_effect and used & needed else set()
+        kept = [text for text, used, has_effect in earlier if has_effect and used & needed]
         lines = []
-        for text, run in itertools.groupby(reversed(kept)):
+        for text, run in itertools.groupby([*kept, last]):
             count = len(list(run))
             lines += [f"for _ in range({count}): {text}"] if count > 3 else [text] * count
         if len(lines) > _MAX_LINES:
