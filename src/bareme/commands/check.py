@@ -28,17 +28,28 @@ def run(options: Options) -> int:
     from bareme.batch.run import local
 
     with local(1) as (executor, _jobs):
-        code = _check(options, executor)
-        if options.watch:
-            import watchfiles
+        return (_watch if options.watch else _check)(options, executor)
 
-            folder = options.path if options.path.is_dir() else options.path.parent
-            changes = watchfiles.watch(folder, watch_filter=_is_work, raise_interrupt=False)
+
+def _watch(options: Options, executor: Executor) -> int:
+    import watchfiles
+
+    if not options.path.exists():
+        return _check(options, executor)  # which says so
+    folder = options.path if options.path.is_dir() else options.path.parent
+    code = None
+    # The first check waits for the first timeout, so that a save made during it is not missed.
+    for changes in watchfiles.watch(
+        folder,
+        watch_filter=_is_work,
+        rust_timeout=200,
+        yield_on_timeout=True,
+        raise_interrupt=False,
+    ):
+        if changes or code is None:
+            code = _check(options, executor)
             print(_("Waiting for your next save. Ctrl-C stops."), file=sys.stderr, flush=True)
-            for _change in changes:
-                code = _check(options, executor)
-                print(_("Waiting for your next save. Ctrl-C stops."), file=sys.stderr, flush=True)
-    return code
+    return code or 0
 
 
 def _is_work(change: object, path: str) -> bool:
