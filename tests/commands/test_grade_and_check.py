@@ -141,3 +141,15 @@ def test_watch_checks_again_after_a_save(course):
         finally:
             guard.cancel()
             watcher.kill()
+
+
+def test_changed_since_sees_each_of_a_students_loose_files(tmp_path):
+    loose = {f"submissions/{name}.py": RIGHT for name in ("ann", "bob")}
+    course = make_course(tmp_path, TESTS, RIGHT, files=loose | {"submissions/ann.md": "a"})
+    git = ["git", "-C", course, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
+        subprocess.run([*git, *command], check=True)
+    write(course, {"submissions/ann.py": HALF})
+    assert {name: m.score for name, m in grade(course, "--changed-since=HEAD").items()} == {
+        "ann": 1
+    }

@@ -50,7 +50,9 @@ def run(options: Options) -> int:
     with contextlib.ExitStack() as stack:
         intake = stack.enter_context(find_submissions(source, course, ignore=[out]))
         entries = [
-            e for e in intake.entries if changed is None or not e.folder or e.folder in changed
+            e
+            for e in intake.entries
+            if changed is None or not e.folder or changed.intersection(e.names_on_disk())
         ]
         chosen = {entry.student.id for entry in entries}
         if options.scheduler:

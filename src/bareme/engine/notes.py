@@ -35,6 +35,9 @@ def top_level_notes(exercise: str, program: Program, session: Session) -> Iterat
     for rank, (place, trouble) in enumerate(sorted(session.troubles.items())[:_MAX_NOTES]):
         if not isinstance(trouble, Explanation):
             cause = wording.stopped(trouble)
+            cause = cause.partition(". ")[0] + "." if trouble.cause in ("input", "exit") else cause
+        elif trouble.kind == "SystemExit":  # the advice that follows is for functions
+            cause = wording.raised(trouble).partition(". ")[0] + "."
         elif trouble.kind == "NameError" and (rank or has_broken):
             continue  # most likely follows from what was set aside before
         elif trouble.kind == "AssertionError":
@@ -43,4 +46,4 @@ def top_level_notes(exercise: str, program: Program, session: Session) -> Iterat
             cause = wording.raised(trouble)
         message = _("This statement, outside any function, is set aside, and the rest is graded.")
         if location := locate(program, place):
-            yield Note("set_aside", f"{message} {cause}", exercise, location)
+            yield Note("set_aside", f"{cause}\n{message}", exercise, location)

@@ -34,11 +34,12 @@ class Entry:
     def folder(self) -> str:
         """The name on disk of what holds this work, directly under the source. Empty when the
         source is a zip, or is itself the submission."""
-        node = next(iter(self._claim.nodes), None)
-        parts = (
-            Path(node.path).relative_to(self._source).parts if isinstance(node, DiskNode) else ()
-        )
-        return parts[0] if parts else ""
+        return next(iter(self.names_on_disk()), "")
+
+    def names_on_disk(self) -> list[str]:
+        """Like `folder`, for a student who may have several loose files."""
+        paths = (Path(node.path) for node in self._claim.nodes if isinstance(node, DiskNode))
+        return [name for path in paths for name in path.relative_to(self._source).parts[:1]]
 
     def read(self) -> Submission:
         """Bad content becomes doubts and notes, never an exception. Call this while the Intake

@@ -101,7 +101,7 @@ class Transcript:
             case "setattr":
                 given = arguments[2:]
                 text = f"{self._name(target)}.{arguments[1]} = {self._list(given, ())}"
-            case "special":
+            case "special" if id(target) in self._names or arguments[2] != "__repr__":
                 form = _FORMS.get(arguments[2].strip("_"), f"{{0}}.{arguments[2]}({{1}})")
                 text, given = (
                     form.format(self._name(target), self._list(*arguments[3:])),
