@@ -1,7 +1,8 @@
 """From exact points to a report. Pure functions; the only place that rounds."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -31,14 +32,15 @@ def score_fields(earned: Fraction | None, worth: Fraction) -> dict[str, Any]:
     }
 
 
-def share_passed(checks: Iterable[Check]) -> Fraction:
+def weigh(weights: Iterable[float]) -> Fraction:
+    """An exact sum. Most weights are equal, and fractions are slow to add."""
+    return sum((exact(weight) * count for weight, count in Counter(weights).items()), Fraction(0))
+
+
+def share_passed(checks: Sequence[Check]) -> Fraction:
     """Points come from a recorded pass and from nothing else."""
-    passed = total = Fraction(0)
-    for check in checks:
-        if check.verdict != "skipped":
-            weight = exact(check.weight)
-            total += weight
-            passed += weight if check.verdict == "pass" else 0
+    total = weigh(check.weight for check in checks if check.verdict != "skipped")
+    passed = weigh(check.weight for check in checks if check.verdict == "pass")
     return passed / total if total else Fraction(0)
 
 

@@ -136,14 +136,10 @@ class _Marking:
         self, spec: QuestionSpec, planned: list[PlannedCheck], outcomes: dict[str, Outcome]
     ) -> Fraction:
         """A skipped test counts nowhere. In a kit, what only the teacher judges is left out too."""
-        counted = judged = Fraction(0)
-        for check in planned:
-            outcome = outcomes.get(check.id) or self._foregone(check)
-            if not outcome or outcome.verdict != "skipped" or outcome.stop:
-                counted += scoring.exact(check.weight)
-                judged += scoring.exact(check.weight) * (
-                    not outcome or outcome.stop != "unrecorded"
-                )
+        ends = [(c.weight, outcomes.get(c.id) or self._foregone(c)) for c in planned]
+        kept = [(w, end) for w, end in ends if not end or end.verdict != "skipped" or end.stop]
+        counted = scoring.weigh(weight for weight, _end in kept)
+        judged = scoring.weigh(w for w, end in kept if not end or end.stop != "unrecorded")
         if spec.points is None:
             return judged
         return scoring.exact(spec.points) * (judged / counted if counted else not planned)

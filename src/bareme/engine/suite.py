@@ -93,6 +93,7 @@ class Suite:
         self._imported: dict[str, types.ModuleType] = {}
         self._fingerprint: bytes | None = None
         self._direct: dict[Key, dict[str, Any]] = {}
+        self._homes: dict[Key, types.ModuleType] = {}
         self._needs: dict[str, list[str]] = {}
 
     @contextlib.contextmanager
@@ -156,7 +157,7 @@ class Suite:
         self._direct = {
             k: p for k, i in self.items.items() if plain and (p := _parameters(i)) is not None
         }
-        self._needs = {}
+        self._homes, self._needs = {}, {}
         self._fingerprint = None if context.current else self._state()
 
     def _collect(self) -> list[Any]:
@@ -206,7 +207,7 @@ class Suite:
     def bind(self, key: Key) -> None:
         """Hand the student's values to a test."""
         item = self.items[key]
-        home = item.module
+        home = self._homes.get(key) or self._homes.setdefault(key, item.module)
         module = home.__name__
         if module not in self._needs:
             tests = {
