@@ -34,7 +34,7 @@ def _check50(question: Question) -> Rival:
 
 
 def _pedal(question: Question) -> Rival:
-    lines = ["from pedal import *"]
+    lines = ["from pedal import *", "suppress('algorithmic')"]
     lines += [f"assert_equal(evaluate({call!r}), {expected})" for call, expected in question.cases]
     command = ["pedal", "feedback", "instructor.py", FILE]
     return Rival("Pedal", command, {"instructor.py": "\n".join(lines)}, "Complete")

@@ -32,7 +32,7 @@ def seconds(command: Sequence[str], folder: Path, repeats: int = 1) -> float:
     times = []
     for _ in range(repeats):
         started = time.perf_counter()
-        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
         times.append(time.perf_counter() - started)
     return statistics.median(times)
 
@@ -43,8 +43,8 @@ def row(work: str, measured: str, target: str = "", met: bool = True) -> None:
 
 
 class Bench:
-    def __init__(self, scratch: Path, question: Question) -> None:
-        self.scratch, self.question = scratch, question
+    def __init__(self, scratch: Path, question: Question, regraded: int) -> None:
+        self.scratch, self.question, self.regraded = scratch, question, regraded
         self.single = self.folder({FILE: question.reference, "test_cases.py": question.tests()})
         self.p = seconds([sys.executable, "-m", "pytest", "--json-report"], self.single, 9)
         row("P: a cold pytest --json-report", f"{self.p * 1000:.0f} ms")
@@ -146,10 +146,15 @@ class Bench:
         return time.perf_counter() - started, peak, folder / "reports" / "index.html"
 
     def regrade(self) -> None:
-        folder = self.folder(classes.builtin_class(1000))
+        folder = self.folder(classes.builtin_class(self.regraded))
         first, again = (self.grade(folder, *BUILTIN) for _ in range(2))
-        measured = f"1/{first / again:.0f} of {first * 1000:.0f} s"
-        row("Unchanged regrade of 1,000, three exercises", measured, "1/10", again < first / 10)
+        measured = f"1/{first / again:.0f} of {first * self.regraded:.0f} s"
+        row(
+            f"Unchanged regrade of {self.regraded:,}, three exercises",
+            measured,
+            "1/10",
+            again < first / 10,
+        )
 
     def rivals(self) -> None:
         for rival in rivals(self.question):
@@ -171,6 +176,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--refactory", type=Path, metavar="DATA", help="the unpacked data.zip")
+    parser.add_argument("--regraded", type=int, default=1000, help="students in the regrade part")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part: {unknown.pop()}")
@@ -178,7 +184,7 @@ def main() -> None:
         print("No --refactory: question 1 is replaced by a generated class of the same shape.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow P down, and flatter us
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), classes.search_question(options.refactory))
+        bench = Bench(Path(scratch), classes.search_question(options.refactory), options.regraded)
         for part in options.parts or parts:
             getattr(bench, part)()
 
