@@ -3,22 +3,40 @@
 By the Chernoff bound, an outcome of probability p has a share s of n independent rolls with
 n * divergence(s, p) > LIMIT at most 2 * exp(-LIMIT) of the time. With fewer than 100 such
 comparisons in all, a right die fails less than once in a billion.
+
+Most right dice show it sooner. By Ville's inequality, rolls ever become ODDS times likelier with
+the right weights than with those that made them at most once in ODDS.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
-from math import inf, log
+from math import inf, log, sqrt
 from typing import Any
 
 from bareme import translate
 
 LIMIT = 26.1
+ODDS = 100
+BATCH = 1_000
 
 
 def divergence(share: float, chance: float) -> float:
     pairs = (share, chance), (1 - share, 1 - chance)
     return sum(s * log(s / p) if p else inf for s, p in pairs if s)
+
+
+def margin(chance: float, count: int) -> float:
+    """About how far off a share must be for a sample of `count` rolls to refuse it."""
+    return sqrt(2 * LIMIT * chance * (1 - chance) / count)
+
+
+def is_settled(seen: int, n: int, chance: float, count: int) -> bool:
+    """Whether a face that came up `seen` times in n rolls is surely not off by the margin."""
+    if not chance:
+        return not seen
+    off = (divergence(seen / n, chance + side * margin(chance, count)) for side in (-1, 1))
+    return n * (min(off) - divergence(seen / n, chance)) >= log(ODDS)
 
 
 def check_faces(rolls: Any, count: int, size: int) -> None:
@@ -37,15 +55,27 @@ def check_faces(rolls: Any, count: int, size: int) -> None:
 
 def check_weights(rolls: Any, count: int, weights: Sequence[int]) -> None:
     check_faces(rolls, count, len(weights))
-    chances = {face: weight / sum(weights) for face, weight in enumerate(weights, start=1)}
-    _check_shares(rolls, chances, translate(en="Face", fr="La face"))
+    _check_shares(Counter(rolls), _chances(weights), translate(en="Face", fr="La face"))
+
+
+def check_weights_by_batch(roll: Callable[[int], Any], count: int, weights: Sequence[int]) -> None:
+    """`roll(n)` gives n more rolls. Stops before `count` once every face is settled."""
+    counts: Counter[int] = Counter()
+    chances = _chances(weights)
+    for n in range(BATCH, count + 1, BATCH):
+        rolls = roll(BATCH)
+        check_faces(rolls, BATCH, len(weights))
+        counts.update(rolls)
+        if all(is_settled(counts[face], n, p, count) for face, p in chances.items()):
+            return
+    _check_shares(counts, chances, translate(en="Face", fr="La face"))
 
 
 def check_independence(rolls: Sequence[Any], size: int) -> None:
     """For a fair die. The pairs do not overlap, so they are independent of each other too."""
     check_faces(rolls, len(rolls), size)
     chances = dict.fromkeys(product(range(1, size + 1), repeat=2), 1 / size**2)
-    neighbours = list(zip(rolls[::2], rolls[1::2], strict=True))
+    neighbours = Counter(zip(rolls[::2], rolls[1::2], strict=True))
     _check_shares(neighbours, chances, translate(en="The pair of rolls", fr="La paire de lancers"))
     start, rest = bytes(rolls[:60]), bytes(rolls[60:])
     assert start not in rest, translate(
@@ -54,8 +84,12 @@ def check_independence(rolls: Sequence[Any], size: int) -> None:
     )
 
 
-def _check_shares(outcomes: Sequence[Any], chances: Mapping[Any, float], name: str) -> None:
-    counts, n = Counter(outcomes), len(outcomes)
+def _chances(weights: Sequence[int]) -> dict[int, float]:
+    return {face: weight / sum(weights) for face, weight in enumerate(weights, start=1)}
+
+
+def _check_shares(counts: Counter[Any], chances: Mapping[Any, float], name: str) -> None:
+    n = counts.total()
     worst = max(chances, key=lambda outcome: divergence(counts[outcome] / n, chances[outcome]))
     seen, due = counts[worst], round(n * chances[worst])
     assert n * divergence(seen / n, chances[worst]) <= LIMIT, translate(

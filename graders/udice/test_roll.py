@@ -1,6 +1,8 @@
 """`one_by_one` is a support file's, so its loop runs beside the die, with no call crossing over."""
 
-from chance import check_faces, check_independence, check_weights
+from functools import partial
+
+from chance import check_faces, check_independence, check_weights, check_weights_by_batch
 from trials import one_by_one
 
 from udice import udice
@@ -16,7 +18,7 @@ def test_single_roll():
 
 def test_single_roll_weights():
     """`roll()` follows the weights"""
-    check_weights(one_by_one(udice(1, 4, 0, 2, 3), 14_000), 14_000, (1, 4, 0, 2, 3))
+    check_weights_by_batch(partial(one_by_one, udice(1, 4, 0, 2, 3)), 14_000, (1, 4, 0, 2, 3))
 
 
 def test_tuple_of_rolls():
@@ -39,7 +41,7 @@ def test_many_rolls_weights():
 
 def test_fair_die():
     """The six faces of the default die are equally likely"""
-    check_weights(one_by_one(udice(), 9_000), 9_000, (1, 1, 1, 1, 1, 1))
+    check_weights_by_batch(partial(one_by_one, udice()), 9_000, (1, 1, 1, 1, 1, 1))
 
 
 def test_independent_rolls():

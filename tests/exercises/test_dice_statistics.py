@@ -1,5 +1,7 @@
 """The two error rates of the checks on `roll`, from the binomial law itself."""
 
+from collections import defaultdict
+from itertools import product
 from math import exp, lgamma, log
 
 import pytest
@@ -39,3 +41,26 @@ def test_a_face_that_is_five_points_off_is_caught(chance, error):
     for n, chances in LOADED, FAIR:
         for p in set(chances):
             assert probability(counts_that(chance, n, p, are_refused=False), n, p + error) < 2e-6
+
+
+@pytest.mark.parametrize("error", [-0.05, 0.05])
+def test_stopping_early_hardly_ever_spares_such_a_face(chance, error):
+    """Follows the law of the count from batch to batch, taking out the counts that settle."""
+    for count, chances in LOADED, FAIR:
+        for p in set(chances):
+            step = [probability([k], chance.BATCH, p + error) for k in range(chance.BATCH + 1)]
+            step = {k: odds for k, odds in enumerate(step) if odds > 1e-12}
+            going, spared = {0: 1.0}, 0
+            for n in range(chance.BATCH, count + 1, chance.BATCH):
+                after = defaultdict(float)
+                for (seen, before), (k, odds) in product(going.items(), step.items()):
+                    after[seen + k] += before * odds
+                settled = {seen for seen in after if chance.is_settled(seen, n, p, count)}
+                spared += sum(after[seen] for seen in settled)
+                going = {s: odds for s, odds in after.items() if s not in settled and odds > 1e-12}
+            assert spared < 1e-7
+
+
+def test_a_right_die_is_settled_by_half_of_the_rolls(chance):
+    for count, chances in LOADED, FAIR:
+        assert all(chance.is_settled(round(p * count / 2), count // 2, p, count) for p in chances)
