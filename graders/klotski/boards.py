@@ -1,6 +1,5 @@
 """Positions, written as the letters of their five rows. All of them can occur in a game."""
 
-from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -11,14 +10,15 @@ from klotski import Klotski
 START = "CAAD/CAAD/EBBF/EGHF/I..J"
 
 
+@cache
+def _names(board: str) -> list[str]:
+    letters = board.replace("/", "")
+    return [f"{c}{letters.count(c, 0, n + 1)}" if c != "." else "" for n, c in enumerate(letters)]
+
+
 def grid_of(board: str) -> list[list[str]]:
-    seen: Counter[str] = Counter()
-
-    def name(letter: str) -> str:
-        seen[letter] += 1
-        return "" if letter == "." else f"{letter}{seen[letter]}"
-
-    return [[name(letter) for letter in row] for row in board.split("/")]
+    names = _names(board)
+    return [names[start : start + 4] for start in range(0, 20, 4)]
 
 
 def cells_of(board: str, letter: str) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Marking a game played by hand. Whatever is in doubt goes to the teacher."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
@@ -19,7 +19,11 @@ class Trace(NamedTuple):
 
 
 def read_trace(question: str, cards: int) -> Trace:
-    text = answer(question)
+    return _read(answer(question), cards)
+
+
+@lru_cache(maxsize=1)  # each check of a question reads the same answer
+def _read(text: str, cards: int) -> Trace:
     if written := mentions(text):
         return _mark(_chain(written, cards), cards)
     trace = _mark(_chain(mentions(with_brackets(text)), cards), cards)
@@ -49,16 +53,16 @@ def _turns() -> dict[State, State]:
     """Asked for every state at once: what the reference is asked must not depend on the answer."""
     turns = {}
     for cards in _CARDS:
+        game = reference.Partie(cards)
         for state in _states_of(cards):
-            game = reference.Partie(cards)
-            game.courant = list(state)
+            game.courant, game.precedents = list(state), []
             game.suivante()
             turns[state] = tuple(game.courant)
     return turns
 
 
 def _tidy(state: State) -> State:
-    return tuple(sorted(pile for pile in state if pile))
+    return tuple(sorted(filter(None, state)))
 
 
 def _next(state: State) -> State | None:
@@ -70,6 +74,7 @@ def _is_over(chain: list[State]) -> bool:
     return len(set(states)) < len(states) or _next(states[-1]) == states[-1]
 
 
+@cache
 def _whole_game(cards: int) -> list[State]:
     game: list[State] = [(cards,)]
     while not _is_over(game):
