@@ -1,6 +1,7 @@
 """The command line. Each command imports its module when it runs, so that --help is instant."""
 
 import functools
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -59,6 +60,7 @@ def _command(function: Callable[..., int]) -> click.Command:
         except KeyboardInterrupt:
             click.echo("\n" + i18n._("Interrupted. Run the command again to finish."), err=True)
             code = 130
+        gc.freeze()  # the last collection would take longer than printing the report
         sys.exit(code)
 
     return run
