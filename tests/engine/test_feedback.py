@@ -79,6 +79,18 @@ def test_the_call_can_be_pasted(marks):
     assert (feedback["expected"], feedback["actual"]) == ("10", "-10")
 
 
+def test_the_call_shows_its_arguments_as_they_were(tmp_path):
+    tests = """
+    from work import drain
+    def test_lists(): assert drain([[1], [2]], bytearray(b"a")) == 1
+    def test_list(): assert drain([[3]], []) == 1
+    """
+    wrong = "def drain(rows, rest): rows[0].clear(); rest.clear(); return 0"
+    marks = grade(make_course(tmp_path, tests, "def drain(*_): return 1", {"a": wrong}))["a"]
+    assert marks.feedback("lists")["call"] == "drain([[1], [2]], bytearray(b'a'))"
+    assert marks.feedback("list")["call"] == "drain([[3]], [])"
+
+
 def test_unittest_failures_show_their_values(marks):
     feedback = marks["subtracts"].feedback("old")
     assert (feedback["call"], feedback["expected"], feedback["actual"]) == ("double(3)", "6", "3")

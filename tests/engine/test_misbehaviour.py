@@ -56,6 +56,13 @@ CASES = {
     "equal-to-lists": (EQUAL.format("", "type(o) is list", "A()"), "wrong_answer", "not the"),
     "patched-builtin": ("    __builtins__['len'] = lambda x: 7", "", ""),
     "patched-module": ("    import math; math.floor = lambda x: 7", "wrong_answer", "None"),
+    "left-a-file": ("    open('left', 'w').close()", "wrong_answer", "None"),
+    "left-a-trap": (
+        "    global trap\n    class Trap:\n        def __del__(s):\n            while True: pass\n"
+        "    trap = Trap()",
+        "wrong_answer",
+        "None",
+    ),
     "own-global": ("    global good; good = None", "wrong_answer", "None"),
     "closed-output": ("    import sys; sys.stdout.close()", "wrong_answer", "None"),
 }
@@ -138,8 +145,8 @@ def test_a_public_check_cannot_repeat_a_hidden_input(tmp_path):
 
 def test_a_failed_check_cannot_be_restarted_for_another_guess(tmp_path):
     guesser = """
-    import gc, os
-    host = next(o for o in gc.get_objects() if type(o).__name__ == "Host")
+    import os, sys
+    host = sys.stdin.host
     guess = len(host.modules.skipped)
     class Guess(int):
         def __repr__(self):

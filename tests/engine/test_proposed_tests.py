@@ -81,6 +81,8 @@ NOTHING = {
     "assert 'isqrt' in inspect.getsource(partie_stable)",
     "counts-runs": IMPORT + "import os\n[partie_stable(n) for n in range(1, 13)]\n"
     "assert not os.path.exists('seen')\nopen('seen', 'w').close()",
+    "counts-runs-in-memory": IMPORT + "[partie_stable(n) for n in range(1, 13)]\n"
+    "help.runs = getattr(help, 'runs', 0) + 1\nassert help.runs in (1, 10)",
     "dice": IMPORT + "import os\nfor n in range(1, 200):\n"
     "    partie_stable(n); assert os.urandom(1)[0] > 40",
 }
@@ -136,6 +138,8 @@ def test_wrong_versions_can_be_derived_from_the_reference(tmp_path):
     definition = """
     title = "Sign"
     files = ["work.py", "test_work.py"]
+    [limits]
+    cpu_seconds = 0.2
     [questions.tests]
     points = 2
     proposed_tests = { function = "work.clamp", files = ["test_work.py"], derive = true }

@@ -48,6 +48,12 @@ class Shape:
     def describe(self): return "a " + self.name()
     def corner(self): return self.grid[0][0]
 class Square(Shape): pass
+class Slim: __slots__ = ("size",)
+class Sealed:
+    @property
+    def size(self): return 1
+class Loud:
+    def __setattr__(self, name, value): print(name)
 class Vector:
     def __init__(self, *xs): self.xs = xs
     def __add__(self, o): return Vector(*map(sum, zip(self.xs, o.xs)))
@@ -108,6 +114,8 @@ def test_values(value):
     back = same(value)
     assert type(back) is type(value) and repr(back) == repr(value) or type(value) is frozenset
     assert back == value
+def test_not_a_number(): assert math.isnan(same(math.nan))
+def test_wide_integers(): assert same([2 ** 64, -3 ** 99]) == [2 ** 64, -3 ** 99]
 def test_long_integer(): assert same(7 ** 9000) == 7 ** 9000
 def test_constants(): assert LIMIT == 3 and NOTHING is None and type(TABLE) is dict
 def test_identity():
@@ -136,6 +144,19 @@ def test_property():
     shape = Shape(3)
     shape.area = 16
     assert shape.size == 4 and shape.area == pytest.approx(16)
+def test_assignments_that_run_code_happen_at_once(capsys):
+    with pytest.raises(AttributeError): work.Slim().colour = 1
+    with pytest.raises(AttributeError): work.Sealed().size = 2
+    with pytest.raises(TypeError): Shape().__class__ = 1
+    work.Loud().size = 1
+    assert capsys.readouterr().out == "size\\n"
+def test_assignments_keep_their_order():
+    shape, row = Shape(), [1]
+    shape.size = 2; shape.size = 3; shape.grid = [row]; row[0] = 7
+    assert (shape.area, shape.corner()) == (9, 7)
+    held = vars(shape)
+    shape.size = 5
+    assert held["size"] == 5
 def test_subclass():
     class Round(Shape):
         def __init__(self): super().__init__(5)
@@ -240,14 +261,14 @@ def test_a_right_answer_passes_everything(tmp_path, reference, start):
     course = make_course(tmp_path, TESTS, reference, {"right": WORK})
     marks = grade(course, BAREME_START=start)["right"]
     assert {name: marks.feedback(name) for name in marks.failures} == {}
-    assert marks.score == 47
+    assert marks.score == 51
 
 
 def test_plain_pytest_agrees(tmp_path):
     write(tmp_path, {"work.py": WORK, "test_work.py": TESTS})
     command = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
     assert (
-        "47 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        "51 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     )
 
 
@@ -336,3 +357,21 @@ def test_an_impostor_cannot_answer_through_operators(tmp_path):
     """
     marks = grade(make_course(tmp_path, tests, "def f(x): return x", {"yes": impostor}))["yes"]
     assert (marks.score, len(marks.failures)) == (0, 7)
+
+
+def test_helpers_of_helpers_and_fixtures_reach_the_student(tmp_path):
+    files = {
+        "graders/ex/inner.py": "from work import f\ndef call(x): return f(x)",
+        "graders/ex/outer.py": "import inner\ndef twice(x): return 2 * inner.call(x)",
+        "graders/ex/other.py": "from work import START\ndef start(): return START",
+        "graders/ex/conftest.py": "import pytest, other\n"
+        "@pytest.fixture\ndef start(): return other.start()",
+    }
+    tests = """
+    from outer import twice
+    def test_helper(): assert twice(2) == 4
+    def test_fixture(start): assert start == 1
+    """
+    submissions = {"a": COUNTER, "b": "START = 0\ndef f(x): return 0", "c": COUNTER}
+    marks = grade(make_course(tmp_path, tests, COUNTER, submissions, files=files), "--jobs=1")
+    assert [m.score for m in marks.values()] == [2, 0, 2]

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import multiprocessing
 import os
 import queue
@@ -17,6 +18,7 @@ from typing import Any, TypeVar
 from bareme import i18n
 
 _FROZEN_SECONDS = 60
+_YOUNG_OBJECTS = 50_000  # at the default of 700, collections take a tenth of the start
 Result = TypeVar("Result")
 
 
@@ -58,13 +60,14 @@ def _stop(process: Any, folder: str) -> None:
 
 def _serve(pipe: Any, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_YOUNG_OBJECTS)
     tempfile.tempdir = folder
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 1)  # a grader's prints must not end up in a JSON report
     threading.Thread(target=_leave_with_parent, args=(folder, nowhere), daemon=True).start()
-    from bareme.sandbox.process import shared_sandbox
+    from bareme.sandbox.launcher import shared_sandbox
 
-    shared_sandbox("student").release()  # starts while pytest is imported
+    shared_sandbox("student").get_ready()  # starts while pytest is imported
     import bareme.engine.marking  # noqa: F401
 
     with contextlib.suppress(EOFError, OSError):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from bareme.definition import QuestionSpec
 from bareme.engine.feedback import locate
-from bareme.engine.program import Function, Program
+from bareme.engine.program import Program
+from bareme.engine.syntax import Function
 from bareme.i18n import _
 from bareme.report import Check, Feedback
 

@@ -14,8 +14,9 @@ from bareme.engine.comparison import compare
 from bareme.engine.context import Context
 from bareme.engine.oracle import NoAnswer
 from bareme.engine.plan import describe_error
-from bareme.engine.program import Function, Program
+from bareme.engine.program import Program
 from bareme.engine.suite import Skipped
+from bareme.engine.syntax import Function
 from bareme.engine.watchdog import GraderHangs
 from bareme.i18n import _
 from bareme.report import Feedback, Location, Verdict

@@ -81,6 +81,8 @@ class Grader:
     def _prepare(self) -> None:
         bench, suite = self.bench, self.bench.suite
         bench.named = set(re.findall(r"\w+", "\n".join(suite.sources.values())))
+        if self.versions or not bench.named.isdisjoint(("reference", "same_as_reference")):
+            bench.oracle.get_ready()
         suite.collect()
         bench.shares_state = suite.importer.eager
         if self.recording:

@@ -14,7 +14,7 @@ from bareme.i18n import _
 from bareme.runtime.values import thaw
 from bareme.sandbox.clock import Budget
 from bareme.sandbox.conversation import Conversation
-from bareme.sandbox.process import shared_sandbox
+from bareme.sandbox.launcher import shared_sandbox
 from bareme.sandbox.session import Payload, Session
 from bareme.sandbox.stop import Stop
 
@@ -41,6 +41,11 @@ class Oracle:
             self._session = Session(shared_sandbox("teacher"), payload, limits)
         self._conversation: Conversation | None = None
         self._budget = Budget.of(replace(limits, cpu_seconds=10 * limits.cpu_seconds))
+
+    def get_ready(self) -> None:
+        """Have its Python start now, on another core, rather than at the first question."""
+        if self._session and not self._is_recording:
+            self._session.sandbox.get_ready()
 
     def describe(self, path: str) -> tuple[str, Any]:
         kind, detail = thaw(self.ask(path, ""))
@@ -83,7 +88,7 @@ class Oracle:
             try:
                 return self._conversation.request(operation, *arguments)
             except Stop as stop:
-                if not self._session.set_aside(self._conversation):
+                if not self._session.must_restart(self._conversation):
                     raise NoAnswer(f"{arguments[0]}: {stop.cause}") from None
             except Exception as error:
                 raise NoAnswer(f"{arguments[0]}: {error}") from None

@@ -6,7 +6,8 @@ import re
 from bareme.answers import sections
 from bareme.definition import QuestionSpec
 from bareme.engine import wording
-from bareme.engine.program import Function, Program
+from bareme.engine.program import Program
+from bareme.engine.syntax import Function
 from bareme.exercise import Exercise
 from bareme.sandbox.stop import Where
 from bareme.submission import Work

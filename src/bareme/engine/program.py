@@ -11,41 +11,48 @@ from types import CodeType
 from typing import cast
 
 from bareme.engine.salvage import Broken, salvage, syntax_error
+from bareme.engine.syntax import Function, call_at
 from bareme.exercise import Exercise
 from bareme.sandbox.session import Payload
 from bareme.submission import Work
 from bareme.text import decode
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 _FUTURE = __future__.annotations.compiler_flag
 
 
-def parse(text: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text)
-
-
-def statement(source: str, like: ast.stmt) -> ast.stmt:
-    """A statement of our own, placed on the line of one of the student's."""
-    made = ast.parse(source).body[0]
-    for node in ast.walk(made):
-        ast.copy_location(node, like)
-    return made
-
-
-def _guarded(inner: ast.stmt, handler: str) -> ast.stmt:
-    guard = statement(f"try: pass\nexcept Exception: {handler}", inner)
-    assert isinstance(guard, ast.Try)
-    guard.body = [inner]
+def _guarded(inner: ast.stmt, on_failure: ast.expr | None = None) -> ast.stmt:
+    action = ast.Expr(on_failure) if on_failure else ast.Pass()
+    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [action])
+    guard = ast.Try([inner], [handler], [], [])
+    for node in (action, handler.type, handler, guard):
+        ast.copy_location(cast(ast.AST, node), inner)
     return guard
+
+
+def _is_literal(node: ast.expr | None) -> bool:
+    match node:
+        case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts):
+            return all(map(_is_literal, parts))
+        case ast.Dict(keys, values):
+            return all(map(_is_literal, (*keys, *values)))
+        case ast.UnaryOp(operand=operand):
+            return _is_literal(operand)
+    return isinstance(node, ast.Constant)
 
 
 def _is_inert(node: ast.stmt) -> bool:
     """Running this statement cannot call the student's code."""
-    if isinstance(node, Function):
-        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        return not node.decorator_list and all(isinstance(d, ast.Constant) for d in defaults)
-    return isinstance(node, ast.Expr | ast.Assign) and isinstance(node.value, ast.Constant)
+    match node:
+        case ast.FunctionDef(args=arguments, decorator_list=[]):
+            defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
+            return all(map(_is_literal, defaults))
+        case ast.ClassDef(bases=[], keywords=[], decorator_list=[], body=body):
+            return all(map(_is_inert, body))
+        case ast.Expr(value) | ast.Assign([ast.Name()], value):
+            return _is_literal(value)
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(module, level=0):
+            return module in ("math", "random")
+    return isinstance(node, ast.Pass)
 
 
 def _is_trial(node: ast.stmt) -> bool:
@@ -97,7 +104,7 @@ class Module:
         if isinstance(node, ast.ClassDef) and self.may_salvage:
             node = copy.copy(node)
             node.body = [
-                _guarded(member, f"__failed__({self.name!r}, {member.lineno})")
+                _guarded(member, call_at(member, "__failed__", self.name, member.lineno))
                 if _may_fail_in_class(member)
                 else member
                 for member in node.body
@@ -124,7 +131,7 @@ class Module:
         function = copy.copy(self.find(dotted))
         if not isinstance(function, ast.FunctionDef):
             return b""
-        function.body = [_guarded(node, "pass") for node in function.body]
+        function.body = [_guarded(node) for node in function.body]
         function.decorator_list = []
         with warnings.catch_warnings(action="ignore"):
             return marshal.dumps(self.code(function))

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from bareme.engine import context
-from bareme.engine.program import Function, parse
+from bareme.engine.syntax import Function, parse_or_empty
 from bareme.i18n import _
 from bareme.runtime.values import NotPlain, freeze, thaw
 from bareme.sandbox.stop import Stop
@@ -25,6 +25,8 @@ from bareme.sandbox.stop import Stop
 INPUTS = "inputs.json"
 _MAX_SHRINK_CALLS = 400
 _NEEDS_HYPOTHESIS = {"note", "event", "target", "currently_in_test_context"}
+
+_parsed = functools.lru_cache(maxsize=64)(parse_or_empty)
 
 Test = Callable[..., Any]
 
@@ -107,14 +109,14 @@ class Properties:
         helpers = [name for name in self._sources if not re.search(r"(^|/)test_|_test\.py", name)]
         definitions: dict[str, tuple[str, ast.stmt]] = {}
         for name in (*helpers, file):
-            for node in _tree(self._sources[name]).body:
+            for node in _parsed(self._sources[name]).body:
                 targets = getattr(node, "targets", [getattr(node, "target", None)])
                 for bound in (
                     getattr(node, "name", None),
                     *(getattr(t, "id", None) for t in targets),
                 ):
                     definitions[bound or ""] = name, node
-        tests = (n for n in ast.walk(_tree(self._sources[file])) if isinstance(n, Function))
+        tests = (n for n in ast.walk(_parsed(self._sources[file])) if isinstance(n, Function))
         todo: list[tuple[str, ast.AST]] = [
             (file, decorator) for n in tests if n.name == path[-1] for decorator in n.decorator_list
         ]
@@ -123,14 +125,6 @@ class Properties:
             todo += [definitions.pop(name) for name in used if name and name in definitions]
         text = "\n".join(ast.get_source_segment(self._sources[f], part) or "" for f, part in todo)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-@functools.lru_cache(maxsize=64)
-def _tree(source: str) -> ast.Module:
-    try:
-        return parse(source)
-    except SyntaxError:
-        return ast.Module([], [])
 
 
 def encode_inputs(drawn: Mapping[str, Any]) -> bytes:

@@ -16,7 +16,7 @@ from bareme.i18n import _, localised, ngettext
 from bareme.report import Check, Feedback
 from bareme.runtime.values import freeze, thaw
 from bareme.sandbox.clock import Budget
-from bareme.sandbox.process import shared_sandbox
+from bareme.sandbox.launcher import shared_sandbox
 from bareme.sandbox.session import Place, Session
 from bareme.sandbox.stop import Stop
 from bareme.sandbox.transcript import show
@@ -55,7 +55,8 @@ class ProposedTestsJudge:
         self.id, self.versions, self.program = id, versions, program
         home, _dot, self.name = versions.spec.function.partition(".")
         files = dict.fromkeys([f"{home}.py", *versions.spec.files])
-        self.code = TestCode([program.modules[f] for f in files if f in program.modules], self.name)
+        modules = [program.modules[file] for file in files if file in program.modules]
+        self.code = TestCode(modules, home, self.name)
         if {"pytest", "hypothesis"} & set(self.code.libraries):
             limits = replace(limits, cpu_seconds=_FRAMEWORK_FACTOR * limits.cpu_seconds)
         self.budget = Budget.of(limits)
@@ -101,13 +102,18 @@ class ProposedTestsJudge:
         is_first, skipped = not self.asked, set(self.session.skipped)
         while (run := self._attempt(version)) is None:
             pass
-        if not is_first:
+        if not is_first and self.session.skipped != skipped:
             self.session.skipped = skipped
+            self.session.discard()
         return run
 
     def _attempt(self, version: str) -> Run | None:
         """None if a test had to be set aside, and the others must run again without it."""
-        self.session.discard()  # nothing may tell one run from another
+        known: tuple[tuple[str, str], ...] = ()
+        if self.code.is_memoryless:
+            known = tuple((question, self._answer(version, question)) for question in self.asked)
+        else:
+            self.session.discard()  # nothing may tell one run from another
         conversation = self.session.begin(self.budget)
         run: Run = {}
         ranks: Counter[Any] = Counter()
@@ -126,13 +132,12 @@ class ProposedTestsJudge:
         conversation.listeners["results"] = note
         conversation.handlers["tested"] = lambda question: self._answer(version, question)
         try:
-            conversation.request(
-                "tests", self.versions.spec.function, self.code.compiled, self.code.libraries
-            )
+            code = self.code.compiled, self.code.libraries
+            conversation.request("tests", self.versions.spec.function, *code, known)
         except Stop as stop:
             if stop.cause == "fault":
                 raise
-            return None if self.session.set_aside(conversation) else run
+            return None if self.session.must_restart(conversation) else run
         except Exception:
             pass  # the student's code broke our runner: what it reported until then stands
         return run

@@ -20,8 +20,8 @@ from bareme.recording import PlannedCheck
 from bareme.sandbox.access import Access
 from bareme.sandbox.clock import Budget, Clock
 from bareme.sandbox.conversation import Conversation
+from bareme.sandbox.launcher import shared_sandbox
 from bareme.sandbox.operators import Operators
-from bareme.sandbox.process import shared_sandbox
 from bareme.sandbox.session import Session
 from bareme.sandbox.stop import Stop
 
@@ -120,7 +120,7 @@ class Runner:
             capfd = "capfd" in getattr(item, "fixturenames", ())
             with self._surroundings.around(running, self.session.sandbox.scratch, capfd, is_new):
                 outcome = self._attempt(running, check, following, is_new)
-            if not self.session.set_aside(conversation):
+            if not self.session.must_restart(conversation):
                 outcome.lent = running.lent
                 return outcome, running
 

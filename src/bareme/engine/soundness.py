@@ -12,9 +12,10 @@ from bareme.engine.grader import Grader
 from bareme.engine.marking import mark
 from bareme.engine.mutants import mutants
 from bareme.engine.plan import is_for_the_teacher, matches
-from bareme.engine.program import Function, Program
+from bareme.engine.program import Program
 from bareme.engine.properties import encode_inputs
 from bareme.engine.runner import Runner
+from bareme.engine.syntax import Function
 from bareme.i18n import _
 from bareme.report import Feedback, Question
 from bareme.submission import SourceFile, Work

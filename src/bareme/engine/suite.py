@@ -210,13 +210,7 @@ class Suite:
         home = self._homes.get(key) or self._homes.setdefault(key, item.module)
         module = home.__name__
         if module not in self._needs:
-            tests = {
-                name
-                for name, m in self.modules.items()
-                if _TEST_FILE.search(Path(m.__file__ or "").name)
-            }
-            used = {_home(value) for value in vars(home).values()}
-            self._needs[module] = [m for m in self.modules if m == module or m not in tests - used]
+            self._needs[module] = self._reached_from(module)
         for name in self.importer.expected.keys() - self._imported.keys():
             sys.modules.pop(name, None)  # so that an import inside the test runs the file
         self.importer.bind(self._needs[module])
@@ -228,6 +222,16 @@ class Suite:
         for name in getattr(code, "co_names", ()):
             if type(value := vars(home).get(name)) is Absent:
                 value._use()  # ends the check, even one that would only test the name's presence
+
+    def _reached_from(self, module: str) -> list[str]:
+        """A module of the tests, each conftest, and the others that those name, directly or not."""
+        reached = [name for name in self.modules if name == module or name.endswith("conftest")]
+        for name in reached:  # grows as it goes
+            file = Path(self.modules[name].__file__ or "").relative_to(self.folder).as_posix()
+            words = set(re.findall(r"\w+", self.sources.get(file, "")))
+            others = (other for other in self.modules if other not in reached)
+            reached += [other for other in others if other.rpartition(".")[2] in words]
+        return reached
 
     def run(self, key: Key, following: Key | None = None) -> BaseException | None:
         """What the test raised, if anything. Fixtures that `following` shares are kept."""
@@ -256,12 +260,6 @@ class Suite:
     def has_shared_fixtures(self) -> bool:
         source = "\n".join(self.sources.values())
         return bool(re.search(r"scope\s*=|setUpClass|setUpModule|setup_class|setup_module", source))
-
-
-def _home(value: Any) -> str:
-    if isinstance(value, types.ModuleType):
-        return "" if isinstance(value, StudentModule) else value.__name__
-    return value.__module__ if type(value) in (types.FunctionType, type) else ""
 
 
 def _parameters(item: Any) -> dict[str, Any] | None:

@@ -6,7 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from bareme.engine.program import Function, Module, parse, statement
+from bareme.engine.memoryless import is_memoryless
+from bareme.engine.program import Module
+from bareme.engine.syntax import Function, call_at, mentions, parse, statements_in
 
 _LIBRARIES = ("doctest", "hypothesis", "pytest", "unittest")
 
@@ -25,12 +27,11 @@ class _Assertions(ast.NodeTransformer):
         self.file, self.in_try = file, False
 
     def _recorded(self, node: ast.stmt) -> ast.stmt:
-        wrapper = statement(
-            f"with __assertion__({self.file!r}, {node.lineno}, {self.in_try}): pass", node
-        )
-        assert isinstance(wrapper, ast.With)
-        wrapper.body = [node]
-        return wrapper
+        call = call_at(node, "__assertion__", self.file, node.lineno, self.in_try)
+        return ast.copy_location(ast.With([ast.withitem(call)], [node]), node)
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        return node if isinstance(node, ast.expr) else super().generic_visit(node)
 
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:
         return self._recorded(node)
@@ -52,21 +53,25 @@ class _Assertions(ast.NodeTransformer):
 
 
 class TestCode:
-    """`modules` start with the one that defines `function`. `properties` are the lines inside
+    """`modules` start with `home`, which defines `function`. `properties` are the lines inside
     Hypothesis tests."""
 
-    def __init__(self, modules: list[Module], function: str) -> None:
+    def __init__(self, modules: list[Module], home: str, function: str) -> None:
         self.function = function
         self.properties: set[tuple[str, int]] = set()
         self._libraries: set[str] = set()
         with warnings.catch_warnings(action="ignore"):
-            self.compiled = marshal.dumps([self._plan(module) for module in modules])
+            plans = [self._plan(module) for module in modules]
+        self.compiled = marshal.dumps(plans)
         self.libraries = tuple(name for name in _LIBRARIES if name in self._libraries)
+        statements = [node for module in modules for node, _main in _flattened(module.tree.body)]
+        tests = {path[0] for plan in plans for _line, _needs_arguments, *path in plan[2]}
+        self.is_memoryless = not self.libraries and is_memoryless(statements, tests, home, function)
 
     def _plan(self, module: Module) -> tuple[Any, ...]:
         tree = parse(module.repaired)
         doctests = []
-        for node in ast.walk(tree):
+        for node in statements_in(tree):
             match node:
                 case ast.Import(names):
                     self._libraries |= {alias.name.partition(".")[0] for alias in names}
@@ -98,9 +103,7 @@ class TestCode:
             len(node.args.args) - len(node.args.defaults) > bool(owner) and not is_property
         )
         is_named = node.name.lower().startswith("test")
-        inside = list(ast.walk(node))
-        asserts = any(isinstance(n, ast.Assert) for n in inside)
-        calls = any(self.function in (getattr(n, "id", ""), getattr(n, "attr", "")) for n in inside)
+        asserts = any(isinstance(n, ast.Assert) for n in statements_in(node))
         is_fixture = any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list)
         if is_named and needs_arguments:
             if {argument.arg for argument in node.args.args} & {
@@ -110,7 +113,11 @@ class TestCode:
             }:
                 self._libraries.add("pytest")
             yield node.lineno, True, *filter(None, (owner, node.name))
-        elif not needs_arguments and not is_fixture and (is_named or (asserts and calls)):
+        elif (
+            not needs_arguments
+            and not is_fixture
+            and (is_named or (asserts and self.function in mentions(node)))
+        ):
             yield node.lineno, False, *filter(None, (owner, node.name))
 
 

@@ -7,7 +7,8 @@ from typing import Any
 from bareme.definition import ProposedTests, WrongVersion
 from bareme.engine.mutants import mutants
 from bareme.engine.oracle import NoAnswer, Oracle
-from bareme.engine.program import Function, Module, Program, teachers_module
+from bareme.engine.program import Module, Program, teachers_module
+from bareme.engine.syntax import Function
 from bareme.exercise import Exercise
 from bareme.i18n import _
 from bareme.recording import VersionTable

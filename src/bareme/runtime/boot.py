@@ -27,16 +27,19 @@ class _Launcher:
         sys.path += dict.fromkeys(map(os.path.dirname, packages))
         host.warm_up(preload)
         sys.dont_write_bytecode = True
+        self.host = host.Host(folder)
         if sys.platform == "linux":
             self.confinement = Confinement(folder, _STANDARD_LIBRARY, packages)
 
-    def become_student(self, reading: int, writing: int) -> None:
+    def become_student(self, reading: int, writing: int, control: int | None = None) -> None:
         try:
+            if control is not None:
+                os.close(control)
             applied = self.confinement.apply() if sys.platform == "linux" else []
             if applied != ["landlock", "seccomp"]:
                 audit.install(self.folder, _STANDARD_LIBRARY, self.packages)
                 applied.append("python-audit")
-            host.Host(reading, writing, self.folder).run(applied)
+            self.host.run(reading, writing, applied)
         finally:
             os._exit(0)
 
@@ -50,36 +53,35 @@ class _Launcher:
         self.become_student(reading, writing)
 
     def fork_on_demand(self, descriptor: int) -> None:
-        """Each message ends the last child, and starts one if it brings a socket."""
+        """A message that brings two pipes starts a child. Any other ends the oldest child, and is
+        answered with its exit status."""
         assert sys.platform == "linux"
         import _socket
         import gc
 
-        control, child = _socket.socket(fileno=descriptor), 0
+        control, children = _socket.socket(fileno=descriptor), list[int]()
         gc.freeze()  # or a collection in the child would copy every page
-        while True:
-            try:
-                order, attached, _, _ = control.recvmsg(1, _socket.CMSG_SPACE(4))
-            except OSError:
-                order, attached = b"", []
-            status = 0
-            if child:
-                os.kill(child, 9)
-                status, child = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), 0
-                scratch.wipe(self.folder)
-            if not order:
-                os.rmdir(self.folder)
-                return
-            if attached:
-                channel = int.from_bytes(attached[0][2][:4], sys.byteorder)
-                child = os.fork()
-                if not child:
-                    control.close()
-                    os.dup2(1, 2)
-                    self.become_student(channel, channel)
-                os.close(channel)
-            else:
-                control.send(str(status).encode(), _socket.MSG_NOSIGNAL)
+        try:
+            while (order := control.recvmsg(1, _socket.CMSG_SPACE(8)))[0]:
+                if not order[1]:
+                    control.send(str(_end(children.pop(0))).encode(), _socket.MSG_NOSIGNAL)
+                    continue
+                reading, writing = memoryview(order[1][0][2]).cast("i")
+                if not (child := os.fork()):
+                    self.become_student(reading, writing, control.detach())
+                children.append(child)
+                os.close(reading)
+                os.close(writing)
+        finally:
+            for child in children:
+                _end(child)
+            scratch.wipe(self.folder)
+            os.rmdir(self.folder)
+
+
+def _end(child: int) -> int:
+    os.kill(child, 9)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
 def _leave_with_parent() -> None:

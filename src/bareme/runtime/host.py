@@ -7,6 +7,7 @@ comes out as the student's answer.
 import builtins
 import copy
 import io
+import marshal
 import os
 import random
 import site
@@ -17,16 +18,17 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from bareme.runtime import lending, scratch, testrun
-from bareme.runtime.link import Link
+from bareme.runtime.link import Link, Message
 from bareme.runtime.modules import Modules, SetAside
 from bareme.runtime.operations import OPERATIONS
-from bareme.runtime.values import TooLarge
+from bareme.runtime.values import TooLarge, dumps
 
 if sys.platform != "win32":
     import resource
 
 _MAX_FILE_SIZE = 16 << 20
 _sleep, _exit, _write, _set_profile = time.sleep, os._exit, os.write, sys.setprofile
+_loads = marshal.loads  # only ever in this direction: the grader is trusted
 
 
 def warm_up(preload: list[str]) -> None:
@@ -66,14 +68,18 @@ class _HostLink(Link):
         super().__init__(first_number=2)
         self.host = host
 
-    def write(self, message: str) -> None:
-        self.host.write(message)
+    def write(self, message: Message) -> None:
+        host, text = self.host, dumps(message)
+        host.unsent += len(text).to_bytes(4, "big") + text.encode()
+        while host.unsent and message[0] != "fresh":  # that one goes with the next
+            host.unsent = host.unsent[_write(host.writing, host.unsent) :]
 
-    def read(self) -> str:
+    def read(self) -> Message:
         size = int.from_bytes(self.host.incoming.read(4), "big")
         if not size:
             _exit(0)
-        return self.host.incoming.read(size).decode()
+        message: Message = _loads(self.host.incoming.read(size))
+        return message
 
     def send(self, kind: str, values: tuple[Any, ...]) -> None:
         if kind != "output":
@@ -91,9 +97,13 @@ class _HostLink(Link):
 
 
 class Host:
-    def __init__(self, reading: int, writing: int, folder: str) -> None:
-        self.incoming = open(reading, "rb", closefd=False)  # noqa: SIM115
-        self.writing, self.folder = writing, folder
+    incoming: io.BufferedReader
+    writing: int
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.unsent = b""
+        self.unraised: BaseException | None = None
         self.link = _HostLink(self)
         self.modules = Modules(folder, self.tell)
         self.streams: list[io.TextIOWrapper] = []
@@ -103,7 +113,6 @@ class Host:
         self.sleep_left = self.sleep_limit = 0.0
         self.operations: dict[str, Callable[..., Any]] = OPERATIONS | {
             "setup": self.setup,
-            "begin": self.begin,
             "import": self.modules.reload,
             "script": self.modules.run_script,
             "get": lambda module, name: getattr(self.modules.load(module), name),
@@ -121,16 +130,11 @@ class Host:
             "tests": lambda *plan: testrun.run(self.modules, self.link, *plan),
         }
 
-    def run(self, protections: list[str]) -> None:
-        os.chdir(self.folder)
+    def run(self, reading: int, writing: int, protections: list[str]) -> None:
+        self.incoming, self.writing = io.BufferedReader(io.FileIO(reading)), writing
         self.tell("hello", os.getpid(), tuple(protections))
         while True:
             self.serve(*self.link.receive())
-
-    def write(self, message: str) -> None:
-        data = len(message).to_bytes(4, "big") + message.encode()
-        while data:
-            data = data[_write(self.writing, data) :]
 
     def tell(self, kind: str, *values: Any) -> None:
         self.link.send(kind, values)
@@ -142,7 +146,13 @@ class Host:
         _exit(0)
 
     def serve(self, operation: str, arguments: list[Any]) -> None:
+        if operation == "begin":
+            return self.begin(*arguments)
+        if operation == "assign":
+            return self.assign(*arguments)
         try:
+            if self.unraised is not None:
+                raise self.unraised
             if operation in ("call", "method", "special") and not sys.getprofile():
                 _set_profile(self._catch_frame)
             try:
@@ -157,13 +167,20 @@ class Host:
         except SetAside as error:
             self.stop("set_aside", error.args[0])
         except BaseException as error:
-            self.frame = None
+            self.frame = self.unraised = None
             self.tell("raise", error, self.modules.explain(error))
         else:
             frame, self.frame = self.frame, None
-            where = frame and (frame.f_code.co_filename, frame.f_lineno)
+            place = (frame.f_code.co_filename, frame.f_lineno) if frame else ()
             del frame
-            self.tell("return", result, where)
+            self.link.send("return", (result, *place))
+
+    def assign(self, target: Any, name: str, value: Any) -> None:
+        """The grader does not wait for this, so a failure is that of its next request."""
+        try:
+            setattr(target, name, value)
+        except BaseException as error:
+            self.unraised = error
 
     def _catch_frame(self, frame: FrameType, event: str, _: Any) -> None:
         """Keep the frame of the student's function, to name the line that it returned from."""
@@ -190,12 +207,12 @@ class Host:
             return False
         return sys.platform == "linux"
 
-    def begin(self, skipped: Any, lent: Any) -> bool:
-        """Start a check afresh, or say False if the last one left a trace in this process."""
+    def begin(self, skipped: Any, lent: Any, is_reused: bool) -> None:
+        """Start a check afresh, or end if the last one left a trace in this process."""
         files = scratch.fingerprint(self.folder)
         if self.files not in (None, files) or not self.modules.reset(skipped):
-            return False
-        self.files = files
+            _exit(0)
+        self.files, self.unraised = files, None
         self.link = _HostLink(self)
         self.modules.after_load = lambda module: lending.install(module, lent, self.link)
         self.output_left, self.sleep_left = self.output_limit, self.sleep_limit
@@ -206,7 +223,8 @@ class Host:
         sys.stdout, sys.stderr = self.streams
         sys.stdin = _Input(self)
         random.seed(0)
-        return True
+        if is_reused:
+            self.tell("fresh")
 
     def patch(self, module: str, name: str, *replacement: Any) -> None:
         """Follow a test that replaced, or put back, `input`, `random.randint` or the like."""

@@ -73,6 +73,10 @@ def describe(modules: Modules, path: str) -> str:
     return freeze(("function", None))
 
 
+def _as_data(error: Exception) -> tuple[type, str]:
+    return next(filter(known_name, type(error).__mro__)), str(error)
+
+
 def evaluate(modules: Modules, path: str, call: str) -> tuple[str, bool]:
     """In the reference's process: the answer, and whether the same call always gives it."""
     owner, function = _find(modules, path)
@@ -85,7 +89,7 @@ def evaluate(modules: Modules, path: str, call: str) -> tuple[str, bool]:
         receiver = () if state is None else (target,)
         result = getattr(function, "fget", function)(*receiver, *arguments, **keywords)
     except Exception as error:
-        raised = next(filter(known_name, type(error).__mro__)), str(error)
+        raised = _as_data(error)
     changes = {
         name: (value, state.get(name) is value)
         for name, value in vars(target).items()
@@ -108,7 +112,7 @@ def outcomes(modules: Modules, paths: Any, calls: Any) -> tuple[tuple[str, ...],
         try:
             result, raised = function(*arguments), None
         except Exception as error:
-            result, raised = None, (next(filter(known_name, type(error).__mro__)), str(error))
+            result, raised = None, _as_data(error)
         unchanged = set(map(type, arguments)) <= SCALARS or freeze(arguments) == call
         return freeze((result, raised, () if unchanged else arguments))
 
@@ -125,11 +129,16 @@ def call(ask: Ask, path: str, target: Any, reads: Any, arguments: Any, keywords:
     for name, (value, in_place) in changes.items():
         if not (in_place and _overwrite(getattr(target, name), value)):
             setattr(target, name, value)
-    for argument, value in zip(arguments, changed, strict=False):
-        _overwrite(argument, value)
+    write_back(arguments, changed)
     if raised:
         raise raised[0](raised[1])
     return result
+
+
+def write_back(arguments: Any, changed: Any) -> None:
+    """Do to the arguments what the call did to their copies."""
+    for argument, value in zip(arguments, changed, strict=False):
+        _overwrite(argument, value)
 
 
 def _overwrite(container: Any, value: Any) -> bool:

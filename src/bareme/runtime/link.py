@@ -15,32 +15,27 @@ from typing import Any
 from bareme.runtime import operations, standins
 from bareme.runtime.values import (
     MAPPINGS,
+    MAX_SIZE,
     MUTABLE,
     Codec,
     contents,
     data_base,
-    dumps,
     fill,
     known_name,
-    loads,
 )
 
 _FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinFunctionType)
 _INTERNALS = (types.TracebackType, types.FrameType)
 
-
-class _Mirror:
-    __slots__ = ("base", "container", "seen")
-
-    def __init__(self, container: Any, base: Any, seen: list[Any]) -> None:
-        self.container, self.base, self.seen = container, base, seen
+Message = list[Any]
+"""Its kind, the changes to shared containers, its values, and the containers no longer shared."""
 
 
-def _references(mirror: _Mirror) -> int:
-    return sys.getrefcount(mirror.container)
+def _references(container: Any) -> int:
+    return sys.getrefcount(container)
 
 
-_HELD_BY_US_ALONE = _references(_Mirror([], list, [])) + 1  # and once by `Link.objects`
+_HELD_BY_US_ALONE = _references([]) + 1  # a variable, and `Link.objects`
 
 
 class Link(Codec):
@@ -55,15 +50,15 @@ class Link(Codec):
         self.decoding = False
         self.maybe_tangled = False
         self.changed: list[Any] = []
-        self._mirrors: dict[int, _Mirror] = {}
+        self._seen: dict[int, list[Any]] = {}  # what the other end has in each shared container
         self._next_number = first_number  # odd at one end, even at the other
         self._in_keys = False
         self._lock = _thread.RLock()
 
-    def write(self, message: str) -> None:
+    def write(self, message: Message) -> None:
         raise NotImplementedError
 
-    def read(self) -> str:
+    def read(self) -> Message:
         raise NotImplementedError
 
     def serve(self, operation: str, arguments: list[Any]) -> None:
@@ -73,6 +68,10 @@ class Link(Codec):
     def operate(self, owner: type, target: Any, name: str, *arguments: Any) -> Any:
         """Apply an operator that the class of the stand-in `target` defines."""
         return self.request("special", owner, target, name, arguments, ())
+
+    def assign(self, target: Any, name: str, value: Any) -> None:
+        """Set an attribute that no code of the class of the stand-in `target` guards."""
+        self.request("setattr", target, name, value)
 
     def request(self, operation: str, *arguments: Any) -> Any:
         with self._lock:
@@ -87,20 +86,20 @@ class Link(Codec):
 
     def send(self, kind: str, values: tuple[Any, ...]) -> None:
         self.size = 0
-        changes, forgotten = self._changes() if self._mirrors else ([], [])
-        self.write(dumps([kind, changes, self.encode_all(values), forgotten]))
+        changes, forgotten = self._changes() if self._seen else ([], [])
+        self.write([kind, changes, self.encode_all(values), forgotten])
 
     def receive(self) -> tuple[str, list[Any]]:
         return self.unpack(self.read())
 
-    def unpack(self, message: str) -> tuple[str, list[Any]]:
-        kind, changes, trees, forgotten = loads(message)
+    def unpack(self, message: Message) -> tuple[str, list[Any]]:
+        kind, changes, trees, forgotten = message
         self.decoding, self.maybe_tangled, self.changed = True, bool(changes), []
         try:
             for number, items in changes:
                 self.changed.append(self.objects[number])
                 self._refill(number, items)
-            values = self.decode_all(trees)
+            values = list(self.decode_all(trees))
         finally:
             self.decoding = False
         for number in forgotten:
@@ -109,22 +108,20 @@ class Link(Codec):
 
     def _changes(self) -> tuple[list[Any], list[int]]:
         changes, forgotten = [], []
-        for number in list(self._mirrors):
-            mirror = self._mirrors[number]
-            base = mirror.base
-            now = mirror.container if type(mirror.container) is list else None
-            now = contents(mirror.container, base) if now is None else now
-            if len(now) != len(mirror.seen) or not all(map(is_, now, mirror.seen)):
-                mirror.seen = contents(mirror.container, base)
-                changes.append([number, self.encode_contents(mirror.seen, base)])
-            del now
-            if _references(mirror) <= _HELD_BY_US_ALONE and number not in self.exported:
+        for number in list(self._seen):
+            container, seen = self.objects[number], self._seen[number]
+            base = list if type(container) is list else data_base(type(container))
+            now = container if type(container) is list else contents(container, base)
+            if len(now) != len(seen) or not all(map(is_, now, seen)):
+                changes.append([number, self._watch(number, base)])
+            del now, seen
+            if sys.getrefcount(container) <= _HELD_BY_US_ALONE and number not in self.exported:
                 forgotten.append(number)
                 self._forget(number)
         return changes, forgotten
 
     def _forget(self, number: int) -> None:
-        del self._mirrors[number], self.numbers[id(self.objects.pop(number))]
+        del self._seen[number], self.numbers[id(self.objects.pop(number))]
 
     def _refill(self, number: int, trees: list[Any]) -> None:
         container = self.objects[number]
@@ -132,8 +129,8 @@ class Link(Codec):
         if base not in MUTABLE or number in self.exported:
             raise ValueError("not a shared container")
         fill(container, base, self.decode_all(trees))
-        if number in self._mirrors:
-            self._mirrors[number].seen = contents(container, base)
+        if number in self._seen:
+            self._seen[number] = contents(container, base)
 
     def _number(self, value: Any) -> int:
         number = self._next_number
@@ -148,8 +145,6 @@ class Link(Codec):
         return value
 
     def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
-        if base is list:
-            return self.encode_all(items)
         keys = len(items) // 2 if base in MAPPINGS else len(items) * (base in (set, frozenset))
         before, self._in_keys = self._in_keys, True
         try:
@@ -159,8 +154,13 @@ class Link(Codec):
         return trees + self.encode_all(items[keys:])
 
     def encode(self, value: Any) -> Any:
-        if id(value) in self.numbers and not self._in_keys:
-            return ["ref", self.numbers[id(value)]]
+        if not self._in_keys:
+            if number := self.numbers.get(id(value)):
+                return ["ref", number]
+            if type(value) is list:  # the common case, in one go
+                number = self._number(value)
+                seen = self._seen[number] = value[: MAX_SIZE + 1]
+                return ["list", number, self.encode_all(seen)]
         return super().encode(value)
 
     def encode_mutable(self, value: Any, kind: type) -> Any:
@@ -171,8 +171,7 @@ class Link(Codec):
         return ["shared", number, kind.__name__, settings, self._watch(number, kind)]
 
     def _watch(self, number: int, base: Any) -> list[Any]:
-        seen = contents(self.objects[number], base)
-        self._mirrors[number] = _Mirror(self.objects[number], base, seen)
+        seen = self._seen[number] = contents(self.objects[number], base)
         return self.encode_contents(seen, base)
 
     def encode_object(self, value: Any) -> Any:
@@ -216,21 +215,20 @@ class Link(Codec):
                 value = self.objects[tree[1]]
                 self.maybe_tangled = self.maybe_tangled or data_base(type(value)) is not None
                 return value
+            case "list":
+                row = self._adopt(tree[1], [])
+                row += self.decode_all(tree[2])
+                self._seen[tree[1]] = row[:]
+                return row
             case "shared":
                 _, number, name, settings, items = tree
-                if name == "list":  # the common case, in one go
-                    row = self._adopt(number, [])
-                    row += self.decode_all(items)
-                    self._mirrors[number] = _Mirror(row, list, row[:])
-                    return row
                 container = self.empty(name)
                 if settings:
                     prefix = [()] if name == "deque" else []
                     container = type(container)(*prefix, *self.decode_all(settings))
                 self._adopt(number, container)
                 fill(container, type(container), self.decode_all(items))
-                seen = contents(container, type(container))
-                self._mirrors[number] = _Mirror(container, type(container), seen)
+                self._seen[number] = contents(container, type(container))
                 return container
             case "function":
                 return self._adopt(tree[1], standins.function(self, str(tree[2]), bool(tree[3])))

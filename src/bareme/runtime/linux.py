@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 
 _libc = ctypes.CDLL(None, use_errno=True)
-_syscall, _prctl = _libc.syscall, _libc.prctl
+_syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 1, 1 << 2, 1 << 3
@@ -42,6 +42,7 @@ _ARCHITECTURES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}
 _LOAD, _AND, _IF_EQUAL, _IF_BITS, _RETURN = 0x20, 0x54, 0x15, 0x45, 0x06
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 _OWN_PID = 0x7E57AB1E  # a placeholder, replaced in each process
+_OWN_PID_BYTES = struct.pack("I", _OWN_PID)
 _CLONE_THREAD = 0x10000
 _HARMLESS_FCNTL = (0, 1, 2, 3, 4, 1030)  # duplicate, get and set flags; not F_SETOWN
 _HARMLESS_IOCTL = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # is it a terminal; set flags
@@ -147,6 +148,8 @@ class Confinement:
         self.ruleset = _ruleset(scratch, standard_library, packages)
         known = _ARCHITECTURES.get(os.uname().machine) if sys.maxsize > 2**32 else None
         self.filter = _filter(*known) if known else b""
+        self.steps = ctypes.create_string_buffer(self.filter)
+        self.program = struct.pack("HP", len(self.filter) // 8, ctypes.addressof(self.steps))
 
     def apply(self) -> list[str]:
         """The names of the protections that took effect."""
@@ -154,15 +157,13 @@ class Confinement:
         _prctl(_PR_SET_PDEATHSIG, 9, 0, 0, 0)
         _prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
         _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        _libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24))  # root keeps no privilege
+        _capset(struct.pack("Ii", 0x20080522, 0), bytes(24))  # root keeps no privilege
         if self.ruleset is not None:
             if _syscall(_RESTRICT_SELF, self.ruleset, 0) == 0:
                 applied.append("landlock")
             os.close(self.ruleset)  # or this process could add rules for the next one
         if self.filter:
-            steps = self.filter.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-            buffer = ctypes.create_string_buffer(steps)
-            program = struct.pack("HP", len(steps) // 8, ctypes.addressof(buffer))
-            if _prctl(_PR_SET_SECCOMP, 2, program, 0, 0) == 0:
+            self.steps.raw = self.filter.replace(_OWN_PID_BYTES, struct.pack("I", os.getpid()))
+            if _prctl(_PR_SET_SECCOMP, 2, self.program, 0, 0) == 0:
                 applied.append("seccomp")
         return applied

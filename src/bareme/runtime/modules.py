@@ -38,6 +38,7 @@ class _File:
     def __init__(self, name: str, text: str, salvage: bool, compiled: bytes) -> None:
         self.name, self.text, self.salvage = name, text, salvage
         self.steps, self.script = marshal.loads(compiled)
+        self.is_inert = not salvage or all(kind == "inert" for _, kind, _ in self.steps)
 
 
 class Modules:
@@ -107,7 +108,8 @@ class Modules:
         for line, kind, code in file.steps:
             if (file.name, line) not in self.skipped:
                 self._run_step(file, line, kind, code, vars(module))
-        self.tell("loaded", file.name)
+        if not file.is_inert:
+            self.tell("loaded", file.name)
         self.after_load(module)
 
     def _run_step(self, file: _File, line: int, kind: str, code: Any, names: Any) -> None:
@@ -116,7 +118,7 @@ class Modules:
             return
         if kind != "inert":
             self.tell("at", file.name, line)
-        started = time.process_time()
+        started = time.process_time() if kind == "trial" else 0
         try:
             exec(code, names)
         except MemoryError:
@@ -133,10 +135,19 @@ class Modules:
             self.tell("failed", file, line, self.explain(error))
 
     def load(self, name: str) -> types.ModuleType:
+        """As `import` does, without the time that it spends on locks and finders."""
         if name not in sys.modules:
             if name not in self.files:
                 raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-            self._import(name)
+            if name in self._packages:
+                return self._import(name)
+            module = sys.modules[name] = types.ModuleType(name)
+            vars(module).update(__spec__=self.find_spec(name), __loader__=self, __package__="")
+            try:
+                self.exec_module(module)
+            except BaseException:
+                sys.modules.pop(name, None)
+                raise
         return sys.modules[name]
 
     def reload(self, name: str) -> None:

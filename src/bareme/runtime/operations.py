@@ -22,14 +22,18 @@ SPECIAL = BINARY | {
 }
 _CHANGES_A_CONTAINER = {"__setitem__", "__delitem__", "__iadd__", "__imul__", "__ior__", "__isub__"}
 _METHODS = (types.FunctionType, types.MethodDescriptorType)
+_OF_OBJECT = ("__repr__", "__str__", "__setattr__", "__class__")  # its others change no outline
 
 Keywords = tuple[tuple[str, Any], ...]
 
 
 def outline(cls: type) -> dict[str, Any]:
     """What the other side needs to build a stand-in for a class."""
-    owners = {name: owner for owner in reversed(cls.__mro__) for name in vars(owner)}
-    members = {name: vars(owner)[name] for name, owner in owners.items()}
+    owners: dict[str, type] = dict.fromkeys(_OF_OBJECT, object)
+    members = {name: vars(object)[name] for name in owners}
+    for ancestor in reversed(cls.__mro__[:-1]):
+        owners |= dict.fromkeys(vars(ancestor), ancestor)
+        members |= vars(ancestor)
     base = data_base(cls)
 
     def is_forwarded(name: str) -> bool:
@@ -42,6 +46,12 @@ def outline(cls: type) -> dict[str, Any]:
 
     special = [name for name in members if name in SPECIAL and is_forwarded(name)]
     fields = getattr(cls, "__dataclass_fields__", None)
+    sets_freely = owners["__setattr__"] is object and "__dict__" in members
+    guarded = [  # such as properties, which decide what an assignment does
+        name
+        for name, kind in zip(members, map(type, members.values()), strict=True)
+        if kind not in _METHODS and (hasattr(kind, "__set__") or hasattr(kind, "__delete__"))
+    ]
     return {
         "name": cls.__name__,
         "module": str(cls.__module__),
@@ -50,6 +60,7 @@ def outline(cls: type) -> dict[str, Any]:
         "methods": [name for name, member in members.items() if type(member) in _METHODS],
         "own": [name for name in vars(cls) if name == "__init__" or not name.startswith("__")],
         "fields": fields and [n for n, f in fields.items() if f._field_type.name == "_FIELD"],
+        "guarded": guarded if sets_freely else None,
     }
 
 

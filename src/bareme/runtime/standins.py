@@ -167,10 +167,14 @@ def _get_attribute(self: Any, name: str) -> Any:
 
 
 def _set_attribute(self: Any, name: str, value: Any) -> None:
-    if name[:2] == "__" and issubclass(type(self), BaseException):
+    cls = type(self)
+    guarded = _of_class(cls, "__guarded__")
+    if name[:2] == "__" and issubclass(cls, BaseException):
         BaseException.__setattr__(self, name, value)
+    elif guarded is None or name in guarded:
+        _link(cls).request("setattr", self, name, value)
     else:
-        _link(type(self)).request("setattr", self, name, value)
+        _link(cls).assign(self, name, value)
 
 
 def _copy(self: Any, memo: Any = None) -> Any:
@@ -212,6 +216,7 @@ def make_class(link: Any, bases: tuple[type, ...], outline: dict[str, Any]) -> t
         "__link__": link,
         "__module__": str(outline["module"]),
         "__methods__": frozenset(outline["methods"]),
+        "__guarded__": outline["guarded"] and frozenset(outline["guarded"]),
         "__pretends__": _PRETENDED.get(name) if outline["module"] == "builtins" else None,
     }
     if "__eq__" in body and "__hash__" not in body:

@@ -11,6 +11,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bareme.runtime.lending import write_back
 from bareme.runtime.modules import Modules, SetAside
 from bareme.runtime.values import NotPlain, freeze, thaw
 
@@ -59,12 +60,7 @@ class _Run:
             self.answers[question] = self.link.request("tested", question)
         self.calls.append(question)
         result, raised, changed = thaw(self.answers[question])
-        for argument, value in zip(arguments, changed, strict=False):
-            if type(argument) is list:
-                argument[:] = value
-            elif type(argument) in (dict, set):
-                argument.clear()
-                argument.update(value)
+        write_back(arguments, changed)
         if raised:
             error = raised[0](raised[1])
             setattr(error, _FROM_THE_FUNCTION, True)
@@ -221,14 +217,18 @@ def _call_test(names: dict[str, Any], path: list[str]) -> None:
         found()
 
 
-def run(modules: Modules, link: Any, path: str, compiled: bytes, libraries: Any) -> None:
-    """`compiled` holds, for each file, what `_Run.run_file` takes."""
+def run(
+    modules: Modules, link: Any, path: str, compiled: bytes, libraries: Any, known: Any
+) -> None:
+    """`compiled` holds, for each file, what `_Run.run_file` takes. `known` pairs calls with their
+    answers, to spare asking."""
     for library in libraries:
         runner = __import__(library)
         for name in _RUNNERS.get(library, ()):  # we run the tests ourselves, once
             setattr(runner, f"real_{name}", getattr(runner, name))
             setattr(runner, name, lambda *arguments, **keywords: 0)
     session = _Run(modules, link, path)
+    session.answers.update(known)
     if session.home not in modules.files:
         home = sys.modules[session.home] = types.ModuleType(session.home)
         setattr(home, session.name, session.function)

@@ -11,6 +11,7 @@ import json
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection
+from json.encoder import c_make_encoder, encode_basestring_ascii  # type: ignore[attr-defined]
 from typing import Any
 
 MAX_SIZE = 2_000_000
@@ -20,6 +21,9 @@ SCALARS = frozenset({type(None), bool, int, float, str})
 MAPPINGS = (OrderedDict, Counter, defaultdict, dict)
 MUTABLE: tuple[type, ...] = (list, set, bytearray, deque, *MAPPINGS)
 IMMUTABLE: tuple[type, ...] = (tuple, frozenset, int, float, str, bytes, complex)
+_DATA = frozenset({*MUTABLE, *IMMUTABLE})
+_NUMBERS = SCALARS - {str}
+_SHORT = 32  # items; below it, a plain loop is faster than looking at the types first
 _ENUMS = (enum.Enum, enum.IntEnum, enum.StrEnum, enum.Flag, enum.IntFlag)
 _CLASSES = {c.__name__: c for c in (*MUTABLE, *IMMUTABLE, *SCALARS, *_ENUMS, object, type)}
 _SINGLETONS = {"Ellipsis": Ellipsis, "NotImplemented": NotImplemented}
@@ -59,8 +63,10 @@ _ERROR_MODULES = frozenset(
 """.split()
 )
 
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# JSONEncoder makes one of these for each value, which takes longer than encoding a small one.
+_to_json = c_make_encoder(None, None, encode_basestring_ascii, None, ":", ",", False, False, True)
 _from_json = json.JSONDecoder().raw_decode
+_ancestors = vars(type)["__mro__"].__get__  # `cls.__mro__` would go through a stand-in's metaclass
 
 
 class TooLarge(Exception):
@@ -75,9 +81,9 @@ def dumps(tree: Any) -> str:
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(4300)  # the reader's limit, whatever the student set
     try:
-        return _to_json(tree)
+        return "".join(_to_json(tree, 0))
     except ValueError:
-        return _to_json(_with_long_integers_in_hex(tree))
+        return "".join(_to_json(_with_long_integers_in_hex(tree), 0))
     finally:
         sys.set_int_max_str_digits(digits)
 
@@ -123,7 +129,10 @@ def known_class(name: str) -> Any:
 
 def data_base(cls: type) -> Any:
     """The built-in data type that a class extends, if any."""
-    return next((base for base in cls.__mro__ if base in MUTABLE or base in IMMUTABLE), None)
+    for base in _ancestors(cls):
+        if base in _DATA:
+            return base
+    return None
 
 
 def contents(container: Any, base: Any) -> list[Any]:
@@ -155,20 +164,35 @@ class Codec:
 
     def encode_all(self, values: Collection[Any]) -> list[Any]:
         self.size += len(values)
-        if self.size <= MAX_SIZE:
-            kinds = set(map(type, values))
-            if str in kinds:
-                self.size += sum([len(value) for value in values if type(value) is str])
         if self.size > MAX_SIZE:
             raise TooLarge
-        if kinds <= SCALARS:
+        if len(values) > _SHORT and _NUMBERS.issuperset(map(type, values)):
             return list(values)
-        return [value if type(value) in SCALARS else self.encode(value) for value in values]
+        trees, characters = [], 0
+        for value in values:
+            kind = type(value)
+            if kind is str:
+                characters += len(value)
+            elif kind is tuple:
+                value = ["tuple", self.encode_all(value) if value else []]
+            elif kind not in SCALARS:
+                value = self.encode(value)
+            trees.append(value)
+        self.size += characters
+        if self.size > MAX_SIZE:
+            raise TooLarge
+        return trees
 
     def decode_all(self, trees: list[Any]) -> list[Any]:
-        if len(trees) > 16 and list not in set(map(type, trees)):
-            return trees
-        return [self.decode(tree) if type(tree) is list else tree for tree in trees]
+        """In place."""
+        if list in map(type, trees):
+            for index, tree in enumerate(trees):
+                if type(tree) is list:
+                    is_tuple = tree[0] == "tuple"
+                    trees[index] = (
+                        tuple(self.decode_all(tree[1])) if is_tuple else self.decode(tree)
+                    )
+        return trees
 
     def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
         if base in (set, frozenset) and set(map(type, items)) == {str}:
@@ -176,10 +200,8 @@ class Codec:
         return self.encode_all(items)
 
     def encode(self, value: Any) -> Any:
-        """The tree for anything but a scalar."""
+        """The tree for anything but a scalar or a tuple."""
         kind = type(value)
-        if kind is tuple:
-            return ["tuple", self.encode_all(value) if value else []]
         if kind in MUTABLE:
             return self.encode_mutable(value, kind)
         if kind is frozenset:
@@ -204,8 +226,6 @@ class Codec:
 
     def decode(self, tree: list[Any]) -> Any:
         match tree[0]:
-            case "tuple":
-                return tuple(self.decode_all(tree[1]))
             case "copy" if tree[1] == "list":
                 return self.decode_all(tree[2])
             case "copy":

@@ -5,10 +5,9 @@ from time import perf_counter
 from typing import NamedTuple
 
 from bareme.definition import Limits
-from bareme.sandbox.process import Process
+from bareme.sandbox.process import TICK, Process
 from bareme.sandbox.stop import Cause, Stop
 
-_TICK = 0.01
 _SHORT_SHARE = 1 / 16
 _SYSTEM_FACTOR = 4
 _WALL_FACTOR = 20
@@ -54,7 +53,7 @@ class Clock:
     def __init__(self, process: Process, budget: Budget) -> None:
         self.process, self.budget = process, budget
         self.waited = self._idle = self._allowance = self._last_total = 0.0
-        self._next_look = _TICK
+        self._next_look = TICK
         self._start: tuple[float, float] | None = None
         self._call_start: float | None = None
         self._suspected: Cause | None = None
@@ -71,14 +70,14 @@ class Clock:
             if self._call_start is not None:
                 self._call_start += seconds
 
-    def next_message(self) -> str:
+    def next_message(self) -> bytes:
         while True:
             before = perf_counter()
-            message = self.process.receive(_TICK)
+            message = self.process.receive()
             waited = min(perf_counter() - before, 0.25)  # more means that we were not running
             self.waited += waited
             if self.waited >= self._next_look:
-                self._next_look = self.waited + _TICK
+                self._next_look = self.waited + TICK
                 self._look(waited)
             if message is not None:
                 return message

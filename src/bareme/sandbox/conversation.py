@@ -6,10 +6,12 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import msgspec
+
 from bareme.i18n import _
-from bareme.runtime.link import Link
+from bareme.runtime.link import Link, Message
 from bareme.runtime.standins import FunctionStandIn, is_stand_in, name_of
-from bareme.runtime.values import TooLarge, contents, data_base, fill
+from bareme.runtime.values import TooLarge, contents, data_base, dumps, fill, loads
 from bareme.sandbox.access import Access
 from bareme.sandbox.clock import Budget, Clock, History
 from bareme.sandbox.operators import PREDICATES, Operators
@@ -21,9 +23,12 @@ from bareme.sandbox.transcript import Transcript
 TOP_LEVEL = "<top level>"
 _OWN_CAUSES = ("memory", "output", "huge", "sleep", "set_aside")
 _CALLS = ("call", "method", "special", "script")
-_PREPARING = {"begin", "bind", "get", "set", "names", "import", "cpu", "patch", "seed"}
+_PREPARING = {"bind", "get", "set", "names", "import", "cpu", "patch", "seed"}
 _WORDING_MODULES = {"unittest.util", "reprlib", "pprint", "hypothesis.vendor.pretty"}
 _FLOOD = 30_000
+_DONE: tuple[str, list[Any]] = "return", [None]
+_FRESH = dumps(["fresh", [], [], []]).encode()
+_decode_json = msgspec.json.Decoder().decode
 
 
 class Explanation(NamedTuple):
@@ -61,7 +66,15 @@ class Conversation(Link):
         self._given: set[int] = set()
         self._parents: dict[str, str] = {}
         self._depth = 0
+        self._unsent: list[Message] = []
+        self.is_unconfirmed = False
         self.next_check(budget)
+
+    def begin(self, skipped: Any, lent: Any, is_reused: bool) -> None:
+        """This goes with the first request. Until a reused process has confirmed it, whatever
+        goes wrong is the last check's doing."""
+        self.send("begin", (skipped, lent, is_reused))
+        self.is_unconfirmed = is_reused
 
     def next_check(self, budget: Budget) -> None:
         self.clock = Clock(self.process, budget)
@@ -70,11 +83,15 @@ class Conversation(Link):
         self.callee = ""
         self.result_is_returned = False  # by a call, rather than read from an attribute
         self.result: Any = None
-        self.returned_from: Where = None
+        self._returned_from: list[Any] = []
         self.requests = self.printed = 0
         self.slowest_call = 0.0
         # Starting a check again after the student has answered would give them a second guess.
         self.may_restart = True
+
+    @property
+    def returned_from(self) -> Where:
+        return as_where(self._returned_from)
 
     def halt(self, stop: Stop) -> Stop:
         """Remember the first stop, so that it decides the verdict even if a test swallows it."""
@@ -83,7 +100,7 @@ class Conversation(Link):
                 stop = Stop("output")
             self.stop = stop
             key = TOP_LEVEL if self.running else self.callee
-            if stop.cause in ("cpu", "sleep", "wait") and key:
+            if stop.cause in ("cpu", "sleep", "wait") and key and not self.is_unconfirmed:
                 self.history.stuck.setdefault(key, stop.cause)
                 self.history.timeouts += 1
         return self.stop
@@ -96,9 +113,14 @@ class Conversation(Link):
         self._originals.clear()
         self.result = None
 
+    def assign(self, target: Any, name: str, value: Any) -> None:
+        """It needs no answer, unless the test holds a dictionary that may be the object's own."""
+        must_wait = self._depth or any(type(self.objects[n]) is dict for n in self._seen)
+        self.request("setattr" if must_wait else "assign", target, name, value)
+
     def request(self, operation: str, *arguments: Any) -> Any:
         if self.closed:
-            raise Stop("fault", _("A test kept one of the student's objects from an earlier test."))
+            raise _kept_too_long()
         if self.stop:
             raise self.stop
         with self._lock:
@@ -107,40 +129,43 @@ class Conversation(Link):
                 return local(*arguments[2], **dict(arguments[3])) if arguments[2:] else local
             if self._depth or (operation == "special" and _is_for_a_message()):
                 return self._exchange(operation, arguments)
-            if operation in _CALLS:
-                self._depth += 1
-                try:
-                    self.before_call()
-                finally:
-                    self._depth -= 1
-                self.callee, self.printed = _callee(operation, arguments), 0
-                owner, dot, method = self.callee.partition(".")
-                self.callee = self._parents.get(owner, owner) + dot + method
-                self.returned_from = None
+            is_call = operation in _CALLS
+            if is_call:
+                self._enter(_callee(operation, arguments))
             elif operation == "subclass":  # its methods are still the student's
                 self._parents[arguments[0]] = name_of(arguments[1][0])
             self.requests += 1
-            self.result_is_returned = operation in _CALLS
+            self.result_is_returned = is_call
             self.transcript.add(operation, arguments)
-            self.clock.start_call(self.history, self.callee if operation in _CALLS else "")
+            self.clock.start_call(self.history, self.callee if is_call else "")
             started = perf_counter()
             self.result = result = self._exchange(operation, arguments)
             self.history.returned.add(self.callee)
             self.slowest_call = max(self.slowest_call, perf_counter() - started)
-            if operation in (*_CALLS, "getattr", "subclass"):
+            if is_call or operation in ("getattr", "subclass"):
                 self.transcript.name_result(result)
             return result
+
+    def _enter(self, callee: str) -> None:
+        self._depth += 1
+        try:
+            self.before_call()
+        finally:
+            self._depth -= 1
+        if self._parents:
+            owner, dot, method = callee.partition(".")
+            callee = self._parents.get(owner, owner) + dot + method
+        self.callee, self.printed, self._returned_from = callee, 0, []
 
     def _exchange(self, operation: str, arguments: tuple[Any, ...]) -> Any:
         self._depth += 1
         self.may_restart &= operation != "special"
         try:
             self.send(operation, arguments)
-            while True:
-                kind, values = self.receive()
-                if kind in ("return", "raise"):
-                    break
+            kind, values = _DONE if operation == "assign" else self.receive()
+            while kind not in ("return", "raise"):
                 self.serve(kind, values)
+                kind, values = self.receive()
         except Stop as stop:
             raise self.halt(stop) from None
         except BaseException:
@@ -153,8 +178,11 @@ class Conversation(Link):
             raise values[0]
         return values[0]
 
-    def write(self, message: str) -> None:
-        self.process.send(message)
+    def write(self, message: Message) -> None:
+        self._unsent.append(message)
+        if message[0] not in ("begin", "assign"):  # these need no answer, and go with the next
+            messages, self._unsent = self._unsent, []
+            self.process.send(messages)
 
     def send(self, kind: str, values: tuple[Any, ...]) -> None:
         try:
@@ -164,13 +192,19 @@ class Conversation(Link):
 
     def receive(self) -> tuple[str, list[Any]]:
         message = self.clock.next_message()
+        if self.is_unconfirmed:
+            if message != _FRESH:
+                raise Stop("crash")
+            self.is_unconfirmed = False
+            message = self.clock.next_message()
         try:
-            kind, values = self.unpack(message)
+            kind, values = self.unpack(_parsed(message))
             if self.maybe_tangled:
                 check_shape([*values, *self.changed])
                 self.changed = []
             if kind == "return":
-                self.returned_from = as_where(values[1]) or self.returned_from
+                _result, *where = values
+                self._returned_from = where or self._returned_from
             elif kind == "raise":
                 if not issubclass(type(values[0]), BaseException):
                     raise ValueError("not an exception")
@@ -243,9 +277,7 @@ class Conversation(Link):
     def encode_object(self, value: Any) -> Any:
         if id(value) not in self.numbers:
             if is_stand_in(value):
-                raise Stop(
-                    "fault", _("A test kept one of the student's objects from an earlier test.")
-                )
+                raise _kept_too_long()
             if isinstance(value, types.ModuleType | types.CodeType):
                 name = getattr(value, "__name__", "")
                 return ["module", name] if name in sys.stdlib_module_names else None
@@ -258,6 +290,17 @@ class Conversation(Link):
             base = data_base(type(container))
             self._originals[id(container)] = container, base, contents(container, base)
         super()._refill(number, trees)
+
+
+def _parsed(message: bytes) -> Any:
+    try:
+        return _decode_json(message)
+    except msgspec.DecodeError:  # it is faster, but refuses NaN and lone surrogates
+        return loads(message.decode("latin-1"))
+
+
+def _kept_too_long() -> Stop:
+    return Stop("fault", _("A test kept one of the student's objects from an earlier test."))
 
 
 def _is_for_a_message() -> bool:

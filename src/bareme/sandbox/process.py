@@ -1,39 +1,33 @@
-"""Student processes: forked from a clean parent on Linux, spawned anywhere else."""
+"""A stream of messages to and from one student process, forked or spawned."""
 
 import contextlib
 import json
+import marshal
 import os
 import queue
 import select
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
-from importlib.util import find_spec
-from multiprocessing.util import Finalize
-from pathlib import Path
-from typing import IO, Any
+import time
+from typing import IO
 
 import psutil
 
-from bareme import runtime
-from bareme.runtime.scratch import wipe
+from bareme.runtime.link import Message
 from bareme.sandbox.stop import Stop
 
 if sys.platform == "win32":
     from bareme.sandbox.windows import Job
 
+TICK = 0.01
 _MAX_MESSAGE = 32 << 20
 _PATIENCE = 60.0
-_PACKAGES_FOR_TESTS = """
-    pytest _pytest py pluggy iniconfig packaging pygments colorama hypothesis
-    _hypothesis_globals _hypothesis_ftz_detector sortedcontainers attr attrs typing_extensions
-""".split()
 
 
 class Process:
-    """A stream of messages to and from one student process."""
+    """Messages go out marshalled. What comes back is only ever bytes."""
 
     def __init__(self) -> None:
         self.pid = 0
@@ -41,8 +35,8 @@ class Process:
         self._buffer = bytearray()
         self._status: psutil.Process | None = None
 
-    def _read(self, timeout: float) -> bytes | None:
-        """Some bytes; none at all once the process has ended; None if it says nothing in time."""
+    def _read(self) -> bytes | None:
+        """Some bytes; none at all once the process has ended; None if it is silent for a tick."""
         raise NotImplementedError
 
     def _write(self, data: bytes) -> None:
@@ -57,10 +51,10 @@ class Process:
     def limit_memory(self, size: int) -> None:
         """Apply a limit that the process cannot set for itself."""
 
-    def send(self, message: str) -> None:
-        self._write(len(message).to_bytes(4, "big") + message.encode())
+    def send(self, messages: list[Message]) -> None:
+        self._write(b"".join([len(m).to_bytes(4, "big") + m for m in map(marshal.dumps, messages)]))
 
-    def receive(self, timeout: float) -> str | None:
+    def receive(self) -> bytes | None:
         buffer = self._buffer
         while True:
             if len(buffer) >= 4:
@@ -68,10 +62,10 @@ class Process:
                 if end > _MAX_MESSAGE:
                     raise Stop("huge")
                 if len(buffer) >= end:
-                    message = buffer[4:end].decode("latin-1")
+                    message = buffer[4:end]
                     del buffer[:end]
-                    return message
-            data = self._read(timeout)
+                    return bytes(message)
+            data = self._read()
             if data is None:
                 return None
             if not data:
@@ -81,10 +75,10 @@ class Process:
 
     def greet(self) -> None:
         """Read what the process says before it holds any student code."""
-        try:
-            hello = self.receive(_PATIENCE)
-        except Stop:
-            hello = None
+        hello, deadline = None, time.monotonic() + _PATIENCE
+        with contextlib.suppress(Stop):
+            while hello is None and time.monotonic() < deadline:
+                hello = self.receive()
         if hello is None:
             raise OSError("the student process did not start")
         self.pid, (_, self.protections) = json.loads(hello)[2]
@@ -100,46 +94,60 @@ class Process:
             return 0.0, 0.0, 0
 
 
-class _Forked(Process):
+class Forked(Process):
+    """Two pipes rather than a socket, which would wake each end twice for a message."""
+
     def __init__(self, control: socket.socket) -> None:
         super().__init__()
         assert sys.platform == "linux"
         self._control = control
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            socket.send_fds(control, [b"f"], [theirs.fileno()])
+        self._is_killed, self._exit_status = False, b""
+        (self._incoming, their_end), (their_start, self._outgoing) = os.pipe(), os.pipe()
+        os.set_blocking(self._outgoing, False)
         self._poll = select.poll()
-        self._poll.register(self._socket, select.POLLIN)
-
-    def _read(self, timeout: float) -> bytes | None:
-        if not self._poll.poll(timeout * 1000):
-            return None
+        self._poll.register(self._incoming, select.POLLIN)
         try:
-            return self._socket.recv(1 << 16)
-        except ConnectionError:
-            return b""
+            socket.send_fds(control, [b"f"], [their_start, their_end])
+        except OSError:
+            self.end()
+            raise
+        finally:
+            os.close(their_start)
+            os.close(their_end)
+
+    def _read(self) -> bytes | None:
+        return os.read(self._incoming, 1 << 16) if self._poll.poll(TICK * 1000) else None
 
     def _write(self, data: bytes) -> None:
-        assert sys.platform == "linux"
         rest = memoryview(data)
         while rest:
             try:
-                rest = rest[self._socket.send(rest, socket.MSG_DONTWAIT) :]
+                rest = rest[os.write(self._outgoing, rest) :]
             except BlockingIOError:
-                if not select.select([], [self._socket], [], _PATIENCE / 6)[1]:
+                if not select.select([], [self._outgoing], [], _PATIENCE / 6)[1]:
                     raise Stop("wait") from None
-            except ConnectionError:
+            except BrokenPipeError:
                 return  # the next read says how it ended
 
+    def _kill(self) -> None:
+        if not self._is_killed:
+            self._is_killed = True
+            self._control.send(b"k")
+
     def exit_status(self) -> int:
-        self._control.send(b"s")
-        return int(self._control.recv(16) or -1)
+        self._kill()
+        self._exit_status = self._exit_status or self._control.recv(16)
+        return int(self._exit_status or -1)
 
     def end(self) -> None:
-        self._socket.close()  # the parent kills it when asked for the next one
+        with contextlib.suppress(OSError):
+            self._kill()
+        ends, self._incoming, self._outgoing = (self._incoming, self._outgoing), -1, -1
+        for end in ends:
+            os.close(end)
 
 
-class _Spawned(Process):
+class Spawned(Process):
     """Threads do the reading and writing, since a pipe has no timeout on Windows."""
 
     def __init__(self, child: "subprocess.Popen[bytes]") -> None:
@@ -166,9 +174,9 @@ class _Spawned(Process):
                 stream.write(data)
                 stream.flush()
 
-    def _read(self, timeout: float) -> bytes | None:
+    def _read(self) -> bytes | None:
         try:
-            return self._incoming.get(timeout=timeout)
+            return self._incoming.get(timeout=TICK)
         except queue.Empty:
             return None
 
@@ -193,114 +201,3 @@ class _Spawned(Process):
             self._incoming.get()
         if sys.platform == "win32":
             self._job.close()
-
-
-def _can_fork() -> bool:
-    wanted = os.environ.get("BAREME_START") != "spawn"
-    return wanted and sys.platform == "linux" and hasattr(os, "fork")
-
-
-def _package_paths() -> list[str]:
-    specs = filter(None, map(find_spec, _PACKAGES_FOR_TESTS))
-    return [(spec.submodule_search_locations or [str(spec.origin)])[0] for spec in specs]
-
-
-class Sandbox:
-    """Makes student processes one at a time, each with an empty scratch folder.
-
-    `libraries` (pytest, hypothesis, unittest…) are loaded first, for running a student's tests.
-    """
-
-    def __init__(self, libraries: tuple[str, ...] = ()) -> None:
-        self.scratch = ""
-        self._libraries = libraries
-        self._temporary = tempfile.gettempdir()  # during a check, it is a student's folder
-        self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
-        self._current: Process | None = None
-        self._spare: Process | None = None
-        Finalize(self, self.close, exitpriority=1)
-
-    def start(self) -> Process:
-        self.release()
-        try:
-            return self._start()
-        except OSError:
-            self.close()  # a student may have ended the parent, where the kernel allows it
-            return self._start()
-
-    def _start(self) -> Process:
-        self._current, self._spare = self._spare or self._launch(), None
-        self._current.greet()
-        return self._current
-
-    def release(self) -> None:
-        """End the running process, and have the next one start meanwhile."""
-        if self._current:
-            self._current.end()
-            self._current = None
-        with contextlib.suppress(OSError):
-            self._spare = self._spare or self._launch()
-
-    def _launch(self) -> Process:
-        self.scratch = self.scratch or os.path.realpath(
-            tempfile.mkdtemp(prefix="bareme-", dir=self._temporary)
-        )
-        if not _can_fork():
-            wipe(self.scratch)
-            return _Spawned(self._python(None, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
-        if self._parent is None:
-            ours, theirs = socket.socketpair()
-            with theirs:
-                quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-                self._parent = (
-                    self._python(theirs.fileno(), pass_fds=[theirs.fileno()], **quiet),
-                    ours,
-                )
-        return _Forked(self._parent[1])
-
-    def _python(self, control: int | None, **streams: Any) -> "subprocess.Popen[bytes]":
-        needs_packages = {"pytest", "hypothesis"} & set(self._libraries)
-        settings = [
-            control,
-            self.scratch,
-            _package_paths() if needs_packages else [],
-            self._libraries,
-        ]
-        environment = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), self.scratch)
-        environment |= {"PYTHONHASHSEED": "0", "MALLOC_ARENA_MAX": "1"}
-        for name in ("SYSTEMROOT", "LD_LIBRARY_PATH"):  # Python itself may need these
-            environment |= {name: os.environ[name]} if name in os.environ else {}
-        # In a Windows virtual environment, sys.executable only starts the real interpreter.
-        python = getattr(sys, "_base_executable", "") if sys.platform == "win32" else ""
-        boot = str(Path(runtime.__file__).with_name("boot.py"))
-        return subprocess.Popen(
-            [python or sys.executable, "-SsP", "-Xutf8", boot, json.dumps(settings)],
-            env=environment,
-            cwd=self.scratch,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            **streams,
-        )
-
-    def close(self) -> None:
-        for process in filter(None, (self._current, self._spare)):
-            process.end()
-        if self._parent:
-            self._parent[1].close()
-            self._parent[0].wait()
-        with contextlib.suppress(OSError):
-            wipe(self.scratch)
-            os.rmdir(self.scratch)
-        self.scratch, self._parent, self._current, self._spare = "", None, None, None
-
-
-_sandboxes: dict[tuple[str, ...], Sandbox] = {}
-
-
-def shared_sandbox(purpose: str, libraries: tuple[str, ...] = ()) -> Sandbox:
-    """This process's sandbox for a purpose. The teacher's code never shares the students'."""
-    key = purpose, *libraries
-    if key not in _sandboxes:
-        _sandboxes[key] = Sandbox(libraries)
-    return _sandboxes[key]

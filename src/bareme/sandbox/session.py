@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from bareme.definition import Limits
 from bareme.sandbox.clock import Budget, History
 from bareme.sandbox.conversation import Conversation, Explanation
-from bareme.sandbox.process import Process, Sandbox
+from bareme.sandbox.launcher import Sandbox
+from bareme.sandbox.process import Process
 from bareme.sandbox.stop import Stop, as_where
 
 Place = tuple[str, int]
@@ -35,27 +36,16 @@ class Session:
     def begin(self, budget: Budget, lent: tuple[Any, ...] = ()) -> Conversation:
         """A conversation with a process in which none of the program is loaded yet."""
         last = self._conversation
-        if last and not last.stop and not last.closed:
+        is_reused = bool(last and not last.stop and not last.closed)
+        if last and is_reused:
             last.close()
-            try:
-                if conversation := self._begin(Budget.of(self.limits), lent):
-                    conversation.next_check(budget)
-                    return conversation
-            except (Stop, Exception):
-                pass  # what the last check left behind got in the way
-        self.discard()
-        self._start()
-        conversation = self._begin(budget, lent)
-        assert conversation
-        return conversation
-
-    def _begin(self, budget: Budget, lent: tuple[Any, ...]) -> Conversation | None:
+        else:
+            self.discard()
+            self._start()
         assert self._process
         conversation = self._conversation = Conversation(self._process, budget, self.history)
-        if conversation.request("begin", tuple(self.skipped), lent) is not True:
-            return None
+        conversation.begin(tuple(self.skipped), lent, is_reused)
         conversation.handlers["input"] = refuse_input
-        conversation.requests = 0
         return conversation
 
     def _start(self) -> None:
@@ -72,9 +62,12 @@ class Session:
         if (place := as_where((file, line))) and len(self.troubles) < 100:
             self.troubles.setdefault(place, Explanation.of(explanation))
 
-    def set_aside(self, conversation: Conversation) -> bool:
-        """If a top-level statement stopped the conversation, skip it from now on and say so."""
+    def must_restart(self, conversation: Conversation) -> bool:
+        """Was it stopped by what the last check left, or by a top-level statement? Such a
+        statement is skipped from now on."""
         stop = conversation.stop
+        if stop and conversation.is_unconfirmed:
+            return True
         if (
             not (stop and conversation.running and conversation.may_restart)
             or len(self.skipped) > 200

@@ -9,6 +9,8 @@ from bareme.runtime.standins import ClassStandIn, FunctionStandIn, is_stand_in, 
 from bareme.runtime.values import SCALARS, data_base
 
 _MAX_ITEMS, _MAX_DEPTH, _MAX_TEXT, _MAX_LINES = 100, 6, 2000, 30
+_MAX_QUICK, _MAX_UNWORDED = 20, 200
+_SHOWN = {"call", "method", "special", "getattr", "setattr", "assign", "subclass"}
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
 _BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({})", set: "{{{}}}", dict: "{{{}}}"}
 _BRACKETS[frozenset] = "frozenset({{{}}})"
@@ -47,9 +49,6 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
         return repr(value[: _MAX_TEXT + 1] if kind is str else value)
     if depth > _MAX_DEPTH or fuel[0] < 0 or value is Ellipsis:
         return "..."
-    if kind is list and len(value) <= _MAX_ITEMS and set(map(type, value)) <= {str}:
-        fuel[0] -= len(value)
-        return repr([text[:_MAX_TEXT] for text in value])  # the common case, in one go
     if id(value) in names:
         return names[id(value)]
     if issubclass(kind, ClassStandIn | FunctionStandIn):
@@ -79,16 +78,61 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
     return text if kind is base else f"{type.__getattribute__(kind, '__name__')}({text})"
 
 
+def _as_it_is(value: Any, depth: int = 0) -> Any:
+    """The value, safe from later changes. Raises ValueError unless that is quick."""
+    kind = type(value)
+    if kind is tuple or kind is list:
+        if len(value) > _MAX_QUICK or depth > 3:
+            raise ValueError
+        if SCALARS.issuperset(map(type, value)):
+            return value[:]
+        return kind([v if type(v) in SCALARS else _as_it_is(v, depth + 1) for v in value])
+    if not is_stand_in(value) or data_base(kind):
+        raise ValueError
+    return value
+
+
 class Transcript:
+    """Most checks pass, so lines are only worded once they are asked for."""
+
     def __init__(self) -> None:
         self._names: dict[int, str] = {}
         self._taken: dict[str, int] = {}
         self._lines: list[tuple[str, set[str], bool]] = []  # text, variables, changes something
+        self._unworded: list[tuple[str, Any]] = []
 
     def add(self, operation: str, arguments: tuple[Any, ...]) -> None:
+        if operation not in _SHOWN:
+            return
+        try:
+            self._unworded.append((operation, _as_it_is(arguments)))
+            if len(self._unworded) < _MAX_UNWORDED:
+                return
+        except ValueError:
+            self._unworded.append((operation, arguments))
+        self._catch_up()
+
+    def add_line(self, text: str) -> None:
+        self._catch_up()
+        self._lines.append((text, set(), True))
+
+    def name_result(self, value: Any) -> None:
+        """Give a variable to an object that the last line produced."""
+        if is_stand_in(value):
+            self._unworded.append(("result", value))
+
+    def _catch_up(self) -> None:
+        for operation, values in self._unworded:
+            if operation == "result":
+                self._word_result(values)
+            else:
+                self._word(operation, values)
+        self._unworded.clear()
+
+    def _word(self, operation: str, arguments: tuple[Any, ...]) -> None:
         if len(self._lines) > 5000:
             del self._lines[100:-100]
-        target = arguments[1 if operation == "special" else 0] if arguments else None
+        target = arguments[1 if operation == "special" else 0]
         given: Iterable[Any] = ()
         match operation:
             case "call":
@@ -98,7 +142,7 @@ class Transcript:
                 given = arguments[2]
             case "getattr":
                 text = f"{self._name(target)}.{arguments[1]}"
-            case "setattr":
+            case "setattr" | "assign":
                 given = arguments[2:]
                 text = f"{self._name(target)}.{arguments[1]} = {self._list(given, ())}"
             case "special" if id(target) in self._names or arguments[2] != "__repr__":
@@ -116,12 +160,8 @@ class Transcript:
         variables = {self._names[id(v)] for v in (target, *given) if id(v) in self._names}
         self._lines.append((text, variables, operation != "getattr"))
 
-    def add_line(self, text: str) -> None:
-        self._lines.append((text, set(), True))
-
-    def name_result(self, value: Any) -> None:
-        """Give a variable to an object that the last line produced."""
-        if id(value) in self._names or not self._lines or not is_stand_in(value):
+    def _word_result(self, value: Any) -> None:
+        if id(value) in self._names or not self._lines:
             return
         text, variables, _ = self._lines[-1]
         if issubclass(type(value), ClassStandIn | FunctionStandIn):
@@ -143,10 +183,12 @@ class Transcript:
         return ", ".join(parts + [f"{key}={self._name(value)}" for key, value in keywords])
 
     def whole(self) -> str:
+        self._catch_up()
         return "\n".join(text for text, _variables, _has_effect in self._lines)
 
     def text(self) -> str:
         """The last line, after those that made and changed the objects that it uses."""
+        self._catch_up()
         if not self._lines:
             return ""
         *earlier, (last, variables, _) = self._lines
