@@ -15,6 +15,7 @@ _MARKS = (
 )
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*\r?\n)??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 _LEGACY_CHARSETS = ("iso8859", "cp12", "cp4", "cp8", "cp9", "mac", "koi8", "shift", "gb", "euc")
+_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _UNUSUAL = re.compile(r"[^\n -~]")
 
 
@@ -44,6 +45,14 @@ def _likely_encodings(data: bytes) -> Iterator[str]:
             if name.startswith(_LEGACY_CHARSETS):
                 yield name
     yield from ("cp1252", "latin-1")
+
+
+def unaccented(text: str) -> str:
+    """In lower case, as someone with no accents on their keyboard would type it."""
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", text)
+        text = "".join(c for c in decomposed if not unicodedata.combining(c))
+    return text.casefold().translate(_LETTERS)
 
 
 def printable(text: str) -> str:

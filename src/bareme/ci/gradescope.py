@@ -8,7 +8,7 @@ from typing import Any
 from bareme.ci import plain
 from bareme.i18n import _
 from bareme.report import Check, Question, Report
-from bareme.scoring import exact, rounded
+from bareme.scoring import rounded, weigh
 
 Entry = dict[str, Any]
 
@@ -57,7 +57,7 @@ def _entries(name: str, question: Question) -> Iterator[Entry]:
 
 
 def _weight(checks: list[Check]) -> Fraction:
-    return sum((exact(check.weight) for check in checks), Fraction(0))
+    return weigh(check.weight for check in checks)
 
 
 def _scored(name: str, earned: Fraction, worth: Fraction, output: str, visibility: str) -> Entry:

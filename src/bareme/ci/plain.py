@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from bareme.i18n import _, language
+from bareme.display import show_number, show_place
+from bareme.i18n import _
 from bareme.report import Check, ExerciseReport, Location, Note, Question, Report
 from bareme.text import printable
 
@@ -12,8 +13,8 @@ def one_line(text: str) -> str:
 
 
 def points(scored: Report | ExerciseReport | Question) -> str:
-    score = "?" if scored.score is None else f"{scored.score:g}"
-    return f"{score} / {scored.max_score:g}".replace(".", "," if language() == "fr" else ".")
+    score = "?" if scored.score is None else show_number(scored.score)
+    return f"{score} / {show_number(scored.max_score)}"
 
 
 def question_name(exercise: ExerciseReport, question: Question) -> str:
@@ -37,11 +38,8 @@ def failures(checks: Iterable[Check]) -> list[Check]:
 
 
 def place(location: Location) -> str:
-    if location.cell is None:
-        return f"{location.file}:{location.line}"
-    return _("{file}, cell {cell}, line {line}").format(
-        file=location.file, cell=location.cell, line=location.line
-    )
+    """`file:line` where there is one, since CI logs make a link of it."""
+    return f"{location.file}:{location.line}" if location.cell is None else show_place(location)
 
 
 def explanation(check: Check) -> str:

@@ -15,6 +15,7 @@ from rich.text import Text
 from bareme.answers import sections
 from bareme.atomic import WriteError
 from bareme.course import find_course, load_exercises
+from bareme.display import show_number
 from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.i18n import _, localised, ngettext
@@ -23,7 +24,6 @@ from bareme.outputs.marking import Marking, files_of
 from bareme.outputs.publisher import publish_again
 from bareme.report import Question, Report, Student
 from bareme.submission import Work
-from bareme.tables.cells import show_number
 from bareme.tables.marks import BadEntry, Mark, Place, read_score, within
 from bareme.text import decode, printable
 

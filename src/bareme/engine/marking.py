@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from bareme import scoring
 from bareme.definition import QuestionSpec
+from bareme.display import teacher_only
 from bareme.engine import constraints, notes, presence, wording
 from bareme.engine.feedback import Outcome, fault, locate
 from bareme.engine.grader import Grader
@@ -151,7 +152,7 @@ class _Marking:
         if check.fault:
             return fault(check.fault)
         if check.hidden and self.grader.recording:
-            return Outcome("skipped", Feedback(wording.teacher_only()), "unrecorded")
+            return Outcome("skipped", Feedback(teacher_only()), "unrecorded")
         return None
 
     def _tested(

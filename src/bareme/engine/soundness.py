@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from bareme.display import show_place
 from bareme.engine import presence
 from bareme.engine.grader import Grader
 from bareme.engine.marking import mark
@@ -122,8 +123,8 @@ def _details(feedback: Feedback | None) -> Iterator[str]:
         yield from filter(None, (feedback.message, feedback.call))
         if feedback.expected:
             yield f"{_('expected')} {feedback.expected}, {_('got')} {feedback.actual}"
-        if place := feedback.location:
-            yield _("{file}, line {line}").format(file=place.file, line=place.line)
+        if feedback.location:
+            yield show_place(feedback.location)
 
 
 def surviving_mutants(grader: Grader, share: int, shares: int) -> tuple[int, list[str]]:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
+from bareme.display import teacher_only
 from bareme.engine.salvage import Broken
 from bareme.i18n import _
 from bareme.report import Verdict
@@ -74,10 +75,6 @@ def stopped(stop: Stop) -> str:
         case "unrecorded":
             return teacher_only()
     return printable(stop.detail)
-
-
-def teacher_only() -> str:
-    return _("Only the teacher's run judges this.")
 
 
 def dots_left() -> str:

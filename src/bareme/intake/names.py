@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
-from bareme.text import printable
+from bareme.text import printable, unaccented
 
 Format = Literal["python", "notebook", "markdown", "text", "zip", "archive", "document", "picture"]
 
@@ -30,7 +30,6 @@ _HANDOUT_WORDS = re.compile(
     r"|instructions)\b"
 )
 _COMMON_ACCENTS = frozenset("àáâãäçèéêëíîïñóôõöùúûüÿœÀÂÇÈÉÊËÎÏÔÖÜ")
-_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 
 def decode_name(stored: bytes) -> str:
@@ -45,11 +44,7 @@ def decode_name(stored: bytes) -> str:
 
 def words(name: str) -> list[str]:
     """Runs of letters and runs of digits, in lower case and without accents."""
-    name = name.casefold()
-    if not name.isascii():
-        letters = unicodedata.normalize("NFKD", name.translate(_LETTERS))
-        name = "".join(c for c in letters if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", name)
+    return re.findall(r"[^\W\d_]+|\d+", unaccented(name))
 
 
 def key(name: str) -> str:

@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from markupsafe import Markup, escape
 
+from bareme.display import show_number
 from bareme.exercise import Exercise
 from bareme.i18n import _
 from bareme.outputs.folder import Folder
@@ -22,7 +23,6 @@ from bareme.outputs.register import Line
 from bareme.outputs.summary import Cell, Result, Summary
 from bareme.report import Note, Report
 from bareme.submission import Submission, Work
-from bareme.tables.cells import show_number
 from bareme.text import printable
 
 STUDENTS_A_PAGE = 200

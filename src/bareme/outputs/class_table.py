@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from bareme.display import show_number
 from bareme.exercise import Exercise
 from bareme.i18n import _, ngettext
 from bareme.outputs.summary import Summary
 from bareme.outputs.terminal import out_of, plain
 from bareme.report import Report
-from bareme.tables.cells import show_number
 
 _MAX_ROWS, _MAX_LINES = 100, 20
 _CONFINED = {"landlock", "seccomp"}

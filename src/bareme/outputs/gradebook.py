@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import BinaryIO
 
+from bareme.display import show_number
 from bareme.i18n import _
 from bareme.outputs.register import Line
 from bareme.outputs.summary import Summary
-from bareme.tables.cells import as_text, show_number
+from bareme.tables.cells import as_text
 from bareme.tables.sheet import Sheet
 from bareme.text import printable
 

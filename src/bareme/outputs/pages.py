@@ -11,10 +11,10 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
+from bareme.display import show_number, show_place, status_names
 from bareme.i18n import _, language, ngettext
 from bareme.outputs.summary import Result, Row
-from bareme.report import Check, ExerciseReport, Location, Question, Report
-from bareme.tables.cells import show_number
+from bareme.report import Check, ExerciseReport, Question, Report
 from bareme.text import printable
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -33,14 +33,7 @@ class Cause:
 
 class Pages:
     def __init__(self, scale: float) -> None:
-        self.statuses = {
-            "passed": _("Passed"),
-            "partial": _("Partly right"),
-            "failed": _("Failed"),
-            "missing": _("Not answered"),
-            "pending": _("To be marked"),
-            "ungraded": _("Not graded"),
-        }
+        self.statuses = status_names()
         self._shared = {
             "scale": scale,
             "statuses": self.statuses,
@@ -120,20 +113,13 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals.update(_=_, ngettext=ngettext)
-    environment.filters.update(number=show_number, place=_place, prose=_prose)
+    environment.filters.update(number=show_number, place=show_place, prose=_prose)
     return environment
 
 
 def _prose(text: str) -> Markup:
     """Text with what is between backticks set as code."""
     return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", str(Markup.escape(text))))
-
-
-def _place(location: Location) -> str:
-    if location.cell is None:
-        return _("{file}, line {line}").format(file=location.file, line=location.line)
-    text = _("{file}, cell {cell}, line {line}")
-    return text.format(file=location.file, cell=location.cell, line=location.line)
 
 
 def _with_causes(exercise: ExerciseReport) -> list[tuple[Question, list[Cause], list[str]]]:

@@ -8,9 +8,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bareme import scoring
+from bareme.display import show_number, show_place, status_names, teacher_only
 from bareme.i18n import _, ngettext
 from bareme.report import Check, ExerciseReport, Feedback, Location, Note, Question, Report
-from bareme.tables.cells import show_number
 from bareme.text import printable
 
 _MAX_EXPLAINED = 3
@@ -49,12 +49,7 @@ def show_report(report: Report, clear: bool = False) -> None:
 
 
 def _place(location: Location) -> Text:
-    if location.cell is None:
-        where = _("{file}, line {line}").format(file=location.file, line=location.line)
-    else:
-        form = _("{file}, cell {cell}, line {line}")
-        where = form.format(file=location.file, cell=location.cell, line=location.line)
-    return Text.assemble(plain(where, "cyan"), " | ", plain(location.source))
+    return Text.assemble(plain(show_place(location), "cyan"), " | ", plain(location.source))
 
 
 def _code(text: str) -> Text:
@@ -78,14 +73,8 @@ class _Layout:
         earned, worth = map(scoring.rounded, scoring.totals(q for q in questions if q.automatic))
         yield 0, plain(_("Automatic points: {points}").format(points=out_of(earned, worth)), "bold")
         if rest := scoring.rounded(scoring.totals(q for q in questions if not q.automatic)[1]):
-            yield (
-                0,
-                plain(
-                    _("Points that the teacher marks by hand: {points}").format(
-                        points=show_number(rest)
-                    )
-                ),
-            )
+            message = _("Points that the teacher marks by hand: {points}")
+            yield 0, plain(message.format(points=show_number(rest)))
         if later := sum(
             _is_for_later(check) for question in questions for check in question.checks
         ):
@@ -118,20 +107,12 @@ class _Layout:
 
     def question(self, question: Question) -> Iterator[Line]:
         status = question.status
-        mark = (
-            self.right
-            if status == "passed"
-            else self.wrong
-            if status in ("partial", "failed")
-            else self.neither
-        )
-        remark = {
-            "missing": _("Not answered"),
-            "pending": _("To be marked"),
-            "ungraded": _("Not graded"),
-        }
-        heading = f"{mark} {question.title}  {out_of(question.score, question.max_score)}"
-        yield 2, plain(f"{heading}  {remark.get(status, '')}".rstrip(), _STYLES.get(status, "dim"))
+        marks = {"passed": self.right, "partial": self.wrong, "failed": self.wrong}
+        points = out_of(question.score, question.max_score)
+        heading = f"{marks.get(status, self.neither)} {question.title}  {points}"
+        if status not in marks:
+            heading += f"  {status_names()[status]}"
+        yield 2, plain(heading, _STYLES.get(status, "dim"))
         if question.lent and question.score:
             names = ", ".join(path.partition(".")[2] for path in question.lent)
             message = _(
@@ -181,13 +162,11 @@ class _Layout:
         )
         if not feedback.comparison or is_cut:
             labels = _("expected"), _("got")
+            width = max(map(len, labels)) + 2
             for label, value in zip(labels, (feedback.expected, feedback.actual), strict=True):
                 if value:
                     shown = value if len(value) < 400 else value[:400] + "…"
-                    yield (
-                        8,
-                        Text.assemble(label.ljust(max(map(len, labels)) + 2), plain(shown, "bold")),
-                    )
+                    yield 8, Text.assemble(label.ljust(width), plain(shown, "bold"))
         if feedback.comparison:
             yield 8, _code(feedback.comparison)
         if feedback.location:
@@ -198,6 +177,4 @@ class _Layout:
 
 def _is_for_later(check: Check) -> bool:
     """In a kit: hidden, or in need of an answer that was not recorded."""
-    return check.verdict == "skipped" and check.feedback == Feedback(
-        _("Only the teacher's run judges this.")
-    )
+    return check.verdict == "skipped" and check.feedback == Feedback(teacher_only())

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from bareme.display import decimal_mark
 from bareme.i18n import _, ngettext
 from bareme.outputs.register import Line
 from bareme.outputs.summary import Result
 from bareme.scoring import rounded
-from bareme.tables.cells import as_text, decimal_mark, from_text
+from bareme.tables.cells import as_text, from_text
 from bareme.tables.roster import Roster
 
 WORKSHEET = "moodle-worksheet.csv"

@@ -1,22 +1,17 @@
 """What one cell can hold: a name, a number, or text that must not become a formula."""
 
 import re
-import unicodedata
 from fractions import Fraction
 
-from bareme.i18n import language
+from bareme.text import unaccented
 
-_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?\d{1,2})?", re.ASCII)
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 
 
 def words(text: str) -> list[str]:
     """The words of a name or a heading, without case, accents or punctuation."""
-    if not text.isascii():
-        decomposed = unicodedata.normalize("NFKD", text)
-        text = "".join(c for c in decomposed if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", text.casefold().translate(_LETTERS))
+    return re.findall(r"[^\W_]+", unaccented(text))
 
 
 def key(text: str) -> str:
@@ -29,15 +24,6 @@ def read_number(text: str) -> Fraction | None:
     """A number with a decimal point or comma, exactly as typed."""
     text = text.strip().removeprefix("'").replace("−", "-")
     return Fraction(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
-
-
-def decimal_mark() -> str:
-    return "," if language() == "fr" else "."
-
-
-def show_number(number: float, mark: str = "") -> str:
-    """Without needless zeros, and with the language's decimal mark unless one is given."""
-    return f"{number:.12g}".replace(".", mark or decimal_mark())
 
 
 def as_text(cell: str) -> str:

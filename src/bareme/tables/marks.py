@@ -10,12 +10,13 @@ from fractions import Fraction
 from pathlib import Path
 
 from bareme import atomic
+from bareme.display import show_number
 from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.i18n import _
 from bareme.report import Student
 from bareme.scoring import exact, rounded
-from bareme.tables.cells import as_text, key, read_number, show_number
+from bareme.tables.cells import as_text, key, read_number
 from bareme.tables.sheet import Sheet, headings, read_sheet, row_error
 
 _COLUMNS = ("student", "exercise", "question", "score", "comment")
