@@ -39,6 +39,11 @@ class Exercise(msgspec.Struct, dict=True):
         return {name: data for name, data in self.template.items() if name not in handed_in}
 
     @cached_property
+    def written(self) -> set[str]:
+        """The files that hold written answers."""
+        return {question.answer.file for question in self.questions.values() if question.answer}
+
+    @cached_property
     def digest(self) -> str:
         content = msgspec.msgpack.encode(self, order="deterministic")
         return hashlib.sha256(content).hexdigest()
@@ -56,6 +61,20 @@ class Exercise(msgspec.Struct, dict=True):
         direct = self.questions[question].builds_on
         found = {*direct, *(earlier for other in direct for earlier in self.prerequisites(other))}
         return [id for id in self.questions if id in found]
+
+    def files_of(self, question: QuestionSpec) -> list[str]:
+        """The files in which a question is answered."""
+        if question.answer:
+            return [question.answer.file]
+        if question.proposed_tests:
+            return question.proposed_tests.files
+        modules = sorted({path.partition(".")[0] + ".py" for path in question.defines})
+        return modules or [name for name in self.definition.files if name not in self.written]
+
+    def labels_in(self, file: str) -> dict[str, str]:
+        """The questions answered in writing in a file, by the label of their heading."""
+        answers = ((id, question.answer) for id, question in self.questions.items())
+        return {answer.label: id for id, answer in answers if answer and answer.file == file}
 
     def _as_work(self, folder: Files) -> Work:
         return Work(

@@ -29,6 +29,11 @@ class PlannedCheck(msgspec.Struct, omit_defaults=True):
     seconds: float = 0.0
     slowest_call: float = 0.0
 
+    @property
+    def test(self) -> str:
+        """The id without its parameters."""
+        return self.id.partition("[")[0]
+
 
 class VersionTable(msgspec.Struct):
     """What each version of a function answers: `answers[version][i]` indexes `values`."""

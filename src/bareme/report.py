@@ -73,6 +73,10 @@ class Check(Struct):
     hidden: bool = False
     feedback: Feedback | None = None
 
+    @property
+    def failed(self) -> bool:
+        return self.verdict not in ("pass", "skipped")
+
 
 class Question(Struct, kw_only=True):
     """`exact_score` and `exact_max_score` are the unrounded fractions. `automatic` is false when

@@ -108,8 +108,8 @@ def _annotations(report: Report, root: Path) -> Iterator[tuple[str, str]]:
         if note.location or note.attention:
             yield annotation("warning", student, plain.note_text(note), note.location)
     for exercise, question in report.questions():
-        for check in plain.failures(question.checks):
-            if check.feedback and not check.feedback.same_as:
+        for check in question.checks:
+            if check.failed and check.feedback and not check.feedback.same_as:
                 level = "error" if check.weight else "warning"
                 title = f"{student} – {exercise.id}.{question.id} – {check.title}"
                 yield annotation(level, title, plain.explanation(check), check.feedback.location)

@@ -33,10 +33,6 @@ def outcome(question: Question) -> str:
     return f"{points(question)} ({reason})" if reason else points(question)
 
 
-def failures(checks: Iterable[Check]) -> list[Check]:
-    return [check for check in checks if check.verdict not in ("pass", "skipped")]
-
-
 def place(location: Location) -> str:
     """`file:line` where there is one, since CI logs make a link of it."""
     return f"{location.file}:{location.line}" if location.cell is None else show_place(location)
@@ -65,7 +61,7 @@ def explanation(check: Check) -> str:
 def details(checks: Iterable[Check]) -> str:
     """Each failed check's title, with its explanation below."""
     paragraphs = []
-    for check in failures(checks):
+    for check in (check for check in checks if check.failed):
         title = one_line(check.title)
         heading = f"✗ {title}" if check.weight else _("Advice: {title}").format(title=title)
         paragraphs.append(f"{heading}\n{explanation(check)}".replace("\n", "\n    "))

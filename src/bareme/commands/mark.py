@@ -20,7 +20,7 @@ from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.i18n import _, localised, ngettext
 from bareme.outputs.folder import Folder, Run
-from bareme.outputs.marking import Marking, files_of
+from bareme.outputs.marking import Marking
 from bareme.outputs.publisher import publish_again
 from bareme.report import Question, Report, Student
 from bareme.submission import Work
@@ -101,7 +101,7 @@ def _tasks(folder: Folder, marking: Marking, exercises: dict[str, Exercise]) -> 
 
 
 def _task(report: Report, exercise: Exercise, question: Question, work: Work) -> _Task:
-    names = files_of(exercise, question.id)
+    names = exercise.files_of(exercise.questions[question.id])
     flags = [work.doubts[name] for name in names if name in work.doubts]
     if not question.answer:
         notes = (n for n in report.notes if n.attention and n.exercise in (None, exercise.id))
@@ -119,15 +119,12 @@ def _changed(question: Question) -> str:
 
 
 def _answer_in(work: Work, exercise: Exercise, question: str) -> str:
-    text = "\n\n".join(
-        work.files[name].text.strip() for name in files_of(exercise, question) if name in work.files
-    )
-    spec = exercise.questions.get(question)
-    if not (spec and spec.answer):
+    spec = exercise.questions[question]
+    names = [name for name in exercise.files_of(spec) if name in work.files]
+    text = "\n\n".join(work.files[name].text.strip() for name in names)
+    if not spec.answer:
         return text
-    answers = (other.answer for other in exercise.questions.values())
-    labels = [answer.label for answer in answers if answer and answer.file == spec.answer.file]
-    return sections(text, labels).get(spec.answer.label, text)
+    return sections(text, exercise.labels_in(spec.answer.file)).get(spec.answer.label, text)
 
 
 def _go_through(tasks: list[_Task], marking: Marking, console: Console) -> None:
@@ -163,8 +160,7 @@ def _show(task: _Task, position: str, mark: Mark | None, console: Console) -> No
     exercise, question, student = task.exercise, task.question, task.student
     who = student.name if student.name == student.id else f"{student.name} ({student.id})"
     answer = panel(who, task.text or _("No text to show: open the submission itself."), "cyan")
-    spec = exercise.questions.get(question.id)
-    rubric = localised(spec.rubric).strip() if spec else ""
+    rubric = localised(exercise.questions[question.id].rubric).strip()
     reference = _answer_in(exercise.reference_work, exercise, question.id)
     guides = Table.grid(expand=True)
     if rubric:

@@ -117,7 +117,7 @@ class Grader:
         runner = Runner(self.bench, self.reference, answers, calibrating=True)
         outcomes: dict[str, Outcome] = {}
         for id, spec in exercise.questions.items():
-            has_files = self.reference.work.files.keys() & presence.files_needed(exercise, spec)
+            has_files = self.reference.work.files.keys() & exercise.files_of(spec)
             if id in answers if spec.answer else has_files:
                 outcomes |= runner.run([c for c in self.checks_of(id) if not c.fault])
         runner.session.discard()

@@ -95,7 +95,7 @@ class _Marking:
             **scoring.score_fields(None, self._worth(spec, planned, {})),
         )
         builds_on = [self.exercise.questions[other] for other in self.exercise.prerequisites(id)]
-        files = [f for s in (spec, *builds_on) for f in presence.files_needed(self.exercise, s)]
+        files = [f for s in (spec, *builds_on) for f in self.exercise.files_of(s)]
         if self.work.doubts.keys() & files:
             return question
         if spec.proposed_tests:
@@ -112,7 +112,7 @@ class _Marking:
 
     def _is_untouched(self, spec: QuestionSpec) -> bool:
         if self.even_untouched:
-            return not self.work.files.keys() & presence.files_needed(self.exercise, spec)
+            return not self.work.files.keys() & self.exercise.files_of(spec)
         return presence.is_untouched(self.exercise, spec, self.program, self.grader.template)
 
     def _unanswered(self, question: Question, file: str, label: str) -> Question:

@@ -50,9 +50,8 @@ def keys_of(checks: Iterable[PlannedCheck]) -> dict[str, Key]:
     ranks: dict[str, int] = {}
     keys = {}
     for check in checks:
-        test = check.id.partition("[")[0]
-        ranks[test] = ranks.get(test, -1) + 1
-        keys[check.id] = test, ranks[test]
+        ranks[check.test] = ranks.get(check.test, -1) + 1
+        keys[check.id] = check.test, ranks[check.test]
     return keys
 
 

@@ -15,10 +15,9 @@ from bareme.submission import Work
 
 def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
     """By question. A section that is as in the template is no answer."""
-    specs = {id: spec.answer for id, spec in exercise.questions.items() if spec.answer}
     answers = {}
-    for file in {answer.file for answer in specs.values()} & work.files.keys():
-        labels = {answer.label: id for id, answer in specs.items() if answer.file == file}
+    for file in exercise.written & work.files.keys():
+        labels = exercise.labels_in(file)
         blank = exercise.template_work.files.get(file)
         given = sections(blank.text, labels) if blank else {}
         for label, text in sections(work.files[file].text, labels).items():
@@ -31,9 +30,7 @@ def has_unlabelled_writing(exercise: Exercise, work: Work, file: str) -> bool:
     """Did the student write in this file, outside any heading that we know?"""
     if file not in work.files:
         return False
-    labels = [
-        q.answer.label for q in exercise.questions.values() if q.answer and q.answer.file == file
-    ]
+    labels = exercise.labels_in(file)
     blank = exercise.template_work.files.get(file)
     text = work.files[file].text
     found = sections(text, labels)
@@ -52,22 +49,11 @@ def has_unlabelled_writing(exercise: Exercise, work: Work, file: str) -> bool:
     )
 
 
-def files_needed(exercise: Exercise, spec: QuestionSpec) -> list[str]:
-    if spec.answer:
-        return [spec.answer.file]
-    if spec.proposed_tests:
-        return spec.proposed_tests.files
-    if spec.defines:
-        return [path.partition(".")[0] + ".py" for path in spec.defines]
-    written = {q.answer.file for q in exercise.questions.values() if q.answer}
-    return [name for name in exercise.definition.files if name not in written]
-
-
 def is_untouched(
     exercise: Exercise, spec: QuestionSpec, program: Program, template: Program
 ) -> bool:
     """The code that answers the question is absent or as in the template, comments aside."""
-    files = [name for name in files_needed(exercise, spec) if name in program.work.files]
+    files = [name for name in exercise.files_of(spec) if name in program.work.files]
     if all(is_blank(name, program, template) for name in files):
         return True
     return bool(spec.defines) and all(

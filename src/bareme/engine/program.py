@@ -157,11 +157,10 @@ class Program:
                 support.append(teachers_module(name, content))
             else:
                 data.append((name, content))
-        answers = {q.answer.file for q in exercise.questions.values() if q.answer}
         data += [
             (name, file.text.encode(errors="replace"))
             for name, file in work.files.items()
-            if not name.endswith(".py") and name not in answers
+            if not name.endswith(".py") and name not in exercise.written
         ]
         self.payload = Payload(
             tuple(

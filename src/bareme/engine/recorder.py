@@ -74,7 +74,7 @@ def _record(grader: Grader) -> dict[str, bytes]:
         answers=answers,
         versions={id: versions.record() for id, versions in grader.versions.items()},
     )
-    tests = {check.id.partition("[")[0] for check in public}
+    tests = {check.test for check in public}
     drawn = {
         key: entry for key, entry in grader.bench.suite.properties.drawn.items() if key in tests
     }

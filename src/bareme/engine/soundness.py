@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from bareme.display import show_place
-from bareme.engine import presence
 from bareme.engine.grader import Grader
 from bareme.engine.marking import mark
 from bareme.engine.mutants import mutants
@@ -78,12 +77,12 @@ def _asking_differently(grader: Grader) -> list[str]:
 
 def _loose_ends(grader: Grader) -> Iterator[str]:
     exercise = grader.exercise
-    tests = dict.fromkeys(check.id.partition("[")[0] for check in grader.checks)
+    tests = dict.fromkeys(check.test for check in grader.checks)
     for check in grader.checks_of(""):
         message = _(
             "{test} belongs to no question. Add it to a question's `tests` in exercise.toml."
         )
-        yield message.format(test=check.id.partition("[")[0])
+        yield message.format(test=check.test)
     patterns = {f"checks.{pattern}": pattern for pattern in exercise.definition.checks}
     for id, spec in exercise.questions.items():
         patterns |= {f"questions.{id}.tests ({pattern})": pattern for pattern in spec.tests}
@@ -106,7 +105,7 @@ def _reference_flaws(grader: Grader, questions: list[Question]) -> Iterator[str]
         yield message.format(exercise=grader.exercise.id)
         return
     for question in questions:
-        failed = [c for c in question.checks if c.verdict not in ("pass", "skipped") and c.weight]
+        failed = [c for c in question.checks if c.failed and c.weight]
         for check in failed[:5]:
             outcome = grader.reference_failures.get(check.id)
             head = _("The reference fails {check}:").format(check=check.id)
@@ -148,7 +147,7 @@ def _mutants(grader: Grader) -> Iterator[tuple[str, str, str]]:
     for id, spec in exercise.questions.items():
         if spec.answer or not grader.checks_of(id):
             continue
-        for file in dict.fromkeys(presence.files_needed(exercise, spec)):
+        for file in exercise.files_of(spec):
             if module := grader.reference.modules.get(file):
                 named = [grader.reference.find(p) for p in spec.defines if p.startswith(file[:-2])]
                 whole = [

@@ -24,7 +24,7 @@ class Slot:
         self.exercise, self.name = exercise, name
         self.stem, format = split_format(name)
         questions = exercise.questions.values()
-        self.labels = [q.answer.label for q in questions if q.answer and q.answer.file == name]
+        self.labels = list(exercise.labels_in(name))
         self.kind: Kind = "data"
         if format == "python":
             self.kind = "code"

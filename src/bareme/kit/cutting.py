@@ -42,7 +42,7 @@ def public_modules(grader: Files, checks: Sequence[PlannedCheck]) -> tuple[Files
 
 
 def _path(check: PlannedCheck) -> list[str]:
-    return check.id.partition("[")[0].split("::")
+    return check.test.split("::")
 
 
 def _refuse_if_kept(test: list[str], public: list[list[str]], needs: Needs) -> None:

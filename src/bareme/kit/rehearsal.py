@@ -28,7 +28,7 @@ def rehearse(public: Exercise) -> set[str]:
         finally:
             grader.close()
     for check in (check for question in graded.report.questions for check in question.checks):
-        if check.id in grader.bench.keys and check.verdict not in ("pass", "skipped"):
+        if check.id in grader.bench.keys and check.failed:
             message = _(
                 "{id}: {test} does not work in a kit. If it uses a file or a function whose name "
                 "it computes, spell that name out; otherwise hide it. {cause}"

@@ -9,7 +9,6 @@ import msgspec
 from msgspec.structs import replace
 
 from bareme import scoring
-from bareme.definition import QuestionSpec
 from bareme.exercise import Exercise
 from bareme.i18n import _
 from bareme.outputs.folder import Folder
@@ -118,24 +117,14 @@ class Marking:
         for result in report.exercises:
             exercise, work = self._exercises[result.id], submission.work.get(result.id, Work())
             modules = sorted(work.files.keys() - exercise.definition.files)  # the student's own
-            files = {q.id: (*files_of(exercise, q.id), *modules) for q in result.questions}
+            specs = exercise.questions
+            files = {q.id: (*exercise.files_of(specs[q.id]), *modules) for q in result.questions}
             of_files = {names: _digest(_texts(work, names)) for names in set(files.values())}
             prints[result.id] = {
                 q.id: _digest([q.answer]) if q.answer else of_files[files[q.id]]
                 for q in result.questions
             }
         return prints
-
-
-def files_of(exercise: Exercise, question: str) -> tuple[str, ...]:
-    """The files in which a question is answered."""
-    spec = exercise.questions.get(question, QuestionSpec())
-    if spec.answer:
-        return (spec.answer.file,)
-    if spec.proposed_tests:
-        return tuple(spec.proposed_tests.files)
-    modules = {name.partition(".")[0] + ".py" for name in spec.defines}
-    return tuple(sorted(modules) or exercise.definition.files)
 
 
 def _texts(work: Work, names: Iterable[str]) -> list[str]:

@@ -51,5 +51,5 @@ class Mistakes:
 
 
 def _is_own_mistake(check: Check) -> bool:
-    failed = check.verdict not in ("pass", "skipped", "grader_fault")
+    failed = check.failed and check.verdict != "grader_fault"
     return bool(failed and check.weight and check.feedback and not check.feedback.same_as)

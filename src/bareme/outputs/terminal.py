@@ -119,7 +119,7 @@ class _Layout:
                 "Graded with a correct {names} in place of yours: a mistake costs points only once."
             )
             yield 6, plain(message.format(names=names), "dim")
-        failed = [check for check in question.checks if check.verdict not in ("pass", "skipped")]
+        failed = [check for check in question.checks if check.failed]
         repeated = [
             c
             for c in failed
