@@ -20,8 +20,8 @@ from bareme.errors import UserError
 from bareme.exercise import Exercise
 from bareme.i18n import _, localised, ngettext
 from bareme.outputs.folder import Folder, Run
-from bareme.outputs.marking import Marking
 from bareme.outputs.publisher import publish_again
+from bareme.outputs.teacher_marks import TeacherMarks
 from bareme.report import Question, Report, Student
 from bareme.submission import Work
 from bareme.tables.marks import BadEntry, Mark, Place, read_score, within
@@ -50,7 +50,7 @@ def run(out: Path, course: Path | None, exercise_ids: Sequence[str]) -> int:
     console = Console(markup=False, highlight=False, emoji=False)
     folder = Folder(out)
     graded = folder.last_run()
-    marking = Marking(
+    marking = TeacherMarks(
         folder, [*graded.exercises, *graded.left_out], [*graded.students, *graded.other_students]
     )
     tasks = _tasks(folder, marking, _exercises(graded, course, exercise_ids))
@@ -84,7 +84,7 @@ def _exercises(graded: Run, course: Path | None, wanted: Sequence[str]) -> dict[
     return {id: exercise for id, exercise in exercises.items() if not wanted or id in wanted}
 
 
-def _tasks(folder: Folder, marking: Marking, exercises: dict[str, Exercise]) -> list[_Task]:
+def _tasks(folder: Folder, marking: TeacherMarks, exercises: dict[str, Exercise]) -> list[_Task]:
     by_question: dict[tuple[str, str], list[_Task]] = {}
     for report, submission in folder.last_results():
         for result, question in report.questions():
@@ -127,7 +127,7 @@ def _answer_in(work: Work, exercise: Exercise, question: str) -> str:
     return sections(text, exercise.labels_in(spec.answer.file)).get(spec.answer.label, text)
 
 
-def _go_through(tasks: list[_Task], marking: Marking, console: Console) -> None:
+def _go_through(tasks: list[_Task], marking: TeacherMarks, console: Console) -> None:
     if tasks:
         console.print(_help())
     index = 0
@@ -214,7 +214,7 @@ def _read(prompt: str, console: Console) -> str:
     return decode(data)[0].strip()
 
 
-def _save(marking: Marking, task: _Task, mark: Mark, console: Console) -> None:
+def _save(marking: TeacherMarks, task: _Task, mark: Mark, console: Console) -> None:
     while True:
         try:
             return marking.enter(task.place, mark)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bareme.definition import QuestionSpec
 from bareme.engine.feedback import locate
 from bareme.engine.program import Program
-from bareme.engine.syntax import Function
+from bareme.engine.syntax import Function, is_main_block, mentions
 from bareme.i18n import _
 from bareme.report import Check, Feedback
 
@@ -55,21 +55,13 @@ def _violation(spec: QuestionSpec, program: Program) -> Feedback | None:
     return None
 
 
-def _mentions(node: ast.AST) -> set[str]:
-    return {
-        n.id if isinstance(n, ast.Name) else n.attr
-        for n in ast.walk(node)
-        if isinstance(n, ast.Name | ast.Attribute)
-    }
-
-
 def _bound(node: ast.AST) -> set[str]:
     if isinstance(node, Function | ast.ClassDef):
         return {node.name}
     if isinstance(node, ast.Import | ast.ImportFrom):
         return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
     targets = getattr(node, "targets", [node.target] if isinstance(node, ast.AnnAssign) else [])
-    return {name for target in targets for name in _mentions(target)}
+    return {name for target in targets for name in mentions(target)}
 
 
 class _Code:
@@ -81,13 +73,12 @@ class _Code:
         for module in program.modules.values():
             for node in module.tree.body:
                 members = node.body if isinstance(node, ast.ClassDef) and defines else []
-                is_main = isinstance(node, ast.If) and "__name__" in _mentions(node.test)
-                if not is_main and not isinstance(node, ast.Assert):
+                if not is_main_block(node) and not isinstance(node, ast.Assert):
                     every += [(module.name, part) for part in (node, *members)]
         roots = [program.find(path) for path in defines]
         self.parts = [part for part in every if part[1] in roots or not defines]
         for _file, part in self.parts:  # grows as it goes
-            used = _mentions(part) | {"*"}
+            used = mentions(part) | {"*"}
             self.parts += [p for p in every if p not in self.parts and _bound(p[1]) & used]
         self._own = {
             n.name for _f, part in every for n in ast.walk(part) if isinstance(n, Function)
@@ -145,7 +136,7 @@ def _called(function: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[str]:
                 yield from (
                     a.id for a in arguments[:1] if name == "map" and isinstance(a, ast.Name)
                 )
-            case ast.Call(ast.Attribute(owner, name)) if "super" not in _mentions(owner):
+            case ast.Call(ast.Attribute(owner, name)) if "super" not in mentions(owner):
                 # self.items.append() inside an `append` method is the list's, not a recursion.
                 is_self = isinstance(owner, ast.Name) and owner.id == "self"
                 if is_self or not any(hasattr(kind, name) for kind in (list, dict, set, str)):

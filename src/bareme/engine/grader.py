@@ -42,6 +42,7 @@ class Grader:
         }
         self.bench = Bench(exercise, Suite(exercise, self._expected_names()), oracle, {}, set())
         self.checks: list[PlannedCheck] = []
+        self._by_question: dict[str, list[PlannedCheck]] = {}
         with self.active():
             self._prepare()
             self._choose_mutants()
@@ -55,10 +56,10 @@ class Grader:
         self.bench.suite.remove()
 
     def checks_of(self, question: str) -> list[PlannedCheck]:
-        return [check for check in self.checks if check.question == question]
+        return self._by_question.get(question, [])
 
     def _oracle(self, extras: list[Module]) -> Oracle:
-        modules = tuple((m.name, m.text, m.may_salvage, m.compiled) for m in extras)
+        modules = tuple(module.packed for module in extras)
         payload = self.reference.payload
         payload = payload._replace(modules=payload.modules + modules)
         recorded = self.recording.answers if self.recording else None
@@ -110,6 +111,8 @@ class Grader:
 
     def _adopt(self, checks: list[PlannedCheck]) -> None:
         self.checks, self.bench.keys = checks, keys_of(checks)
+        for check in checks:
+            self._by_question.setdefault(check.question, []).append(check)
 
     def try_reference(self) -> dict[str, Outcome]:
         exercise = self.exercise

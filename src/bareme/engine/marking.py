@@ -1,6 +1,5 @@
 """One student's work on one exercise, question by question."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 
 from bareme import scoring
@@ -9,11 +8,11 @@ from bareme.display import teacher_only
 from bareme.engine import constraints, notes, presence, wording
 from bareme.engine.feedback import Outcome, fault, locate
 from bareme.engine.grader import Grader
-from bareme.engine.oracle import NoAnswer
+from bareme.engine.lending import best_outcomes
 from bareme.engine.plan import is_for_the_teacher
 from bareme.engine.program import Program
 from bareme.engine.proposed import ProposedTestsJudge
-from bareme.engine.runner import Lent, Runner
+from bareme.engine.runner import Runner
 from bareme.graded import Graded
 from bareme.i18n import _, localised
 from bareme.recording import PlannedCheck
@@ -28,30 +27,12 @@ _MAX_ANSWER = 20_000
 def mark(grader: Grader, work: Work, even_untouched: bool = False) -> Graded:
     """`even_untouched` runs the checks on code that is as in the template, to see what it earns."""
     with grader.active():
-        if not grader.bench.shares_state:
-            grader.bench.suite.refresh()
+        grader.bench.refresh()
         marking = _Marking(grader, work, even_untouched)
         try:
             return marking.run()
         finally:
             marking.runner.session.discard()
-
-
-def lend(grader: Grader, paths: Sequence[str], own: Program | None = None) -> Lent:
-    """What the student's process needs to borrow these functions or methods."""
-    lent = []
-    for path in paths:
-        try:
-            kind, reads = grader.bench.oracle.describe(path)
-        except (NoAnswer, Stop):
-            continue
-        home, _dot, dotted = path.partition(".")
-        module = own.modules.get(f"{home}.py") if own else None
-        if kind == "method":
-            lent.append((path, tuple(reads), module.careful(dotted) if module else b""))
-        elif kind == "function":
-            lent.append((path, reads, b""))
-    return tuple(lent)
 
 
 class _Marking:
@@ -159,7 +140,10 @@ class _Marking:
         self, question: Question, spec: QuestionSpec, planned: list[PlannedCheck]
     ) -> Question:
         outcomes = {check.id: outcome for check in planned if (outcome := self._foregone(check))}
-        outcomes |= self._best_outcomes(question.id, [c for c in planned if c.id not in outcomes])
+        to_run = [check for check in planned if check.id not in outcomes]
+        best, remarks = best_outcomes(self.runner, question.id, to_run, self.done)
+        outcomes |= best
+        self.notes += remarks
         question.checks = [self._check(check, outcomes[check.id]) for check in planned]
         question.lent = sorted({path for outcome in outcomes.values() for path in outcome.lent})
         stops = {outcome.stop for outcome in outcomes.values()}
@@ -186,38 +170,6 @@ class _Marking:
                 Note("misspelt", slip[0], self.exercise.id, locate(self.program, slip[1]))
             )
         return _settled(question, None, share * worth, worth)
-
-    def _best_outcomes(self, id: str, checks: list[PlannedCheck]) -> dict[str, Outcome]:
-        """Where an earlier answer is wrong, the reference's stands in. A check that fails with it
-        is tried with the student's own code too, so that lending never lowers a mark."""
-        wrong = [q for q in self.exercise.prerequisites(id) if self.done[q].status != "passed"]
-        paths = [path for other in wrong for path in self.exercise.questions[other].defines]
-        lent = lend(self.grader, paths)
-        if not lent:
-            return self.runner.run(checks)
-        best = self.runner.run(checks, lent)
-        if lacking := [check for check in checks if best[check.id].lacks_attribute]:
-            best |= self.runner.run(lacking, lend(self.grader, paths, own=self.program))
-        endless = {  # code that ended in none of its own checks is not worth another try
-            path
-            for other in wrong
-            if {check.verdict for check in self.done[other].checks} == {"time"}
-            for path in self.exercise.questions[other].defines
-        }
-        failed = [check for check in checks if best[check.id].verdict != "pass"]
-        again = [c for c in failed if best[c.id].lent and not best[c.id].lent & endless]
-        if any(best[check.id].stop == "unlendable" for check in checks):
-            again = failed
-            message = _(
-                "The reference could not stand in for {names}, so that mistake may cost points "
-                "in {question} too."
-            )
-            text = message.format(names=", ".join(paths), question=id)
-            self.notes.append(Note("not_lent", text, self.exercise.id, attention=True))
-        for check, own in self.runner.run(again).items():
-            if own.verdict == "pass" or best[check].stop == "unlendable":
-                best[check] = own
-        return best
 
     def _check(self, planned: PlannedCheck, outcome: Outcome) -> Check:
         feedback = outcome.feedback

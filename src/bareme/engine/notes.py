@@ -7,8 +7,8 @@ from bareme.engine.feedback import locate
 from bareme.engine.program import Program
 from bareme.i18n import _
 from bareme.report import Note
-from bareme.sandbox.conversation import Explanation
 from bareme.sandbox.session import Session
+from bareme.sandbox.stop import Explanation
 
 _MAX_NOTES = 10
 

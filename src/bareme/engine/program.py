@@ -97,7 +97,7 @@ class Module:
             self._flags = _FUTURE * any(n.module == "__future__" for n in futures)
             steps = [(node.lineno, *self._step(node)) for node in self.tree.body]
         self.trials = {(self.name, line) for line, kind, _ in steps if kind == "trial"}
-        self.compiled = marshal.dumps((steps, whole))
+        self.packed = self.name, self.text, self.may_salvage, marshal.dumps((steps, whole))
 
     def _step(self, node: ast.stmt) -> tuple[str, CodeType]:
         kind = "inert" if _is_inert(node) else "trial" if _is_trial(node) else "other"
@@ -163,10 +163,7 @@ class Program:
             if not name.endswith(".py") and name not in exercise.written
         ]
         self.payload = Payload(
-            tuple(
-                (m.name, m.text, m.may_salvage, m.compiled)
-                for m in (*self.modules.values(), *support)
-            ),
+            tuple(module.packed for module in (*self.modules.values(), *support)),
             tuple(data),
             frozenset().union(*(module.trials for module in self.modules.values())),
         )

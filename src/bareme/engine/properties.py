@@ -34,8 +34,11 @@ Test = Callable[..., Any]
 class Properties:
     """`drawn` has the form of inputs.json's `properties`; `unrecorded` lists what it lacked."""
 
-    def __init__(self, sources: Mapping[str, str], recorded: bytes | None, folder: Path) -> None:
+    def __init__(
+        self, sources: Mapping[str, str], tests: list[str], recorded: bytes | None, folder: Path
+    ) -> None:
         self._sources, self._folder = sources, folder
+        self._helpers = [name for name in sources if name not in tests]
         self._recorded = json.loads(recorded)["properties"] if recorded else {}
         self.drawn: dict[str, dict[str, Any]] = {}
         self.unrecorded: set[str] = set()
@@ -106,9 +109,8 @@ class Properties:
     def _digest(self, key: str) -> str:
         """A hash of the test's decorators and of the definitions that they use."""
         file, *path = key.split("::")
-        helpers = [name for name in self._sources if not re.search(r"(^|/)test_|_test\.py", name)]
         definitions: dict[str, tuple[str, ast.stmt]] = {}
-        for name in (*helpers, file):
+        for name in (*self._helpers, file):
             for node in _parsed(self._sources[name]).body:
                 targets = getattr(node, "targets", [getattr(node, "target", None)])
                 for bound in (

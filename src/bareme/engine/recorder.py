@@ -7,7 +7,7 @@ import msgspec
 
 from bareme.engine import presence
 from bareme.engine.grader import Grader
-from bareme.engine.marking import lend
+from bareme.engine.lending import lend
 from bareme.engine.oracle import NoAnswer, Oracle
 from bareme.engine.properties import INPUTS, encode_inputs
 from bareme.engine.proposed import ProposedTestsJudge
@@ -60,7 +60,7 @@ def _record(grader: Grader) -> dict[str, bytes]:
         for paths in _lendable_sets(exercise, id):
             calls.clear()
             met.clear()
-            runner.run(checks, lend(grader, paths))
+            runner.run(checks, lend(oracle, paths))
             _explore(oracle, paths, calls)
     runner.session.discard()
     oracle.on_answer = None

@@ -49,6 +49,11 @@ class Bench:
     named: set[str]
     shares_state: bool = False
 
+    def refresh(self) -> None:
+        """Undo what the last student's run did. A suite that shares state is collected anyway."""
+        if not self.shares_state:
+            self.suite.refresh()
+
 
 class Runner:
     """With `calibrating`, the program is the reference, and what it shows is noted in the plan."""
@@ -70,7 +75,8 @@ class Runner:
         self.session = Session(shared_sandbox("student"), program.payload, limits)
         self._surroundings = Surroundings(may_patch=not bench.named.isdisjoint(_PATCHING))
         self._shared: tuple[Conversation, Lent] | None = None
-        self._may_shrink = set(bench.exercise.questions if explains and not calibrating else ())
+        shrinks = explains and not calibrating and not bench.shares_state
+        self._may_shrink = set(bench.exercise.questions if shrinks else ())
 
     def run(self, checks: Sequence[PlannedCheck], lent: Lent = ()) -> dict[str, Outcome]:
         shares_state = self.bench.shares_state
@@ -79,13 +85,8 @@ class Runner:
         outcomes = {}
         for check, following in zip(checks, [*checks[1:], None], strict=False):
             outcome, running = self._run(check, following if shares_state else None, lent)
-            explains = outcome.verdict in ("wrong_answer", "exception") and not outcome.stop
-            if (
-                explains
-                and running.can_shrink
-                and not shares_state
-                and check.question in self._may_shrink
-            ):
+            may_shrink = running.can_shrink and check.question in self._may_shrink
+            if may_shrink and _is_plain_failure(outcome):
                 self._may_shrink.remove(check.question)  # once a question is enough
                 outcome.feedback = self._shrink(check, lent) or outcome.feedback
             outcomes[check.id] = outcome
@@ -101,8 +102,7 @@ class Runner:
         history = copy.deepcopy(self.session.history)
         outcome, _running = self._run(check, None, lent, shrinking=True)
         self.session.history = history
-        explains = outcome.verdict in ("wrong_answer", "exception") and not outcome.stop
-        return outcome.feedback if explains else None
+        return outcome.feedback if _is_plain_failure(outcome) else None
 
     def _run(
         self,
@@ -194,3 +194,7 @@ class Runner:
 
     def _cpu(self, conversation: Conversation) -> float:
         return float(conversation.request("cpu")) if self.calibrating else 0.0
+
+
+def _is_plain_failure(outcome: Outcome) -> bool:
+    return outcome.verdict in ("wrong_answer", "exception") and not outcome.stop

@@ -164,8 +164,7 @@ def _mutants(grader: Grader) -> Iterator[tuple[str, str, str]]:
 
 def _survives(grader: Grader, file: str, text: str, question: str) -> bool:
     work = Work(grader.reference.work.files | {file: SourceFile(text, file)})
-    if not grader.bench.shares_state:
-        grader.bench.suite.refresh()
+    grader.bench.refresh()
     runner = Runner(grader.bench, Program(grader.exercise, work), {}, explains=False)
     coded = [
         c

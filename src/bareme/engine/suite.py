@@ -4,7 +4,6 @@ import contextlib
 import inspect
 import io
 import os
-import pickle
 import random
 import re
 import shutil
@@ -23,10 +22,10 @@ from _pytest.config import _prepareconfig
 from _pytest.runner import runtestprotocol
 
 from bareme.engine import context
+from bareme.engine.fingerprint import fingerprint
 from bareme.engine.imports import Absent, Importer, StudentModule
 from bareme.engine.properties import INPUTS, Properties
 from bareme.exercise import Exercise
-from bareme.runtime.values import SCALARS
 from bareme.text import decode
 
 _UNUSED_PLUGINS = """
@@ -82,7 +81,8 @@ class Suite:
             (self.folder / name).write_bytes(content)
         (self.folder / ".pytest.ini").write_text("[pytest]\n")
         self.test_files = [name for name in self.sources if _TEST_FILE.search(name)]
-        self.properties = Properties(self.sources, exercise.grader.get(INPUTS), self.folder)
+        inputs = exercise.grader.get(INPUTS)
+        self.properties = Properties(self.sources, self.test_files, inputs, self.folder)
         self.module_names = {Path(name).stem for name in self.sources}
         self.importer = Importer(expected)
         self.items: dict[Key, Any] = {}
@@ -185,24 +185,7 @@ class Suite:
             self.collect()
 
     def _state(self) -> bytes | None:
-        values = [
-            getattr(item, "callspec", None) and item.callspec.params for item in self.items.values()
-        ]
-        for name, module in self.modules.items():
-            slots = self.importer.slots(name)
-            own = {
-                k: v
-                for k, v in vars(module).items()
-                if k[:2] not in ("__", "@p") and k not in slots
-            }
-            classes = [v for v in own.values() if isinstance(v, type) and v.__module__ == name]
-            values += [own, *({k: v for k, v in vars(c).items() if k[0] != "_"} for c in classes)]
-        buffer = io.BytesIO()
-        try:
-            _StatePickler(buffer).dump(values)
-        except Exception:
-            return None
-        return buffer.getvalue()
+        return fingerprint(self.items.values(), self.modules, self.importer.slots)
 
     def bind(self, key: Key) -> None:
         """Hand the student's values to a test."""
@@ -277,20 +260,3 @@ def _parameters(item: Any) -> dict[str, Any] | None:
         for n in (m.args[0].split(",") if isinstance(m.args[0], str) else m.args[0])
     }
     return parameters if set(item.fixturenames) == set(parameters) == declared else None
-
-
-class _StatePickler(pickle.Pickler):
-    """Only ever compared, never loaded. Code and library objects count by their identity."""
-
-    def reducer_override(self, value: Any) -> Any:
-        kind = type(value)
-        if value is int or kind in SCALARS:
-            return NotImplemented
-        library = kind.__module__.partition(".")[0] in ("_pytest", "hypothesis", "bareme", "typing")
-        if (
-            library
-            or callable(value)
-            or issubclass(kind, types.ModuleType | property | classmethod)
-        ):
-            return int, (id(value),)
-        return NotImplemented

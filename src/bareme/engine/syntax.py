@@ -3,6 +3,7 @@
 import ast
 import warnings
 from collections.abc import Iterator
+from typing import TypeGuard
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -36,17 +37,11 @@ def statements_in(node: ast.AST) -> Iterator[ast.AST]:
             yield from statements_in(inner)
 
 
-def defined_by(node: ast.AST) -> list[str]:
-    """The names that a definition or an assignment gives a value."""
-    if isinstance(node, Function | ast.ClassDef):
-        return [node.name]
-    targets = getattr(node, "targets", [node.target] if isinstance(node, ast.AnnAssign) else [])
-    return [name for target in targets for name in mentions(target, attributes=False)]
+def mentions(node: ast.AST) -> set[str]:
+    """The variables and attributes that a piece of code names."""
+    named = (part for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute))
+    return {part.id if isinstance(part, ast.Name) else part.attr for part in named}
 
 
-def mentions(node: ast.AST, attributes: bool = True) -> list[str]:
-    return [
-        part.id if isinstance(part, ast.Name) else part.attr
-        for part in ast.walk(node)
-        if isinstance(part, ast.Name) or (attributes and isinstance(part, ast.Attribute))
-    ]
+def is_main_block(node: ast.stmt) -> TypeGuard[ast.If]:
+    return isinstance(node, ast.If) and all(w in ast.unparse(node.test) for w in ("__name__", "=="))

@@ -8,8 +8,7 @@ from bareme.display import teacher_only
 from bareme.engine.salvage import Broken
 from bareme.i18n import _
 from bareme.report import Verdict
-from bareme.sandbox.conversation import Explanation
-from bareme.sandbox.stop import Cause, Stop
+from bareme.sandbox.stop import Cause, Explanation, Stop
 from bareme.sandbox.transcript import without_addresses
 from bareme.text import printable
 

@@ -1,14 +1,13 @@
 """Finding the reference in files that are about to be given out."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bareme.engine.syntax import Function, parse_or_empty
 from bareme.errors import UserError
 from bareme.exercise import Exercise, Files
 from bareme.i18n import _
-from bareme.kit.statements import Function
 from bareme.text import decode
 
 # Below these sizes, two authors write the same thing by chance.
@@ -55,7 +54,7 @@ def refuse_leaks(exercise: Exercise, kit: Files) -> None:
 def _refuse_solved_template(exercise: Exercise) -> None:
     def code(folder: Files) -> list[tuple[str, ...]]:
         names = [name for name in exercise.definition.files if name.endswith(".py")]
-        return [_shape(_parse(decode(folder.get(name, b""))[0])) for name in names]
+        return [_shape(parse_or_empty(decode(folder.get(name, b""))[0])) for name in names]
 
     if any(code(exercise.reference)) and code(exercise.template) == code(exercise.reference):
         message = _("student_template/{id} is the same as the reference. Take the solution out.")
@@ -90,16 +89,8 @@ def _is_quoted(lines: set[str], dense: str) -> bool:
     return found >= max(TELLING_CHARACTERS, TELLING_SHARE * sum(map(len, lines)))
 
 
-def _parse(text: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError):
-        return ast.Module([], [])
-
-
 def _functions(text: str) -> list[Function]:
-    return [node for node in ast.walk(_parse(text)) if isinstance(node, Function)]
+    return [node for node in ast.walk(parse_or_empty(text)) if isinstance(node, Function)]
 
 
 def _body(node: Function | ast.Module) -> list[ast.stmt]:

@@ -16,10 +16,10 @@ from bareme.i18n import _, language, set_language
 from bareme.outputs.class_page import ClassPage
 from bareme.outputs.folder import Folder, Run
 from bareme.outputs.gradebook import Gradebook
-from bareme.outputs.marking import Marking
 from bareme.outputs.pages import Pages
 from bareme.outputs.register import Register, call_register
 from bareme.outputs.summary import Summary, Tally
+from bareme.outputs.teacher_marks import TeacherMarks
 from bareme.outputs.worksheet import WORKSHEET, filled_worksheet, worksheet_warnings
 from bareme.report import Note, Report, Student
 from bareme.submission import Submission
@@ -50,7 +50,7 @@ class Publisher:
         _check_arguments(out, roster, scale)
         self._folder = folder = Folder(out)
         self._everyone = [*students, *other_students]
-        self._marking = Marking(folder, [*exercises, *left_out], self._everyone)
+        self._teacher_marks = TeacherMarks(folder, [*exercises, *left_out], self._everyone)
         self._roster = read_roster(roster) if roster else None
         self._roster_copy = roster.read_bytes() if roster else b""
         self._tally = Tally(scale)
@@ -89,7 +89,7 @@ class Publisher:
     def add(self, report: Report, submission: Submission) -> Report:
         """Write one student's files. Returns the full report, with the teacher's marks."""
         self._record.write(msgspec.json.encode((report, submission)) + b"\n")
-        report = self._marking.apply(report, submission, self._shown)
+        report = self._teacher_marks.apply(report, submission, self._shown)
         result = self._tally.add(report)
         public = scoring.for_student(report)
         feedback = [self._pages.feedback(exercise) for exercise in public.exercises]
@@ -114,7 +114,7 @@ class Publisher:
         self._class_page.write(summary, register.lines, general)
         if self._roster:
             folder.write(folder.roster, self._roster_copy)
-        self._marking.finish(self._shown, self._tally.results, self._exercises)
+        self._teacher_marks.finish(self._shown, self._tally.results, self._exercises)
         self._files.close()
         folder.keep_only({student.id for student in self._everyone})
         files: dict[str, Callable[[], bytes]] = {

@@ -4,7 +4,7 @@ import sys
 import types
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -17,7 +17,7 @@ from bareme.sandbox.clock import Budget, Clock, History
 from bareme.sandbox.operators import PREDICATES, Operators
 from bareme.sandbox.process import Process
 from bareme.sandbox.shape import check_shape
-from bareme.sandbox.stop import Stop, Where, as_where
+from bareme.sandbox.stop import Explanation, Stop, Where, as_where
 from bareme.sandbox.transcript import Transcript
 
 TOP_LEVEL = "<top level>"
@@ -29,23 +29,6 @@ _FLOOD = 30_000
 _DONE: tuple[str, list[Any]] = "return", [None]
 _FRESH = dumps(["fresh", [], [], []]).encode()
 _decode_json = msgspec.json.Decoder().decode
-
-
-class Explanation(NamedTuple):
-    """An exception of the student's, as their process describes it."""
-
-    kind: str
-    text: str
-    where: Where
-    name: str
-    known: tuple[str, ...]
-
-    @classmethod
-    def of(cls, value: Any) -> "Explanation":
-        kind, text, where, name, known = value
-        if {type(part) for part in (kind, text, name, *known)} != {str}:
-            raise ValueError("not text")
-        return cls(kind[:100], text[:1000], as_where(where), name[:100], tuple(known[:500]))
 
 
 class Conversation(Link):

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from bareme.definition import Limits
 from bareme.sandbox.clock import Budget, History
-from bareme.sandbox.conversation import Conversation, Explanation
+from bareme.sandbox.conversation import Conversation
 from bareme.sandbox.launcher import Sandbox
 from bareme.sandbox.process import Process
-from bareme.sandbox.stop import Stop, as_where
+from bareme.sandbox.stop import Explanation, Stop, as_where
 
 Place = tuple[str, int]
 

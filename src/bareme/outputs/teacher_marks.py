@@ -28,7 +28,7 @@ class _Witness(msgspec.Struct, array_like=True):
     work: str
 
 
-class Marking:
+class TeacherMarks:
     def __init__(
         self, folder: Folder, exercises: Sequence[Exercise], students: Sequence[Student]
     ) -> None:
