@@ -59,7 +59,7 @@ class _Launcher:
         import _socket
         import gc
 
-        control, children = _socket.socket(fileno=descriptor), list[int]()
+        control, children = _socket.socket(fileno=descriptor), list[int | None]()
         gc.freeze()  # or a collection in the child would copy every page
         try:
             while (order := control.recvmsg(1, _socket.CMSG_SPACE(8)))[0]:
@@ -67,7 +67,11 @@ class _Launcher:
                     control.send(str(_end(children.pop(0))).encode(), _socket.MSG_NOSIGNAL)
                     continue
                 reading, writing = memoryview(order[1][0][2]).cast("i")
-                if not (child := os.fork()):
+                try:
+                    child = os.fork()
+                except OSError:  # the grader finds the pipes closed; the other child goes on
+                    child = None
+                if child == 0:
                     self.become_student(reading, writing, control.detach())
                 children.append(child)
                 os.close(reading)
@@ -79,7 +83,9 @@ class _Launcher:
             os.rmdir(self.folder)
 
 
-def _end(child: int) -> int:
+def _end(child: int | None) -> int:
+    if child is None:
+        return -1
     os.kill(child, 9)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 

@@ -109,6 +109,7 @@ class Forked(Process):
         try:
             socket.send_fds(control, [b"f"], [their_start, their_end])
         except OSError:
+            self._is_killed = True  # an order to kill would reach the process before it
             self.end()
             raise
         finally:
