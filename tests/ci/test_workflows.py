@@ -11,8 +11,8 @@ import pytest
 import yaml
 from ci.git_repository import Repository, needs_git
 from ci.workflow_steps import needs_bash, python_without_downloads, run_github, run_gitlab
+from courses import ROOT
 
-ROOT = Path(__file__).parents[2]
 GITHUB_FILES = [*ROOT.glob(".github/workflows/*.yml"), ROOT / "src/bareme/kit/files/github.yml"]
 NO_COMMIT = "0" * 40
 RIGHT = "def double(n):\n    return 2 * n\n"

@@ -1,11 +1,9 @@
 """Grading the built-in course through the real command."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from courses import ROOT, bareme
+
 POINTS = {
     "partie": {
         "trace_10": 0.5, "trace_9": 0.5, "suivante": 1, "est_stable": 1, "partie_stable": 1.5,
@@ -21,9 +19,8 @@ WRITTEN = {"tri", "structure", "uml", "gui_uml"}
 
 def grade(source, out, *options):
     """The reports, by student."""
-    command = [sys.executable, "-m", "bareme", "grade", source, "--out", out, "--course", ROOT]
-    command += ["--lang", "en", "--no-cache", *options]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    options = "--out", out, "--course", ROOT, "--lang", "en", "--no-cache", *options
+    result = bareme("grade", source, *options)
     assert result.returncode == 0, result.stdout + result.stderr
     return {path.stem: json.loads(path.read_bytes()) for path in out.glob("students/*.json")}
 

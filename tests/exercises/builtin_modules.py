@@ -5,7 +5,7 @@ from collections import deque
 from functools import cache
 from types import SimpleNamespace
 
-from exercises.builtin_marks import ROOT
+from courses import ROOT
 
 _SHAPES = str.maketrans("DEFHIJ", "CCCGGG")
 

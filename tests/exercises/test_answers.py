@@ -11,7 +11,8 @@ import json
 import tomllib
 
 import pytest
-from exercises.builtin_marks import POINTS, ROOT, WRITTEN, full_marks, grade, marks, questions
+from courses import ROOT
+from exercises.builtin_marks import POINTS, WRITTEN, full_marks, grade, marks, questions
 
 from bareme.course import load_exercises
 

@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from exercises.builtin_marks import POINTS, ROOT, full_marks, grade, marks, questions
+from courses import ROOT
+from exercises.builtin_marks import POINTS, full_marks, grade, marks, questions
 
 FULL = full_marks(*POINTS)
 NOTHING = dict.fromkeys(FULL, "missing")

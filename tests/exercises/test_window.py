@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from exercises.builtin_marks import ROOT
+from courses import ROOT
 from exercises.builtin_modules import klotski_positions
 
 pytest.importorskip("tkinter", exc_type=ImportError)

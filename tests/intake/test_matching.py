@@ -29,7 +29,8 @@ def test_a_clean_submission_has_no_note(read):
 @pytest.mark.parametrize("folder", ["reference", "student_template"])
 def test_the_built_in_folders_are_clean_submissions(builtin, folder):
     submission = read_submission(builtin_course() / folder, builtin)
-    assert submission.notes == []
+    # Playing the game, as the test of the window does, leaves one.
+    assert [note for note in submission.notes if "__pycache__" not in note.message] == []
     for exercise in builtin:
         assert list(submission.work[exercise.id].files) == exercise.definition.files
 

@@ -14,10 +14,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from courses import ROOT
 
 from bareme.course import load_exercises
 
-ROOT = Path(__file__).parents[2]
 EXERCISES = load_exercises(ROOT)
 SAMPLES = [
     "all-correct",
