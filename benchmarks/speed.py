@@ -1,9 +1,10 @@
 """Time Bareme against P, one cold `pytest --json-report` run of 11 small cases.
 
-    python benchmarks/speed.py [--refactory DATA] [PART ...]
+    python benchmarks/speed.py [--refactory DATA] [--rounds N] [PART ...]
 
 Every figure is the wall time of the real command, start-up included, with isolation on, every
-output written and the cache off unless said otherwise.
+output written and the cache off unless said otherwise. A machine's speed drifts, so the two sides
+of a ratio are timed one after the other, and the median of the rounds is shown with their range.
 """
 
 import argparse
@@ -16,7 +17,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import classes
@@ -26,6 +28,9 @@ from refactory_data import FILE, Question
 from rivals import rivals
 
 BUILTIN = ("--course", str(classes.ROOT))
+EXERCISES = ("partie", "klotski", "udice")
+FULL_MARKS = {(11, 0)}, {(21.5, 0)}
+Timing = Callable[[], float]
 
 
 def seconds(command: Sequence[str], folder: Path, repeats: int = 1) -> float:
@@ -37,95 +42,128 @@ def seconds(command: Sequence[str], folder: Path, repeats: int = 1) -> float:
     return statistics.median(times)
 
 
+def grade(folder: Path, *options: str, all_right: bool = True, afresh: bool = True) -> float:
+    """Seconds a submission."""
+    if afresh:  # or unchanged reports would not be written again
+        shutil.rmtree(folder / "reports", ignore_errors=True)
+    elapsed = seconds([*BAREME, "grade", *options], folder)
+    students = json.loads((folder / "reports/summary.json").read_bytes())["students"]
+    scores = {(student["score"], student["ungraded"]) for student in students}
+    if all_right and scores not in FULL_MARKS:
+        sys.exit(f"The marks changed: {scores}")
+    return elapsed / len(students)
+
+
+def on_one_core(timing: Timing) -> float:
+    this = psutil.Process()
+    cores = this.cpu_affinity()
+    this.cpu_affinity(cores[:1])
+    try:
+        return timing()
+    finally:
+        this.cpu_affinity(cores)
+
+
 def row(work: str, measured: str, target: str = "", met: bool = True) -> None:
     verdict = ("met" if met else "MISSED") if target else ""
-    print(f"{work:<52}{measured:<34}{target:<12}{verdict}", flush=True)
+    print(f"{work:<50}{measured:<44}{target:<8}{verdict}", flush=True)
+
+
+def in_p(share: float) -> str:
+    return f"P/{1 / share:.1f}" if share < 1 else f"{share:.2f} P"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}x"
+
+
+def spread(values: Sequence[float], show: Callable[[float], str]) -> str:
+    return f"{show(statistics.median(values))} ({show(min(values))} to {show(max(values))})"
 
 
 class Bench:
-    def __init__(self, scratch: Path, question: Question, regraded: int) -> None:
-        self.scratch, self.question, self.regraded = scratch, question, regraded
+    def __init__(self, scratch: Path, question: Question, rounds: int) -> None:
+        self.scratch, self.question, self.rounds = scratch, question, rounds
         self.single = self.folder({FILE: question.reference, "test_cases.py": question.tests()})
-        self.p = seconds([sys.executable, "-m", "pytest", "--json-report"], self.single, 9)
-        row("P: a cold pytest --json-report", f"{self.p * 1000:.0f} ms")
+        self.yardsticks: list[float] = []
+        self.p()  # the first runs compile the modules
 
     def folder(self, files: dict[str, str]) -> Path:
         return write(Path(tempfile.mkdtemp(dir=self.scratch)), files)
 
-    def grade(self, folder: Path, *options: str, all_right: bool = True) -> float:
-        """Seconds a submission."""
-        elapsed = seconds([*BAREME, "grade", *options], folder)
-        students = json.loads((folder / "reports/summary.json").read_bytes())["students"]
-        scores = {(student["score"], student["ungraded"]) for student in students}
-        expected = {(11, 0)}, {(21.5, 0)}
-        if all_right and scores not in expected:
-            sys.exit(f"The marks changed: {scores}")
-        return elapsed / len(students)
+    def p(self) -> float:
+        command = [sys.executable, "-m", "pytest", "--json-report"]
+        self.yardsticks.append(seconds(command, self.single, 3))
+        return self.yardsticks[-1]
 
-    def share_of_p(self, time: float) -> str:
-        ratio = f"P/{self.p / time:.1f}" if time < self.p else f"{time / self.p:.2f} P"
-        return f"{time * 1000:.1f} ms = {ratio}"
+    def against_p(self, work: str, timing: Timing, target: float = 0) -> None:
+        elapsed, shares = [], []
+        for _ in range(self.rounds):
+            before = self.p()
+            elapsed.append(timing())
+            shares.append(elapsed[-1] / statistics.mean((before, self.p())))
+        measured = f"{statistics.median(elapsed) * 1000:.1f} ms = {spread(shares, in_p)}"
+        row(work, measured, in_p(target) if target else "", statistics.median(shares) <= target)
+
+    def ratios(self, above: Timing, below: Timing) -> list[float]:
+        return [above() / below() for _ in range(self.rounds)]
+
+    def two_jobs(self, run: Callable[[str], float]) -> None:
+        one, two = partial(run, "--jobs=1"), partial(run, "--jobs=2")
+        gains = self.ratios(one, two)
+        row("  two jobs against one", spread(gains, times), "1.7x", statistics.median(gains) >= 1.7)
+        if hasattr(psutil.Process, "cpu_affinity"):
+            gains = self.ratios(partial(on_one_core, one), two)
+            row("  against one held to one core", spread(gains, times))
 
     def search(self) -> None:
-        folder = self.folder(classes.search_class(self.question, 1000))
-        one, two = (self.grade(folder, "--no-cache", f"--jobs={jobs}") for jobs in (1, 2))
-        row("Question 1, right, one job (1,000)", self.share_of_p(one), "P/25", one <= self.p / 25)
-        row("  two jobs against one", f"{one / two:.2f} times", "1.7", one / two >= 1.7)
+        run = partial(grade, self.folder(classes.search_class(self.question, 1000)), "--no-cache")
+        self.against_p("Question 1, right, one job (1,000)", partial(run, "--jobs=1"), 1 / 25)
+        self.two_jobs(run)
 
     def builtin(self) -> None:
-        folder = self.folder(classes.builtin_class(64))
-        one, two = (self.grade(folder, *BUILTIN, "--no-cache", f"--jobs={n}") for n in (1, 2))
-        row("Three exercises, right, one job (64)", self.share_of_p(one), "P/2", one <= self.p / 2)
-        row("  two jobs against one", f"{one / two:.2f} times", "1.7", one / two >= 1.7)
-        folder = self.folder(classes.builtin_class(64, mistakes=True))
-        mixed = self.grade(folder, *BUILTIN, "--no-cache", "--jobs=1", all_right=False)
-        row(
-            "  half of them with mistakes",
-            f"{mixed / one:.2f} times as long",
-            "2",
-            mixed <= 2 * one,
+        run = partial(grade, self.folder(classes.builtin_class(200)), *BUILTIN, "--no-cache")
+        self.against_p("Three exercises, right, one job (200)", partial(run, "--jobs=1"), 1 / 2)
+        self.two_jobs(run)
+
+    def mistakes(self) -> None:
+        mixed, right = (
+            partial(grade, self.folder(files), *BUILTIN, "--no-cache", "--jobs=1", all_right=False)
+            for files in (classes.builtin_class(64, mistakes=True), classes.builtin_class(64))
         )
+        costs = self.ratios(mixed, right)
+        met = statistics.median(costs) <= 2
+        row("Half with mistakes, against all right (64)", spread(costs, times), "2x", met)
 
     def loops(self) -> None:
         folder = self.folder(classes.looping_class())
-        for exercise in ("partie", "klotski", "udice"):
+        for exercise in EXERCISES:
             options = *BUILTIN, "--no-cache", "--jobs=1", "--exercise", exercise
-            self.grade(folder, *options, all_right=False)
+            grade(folder, *options, all_right=False)
             reports = [json.loads(p.read_bytes()) for p in folder.glob("reports/students/*.json")]
             worst = max(report["provenance"]["seconds"] for report in reports)
-            row(
-                f"Endless loops in {exercise}, without start-up",
-                f"{worst:.2f} s",
-                "3 s",
-                worst <= 3,
-            )
+            work = f"Endless loops in {exercise}, without start-up"
+            row(work, f"{worst:.2f} s", "3 s", worst <= 3)
 
     def cold(self) -> None:
-        for exercise in ("partie", "klotski", "udice"):
+        for exercise in EXERCISES:
             command = [*BAREME, "check", "submissions/all-correct", "--exercise", exercise]
-            time = seconds(command, classes.ROOT, 7)
-            row(f"bareme check of {exercise}", self.share_of_p(time), "2 P", time <= 2 * self.p)
-        time = seconds([*BAREME, "--help"], self.single, 9)
-        row("bareme --help", self.share_of_p(time), "P/4", time <= self.p / 4)
+            timing = partial(seconds, command, classes.ROOT, 5)
+            self.against_p(f"bareme check of {exercise}", timing, 2)
+        timing = partial(seconds, [*BAREME, "--help"], self.single, 9)
+        self.against_p("bareme --help", timing, 1 / 4)
 
     def scale(self) -> None:
-        (time_1, peak_1, _), (time_10, peak_10, page) = map(self._watched, (1000, 10_000))
-        slower, larger = time_10 / time_1, peak_10 / peak_1
-        row(
-            "10,000 against 1,000: time",
-            f"{slower:.1f} times ({time_10:.0f} s)",
-            "11",
-            slower <= 11,
-        )
-        row(
-            "  peak memory, all processes",
-            f"{larger:.2f} times ({peak_10 >> 20} MB)",
-            "1.5",
-            larger <= 1.5,
-        )
+        before, (time_10, peak_10, page), after = map(self._watched, (1000, 10_000, 1000))
+        slower, larger = 2 * time_10 / (before[0] + after[0]), 2 * peak_10 / (before[1] + after[1])
+        measured = f"{times(slower)} ({time_10:.0f} s)"
+        row("10,000 against 1,000: time", measured, "11x", slower <= 11)
+        measured = f"{times(larger)} ({peak_10 >> 20} MB)"
+        row("  peak memory, all processes", measured, "1.5x", larger <= 1.5)
         if browser := shutil.which("chromium"):
-            flags = "headless no-sandbox disable-gpu disable-background-networking dump-dom"
+            flags = "headless disable-gpu disable-background-networking dump-dom"
             flags += " disable-component-update disable-sync disable-quic no-first-run"
+            flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
             command = [browser, *(f"--{flag}" for flag in flags.split()), page.as_uri()]
             started = time.perf_counter()
             shown = subprocess.run(command, capture_output=True, check=False).stdout
@@ -146,15 +184,10 @@ class Bench:
         return time.perf_counter() - started, peak, folder / "reports" / "index.html"
 
     def regrade(self) -> None:
-        folder = self.folder(classes.builtin_class(self.regraded))
-        first, again = (self.grade(folder, *BUILTIN) for _ in range(2))
-        measured = f"1/{first / again:.0f} of {first * self.regraded:.0f} s"
-        row(
-            f"Unchanged regrade of {self.regraded:,}, three exercises",
-            measured,
-            "1/10",
-            again < first / 10,
-        )
+        folder = self.folder(classes.builtin_class(1000))
+        first, again = (grade(folder, *BUILTIN, afresh=False) for _ in range(2))
+        measured = f"1/{first / again:.0f} of {first * 1000:.0f} s"
+        row("Unchanged regrade, three exercises (1,000)", measured, "1/10", again < first / 10)
 
     def rivals(self) -> None:
         for rival in rivals(self.question):
@@ -168,25 +201,28 @@ class Bench:
             if rival.success not in said.stdout:
                 row(rival.name, f"did not pass: {(said.stdout + said.stderr)[-300:]}")
             else:
-                row(f"{rival.name}, question 1", self.share_of_p(seconds(rival.command, folder, 5)))
+                self.against_p(f"{rival.name}, question 1", partial(seconds, rival.command, folder))
 
 
 def main() -> None:
-    parts = ["search", "builtin", "loops", "cold", "rivals", "scale", "regrade"]
+    parts = ["search", "builtin", "mistakes", "loops", "cold", "rivals", "scale", "regrade"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--refactory", type=Path, metavar="DATA", help="the unpacked data.zip")
-    parser.add_argument("--regraded", type=int, default=1000, help="students in the regrade part")
+    parser.add_argument("--rounds", type=int, default=3, help="timings of each ratio")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part: {unknown.pop()}")
+    if options.rounds < 1:
+        parser.error("--rounds must be 1 or more")
     if not options.refactory:
         print("No --refactory: question 1 is replaced by a generated class of the same shape.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow P down, and flatter us
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), classes.search_question(options.refactory), options.regraded)
+        bench = Bench(Path(scratch), classes.search_question(options.refactory), options.rounds)
         for part in options.parts or parts:
             getattr(bench, part)()
+    row("P: a cold pytest --json-report", spread(bench.yardsticks, lambda p: f"{p * 1000:.0f} ms"))
 
 
 if __name__ == "__main__":
