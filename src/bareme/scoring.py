@@ -1,6 +1,5 @@
 """From exact points to a report. Pure functions; the only place that rounds."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -19,7 +18,8 @@ def exact(number: float) -> Fraction:
 
 
 def rounded(points: Fraction) -> float:
-    return math.floor(points * 100 + Fraction(1, 2)) / 100
+    """Half up, to two decimals."""
+    return (200 * points.numerator + points.denominator) // (2 * points.denominator) / 100
 
 
 def score_fields(earned: Fraction | None, worth: Fraction) -> dict[str, Any]:
@@ -33,8 +33,13 @@ def score_fields(earned: Fraction | None, worth: Fraction) -> dict[str, Any]:
 
 
 def weigh(weights: Iterable[float]) -> Fraction:
-    """An exact sum. Most weights are equal, and fractions are slow to add."""
-    return sum((exact(weight) * count for weight, count in Counter(weights).items()), Fraction(0))
+    """An exact sum."""
+    return _sum(tuple(weights))
+
+
+@lru_cache(maxsize=1024)  # fractions are slow to add, and a class repeats the same sums
+def _sum(weights: tuple[float, ...]) -> Fraction:
+    return sum(map(exact, weights), Fraction(0))
 
 
 def share_passed(checks: Sequence[Check]) -> Fraction:
