@@ -66,6 +66,13 @@ def _command(function: Callable[..., int]) -> click.Command:
     return run
 
 
+def _start_a_worker() -> None:
+    """First of all, so that it imports pytest while the command imports the rest."""
+    from bareme.batch.worker import workers
+
+    workers.start(1)
+
+
 @_command
 @click.argument("source", type=_PATH, default="submissions")
 @_out
@@ -90,6 +97,8 @@ def _command(function: Callable[..., int]) -> click.Command:
 @_junit
 def grade(**options: Any) -> int:
     """Grade a class: a folder or a zip (default: submissions/)."""
+    if not options["scheduler"]:
+        _start_a_worker()
     from bareme.commands.grade import Options, run
 
     return run(Options(**options))
@@ -111,10 +120,11 @@ def grade(**options: Any) -> int:
 @click.option("--gradescope", type=_FILE, help="Write Gradescope's results to this file.")
 def check(**options: Any) -> int:
     """Show what is wrong with one submission (default: this folder)."""
-    from bareme.commands.check import Options, run
-
     if options["as_json"] and options["github"]:
         raise click.UsageError("--json and --github both need the standard output; choose one.")
+    _start_a_worker()
+    from bareme.commands.check import Options, run
+
     return run(Options(**options))
 
 

@@ -1,6 +1,5 @@
 """From exact points to a report. Pure functions; the only place that rounds."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache

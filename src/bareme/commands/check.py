@@ -6,8 +6,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from bareme.batch.worker import workers
+import msgspec
+
+from bareme import scoring
+from bareme.batch.run import grade_one, local
+from bareme.ci.reporters import Reporters
+from bareme.course import find_course, load_exercises, select
 from bareme.i18n import _
+from bareme.intake import read_submission
 
 
 @dataclass
@@ -24,9 +30,6 @@ class Options:
 
 
 def run(options: Options) -> int:
-    workers.start(1)  # first of all, so that it imports pytest while we import the rest
-    from bareme.batch.run import local
-
     with local(1) as (executor, _jobs):
         return (_watch if options.watch else _check)(options, executor)
 
@@ -57,19 +60,11 @@ def _is_work(change: object, path: str) -> bool:
 
 
 def _check(options: Options, executor: Executor) -> int:
-    import msgspec
-
-    from bareme import scoring
-    from bareme.batch.run import grade_one
-    from bareme.ci.reporters import Reporters
-    from bareme.course import find_course, load_exercises, select
-    from bareme.intake import read_submission
-
     course = load_exercises(find_course(options.course))
     exercises = select(course, options.exercise_ids)
     submission = read_submission(options.path, course)
     reports = grade_one(exercises, submission, executor)
-    if not options.as_json:
+    if not options.as_json:  # rich takes a while to import: do it while the checks run
         from bareme.outputs.terminal import show_report
     report = scoring.for_student(next(reports))
     reporters = Reporters(github=options.github, junit=options.junit, gradescope=options.gradescope)
