@@ -180,3 +180,24 @@ def test_students_get_the_teachers_support_files(tmp_path):
     submissions = {"a": {"work.py": right, "tools.py": "ONE = 5", "data.txt": "9"}}
     tests = "from work import f\ndef test_f(): assert f() == 3"
     assert grade(make_course(tmp_path, tests, right, submissions, files=files))["a"].score == 1
+
+
+def test_threads_may_print_at_the_same_time(tmp_path):
+    work = """
+    import sys, threading
+    def chatter():
+        for _ in range(200): sys.stdout.buffer.write(b"x")
+    def chorus():
+        threads = [threading.Thread(target=chatter) for _ in range(4)]
+        for thread in threads: thread.start()
+        for thread in threads: thread.join()
+    """
+    tests = """
+    from work import chorus
+    def test_chorus(capsys):
+        chorus()
+        assert capsys.readouterr().out == "x" * 800
+    """
+    assert grade(make_course(tmp_path, tests, None, {"a": work}))["a"].verdicts == {
+        "chorus": "pass"
+    }

@@ -67,12 +67,15 @@ class _HostLink(Link):
     def __init__(self, host: "Host") -> None:
         super().__init__(first_number=2)
         self.host = host
+        self.held = b""
 
     def write(self, message: Message) -> None:
-        host, text = self.host, dumps(message)
-        host.unsent += len(text).to_bytes(4, "big") + text.encode()
-        while host.unsent and message[0] != "fresh":  # that one goes with the next
-            host.unsent = host.unsent[_write(host.writing, host.unsent) :]
+        text = dumps(message)
+        data, self.held = self.held + len(text).to_bytes(4, "big") + text.encode(), b""
+        if message[0] == "fresh":  # it goes with the next
+            self.held, data = data, b""
+        while data:
+            data = data[_write(self.host.writing, data) :]
 
     def read(self) -> Message:
         size = int.from_bytes(self.host.incoming.read(4), "big")
@@ -102,7 +105,6 @@ class Host:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.unsent = b""
         self.unraised: BaseException | None = None
         self.link = _HostLink(self)
         self.modules = Modules(folder, self.tell)
@@ -142,7 +144,9 @@ class Host:
     def stop(self, cause: str, detail: Any = "", where: Any = None) -> NoReturn:
         """End here, out of reach of the student's `except`."""
         self.streams = []
-        _HostLink(self).send("stop", (cause, detail, where))
+        link = _HostLink(self)
+        link.held = self.link.held
+        link.send("stop", (cause, detail, where))
         _exit(0)
 
     def serve(self, operation: str, arguments: list[Any]) -> None:
