@@ -9,6 +9,7 @@ import refactory_data
 from refactory_data import Question
 
 ROOT = Path(__file__).resolve().parents[1]
+_SUPPORT = ("ezTK.py", "trials.py")
 _SEARCH = """def search(x, seq):
     position = 0
     while position < len(seq) and seq[position] < x:
@@ -37,20 +38,21 @@ def search_class(question: Question, size: int) -> dict[str, str]:
 
 
 def _sample(name: str) -> dict[str, str]:
-    paths = (p for p in (ROOT / "submissions" / name).rglob("*") if p.suffix in (".py", ".md"))
+    folder = ROOT / name if name == "reference" else ROOT / "submissions" / name
+    paths = (path for path in folder.rglob("*") if path.suffix in (".py", ".md"))
     return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
-def builtin_class(size: int, mistakes: bool = False) -> dict[str, str]:
+def builtin_class(size: int, mistakes: bool = False, sample: str = "all-correct") -> dict[str, str]:
     """With `mistakes`, every other student has the files of a faulty sample over right ones."""
-    right = _sample("all-correct")
+    right = _sample(sample)
     faulty = "classic-mistakes syntax-error paid-once half-done print-for-return noisy-script"
     others = cycle([_sample(name) for name in (*faulty.split(), "always-equal", "endless-loop")])
     files = {}
     for number in range(size):
         work = right | (next(others) if mistakes and number % 2 else {})
         for name, text in work.items():
-            mark = f"\n# {number}\n" if name.endswith(".py") else ""
+            mark = f"\n# {number}\n" if name.endswith(".py") and name not in _SUPPORT else ""
             files[f"submissions/s{number:05}/{name}"] = text + mark
     return files
 

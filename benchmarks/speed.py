@@ -126,6 +126,11 @@ class Bench:
         self.against_p("Three exercises, right, one job (200)", partial(run, "--jobs=1"), 1 / 2)
         self.two_jobs(run)
 
+    def reference(self) -> None:
+        folder = self.folder(classes.builtin_class(200, sample="reference"))
+        timing = partial(grade, folder, *BUILTIN, "--no-cache", "--jobs=1")
+        self.against_p("Three exercises, the reference's answers (200)", timing, 1 / 2)
+
     def mistakes(self) -> None:
         mixed, right = (
             partial(grade, self.folder(files), *BUILTIN, "--no-cache", "--jobs=1", all_right=False)
@@ -205,7 +210,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["search", "builtin", "mistakes", "loops", "cold", "rivals", "scale", "regrade"]
+    parts = "search builtin reference mistakes loops cold rivals scale regrade".split()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--refactory", type=Path, metavar="DATA", help="the unpacked data.zip")
