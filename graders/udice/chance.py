@@ -4,8 +4,8 @@ By the Chernoff bound, an outcome of probability p has a share s of n independen
 n * divergence(s, p) > LIMIT at most 2 * exp(-LIMIT) of the time. With fewer than 100 such
 comparisons in all, a right die fails less than once in a billion.
 
-Most right dice show it sooner. By Ville's inequality, rolls ever become ODDS times likelier with
-the right weights than with those that made them at most once in ODDS.
+Most right dice show it sooner. By Ville's inequality, a wrong die's rolls ever become ODDS times
+likelier with the right weight than with its own at most once in ODDS.
 """
 
 from collections import Counter
