@@ -48,6 +48,8 @@ def is_memoryless(
         and _BUILTINS.isdisjoint(reader.stored - _HARMLESS)
         and not any(name.startswith("_") for name in (*reader.stored, *taken))
         and reader.loaded <= reader.stored | _HARMLESS
+        # In a later method's defaults, the name of a method means that method.
+        and reader.methods.isdisjoint({home, function, *reader.called, *reader.loaded, *_HARMLESS})
     )
 
 
@@ -58,9 +60,10 @@ class _Reader:
         self.home, self.function = home, function
         self.functions: dict[str, list[ast.FunctionDef]] = {}
         self.classes: set[str] = set()
+        self.methods: set[str] = set()
         self.stored: set[str] = set()
         self.loaded: set[str] = set()
-        self._called: list[str] = []
+        self.called: list[str] = []
 
     def top_level(self, node: ast.stmt) -> None:
         match node:
@@ -79,11 +82,11 @@ class _Reader:
                 self._read(node)
 
     def call(self, name: str) -> None:
-        if name not in (self.function, *self._called) and name not in _HARMLESS:
-            self._called.append(name)
+        if name not in (self.function, *self.called) and name not in _HARMLESS:
+            self.called.append(name)
 
     def follow_calls(self) -> None:
-        for name in self._called:  # grows as it goes
+        for name in self.called:  # grows as it goes
             if name not in self.functions or name in self.classes or name in _BUILTINS:
                 raise _NotPlain
             for function in self.functions[name]:
@@ -92,7 +95,8 @@ class _Reader:
                     self._read(node)
 
     def _member(self, node: ast.stmt) -> None:
-        if isinstance(node, ast.FunctionDef) and node.name not in _HARMLESS:
+        if isinstance(node, ast.FunctionDef):
+            self.methods.add(node.name)
             self._signature(node)
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             raise _NotPlain
