@@ -201,3 +201,13 @@ def test_threads_may_print_at_the_same_time(tmp_path):
     assert grade(make_course(tmp_path, tests, None, {"a": work}))["a"].verdicts == {
         "chorus": "pass"
     }
+
+
+def test_a_forbidden_name_may_be_used_in_any_form_of_main_block(tmp_path):
+    right = "def f(x): return x\n"
+    trial = right + "if __name__ in ['__main__']:\n    print(sorted([f(1)]))"
+    tests = "from work import f\ndef test_f(): assert f(1) == 1"
+    course = make_course(
+        tmp_path, tests, right, {"a": trial}, "[questions.ex]\nforbid = ['sorted']"
+    )
+    assert grade(course)["a"].score == 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bareme.definition import QuestionSpec
 from bareme.engine.feedback import locate
 from bareme.engine.program import Program
-from bareme.engine.syntax import Function, is_main_block, mentions
+from bareme.engine.syntax import Function, mentions
 from bareme.i18n import _
 from bareme.report import Check, Feedback
 
@@ -73,7 +73,8 @@ class _Code:
         for module in program.modules.values():
             for node in module.tree.body:
                 members = node.body if isinstance(node, ast.ClassDef) and defines else []
-                if not is_main_block(node) and not isinstance(node, ast.Assert):
+                is_main = isinstance(node, ast.If) and "__name__" in mentions(node.test)
+                if not is_main and not isinstance(node, ast.Assert):
                     every += [(module.name, part) for part in (node, *members)]
         roots = [program.find(path) for path in defines]
         self.parts = [part for part in every if part[1] in roots or not defines]

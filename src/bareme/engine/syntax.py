@@ -3,7 +3,6 @@
 import ast
 import warnings
 from collections.abc import Iterator
-from typing import TypeGuard
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -41,7 +40,3 @@ def mentions(node: ast.AST) -> set[str]:
     """The variables and attributes that a piece of code names."""
     named = (part for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute))
     return {part.id if isinstance(part, ast.Name) else part.attr for part in named}
-
-
-def is_main_block(node: ast.stmt) -> TypeGuard[ast.If]:
-    return isinstance(node, ast.If) and all(w in ast.unparse(node.test) for w in ("__name__", "=="))

@@ -8,7 +8,7 @@ from typing import Any
 
 from bareme.engine.memoryless import is_memoryless
 from bareme.engine.program import Module
-from bareme.engine.syntax import Function, call_at, is_main_block, mentions, parse, statements_in
+from bareme.engine.syntax import Function, call_at, mentions, parse, statements_in
 
 _LIBRARIES = ("doctest", "hypothesis", "pytest", "unittest")
 
@@ -124,7 +124,9 @@ class TestCode:
 def _flattened(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
     """Top-level statements, with those of the `__main__` block taken one by one too."""
     for node in body:
-        if is_main_block(node):
+        if isinstance(node, ast.If) and all(
+            w in ast.unparse(node.test) for w in ("__name__", "==")
+        ):
             yield from ((inner, True) for inner in node.body)
         else:
             yield node, False
