@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from bareme.display import show_number
+from bareme.display import show_number, status_names
 from bareme.exercise import Exercise
 from bareme.i18n import _, ngettext
 from bareme.outputs.summary import Summary
@@ -90,8 +90,9 @@ class ClassView:
         for title in (*ids, _("Total"), f"/{show_number(summary.scale)}"):
             table.add_column(plain(title), justify="right")
         table.add_column()
+        names = status_names()
         for row in summary.students[:_MAX_ROWS]:
-            state = _("Not graded") if row.ungraded else _("To be marked") if row.pending else ""
+            state = names["ungraded"] if row.ungraded else names["pending"] if row.pending else ""
             cells = [row.name.replace("\n", " "), *(show_number(row.exercises[id]) for id in ids)]
             cells += [
                 out_of(row.score, row.max_score),
