@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+import warm
+
 ROOT = Path(__file__).parents[1]
 SMALLEST = 'title = "Example"\nfiles = ["work.py"]\n'
 
@@ -18,15 +20,20 @@ def write(folder, files):
     return folder
 
 
-def bareme(*arguments, cwd=ROOT, **environment):
+def bareme(*arguments, cwd=ROOT, cold=False, **environment):
+    """A new process runs it if it is to be `cold`, or needs its own environment variables."""
+    arguments = list(map(str, arguments))
+    variables = os.environ | {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8"} | environment
+    if not cold and not environment:
+        return warm.run(arguments, cwd, variables)
     return subprocess.run(
-        [sys.executable, "-m", "bareme", *map(str, arguments)],
+        [sys.executable, "-m", "bareme", *arguments],
         cwd=cwd,
-        env=os.environ | {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8"} | environment,
+        env=variables,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=400,
+        timeout=warm.PATIENCE,
     )
 
 

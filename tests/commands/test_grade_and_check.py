@@ -23,7 +23,7 @@ def cached(marks):
 def test_check_exit_codes_and_json(course):
     assert bareme("check", cwd=course / "submissions/right").returncode == 0
     assert bareme("check", "submissions/half", "--min-score=50", cwd=course).returncode == 0
-    done = bareme("check", "submissions/half", "--min-score=51", "--json", cwd=course)
+    done = bareme("check", "submissions/half", "--min-score=51", "--json", cwd=course, cold=True)
     assert done.returncode == 1
     schema = json.loads((ROOT / "docs/report.schema.json").read_bytes())
     jsonschema.validate(json.loads(done.stdout), schema)

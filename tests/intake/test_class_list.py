@@ -2,10 +2,9 @@
 
 import csv
 import random
-import subprocess
-import sys
 
 import pytest
+from courses import bareme
 from intake.intake_samples import SHAPES, SHAPES_WRONG, STACK, codes, ods, write, xlsx, zipped
 
 from bareme.intake import find_submissions
@@ -55,7 +54,7 @@ def test_every_member_of_a_moodle_team_gets_its_mark_and_no_other(tmp_path, tiny
     files = {f"{reds}/dm.py": SHAPES + STACK, f"{blues}/dm.py": SHAPES_WRONG}
     write(tmp_path, {"class.zip": zipped(files), "list.csv": TEAM_WORKSHEET})
     command = ["grade", "class.zip", "--course", tiny_course, "--roster", "list.csv"]
-    subprocess.run([sys.executable, "-m", "bareme", *command], cwd=tmp_path, check=True)
+    assert bareme(*command, cwd=tmp_path).returncode == 0
     with (tmp_path / "reports/moodle-worksheet.csv").open(encoding="utf-8-sig") as file:
         assert [row["Grade"] for row in csv.DictReader(file)] == ["16.00", "4.00", "16.00", ""]
 

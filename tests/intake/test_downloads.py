@@ -2,13 +2,12 @@
 
 import csv
 import json
-import subprocess
-import sys
 import unicodedata
 from itertools import cycle, product
 from typing import NamedTuple
 
 import pytest
+from courses import bareme
 from intake.intake_samples import (
     PDF,
     RAR,
@@ -133,7 +132,7 @@ def test_from_the_download_to_the_gradebook(tmp_path, tiny_course, platform):
     source, out = tmp_path / "download.zip", tmp_path / "out"
     source.write_bytes(download)
     command = ["grade", source, "--course", tiny_course, "--out", out, "--lang", "en"]
-    run = subprocess.run([sys.executable, "-m", "bareme", *command], capture_output=True)
+    run = bareme(*command)
     assert run.returncode == 0, run.stderr
     assert source.read_bytes() == download
 

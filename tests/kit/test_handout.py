@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import zipfile
 from xml.etree import ElementTree
@@ -18,6 +17,7 @@ from ci.workflow_steps import (
     run_gitlab,
     script,
 )
+from courses import bareme
 
 SOLUTION = "def double(n):\n    return n + n\n"
 WORKFLOW = ".github/workflows/check.yml"
@@ -76,8 +76,7 @@ def handout(folder, *options, changes=None):
         if text is not None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
-    command = [sys.executable, "-m", "bareme", "handout", "kit", "--lang", "en", *options]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return bareme("handout", "kit", "--lang", "en", *options, cwd=folder)
 
 
 def files_in(folder):
