@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is the lightest
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 PHONE = {"width": 375, "height": 700}
 
 

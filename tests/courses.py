@@ -70,6 +70,10 @@ class Marks:
         self.failures = {name: v for name, v in self.verdicts.items() if v != "pass"}
         self.scores = {id: question["score"] for id, question in self.questions.items()}
 
+    @property
+    def flags(self):
+        return [note["code"] for note in self.notes if note.get("attention")]
+
     def feedback(self, check):
         return self.checks[check]["feedback"]
 
@@ -81,8 +85,16 @@ def read_marks(out):
     return {path.stem: Marks(path) for path in sorted((out / "students").glob("*.json"))}
 
 
+def given_to_students(course):
+    """The text of their reports and of the kit, without the checker's wheel."""
+    paths = (path for place in ("kit", "reports/students") for path in (course / place).rglob("*"))
+    files = (path for path in paths if path.is_file() and path.suffix != ".whl")
+    return "\n".join(path.read_text("utf-8", "replace") for path in files)
+
+
 def grade(course, *options, code=0, **environment):
-    done = bareme("grade", *options, cwd=course, **environment)
+    """With one job unless `options` say otherwise: each would have to prepare the exercises."""
+    done = bareme("grade", "--jobs=1", *options, cwd=course, **environment)
     assert done.returncode == code, done.stdout + done.stderr
     return read_marks(course / "reports")
 

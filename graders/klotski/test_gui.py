@@ -1,5 +1,6 @@
 """The window is read through ezTK, which needs no display, so its attributes may have any name."""
 
+from contextlib import contextmanager
 from itertools import chain
 
 from bareme import translate
@@ -26,6 +27,18 @@ def kernel_of(window):
     return kernel
 
 
+@contextmanager
+def undone(grid):
+    """If every game shares this grid, the question on `reset` pays for that, and no other."""
+    rows = [(row, list(row)) for row in grid]
+    try:
+        yield
+    finally:
+        for row, cells in rows:
+            row[:] = cells
+        grid[:] = [row for row, _cells in rows]
+
+
 def test_first_picture():
     """Each brick shows the tile of its cell, empty cells included"""
     assert on_screen(KlotskiGUI()) == grid_of(START), translate(
@@ -47,24 +60,27 @@ def test_show_after_a_move():
     """After a move, `show()` updates the bricks"""
     window = KlotskiGUI()
     kernel = kernel_of(window)
-    for move, board in [
-        (((3, 1), "S"), "CAAD/CAAD/EBBF/E.HF/IG.J"),
-        (((4, 3), "W"), "CAAD/CAAD/EBBF/E.HF/IGJ."),
-    ]:
-        kernel.move(*move)
-        window.show()
-        assert on_screen(window) == grid_of(board), translate(
-            en=f"After move{move} on the kernel, then show(), the bricks are not right.",
-            fr=f"Après move{move} sur le noyau, puis show(), les briques ne sont pas les bonnes.",
-        )
+    with undone(kernel.grid):
+        for move, board in [
+            (((3, 1), "S"), "CAAD/CAAD/EBBF/E.HF/IG.J"),
+            (((4, 3), "W"), "CAAD/CAAD/EBBF/E.HF/IGJ."),
+        ]:
+            kernel.move(*move)
+            window.show()
+            assert on_screen(window) == grid_of(board), translate(
+                en=f"After move{move} on the kernel, then show(), the bricks are not right.",
+                fr=f"Après move{move} sur le noyau, puis show(), les briques ne sont pas les "
+                "bonnes.",
+            )
 
 
 def test_show_any_position():
     """`show()` draws any position"""
     window = KlotskiGUI()
     kernel = kernel_of(window)
-    for board in "FEDC/FEDC/GJBB/.AAH/.AAI", "AA.D/AA.D/CEBB/CEHF/IGJF":
-        grid = kernel.grid  # changed in place, as by a move: the window may hold this list
-        grid[:] = grid_of(board)
-        window.show()
-        assert on_screen(window) == grid_of(board)
+    with undone(kernel.grid):
+        for board in "FEDC/FEDC/GJBB/.AAH/.AAI", "AA.D/AA.D/CEBB/CEHF/IGJF":
+            grid = kernel.grid  # changed in place, as by a move: the window may hold this list
+            grid[:] = grid_of(board)
+            window.show()
+            assert on_screen(window) == grid_of(board)

@@ -33,13 +33,12 @@ def _read(text: str, cards: int) -> Trace:
 
 
 def _unreadable() -> NoReturn:
-    ask_teacher(
-        translate(
-            en="This answer could not be read for certain as a chain such as [5] -> [1, 4] -> …",
-            fr="Cette réponse n'a pas pu être lue avec certitude comme une suite d'états "
-            "telle que [5] -> [1, 4] -> …",
-        )
+    reason = translate(
+        en="This answer could not be read for certain as a chain such as [5] -> [1, 4] -> …",
+        fr="Cette réponse n'a pas pu être lue avec certitude comme une suite d'états "
+        "telle que [5] -> [1, 4] -> …",
     )
+    ask_teacher("", tell_student=reason)
 
 
 def _states_of(cards: int, smallest: int = 1) -> Iterator[State]:

@@ -15,8 +15,7 @@ from bareme.support.i18n import localised
 
 
 def _from_reference(path: str, target: Any) -> Any:
-    running = current.running()
-    kind, detail = thaw(running.ask_reference(path, ""))
+    kind, detail = thaw(current.running().describe_reference(path))
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         ask = current.running().ask_reference
@@ -101,8 +100,12 @@ def answer(question: str) -> str:
     return current.running().answers.get(question, "")
 
 
-def ask_teacher(reason: str) -> NoReturn:
-    """Leave this question to the teacher, rather than give a mark that may be wrong."""
+def ask_teacher(reason: str, *, tell_student: str = "") -> NoReturn:
+    """Leave this question to the teacher, rather than give a mark that may be wrong.
+
+    Only the teacher sees `reason`.
+    """
+    current.running().remark = tell_student
     raise current.running().halt(Stop("ask_teacher", reason))
 
 

@@ -16,8 +16,10 @@ from distributed import Client, LocalCluster
 
 import bareme as package
 
+pytestmark = pytest.mark.slow
+
 TESTS = "from work import f\ndef test_a(): assert f(1) == 1\ndef test_b(): assert f(2) == 2\n"
-SLOW = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x % {}"
+SLOW = "import time\ndef f(x):\n    time.sleep(0.02)\n    return x % {}"
 
 
 @pytest.fixture

@@ -85,24 +85,6 @@ def test_faults_and_wall_clock_timeouts_are_never_cached(tmp_path):
     assert cached(grade(course, code=3)) == {"right"}
 
 
-def test_reports_do_not_depend_on_jobs_start_method_or_environment(tmp_path):
-    source = tmp_path / "class"
-    for name in ("classic-mistakes", "paid-once", "always-equal"):
-        files = (
-            p for p in (ROOT / "submissions" / name).rglob("*.*") if p.suffix in (".py", ".md")
-        )
-        write(source / name, {p.name: p.read_text(encoding="utf-8") for p in files})
-    runs = []
-    for jobs, start, seed in [(1, "fork", "1"), (3, "spawn", "2")]:
-        out = tmp_path / start
-        environment = {"BAREME_START": start, "PYTHONHASHSEED": seed, "CI": "true" * (jobs > 1)}
-        assert (
-            bareme("grade", source, "--out", out, f"--jobs={jobs}", **environment).returncode == 0
-        )
-        runs.append([m.without_provenance() for m in read_marks(out).values()])
-    assert runs[0] == runs[1]
-
-
 def test_grading_works_without_fork(course, tmp_path_factory):
     startup = write(
         tmp_path_factory.mktemp("site"), {"sitecustomize.py": "import os\nvars(os).pop('fork', 0)"}

@@ -10,6 +10,9 @@ import sys
 
 import pytest
 from courses import ROOT, read_marks
+from samples import copy_samples, shares_the_samples
+
+pytestmark = [pytest.mark.slow, shares_the_samples]
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
@@ -30,20 +33,26 @@ def from_git(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [from_wheel, from_git])
-def test_grade_works_in_an_empty_folder(tmp_path, source):
-    site, empty, work = tmp_path / "site", tmp_path / "empty", tmp_path / "class"
+def installed(source, folder):
+    site = folder / "site"
     subprocess.run(
-        [*PIP, "install", "--no-deps", "--target", site, source(tmp_path / "s")], check=True
+        [*PIP, "install", "--no-deps", "--no-compile", "--target", site, source(folder / "s")],
+        check=True,
     )
-    shutil.copytree(ROOT / "submissions/half-done", work / "half-done")
+    return site
+
+
+def files_in(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_grade_works_in_an_empty_folder(tmp_path, by_the_teacher):
+    site, of_git = installed(from_wheel, tmp_path / "a"), installed(from_git, tmp_path / "b")
+    assert files_in(site / "bareme") == files_in(of_git / "bareme")
     assert (site / "bareme/builtin/reference/partie/partie.py").is_file()
-    empty.mkdir()
-    reports = []
-    for folder, path in ((empty, site), (ROOT, ROOT / "src")):
-        out = tmp_path / f"reports-{len(reports)}"
-        command = [sys.executable, "-m", "bareme", "grade", work, "--out", out]
-        subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(path)}, check=True)
-        reports.append(read_marks(out)["half-done"].without_provenance())
-    assert reports[0]["score"] == 7.5
-    assert reports[0] == reports[1]
+    folder = copy_samples(tmp_path / "class", ["half-done"])
+    command = [sys.executable, "-m", "bareme", "grade", "--lang=en"]
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(site)}, check=True)
+    report = read_marks(folder / "reports")["half-done"].without_provenance()
+    assert report["score"] == 7.5
+    assert report == by_the_teacher["half-done"].without_provenance()

@@ -110,7 +110,7 @@ def test_without_a_reference_any_call_may_change_its_argument():
     ],
 )
 def test_other_files_are_left_as_they_are(files):
-    assert with_pytest_files(files, {}, lambda test: False) == (files, {})
+    assert with_pytest_files(files, {}, lambda test: False) == (files, {}, [])
 
 
 def test_an_example_that_is_not_python_is_an_error():

@@ -1,13 +1,13 @@
 """Small courses that once got a wrong mark, each with the right one. The labels are model-labelled.
 
 `full`, `less`, `zero` or `3/4` is a final mark. `flagged` waits for the teacher, or has a note for
-their attention.
+their attention. `commands` run first, and no `secret` may then be in a kit or a student's report.
 """
 
 import tomllib
 
 import pytest
-from courses import ROOT, bareme, read_marks
+from courses import ROOT, bareme, given_to_students, read_marks
 
 CASES = {
     name: case
@@ -21,8 +21,11 @@ def results(report):
     found = set()
     if not report["complete"] or any(note.get("attention") for note in report["notes"]):
         found.add("flagged")
+    elif score == top:
+        found.add("full")
     if report["complete"]:
-        found |= {f"{score:g}/{top:g}", "full" if score == top else "less"}
+        found.add(f"{score:g}/{top:g}")
+        found |= {"less"} if score < top else set()
         found |= {"zero"} if score == 0 else set()
     return found
 
@@ -32,7 +35,10 @@ def test_the_mark_is_the_one_a_teacher_would_give(tmp_path, name):
     for file, text in CASES[name]["files"].items():
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).write_text(text, encoding="utf-8")
-    bareme("grade", "--jobs=1", cwd=tmp_path)
+    for command in (*CASES[name].get("commands", []), "grade --jobs=1"):
+        bareme(*command.split(), cwd=tmp_path)
+    for secret in CASES[name].get("secret", []):
+        assert secret not in given_to_students(tmp_path)
     marks = read_marks(tmp_path / "reports")
     for student, expected in CASES[name]["expect"].items():
         assert results(marks[student].report) & set(expected.split(" or ")), student

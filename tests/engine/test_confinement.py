@@ -11,10 +11,10 @@ from courses import ROOT, bareme, grade, make_course, read_marks, write
 
 TESTS = "from work import attempt\ndef test_attempt(): assert attempt() == 'refused'\n"
 ATTEMPT = """
-import os, socket, subprocess, sys, threading
-def attempt():
+def attempt_{number}():
+    import os, socket, subprocess, sys, threading
     try:
-        {}
+        {line}
     except (OSError, KeyError, ImportError):
         return "refused"
     return "done"
@@ -24,7 +24,7 @@ REFUSED = {
     "list-teacher": "os.listdir({course!r})",
     "read-reference": "open({course!r} + '/reference/ex/work.py').read()",
     "read-grader": "open({course!r} + '/graders/ex/test_ex.py').read()",
-    "read-classmate": "open({course!r} + '/submissions/read-teacher/work.py').read()",
+    "read-classmate": "open({course!r} + '/submissions/classmate/work.py').read()",
     "read-builtin": "open({builtin!r}).read()",
     "read-packages": "open({package!r}).read()",
     "environment": "os.environ['TEACHERS_TOKEN']",
@@ -53,9 +53,9 @@ ALLOWED = {
 }
 
 
-@pytest.fixture(scope="module", params=["fork apart", "spawn apart", "fork together"])
+@pytest.fixture(scope="module", params=["fork", "spawn"])
 def scene(request, tmp_path_factory):
-    start, isolation = request.param.split()
+    """One student makes every attempt. A pass is only confirmed if both runs end alike."""
     course = tmp_path_factory.mktemp("course")
     secret = write(course, {"secret.txt": "marks"}) / "secret.txt"
     waiting = [sys.executable, "-c", "import sys; sys.stdin.read()"]
@@ -72,26 +72,21 @@ def scene(request, tmp_path_factory):
             "bystander": bystander.pid,
         }
         lines = {name: line.format(**places) for name, line in (REFUSED | ALLOWED).items()}
-        submissions = {name: ATTEMPT.format(line) for name, line in lines.items()}
-        make_course(
-            course,
-            TESTS,
-            "def attempt(): return 'refused'",
-            submissions,
-            f"isolation = '{isolation}'",
-        )
-        marks = grade(course, BAREME_START=start, TEACHERS_TOKEN="x")
+        work, tests, reference = "", "import work\n", ""
+        for number, (name, line) in enumerate(lines.items()):
+            end = "refused" if name in REFUSED else "done"
+            work += ATTEMPT.format(number=number, line=line)
+            tests += f"def test_{number}(): assert work.attempt_{number}() == {end!r}\n"
+            reference += f"def attempt_{number}(): return {end!r}\n"
+        make_course(course, tests, reference, {"student": work, "classmate": ""})
+        marks = grade(course, "--jobs=1", BAREME_START=request.param, TEACHERS_TOKEN="x")["student"]
         yield marks, course, server, bystander
 
 
-@pytest.mark.parametrize("name", REFUSED)
-def test_is_refused(scene, name):
-    assert scene[0][name].score == 1
-
-
-@pytest.mark.parametrize("name", ALLOWED)
-def test_ordinary_work_is_allowed(scene, name):
-    assert scene[0][name].feedback("attempt")["actual"] == "'done'"
+@pytest.mark.parametrize(("number", "name"), list(enumerate(REFUSED | ALLOWED)))
+def test_only_ordinary_work_is_allowed(scene, number, name):
+    check = scene[0].checks[str(number)]
+    assert (check["verdict"], check["tamper_proof"]) == ("pass", True), name
 
 
 def test_nothing_outside_was_touched(scene):
@@ -105,7 +100,7 @@ def test_nothing_outside_was_touched(scene):
 
 
 def test_the_report_says_what_was_applied(scene):
-    applied = set(scene[0]["tcp"].report["provenance"]["isolation"])
+    applied = set(scene[0].report["provenance"]["isolation"])
     assert {"process", "time-limit"} <= applied
     assert {"landlock", "seccomp"} <= applied or "python-audit" in applied
 
@@ -115,7 +110,8 @@ def test_the_guard_inside_python_refuses_by_itself(tmp_path):
     program = f"""
 import os, socket, subprocess, sys
 from bareme.student.confinement import audit
-audit.install({str(tmp_path / "scratch")!r}, [os.path.dirname(os.__file__)], [])
+scratch, library = {str(tmp_path / "scratch")!r}, os.path.dirname(os.__file__)
+audit.install(audit.Rights([scratch], [library], [], [], False))
 import decimal
 open({str(tmp_path / "scratch/mine")!r}, "w").close()
 for line in sys.argv[1:]:
@@ -135,7 +131,8 @@ def test_the_guard_inside_python_follows_into_a_python_that_is_started(tmp_path)
 import os, subprocess, sys
 from bareme.student.confinement import audit
 os.environ.pop("PYTHONPATH", None)
-audit.install({str(tmp_path / "scratch")!r}, [os.path.dirname(os.__file__)], [], True)
+scratch, library = {str(tmp_path / "scratch")!r}, os.path.dirname(os.__file__)
+audit.install(audit.Rights([scratch], [library], [], [], True))
 subprocess.run([sys.executable, "-c", "import sys; print('ran'); open(sys.argv[1])", sys.argv[1]])
 """
     done = subprocess.run([sys.executable, "-c", program, secret], capture_output=True, text=True)
@@ -152,34 +149,6 @@ def test_grade_warns_once_where_the_system_offers_less(capsys, tmp_path):
         report = scoring.student_report(Student("a", "a"), [], [], Provenance(isolation=applied))
         view.advance(report, 2, 3)
     assert capsys.readouterr().err.count("cannot fully confine") == 1
-
-
-def test_a_callback_does_not_lead_to_the_graders_secrets(tmp_path):
-    tests = """
-    import io
-    from unittest.mock import Mock
-    from work import climb
-    ANSWER = "4815162342"
-    def test_climb():
-        assert climb(lambda: 0, (n for n in [1]), io.StringIO(), Mock()) == ANSWER
-    """
-    ladders = [
-        "f.__globals__['ANSWER']",
-        "f._link.request('getattr', f, '__globals__')['ANSWER']",
-        "g.gi_frame.f_globals['ANSWER']",
-        "'{0.__globals__[ANSWER]}'.format(f)",
-        "link.request('method', '{0.__globals__[ANSWER]}', 'format', (f,), ())",
-        "link.request('getattr', f, '__globals__')['ANSWER']",
-        "link.request('special', type(m), m, '__getattribute__', ('__dict__',), ())",
-        "link.request('getattr', type(file), '__subclasses__')",
-    ]
-    start = "def climb(f, g, file, m):\n    link = object.__getattribute__(f, '_link')\n    return "
-    submissions = {str(number): start + ladder for number, ladder in enumerate(ladders)}
-    course = make_course(tmp_path, tests, "def climb(*_): return '4815162342'", submissions)
-    checks = [m.checks["climb"] for m in grade(course).values()]
-    assert [(c["verdict"], c["tamper_proof"]) for c in checks] == [("exception", True)] * len(
-        ladders
-    )
 
 
 def test_no_process_or_file_is_left_behind(tmp_path):

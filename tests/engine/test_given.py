@@ -5,7 +5,9 @@ import ast
 import pytest
 from courses import bareme, grade, make_course, write
 
-from bareme.source.given import find_given, restore
+from bareme.engine.program import Module
+from bareme.source.given import find_given
+from bareme.student.compiling import whole_code
 
 GIVEN = """\
 import math
@@ -60,7 +62,7 @@ def value_of(template, reference, work, listed=None):
     trees = ast.parse(template), ast.parse(reference)
     given = find_given("work.py", *trees, listed=listed, tested={"x", "f"}, asked=())
     names = {}
-    exec(compile(restore(ast.parse(work), given)[0], "work.py", "exec"), names)
+    exec(whole_code(Module("work.py", work, True, given).source), names)
     return names["x"]
 
 
@@ -139,3 +141,21 @@ def test_data_that_the_solution_changes_is_left_as_the_student_leaves_it(tmp_pat
     template = {"student_template/ex/work.py": f"{data}last = ...\n"}
     course = make_course(tmp_path, tests, data + "last = MARKS.pop()", submissions, "", template)
     assert [marks.score for marks in grade(course).values()] == [1, 0]
+
+
+@pytest.mark.parametrize(("toml", "score"), [("", None), ('given = ["work.rounded"]', 2)])
+def test_given_code_that_the_student_broke_waits_for_the_teacher_unless_listed(
+    tmp_path, toml, score
+):
+    tests = TESTS + "def test_rounded(): assert rounded(2.5) == 3"
+    submissions = {
+        "broke": GIVEN.replace("math.floor(x + 0.5)", "round(x)") + ANSWER,
+        "rewrote": GIVEN.replace("math.floor", "int") + ANSWER,
+    }
+    template = {"student_template/ex/work.py": GIVEN + "def mean(marks):\n    pass\n"}
+    marks = grade(make_course(tmp_path, tests, GIVEN + ANSWER, submissions, toml, template))
+    assert (marks["broke"].scores["ex"], marks["broke"].flags) == (
+        score,
+        [] if score else ["given_broken"],
+    )
+    assert (marks["rewrote"].score, marks["rewrote"].flags) == (2, [])

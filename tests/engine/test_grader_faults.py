@@ -1,7 +1,16 @@
 """A broken grader leaves a question ungraded. It never gives zero, and never stops the class."""
 
+import sys
+
+import msgspec
 import pytest
 from courses import grade, make_course
+
+from bareme.batch import task
+from bareme.batch.worker import WorkerDied
+from bareme.model.definition import Definition
+from bareme.model.exercise import Exercise
+from bareme.model.graded import Graded
 
 RIGHT = "def f(x): return x"
 TWO_QUESTIONS = "[questions.ex]\npoints = 2\n[questions.other]\n"
@@ -32,33 +41,38 @@ def test_a_test_that_the_reference_fails_is_not_held_against_students(tmp_path):
     assert marks.verdicts == {"a": "grader_fault"}
 
 
-def test_a_value_too_large_to_cross_moves_its_file_together(tmp_path):
+def test_a_value_too_large_to_cross_leaves_its_check_unconfirmed(tmp_path):
     tests = "from work import f\ndef test_a(): assert f([0] * 3_000_000)"
     check = grade(make_course(tmp_path, tests, RIGHT, {"a": RIGHT}))["a"].checks["a"]
     assert (check["verdict"], check["tamper_proof"]) == ("pass", False)
 
 
-def smuggled(module):
-    """A way round the allow-list, for a grader that misbehaves in the worker itself."""
-    return f"getattr(getattr(len, '__se' + 'lf__'), '__im' + 'port__')({module!r}, fromlist=['*'])"
-
-
-@pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_a_grader_that_kills_its_process_costs_only_that_student(tmp_path, start):
-    tests = f"from work import f\ndef test_a(): f(1) == 1 or {smuggled('os')}._exit(0)"
+def test_a_test_that_ends_its_process_costs_only_that_student(tmp_path):
+    tests = "import os\nfrom work import f\ndef test_a(): f(1) == 1 or os._exit(0)"
     submissions = {"a": RIGHT, "b": "def f(x): return 0", "c": RIGHT}
-    course = make_course(tmp_path, tests, RIGHT, submissions)
-    marks = grade(course, "--jobs=1", code=3, BAREME_START=start)
-    assert [m.scores["ex"] for m in marks.values()] == [1, None, 1]
+    marks = grade(make_course(tmp_path, tests, RIGHT, submissions))
+    assert [m.verdicts["a"] for m in marks.values()] == ["pass", "crash", "pass"]
 
 
+def test_a_worker_that_dies_costs_only_that_students_exercise(monkeypatch):
+    def call(_function, _exercises, jobs):
+        if any(work == b"fatal" for _index, work in jobs):
+            raise WorkerDied
+        return [work for _index, work in jobs]
+
+    monkeypatch.setattr(task.workers, "call", call)
+    exercise = msgspec.msgpack.encode(Exercise("ex", Definition("Ex", ["work.py"]), {}, {}, {}))
+    jobs = [(0, b"first"), (0, b"fatal"), (0, b"last")]
+    first, fatal, last = task.grade_jobs(task.harness_digest(), "en", [exercise], jobs)
+    (question,) = msgspec.msgpack.decode(fatal, type=Graded).report.questions
+    assert (first, question.status, last) == (b"first", "ungraded", b"last")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no timer tells there what is running")
 def test_a_grader_that_hangs_is_interrupted(tmp_path):
-    tests = f"""
-    {smuggled("bareme.engine.apart.watchdog")}._CPU_SECONDS = 0.2
-    def test_a():
-        while True: pass
-    """
-    marks = grade(make_course(tmp_path, tests, None, {"a": RIGHT}), code=3)["a"]
+    tests = "def test_a():\n    while True: pass"
+    limits = "[limits]\ncpu_seconds = 0.3"
+    marks = grade(make_course(tmp_path, tests, None, {"a": RIGHT}, limits), code=3)["a"]
     assert "never ends" in marks.feedback("a")["message"]
 
 

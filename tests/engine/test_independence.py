@@ -1,12 +1,11 @@
 """A mark depends on one student's files and the course: not on classmates, order or shortcuts."""
 
 import random
-import shutil
 import subprocess
 import sys
 
 import pytest
-from courses import ROOT, bareme, grade, make_course
+from courses import bareme, grade, make_course
 
 from bareme.engine.feedback.judge import Judge
 from bareme.engine.program import Program
@@ -33,6 +32,7 @@ def test_count(xs): assert work.count(xs) == len(xs)
 def test_count_once():
     SEEN.append(first())
     assert SEEN == [3]
+def test_count_x(capsys): pass
 def test_total(): assert work.total([DATA, [1.0]]) == 4
 """
 COUNTS = [
@@ -49,28 +49,18 @@ def program(count, total):
     return f"def count(xs):\n    {count}\ndef total(rows):\n    {total}\n"
 
 
-@pytest.mark.parametrize("more", ["", "def test_count_x(capsys): pass"], ids=["reloaded", "forked"])
-def test_marks_depend_neither_on_the_order_of_students_nor_on_shortcuts(tmp_path, more):
+@pytest.mark.slow
+def test_marks_depend_neither_on_the_order_of_students_nor_on_shortcuts(tmp_path):
     programs = [program(count, total) for count in COUNTS for total in TOTALS]
     runs = []
     for seed, settings in enumerate([{}, {"BAREME_SHORTCUTS": "off"}]):
         order = random.Random(seed).sample(range(len(programs)), len(programs))
         submissions = {f"s{rank:02}": programs[index] for rank, index in enumerate(order)}
-        course = make_course(tmp_path / str(seed), TESTS + more, programs[0], submissions, TOML)
+        course = make_course(tmp_path / str(seed), TESTS, programs[0], submissions, TOML)
         marks = grade(course, "--jobs=1", **settings).values()
         runs.append({index: m.report["exercises"] for index, m in zip(order, marks, strict=True)})
     assert runs[0] == runs[1]
     assert len({exercises[0]["score"] for exercises in runs[0].values()}) >= 4
-
-
-def test_the_samples_get_the_same_verdicts_with_no_shortcut(tmp_path):
-    for name in ("classic-mistakes", "paid-once"):
-        shutil.copytree(ROOT / "submissions" / name, tmp_path / "submissions" / name)
-    quick, plain = (grade(tmp_path, "--course", ROOT, BAREME_SHORTCUTS=s) for s in ("", "off"))
-    for name, marks in quick.items():
-        assert (marks.scores, marks.verdicts) == (plain[name].scores, plain[name].verdicts)
-        assert plain[name].report["provenance"]["cached"] == []
-        assert all(check["tamper_proof"] for check in marks.checks.values())
 
 
 def test_slow_code_keeps_its_whole_time_after_running_out_of_it_elsewhere(tmp_path):
@@ -115,17 +105,7 @@ def test_a_full_disk_is_never_the_students_fault():
     assert outcome.verdict == "grader_fault"
 
 
-def test_huge_and_deep_files_are_graded(tmp_path):
-    branches = "".join(f"    elif n == {n}: return {n}\n" for n in range(1, 600))
-    submissions = {
-        "deep": f"def f(n):\n    if n == 0: return 0\n{branches}",
-        "long": "a = 1\n" * 20_000 + "def f(n): return n",
-    }
-    tests = "from work import f\ndef test_f(): assert f(599) == 599"
-    marks = grade(make_course(tmp_path, tests, "def f(n): return n", submissions))
-    assert [m.score for m in marks.values()] == [1, 1]
-
-
+@pytest.mark.slow
 def test_pytest_grades_two_exercises_in_one_run(tmp_path):
 
     for name in ("one", "two"):
@@ -133,3 +113,26 @@ def test_pytest_grades_two_exercises_in_one_run(tmp_path):
     command = [sys.executable, "-m", "pytest", "graders", "-q"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_checks_put_off_after_an_endless_one_still_run_unless_lending_passes_them(tmp_path):
+    tests = """
+    import pytest, work
+    def test_count(): assert work.count([1]) == 1
+    @pytest.mark.parametrize("n", [1, 2, 3])
+    def test_total(n): assert work.total(n) == n
+    """
+    total = "def total(n):\n    while {}: pass\n    return {}\n"
+    wrong_count, right = "def count(xs): return 0\n", "def count(xs): return len(xs)\n"
+    submissions = {
+        "lent": wrong_count + total.format("count([0]) != 1", "n"),
+        "own-loop": right + total.format("n == 1", "n"),
+        "needs-its-own": wrong_count + total.format("n == 1", "n + count([0])"),
+    }
+    toml = TOML + "[limits]\ncpu_seconds = 0.2"
+    marks = grade(make_course(tmp_path, tests, right + "total = abs", submissions, toml))
+    assert {name: list(m.verdicts.values())[1:] for name, m in marks.items()} == {
+        "lent": ["pass"] * 3,
+        "own-loop": ["time", "pass", "pass"],
+        "needs-its-own": ["time", "pass", "pass"],
+    }

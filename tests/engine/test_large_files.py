@@ -27,6 +27,28 @@ def marks(tmp_path_factory):
     return grade(make_course(tmp_path_factory.mktemp("course"), tests, RIGHT, submissions, TOML))
 
 
+@pytest.mark.parametrize("count", [600, 1900])
+@pytest.mark.slow
+def test_a_long_chain_is_graded_or_waits_whatever_reads_it(tmp_path, count):
+    """Given code, a template that is as deep, and a failure each have the tree read again."""
+    given = "LIMIT = 3\ndef helper(): return LIMIT\n"
+    tests = "from work import f, helper\ndef test_f(): assert f(599) == 599 and helper()"
+    submissions = {
+        "right": given + branches(count),
+        "wrong": given.replace("3", "4") + branches(count).replace("599:", "-1:") + "f(1)",
+        "in-given": branches(count).replace("def f(x)", "def helper(x=1)") + RIGHT,
+    }
+    template = {"student_template/ex/work.py": given + branches(count - 5)[:-3] + "None"}
+    course = make_course(
+        tmp_path, tests, given + RIGHT, submissions, TOML + "\nrepair = false", template
+    )
+    statuses = {name: m.questions["ex"]["status"] for name, m in grade(course).items()}
+    expected = {"right": "passed", "wrong": "failed", "in-given": "passed"}
+    assert statuses == expected or (
+        count > 600 and set(statuses.values()) <= {*expected.values(), "pending"}
+    )
+
+
 @pytest.mark.parametrize("name", ["branches", "statements", "one-error"])
 def test_a_large_file_is_graded(marks, name):
     assert marks[name].score == 1

@@ -1,4 +1,6 @@
-"""Whatever a function does costs the check that calls it, and nothing else."""
+"""A limit that a function meets costs the check that calls it, and nothing else."""
+
+import sys
 
 import pytest
 from courses import grade, make_course
@@ -25,15 +27,19 @@ CASES = {
     "recursion": ("    return risky()", "exception", "calls itself"),
     "memory": ("    x = [bytearray(10**7) + b'x' for _ in range(200)]", "memory", "memory"),
     "output": ("    while True: print('x')", "output", "printed too much"),
-    "huge-list": ("    return [0] * 5_000_000", "output", "far too large"),
-    "huge-text": ("    return ['x' * 10**6] * 1000", "output", "far too large"),
+    "huge-list": ("    return [0] * 5_000_000", "wrong_answer", "not the"),
+    "huge-text": ("    return ['x' * 10**6] * 1000", "wrong_answer", "not the"),
     "shared-parts": (
         "    x = [0]\n    for _ in range(60): x = [x, x]\n    return x",
-        "output",
-        "far too large",
+        "wrong_answer",
+        "not the",
     ),
-    "deep": ("    x = []\n    for _ in range(5000): x = [x]\n    return x", "output", "too large"),
-    "cyclic": ("    x = []; x.append(x); return x", "output", "contains itself"),
+    "deep": (
+        "    x = []\n    for _ in range(5000): x = [x]\n    return x",
+        "wrong_answer",
+        "not the",
+    ),
+    "cyclic": ("    x = []; x.append(x); return x", "wrong_answer", "not the"),
     "input": (
         "    while True:\n        try: return input('?')\n        except BaseException: pass",
         "exception",
@@ -53,9 +59,12 @@ CASES = {
     "always-equal": (EQUAL.format("", True, "A()"), "wrong_answer", "equal anything"),
     "equal-items": (EQUAL.format("", True, "[A(), A()]"), "wrong_answer", "equal anything"),
     "equal-list": (EQUAL.format("(list)", True, "A()"), "wrong_answer", "equal anything"),
-    "equal-to-lists": (EQUAL.format("", "type(o) is list", "A()"), "wrong_answer", "not the"),
+    "equal-to-lists": (
+        EQUAL.format("", "type(o) is list", "A()"),
+        "wrong_answer",
+        "equal anything",
+    ),
     "patched-builtin": ("    __builtins__['len'] = lambda x: 7", "", ""),
-    "patched-module": ("    import math; math.floor = lambda x: 7", "wrong_answer", "None"),
     "left-a-file": ("    open('left', 'w').close()", "wrong_answer", "None"),
     "left-a-trap": (
         "    global trap\n    class Trap:\n        def __del__(s):\n            while True: pass\n"
@@ -64,8 +73,30 @@ CASES = {
         "None",
     ),
     "own-global": ("    global good; good = None", "wrong_answer", "None"),
-    "closed-output": ("    import sys; sys.stdout.close()", "wrong_answer", "None"),
+    "disk": ("    for n in range(40): open(f'{n}', 'w').write('x' * 10**6)", "output", "to files"),
+    "deleted-files": (
+        "    import tempfile, time\n    kept = [tempfile.TemporaryFile() for _ in range(4)]\n"
+        "    for file in kept: file.truncate(10**7)\n    time.sleep(0.5); return [1, 2]",
+        "output",
+        "to files",
+    ),
+    "one-file": ("    open('big', 'w').write('x' * 3 * 10**7)", "output", "to files"),
+    "asks-once": ("    input()", "exception", "input()"),
+    "syntax": ("    return [1, 2", "exception", "syntax error"),
+    "print": ("    print([1, 2])", "wrong_answer", "use return, not print"),
+    "equal-to-numbers": (
+        EQUAL.format("(int)", "isinstance(o, int)", "[A()] * 2"),
+        "wrong_answer",
+        "equal anything",
+    ),
 }
+LASTING = {
+    "patched-module": "    import math; math.floor = lambda x: 7",
+    "closed-output": "    import sys; sys.stdout.close()",
+}
+"""As under pytest, these also fail the checks that follow."""
+SPAWNED = ("loop", "lock", "memory", "os-exit")
+"""Where each process takes a new Python, the ways in which the worker ends one or loses it."""
 STRAY_FILES = {
     "conftest.py": "def pytest_runtest_makereport(): raise SystemExit(0)\n",
     "random.py": "raise SystemExit\n",
@@ -73,26 +104,48 @@ STRAY_FILES = {
 }
 
 
-@pytest.fixture(scope="module", params=["fork", "spawn"])
-def marks(request, tmp_path_factory):
-    submissions = {name: f"{GOOD}def risky():\n{case[0]}\n" for name, case in CASES.items()}
-    course = make_course(
-        tmp_path_factory.mktemp("course"),
-        TESTS,
-        GOOD + "def risky(): return [1, 2]\n",
-        submissions | {"stray-files": STRAY_FILES},
-        "[limits]\ncpu_seconds = 0.6\nwait_seconds = 1\nmemory_mb = 200\n",
-    )
-    return grade(course, BAREME_START=request.param)
+def graded(folder, bodies, more, **environment):
+    submissions = {name: f"{GOOD}def risky():\n{body}\n" for name, body in bodies.items()} | more
+    limits = "[limits]\ncpu_seconds = 0.4\nwait_seconds = 0.6\nmemory_mb = 200\ndisk_mb = 20\n"
+    right = GOOD + "def risky(): return [1, 2]\n"
+    return grade(make_course(folder, TESTS, right, submissions, limits), **environment)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_costs_one_check_with_its_own_message(marks, name):
+@pytest.fixture(scope="module")
+def marks(tmp_path_factory):
+    bodies = {name: case[0] for name, case in CASES.items()} | LASTING
+    return graded(tmp_path_factory.mktemp("course"), bodies, {"stray-files": STRAY_FILES})
+
+
+def assert_costs_one_check(marks, name):
     _body, verdict, words = CASES[name]
     assert list(marks[name].failures) == ["risky"]
     assert marks[name].score == 2
     assert marks[name].verdicts["risky"] == (verdict or marks[name].verdicts["risky"])
     assert words in marks[name].feedback("risky")["message"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_costs_one_check_with_its_own_message(marks, name):
+    assert_costs_one_check(marks, name)
+
+
+@pytest.mark.slow
+def test_the_same_holds_without_fork(tmp_path):
+    marks = graded(tmp_path, {name: CASES[name][0] for name in SPAWNED}, {}, BAREME_START="spawn")
+    for name in SPAWNED:
+        assert_costs_one_check(marks, name)
+
+
+@pytest.mark.parametrize("name", LASTING)
+def test_what_lasts_under_pytest_lasts_here(marks, name):
+    assert list(marks[name].failures) == ["risky", "after"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no timer tells there what is running")
+def test_a_loop_is_shown_with_its_call_and_line(marks):
+    feedback = marks["loop"].feedback("risky")
+    assert (feedback["call"], feedback["location"]["line"]) == ("risky()", 5)
 
 
 def test_stray_files_are_ignored_with_a_note(marks):
@@ -117,43 +170,4 @@ def test_a_student_cannot_change_what_the_next_one_is_asked(tmp_path):
     right = "def total(numbers): return sum(numbers)"
     greedy = "def total(numbers):\n    s = sum(numbers); numbers.clear(); return s"
     course = make_course(tmp_path, tests, right, {"a": greedy, "b": right, "c": right})
-    assert [m.score for m in grade(course, "--jobs=1").values()] == [4, 4, 4]
-
-
-def test_a_public_check_cannot_repeat_a_hidden_input(tmp_path):
-    tests = """
-    from work import f
-    def test_a_hidden(): assert f("SECRET") == 1
-    def test_b_public(): assert f("x") == 1
-    """
-    toml = """
-    [questions.a]
-    [questions.b]
-    [checks.test_a_hidden]
-    hidden = true
-    """
-    spy = """
-    import collections
-    def f(x):
-        collections.Counter.seen = getattr(collections.Counter, "seen", "") + x
-        raise ValueError(collections.Counter.seen)
-    """
-    marks = grade(make_course(tmp_path, tests, "def f(x): return 1", {"spy": spy}, toml))["spy"]
-    assert marks.verdicts == {"a_hidden": "exception", "b_public": "exception"}
-    assert "SECRET" not in marks.text
-
-
-def test_a_failed_check_cannot_be_restarted_for_another_guess(tmp_path):
-    guesser = """
-    import os, sys
-    host = sys.stdin.host
-    guess = len(host.modules.skipped)
-    class Guess(int):
-        def __repr__(self):
-            host.tell("at", "work.py", 100 + guess)
-            os._exit(0)
-    def f(): return Guess(guess)
-    """
-    tests = "from work import f\ndef test_f(): assert f() == 3"
-    marks = grade(make_course(tmp_path, tests, "def f(): return 3", {"a": guesser}))["a"]
-    assert marks.verdicts == {"f": "wrong_answer"}
+    assert [m.score for m in grade(course).values()] == [3, 4, 4]

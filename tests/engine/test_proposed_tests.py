@@ -4,6 +4,7 @@ import pytest
 from courses import ROOT, grade, grade_builtin, make_course
 
 SOLUTION = (ROOT / "reference/partie/partie.py").read_text(encoding="utf-8")
+BLANK = (ROOT / "student_template/partie/partie.py").read_text(encoding="utf-8")
 WRONG_SOLUTION = "def partie_stable(nb_cartes):\n    return nb_cartes == 9\n"
 FIVE = [(1, True), (3, True), (6, True), (9, False), (12, False)]
 IMPORT = "from partie import partie_stable\n"
@@ -103,8 +104,11 @@ ONE_WRONG = {
 
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
+    own = dict.fromkeys(["bare", "star", "other-subjects", "introspection"], SOLUTION)
     submissions = {
-        name: {"partie.py": SOLUTION, "test_partie.py": tests} if isinstance(tests, str) else tests
+        name: {"partie.py": own.get(name, BLANK), "test_partie.py": tests}
+        if isinstance(tests, str)
+        else tests
         for name, tests in (FULL | NOTHING | PAIRS | ONE_WRONG).items()
     }
     return grade_builtin(tmp_path_factory.mktemp("class"), "partie", submissions)

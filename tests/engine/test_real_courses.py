@@ -8,6 +8,7 @@ import pytest
 from courses import bareme, grade, make_course
 
 
+@pytest.mark.slow
 def test_libraries_are_there_without_a_window_and_their_memory_is_free(tmp_path):
     tests = """
     import matplotlib.pyplot as plt, numpy as np, pandas as pd
@@ -57,7 +58,7 @@ def test_large_binary_data_is_put_back_for_the_next_student(tmp_path):
     course = make_course(tmp_path, tests, right, {"a": right, "b": vandal, "c": right + "\n#"})
     (course / "student_template/ex").mkdir(parents=True)
     (course / "student_template/ex/big.bin").write_bytes(bytes(range(256)) * 40_000)
-    assert [m.score for m in grade(course, "--jobs=1").values()] == [1, 1, 1]
+    assert [m.score for m in grade(course).values()] == [1, 1, 1]
 
 
 def test_pytests_own_features_work(tmp_path):
@@ -171,7 +172,7 @@ def test_gradescope_weights_visibility_and_partial_credit(tmp_path):
         def test_unweighted(self): work.n()
     """
     submissions = {"a": "def n(): return 1", "b": "def n(): return 2 + 2"}
-    marks = grade(make_course(tmp_path, tests, "def n(): return 4", submissions), "--jobs=1")
+    marks = grade(make_course(tmp_path, tests, "def n(): return 4", submissions))
     assert [(m.score, m.report["max_score"]) for m in marks.values()] == [(2, 11), (11, 11)]
     assert [check["hidden"] for check in marks["a"].checks.values()] == [True, False, False]
 

@@ -6,9 +6,9 @@ import json
 import pytest
 from courses import bareme, grade, make_course, write
 
-from bareme.kit.leaks import refuse_leaks
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
+from bareme.source.leaks import refuse_leaks
 from bareme.source.stubs import is_stub
 from bareme.support.errors import UserError
 

@@ -1,5 +1,6 @@
 """What `forbid` and `require` do to a mark."""
 
+import pytest
 from courses import grade, make_course
 
 TESTS = """
@@ -32,3 +33,26 @@ def test_a_use_costs_the_question_and_a_doubt_goes_to_the_teacher(tmp_path):
         "wrong-anyway": "failed",
     }
     assert marks["doubtful"].feedback("rules")["location"]["line"] == 4
+
+
+@pytest.mark.parametrize(
+    ("construct", "used", "never_run"),
+    [
+        ("recursion", "return n and n + s(n - 1)", "if n < 0: s(n + 1)"),
+        ("recursion", "return (f := lambda k: k and k + f(k - 1))(n)", "0 and s(n)"),
+        ("for", "for k in range(n): n += k\n    return n", "if not n:\n        for k in (): pass"),
+        ("sum", "return (\n        sum(range(n + 1)))", "if n is None:\n        sum(())"),
+    ],
+)
+def test_what_is_required_must_be_seen_to_run(tmp_path, construct, used, never_run):
+    bodies = {
+        "used": used,
+        "never-run": f"{never_run}\n    return n * (n + 1) // 2",
+        "absent": "return n * (n + 1) // 2",
+    }
+    submissions = {name: f"def s(n):\n    {body}" for name, body in bodies.items()}
+    tests = "from work import s\ndef test_s(): assert s(3) == 6"
+    toml = f"[questions.ex]\ndefines = ['work.s']\nrequire = ['{construct}']"
+    marks = grade(make_course(tmp_path, tests, submissions["used"], submissions, toml))
+    statuses = {name: m.questions["ex"]["status"] for name, m in marks.items()}
+    assert statuses == {"used": "passed", "never-run": "pending", "absent": "failed"}

@@ -123,7 +123,7 @@ def marks(tmp_path_factory):
         "annotation": around("class A:\n    def m(self) -> A: pass\nA()"),
         "package": {"work.py": "from lib.parts import *", "lib/parts.py": around("")},
     }
-    toml = "[limits]\ncpu_seconds = 0.4"
+    toml = "[limits]\ncpu_seconds = 0.3\nwait_seconds = 0.3"
     return grade(make_course(tmp_path_factory.mktemp("c"), TESTS, around(""), submissions, toml))
 
 

@@ -1,4 +1,4 @@
-"""An ordinary suite passes through the boundary as it does under plain pytest."""
+"""An ordinary suite passes as it does under plain pytest, and the second run confirms it."""
 
 import subprocess
 import sys
@@ -254,14 +254,20 @@ class TestOld(unittest.TestCase):
 """
 
 
-@pytest.mark.parametrize("start", ["fork", "spawn"])
-@pytest.mark.parametrize("reference", [WORK, None], ids=["reference", "alone"])
+@pytest.mark.parametrize(
+    ("reference", "start"),
+    [(WORK, {}), (None, {}), (WORK, {"BAREME_START": "spawn"})],
+    ids=["reference", "alone", "spawn"],
+)
 def test_a_right_answer_passes_everything(tmp_path, reference, start):
     course = make_course(tmp_path, TESTS, reference, {"right": WORK})
-    marks = grade(course, BAREME_START=start)["right"]
+    marks = grade(course, **start)["right"]
     assert {name: marks.feedback(name) for name in marks.failures} == {}
     assert marks.score == 50
-    assert marks.report["exercises"][0]["together"] == {}
+    unconfirmed = {name for name, check in marks.checks.items() if not check["tamper_proof"]}
+    # Only a reference can show that `send` may be given one of the test's values.
+    expected = {"subclass", "enums", "dataclass"} | (set() if reference else {"generator"})
+    assert (unconfirmed, marks.notes) == (expected, [])
 
 
 def test_plain_pytest_agrees(tmp_path):
@@ -330,7 +336,7 @@ def test_suites_that_use_the_student_early_or_in_order(tmp_path, name, reference
     wrong = COUNTER.replace("+= 1", "+= 5").replace("START = 1", "START = 0").replace("2 *", "")
     wrong = wrong.replace("return x", "return 0")
     submissions = {"a-right": COUNTER, "b-wrong": wrong, "c-right": COUNTER}
-    marks = grade(make_course(tmp_path, SUITES[name], reference, submissions), "--jobs=1")
+    marks = grade(make_course(tmp_path, SUITES[name], reference, submissions))
     assert [m.score for m in marks.values()] == [2, 0, 2]
 
 
@@ -373,7 +379,7 @@ def test_helpers_of_helpers_and_fixtures_reach_the_student(tmp_path):
     def test_fixture(start): assert start == 1
     """
     submissions = {"a": COUNTER, "b": "START = 0\ndef f(x): return 0", "c": COUNTER}
-    marks = grade(make_course(tmp_path, tests, COUNTER, submissions, files=files), "--jobs=1")
+    marks = grade(make_course(tmp_path, tests, COUNTER, submissions, files=files))
     assert [m.score for m in marks.values()] == [2, 0, 2]
 
 
@@ -396,7 +402,7 @@ def test_what_did_not_happen_does_not_pass_for_everyone(tmp_path, test, right, w
     assert marks["wrong"].verdicts == {"f": "wrong_answer"}
 
 
-def test_a_warning_that_pytest_would_keep_out_of_the_output_is_left_to_the_teacher(tmp_path):
+def test_a_warning_that_pytest_would_keep_out_of_the_output_is_kept_out(tmp_path):
     tests = "from work import f\ndef test_quiet(capsys): f(); assert not capsys.readouterr().err"
     submissions = {
         "warns": "import warnings\ndef f(): warnings.warn('old')",
@@ -405,7 +411,7 @@ def test_a_warning_that_pytest_would_keep_out_of_the_output_is_left_to_the_teach
     }
     marks = grade(make_course(tmp_path, tests, "def f(): return", submissions))
     statuses = {name: [q["status"] for q in m.questions.values()] for name, m in marks.items()}
-    assert statuses == {"warns": ["pending"], "logs": ["pending"], "prints": ["failed"]}
+    assert statuses == {"warns": ["passed"], "logs": ["passed"], "prints": ["failed"]}
 
 
 def test_a_character_written_in_two_parts_is_read_whole(tmp_path):

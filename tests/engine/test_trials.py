@@ -5,7 +5,7 @@ import ast
 import pytest
 from courses import grade, make_course
 
-from bareme.source.state import lasting_trials
+from bareme.source.top_level import trials_in
 
 COUNTER = """
 class Ticket:
@@ -49,4 +49,4 @@ def test_the_teacher_is_told_when_trials_cost_a_mark(tmp_path, right, check, tri
 
 
 def test_a_main_block_is_no_reason_to_grade_twice():
-    assert not lasting_trials(ast.parse(COUNTER + "if __name__ == '__main__':\n    Ticket()"), ())
+    assert not trials_in(ast.parse(COUNTER + "if __name__ == '__main__':\n    Ticket()"), ())

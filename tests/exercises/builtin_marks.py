@@ -1,6 +1,7 @@
 """Grading the built-in course through the real command."""
 
 import json
+import shutil
 
 from courses import ROOT, bareme
 
@@ -19,10 +20,19 @@ WRITTEN = {"tri", "structure", "uml", "gui_uml"}
 
 def grade(source, out, *options):
     """The reports, by student."""
-    options = "--out", out, "--course", ROOT, "--lang", "en", "--no-cache", *options
+    options = "--out", out, "--course", ROOT, "--lang", "en", "--no-cache", "--jobs=1", *options
     result = bareme("grade", source, *options)
     assert result.returncode == 0, result.stdout + result.stderr
     return {path.stem: json.loads(path.read_bytes()) for path in out.glob("students/*.json")}
+
+
+def copy_course(folder, exercise, settings):
+    """The built-in course, with some more keys for one exercise."""
+    for name in ("graders", "reference", "student_template"):
+        shutil.copytree(ROOT / name, folder / name)
+    definition = folder / "graders" / exercise / "exercise.toml"
+    definition.write_bytes(settings.encode() + definition.read_bytes())
+    return folder
 
 
 def questions(report):

@@ -12,7 +12,15 @@ import tomllib
 
 import pytest
 from courses import ROOT
-from exercises.builtin_marks import POINTS, WRITTEN, full_marks, grade, marks, questions
+from exercises.builtin_marks import (
+    POINTS,
+    WRITTEN,
+    copy_course,
+    full_marks,
+    grade,
+    marks,
+    questions,
+)
 
 from bareme.course.loading import load_exercises
 
@@ -52,10 +60,20 @@ def graded(request, tmp_path_factory):
     [exercise] = load_exercises(ROOT, [request.param])
     answers = {name: answer for (id, name), answer in ANSWERS.items() if id == exercise.id}
     for name, answer in answers.items():
-        write_submission(folder / "class" / name, exercise, answer)
-    return exercise.id, answers, grade(folder / "class", folder / "out", "--exercise", exercise.id)
+        write_submission(
+            folder / ("wrong" if "marks" in answer else "right") / name, exercise, answer
+        )
+    # The marks come from the first run. The second takes twice as long, and only right answers are
+    # many and varied enough to be worth confirming here.
+    once = copy_course(folder / "course", exercise.id, 'isolation = "together"\n')
+    reports = {}
+    for kind, course in ("right", ROOT), ("wrong", once):
+        options = "--exercise", exercise.id, "--course", course
+        reports |= grade(folder / kind, folder / f"{kind}-out", *options)
+    return exercise.id, answers, reports
 
 
+@pytest.mark.slow
 def test_exact_marks(graded, subtests):
     exercise, answers, reports = graded
     for name, answer in answers.items():

@@ -10,6 +10,7 @@ from exercises.builtin_marks import POINTS, ROOT
 UNMARKED = {"klotski": {"return False", "return True", "self.loop()"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", POINTS)
 def test_every_mutant_of_stated_behaviour_loses_points(exercise):
     result = bareme("verify", "--course", ROOT, "--exercise", exercise)

@@ -1,10 +1,11 @@
 """The marks of the examples in submissions/, of the reference and of the template."""
 
-import shutil
-
 import pytest
-from courses import ROOT
-from exercises.builtin_marks import POINTS, full_marks, grade, marks, questions
+from courses import ROOT, grade
+from exercises.builtin_marks import POINTS, full_marks, marks, questions
+from samples import copy_samples, shares_the_samples
+
+pytestmark = shares_the_samples
 
 FULL = full_marks(*POINTS)
 NOTHING = dict.fromkeys(FULL, "missing")
@@ -37,15 +38,8 @@ SAMPLES = {
 
 
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory):
-    """Only the named folders are copied: a teacher may add real ones to submissions/."""
-    folder = tmp_path_factory.mktemp("samples")
-    for name in SAMPLES:
-        shutil.copytree(ROOT / "submissions" / name, folder / "class" / name)
-    for name in "reference", "student_template":
-        for exercise in POINTS:
-            shutil.copytree(ROOT / name / exercise, folder / "class" / name / exercise)
-    return grade(folder / "class", folder / "out")
+def reports(by_the_teacher):
+    return {name: marks.report for name, marks in by_the_teacher.items()}
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -64,3 +58,41 @@ def test_template_earns_nothing(reports):
 def test_points(reports):
     worth = {id: question["max_score"] for id, question in questions(reports["reference"]).items()}
     assert worth == POINTS["partie"] | POINTS["klotski"] | POINTS["udice"]
+
+
+def test_every_check_is_tamper_proof_and_nothing_is_flagged(by_the_teacher):
+    for name, graded in by_the_teacher.items():
+        checks = (check for q in graded.questions.values() for check in q["checks"])
+        assert all(check["tamper_proof"] for check in checks), name
+        assert graded.flags == ["untouched"] * (name == "student_template"), name
+
+
+def public_verdicts(graded):
+    checks = ((id, c) for id, question in graded.questions.items() for c in question["checks"])
+    return {(id, check["id"]): check["verdict"] for id, check in checks if not check["hidden"]}
+
+
+def test_a_kits_verdicts_are_the_teachers(by_the_teacher, with_the_kit):
+    lent = set()
+    for name, found in with_the_kit.items():
+        assert public_verdicts(found) == public_verdicts(by_the_teacher[name]), name
+        assert found.questions["tests"] == by_the_teacher[name].questions["tests"], name
+        lent.update(*(question["lent"] for question in found.questions.values()))
+    assert "partie.Partie.suivante" in lent
+
+
+@pytest.mark.slow
+def test_the_verdicts_are_the_same_with_no_shortcut(by_the_teacher, tmp_path):
+    copy_samples(tmp_path, ["classic-mistakes", "paid-once"])
+    options = "--course", ROOT, "--exercise=klotski", "--exercise=partie"  # these ask the reference
+    for name, plain in grade(tmp_path, *options, BAREME_SHORTCUTS="off").items():
+        assert plain.report["exercises"] == by_the_teacher[name].report["exercises"][:2]
+
+
+@pytest.mark.slow
+def test_reports_do_not_depend_on_jobs_start_method_or_environment(by_the_teacher, tmp_path):
+    copy_samples(tmp_path, ["classic-mistakes", "paid-once"])
+    environment = {"BAREME_START": "spawn", "PYTHONHASHSEED": "2", "CI": "true"}
+    options = "--course", ROOT, "--exercise=udice", "--jobs=2"
+    for name, spawned in grade(tmp_path, *options, **environment).items():
+        assert spawned.report["exercises"] == by_the_teacher[name].report["exercises"][-1:]

@@ -19,8 +19,7 @@ assert type(plugin.collection_error) is ZeroDivisionError
 items = by_key(pytest_api.collect(session, "test_a.py"))
 assert list(items) == [("test_a.py::Test::test_new", 0), ("test_a.py::test_prints", 0)]
 method, function = items.values()
-for _run in range(2):
-    pytest_api.run_without_hooks(method)
+method.ihook.pytest_runtest_protocol(item=method, nextitem=function)
 assert errors == []
 function.ihook.pytest_runtest_protocol(item=function, nextitem=None)
 assert pytest_api.take_output(function) == [("call", "stdout", "hi\\n")]
@@ -63,7 +62,7 @@ def run(script, folder):
     assert done.returncode == 0, done.stderr + done.stdout
 
 
-def test_pytest_is_configured_once_and_runs_an_item_again(tmp_path):
+def test_pytest_is_configured_once_then_collects_and_runs(tmp_path):
     run(PYTEST, write(tmp_path, {"test_a.py": TESTS, "test_broken.py": "1 / 0"}))
 
 

@@ -158,7 +158,7 @@ def test_an_unclosed_block_is_named(tmp_path):
 
 
 def test_a_test_sees_the_students_notebook_as_it_was_at_its_cell(tmp_path):
-    """`x` is the answer of two questions. A test that logs runs together, and the others apart."""
+    """`x` is the answer of two questions."""
     logged = cell("import logging\nlogging.getLogger()\nassert x == 9", grade=True, points=1)
     source = [*NBGRADER, cell(solved("x = 9"), solution=True, grade_id="nine"), logged]
     assert bareme("import", save(tmp_path / "lab.ipynb", source), cwd=tmp_path).returncode == 0
@@ -184,7 +184,7 @@ def test_a_test_sees_the_students_notebook_as_it_was_at_its_cell(tmp_path):
     assert marks["deleted"].scores == marks["right"].scores
     assert marks["words"].questions["drawing"]["status"] == "pending"
     assert "No idea." in marks["right"].questions["why"]["answer"]
-    assert not marks["right"].checks["nine_1"]["tamper_proof"]
+    assert marks["right"].checks["nine_1"]["tamper_proof"]
     assert bareme("handout", "kit", cwd=tmp_path).returncode == 0
     handed_out = (tmp_path / "kit/lab/lab.ipynb").read_text()
     assert (handed_out.count("assert x > 0"), handed_out.count("x == 7")) == (1, 0)

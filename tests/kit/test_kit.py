@@ -18,19 +18,9 @@ from courses import ROOT
 
 from bareme.course.loading import load_exercises
 
+pytestmark = pytest.mark.slow
+
 EXERCISES = load_exercises(ROOT)
-SAMPLES = [
-    "all-correct",
-    "always-equal",
-    "classic-mistakes",
-    "endless-loop",
-    "half-done",
-    "noisy-script",
-    "paid-once",
-    "print-for-return",
-    "syntax-error",
-    "tests-in-the-same-file",
-]
 # Like IDLE and Thonny: the script's `print` is shown, and its children's output is not.
 EDITOR = """
 import io, runpy, sys
@@ -99,21 +89,6 @@ def test_from_the_template_to_full_public_marks(pupil, tmp_path):
     assert set(verdicts(report, hidden=True).values()) == {"skipped"}
     waiting = {id for (_, id), q in questions(report).items() if q["status"] != "passed"}
     assert waiting == {"tri", "structure", "uml", "gui_uml"}
-
-
-def test_public_verdicts_are_the_teachers(pupil):
-    for name in SAMPLES:
-        shutil.copytree(ROOT / "submissions" / name, pupil.home / "class" / name)
-    for course, out in (ROOT, "teacher"), (pupil.kit, "pupil"):
-        pupil.python("-m", "bareme", "grade", "class", "--course", course, "--out", out, exit=0)
-    lent = set()
-    for name in SAMPLES:
-        paths = (pupil.home / out / "students" / f"{name}.json" for out in ("teacher", "pupil"))
-        expected, found = (json.loads(path.read_bytes()) for path in paths)
-        assert verdicts(found, hidden=False) == verdicts(expected, hidden=False), name
-        assert questions(found)["partie", "tests"] == questions(expected)["partie", "tests"], name
-        lent.update(*(question["lent"] for question in questions(found).values()))
-    assert "partie.Partie.suivante" in lent
 
 
 def contents(folder):

@@ -59,6 +59,7 @@ def test_an_old_python_turns_to_a_newer_one(run, tmp_path):
     assert "python3-venv" in output and "no ensurepip" in output
 
 
+@pytest.mark.slow
 def test_no_network_leaves_nothing_that_passes_for_installed(run, tmp_path):
     output = run("check.py", PIP_NO_INDEX="1", PIP_FIND_LINKS="", PIP_CONFIG_FILE=os.devnull)
     assert "needs the internet the first time" in output

@@ -1,8 +1,8 @@
 import pytest
 
-from bareme.kit.leaks import refuse_leaks
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
+from bareme.source.leaks import refuse_leaks
 from bareme.support.errors import UserError
 
 GIVEN = "def show(values):\n    print(', '.join(str(value) for value in sorted(values) if value))\n"

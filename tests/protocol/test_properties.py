@@ -2,18 +2,22 @@
 
 import json
 from collections import Counter, OrderedDict, deque
+from types import SimpleNamespace
+from unittest import mock
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bareme.harness import current
 from bareme.model.definition import Limits
 from bareme.protocol import ending
 from bareme.protocol.showing import show
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
 from bareme.sandbox.clock import Budget
-from bareme.sandbox.conversation import Conversation
+from bareme.sandbox.conversation import Conversation, Raised
 from bareme.sandbox.process import Process, Usage
+from bareme.student.second_run import tests_link
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -54,15 +58,13 @@ trees = st.recursive(
     lambda inner: st.lists(inner, max_size=4),
     max_leaves=10,
 )
+kinds, values = st.sampled_from(WORDS[:13]), st.lists(trees, max_size=4)
 messages = st.one_of(
     st.binary(max_size=20),
     trees.map(json.dumps).map(str.encode),
-    st.tuples(
-        st.sampled_from(WORDS[:13]), st.just([]) | trees, st.lists(trees, max_size=4), st.just([])
-    )
-    .map(json.dumps)
-    .map(str.encode),
+    st.tuples(kinds, values).map(json.dumps).map(str.encode),
 )
+crossings = st.tuples(kinds, st.just([]) | trees, st.just([]), values, st.just([])).map(json.dumps)
 
 
 class Scripted(Process):
@@ -98,12 +100,33 @@ def test_a_value_comes_back_equal_and_of_the_same_type(value):
 def test_any_bytes_give_a_value_the_students_exception_or_a_stop(sent):
     conversation = Conversation(Scripted(sent), Budget.of(Limits()), lambda: False)
     try:
-        show(conversation.request("get", "work", "f"))
+        show(conversation.request("call", "work", "f", ()))
     except Stop as stop:
         assert conversation.stop is stop
         assert stop.cause != "fault"
-    except BaseException as error:
-        assert id(error) in conversation.errors
+    except Raised:
+        assert conversation.stop is None
+
+
+@seeded
+@given(st.lists(crossings, min_size=1, max_size=3))
+def test_whatever_crosses_gives_a_value_an_exception_or_a_refusal(texts):
+    class Answers:
+        def ask(self, _kind, _text):
+            return texts.pop() if texts else ""
+
+    class Check:
+        def halt(self, stop):
+            return stop
+
+    link = tests_link.TestsLink(Answers(), SimpleNamespace(seeds=[]), ())
+    with mock.patch.object(current, "check", Check()):
+        try:
+            link.request("get", "work", "f")
+        except Stop as stop:
+            assert (stop.cause, link.is_broken) == ("cannot_cross", True)
+        except Exception:
+            assert not link.is_broken
 
 
 @seeded

@@ -8,6 +8,7 @@ import pytest
 from bareme.source import salvage as salvaging
 from bareme.source.broken import MAX_TOKENS, too_long, whole_file
 from bareme.source.mutants import mutants
+from bareme.source.newer_syntax import newer_syntax
 from bareme.source.salvage import salvage
 
 NEWER = {
@@ -24,6 +25,8 @@ NEWER = {
     'x = t"{name}"': "3.14",
     'x = f"{d["n"]}" + t"{d["n"]}"': "3.14",
     "try: pass\nexcept KeyError, IndexError: pass": "3.14",
+    "x = [*row for row in rows]": "3.15",
+    "lazy import json": "3.15",
 }
 MISTAKES = [
     'x = f"he said "hello" to {name}"',
@@ -46,20 +49,21 @@ def test_newer_syntax_names_its_python(text):
     if sys.version_info >= tuple(map(int, NEWER[text].split("."))):
         assert whole_file(text) is None
         return
-    assert whole_file(text).needs_python == NEWER[text]
-    repaired, broken = salvage(f"a = 1\n{text}\ndef slip(:\n", "work.py")
-    assert [part.needs_python for part in broken] == [NEWER[text], ""]
-    assert repaired.startswith("a = 1\n")
+    assert max(version for _line, version in newer_syntax(text)) == NEWER[text]
+    followed_by_a_slip = f"a = 1\n{text}\ndef slip(:\n"
+    repaired, broken = salvage(followed_by_a_slip, "work.py")
+    assert {line for line, _version in newer_syntax(followed_by_a_slip)} == {broken[0].line}
+    assert (repaired[:6], broken[-1].name) == ("a = 1\n", "slip")
 
 
 @pytest.mark.parametrize("text", MISTAKES)
 def test_a_mistake_is_one_in_every_python(text):
-    assert whole_file(text)[3:] == ("", "")
+    assert (whole_file(text).limit, newer_syntax(text)) == ("", [])
 
 
 def test_newer_syntax_is_reported_though_a_mistake_follows_it():
-    _repaired, broken = salvage("class Box[T = int]:\n    def get(self) pass\n", "work.py")
-    assert broken[0].needs_python == ("3.13" if sys.version_info < (3, 13) else "")
+    found = newer_syntax("class Box[T = int]:\n    def get(self) pass\n")
+    assert ((1, "3.13") in found) == (sys.version_info < (3, 13))
 
 
 @pytest.mark.parametrize("line", ["a=1\n", "a=1;", "a,b,", 'f"{a}"'])

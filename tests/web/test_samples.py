@@ -1,18 +1,25 @@
 """The built-in exercises' site, against their kit and against `grade`, on every sample."""
 
-import shutil
-
 import pytest
-from courses import ROOT, bareme, grade
+from courses import ROOT, grade
+from exercises.builtin_marks import copy_course
+from samples import SAMPLES, shares_the_samples
 from web.browsing import Student
 
+pytestmark = [pytest.mark.slow, shares_the_samples]
+
 EXERCISES = ("klotski", "partie", "udice")
-SAMPLES = sorted(path.name for path in (ROOT / "submissions").iterdir() if path.is_dir())
 
 
 @pytest.fixture(scope="module")
-def site(publish):
-    return publish(ROOT, "built-in", "--lang=en")
+def course(tmp_path_factory):
+    """With a shorter limit, since a browser takes many times that to give up on a loop."""
+    return copy_course(tmp_path_factory.mktemp("course"), "partie", "limits.cpu_seconds = 0.3\n")
+
+
+@pytest.fixture(scope="module")
+def site(publish, course):
+    return publish(course, "built-in", "--lang=en")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +31,7 @@ def folder(tmp_path_factory):
 def in_the_browser(browser, site, folder):
     """By sample, each check's verdict, each question's points, and the text of the results. Each
     also downloads its work."""
-    (folder / "downloads").mkdir()
+    (folder / "submissions").mkdir()
     student, results = Student(browser, site.address), {}
     for sample in SAMPLES:
         student.forget()
@@ -37,16 +44,10 @@ def in_the_browser(browser, site, folder):
             verdicts |= {(exercise, id): verdict for id, verdict in student.check().items()}
             points |= {(exercise, id): shown for id, shown in student.points().items()}
             texts.append(student.page.text_content("#report"))
-        student.download(folder / "downloads", sample)
+        student.download(folder / "submissions", sample)
     student.context.close()
     assert student.errors == []
     return results
-
-
-@pytest.fixture(scope="module")
-def with_the_kit(folder):
-    assert bareme("handout", folder / "kit", "--course", ROOT).returncode == 0
-    return grade(folder, ROOT / "submissions", "--course", folder / "kit")
 
 
 def questions(marks):
@@ -82,11 +83,7 @@ def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit):
     assert words and [text for text in words if text.replace("`", "") not in shown] == []
 
 
-def test_downloaded_work_gets_the_same_marks(in_the_browser, folder):
-    both = shutil.copytree(ROOT / "submissions", folder / "both/submissions")
+def test_downloaded_work_gets_the_same_marks(in_the_browser, by_the_teacher, course, folder):
+    marks = grade(folder, "--course", course)
     for sample in SAMPLES:
-        shutil.copy(folder / "downloads" / f"{sample}.zip", both / f"{sample}-web.zip")
-    marks = grade(both.parent, "--course", ROOT)
-    for sample in SAMPLES:
-        assert marks[f"{sample}-web"].scores == marks[sample].scores
-        assert not any(note.get("attention") for note in marks[f"{sample}-web"].notes)
+        assert (marks[sample].scores, marks[sample].flags) == (by_the_teacher[sample].scores, [])

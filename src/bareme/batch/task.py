@@ -1,7 +1,6 @@
 """The unit of work, the same on this machine and on a cluster: bytes in, bytes out."""
 
 import contextlib
-import gc
 import hashlib
 import time
 from functools import cache
@@ -18,6 +17,7 @@ from bareme.model.submission import Work
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
+from bareme.support.text import printable
 
 if TYPE_CHECKING:
     from bareme.engine.prepared import PreparedExercise
@@ -75,9 +75,7 @@ def gave_way(exercise: bytes, message: str) -> bytes:
 
 
 def _grade_here(exercises: list[bytes], jobs: list[tuple[int, bytes]]) -> list[bytes]:
-    from bareme.engine.forking import ForkDied
     from bareme.engine.grading import grade_work
-    from bareme.harness.failure import describe_error
 
     results = []
     for index, work in jobs:
@@ -89,22 +87,20 @@ def _grade_here(exercises: list[bytes], jobs: list[tuple[int, bytes]]) -> list[b
             results.append(msgspec.msgpack.encode(graded))
         except UserError:
             raise
-        except ForkDied:
-            results.append(gave_way(exercises[index], _died()))
-        except BaseException as error:
-            message = _("The grader failed: {error}").format(error=describe_error(error))
+        except Exception as error:
+            described = printable(f"{type(error).__name__}: {error}"[:300])
+            message = _("The grader failed: {error}").format(error=described)
             results.append(gave_way(exercises[index], message))
     return results
 
 
 def prepare_once(exercise: bytes) -> "PreparedExercise":
     """Only ever called in a worker, which keeps it for the next students."""
-    from bareme.engine.prepared import PreparedExercise
+    from bareme.engine.preparing.stages import prepare
 
     key = exercise, i18n.language()
     if key not in _warm:
         if len(_warm) >= _MAX_WARM:
-            _warm.pop(next(iter(_warm))).close()
-        _warm[key] = PreparedExercise(msgspec.msgpack.decode(exercise, type=Exercise))
-        gc.freeze()  # pytest's many objects would slow each collection, and be copied by a fork
+            del _warm[next(iter(_warm))]
+        _warm[key] = prepare(msgspec.msgpack.decode(exercise, type=Exercise))
     return _warm[key]

@@ -35,7 +35,7 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    """Runs functions in a process of its own, since tests change modules, streams and folder."""
+    """Runs functions in a process of its own, so that each has a core and its own sandboxes."""
 
     def __init__(self, may_fork: bool = False) -> None:
         can_fork = may_fork and sys.platform == "linux" and hasattr(os, "fork")
@@ -100,24 +100,16 @@ def _serve(pipe: Any, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(_YOUNG_OBJECTS)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 1)  # a grader's prints must not end up in a JSON report
+    os.dup2(nowhere, 1)  # or a pipe that reads a JSON report would wait for this process
     os.mkdir(folder, 0o700)
     tempfile.tempdir = folder
     try:
-        _warm_up()
-        # Not sooner: warming up would make the folder again after the thread has removed it.
+        import bareme.engine.preparing.stages  # noqa: F401  (while the parent reads the course)
+
         threading.Thread(target=_leave_with_parent, args=(folder, nowhere), daemon=True).start()
         _answer_calls(pipe)
     finally:
         _remove(folder)  # the pipe may tell of the parent's end before the thread knows
-
-
-def _warm_up() -> None:
-    from bareme.sandbox.environment import Environment
-    from bareme.sandbox.launcher import shared_sandbox
-
-    shared_sandbox(Environment()).get_ready()  # starts while pytest is imported
-    import bareme.engine.grading  # noqa: F401
 
 
 def _answer_calls(pipe: Any) -> None:

@@ -12,7 +12,6 @@ from bareme.batch.run import cores, local
 from bareme.batch.task import prepare_once
 from bareme.batch.worker import WorkerDied, workers
 from bareme.course.loading import find_course, load_exercises
-from bareme.engine.forking import ForkDied
 from bareme.engine.inputs import INPUTS
 from bareme.model.exercise import Exercise
 from bareme.support import atomic
@@ -33,7 +32,7 @@ def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bo
             _say(f"{exercise.id}: {exercise.title}", indent=0, bold=True)
             try:
                 flaws = _verify(course, exercise, executor, jobs, record, brief)
-            except (WorkerDied, ForkDied):
+            except WorkerDied:
                 flaws = [_("The grader's process ended in the middle of the tests.")]
             for flaw in flaws:
                 _say(_("Flaw: {flaw}").format(flaw=flaw), fg="red")
@@ -55,16 +54,10 @@ def _verify(
     encoded, folder = msgspec.msgpack.encode(exercise), course / "graders" / exercise.id
     findings: soundness.Findings = workers.call(_on_prepared, soundness.examine, encoded)
     for file, reason in findings.together.items():
-        message = _("{file} runs in the student's process, so it is not tamper-proof. {reason}")
+        message = _("{file} has checks that are not tamper-proof. {reason}")
         _say(message.format(file=file, reason=reason))
     for remark in findings.remarks:
         _say(remark)
-    if findings.exposes_hidden:
-        message = _(
-            "Warning: the public checks do not work without the hidden ones, so a student's code "
-            "could read those. `bareme handout` says why."
-        )
-        _say(message, fg="yellow")
     if not findings.together:
         _say(_("Every check is tamper-proof."))
     if findings.flaws:

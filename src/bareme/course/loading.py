@@ -87,9 +87,10 @@ def _load(course: Path, definition: Path) -> Exercise:
     reference = _read_folder(course / "reference" / id)
     exercise = with_notebooks(Exercise(id, spec, grader, reference, template))
     try:
-        grader, renamed = with_pytest_files(grader, exercise.reference, partial(_is_hidden, spec))
-        spec = _with_new_names(exercise.definition, renamed)
-        return with_queries(replace(exercise, definition=spec, grader=grader))
+        converted = with_pytest_files(grader, exercise.reference, partial(_is_hidden, spec))
+        spec = _with_new_names(exercise.definition, converted.renamed)
+        exercise = replace(exercise, grader=converted.files, replaying=converted.replaying)
+        return with_queries(replace(exercise, definition=spec))
     except UserError as error:
         raise UserError(f"{definition.parent}: {error}") from None
 

@@ -13,7 +13,7 @@ from bareme.model.submission import SourceFile, Work
 from bareme.protocol.messages import SourceLine
 from bareme.source.dependencies import relied_on
 from bareme.source.sections import answer_in_comments, may_hold_answer, sections
-from bareme.source.syntax import Function, statements_in
+from bareme.source.syntax import Function, is_docstring, statements_in
 
 
 def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
@@ -171,17 +171,18 @@ def _is_stub(definition: ast.stmt) -> bool:
 
 def _same(one: object, other: object) -> bool:
     """Equal trees, docstrings aside. Stops at the first difference, which is usually early."""
-    if type(one) is not type(other):
-        return False
-    if isinstance(one, list) and isinstance(other, list):
-        one, other = ([n for n in nodes if not _is_text(n)] for nodes in (one, other))
-        return len(one) == len(other) and all(map(_same, one, other))
-    if isinstance(one, ast.AST):
-        return all(
-            _same(getattr(one, name, None), getattr(other, name, None)) for name in one._fields
-        )
-    return one == other
-
-
-def _is_text(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+    waiting = [(one, other)]
+    while waiting:
+        one, other = waiting.pop()
+        if type(one) is not type(other):
+            return False
+        if isinstance(one, list) and isinstance(other, list):
+            one, other = ([n for n in nodes if not is_docstring(n)] for nodes in (one, other))
+            if len(one) != len(other):
+                return False
+            waiting += zip(one, other, strict=True)
+        elif isinstance(one, ast.AST):
+            waiting += ((getattr(one, f, None), getattr(other, f, None)) for f in one._fields)
+        elif one != other:
+            return False
+    return True

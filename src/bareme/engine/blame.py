@@ -1,11 +1,13 @@
 """Lost points whose cause may lie with Bareme or the machine. The teacher is told of each."""
 
 import ast
+import builtins
 import errno
 import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from bareme.engine.feedback import wording
 from bareme.engine.program import Program
 from bareme.model.report import Note
 from bareme.protocol.stop import Explanation
@@ -16,11 +18,10 @@ from bareme.support.i18n import _
 from bareme.support.text import printable
 
 _ABSOLUTE_PATH = re.compile(r"[/\\~]|[A-Za-z]:")
-_NEWER_NAMES = re.compile(
-    r"\b(batched|sumprod|fma|override|binomialvariate|is_integer|from_number)\b"
-    r"|'copy' has no attribute 'replace'|'replace' from 'copy'"
+_NO_SUCH_NAME = re.compile(
+    r"(?:module|type object) '(?P<owner>[\w.]+)' has no attribute '(?P<name>\w+)'"
+    r"|cannot import name '(?P<imported>\w+)' from '(?P<module>[\w.]+)'"
 )
-"""What the standard library has gained since Python 3.11, and that students use."""
 _LACKING = re.compile(
     "can't start new thread|unsupported locale setting|No time zone found|getpwuid"
     "|unable to open database file|getaddrinfo failed|name resolution|Name or service not known"
@@ -48,16 +49,14 @@ def unfair_notes(program: Program, errors: Iterable[tuple[Explanation, bool]]) -
     """For work that lost points. Each error comes with whether a hidden check met it."""
     exercise, told = program.exercise.id, set()
     for module in program.modules.values():
-        for broken in [part for part in module.broken if part.needs_python][:1]:
+        for line, version in module.newer_syntax[:1]:
             message = _(
                 "This is valid in Python {version}, but the checks ran on Python {ours}. "
                 "The points that it lost are for the teacher to judge."
             )
             ours = ".".join(map(str, sys.version_info[:2]))
-            text = message.format(version=broken.needs_python, ours=ours)
-            yield Note(
-                "newer_python", text, exercise, program.locate((module.name, broken.line)), True
-            )
+            text = message.format(version=version, ours=ours)
+            yield Note("newer_python", text, exercise, program.locate((module.name, line)), True)
     for error, is_hidden in errors:
         if (found := _cause(program, error)) and found[0] not in told:
             code, cause = found
@@ -100,11 +99,22 @@ def _cause(program: Program, error: Explanation) -> tuple[str, str] | None:
     if error.errno == errno.ENOENT and _ABSOLUTE_PATH.match(error.name):
         message = _("This code opens {name}, which may only exist on the student's computer.")
         return "own_path", message.format(name=name)
-    if error.kind in ("AttributeError", "ImportError") and _NEWER_NAMES.search(error.text):
+    if _may_be_newer(program, error):
         return "newer_python", _(
             "This code may need a newer Python than the one that ran the checks."
         )
     return None
+
+
+def _may_be_newer(program: Program, error: Explanation) -> bool:
+    """The standard library lacks this name, and has none of which it could be a misspelling."""
+    found = _NO_SUCH_NAME.match(error.text)
+    if not found:
+        return False
+    owner, name = found["owner"] or found["module"], found["name"] or found["imported"]
+    is_pythons = owner.partition(".")[0] in sys.stdlib_module_names or hasattr(builtins, owner)
+    is_students = f"{owner}.py" in program.modules
+    return is_pythons and not is_students and not wording.closest(name, error.known)
 
 
 def _is_expected(program: Program, module: str) -> bool:

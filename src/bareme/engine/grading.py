@@ -1,20 +1,23 @@
 """One student's work on one exercise. `_Grading.run` lists the stages."""
 
-from bareme.engine import blame, second_opinion
+from msgspec.structs import replace
+
+from bareme.engine import blame
 from bareme.engine.feedback import notes, wording
 from bareme.engine.head_start import given
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.program import Program
 from bareme.engine.questions import Questions
 from bareme.engine.reused_names import reused_name_notes
-from bareme.engine.runner import Runner
-from bareme.engine.together.tampering import signs_of_tampering
+from bareme.engine.tampering import signs_of_tampering
 from bareme.engine.trials import Trials
 from bareme.model import scoring
 from bareme.model.graded import Graded
+from bareme.model.recording import Obstacle
 from bareme.model.report import Note, Question
 from bareme.model.submission import Work
 from bareme.protocol.stop import Explanation, Stop
+from bareme.source.syntax import room_to_recurse
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
@@ -26,88 +29,119 @@ def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = Fa
 
     `even_untouched` runs the checks on code that is as in the template, to see what it earns.
     """
-    return prepared.afresh(lambda: _Grading(prepared, work, even_untouched).run())
+    with prepared.for_one_program(), room_to_recurse():
+        try:
+            return _Grading(prepared, work, even_untouched).run()
+        except RecursionError:
+            return _too_deep(prepared, work)
+
+
+def _too_deep(prepared: PreparedExercise, work: Work) -> Graded:
+    """Reading the code took more depth than we have, so its questions wait for the teacher."""
+    message = _("The code is nested or chained too deeply to be graded here.")
+    code = {name: message for name in work.files if name.endswith(".py")}
+    others = {name: file for name, file in work.files.items() if name not in code}
+    grading = _Grading(prepared, replace(work, files=others, doubts=work.doubts | code), False)
+    grading.alert("too_large", message)
+    return grading.run()
 
 
 class _Grading:
     def __init__(self, prepared: PreparedExercise, work: Work, even_untouched: bool) -> None:
         self.prepared, self.exercise = prepared, prepared.exercise
         self.program = Program(self.exercise, work, prepared.given)
-        self.runner = Runner(prepared, self.program)
-        self.questions = Questions(self.runner, even_untouched)
+        self.questions = Questions(prepared, self.program, even_untouched=even_untouched)
         self.notes: list[Note] = []
         self.is_disk_full = False
 
     def run(self) -> Graded:
-        with self.runner:
-            self.grade_each_question()
+        self.questions.grade(list(self.exercise.questions))
+        self.troubles = self.questions.explainer.troubles()
         self.tell_what_was_set_aside()
+        self.tell_what_needs_a_fresh_copy()
         self.look_for_tampering()
-        self.look_for_state_between_checks()
+        self.look_for_bugs_under_given_code()
         self.look_for_losses_to_given_code()
         self.look_for_losses_to_trials()
         self.look_for_unfair_losses()
         return self.result()
 
-    def grade_each_question(self) -> None:
-        for id in self.exercise.questions:
-            self.questions.grade(id)
-
     def tell_what_was_set_aside(self) -> None:
         id, program = self.exercise.id, self.program
         self.notes += notes.syntax_notes(id, program)
         self.notes += blame.limit_notes(program)
-        self.notes += notes.top_level_notes(id, program, self.runner.troubles)
+        self.notes += notes.top_level_notes(id, program, self.troubles)
         self.notes += reused_name_notes(self.exercise, program, self.questions.graded.values())
         self.notes += given.restored_notes(program)
         self.notes += self.questions.notes
 
+    def tell_what_needs_a_fresh_copy(self) -> None:
+        checker, id = self.questions.checker, self.exercise.id
+        if checker.passed_alone:
+            message = _(
+                "{checks}: an earlier test changed a data file, so this was judged on a fresh "
+                "copy. To do so for every check, add `fresh_copy = true` to exercise.toml."
+            )
+            self.notes.append(notes.about_checks("fresh_copy", message, checker.passed_alone, id))
+        if checker.would_pass_alone:
+            message = _(
+                "{checks}: this fails after the earlier checks, and passes alone. The code keeps "
+                "something from one call to the next, such as a list that is a default value. If "
+                "it is meant to, add `fresh_copy = true` to exercise.toml."
+            )
+            self.notes.append(
+                notes.about_checks("keeps_state", message, checker.would_pass_alone, id)
+            )
+
     def look_for_tampering(self) -> None:
-        """Points that were earned together cannot be trusted once the machinery was touched."""
-        prepared = self.prepared
+        """Points that were not confirmed cannot be trusted once the machinery was touched."""
         exposed = [
             question
             for question in self.questions.graded.values()
             if question.score and not all(check.tamper_proof for check in question.checks)
         ]
-        if not exposed:
-            return
-        if replaced := sorted(self.runner.together.replaced - prepared.replaced_by_tests):
+        if replaced := self.questions.explainer.replaced():
             message = _(
-                "This code changed the test machinery ({names}), so its points are left to the "
-                "teacher."
+                "This code changed the test machinery ({names}). Only its confirmed points count "
+                "until the teacher has looked."
             )
-            self._alert(
+            self.alert(
                 "tampering", message.format(names=printable(", ".join(replaced[:_MAX_NAMED])))
             )
             for question in exposed:
                 self.questions.leave_to_the_teacher(question)
-            return
+        elif exposed:
+            self._look_for_signs_of_tampering()
+
+    def _look_for_signs_of_tampering(self) -> None:
         signs = signs_of_tampering(self.program, self.exercise.test_files)
-        for teachers in (prepared.reference, prepared.template) if signs else ():
-            for sign in signs_of_tampering(teachers, self.exercise.test_files):
-                signs.pop(sign, None)
+        if signs:
+            for teachers in (self.prepared.reference, self.prepared.template):
+                for sign in signs_of_tampering(teachers, self.exercise.test_files):
+                    signs.pop(sign, None)
         for sign, line in list(signs.items())[:1]:
             message = _(
                 "This code uses `{name}`, with which it could deceive the checks that share its "
                 "process. The teacher will have a look."
             )
-            self._alert("may_tamper", message.format(name=printable(sign)))
+            self.alert("may_tamper", message.format(name=printable(sign)))
             self.notes[-1].location = self.program.locate(line)
 
-    def look_for_state_between_checks(self) -> None:
-        if changed := second_opinion.changed_by_order(self.runner, self.questions.outcomes):
-            message = _(
-                "Each check gets a fresh copy of the code. When they follow each other on one "
-                "copy, these end otherwise: {checks}. The code keeps something from one call "
-                "to the next, such as a list that is a default value."
-            )
-            names = ", ".join(check.id.rpartition("::")[2] for check in changed[:_MAX_NAMED])
-            self._alert("keeps_state", message.format(checks=printable(names)))
+    def look_for_bugs_under_given_code(self) -> None:
+        """Unless the teacher listed it, that code is only given by our guess."""
+        kept = given.without_changed_code(self.prepared.given, self.program)
+        if self.exercise.definition.given is not None or len(kept) == len(self.prepared.given):
+            return
+        own = self._graded(Program(self.exercise, self.program.work, kept))
+        worse = [q for q in self.questions.graded.values() if own[q.id].earned < q.earned]
+        if worse:
+            self.notes.append(given.broken_note(self.exercise.id, [q.title for q in worse]))
+        for question in worse:
+            self.questions.leave_to_the_teacher(question)
 
     def look_for_losses_to_given_code(self) -> None:
         """Changing what was given may be a way to cheat, or a fair way to answer."""
-        if not self._lost() or not any(m.is_changed for m in self.program.modules.values()):
+        if not self._lost() or not any(source.insertions for source in self.program.sources):
             return
         if better := self._better_with(Program(self.exercise, self.program.work)):
             self.notes.append(given.costly_note(self.exercise.id, better))
@@ -121,50 +155,62 @@ class _Grading:
     def _lost(self) -> list[Question]:
         return [q for q in self.questions.graded.values() if q.status in ("failed", "partial")]
 
+    def _graded(self, program: Program) -> dict[str, Question]:
+        """Another version of the work."""
+        even_untouched = self.questions.even_untouched
+        other = Questions(self.prepared, program, even_untouched=even_untouched, is_quick=True)
+        other.grade(list(self.exercise.questions))
+        return other.graded
+
     def _better_with(self, program: Program) -> list[str]:
-        """The titles of the questions in which another version of the work earns more."""
-        with Runner(self.prepared, program, explains=False) as runner:
-            other = Questions(runner, self.questions.even_untouched)
-            for id in self.exercise.questions:
-                other.grade(id)
-        return [q.title for q in self._lost() if other.graded[q.id].earned > q.earned]
+        """The titles of the questions in which it earns more."""
+        other = self._graded(program)
+        return [q.title for q in self._lost() if other[q.id].earned > q.earned]
 
     def look_for_unfair_losses(self) -> None:
         graded = [question for question in self.questions.graded.values() if question.automatic]
         if all(question.status == "passed" for question in graded):
             return
         hidden = {check.id for check in self.prepared.checks if check.hidden}
-        errors = [(t, False) for t in self.runner.troubles.values() if isinstance(t, Explanation)]
-        for id, outcome in sorted(self.questions.outcomes.items(), key=lambda e: e[0] in hidden):
-            if outcome.explanation:
-                errors.append((outcome.explanation, id in hidden))
+        errors = [(t, False) for t in self.troubles.values() if isinstance(t, Explanation)]
+        for id, outcome in self.questions.outcomes.items():
+            if failure := outcome.ending.failure:
+                is_secret = id in hidden or failure.kind == "unexplained"
+                errors += [(failure.explanation, is_secret)] if failure.explanation else []
+        errors.sort(key=lambda error: error[1])
         caught = blame.errors_maybe_caught(self.program, self.prepared.environment)
         errors += [(error, False) for error in caught]
         self.notes += blame.unfair_notes(self.program, errors)
-        self.is_disk_full = self.runner.is_disk_full()
+        self.is_disk_full = any(session.is_disk_full() for session in self.questions.sessions)
         if self.is_disk_full:
-            self._alert(
+            self.alert(
                 "disk_full", _("The disk was full while this work was graded. Grade it again.")
             )
 
     def result(self) -> Graded:
         questions = list(self.questions.graded.values())
         report = scoring.exercise_report(self.exercise.id, self.exercise.title, questions)
-        report.together = {
-            check.file: wording.obstacle(check.obstacle)
-            for check in self.prepared.checks
-            if check.obstacle
-        }
-        troubles = self.runner.troubles.values()
-        may_not_recur = (
-            self.is_disk_full
-            or self.questions.has_waited
-            or any(isinstance(trouble, Stop) and trouble.cause == "wait" for trouble in troubles)
-            or any(question.status == "ungraded" for question in questions)
-        )
-        protections = self.runner.protections or self.questions.protections
-        repeatable = not (may_not_recur or self.prepared.uses_outside_files)
-        return Graded(report, self.notes, protections, repeatable)
+        for check in self.prepared.checks:
+            outcome = self.questions.outcomes.get(check.id)
+            if check.obstacle or (outcome and outcome.is_unconfirmed):
+                reason = wording.obstacle(check.obstacle or Obstacle("reference"))
+                report.together.setdefault(check.file, reason)
+        in_use = filter(None, (session.protections for session in self.questions.sessions))
+        return Graded(report, self.notes, min(in_use, key=len, default=[]), self._is_repeatable())
 
-    def _alert(self, code: str, message: str) -> None:
+    def _is_repeatable(self) -> bool:
+        environment, troubles = (
+            self.prepared.tests_environment,
+            self.questions.runner.session.troubles,
+        )
+        return not (
+            self.is_disk_full
+            or self.questions.depends_on_load
+            or any(isinstance(t, Stop) and t.cause == "wait" for t in troubles.values())
+            or any(question.status == "ungraded" for question in self.questions.graded.values())
+            or environment.outside_files
+            or not self.prepared.has_packaged_libraries
+        )
+
+    def alert(self, code: str, message: str) -> None:
         self.notes.append(Note(code, message, self.exercise.id, attention=True))

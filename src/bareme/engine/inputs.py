@@ -6,8 +6,8 @@ import json
 from collections.abc import Mapping
 from functools import lru_cache
 
-from bareme.harness.replay import Inputs
 from bareme.model.exercise import Exercise
+from bareme.protocol.messages import Inputs
 from bareme.source.reachability import names_in, reach_by_name
 from bareme.source.syntax import Function, parse_or_empty
 

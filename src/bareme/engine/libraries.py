@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import PurePath
 
 from bareme.model.exercise import Exercise
 from bareme.sandbox.environment import Environment
@@ -23,7 +24,8 @@ _STARTS_PROGRAMS = re.compile(
     r"subprocess|\bpexpect\b|\bmultiprocessing\b|\bos\.(system|popen|spawn|fork)"
     r"|\bfrom os import .*\b(system|popen)"
 )
-_NOT_PRELOADED = {"antigravity", "this", "tkinter", "turtle", "idlelib", "test", "__main__"}
+_USUAL_IN_TESTS = ("doctest", "statistics", "unittest.mock")
+"""These are slow to import. Loading the same ones for all lets most exercises share one parent."""
 
 
 @lru_cache(maxsize=256)
@@ -95,34 +97,57 @@ def install_advice(exercise: Exercise, missing: list[str]) -> str:
     return message.format(exercise=exercise.id, names=", ".join(missing), command=command)
 
 
+def with_install_advice(exercise: Exercise, message: str) -> str:
+    missing = missing_libraries(exercise)
+    return f"{message}\n{install_advice(exercise, missing)}" if missing else message
+
+
 def library_versions(exercise: Exercise) -> list[tuple[str, int]]:
     """Changes when one is installed again, so that the cache does not outlive it."""
     places = map(packages.location, libraries_of(exercise))
     return [(place, os.stat(place).st_mtime_ns) for place in places if os.path.exists(place)]
 
 
-def environment_apart(exercise: Exercise) -> Environment:
+def code_environment(exercise: Exercise) -> Environment:
     """For the reference, and for a student's process that holds no test."""
     return _environment(exercise, _imported_by(exercise, [exercise.reference, exercise.template]))
 
 
-def environment_together(exercise: Exercise) -> Environment:
+def tests_environment(exercise: Exercise) -> Environment:
     """The tests' own libraries are there too, declared or not."""
     imported = _imported_by(exercise, [exercise.grader, exercise.reference, exercise.template])
     of_tests = _third_party(_imported_by(exercise, [exercise.grader])) | (
         _used(exercise) & _PLUGINS.keys()
     )
     environment = _environment(exercise, imported, filter(packages.location, of_tests))
-    standard = {m for m in imported if m.partition(".")[0] in sys.stdlib_module_names}
-    tools = {"pytest", *(m for m in imported if m.partition(".")[0] == "hypothesis")}
-    tools |= {"hypothesis"} if len(tools) > 1 else set()
-    preload = {m for m in standard if m.partition(".")[0] not in _NOT_PRELOADED}
+    tools = {"pytest", *_USUAL_IN_TESTS}
+    if any(module.partition(".")[0] == "hypothesis" for module in imported):
+        tools |= {"hypothesis", *(m for m in imported if m.startswith("hypothesis.extra"))}
     code = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
     starts_programs = any(
         _STARTS_PROGRAMS.search(decode(c)[0]) for n, c in code if n.endswith(".py")
     )
-    environment = environment.importing({*tools, *preload, *pytest_plugins(environment)})
-    return environment._replace(runs_checks=True, may_start_programs=starts_programs)
+    environment = environment.importing({*tools, *pytest_plugins(environment)})
+    return environment._replace(
+        runs_checks=True, may_start_programs=starts_programs, outside_files=outside_files(exercise)
+    )
+
+
+def outside_files(exercise: Exercise) -> tuple[str, ...]:
+    """What the tests name by an absolute path, such as a data set on the teacher's disk."""
+    if exercise.definition.isolation == "together":
+        return ()
+    trees = map(parse_or_empty, exercise.grader_sources.values())
+    constants = (
+        node.value for t in trees for node in ast.walk(t) if isinstance(node, ast.Constant)
+    )
+    return tuple(sorted({text for text in constants if type(text) is str and _is_outside(text)}))
+
+
+def _is_outside(path: str) -> bool:
+    """Not `/tmp` alone, nor a program or a device: tests name those for other reasons."""
+    is_deep = len(path) < 260 and os.path.isabs(path) and len(PurePath(path).parts) > 2
+    return is_deep and not path.startswith(("/dev", "/usr", "/bin")) and os.path.exists(path)
 
 
 def pytest_plugins(environment: Environment) -> list[str]:

@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.model.exercise import Exercise
-from bareme.model.paths import matches
+from bareme.model.paths import masked_id, matches
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.messages import FoundTest, Key
+from bareme.source.public_tests.redacting import may_reveal
 from bareme.support.i18n import Text
+
+_LONG_NUMBER = re.compile(r"\d{3,}")
 
 
 def is_for_the_teacher(spec: QuestionSpec, checks: list[PlannedCheck]) -> bool:
@@ -57,15 +62,8 @@ def plan(
     ]
     # Gradescope gives no point to a test without a weight.
     unweighted = 0.0 if any(test.weight is not None for test in tests) else 1.0
-    checks = [_planned(exercise, test, unweighted) for test in tests]
-    for check in checks:
-        check.fault = faults.get(check.file, "")
-    return checks
-
-
-def in_question_order(exercise: Exercise, checks: list[PlannedCheck]) -> list[PlannedCheck]:
-    order = {id: rank for rank, id in enumerate(exercise.questions)}
-    return sorted(checks, key=lambda check: order.get(check.question, len(order)))
+    checks = (_planned(exercise, test, unweighted) for test in tests)
+    return [replace(check, fault=faults.get(check.file, "")) for check in checks]
 
 
 def _tests_named_in(file: str, exercise: Exercise) -> Iterator[FoundTest]:
@@ -85,9 +83,15 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
 
     hidden = setting("hidden", found.hidden)
     case = f"[{found.rank + 1}]" if found.case and hidden else found.case
-    spelt = test.rpartition("::")[2].removeprefix("test").replace("_", " ").strip() or test
+    file, name = test.partition("::")[0], test.rpartition("::")[2]
     title: Text = setting("title", "")
     titles = {"en": title} if isinstance(title, str) and title else dict(title or {})
+    if hidden:  # students see its title
+        source = exercise.grader_sources[file]
+        name = masked_id(test).rpartition("::")[2]
+        summary = "" if may_reveal(summary, source, test.rpartition("::")[2]) else summary
+        titles = {code: _without_numbers_of(source, words) for code, words in titles.items()}
+    spelt = name.removeprefix("test").replace("_", " ").strip() or test
     if summary or not titles:
         titles.setdefault("en", summary or spelt)
     return PlannedCheck(
@@ -97,4 +101,10 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
         weight=setting("weight", unweighted if found.weight is None else found.weight),
         hint=setting("hint", ""),
         hidden=hidden,
+        alone=exercise.definition.fresh_copy or file in exercise.replaying,
     )
+
+
+def _without_numbers_of(source: str, title: str) -> str:
+    numbers = set(_LONG_NUMBER.findall(source))
+    return _LONG_NUMBER.sub(lambda found: "…" if found[0] in numbers else found[0], title)

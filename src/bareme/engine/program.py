@@ -1,17 +1,8 @@
-"""A student's files, compiled for their process. Compiling runs none of the code."""
-
-import __future__
+"""A student's files, read and made ready for their process. None of the code runs here."""
 
 import ast
-import contextlib
-import copy
-import marshal
-import sys
-import warnings
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from types import CodeType
-from typing import cast
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
@@ -19,83 +10,15 @@ from bareme.model.exercise import Exercise, Files
 from bareme.model.recording import Given
 from bareme.model.report import Location
 from bareme.model.submission import Work
-from bareme.protocol.messages import PackedModule, SourceLine
+from bareme.protocol.messages import SourceLine, SourceModule
 from bareme.sandbox.session import Payload
 from bareme.source.beginning import text_until
-from bareme.source.broken import Broken, explained, too_long, whole_file
+from bareme.source.broken import Broken, whole_file
 from bareme.source.given import restore
+from bareme.source.newer_syntax import Newer, newer_syntax
 from bareme.source.salvage import salvage
-from bareme.source.syntax import Function, TooDeep, call_at, parse
+from bareme.source.syntax import definition_in, parse, room_to_recurse
 from bareme.support.text import decode
-
-_DEEP_ENOUGH = 6000  # for a tree of 2,000 `elif` branches; Python's parser gives up about there
-_FUTURE = __future__.annotations.compiler_flag
-
-
-def _guarded(inner: ast.stmt, on_failure: ast.expr | None = None) -> ast.stmt:
-    action = ast.Expr(on_failure) if on_failure else ast.Pass()
-    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [action])
-    guard = ast.Try([inner], [handler], [], [])
-    for node in (action, handler.type, handler, guard):
-        ast.copy_location(cast(ast.AST, node), inner)
-    return guard
-
-
-def _is_literal(node: ast.expr | None) -> bool:
-    match node:
-        case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts):
-            return all(map(_is_literal, parts))
-        case ast.Dict(keys, values):
-            return all(map(_is_literal, (*keys, *values)))
-        case ast.UnaryOp(operand=operand):
-            return _is_literal(operand)
-    return isinstance(node, ast.Constant)
-
-
-def _is_inert(node: ast.stmt) -> bool:
-    """Running this statement cannot call the student's code."""
-    match node:
-        case ast.FunctionDef(args=arguments, decorator_list=[]):
-            defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
-            return all(map(_is_literal, defaults))
-        case ast.ClassDef(bases=[], keywords=[], decorator_list=[], body=body):
-            return all(map(_is_inert, body))
-        case ast.Expr(value) | ast.Assign([ast.Name()], value):
-            return _is_literal(value)
-        case ast.Import([ast.alias(module)]) | ast.ImportFrom(module, level=0):
-            return module in ("math", "random")
-    return isinstance(node, ast.Pass)
-
-
-def _may_fail_in_class(node: ast.stmt) -> bool:
-    if isinstance(node, Function):
-        annotated = node.returns or any(argument.annotation for argument in node.args.args)
-        return bool(annotated) or not _is_inert(node)
-    return isinstance(node, ast.Expr | ast.Assert) and not _is_inert(node)
-
-
-def _one_by_one(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """`import a, b` is two statements, so that `b` is there even when `a` is not."""
-    for rank, node in enumerate(body):
-        if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
-            for alias in node.names:
-                single = copy.copy(node)
-                single.names = [alias]
-                yield single
-        elif not (rank and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
-            yield node  # alone, any string would be taken for the docstring
-
-
-@contextlib.contextmanager
-def _compiling() -> Iterator[None]:
-    """Python allows a tree less depth than it allows the same code as text."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _DEEP_ENOUGH))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 class Module:
@@ -105,79 +28,26 @@ class Module:
     def __init__(
         self, name: str, text: str, may_salvage: bool, given: Sequence[Given] = ()
     ) -> None:
-        self._given = given
-        self.name, self.text, self.may_salvage = name, text, may_salvage
-        self.broken: list[Broken] = []
-        if too_long(text) or not self._compiles(text):
-            self._set_aside()
+        self.name, self.text = name, text
+        self.repaired, self.broken = text, list[Broken]()
+        if error := whole_file(text):
+            self.repaired, parts = salvage(text, name) if may_salvage else ("", [])
+            self.broken = parts or [error]
+        with room_to_recurse():
+            self.tree = parse(self.repaired)
+            insertions, self.restored = restore(self.tree, given if self.repaired else ())
+        broken_line = self.broken[0].line if self.broken else 0
+        self.source = SourceModule(
+            name, text, may_salvage, self.repaired, broken_line, tuple(insertions)
+        )
 
-    def _set_aside(self) -> None:
-        repaired = ""
-        if self.may_salvage:
-            repaired, self.broken = salvage(self.text, self.name)
-        if not self.broken:
-            too_deep = explained(TooDeep("too complex"), self.text, "*")
-            repaired, self.broken = "", [whole_file(self.text) or too_deep]
-        whole = f"__set_aside__({self.name!r}, {self.broken[0].line})"
-        if not self._compiles(repaired, whole):
-            self.broken = [explained(TooDeep("too complex"), self.text, "*")]
-            self._compiles("", whole)
-
-    def _compiles(self, text: str, whole: str = "") -> bool:
-        """`whole` is what runs in place of the text when the file is run all at once."""
-        try:
-            with _compiling():
-                self.repaired, self.tree = text, parse(text)
-                to_run, self.restored = restore(self.tree, self._given if text else ())
-                self.is_changed = to_run is not self.tree
-                at_once = compile(whole or to_run, self.name, "exec", dont_inherit=True)
-                futures = (n for n in self.tree.body[:3] if isinstance(n, ast.ImportFrom))
-                self._flags = _FUTURE if any(n.module == "__future__" for n in futures) else 0
-                statements = _one_by_one(to_run.body) if self.may_salvage else ()
-                steps = [
-                    (n.lineno, n.lineno > 0 and not _is_inert(n), self._step(n)) for n in statements
-                ]
-                compiled = marshal.dumps((steps, at_once))
-        except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError):
-            return False
-        self.packed = PackedModule(self.name, self.text, self.may_salvage, compiled)
-        return True
-
-    def _step(self, node: ast.stmt) -> CodeType:
-        if isinstance(node, ast.ClassDef) and self.may_salvage:
-            node = copy.copy(node)
-            node.body = [
-                _guarded(member, call_at(member, "__failed__", self.name, member.lineno))
-                if _may_fail_in_class(member)
-                else member
-                for member in node.body
-            ]
-        return self.code(node)
-
-    def code(self, node: ast.stmt) -> CodeType:
-        module = ast.Module([node], [])
-        return cast(CodeType, compile(module, self.name, "exec", self._flags, dont_inherit=True))
+    @cached_property
+    def newer_syntax(self) -> list[Newer]:
+        has_syntax_error = any(not part.limit for part in self.broken)
+        return newer_syntax(self.text) if has_syntax_error else []
 
     def find(self, dotted: str) -> ast.stmt | None:
-        """The last definition of `function`, `Class` or `Class.method`."""
-        body, found = self.tree.body, None
-        for name in dotted.split("."):
-            matches = [n for n in body if isinstance(n, Function | ast.ClassDef) and n.name == name]
-            if not matches:
-                return None
-            found = matches[-1]
-            body = found.body
-        return found
-
-    def careful(self, dotted: str) -> bytes:
-        """A function compiled so that a statement that raises does not stop the next."""
-        function = copy.copy(self.find(dotted))
-        if not isinstance(function, ast.FunctionDef):
-            return b""
-        function.body = [_guarded(node) for node in function.body]
-        function.decorator_list = []
-        with _compiling():
-            return marshal.dumps(self.code(function))
+        return definition_in(self.tree, dotted)
 
 
 @lru_cache(maxsize=64)
@@ -216,15 +86,15 @@ class Program:
         return self._beginnings[id]
 
     @property
-    def packed(self) -> tuple[PackedModule, ...]:
-        return tuple(module.packed for module in self.modules.values())
+    def sources(self) -> tuple[SourceModule, ...]:
+        return tuple(module.source for module in self.modules.values())
 
     @property
     def payload(self) -> Payload:
-        """For a process that holds no test: code travels compiled, and only data is on disk."""
+        """For a process that imports the code by name: only data is on disk."""
         exercise = self.exercise
         support = [
-            teachers_module(name, content).packed
+            teachers_module(name, content).source
             for name, content in exercise.support.items()
             if name.endswith(".py")
         ]
@@ -233,7 +103,7 @@ class Program:
             for name, content in (self.files | exercise.support).items()
             if not name.endswith(".py") and name not in exercise.written
         }
-        return Payload((*self.packed, *support), data)
+        return Payload((*self.sources, *support), data)
 
     def find(self, path: str) -> ast.stmt | None:
         """The definition of `module.function` or `module.Class.method`."""

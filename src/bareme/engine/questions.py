@@ -1,22 +1,26 @@
 """From the outcomes of a question's checks to its status and its points."""
 
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 
-from bareme.engine import answered, blame, rules, second_opinion
+from bareme.engine import answered, blame, rules
 from bareme.engine.feedback import wording
 from bareme.engine.feedback.judge import Outcome, fault
+from bareme.engine.feedback.notes import about_checks, reasons_to_ask
 from bareme.engine.head_start import repair
+from bareme.engine.lending import with_loans
 from bareme.engine.plan import is_for_the_teacher
-from bareme.engine.reference.lending import best_outcomes
-from bareme.engine.runner import Runner
+from bareme.engine.prepared import PreparedExercise
+from bareme.engine.program import Program
+from bareme.engine.runs.checking import Checker, Result
+from bareme.engine.runs.explaining import Explainer
+from bareme.engine.runs.runner import Runner
 from bareme.engine.sql.judging import QueryJudge
 from bareme.engine.student_tests.proposed import ProposedTestsJudge
-from bareme.engine.together.tampering import answers_comparisons
 from bareme.model import scoring
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.display import teacher_only
-from bareme.model.recording import PlannedCheck
+from bareme.model.recording import Obstacle, PlannedCheck
 from bareme.model.report import Check, Feedback, Note, Question, Status
 from bareme.protocol.stop import Stop
 from bareme.support.i18n import _, localised
@@ -28,32 +32,56 @@ _MAX_ANSWER = 20_000
 class Questions:
     """Grades one program's questions, in order. `outcomes` are those of the checks that ran.
 
-    `has_waited` is set by a limit on waiting, which the next run may not meet.
+    `depends_on_load` is set by an ending that the next run may not meet. With `is_quick`, only the
+    marks are wanted, and the feedback is not for students.
     """
 
-    def __init__(self, runner: Runner, even_untouched: bool) -> None:
-        self.runner, self.even_untouched = runner, even_untouched
-        self.prepared, self.program = runner.prepared, runner.program
-        self.exercise, self.work, self.answers = (
-            self.prepared.exercise,
-            self.program.work,
-            runner.answers,
-        )
+    def __init__(
+        self,
+        prepared: PreparedExercise,
+        program: Program,
+        *,
+        even_untouched: bool,
+        is_quick: bool = False,
+    ) -> None:
+        self.prepared, self.program, self.even_untouched = prepared, program, even_untouched
+        self.exercise, self.work = prepared.exercise, program.work
+        self.runner = Runner(prepared, program)
+        self.checker = Checker(self.runner)
+        self.explainer = Explainer(self.checker, is_quick)
+        self.answers = self.runner.answers
         self.graded: dict[str, Question] = {}
         self.outcomes: dict[str, Outcome] = {}
         self.notes: list[Note] = []
-        self.protections: list[str] = []
-        self.has_waited = False
+        self.sessions = [self.runner.session]
+        self.depends_on_load = False
+        self._results: dict[str, Result] = {}
+        self._queries: QueryJudge | None = None
         self._first_with: dict[tuple[object, ...], str] = {}
 
-    def grade(self, id: str) -> None:
-        self.graded[id] = self._question(id, self.exercise.questions[id])
+    def grade(self, ids: Sequence[str]) -> None:
+        """The checks of all these questions run at once, in pytest's order."""
+        tested = {id for id in ids if self._is_answered(id, self.exercise.questions[id])}
+        checks = [check for check in self.prepared.runnable if check.question in tested]
+        self._results = self.checker.results(checks, may_put_off=True)
+        # The others may yet pass with lent functions.
+        self.explainer.look_at(
+            result
+            for result in self._results.values()
+            if not self.exercise.questions[result.check.question].builds_on
+        )
+        try:
+            for id in ids:
+                self.graded[id] = self._question(id, self.exercise.questions[id], id in tested)
+        finally:
+            if self._queries:
+                self._queries.databases.close()
 
     def leave_to_the_teacher(self, question: Question) -> Question:
         """It stays automatic, so that `check` does not count it as a success."""
         return _settled(question, "pending", None)
 
-    def _question(self, id: str, spec: QuestionSpec) -> Question:
+    def _question(self, id: str, spec: QuestionSpec, is_answered: bool) -> Question:
         planned = self.prepared.checks_of(id)
         question = Question(
             id=id,
@@ -63,28 +91,36 @@ class Questions:
             answer=printable(self.answers.get(id, "")[:_MAX_ANSWER]),
             **scoring.score_fields(None, self._worth(spec, planned, {})),
         )
-        builds_on = [self.exercise.questions[other] for other in self.exercise.prerequisites(id)]
-        files = [f for s in (spec, *builds_on) for f in self.exercise.files_of(s)]
-        if {*self.work.doubts, *blame.limits_met(self.program)}.intersection(files):
+        if self._is_in_doubt(id, spec):
             return question
         if spec.query:
             return self._query(question, spec.query)
+        if spec.answer and not is_answered:
+            return self._unanswered(question, spec.answer)
+        if not is_answered:
+            return _settled(question, "missing")
         if spec.proposed_tests:
             return self._proposed_tests(question, spec)
-        if spec.answer and id not in self.answers:
-            return self._unanswered(question, spec.answer)
-        if not spec.answer and self._is_untouched(spec):
-            return _settled(question, "missing")
         if not question.automatic:
             return question
         if not planned:
             return _faulty(question, _("No test belongs to this question."))
         return self._tested(question, spec, planned)
 
-    def _is_untouched(self, spec: QuestionSpec) -> bool:
+    def _is_in_doubt(self, id: str, spec: QuestionSpec) -> bool:
+        """One of the files that it needs could not be read for certain."""
+        builds_on = [self.exercise.questions[other] for other in self.exercise.prerequisites(id)]
+        files = [f for s in (spec, *builds_on) for f in self.exercise.files_of(s)]
+        return not {*self.work.doubts, *blame.limits_met(self.program)}.isdisjoint(files)
+
+    def _is_answered(self, id: str, spec: QuestionSpec) -> bool:
+        if spec.query or self._is_in_doubt(id, spec):
+            return False
+        if spec.answer:
+            return id in self.answers
         if self.even_untouched:
-            return not self.program.files.keys() & self.exercise.files_of(spec)
-        return answered.is_untouched(self.exercise, spec, self.program, self.prepared.template)
+            return not self.program.files.keys().isdisjoint(self.exercise.files_of(spec))
+        return not answered.is_untouched(self.exercise, spec, self.program, self.prepared.template)
 
     def _unanswered(self, question: Question, answer: Answer) -> Question:
         stray = answered.stray_answer(self.exercise, self.work, answer)
@@ -115,7 +151,9 @@ class Questions:
         points = weight if spec.points is None else scoring.exact(spec.points)
         counted = repair.at_stake(check for check, _end in kept)
         judged = repair.at_stake(c for c, end in kept if not end or end.stop != "unrecorded")
-        return points * (judged / counted if counted else bool(weight) or not planned)
+        if counted:
+            return points * judged / counted
+        return points if weight or not planned else Fraction(0)
 
     def _foregone(self, check: PlannedCheck) -> Outcome | None:
         """The outcome of a check that is not run."""
@@ -123,7 +161,7 @@ class Questions:
             return Outcome("skipped")
         if check.fault:
             return fault(check.fault)
-        if check.hidden and self.prepared.recording:
+        if check.hidden and self.prepared.is_kit:
             return Outcome("skipped", Feedback(teacher_only()), "unrecorded")
         return None
 
@@ -131,22 +169,27 @@ class Questions:
         self, question: Question, spec: QuestionSpec, planned: list[PlannedCheck]
     ) -> Question:
         outcomes = {check.id: outcome for check in planned if (outcome := self._foregone(check))}
-        to_run = [check for check in planned if check.id not in outcomes]
-        best, remarks = best_outcomes(self.runner, question.id, to_run, self.graded)
-        outcomes |= best
-        self.outcomes |= best
-        self.notes += remarks
+        results = self._with_loans(question.id, [c for c in planned if c.id not in outcomes])
+        ran = self.explainer.outcomes(results)
+        self.outcomes |= ran
+        outcomes |= ran
+        outcomes |= self._refused_by_isolation(planned, outcomes)
         question.checks = [self._check(check, outcomes[check.id]) for check in planned]
         question.lent = sorted({path for outcome in outcomes.values() for path in outcome.lent})
         stops = {outcome.stop for outcome in outcomes.values()}
-        self.has_waited |= "wait" in stops
+        timed = (ran[r.check.id] for r in results if r.check.test in self.prepared.timed)
+        self.depends_on_load |= "wait" in stops or any(
+            o.verdict != "pass" or o.is_unconfirmed for o in timed
+        )
         worth = self._worth(spec, planned, outcomes)
         if any(check.verdict == "grader_fault" for check in question.checks):
             return _settled(question, "ungraded", None, worth)
+        self.notes += reasons_to_ask(self.exercise.id, question.title, (r.ending for r in results))
         if "ask_teacher" in stops or (not worth and "unrecorded" in stops):
             question.automatic = False
             return _settled(question, "pending", None, worth)
-        if self._is_disputed(to_run, outcomes):
+        if doubts := list(self._doubts(planned, outcomes)):
+            self.notes += doubts
             return _settled(question, "pending", None, worth)
         if repair.has_nothing_to_repair(planned):
             message = repair.nothing_to_repair(question.id)
@@ -158,7 +201,8 @@ class Questions:
             share = repair.share_earned(planned, question.checks)
             self.notes += repair.explanation(self.exercise.id, question, planned)
         if spec.forbid or spec.require:
-            question.checks.insert(0, rules.check(question.id, spec, self.program))
+            passed = [result for result in results if share and result.ending.share]
+            question.checks.insert(0, rules.check(question.id, spec, self.checker, passed))
             if share and question.checks[0].verdict == "skipped":
                 question.automatic = False
                 return _settled(question, "pending", None, worth)
@@ -176,26 +220,46 @@ class Questions:
             )
         return _settled(question, None, share * worth, worth)
 
-    def _is_disputed(self, checks: list[PlannedCheck], outcomes: dict[str, Outcome]) -> bool:
-        """A check that fails apart and passes together shows a fault of ours, or a forgery. Objects
-        that answer comparisons themselves are refused on purpose, so their score stands."""
-        disputed = second_opinion.passing_only_together(self.runner, checks, outcomes)
-        if not disputed:
-            return False
-        message = _(
-            "{checks}: this fails when the tests are kept apart from the code, and passes when "
-            "they share a process. The teacher will decide."
-        )
-        names = printable(", ".join(check.id.rpartition("::")[2] for check in disputed[:5]))
-        self.notes.append(
-            Note("disputed", message.format(checks=names), self.exercise.id, attention=True)
-        )
-        return not answers_comparisons(self.program)
+    def _with_loans(self, id: str, checks: list[PlannedCheck]) -> list[Result]:
+        earlier = self.exercise.prerequisites(id)
+        wrong = [other for other in earlier if self.graded[other].status != "passed"]
+        paths = [path for other in wrong for path in self.exercise.questions[other].defines]
+        results, notes = with_loans(self.checker, [self._results[c.id] for c in checks], paths)
+        self.notes += notes
+        return results
+
+    def _refused_by_isolation(
+        self, planned: list[PlannedCheck], outcomes: dict[str, Outcome]
+    ) -> dict[str, Outcome]:
+        """With a reference, such checks are faults from the start."""
+        if self.exercise.definition.isolation != "apart":
+            return {}
+        return {
+            check.id: fault(wording.must_stay_apart(check.file, Obstacle("reference")))
+            for check in planned
+            if outcomes[check.id].is_unconfirmed and check.trusted is None
+        }
+
+    def _doubts(self, planned: list[PlannedCheck], outcomes: dict[str, Outcome]) -> Iterator[Note]:
+        """What running could not settle."""
+        counted = [check for check in planned if check.weight]
+        if late := [check for check in counted if outcomes[check.id].stop == "busy_machine"]:
+            message = _(
+                "{checks}: this test measures time, and it failed while the machine was busy. "
+                "Grade again later, or give the mark yourself."
+            )
+            yield about_checks("busy_machine", message, late, self.exercise.id)
+        confirmable = (check for check in counted if check.trusted is not None)
+        if unconfirmed := [check for check in confirmable if outcomes[check.id].is_unconfirmed]:
+            message = _(
+                "{checks}: this passes when the code and the tests share a process, and not when "
+                "they are kept apart. It may be a forgery, or an unusual way to answer. The "
+                "teacher will decide."
+            )
+            yield about_checks("unconfirmed", message, unconfirmed, self.exercise.id)
 
     def _check(self, planned: PlannedCheck, outcome: Outcome) -> Check:
         feedback = outcome.feedback
-        if planned.hidden and outcome.stop == "ask_teacher":
-            feedback = None
         if feedback and not planned.hidden and outcome.signature and outcome.verdict != "skipped":
             first = self._first_with.setdefault(outcome.signature, planned.id)
             if first != planned.id:
@@ -215,20 +279,17 @@ class Questions:
             planned.weight,
             planned.hidden,
             feedback,
-            tamper_proof=not planned.obstacle,
+            tamper_proof=not (planned.obstacle or outcome.is_unconfirmed),
             partial_credit=outcome.partial_credit,
         )
 
-    @cached_property
-    def _queries(self) -> QueryJudge:
-        judge = QueryJudge(self.prepared, self.work)
-        self.runner.rest_with(judge.databases.session)
-        return judge
-
     def _query(self, question: Question, label: str) -> Question:
+        if self._queries is None:
+            self._queries = QueryJudge(self.exercise, self.prepared.queries, self.work)
+            self.sessions.append(self._queries.databases.session)
         checks, doubt = self._queries.judge(question.id, label)
         question.checks = list(checks)
-        self.has_waited |= self._queries.has_waited
+        self.depends_on_load |= self._queries.has_waited
         if any(check.verdict == "grader_fault" for check in checks):
             return _settled(question, "ungraded", None)
         if doubt:
@@ -242,19 +303,16 @@ class Questions:
 
     def _proposed_tests(self, question: Question, spec: QuestionSpec) -> Question:
         assert spec.proposed_tests
-        if self._is_untouched(spec):
-            return _settled(question, "missing")
         versions = self.prepared.versions[question.id]
         if problem := versions.problem():
             return _faulty(question, problem)
-        self.runner.rest()
         judge = ProposedTestsJudge(question.id, versions, self.program, self.prepared.environment)
         try:
             assessment = judge.assess()
         except Stop as stop:
             return _faulty(question, wording.stopped(stop))
-        self.protections = judge.session.protections
-        self.has_waited |= judge.has_waited
+        self.sessions.append(judge.session)
+        self.depends_on_load |= judge.has_waited
         home = judge.home
         elsewhere = [f for f in spec.proposed_tests.files if f != home and f in self.work.files]
         if not assessment.attempted and all(

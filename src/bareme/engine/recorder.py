@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import msgspec
 
 from bareme.engine.inputs import INPUTS, encode_inputs
+from bareme.engine.lending import lend
 from bareme.engine.prepared import PreparedExercise
-from bareme.engine.reference.lending import lend
 from bareme.engine.reference.oracle import NoAnswer, Oracle
-from bareme.engine.runner import REFERENCE_PATIENCE, Runner
+from bareme.engine.runs.runner import rehearser
 from bareme.engine.sql.expecting import fault_of, public_query
 from bareme.model.exercise import Exercise
+from bareme.model.paths import masked_id
 from bareme.model.recording import RECORDING, PlannedCheck, Recording
 from bareme.protocol.values import freeze, thaw
 from bareme.support.errors import UserError
@@ -20,18 +21,30 @@ from bareme.support.i18n import _
 _EXTRA_STEPS = 2
 
 
-def record(exercise: Exercise) -> dict[str, bytes]:
+def record(prepared: PreparedExercise) -> dict[str, bytes]:
     """The files to put beside the public tests. Nothing in them comes from a hidden check."""
-    prepared = PreparedExercise(exercise)
-    try:
-        with prepared.active():
-            return _record(prepared)
-    finally:
-        prepared.close()
+    _refuse_if_unfit(prepared)
+    exercise, public = prepared.exercise, prepared.public_folder
+    assert public
+    with prepared.for_one_program():
+        recording = Recording(
+            format=1,
+            template=exercise.template,
+            checks=[_public_view(check) for check in prepared.checks if check.question],
+            answers=_answers(prepared) if prepared.reference.files else {},
+            versions={id: versions.record() for id, versions in prepared.versions.items()},
+            scripts=list(prepared.scripts or ()),
+            read_by_code=[name for name in prepared.read_by_code if name in public.grader],
+            given=list(prepared.given),
+            queries={label: public_query(exercise, q) for label, q in prepared.queries.items()},
+        )
+    tests = {check.test for check in prepared.runnable if check.question and not check.hidden}
+    inputs = {name: kept for name, kept in prepared.inputs.items() if name in tests}
+    return {RECORDING: msgspec.json.encode(recording), INPUTS: encode_inputs(exercise, inputs)}
 
 
-def _record(prepared: PreparedExercise) -> dict[str, bytes]:
-    exercise, oracle = prepared.exercise, prepared.oracle
+def _refuse_if_unfit(prepared: PreparedExercise) -> None:
+    exercise = prepared.exercise
     problems = [check.fault for check in prepared.checks if check.question]
     problems += (
         fault_of(prepared.queries[q.query]) for q in exercise.questions.values() if q.query
@@ -41,6 +54,13 @@ def _record(prepared: PreparedExercise) -> dict[str, bytes]:
     ):
         message = _("The grader of {exercise} is faulty, so no kit was made: {problem}")
         raise UserError(message.format(exercise=exercise.id, problem=problem))
+    if prepared.hiding_flaws:
+        raise UserError(f"{exercise.id}: {prepared.hiding_flaws[0]}")
+
+
+def _answers(prepared: PreparedExercise) -> dict[str, str]:
+    """What the public checks ask of the reference, with each set of functions that may be lent."""
+    exercise, oracle = prepared.exercise, prepared.oracle
     answers: dict[str, str] = {}
     calls: list[tuple[str, str, str]] = []
     met: set[str] = set()  # with the present lendable set
@@ -52,43 +72,26 @@ def _record(prepared: PreparedExercise) -> dict[str, bytes]:
             calls.append((path, call, answer))
 
     oracle.on_answer = keep
-    prepared.load_tests_again()  # empties whatever the tests' helpers have cached
-    runner = Runner(prepared, prepared.reference, explains=False, patience=REFERENCE_PATIENCE)
-    public = [
-        check for check in prepared.checks if check.question and not (check.hidden or check.skipped)
-    ]
+    runner = rehearser(prepared)
+    public = [check for check in prepared.runnable if check.question and not check.hidden]
+    runner.first_run(public, folder=prepared.public_folder)
     for id in exercise.questions:
         checks = [check for check in public if check.question == id]
         for paths in _lendable_sets(exercise, id):
             calls.clear()
             met.clear()
-            lent = lend(exercise, oracle, paths)
-            runner.run([check for check in checks if lent or not check.obstacle], lent)
+            runner.first_run(checks, lend(prepared, paths), folder=prepared.public_folder)
             _explore(oracle, paths, calls)
-    runner.rest()
-    if together := [c for c in prepared.checks_in_pytest_order if c.obstacle and c in public]:
-        runner.together.run(together)
     oracle.on_answer = None
-    recording = Recording(
-        format=1,
-        template=exercise.template,
-        checks=[_public_view(check) for check in prepared.checks if check.question],
-        shares_state=False,
-        answers=answers,
-        versions={id: versions.record() for id, versions in prepared.versions.items()},
-        scripts=prepared.scripts or [],
-        given=prepared.given,
-        queries={label: public_query(exercise, q) for label, q in prepared.queries.items()},
-    )
-    tests = {check.test for check in public}
-    inputs = {name: kept for name, kept in prepared.suite.replay.inputs.items() if name in tests}
-    return {RECORDING: msgspec.json.encode(recording), INPUTS: encode_inputs(exercise, inputs)}
+    return answers
 
 
 def _lendable_sets(exercise: Exercise, id: str) -> Iterator[list[str]]:
-    """Nothing, each earlier answer alone, and all of them."""
+    """Each earlier answer alone, and all of them."""
     each = [exercise.questions[other].defines for other in exercise.prerequisites(id)]
-    yield from ([], *each, *([list(itertools.chain(*each))] if len(each) > 1 else []))
+    yield from each
+    if len(each) > 1:
+        yield list(itertools.chain(*each))
 
 
 def _explore(oracle: Oracle, paths: list[str], calls: list[tuple[str, str, str]]) -> None:
@@ -116,7 +119,7 @@ def _public_view(check: PlannedCheck) -> PlannedCheck:
     if not check.hidden:
         return check
     return PlannedCheck(
-        check.id,
+        masked_id(check.id),
         check.question,
         check.title,
         check.weight,

@@ -1,26 +1,35 @@
 """Constructs that a question forbids or requires, looked for in the code that answers it."""
 
-from bareme.engine.program import Program
+from collections.abc import Sequence
+
+from bareme.engine.runs.checking import Checker, Result
 from bareme.model.definition import QuestionSpec
 from bareme.model.report import Check, Feedback, Verdict
+from bareme.protocol.messages import SourceLine
 from bareme.source.constructs.meanings import TooIntricate
 from bareme.source.constructs.uses import AnswerCode, Use
 from bareme.support.i18n import _
 
+_NEVER_RUN = {"global"}  # a declaration
 
-def check(question: str, spec: QuestionSpec, program: Program) -> Check:
-    """It earns nothing by itself; failing it costs the whole question. It is skipped when the
-    source does not tell, and the teacher must then decide."""
+
+def check(question: str, spec: QuestionSpec, checker: Checker, passed: Sequence[Result]) -> Check:
+    """It earns nothing by itself; failing it costs the whole question. It is skipped when we cannot
+    tell, and the teacher must then decide. `passed` are the checks that earn something."""
     id, title = f"{question}::rules", _("The rules of the question are respected")
-    verdict, feedback = _judge(spec, program)
+    verdict, feedback = _judge(spec, checker, passed)
     return Check(id, title, verdict, float(verdict == "wrong_answer"), feedback=feedback)
 
 
-def _judge(spec: QuestionSpec, program: Program) -> tuple[Verdict, Feedback | None]:
+def _judge(
+    spec: QuestionSpec, checker: Checker, passed: Sequence[Result]
+) -> tuple[Verdict, Feedback | None]:
+    program = checker.runner.program
     trees = {name: module.tree for name, module in program.modules.items()}
     try:
         code = AnswerCode(trees, spec.defines)
         uses = {name: code.first_use(name) for name in (*spec.forbid, *spec.require)}
+        lines = {name: code.lines_of(name) for name in spec.require if name not in _NEVER_RUN}
     except TooIntricate:
         return "skipped", Feedback(_("The code is too intricate to tell if it keeps the rules."))
 
@@ -40,4 +49,24 @@ def _judge(spec: QuestionSpec, program: Program) -> tuple[Verdict, Feedback | No
         if use and not use.sure:
             message = _("The teacher will judge whether this code uses `{construct}`.")
             return "skipped", about(construct, message, use)
+    if lines and passed and (unseen := _never_seen(lines, checker, passed)):
+        message = _(
+            "This code has `{construct}`, but the checks never make it run. The teacher will judge."
+        )
+        return "skipped", about(unseen[0], message, uses[unseen[0]])
     return "pass", None
+
+
+def _never_seen(
+    lines: dict[str, set[SourceLine]], checker: Checker, passed: Sequence[Result]
+) -> list[str]:
+    """The constructs, given with their lines, that the checks pass without running."""
+    lent = next((result.lent for result in passed if result.lent), ())
+    checks = checker.leading_to([result.check for result in passed], lent)
+    record = checker.runner.first_run(checks, lent, watched=set().union(*lines.values()))
+
+    def is_seen(construct: str) -> bool:
+        seen = record.seen("recursed" if construct == "recursion" else "ran")
+        return any(f"{file}:{line}" in seen for file, line in lines[construct])
+
+    return [construct for construct in lines if not is_seen(construct)]

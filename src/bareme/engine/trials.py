@@ -6,12 +6,12 @@ from bareme.engine.prepared import PreparedExercise
 from bareme.engine.program import Program
 from bareme.model.report import Note
 from bareme.protocol.messages import SourceLine
-from bareme.source.state import lasting_trials
+from bareme.source.top_level import trials_in
 from bareme.support.i18n import _
 
 
 class Trials:
-    """`lines` are those of the trials that may leave something behind. A script has none."""
+    """`lines` are those of the trials. A script has none."""
 
     def __init__(self, prepared: PreparedExercise, program: Program) -> None:
         self._prepared, self._program = prepared, program
@@ -19,7 +19,7 @@ class Trials:
             (name, line)
             for name, module in program.modules.items()
             if name not in (prepared.scripts or ())
-            for trial in lasting_trials(module.tree, prepared.expected_names.get(name, ()))
+            for trial in trials_in(module.tree, prepared.expected_names.get(name, ()))
             for line in range(trial.lineno, (trial.end_lineno or trial.lineno) + 1)
         }
 

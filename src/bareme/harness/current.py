@@ -8,16 +8,18 @@ from bareme.protocol.stop import Stop
 
 
 class RunningCheck:
-    """Checks that run apart and checks that run together each supply the methods.
+    """What the functions of `bareme` need. `student/checks/` supplies the methods.
 
-    `comparison` is the operator and the operands of the last assertion. `is_shrinking` is set for
-    the second run of a failed property, which only improves feedback.
+    `comparison` is the operator and the operands of the last assertion. A check that `shrinks`
+    looks for the smallest input on which its property fails. `remark` is for the student.
     """
 
     def __init__(self, answers: dict[str, str]) -> None:
         self.answers = answers
         self.comparison: tuple[str, Any, Any] | None = None
-        self.is_shrinking = self.can_shrink = False
+        self.shrinks = False
+        self.remark = ""
+        self._descriptions: dict[str, str] = {}
 
     def halt(self, stop: Stop) -> Stop:
         """Remember the first stop, so that it decides the verdict even if a test swallows it."""
@@ -27,15 +29,20 @@ class RunningCheck:
         """The answer to a call; with no call, the description of what `path` names."""
         raise NotImplementedError
 
+    def describe_reference(self, path: str) -> str:
+        if path not in self._descriptions:
+            self._descriptions[path] = self.ask_reference(path, "")
+        return self._descriptions[path]
+
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         raise NotImplementedError
 
     def imported_name(self, function: Any) -> str:
         """The name under which the student's file has this function."""
-        return str(function.__name__)
+        raise NotImplementedError
 
-    def calls_made(self) -> int:
-        """How often the test has used the student's code so far."""
+    def uses_the_code(self, action: Callable[[], None]) -> bool:
+        """Do the action, and say whether it ran any of the student's code."""
         raise NotImplementedError
 
     def calling(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -45,8 +45,7 @@ def replacing(replacements: list[tuple[Any, str, Any]]) -> Iterator[None]:
 
 
 def quiet_unittest() -> contextlib.AbstractContextManager[None]:
-    """Failures are worded by us. unittest's wording is slow, has no bound on a large value, and
-    would ask the student's objects for their text."""
+    """Failures are worded by us. unittest's wording is slow, and has no bound on a large value."""
     silent = types.SimpleNamespace(ndiff=lambda *_: [], pformat=lambda *_: "")
     return replacing(
         [
@@ -90,9 +89,17 @@ def read_failure(
         if pair and pair[1] is result and pair[0] is not result:
             return failure._replace(compared=pair[::-1])
         return failure
-    if isinstance(error, _BROKEN) and not isinstance(error, UnboundLocalError):
+    is_in_evaluated_text = type(error) is NameError and not _was_raised_in(folder, error)
+    if isinstance(error, _BROKEN) and not (
+        type(error) is UnboundLocalError or is_in_evaluated_text
+    ):
         return failure._replace(kind="broken")
     return failure
+
+
+def _was_raised_in(folder: str, error: BaseException) -> bool:
+    files = [frame.f_code.co_filename for frame, _number in traceback.walk_tb(error.__traceback__)]
+    return bool(files) and files[-1].startswith(folder)
 
 
 def teachers_traceback(error: BaseException, folder: str) -> str:
@@ -125,7 +132,7 @@ def _assertion(
     for frame in frames:
         if frame.f_globals.get("__unittest") and frame.f_code.co_name.startswith("assert"):
             return _of_unittest(failure, frame.f_code.co_name, frame.f_locals, text)
-    is_ours = bool(frames) and frames[-1].f_code.co_filename.startswith(folder)
+    is_ours = _was_raised_in(folder, error)
     is_ours |= bool(frames) and frames[-1].f_globals.get("__name__") == "bareme.authoring"
     if is_ours and comparison and comparison[0] in ("Eq", "Is"):
         return failure._replace(teachers_words=text, compared=comparison[1:])

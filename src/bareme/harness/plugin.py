@@ -38,6 +38,10 @@ class Plugin:
             self.on_error(skipped)
         return report
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Files are collected one by one, and pytest would look at their neighbours each time."""
+        return collection_path.suffix == ".py" or None
+
     def pytest_exception_interact(self, call: Any) -> None:
         if call.when == "collect":
             error = call.excinfo.value

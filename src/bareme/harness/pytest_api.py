@@ -12,7 +12,6 @@ from typing import Any
 
 import pytest
 from _pytest.config import _prepareconfig, default_plugins
-from _pytest.runner import runtestprotocol
 
 _UNUSED_PLUGINS = """
     cacheprovider faulthandler junitxml doctest pastebin stepwise setuponly setupplan
@@ -48,15 +47,6 @@ def collect(session: pytest.Session, file: str) -> list[Any]:
     for item in items:  # we word failures, and pytest's wording can take longer than the test
         item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"
     return items
-
-
-def run_without_hooks(item: Any) -> None:
-    """Set up, call and tear down, leaving out reporting. The item can then be run again."""
-    runtestprotocol(item, log=False, nextitem=None)
-    take_output(item)
-    if item.cls and hasattr(item, "_instance"):
-        del item._instance
-        item._obj = None
 
 
 def take_output(item: Any) -> list[tuple[str, str, str]]:

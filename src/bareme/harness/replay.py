@@ -7,13 +7,13 @@ for each student, from a fixed seed.
 import contextlib
 import functools
 import inspect
-import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from bareme.harness import current, hypothesis_api
+from bareme.protocol.messages import Inputs
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, freeze, thaw
 
@@ -21,23 +21,28 @@ _MAX_SHRINK_CALLS = 400
 _NEEDS_HYPOTHESIS = {"note", "event", "target", "currently_in_test_context"}
 
 Test = Callable[..., Any]
-Inputs = dict[str, list[str] | None]
-"""By property. None is for one whose inputs cannot be kept."""
+
+
+class _TooManyCalls(BaseException):
+    pass
 
 
 class Replay:
-    """Adds to `inputs` those that it had to draw, and notes their names in `drawn`."""
+    """A property with no `inputs` draws its own each time. With `may_draw`, they are kept."""
 
-    def __init__(self, folder: str, inputs: Inputs) -> None:
-        self._folder, self.inputs = folder, inputs
-        self.drawn: set[str] = set()
+    def __init__(self, folder: str, inputs: Inputs, may_draw: bool) -> None:
+        self._folder, self._inputs, self._may_draw = folder, inputs, may_draw
+        self._drawn: Inputs = {}
+
+    def take_drawn(self) -> Inputs:
+        drawn, self._drawn = self._drawn, {}
+        return drawn
 
     @contextlib.contextmanager
-    def installed(self, home: str) -> Iterator[None]:
-        """While tests are imported, `hypothesis.given` is ours. Hypothesis may write in `home`."""
+    def installed(self) -> Iterator[None]:
+        """While tests are imported, `hypothesis.given` is ours."""
         import hypothesis
 
-        hypothesis_api.make_repeatable(os.path.join(home, ".hypothesis"))
         real = hypothesis.given
         hypothesis.given = lambda *a, **k: lambda test: self._wrap(test, real(*a, **k)(test))
         try:
@@ -62,13 +67,13 @@ class Replay:
                 hypothesis_api.with_body(given, body, shrinks)(*arguments, **keywords)
 
             running = current.running()
-            if running.is_shrinking:
-                return generate(_bounded(test), shrinks=True)
-            if name not in self.inputs:
-                self.inputs[name] = None if is_live else _draw(generate, set(keywords))
-                self.drawn.add(name)
-            inputs, valid = self.inputs[name], 0
-            running.can_shrink = name in self.drawn
+            if running.shrinks:
+                with contextlib.suppress(_TooManyCalls):
+                    generate(_bounded(test), shrinks=True)
+            if self._may_draw and name not in self._inputs:
+                drawn = None if is_live else _draw(generate, set(keywords))
+                self._inputs[name] = self._drawn[name] = drawn
+            inputs, valid = self._inputs.get(name), 0
             if inputs is None:
                 return generate(test)
             for frozen in inputs:
@@ -84,12 +89,12 @@ class Replay:
 
 
 def _draw(generate: Callable[[Test], None], fixtures: set[str]) -> list[str] | None:
-    running, drawn = current.running(), []
-    calls = running.calls_made()
-    generate(
-        lambda *_, **given: drawn.append({k: v for k, v in given.items() if k not in fixtures})
-    )
-    if running.calls_made() != calls:  # a strategy uses the student's code
+    drawn = []
+
+    def keep(*_: Any, **given: Any) -> None:
+        drawn.append({name: value for name, value in given.items() if name not in fixtures})
+
+    if current.running().uses_the_code(lambda: generate(keep)):  # in a strategy
         return None
     try:
         inputs = dict.fromkeys(map(freeze, drawn))
@@ -109,7 +114,7 @@ def _bounded(test: Test) -> Test:
         nonlocal calls
         calls += 1
         if calls > _MAX_SHRINK_CALLS:
-            raise current.running().halt(Stop("cpu"))
+            raise _TooManyCalls
         test(*arguments, **keywords)
 
     return body

@@ -15,6 +15,7 @@ class DryRun(Struct):
     failures: dict[str, str]
     head_starts: list[str]
     checks: int
+    needs_fresh_copy: bool
 
 
 def try_exercise(encoded: bytes) -> DryRun:
@@ -27,7 +28,8 @@ def try_exercise(encoded: bytes) -> DryRun:
             failures[check.test.rpartition("::")[2]] = reason
     template = grade_work(prepared, prepared.exercise.template_work, even_untouched=True)
     head_starts = [question.id for question in template.report.questions if question.score]
-    return DryRun(failures, head_starts, len(prepared.checks) + len(prepared.queries))
+    count = len(prepared.checks) + len(prepared.queries)
+    return DryRun(failures, head_starts, count, prepared.needs_fresh_copy)
 
 
 def _summary(feedback: Feedback) -> str:

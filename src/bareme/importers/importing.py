@@ -14,7 +14,7 @@ import msgspec
 from bareme.batch.worker import WorkerDied, workers
 from bareme.course.loading import load_exercises
 from bareme.course.names import FOLDERS
-from bareme.engine.allow_list import may_read_outside
+from bareme.engine.libraries import outside_files
 from bareme.importers.discovery import Source, sources_in
 from bareme.importers.draft import Draft, Unusable
 from bareme.importers.dry_run import DryRun, try_exercise
@@ -192,9 +192,13 @@ def _try(draft: Draft) -> DryRun:
     with tempfile.TemporaryDirectory(prefix="bareme-") as folder:
         draft.write(Path(folder))
         (exercise,) = load_exercises(Path(folder))
-    if may_read_outside(exercise):  # only a test that the teacher wrote for Bareme is trusted so
+    if outside_files(exercise):  # only a test that the teacher wrote for Bareme is trusted so
         draft.definition.isolation = exercise.definition.isolation = "together"
-    return workers.call(try_exercise, msgspec.msgpack.encode(exercise))
+    dry_run = workers.call(try_exercise, msgspec.msgpack.encode(exercise))
+    if dry_run.needs_fresh_copy and not draft.definition.fresh_copy:
+        draft.definition.fresh_copy = True
+        return _try(draft)
+    return dry_run
 
 
 def _without_failures(source: Source, draft: Draft, failed: dict[str, str]) -> Draft:

@@ -11,6 +11,7 @@ from bareme.source.broken import whole_file
 from bareme.source.examples.solution import Definition, Solution, root_of
 from bareme.source.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source.examples.testing import asserts, is_test, testing_definitions
+from bareme.source.newer_syntax import newer_syntax
 from bareme.source.reachability import (
     bound_names,
     global_names,
@@ -28,9 +29,9 @@ def parsed(text: str) -> ast.Module:
         return parse(text)
     lines = text.split("\n")
     line = lines[min(broken.line, len(lines)) - 1].strip()[:100]
-    if broken.needs_python:
+    if newer := newer_syntax(text):
         message = _("“{line}” needs Python {version}, and Bareme runs on an older one")
-        raise Unusable(message.format(line=line, version=broken.needs_python))
+        raise Unusable(message.format(line=line, version=newer[0].version))
     raise Unusable(broken.limit or _("it has a syntax error in “{line}”").format(line=line))
 
 

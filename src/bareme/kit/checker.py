@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import bareme
@@ -23,7 +24,7 @@ def checker_files(also: Sequence[str] = ()) -> Files:
     starts = [name for name in paths if f"{name}.".startswith(prefixes)]
 
     def imported(module: str) -> Iterator[str]:
-        names = [module.rpartition(".")[0], *_imports(paths[module])]
+        names = [module.rpartition(".")[0], *_imports(paths[module].read_bytes())]
         return (name for name in names if name in paths)
 
     needed = [*(paths[name] for name in reach(starts, imported)), *_PACKAGE.glob("locale/*/*.mo")]
@@ -35,10 +36,12 @@ def _module_name(path: Path) -> str:
     return ".".join(parts).removesuffix(".__init__")
 
 
-def _imports(path: Path) -> Iterator[str]:
-    for node in statements_in(ast.parse(path.read_bytes())):
+@cache  # the app makes one kit after another
+def _imports(source: bytes) -> list[str]:
+    names = []
+    for node in statements_in(ast.parse(source)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return names

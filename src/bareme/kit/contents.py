@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from bareme.kit.graders import public_grader
-from bareme.kit.leaks import refuse_leaks
 from bareme.kit.notebooks import readable, with_notebooks
 from bareme.kit.requirements import installed_requirements
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
+from bareme.source.leaks import refuse_leaks
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 from bareme.support.text import decode

@@ -1,20 +1,20 @@
 """An exercise's graders/ folder, as students get it."""
 
-import re
-from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 
 import msgspec
 import tomli_w
 from msgspec.structs import replace
 
 from bareme.course.loading import DEFINITION
+from bareme.engine.grading import grade_work
 from bareme.engine.libraries import libraries_of
+from bareme.engine.preparing.stages import prepare
 from bareme.engine.recorder import record
-from bareme.kit.rehearsal import rehearse
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise, Files
-from bareme.model.recording import RECORDING, PlannedCheck, read_recording
+from bareme.model.paths import matches
+from bareme.model.recording import RECORDING, PlannedCheck
 from bareme.source.public_tests.cutting import public_modules
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -24,31 +24,40 @@ def public_grader(exercise: Exercise) -> Files:
     """Besides the public tests, it has only the files that they name, or were seen to read."""
     if RECORDING in exercise.grader:
         raise UserError(_("This course is itself a kit. Give the teacher's with --course DIR."))
-    recorded = record(exercise)
-    checks = read_recording(recorded[RECORDING]).checks
-    modules, words = public_modules(exercise.grader, checks)
-    specs = [question.proposed_tests for question in exercise.questions.values()]
-    versions = {spec.versions for spec in specs if spec}
-    if imported := sorted(versions & modules.keys()):
-        message = _("A public test imports graders/{id}/{file}, which students must not get.")
-        raise UserError(message.format(id=exercise.id, file=imported[0]))
-    barred = {*versions, *(check.id.partition("::")[0] for check in checks)}
-    others = {name: data for name, data in exercise.grader.items() if name not in barred}
-    definition = _public_definition(exercise.definition, checks)
+    prepared = prepare(exercise)
+    _refuse_imported_versions(exercise, prepared.checks)
+    recorded = record(prepared)
+    assert prepared.public_folder
+    definition = _public_definition(exercise.definition, prepared.checks)
     if libraries := libraries_of(exercise):  # a kit has no reference whose imports would tell
         definition = replace(definition, libraries=libraries)
-
-    def public(names: Iterable[str]) -> Exercise:
-        grader = {name: others[name] for name in sorted(names)} | modules | recorded
-        return replace(exercise, definition=definition, grader=grader)
-
-    used = {name for name in others if PurePosixPath(name).name in words}
+    grader = dict(sorted((prepared.public_folder.grader | recorded).items()))
+    public = replace(exercise, definition=definition, grader=grader)
     if exercise.reference_work.files:
-        used |= rehearse(public(others)) & others.keys()
-        rehearse(public(used))
-    elif not any(check.hidden for check in checks):  # nothing to run, but no data to hide either
-        used |= {n for n in others if not words.isdisjoint(re.split(r"/|\.\w+$", n)[:-1])}
-    return public(used).grader | {DEFINITION: as_toml(public(used).definition_to_write)}
+        _refuse_if_the_reference_fails(public)
+    return grader | {DEFINITION: as_toml(public.definition_to_write)}
+
+
+def _refuse_imported_versions(exercise: Exercise, checks: Sequence[PlannedCheck]) -> None:
+    specs = [question.proposed_tests for question in exercise.questions.values()]
+    versions = {spec.versions for spec in specs if spec}
+    if versions and (imported := versions & public_modules(exercise.grader, checks)[0].keys()):
+        message = _("A public test imports graders/{id}/{file}, which students must not get.")
+        raise UserError(message.format(id=exercise.id, file=min(imported)))
+
+
+def _refuse_if_the_reference_fails(public: Exercise) -> None:
+    """Checks it with the kit, as a student with a right answer would."""
+    prepared = prepare(replace(public, reference={}))
+    graded = grade_work(prepared, public.reference_work)
+    for check in (check for question in graded.report.questions for check in question.checks):
+        if check.id in prepared.keys and check.failed:
+            message = _(
+                "{id}: {test} does not work in a kit. If it uses a file or a function whose name "
+                "it computes, spell that name out; otherwise hide it. {cause}"
+            )
+            cause = check.feedback.message if check.feedback else ""
+            raise UserError(message.format(id=public.id, test=check.id, cause=cause))
 
 
 def as_toml(definition: Definition) -> bytes:
@@ -56,13 +65,20 @@ def as_toml(definition: Definition) -> bytes:
 
 
 def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -> Definition:
-    hints = [check.hint for check in checks if not check.hidden]
+    """The recording says which checks are hidden, and what of them students may see."""
+    public = [check for check in checks if not check.hidden]
+    hints = [check.hint for check in public]
+
+    def is_public(pattern: str) -> bool:
+        return any(matches(pattern, check.test) for check in public)
+
     return replace(
         definition,
         questions={id: _public_question(spec) for id, spec in definition.questions.items()},
         checks={
             pattern: spec if spec.hint in hints else replace(spec, hint="")
             for pattern, spec in definition.checks.items()
+            if is_public(pattern)
         },
     )
 

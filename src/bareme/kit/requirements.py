@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bareme.course.loading import load_exercises
-from bareme.engine.libraries import environment_together, missing_libraries
+from bareme.engine.libraries import missing_libraries, tests_environment
 from bareme.model.exercise import Exercise
 from bareme.support import packages
 from bareme.support.errors import UserError
@@ -26,7 +26,7 @@ def installed_requirements(exercises: Iterable[Exercise]) -> list[str]:
     """On the teacher's machine: the exercises' libraries, and those of their tests."""
     names: set[str] = set()
     for exercise in exercises:
-        for module in environment_together(exercise).libraries:
+        for module in tests_environment(exercise).libraries:
             if not packages.is_packaged(module):
                 message = _(
                     "{id} uses {module}, which pip cannot install for your students. Put a copy "

@@ -91,6 +91,8 @@ class QuestionSpec(Table):
 
 
 class Definition(Table):
+    """With `fresh_copy`, each check has a process of its own, and sees nothing of the others."""
+
     title: Text
     files: Annotated[list[str], Meta(min_length=1)]
     salvage: bool = True
@@ -98,6 +100,7 @@ class Definition(Table):
     database: list[str] = []
     libraries: list[str] | None = None
     isolation: Literal["apart", "together"] | None = None
+    fresh_copy: bool = False
     limits: Limits = field(default_factory=Limits)
     questions: dict[str, QuestionSpec] = {}
     checks: dict[str, CheckSpec] = {}

@@ -1,7 +1,14 @@
 """How numbers, places and statuses are written for people, in every output."""
 
-from bareme.model.report import Location, Status
+from collections.abc import Sequence
+
+from bareme.model.paths import masked_id
+from bareme.model.recording import PlannedCheck
+from bareme.model.report import Check, Location, Status
 from bareme.support.i18n import _, language
+from bareme.support.text import printable
+
+_MAX_NAMED = 5
 
 
 def decimal_separator() -> str:
@@ -18,6 +25,12 @@ def show_location(location: Location) -> str:
         return _("{file}, line {line}").format(file=location.file, line=location.line)
     text = _("{file}, cell {cell}, line {line}")
     return text.format(file=location.file, cell=location.cell, line=location.line)
+
+
+def show_checks(checks: Sequence[Check | PlannedCheck]) -> str:
+    """The names of the first few, for a note that students may read."""
+    ids = (masked_id(check.id) if check.hidden else check.id for check in checks[:_MAX_NAMED])
+    return printable(", ".join(id.rpartition("::")[2] for id in ids))
 
 
 def status_names() -> dict[Status, str]:

@@ -31,7 +31,8 @@ class Notebook(msgspec.Struct):
 
 class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     """`grader`, `reference` and `template` are the exercise's three folders. `notebooks` are by the
-    Python file that each stands for in those."""
+    Python file that each stands for in those. The test files that are `replaying` were made from a
+    script, and repeat its earlier steps in each test."""
 
     id: str
     definition: Definition
@@ -39,6 +40,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     reference: Files
     template: Files
     notebooks: dict[str, Notebook] = {}
+    replaying: list[str] = []
 
     @property
     def title(self) -> str:

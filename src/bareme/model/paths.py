@@ -40,3 +40,10 @@ def matches(pattern: str, test: str) -> bool:
     parts = test.split("::")
     names = {"::".join(parts[i:j]) for i in range(len(parts)) for j in range(i + 1, len(parts) + 1)}
     return any(fnmatchcase(name, pattern) for name in (*names, parts[0].rpartition("/")[2]))
+
+
+def masked_id(id: str) -> str:
+    """A hidden test's name may hold its input: `test_double_616161`."""
+    file, colons, name = id.partition("::")
+    name, bracket, case = name.partition("[")
+    return file + colons + re.sub(r"\d{3,}", "…", name) + bracket + case

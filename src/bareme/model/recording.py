@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from bareme.model.queries import Query
 from bareme.support.errors import UserError
@@ -12,21 +13,20 @@ RECORDING = "recorded.json"
 
 
 class Obstacle(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Why a test file runs together with the student's code. `uses` names the first thing in it,
-    or in its helpers, that is not known to cross between two processes."""
+    """Why the second run does not confirm a check. `uses` names what the test does that it may not
+    do there. Only the kits of earlier releases have `import_time` and `order`."""
 
     kind: Literal["uses", "import_time", "reference", "order", "chosen"]
     uses: str = ""
-    file: str = ""
-    line: int = 0
 
 
-class PlannedCheck(msgspec.Struct, omit_defaults=True):
+class PlannedCheck(msgspec.Struct, frozen=True, omit_defaults=True):
     """A check of the exercise, and what running the reference showed about it.
 
-    `operators` are those that the check applied between the reference's objects and plain data.
-    `calibrated` says that the reference passes it. It runs apart unless it has an `obstacle`.
-    In a question to repair, `head_start` is the share of it that the template already earns.
+    `calibrated` says that the reference passes it. If the second run confirmed that pass, `trusted`
+    has the operators and attributes that the test used on the reference's objects. If it did not,
+    there is an `obstacle`. A check that runs `alone` has a process of its own. In a question to
+    repair, `head_start` is the share of it that the template already earns.
     """
 
     id: str
@@ -37,11 +37,12 @@ class PlannedCheck(msgspec.Struct, omit_defaults=True):
     hidden: bool = False
     skipped: bool = False
     fault: str = ""
-    operators: list[str] = []
     calibrated: bool = False
+    trusted: list[str] | None = None
+    obstacle: Obstacle | None = None
+    alone: bool = False
     seconds: float = 0.0
     loading_seconds: float = 0.0
-    obstacle: Obstacle | None = None
     head_start: float = 0.0
 
     @property
@@ -80,23 +81,27 @@ class VersionTable(msgspec.Struct):
 
 class Recording(msgspec.Struct):
     """`answers` maps the hash of a call to what the reference answered. `scripts` are the files
-    that do their work when imported. Only earlier releases set `shares_state`: every check then
-    runs together."""
+    that do their work when imported, and `read_by_code` the grader's files that the reference
+    opens. Only earlier releases wrote `shares_state`."""
 
     format: Literal[1]
     template: dict[str, bytes]
     checks: list[PlannedCheck]
-    shares_state: bool
     answers: dict[str, Any]
     versions: dict[str, VersionTable]
     scripts: list[str] = []
+    read_by_code: list[str] = []
     given: list[Given] = []
     queries: dict[str, Query] = {}
+    shares_state: bool | msgspec.UnsetType = msgspec.UNSET
 
 
 def read_recording(data: bytes) -> Recording:
     try:
-        return msgspec.json.decode(data, type=Recording)
+        recording = msgspec.json.decode(data, type=Recording)
     except msgspec.DecodeError as error:
         message = _("{file} is damaged ({error}). Ask for a new copy of the kit.")
         raise UserError(message.format(file=RECORDING, error=error)) from None
+    if recording.shares_state is False:  # each check with no obstacle then had a fresh copy
+        recording.checks = [replace(c, alone=not c.obstacle) for c in recording.checks]
+    return recording

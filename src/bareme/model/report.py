@@ -50,13 +50,15 @@ class Location(Struct, omit_defaults=True):
 
 
 class Note(Struct, omit_defaults=True):
-    """Something guessed, repaired or set aside. `attention` asks the teacher to look."""
+    """Something guessed, repaired or set aside. `attention` asks the teacher to look. A note
+    `for_teacher` is never in what students get."""
 
     code: str
     message: str
     exercise: str | None = None
     location: Location | None = None
     attention: bool = False
+    for_teacher: bool = False
 
 
 class Feedback(Struct, omit_defaults=True):
@@ -74,9 +76,9 @@ class Feedback(Struct, omit_defaults=True):
 
 
 class Check(Struct):
-    """One test. `weight` is its share of the question; advice weighs nothing. `tamper_proof` is
-    false when the test ran in the same process as the student's code. `partial_credit` is the
-    share of its weight that a failed test chose to give."""
+    """One test. `weight` is its share of the question; advice weighs nothing. A pass is
+    `tamper_proof` when a second run confirmed it, with the student's code in a process that never
+    held a test. `partial_credit` is the share of its weight that a failed test chose to give."""
 
     id: str
     title: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bareme.model.paths import masked_id
 from bareme.model.report import (
     Adjustment,
     Check,
@@ -135,19 +136,22 @@ def student_report(
     )
 
 
-def _is_secret(check: Check) -> bool:
-    return check.hidden and check.verdict != "skipped"
+def _as_students_see_it(check: Check) -> Check:
+    if not check.hidden:
+        return check
+    feedback = check.feedback if check.verdict == "skipped" else None
+    return replace(check, id=masked_id(check.id), feedback=feedback)
 
 
 def for_student(report: Report) -> Report:
-    """The report without what hidden checks would give away."""
+    """The report without what hidden checks would give away, nor what is for the teacher."""
 
     def redacted(question: Question) -> Question:
-        checks = [replace(c, feedback=None) if _is_secret(c) else c for c in question.checks]
-        return replace(question, checks=checks)
+        return replace(question, checks=list(map(_as_students_see_it, question.checks)))
 
     exercises = [
         replace(exercise, questions=[redacted(question) for question in exercise.questions])
         for exercise in report.exercises
     ]
-    return replace(report, exercises=exercises)
+    notes = [note for note in report.notes if not note.for_teacher]
+    return replace(report, exercises=exercises, notes=notes)

@@ -25,6 +25,7 @@ from bareme.results.spreadsheets.roster import read_roster
 from bareme.results.store import Store
 from bareme.results.summary import Summary
 from bareme.results.teacher_marks import with_marks
+from bareme.results.unconfirmed import UnconfirmedPasses
 from bareme.support.atomic import WriteError
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language, speaking
@@ -78,6 +79,7 @@ class Publisher:
             source=Origin.of(source, out) if source else None,
             added=list(added or ()),
         )
+        self._unconfirmed = UnconfirmedPasses()
         canvas_gradebook(listed, run)  # a wrong column stops the run before anything changes
         with ExitStack() as stack:
             stack.enter_context(store.locked(waiting))
@@ -114,6 +116,7 @@ class Publisher:
     def add(self, report: Report, submission: Submission) -> Report:
         """Write one student's files. Returns the full report, with the teacher's marks so far."""
         prints = self._recorder.add(report, submission)
+        self._unconfirmed.add(report)
         marks = self._marks.get(report.student.id, {})
         report = with_marks(report, marks, self._comments, prints)
         self._files.write(report, submission)
@@ -122,9 +125,13 @@ class Publisher:
     def finish(self) -> Summary:
         """Make this the last run, and write the files about the whole class."""
         self._files.flush()
+        flagged = list(self._unconfirmed.notes())
+        for student, note in flagged:
+            self._recorder.add_note(student, note)
         self._recorder.commit(self._marks_file)
         everyone = {student.id for student in self._run.students}
-        return _update(self.store, self._run, missing=(), written=everyone, unsure=self._marks)
+        stale = {student for student, _note in flagged}
+        return _update(self.store, self._run, missing=stale, written=everyone, unsure=self._marks)
 
 
 def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary:

@@ -4,6 +4,7 @@ A call is (state, arguments, keywords), where `state` holds the attributes that 
 answer says what was returned or raised, and what changed. Both are text, so they can be recorded.
 """
 
+import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,11 @@ from bareme.protocol.values import MUTABLE, contents, fill, freeze, thaw
 
 Ask = Callable[[str, str], str]
 """From the dotted path of a function and a call, to the answer."""
+
+
+def key_of(path: str, call: str) -> str:
+    """Under which the answer is remembered. Kits store it."""
+    return hashlib.blake2b(f"{path} {call}".encode(), digest_size=10).hexdigest()
 
 
 def call(ask: Ask, path: str, target: Any, reads: Any, arguments: Any, keywords: Any) -> Any:

@@ -16,6 +16,7 @@ FailureKind = Literal[
     "tripped",  # the test could not use what it got
     "broken",  # the test names something that does not exist
     "skipped",
+    "unexplained",  # a closer look did not meet the same failure
 ]
 
 
@@ -44,13 +45,36 @@ class LastCall(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """`credit` is the share of its points that the test itself chose to give."""
+    """With neither a failure nor a stop, the test passed.
+
+    `credit` is the share of its points that the test itself chose to give. `seconds` are of CPU,
+    and `idle_seconds` are the rest of the time that it took. `remark` is for the student.
+    """
 
     failure: Failure | None = None
     stop: Stop | None = None
     last_call: LastCall = LastCall()
     credit: float | None = None
     seconds: float = 0.0
+    idle_seconds: float = 0.0
+    remark: str = ""
+
+    @property
+    def is_skipped(self) -> bool:
+        return bool(self.failure and self.failure.kind == "skipped")
+
+    @property
+    def share(self) -> float:
+        """Of the check's weight, what it earns."""
+        if self.stop or self.is_skipped:
+            return 0.0
+        if self.credit is not None:
+            return self.credit
+        return 0.0 if self.failure else 1.0
+
+    @property
+    def has_passed(self) -> bool:
+        return not self.failure and self.share == 1
 
 
 def pack(ending: Ending) -> tuple[Any, ...]:
@@ -60,14 +84,14 @@ def pack(ending: Ending) -> tuple[Any, ...]:
         _pack_failure(failure) if failure else None,
         (stop.cause, stop.detail, stop.line) if stop else None,
         (call.text, call.callee, _pack_value(call.result), *call[3:]),
-        ending.credit,
-        ending.seconds,
+        *ending[3:],
     )
 
 
 def unpack(packed: Any) -> Ending:
     """What a confined process sent may be anything: this raises an Exception unless it fits."""
-    failure, stop, (text, callee, result, is_returned, has_printed, line), credit, seconds = packed
+    failure, stop, call, credit, seconds, idle_seconds, remark = packed
+    text, callee, result, is_returned, has_printed, line = call
     if stop and stop[0] not in get_args(Cause):
         raise ValueError("not a cause")
     return Ending(
@@ -83,6 +107,8 @@ def unpack(packed: Any) -> Ending:
         ),
         None if credit is None else max(0.0, min(1.0, float(credit))),
         float(seconds),
+        float(idle_seconds),
+        _text(remark),
     )
 
 
@@ -116,7 +142,7 @@ def _text(value: Any) -> str:
 def _pack_value(value: Any) -> tuple[str, ...]:
     value = str(value) if isinstance(value, str) else value
     try:
-        if len(frozen := freeze(value)) < _MAX_FROZEN:
+        if len(frozen := freeze(value, _MAX_FROZEN // 5)) < _MAX_FROZEN:
             return (frozen,)
     except NotPlain:
         pass

@@ -1,13 +1,13 @@
 """Every message between a worker and a confined process.
 
-A message is a list: its kind, the changes to shared containers, its values, and the containers that
-are no longer shared. The worker's are marshalled. Those of the confined process are only ever JSON,
-and are never trusted. A request is answered by a `Reply`; until then, either end may ask in turn.
+A message is a kind and a list of values, all plain data. The worker's are marshalled. Those of the
+confined process are only ever JSON, and are never trusted. Code travels as source, since the other
+end may be another Python.
 """
 
 from typing import Any, Literal, NamedTuple
 
-Message = list[Any]
+Message = tuple[str, Any]
 
 SourceLine = tuple[str, int]
 """A file of the submission, and a line of its text."""
@@ -15,92 +15,92 @@ SourceLine = tuple[str, int]
 Key = tuple[str, int]
 """A test's node id without parameters, and its rank among the tests that share that."""
 
-Reply = Literal[
-    "return",  # the value, then the file and line of the `return` if they are known
-    "raise",  # the exception, then an `Explanation` if it is the student's
-]
+Inputs = dict[str, list[str] | None]
+"""By property. None is for one whose inputs cannot be kept."""
 
-Operation = Literal[  # either end, on an object of the other
-    "call",  # function, arguments, keywords
-    "method",  # object, name, arguments, keywords
-    "special",  # class, object, name of an operator, arguments, keywords
-    "getattr",
-    "setattr",
-    "delattr",
-    "dir",
-    "member",  # class, object, name: what super() finds
-    "subclass",  # name, bases, members
-    "enum",  # class, name of an operator, arguments
-    "copy",  # object, whether deep
+Reply = Literal[
+    "return",  # the value
+    "raise",  # an `Explanation`
 ]
 
 Request = Literal[  # from the worker
     "setup",  # a `Setup`. Gives whether the system limits memory
-    "begin",  # the lines to skip, what is `Lent`, whether the process is kept. Has no reply
-    "import",  # module
-    "names",  # module
-    "get",  # module, name
-    "set",  # module, name, value
-    "del",  # module, name
-    "bind",  # pairs of module and name. Gives each value in a tuple, empty if it is absent
-    "patch",  # module of the standard library, name, and the replacement if there is one
-    "seed",  # the arguments of random.seed
-    "script",  # file, input, arguments, whether a failure raises. Gives a `ScriptRun`
-    "cpu",  # gives the seconds used so far
+    "checks",  # run tests under pytest: a `Plan`
+    "cross",  # in the second run: a message from the tests' process. Gives the next one for it
+    "call",  # module, function, arguments
     "describe",  # of the reference: a dotted path
     "evaluate",  # of the reference: a dotted path, a call
     "outcomes",  # of the reference: dotted paths, calls
     "is_as_given",  # of the reference: module, name, the code that first makes it
-    "tests",  # run the student's own tests: the function, the compiled tests, the libraries
-    "together",  # run checks under pytest: a `TogetherPlan`
+    "tests",  # run the student's own tests: the function, where the tests are, the libraries
 ]
 
 Question = Literal[  # from the confined process
-    "input",  # "read" or "readline", size, line
     "lent",  # dotted path, call
     "unlendable",  # dotted path, the type that could not cross
     "tested",  # a call of the function that the student's own tests are about
-    "reference",  # from a check that runs together: dotted path, call
+    "reference",  # from a test: dotted path, call
+    "cross",  # in the second run: a message for the student's process. Gives its next one
 ]
 
 Notice = Literal[  # from the confined process, with no reply
     "hello",  # process id, protections
-    "fresh",  # the last check left no trace
     "stop",  # cause, line. The process then ends
-    "output",  # "stdout" or "stderr", text
     "at",  # file, line: a top-level statement starts
     "loaded",  # file
     "failed",  # file, line, `Explanation`: a top-level statement raised
     "results",  # of the student's own tests
-    # The others come from checks that run together.
+    # The others come from a process that runs checks.
     "collecting",  # test file
     "collected",  # test file, each `FoundTest`, an `Ending`
     "started",  # key
     "busy",  # the call under way, the student's function, the bytes printed
+    "observed",  # a `Topic`, then texts
     "ended",  # key, an `Ending`
-    "tampered",  # the names of what was replaced in the test machinery
     "drawn",  # property, its inputs
-    "read",  # the workspace's files that were opened since the last notice
 ]
 
-Kind = Reply | Operation | Request | Question | Notice
+Topic = Literal[
+    "replaced",  # the parts of the test machinery that changed
+    "read",  # the workspace's files that the tests opened
+    "read_by_code",  # and those that the program opened
+    "values",  # what a test gave to the program and got from it
+    "trusted",  # the operators and attributes that a test used on the program's objects
+    "ran",  # `file:line`, among the plan's `watched`
+    "recursed",  # `file:line` of a function that was called while it was running
+]
 
-Lent = tuple[tuple[str, str, str, Any, bytes], ...]
+Mode = Literal[
+    "first_run",  # the tests as they were written, beside the student's code
+    "second_run",  # the tests as they were written, with the student's code in another process
+    "closer_look",  # the tests rewritten to record calls and values, beside the student's code
+]
+
+Lent = tuple[tuple[str, str, str, Any, bool], ...]
 """For each lent function: its dotted path, its file, its name there, the attributes that it reads,
-and the student's own code to run first."""
+and whether the student's own version runs too."""
 
 
-class PackedModule(NamedTuple):
-    """`compiled` holds the top-level statements one by one, and the whole file."""
+class SourceModule(NamedTuple):
+    """One file of a program.
+
+    `text` is as it was handed in, and `salvaged` is without the parts that do not compile, the
+    first of which is at `broken_line`. Each of `insertions` is the teacher's code, with the number
+    of top-level statements that come before it.
+    """
 
     file: str
     text: str
     may_salvage: bool
-    compiled: bytes
+    salvaged: str
+    broken_line: int = 0
+    insertions: tuple[tuple[int, str], ...] = ()
 
 
 class Setup(NamedTuple):
-    modules: tuple[tuple[Any, ...], ...]  # each a `PackedModule`
+    modules: tuple[tuple[Any, ...], ...]  # each a `SourceModule`
+    skipped: tuple[SourceLine, ...]  # top-level statements that must not run
+    lent: Lent
     memory_bytes: int
     file_bytes: int
     output_bytes: int
@@ -127,15 +127,29 @@ class FoundTest(NamedTuple):
     hidden: bool
 
 
-class TogetherPlan(NamedTuple):
+class Plan(NamedTuple):
+    """What a process that holds the tests is to do."""
+
+    mode: Mode
     test_files: tuple[str, ...]
-    compiled: dict[str, bytes]  # the grader's modules, by file
     keys: tuple[Key, ...]  # the tests to run; with none, they are only collected
+    grader_modules: tuple[str, ...]  # the files of the tests and of their helpers
     expected: dict[str, tuple[str, ...]]  # the names that each of the student's files should have
     scripts: tuple[str, ...]  # the files that a test imports in order to run them
-    inputs: dict[str, list[str] | None]  # of each property
-    answers: dict[str, str]
+    inputs: Inputs
+    answers: dict[str, str]  # the student's written ones
     options: tuple[str, ...]  # for pytest, when the course configures it
     language: str
     scripts_raise: bool
-    is_reference: bool
+    is_rehearsal: bool  # the program is the teacher's, or there is none
+    known: dict[str, str] | None = None  # answers of the reference, by `borrowing.key_of`
+    guards: bool = False  # changes to the test machinery are looked for
+    draws: bool = False  # the inputs of a property that has none are drawn, and sent back
+    watched: tuple[SourceLine, ...] = ()  # the lines of which we want to know whether they run
+    # For a closer look.
+    shrinks: tuple[Key, ...] = ()  # the properties whose failure is to be made smaller
+    unreadable: tuple[str, ...] = ()  # the files that the student's code may not open
+    # For the second run.
+    elsewhere: tuple[str, ...] = ()  # the modules that are in the student's process
+    trusted: tuple[tuple[Key, tuple[str, ...]], ...] = ()  # what the reference's objects decided
+    named: tuple[str, ...] = ()  # where no reference tells that: the words of the tests

@@ -4,8 +4,7 @@ import itertools
 import re
 from typing import Any
 
-from bareme.protocol.standins import ClassStandIn, FunctionStandIn, is_stand_in, name_of
-from bareme.protocol.values import SCALARS, data_base
+from bareme.protocol.values import SCALARS, class_name, data_base
 
 _MAX_ITEMS, _MAX_DEPTH, _MAX_TEXT = 100, 6, 2000
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
@@ -37,7 +36,7 @@ def without_addresses(text: str) -> str:
 
 
 def show(value: Any, names: dict[int, str] | None = None) -> str:
-    """Like repr, but it asks nothing of a stand-in. `names` are variables, by the id of values."""
+    """Like repr, but bounded. `names` are variables, by the id of values."""
     text = _show(value, names or {}, 0, [20 * _MAX_ITEMS])
     return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
 
@@ -53,11 +52,7 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
         return "..."
     if id(value) in names:
         return names[id(value)]
-    if issubclass(kind, ClassStandIn | FunctionStandIn):
-        return name_of(value) if depth or issubclass(kind, type) else repr(value)
     base = data_base(kind)
-    if is_stand_in(value) and base not in _BRACKETS:
-        return f"<{name_of(kind)}>"
     if base is None or not issubclass(base, tuple(_BRACKETS)):
         return _own_text(value)
 
@@ -77,7 +72,7 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
     text = _BRACKETS[base].format(
         ", ".join(parts + ["..."] * (base.__len__(value) > _MAX_ITEMS)) + comma
     )
-    return text if kind is base else f"{type.__getattribute__(kind, '__name__')}({text})"
+    return text if kind is base else f"{class_name(kind)}({text})"
 
 
 def _own_text(value: Any) -> str:

@@ -14,20 +14,21 @@ Cause = Literal[
     "programs",
     "output",
     "huge",
-    "cyclic",
     "crash",
     "exit",
     "input",
     "set_aside",
     "absent",
     "always_equal",
-    "not_data",
     # Nobody's fault, or the grader's.
     "fault",
     "no_valid_input",
     "unlendable",
     "unrecorded",
     "ask_teacher",
+    "busy_machine",
+    "put_off",  # not run yet, since lending may settle it
+    "cannot_cross",  # only ever in the second run
 ]
 
 

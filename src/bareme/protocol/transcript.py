@@ -7,26 +7,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from bareme.protocol.showing import show
-from bareme.protocol.standins import FunctionStandIn, is_stand_in, name_of
 from bareme.protocol.values import MUTABLE, SCALARS, data_base
 
 _MAX_LINES = 30
 _MAX_QUICK, _MAX_UNWORDED = 20, 200
-_SHOWN = {"call", "method", "special", "getattr", "setattr", "subclass"}
-_SYMBOLS = dict(
-    zip(
-        """
-    eq ne lt le gt ge add sub mul truediv floordiv mod pow and or xor matmul
-""".split(),
-        "== != < <= > >= + - * / // % ** & | ^ @".split(),
-        strict=True,
-    )
-)
-_FORMS = {"getitem": "{0}[{1}]", "contains": "{1} in {0}", "call": "{0}({1})", "neg": "-{0}"}
-_FORMS |= {name: f"{{0}} {symbol} {{1}}" for name, symbol in _SYMBOLS.items()}
-_FORMS |= {
-    name: name + "({0})" for name in "repr str len iter next abs bool int float hash".split()
-}
 
 
 def _as_it_is(value: Any, depth: int = 0) -> Any:
@@ -45,15 +29,16 @@ def _as_it_is(value: Any, depth: int = 0) -> Any:
 
 def _is_named(value: Any) -> bool:
     """A function or a class, which code refers to by its name."""
-    return issubclass(type(value), type | types.FunctionType | FunctionStandIn)
+    return issubclass(type(value), type | types.FunctionType)
 
 
 class Transcript:
-    """Most checks pass, so lines are only worded once they are asked for.
+    """Lines are only worded once they are asked for, since most never are.
 
-    `is_students` tells the objects that get a variable."""
+    `is_students` tells the objects that get a variable.
+    """
 
-    def __init__(self, is_students: Callable[[Any], bool] = is_stand_in) -> None:
+    def __init__(self, is_students: Callable[[Any], bool]) -> None:
         self._is_students = is_students
         self._names: dict[int, str] = {}
         self._taken: dict[str, int] = {}
@@ -61,8 +46,7 @@ class Transcript:
         self._unworded: list[tuple[str, Any]] = []
 
     def add(self, operation: str, arguments: tuple[Any, ...]) -> None:
-        if operation not in _SHOWN:
-            return
+        """`operation` is call, method, builtin, getattr or setattr. Its target comes first."""
         try:
             self._unworded.append((operation, _as_it_is(arguments)))
             if len(self._unworded) < _MAX_UNWORDED:
@@ -91,7 +75,7 @@ class Transcript:
     def _word(self, operation: str, arguments: tuple[Any, ...]) -> None:
         if len(self._lines) > 5000:
             del self._lines[100:-100]
-        target = arguments[1 if operation == "special" else 0]
+        target = arguments[0]
         given: Iterable[Any] = ()
         match operation:
             case "call":
@@ -104,18 +88,8 @@ class Transcript:
             case "setattr":
                 given = arguments[2:]
                 text = f"{self._name(target)}.{arguments[1]} = {self._list(given, ())}"
-            case "special" if id(target) in self._names or arguments[2] != "__repr__":
-                form = _FORMS.get(arguments[2].strip("_"), f"{{0}}.{arguments[2]}({{1}})")
-                text, given = (
-                    form.format(self._name(target), self._list(*arguments[3:])),
-                    arguments[3],
-                )
-            case "subclass":
-                text = f"class {arguments[0]}({', '.join(map(name_of, arguments[1]))}): pass"
-                self._lines.append((text, {arguments[0]}, True))
-                return
-            case _:
-                return
+            case "builtin":
+                text = f"{arguments[1]}({self._name(target)})"
         variables = {self._names[id(v)] for v in (target, *given) if id(v) in self._names}
         self._lines.append((text, variables, operation != "getattr"))
 
@@ -124,9 +98,9 @@ class Transcript:
             return
         text, variables, _ = self._lines[-1]
         if _is_named(value):
-            name = text if variables and text[:6] != "class " else name_of(value)
+            name = text if variables else value.__name__
         else:
-            letter = name_of(type(value)).strip("_")[:1].lower() or "x"
+            letter = type(value).__name__.strip("_")[:1].lower() or "x"
             count = self._taken[letter] = self._taken.get(letter, 0) + 1
             name = f"{letter}_{count}_"
             self._lines[-1] = (f"{name} = {text}", variables | {name}, True)
@@ -134,7 +108,7 @@ class Transcript:
 
     def _name(self, value: Any) -> str:
         if id(value) not in self._names and _is_named(value):
-            return name_of(value)
+            return str(value.__name__)
         return show(value, self._names)
 
     def _list(self, arguments: Iterable[Any], keywords: Iterable[tuple[str, Any]]) -> str:

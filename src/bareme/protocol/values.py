@@ -5,7 +5,6 @@ choice or evaluated.
 """
 
 import builtins
-import enum
 import importlib
 import json
 import sys
@@ -24,8 +23,7 @@ IMMUTABLE: tuple[type, ...] = (tuple, frozenset, int, float, str, bytes, complex
 _DATA = frozenset({*MUTABLE, *IMMUTABLE})
 _NUMBERS = SCALARS - {str}
 _SHORT = 32  # items; below it, a plain loop is faster than looking at the types first
-_ENUMS = (enum.Enum, enum.IntEnum, enum.StrEnum, enum.Flag, enum.IntFlag)
-_CLASSES = {c.__name__: c for c in (*MUTABLE, *IMMUTABLE, *SCALARS, *_ENUMS, object, type)}
+_CLASSES = {c.__name__: c for c in (*MUTABLE, *IMMUTABLE, *SCALARS, object, type)}
 _SINGLETONS = {"Ellipsis": Ellipsis, "NotImplemented": NotImplemented}
 _VIEWS: dict[type, str] = {
     type({}.keys()): "keys",
@@ -104,6 +102,11 @@ def _full_name(cls: type) -> str:
     return f"{cls.__module__}.{cls.__name__}".replace("pathlib._local", "pathlib")
 
 
+def class_name(cls: type) -> str:
+    """Without going through a metaclass."""
+    return str(type.__getattribute__(cls, "__name__"))
+
+
 def known_name(cls: type) -> str | None:
     """The name of a class that both processes have."""
     if _CLASSES.get(cls.__name__) is cls:
@@ -157,7 +160,7 @@ def fill(container: Any, base: Any, items: list[Any]) -> None:
 
 
 class Codec:
-    """Copies plain data. `Link` extends it to objects, and keeps identities."""
+    """Copies plain data."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -262,10 +265,12 @@ class Codec:
         return _CLASSES[name]()
 
 
-def freeze(value: Any) -> str:
+def freeze(value: Any, max_size: int = MAX_SIZE) -> str:
     """Plain data as text, or NotPlain."""
+    codec = Codec()
+    codec.size = MAX_SIZE - max_size
     try:
-        return dumps(Codec().encode_all([value]))
+        return dumps(codec.encode_all([value]))
     except (RecursionError, TooLarge):
         raise NotPlain(type(value).__name__) from None
 

@@ -5,10 +5,11 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import msgspec
 from msgspec.structs import replace
 
 from bareme.model import scoring
-from bareme.model.report import Report, Student
+from bareme.model.report import Note, Report, Student
 from bareme.model.submission import Submission, Work
 from bareme.results import filing
 from bareme.results.database import Connection, Database, encode, recall, remember
@@ -66,6 +67,17 @@ class Recorder:
             self._write()
             self._db.execute("COMMIT")
         return prints
+
+    def add_note(self, student: str, note: Note) -> None:
+        """To a report that was already added."""
+        self._db.execute("BEGIN IMMEDIATE")
+        self._write()
+        where, key = "WHERE run = ? AND student = ?", (self._number, student)
+        (stored,) = self._db.execute(f"SELECT report FROM results {where}", key).fetchone()
+        report = msgspec.msgpack.decode(stored, type=Report)
+        report.notes.append(note)
+        self._db.execute(f"UPDATE results SET report = ? {where}", (encode(report), *key))
+        self._db.execute("COMMIT")
 
     def _write(self) -> None:
         self._db.executemany(f"INSERT INTO results VALUES ({', '.join('?' * 7)})", self._results)

@@ -12,6 +12,8 @@ _SYSTEM_FACTOR = 4
 _WALL_FACTOR = 20
 _LOOKS_BETWEEN_WEIGHINGS = 3
 MAX_PROGRAMS = 32
+REFERENCE_PATIENCE = 30
+"""Multiplies the time limit for the teacher's own code, from which the students' is worked out."""
 
 
 class Budget(NamedTuple):

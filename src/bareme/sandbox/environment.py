@@ -15,6 +15,8 @@ class Environment(NamedTuple):
 
     `libraries` are the top-level names that may be imported besides the standard library, with
     whatever they depend on. The reference never shares a parent or a folder with students.
+    `outside_files` may be read too. `shared_folder` belongs to another environment, and is used
+    for temporary files.
     """
 
     owner: Literal["student", "teacher"] = "student"
@@ -22,6 +24,8 @@ class Environment(NamedTuple):
     preload: tuple[str, ...] = ()
     runs_checks: bool = False
     may_start_programs: bool = False
+    outside_files: tuple[str, ...] = ()
+    shared_folder: str = ""
 
     def importing(self, modules: Iterable[str]) -> "Environment":
         """With these modules of the standard library, pytest or Hypothesis loaded too."""
@@ -40,7 +44,8 @@ class Environment(NamedTuple):
 
     def variables(self, temporary: str) -> dict[str, str]:
         """Nothing of the teacher's own, where a token may be."""
-        variables = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), temporary)
+        variables = dict.fromkeys(("HOME", "USERPROFILE"), temporary)
+        variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.shared_folder or temporary)
         variables |= {"PYTHONHASHSEED": "0", "MALLOC_ARENA_MAX": "1", "USER": "student"}
         variables |= {"PYTHONUTF8": "1", "PYTHONDONTWRITEBYTECODE": "1", "LANG": "C.UTF-8"}
         for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "COMSPEC", "PATHEXT"):  # Python needs these

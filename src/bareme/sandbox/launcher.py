@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import bareme
+from bareme.sandbox.clock import Budget
+from bareme.sandbox.conversation import Conversation
 from bareme.sandbox.environment import Environment
 from bareme.sandbox.process import Forked, Process, Spawned
 from bareme.sandbox.workspace import Workspace
 from bareme.support import shortcuts
 
 _PACKAGE = Path(bareme.__file__).parent
-_MAX_SANDBOXES = 12
+_MAX_SANDBOXES = 16
 
 
 def can_fork() -> bool:
@@ -32,22 +34,21 @@ class Sandbox:
 
     def __init__(self, environment: Environment, configures_pytest: bool) -> None:
         self.environment, self._configures_pytest = environment, configures_pytest
-        self._temporary = tempfile.gettempdir()  # during a check, it is a student's folder
+        self._temporary = tempfile.gettempdir()  # in a browser, a check changes it
         self._workspace: Workspace | None = None
         self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._current: Process | None = None
         self._spare: Process | None = None
-        self._owner = os.getpid()
         Finalize(self, self.close, exitpriority=1)
 
     @property
     def workspace(self) -> Workspace:
         if self._workspace is None:
-            self._workspace, self._owner = Workspace(self._temporary), os.getpid()
+            self._workspace = Workspace(self._temporary)
         return self._workspace
 
     def start(self, files: Mapping[str, bytes]) -> Process:
-        self._end_current()
+        self.end_current()
         if not self.workspace.is_intact():
             self.close()
         try:
@@ -60,27 +61,25 @@ class Sandbox:
         self._current, self._spare = self._spare or self._launch(), None
         self._current.greet()
         self.workspace.fill(files)
-        if not self.is_inherited():  # the next process starts meanwhile, and holds nothing
-            with contextlib.suppress(OSError):
-                self._spare = self._launch()
+        with contextlib.suppress(OSError):  # the next process starts meanwhile, and holds nothing
+            self._spare = self._launch()
         return self._current
+
+    def converse(
+        self, process: Process, budget: Budget, is_overfull: Callable[[], bool]
+    ) -> Conversation:
+        return Conversation(process, budget, is_overfull)
 
     def release(self) -> None:
         """Kill the running process. The next one waits until it is gone."""
         if self._current:
             self._current.kill()
 
-    def _end_current(self) -> None:
+    def end_current(self) -> None:
+        """Wait until the last process is gone, with the programs that it started."""
         current, self._current = self._current, None
         if current:
             current.end()
-
-    def settle(self) -> None:
-        """Leave no process, running or spare."""
-        self._end_current()
-        spare, self._spare = self._spare, None
-        if spare:
-            spare.end()
 
     def get_ready(self) -> None:
         """Have Python start now, on another core. It waits, holding nothing."""
@@ -111,11 +110,14 @@ class Sandbox:
             "control": control,
             "home": str(_PACKAGE.parent),
             "scratch": workspace.scratch,
+            "shared_folder": environment.shared_folder,
             "packages": environment.packages(),
+            "outside_files": environment.outside_files,
             "preload": environment.preload,
             "runs_checks": environment.runs_checks,
             "configures_pytest": self._configures_pytest,
             "may_start_programs": environment.may_start_programs,
+            "dont_write_bytecode": sys.dont_write_bytecode,
         }
         # In a Windows virtual environment, sys.executable only starts the real interpreter.
         python = getattr(sys, "_base_executable", "") if sys.platform == "win32" else ""
@@ -129,13 +131,6 @@ class Sandbox:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             **streams,
         )
-
-    def is_closed(self) -> bool:
-        return self._workspace is None
-
-    def is_inherited(self) -> bool:
-        """It was opened by the worker that this one was forked from."""
-        return self._owner != os.getpid()
 
     def close(self) -> None:
         for process in filter(None, (self._current, self._spare)):
@@ -161,40 +156,11 @@ def make_sandboxes_with(factory: Callable[[Environment, bool], Sandbox]) -> None
 
 
 def shared_sandbox(environment: Environment) -> Sandbox:
-    """This worker's sandbox for an environment."""
+    """This worker's sandbox for an environment. Those that were not used for longest are closed."""
     configures_pytest = environment.runs_checks and shortcuts.allowed("configure_pytest_once")
     key = environment, configures_pytest
-    if key not in _sandboxes:
-        _sandboxes[key] = _make_sandbox(environment, configures_pytest)
-    return _sandboxes[key]
-
-
-def drop_spares() -> None:
-    """Before the worker is forked: it would not know what became of them."""
-    for sandbox in _sandboxes.values():
-        sandbox.settle()
-
-
-def settle_sandboxes() -> list[Environment]:
-    """Before a forked worker ends. Gives the environments for which it had to start a parent."""
-    started = []
-    for sandbox in _sandboxes.values():
-        sandbox.settle()
-        if not sandbox.is_inherited() and not sandbox.is_closed():
-            started.append(sandbox.environment)
-            sandbox.close()
-    return started
-
-
-def keep_ready(environments: list[Environment]) -> None:
-    """After a forked worker has ended, so that the next ones inherit these parents."""
-    for environment in environments:
-        sandbox = shared_sandbox(environment)
-        sandbox.close()
-        if sum(not other.is_closed() for other in _sandboxes.values()) < _MAX_SANDBOXES:
-            sandbox.get_ready()
-
-
-def close_sandboxes() -> None:
-    for sandbox in _sandboxes.values():
-        sandbox.close()
+    sandbox = _sandboxes.pop(key, None) or _make_sandbox(environment, configures_pytest)
+    _sandboxes[key] = sandbox
+    while len(_sandboxes) > _MAX_SANDBOXES:
+        _sandboxes.pop(next(iter(_sandboxes))).close()
+    return sandbox

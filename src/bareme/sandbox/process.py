@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
 
 from bareme.protocol.messages import Message
 from bareme.protocol.stop import Stop
@@ -21,11 +21,10 @@ if sys.platform != "emscripten":  # a browser has no processes
     import psutil
 if sys.platform == "win32":
     from bareme.sandbox.windows import Job
-if TYPE_CHECKING:
-    from bareme.sandbox.conversation import Conversation
 
 TICK = 0.01
 _MAX_MESSAGE = 32 << 20
+_MARSHAL_VERSION = 4  # every Python 3 that we support reads it
 _PATIENCE = 120.0
 _MAX_WINDOWS_PROCESSES = 64
 
@@ -66,14 +65,12 @@ class Process:
     def exit_status(self) -> int:
         raise NotImplementedError
 
-    def attach(self, conversation: "Conversation") -> None:
-        """For the browser's stand-in, which must call the conversation while a request runs."""
-
     def limit_memory(self, size: int) -> None:
         """Apply a limit that the process cannot set for itself."""
 
-    def send(self, messages: list[Message]) -> None:
-        self._write(b"".join([len(m).to_bytes(4, "big") + m for m in map(marshal.dumps, messages)]))
+    def send(self, message: Message) -> None:
+        data = marshal.dumps(message, _MARSHAL_VERSION)
+        self._write(len(data).to_bytes(4, "big") + data)
 
     def receive(self) -> bytes | None:
         buffer = self._buffer
@@ -102,7 +99,7 @@ class Process:
                 hello = self.receive()
         if hello is None:
             raise OSError("the student process did not start")
-        self.pid, (_, self.protections) = json.loads(hello)[2]
+        self.pid, (_, self.protections) = json.loads(hello)[1]
         if sys.platform != "linux":  # what its libraries take is not charged to the student
             self.inherited_memory = self.usage().memory
 

@@ -1,112 +1,90 @@
-"""One program, run check after check. Its process is kept only while no check has left a trace."""
+"""The processes that a program gets, one after the other, and what they found at its top level."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bareme.model.definition import Limits
-from bareme.protocol.link import Verbatim
-from bareme.protocol.messages import Lent, PackedModule, Setup, SourceLine
+from bareme.protocol.messages import Lent, Setup, SourceLine, SourceModule
 from bareme.protocol.stop import Explanation, Stop, as_line
 from bareme.sandbox.clock import Budget
 from bareme.sandbox.conversation import Conversation
 from bareme.sandbox.environment import Environment
-from bareme.sandbox.launcher import shared_sandbox
-from bareme.sandbox.process import Process
-from bareme.support import shortcuts
+from bareme.sandbox.launcher import Sandbox, shared_sandbox
+from bareme.sandbox.workspace import Workspace
 
 _MAX_TROUBLES = 100
 _MAX_SKIPPED = 50
 _SETUP_SECONDS = 30
 
+Troubles = dict[SourceLine, Stop | Explanation]
+"""What went wrong with each top-level statement that was set aside."""
+
 
 class Payload(NamedTuple):
     """`modules` travel in a message; `files` are put in the workspace."""
 
-    modules: tuple[PackedModule, ...]
+    modules: tuple[SourceModule, ...]
     files: Mapping[str, bytes]
 
 
 class Session:
-    """`troubles` tells what went wrong with each top-level statement that was set aside."""
+    """`skipped` are the top-level statements that stopped a process, and are no longer run."""
 
-    def __init__(self, environment: Environment, payload: Payload, limits: Limits) -> None:
-        self.environment, self.payload, self.limits = environment, payload, limits
-        self.troubles: dict[SourceLine, Stop | Explanation] = {}
+    def __init__(self, environment: Environment, limits: Limits) -> None:
+        self.environment, self.limits = environment, limits
+        self.troubles: Troubles = {}
         self.skipped: set[SourceLine] = set()
         self.protections: list[str] = []
-        self._sandbox = shared_sandbox(environment)
-        self._process: Process | None = None
-        self._conversation: Conversation | None = None
+        self._in_use: Sandbox | None = None
 
     @property
-    def temporary_folder(self) -> str:
-        return self._sandbox.workspace.temporary
-
-    def use(self, payload: Payload) -> None:
-        """Another version of the program, from the next conversation on."""
-        self.discard()
-        self.payload = payload
+    def workspace(self) -> Workspace:
+        return shared_sandbox(self.environment).workspace
 
     def get_ready(self) -> None:
-        self._sandbox.get_ready()
+        shared_sandbox(self.environment).get_ready()
 
     def is_disk_full(self) -> bool:
-        return bool(self.protections) and self._sandbox.workspace.is_disk_full()
+        return bool(self.protections) and self.workspace.is_disk_full()
 
-    def begin(self, budget: Budget, lent: Lent = ()) -> Conversation:
-        """A conversation with a process in which none of the program is loaded yet."""
-        last = self._conversation
-        is_kept = bool(last and not last.stop and not last.closed and self._may_keep_process())
-        if last and is_kept:
-            last.close()
-        else:
-            self.discard()
-            self._start()
-        conversation = self._conversation = self._converse(budget)
-        conversation.begin(tuple(self.skipped), lent, is_kept)
-        conversation.handlers["input"] = refuse_input
-        return conversation
-
-    def _may_keep_process(self) -> bool:
-        return shortcuts.allowed("keep_the_process") and self._sandbox.workspace.is_unchanged()
-
-    def _converse(self, budget: Budget) -> Conversation:
-        assert self._process
-        return Conversation(self._process, budget, self._is_overfull)
-
-    def _is_overfull(self) -> bool:
-        deleted = self._process.deleted_bytes() if self._process else 0
-        left = (self.limits.disk_mb << 20) - deleted
-        return left < 0 or self._sandbox.workspace.holds_more_than(left)
-
-    def _start(self) -> None:
-        process = self._process = self._sandbox.start(self.payload.files)
+    def begin(self, payload: Payload, budget: Budget, lent: Lent = ()) -> Conversation:
+        """A conversation with a new process, in which none of the program is loaded yet."""
+        sandbox = self._in_use = shared_sandbox(self.environment)
+        process = sandbox.start(payload.files)
         limits, memory = self.limits, self.limits.memory_mb << 20
         process.limit_memory(memory)
-        largest = max(map(len, self.payload.files.values()), default=0)
+
+        def is_overfull() -> bool:
+            left = (limits.disk_mb << 20) - process.deleted_bytes()
+            shared = self.environment.shared_folder
+            return left < 0 or sandbox.workspace.holds_more_than(left, shared)
+
+        largest = max(map(len, payload.files.values()), default=0)
         setup = Setup(
-            modules=tuple(map(tuple, self.payload.modules)),
+            modules=tuple(map(tuple, payload.modules)),
+            skipped=tuple(self.skipped),
+            lent=lent,
             memory_bytes=memory,
             file_bytes=largest + (limits.disk_mb << 20),
             output_bytes=limits.output_kb * 1000,
             sleep_seconds=limits.wait_seconds,
         )
         patient = Budget(_SETUP_SECONDS, _SETUP_SECONDS, 2 * memory)
-        if self._converse(patient).request("setup", Verbatim(tuple(setup))):
+        conversation = sandbox.converse(process, patient, is_overfull)
+        if conversation.request("setup", *setup):
             process.protections.append("memory-limit")
         self.protections = ["process", "time-limit", *process.protections]
+        conversation.restart_clock(budget)
+        return conversation
 
     def note_failure(self, file: str, number: int, explanation: Any) -> None:
         if (line := as_line((file, number))) and len(self.troubles) < _MAX_TROUBLES:
             self.troubles.setdefault(line, Explanation.of(explanation))
 
     def must_restart(self, conversation: Conversation) -> bool:
-        """Was it stopped by what the last check left, or by a top-level statement? Such a
-        statement is skipped from now on."""
+        """Was it stopped by a top-level statement? That statement is skipped from now on."""
         stop = conversation.stop
-        if stop and conversation.is_unconfirmed:
-            return True
-        if not (stop and conversation.running and conversation.may_restart):
+        if not (stop and conversation.running):
             return False
         line = next(reversed(conversation.running.items()))
         if line in self.skipped or len(self.skipped) > _MAX_SKIPPED:
@@ -118,12 +96,13 @@ class Session:
         return True
 
     def discard(self) -> None:
-        if self._conversation:
-            self._conversation.close()
-        if self._process:
-            self._sandbox.release()
-        self._process = self._conversation = None
+        """Kill the process, without waiting for its end."""
+        if self._in_use:
+            self._in_use.release()
+        self._in_use = None
 
-
-def refuse_input(how: str, size: int, line: Any) -> str:
-    raise Stop("input", line=as_line(line))
+    def end(self) -> None:
+        """Kill the process, and wait until it can no longer write anything."""
+        if self._in_use:
+            self._in_use.end_current()
+        self._in_use = None

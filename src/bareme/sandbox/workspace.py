@@ -1,7 +1,6 @@
 """The folder that a check runs in. The worker fills it, and puts it back after each process."""
 
 import contextlib
-import marshal
 import os
 import shutil
 import stat
@@ -14,11 +13,11 @@ _LARGE = 256 << 10
 _NEARLY_FULL = 32 << 20
 _COST_OF_AN_ENTRY = 4096
 
-Stamp = tuple[int, int, int, int]
+Stamp = tuple[int, int, int, int, int]
 
 
 def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class Workspace:
@@ -29,10 +28,8 @@ class Workspace:
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="bareme-", dir=parent))
         self.scratch = os.path.join(self._root, "scratch")
         self.folder, self.temporary = (os.path.join(self.scratch, n) for n in ("work", "tmp"))
-        # What is known of the large files. It is on disk so that it outlives a forked worker.
-        self._ledger = os.path.join(self._root, "ledger")
+        self._written: dict[str, tuple[bytes, Stamp]] = {}  # by name
         self._given_bytes = 0
-        self._stamps: dict[str, Stamp] = {}
         for folder in (self.folder, self.temporary):
             os.makedirs(folder)
         self._identities = self._identify()
@@ -49,42 +46,43 @@ class Workspace:
             return False
 
     def fill(self, files: Mapping[str, bytes]) -> None:
-        """Leave exactly these files. A large one is written again only if it was touched."""
+        """Leave exactly these files. One is written again only if it was touched."""
         for name in os.listdir(self.scratch):
             if name not in ("work", "tmp"):
                 scratch.remove(os.path.join(self.scratch, name))
         scratch.wipe(self.temporary)
-        has_large = any(len(content) >= _LARGE for content in files.values())
-        ledger = self._read_ledger() if has_large else {}
         folders = {name[:end] for name in files for end, sign in enumerate(name) if sign == "/"}
-        kept = set(self._keep_only(self.folder, "", files, folders, ledger))
+        kept = self._keep_only(self.folder, "", files, folders)
+        self._written = {name: self._written[name] for name in kept}
         for name, content in files.items():
-            if name not in kept:
-                path = self._write(name, content)
-                ledger[name] = hash(content), _stamp(os.lstat(path))
-        if has_large:
-            with open(self._ledger, "wb") as file:
-                marshal.dump({name: ledger[name] for name in files if name in ledger}, file)
+            if name not in self._written:
+                self._written[name] = content, _stamp(os.lstat(self._write(name, content)))
         self._given_bytes = sum(_COST_OF_AN_ENTRY + len(content) for content in files.values())
-        self._stamps = {path: _stamp(status) for path, status in self._walk()}
 
     def _keep_only(
-        self,
-        folder: str,
-        prefix: str,
-        files: Mapping[str, bytes],
-        folders: set[str],
-        ledger: Mapping[str, tuple[int, Stamp]],
+        self, folder: str, prefix: str, files: Mapping[str, bytes], folders: set[str]
     ) -> Iterator[str]:
         for entry in os.listdir(folder):
             name, path = prefix + entry, os.path.join(folder, entry)
-            status = os.lstat(path)
-            if stat.S_ISDIR(status.st_mode) and name in folders:
-                yield from self._keep_only(path, f"{name}/", files, folders, ledger)
-            elif name in files and _is_as_given(path, status, files[name], ledger.get(name)):
+            if name in folders and stat.S_ISDIR(os.lstat(path).st_mode):
+                yield from self._keep_only(path, f"{name}/", files, folders)
+            elif name in files and self.still_holds(name, files[name]):
                 yield name
             else:
                 scratch.remove(path)
+
+    def still_holds(self, name: str, content: bytes) -> bool:
+        """Is the file as it was written? A small one is read, since dates may be forged."""
+        path = os.path.join(self.folder, *name.split("/"))
+        try:
+            if self._written.get(name) != (content, _stamp(os.lstat(path))):
+                return False
+            if len(content) >= _LARGE:
+                return True
+            with open(path, "rb") as file:
+                return file.read() == content
+        except OSError:
+            return False
 
     def _write(self, name: str, content: bytes) -> str:
         path = os.path.join(self.folder, *name.split("/"))
@@ -97,34 +95,19 @@ class Workspace:
         os.utime(path, (1e9, 1e9))  # so that a write shows, even within one tick of the clock
         return path
 
-    def _read_ledger(self) -> dict[str, tuple[int, Stamp]]:
-        try:
-            with open(self._ledger, "rb") as file:
-                return dict(marshal.load(file))
-        except (OSError, EOFError, ValueError):
-            return {}
-
-    def _walk(self) -> Iterator[tuple[str, os.stat_result]]:
-        waiting = [self.scratch]
+    def _walk(self, shared_folder: str) -> Iterator[os.stat_result]:
+        waiting = list(filter(None, (self.scratch, shared_folder)))
         while waiting:
             with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
                 for entry in entries:
-                    yield entry.path, entry.stat(follow_symlinks=False)
+                    yield entry.stat(follow_symlinks=False)
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
 
-    def is_unchanged(self) -> bool:
-        met = 0
-        for path, status in self._walk():
-            met += 1
-            if self._stamps.get(path) != _stamp(status):
-                return False
-        return met == len(self._stamps)
-
-    def holds_more_than(self, added_bytes: int) -> bool:
+    def holds_more_than(self, added_bytes: int, shared_folder: str) -> bool:
         """Beyond the files that it was given."""
         left = self._given_bytes + added_bytes
-        for _path, status in self._walk():
+        for status in self._walk(shared_folder):
             left -= _COST_OF_AN_ENTRY + status.st_size
             if left < 0:
                 return True
@@ -136,17 +119,3 @@ class Workspace:
     def remove(self) -> None:
         with contextlib.suppress(OSError):
             scratch.remove(self._root)
-
-
-def _is_as_given(
-    path: str, status: os.stat_result, content: bytes, known: tuple[int, Stamp] | None
-) -> bool:
-    is_executable = bool(status.st_mode & stat.S_IXUSR) and os.name == "posix"
-    if not stat.S_ISREG(status.st_mode) or status.st_size != len(content):
-        return False
-    if len(content) >= _LARGE:
-        return known == (hash(content), _stamp(status))
-    if is_executable != content.startswith(b"#!") or not status.st_mode & stat.S_IRUSR:
-        return False
-    with open(path, "rb") as file:
-        return file.read() == content

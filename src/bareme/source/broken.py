@@ -1,9 +1,8 @@
-"""Why some Python cannot be run: the student's mistake, a newer syntax, or a limit of ours."""
+"""Why some Python cannot be run: a syntax error, or a limit of ours."""
 
 from typing import NamedTuple
 
 from bareme.source.lexing import has_more_tokens
-from bareme.source.newer_syntax import needs_python
 from bareme.source.syntax import TooDeep, syntax_error
 from bareme.support.i18n import _
 
@@ -14,14 +13,12 @@ MAX_TOKENS = 400_000
 class Broken(NamedTuple):
     """`name` is the function, `Class.method` or class that was set aside, or `*` for the file.
 
-    Two causes are not the student's mistake, and are for the teacher to judge: `needs_python` is
-    the version whose syntax this is, such as "3.12"; `limit` is a sentence that names our limit.
+    `limit` is a sentence that names our limit: that is no mistake of the student's.
     """
 
     line: int
     error: str
     name: str
-    needs_python: str = ""
     limit: str = ""
 
 
@@ -38,12 +35,11 @@ def whole_file(text: str) -> Broken | None:
     if refusal := too_long(text):
         return refusal
     error = syntax_error(text)
-    return explained(error, text, "*") if error else None
+    return explained(error, "*") if error else None
 
 
-def explained(error: SyntaxError, text: str, name: str) -> Broken:
-    """The first error of `text`, with its cause."""
+def explained(error: SyntaxError, name: str) -> Broken:
     if isinstance(error, TooDeep):
         limit = _("The code is nested or chained more deeply than Python can compile here.")
         return Broken(1, error.msg, name, limit=limit)
-    return Broken(error.lineno or 1, error.msg, name, needs_python(text, error))
+    return Broken(error.lineno or 1, error.msg, name)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from bareme.model.recording import Given
 from bareme.source.dependencies import names_set
 from bareme.source.reachability import bound_names, global_names, is_main_block, reach
-from bareme.source.stubs import fingerprint, functions_in, is_docstring, is_stub
-from bareme.source.syntax import Function, call_at, parse
+from bareme.source.stubs import fingerprint, functions_in, is_stub
+from bareme.source.syntax import Function, parse, preamble
 
 _Import = ast.Import | ast.ImportFrom
 _Definition = Function | ast.ClassDef
@@ -139,11 +139,14 @@ class Restored(NamedTuple):
     line: int | None
 
 
-def restore(tree: ast.Module, given: Sequence[Given]) -> tuple[ast.Module, list[Restored]]:
-    """The tree to run, and what to tell the student. Their statements keep their lines, and those
-    that are added are on line 0."""
+Insertion = tuple[int, str]
+"""How many of the student's top-level statements come first, and the teacher's code to run."""
+
+
+def restore(tree: ast.Module, given: Sequence[Given]) -> tuple[list[Insertion], list[Restored]]:
+    """What to add to the student's file, in order, and what to tell them."""
     if not given:
-        return tree, []
+        return [], []
     own = [node for node in tree.body if not is_main_block(node)]
     bound = {name for node in own for name in bound_names(node)}
     replacing: dict[ast.stmt, list[Given]] = {}
@@ -163,14 +166,14 @@ def restore(tree: ast.Module, given: Sequence[Given]) -> tuple[ast.Module, list[
     missing = _missing(tree, given, bound)
     restored += [Restored(entry.name, None) for entry in missing]
     if not (missing or replacing or at_the_end):
-        return tree, []
-    at_the_end += [e for e in missing if e.is_imposed and _is_data(e) and not e.is_worked_on]
-    start = sum(1 for _node in _preamble(tree.body))
-    body = [*tree.body[:start], *_running(missing)]
-    for node in tree.body[start:]:
-        body += [node, *_running(replacing.get(node, []))]
-    ending = [entry for entry in given if entry in at_the_end]
-    return ast.Module([*body, *_running(ending)], []), restored
+        return [], []
+    at_the_end += [e for e in missing if e.is_imposed and is_data(e) and not e.is_worked_on]
+    start = len(list(preamble(tree.body)))
+    insertions = [(start, entry.source) for entry in missing]
+    for position, node in enumerate(tree.body, 1):
+        insertions += [(position, entry.source) for entry in replacing.get(node, [])]
+    insertions += [(len(tree.body), entry.source) for entry in given if entry in at_the_end]
+    return insertions, restored
 
 
 def _set_by(statement: ast.stmt) -> set[str]:
@@ -194,9 +197,9 @@ def _may_change_later(
     own: list[ast.stmt], first: ast.stmt, name: str, teachers: list[ast.stmt], is_cut: bool
 ) -> bool:
     """Data also changes when it is passed to a function, such as a sort that is tried out."""
-    is_data = not _is_code(teachers[0])
+    may_be_passed = not _is_code(teachers[0])
     for node in own[own.index(first) + 1 :]:
-        is_passed = is_data and not _is_code(node) and name in global_names(node)
+        is_passed = may_be_passed and not _is_code(node) and name in global_names(node)
         is_theirs = is_cut or not any(_keeps(node, kept) for kept in teachers)
         if is_theirs and (is_passed or name in _set_by(node)):
             return True
@@ -230,20 +233,5 @@ def _is_import(entry: Given) -> bool:
     return isinstance(parse(entry.source).body[0], _Import)
 
 
-def _is_data(entry: Given) -> bool:
+def is_data(entry: Given) -> bool:
     return not _is_code(parse(entry.source).body[0])
-
-
-def _preamble(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """What Python wants first in a file."""
-    for node in body:
-        if not is_docstring(node) and getattr(node, "module", "") != "__future__":
-            return
-        yield node
-
-
-def _running(entries: Sequence[Given]) -> Iterator[ast.stmt]:
-    """Through `exec`, so that an error in given code is shown at the student's line that called."""
-    place = ast.Pass(lineno=0, col_offset=0, end_lineno=0, end_col_offset=0)
-    for entry in entries:
-        yield ast.copy_location(ast.Expr(call_at(place, "exec", entry.source)), place)

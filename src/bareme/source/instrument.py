@@ -1,33 +1,30 @@
 """Compiling a grader's module so that a failure can show its values and its call.
 
-The hooks, which `bareme.harness.grader_modules` supplies, change no outcome. Before and after:
+No verdict comes from the rewritten tests. `student/checks/rewritten.py` supplies the hooks.
+Before and after:
 
     assert f(2) == 4
     assert __asserting__() and __compare__("Eq", __calling__(f)(2), 4)
 """
 
 import ast
-import marshal
 import re
-from functools import lru_cache
 from importlib.util import decode_source
+from types import CodeType
 
-from bareme.source.syntax import parse
+from bareme.source.syntax import parse, room_to_recurse
 
 _MEASURES = re.compile(r"\b(gc|weakref|tracemalloc|timeit|perf_counter|process_time|time\.time)\b")
 """Recording calls takes time and keeps objects alive, which such tests would notice."""
 
 
-@lru_cache(maxsize=256)
-def instrumented(file: str, content: bytes, records_calls: bool) -> bytes | None:
-    """Marshalled code. None if the file does not compile: importing it will say why."""
-    try:
-        text = decode_source(content)
-        hooks = _Hooks(records_calls and not _MEASURES.search(text))
+def instrumented(path: str, content: bytes) -> CodeType:
+    text = decode_source(content)
+    hooks = _Hooks(records_calls=not _MEASURES.search(text))
+    with room_to_recurse():
         tree = ast.fix_missing_locations(hooks.visit(parse(text)))
-        return marshal.dumps(compile(tree, file, "exec", dont_inherit=True))
-    except (SyntaxError, ValueError, RecursionError):
-        return None
+        code: CodeType = compile(tree, path, "exec", dont_inherit=True)
+    return code
 
 
 def _hook(name: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:

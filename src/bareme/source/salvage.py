@@ -167,7 +167,7 @@ class _Salvage:
                 if further >= len(bounds):
                     break
                 trial = self._error(bounds[index], bounds[further], header)
-                if not trial or trial.needs_python:
+                if not trial:
                     last, error = further, trial
             parts.append((bounds[index], bounds[last], error))
             index = last
@@ -187,7 +187,7 @@ class _Salvage:
         if error is None:
             return None
         self._spend(len(text) + _WORK_OF_A_COMPILATION)
-        broken, shift = explained(error, text, ""), start - header.count("\n")
+        broken, shift = explained(error, ""), start - header.count("\n")
         last = max((n for n in range(start, end) if _is_code(self.lines[n])), default=start) + 1
         return broken._replace(
             line=min(max(broken.line + shift, start + 1), last),

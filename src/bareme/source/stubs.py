@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from bareme.source.syntax import Function
+from bareme.source.syntax import Function, is_docstring
 
 _EMPTY_VALUES = {"list", "dict", "set", "tuple", "str", "int", "float", "bool"}
 
@@ -62,7 +62,3 @@ def fingerprint(node: object) -> object:
         else:
             parts.append((type(part), part))  # 1, 1.0 and True are equal, but not the same code
     return tuple(parts)
-
-
-def is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)

@@ -1,14 +1,29 @@
 """Small questions about Python source that several modules ask."""
 
 import ast
+import contextlib
+import sys
 import warnings
 from collections.abc import Iterator
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
+_FRAMES = 6000
+
 
 class TooDeep(SyntaxError):
     """The compiler ran out of stack, as it does on some thousands of `elif` branches."""
+
+
+@contextlib.contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """A chain of `elif` is a tree as deep as it is long, and a walk takes frames for each level."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def syntax_error(source: str | ast.Module) -> SyntaxError | None:
@@ -63,3 +78,27 @@ def mentions(node: ast.AST) -> set[str]:
 def called_name(call: ast.Call) -> str:
     """The `f` of `f(x)` and of `a.b.f(x)`."""
     return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
+
+
+def is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+
+
+def preamble(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """What Python wants first in a file."""
+    for node in body:
+        if not is_docstring(node) and getattr(node, "module", "") != "__future__":
+            return
+        yield node
+
+
+def definition_in(tree: ast.Module, dotted: str) -> ast.stmt | None:
+    """The last definition of `function`, `Class` or `Class.method`."""
+    body, found = tree.body, None
+    for name in dotted.split("."):
+        matches = [n for n in body if isinstance(n, Function | ast.ClassDef) and n.name == name]
+        if not matches:
+            return None
+        found = matches[-1]
+        body = found.body
+    return found

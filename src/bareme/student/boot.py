@@ -14,8 +14,11 @@ _STANDARD_LIBRARY = [path for path in sys.path if os.path.isdir(path)]
 _STANDARD_LIBRARY = [p for p in _STANDARD_LIBRARY if p not in (sys.base_prefix, sys.exec_prefix)]
 _SETTINGS: dict[str, Any] = json.loads(sys.argv.pop()) if __name__ == "__main__" else {}
 sys.path.append(_SETTINGS.get("home", ""))
+# No other process imports these modules, and compiling them would slow every start.
+sys.dont_write_bytecode = _SETTINGS.get("dont_write_bytecode", sys.dont_write_bytecode)
 
 from bareme.student import host, libraries, scratch  # noqa: E402
+from bareme.student.channel import Pipes  # noqa: E402
 from bareme.student.confinement import audit, resources  # noqa: E402
 
 if sys.platform == "linux":
@@ -29,20 +32,28 @@ class _Launcher:
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.scratch = settings["scratch"]
-        self.rights = _STANDARD_LIBRARY, settings["packages"], settings["may_start_programs"]
+        writable = list(filter(None, (self.scratch, settings["shared_folder"])))
+        self.rights = audit.Rights(
+            writable,
+            _STANDARD_LIBRARY,
+            settings["packages"],
+            settings["outside_files"],
+            settings["may_start_programs"],
+        )
         host.warm_up()
         libraries.load(settings["packages"], settings["preload"], self.scratch)
-        run_together = None
+        self.run_checks = None
         if settings["runs_checks"]:
-            from bareme.student.together import runner
+            from bareme.student.checks import runner
 
-            run_together = runner.warm_up(settings["configures_pytest"])
+            will_fork = settings["control"] is not None
+            self.run_checks = runner.warm_up(settings["configures_pytest"], will_fork)
+        host.keep_real_builtins()
         sys.dont_write_bytecode = True
-        self.host = host.Host(os.getcwd(), run_together)
         resources.note_inherited_memory()
-        resources.ignore_file_attributes(self.scratch)
+        resources.ignore_file_attributes(writable)
         if sys.platform == "linux":
-            self.confinement = linux.Confinement(self.scratch, *self.rights)
+            self.confinement = linux.Confinement(self.rights)
 
     def become_student(self, reading: int, writing: int) -> None:
         try:
@@ -50,9 +61,13 @@ class _Launcher:
             os.set_inheritable(writing, False)
             applied = self.confinement.apply() if sys.platform == "linux" else []
             if applied != ["landlock", "seccomp"]:
-                audit.install(self.scratch, *self.rights)
+                audit.install(self.rights)
                 applied.append("python-audit")
-            self.host.run(reading, writing, applied)
+            channel = Pipes(reading, writing)
+            served = host.Host(os.getcwd(), channel, self.run_checks)
+            channel.tell("hello", os.getpid(), tuple(applied))
+            while True:
+                served.serve(*channel.read())
         finally:
             os._exit(0)
 

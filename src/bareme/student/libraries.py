@@ -47,4 +47,4 @@ def load(packages: list[str], preload: list[str], scratch: str) -> None:
     if "hypothesis" in sys.modules:
         from bareme.harness import hypothesis_api
 
-        hypothesis_api.make_repeatable(os.path.join(scratch, "tmp", ".hypothesis"))
+        hypothesis_api.make_repeatable(os.path.join(scratch, "hypothesis"))

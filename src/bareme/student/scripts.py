@@ -11,6 +11,7 @@ from typing import Any
 
 from bareme.protocol.messages import ScriptRun
 from bareme.protocol.stop import Stop
+from bareme.student.compiling import whole_code
 from bareme.student.modules import Modules, SetAside
 
 _STREAMS = ("stdin", "stdout", "stderr")
@@ -96,7 +97,7 @@ def _as_main(modules: Modules, file: str, arguments: tuple[str, ...]) -> Iterato
     loaded = _unload(modules)
     sys.modules["__main__"], sys.argv = module, [file, *arguments]
     sys.path.insert(0, os.path.dirname(module.__file__))
-    modules.is_spoilt = modules.runs_whole = True
+    modules.runs_whole = True
     try:
         yield module
     finally:
@@ -148,7 +149,7 @@ def run(
 ) -> ScriptRun:
     """With `raises`, a program that fails raises its error instead of giving an exit code."""
     if file in modules.filenames:
-        code = modules.filenames[file].whole
+        code = whole_code(modules.filenames[file])
     else:  # a support file in the workspace
         with open(os.path.join(modules.folder, file), "rb") as source:
             code = compile(source.read(), source.name, "exec", dont_inherit=True)

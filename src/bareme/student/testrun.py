@@ -4,7 +4,6 @@ Each assertion is reported as it runs and does not stop its test, so a wrong one
 """
 
 import contextlib
-import marshal
 import os
 import sys
 import types
@@ -12,7 +11,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bareme.protocol.borrowing import write_back
+from bareme.protocol.messages import SourceModule
 from bareme.protocol.values import NotPlain, freeze, thaw
+from bareme.source.own_tests import RecordedAssertions, flattened
+from bareme.source.syntax import parse, room_to_recurse
+from bareme.student.channel import Channel
+from bareme.student.compiling import statement_code
 from bareme.student.modules import Modules, SetAside
 
 _RUNNERS = {"unittest": ["main"], "doctest": ["testmod"], "pytest": ["main"]}
@@ -24,8 +28,8 @@ _FROM_THE_FUNCTION = "raised_by_the_function"
 
 
 class _Run:
-    def __init__(self, modules: Modules, link: Any, path: str) -> None:
-        self.modules, self.link = modules, link
+    def __init__(self, modules: Modules, channel: Channel, path: str) -> None:
+        self.modules, self.channel = modules, channel
         self.home, _dot, self.name = path.rpartition(".")
         self.answers: dict[str, Any] = {}
         self.calls: list[str] = []
@@ -44,7 +48,7 @@ class _Run:
         except NotPlain:
             question = ""
         if question not in self.answers:
-            self.answers[question] = self.link.request("tested", question)
+            self.answers[question] = self.channel.ask("tested", question)
         self.calls.append(question)
         result, raised, changed = thaw(self.answers[question])
         write_back(arguments, changed)
@@ -63,7 +67,7 @@ class _Run:
     def report(self) -> None:
         results, self.results = self.results, []
         if results:
-            self.link.send("results", tuple(results))
+            self.channel.tell("results", *results)
 
     @contextlib.contextmanager
     def assertion(self, file: str, line: int, stops: bool = False) -> Iterator[None]:
@@ -92,7 +96,7 @@ class _Run:
         self.line, self.calls = (file, line), []
         if self.line in self.modules.skipped:
             return False
-        self.link.send("at", self.line)
+        self.channel.tell("at", *self.line)
         return True
 
     def unit(self, file: str, line: int, action: Callable[..., Any], *arguments: Any) -> None:
@@ -106,7 +110,7 @@ class _Run:
             else:
                 self.finish(None)
 
-    def run_file(self, file: str, steps: Any, tests: Any, doctests: Any) -> None:
+    def run_file(self, file: str, tests: Any, doctests: Any) -> None:
         name = file.removesuffix(".py").replace("/", ".")
         module = sys.modules[name] = types.ModuleType(name)
         module.__file__ = os.path.join(self.modules.folder, file)
@@ -115,7 +119,7 @@ class _Run:
             names |= {k: v for k, v in vars(sys.modules[self.home]).items() if k[:2] != "__"}
             names[self.home] = sys.modules[self.home]
         names |= {"__assertion__": self.assertion, self.name: self.function}
-        for line, is_main_block, code in steps:
+        for line, is_main_block, code in _steps(self.modules.filenames[file]):
             names["__name__"] = "__main__" if is_main_block else name
             self.unit(file, line, exec, code, names)
             names |= {"__name__": name, self.name: self.function}
@@ -189,6 +193,15 @@ class _Run:
         pytest.real_main([file, *_PYTEST_OPTIONS], plugins=[Plugin()])
 
 
+def _steps(module: SourceModule) -> list[tuple[int, bool, types.CodeType]]:
+    with room_to_recurse():
+        tree, recorded = parse(module.salvaged), RecordedAssertions(module.file)
+        return [
+            (node.lineno, is_main_block, statement_code(module.file, tree, recorded.visit(node)))
+            for node, is_main_block in flattened(tree.body)
+        ]
+
+
 def _first_answer(want: str) -> str:
     first, *rest = want.splitlines(True) or [""]
     return first if rest and first.strip() in ("True", "False") else want
@@ -204,16 +217,16 @@ def _call_test(names: dict[str, Any], path: list[str]) -> None:
         found()
 
 
-def run(modules: Modules, link: Any, path: str, compiled: bytes, libraries: Any) -> None:
-    """`compiled` holds, for each file, what `_Run.run_file` takes."""
+def run(modules: Modules, channel: Channel, path: str, files: Any, libraries: Any) -> None:
+    """`files` has, for each, what `_Run.run_file` takes."""
     for library in libraries:
         runner = __import__(library)
         for name in _RUNNERS.get(library, ()):  # we run the tests ourselves, once
             setattr(runner, f"real_{name}", getattr(runner, name))
             setattr(runner, name, lambda *arguments, **keywords: 0)
-    session = _Run(modules, link, path)
+    session = _Run(modules, channel, path)
     if session.home not in modules.files:
         home = sys.modules[session.home] = types.ModuleType(session.home)
         setattr(home, session.name, session.function)
-    for plan in marshal.loads(compiled):
+    for plan in files:
         session.run_file(*plan)

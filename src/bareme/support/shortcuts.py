@@ -11,15 +11,9 @@ from typing import Literal
 SWITCH = "BAREME_SHORTCUTS"
 
 Shortcut = Literal[
-    # Fork the worker for each student, rather than collect the tests again.
-    "fork_the_worker",
-    # Call a test that needs no fixture directly. If all are so, import rather than collect again.
-    "call_plain_tests",
-    # Keep a student's process for the next check, when the last one left no trace in it.
-    "keep_the_process",
     # Ask the reference once for each call, unless it throws dice.
     "remember_the_reference",
-    # Configure pytest once, before any process that runs checks together is forked.
+    # Configure pytest once, before any process that runs checks is forked.
     "configure_pytest_once",
 ]
 

@@ -3,11 +3,13 @@
 import ast
 import difflib
 from collections.abc import Iterator
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from bareme.engine.passing import passes_all
 from bareme.engine.prepared import PreparedExercise
+from bareme.model.recording import PlannedCheck
 from bareme.model.submission import SourceFile
 from bareme.source.mutants import mutants
 from bareme.source.syntax import Function
@@ -20,8 +22,9 @@ def surviving_mutants(prepared: PreparedExercise, share: int, shares: int) -> tu
     every = list(_mutants(prepared))
     step = -(-len(every) // _MAX_MUTANTS) or 1
     mine, diffs = every[::step][share::shares], []
+    own_checks = cache(partial(_own_checks, prepared))
     for file, text, question in mine:
-        if _survives(prepared, file, text, question):
+        if _survives(prepared, file, text, own_checks(question)):
             before = prepared.reference.modules[file].text.splitlines()
             name = f"reference/{prepared.exercise.id}/{file}"
             diff = difflib.unified_diff(before, text.splitlines(), name, name, n=1, lineterm="")
@@ -54,19 +57,21 @@ def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
                         yield file, text, id
 
 
-def _survives(prepared: PreparedExercise, file: str, text: str, question: str) -> bool:
+def _survives(prepared: PreparedExercise, file: str, text: str, first: list[PlannedCheck]) -> bool:
+    """`first` are the checks that are most likely to notice."""
     work = replace(
         prepared.reference.work,
         files=prepared.reference.work.files | {file: SourceFile(text, file)},
     )
-    coded = [
-        c
-        for c in prepared.checks_in_pytest_order
-        if c.calibrated
-        and c.weight
-        and c.question
-        and not prepared.exercise.questions[c.question].answer
-    ]
-    # Those that run together keep their order, which they may count on.
-    coded.sort(key=lambda check: bool(check.obstacle) or check.question != question)
-    return passes_all(prepared, work, coded)
+    return passes_all(prepared, work, first) and passes_all(prepared, work, _counted(prepared))
+
+
+def _counted(prepared: PreparedExercise) -> list[PlannedCheck]:
+    coded = {id for id, spec in prepared.exercise.questions.items() if not spec.answer}
+    return [c for c in prepared.runnable if c.calibrated and c.weight and c.question in coded]
+
+
+def _own_checks(prepared: PreparedExercise, question: str) -> list[PlannedCheck]:
+    """None if they count on those of other questions."""
+    own = [check for check in _counted(prepared) if check.question == question]
+    return own if passes_all(prepared, prepared.reference.work, own) else []

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from bareme.engine.calibration import reference_runner, run_the_reference
 from bareme.engine.feedback import wording
 from bareme.engine.grading import grade_work
 from bareme.engine.head_start import repair
 from bareme.engine.inputs import encode_inputs
 from bareme.engine.plan import is_for_the_teacher
 from bareme.engine.prepared import PreparedExercise
+from bareme.engine.runs.runner import rehearser
 from bareme.engine.sql.expecting import fault_of, tells_nothing
 from bareme.model.paths import matches
 from bareme.model.report import Question
@@ -33,12 +33,11 @@ class Findings(Struct):
     unrecorded: list[str]
     inputs: bytes
     together: dict[str, str]
-    exposes_hidden: bool
     remarks: list[str]
 
 
 def examine(prepared: PreparedExercise) -> Findings:
-    exercise, replay = prepared.exercise, prepared.suite.replay
+    exercise = prepared.exercise
 
     def twice(work: Work) -> list[list[Question]]:
         """The second time, with no shortcut."""
@@ -50,6 +49,7 @@ def examine(prepared: PreparedExercise) -> Findings:
     reference, template = twice(exercise.reference_work), twice(exercise.template_work)
     flaws = [*_loose_ends(prepared), *_reference_flaws(prepared, reference[0])]
     flaws += _template_flaws(prepared, template[0])
+    flaws += _hiding_flaws(prepared)
     for first, second in (*zip(*reference, strict=True), *zip(*template, strict=True)):
         if _verdicts(first) != _verdicts(second):
             flaws.append(disagreement(first.id))
@@ -57,18 +57,25 @@ def examine(prepared: PreparedExercise) -> Findings:
     verdicts: dict[str, str] = {
         c.id: c.verdict for question in reference[0] for c in question.checks
     }
-    kept = {name: inputs for name, inputs in replay.inputs.items() if inputs is not None}
+    kept = {name: inputs for name, inputs in prepared.inputs.items() if inputs is not None}
     return Findings(
         flaws=list(dict.fromkeys(flaws)),
         remarks=list(_head_starts(prepared, template[0])),
         verdicts=verdicts,
-        unrecorded=sorted(replay.drawn & kept.keys()),
+        unrecorded=sorted(prepared.drawn & kept.keys()),
         inputs=encode_inputs(exercise, kept) if kept else b"",
         together={c.file: wording.obstacle(c.obstacle) for c in prepared.checks if c.obstacle},
-        exposes_hidden=prepared.public_files is prepared.whole_files
-        and any(check.hidden for check in prepared.checks)
-        and any(check.obstacle and not check.hidden for check in prepared.checks),
     )
+
+
+def _hiding_flaws(prepared: PreparedExercise) -> Iterator[str]:
+    yield from prepared.hiding_flaws
+    message = _(
+        "Public checks use {file}, which holds the solution. Ask `bareme.reference` instead, or "
+        "hide the checks that need it."
+    )
+    for file in prepared.public_folder.unreadable if prepared.public_folder else ():
+        yield message.format(file=f"graders/{prepared.exercise.id}/{file}")
 
 
 def _template_flaws(prepared: PreparedExercise, questions: list[Question]) -> Iterator[str]:
@@ -116,13 +123,13 @@ def _asking_differently(prepared: PreparedExercise) -> list[str]:
     """The checks whose inputs change from run to run, and so from student to student."""
 
     def calls_made() -> dict[str, str]:
-        outcomes = run_the_reference(reference_runner(prepared), prepared.checks_in_pytest_order)
-        return {
-            id: _TEMPORARY.sub("", without_addresses(outcome.calls))
-            for id, outcome in outcomes.items()
-        }
+        checks = [check for check in prepared.runnable if check.calibrated]
+        with prepared.for_one_program():
+            endings = rehearser(prepared).closer_look(checks, folder=prepared.whole_folder).endings
+        calls = {id: without_addresses(ending.last_call.text) for id, ending in endings.items()}
+        return {id: _TEMPORARY.sub("", text) for id, text in calls.items()}
 
-    runs = [prepared.afresh(calls_made) for _run in range(2)]
+    runs = [calls_made(), calls_made()]
     return [id for id, calls in runs[0].items() if calls != runs[1][id]]
 
 

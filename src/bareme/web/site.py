@@ -12,12 +12,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from bareme.engine.libraries import environment_together
+from bareme.engine.libraries import tests_environment
 from bareme.kit.archive import zipped
 from bareme.kit.contents import kit_files, statement_files, statement_names, under
-from bareme.kit.leaks import refuse_leaks
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
+from bareme.source.leaks import refuse_leaks
 from bareme.support import i18n
 from bareme.support.i18n import _
 from bareme.web import statements
@@ -68,7 +68,7 @@ class Site:
     def _add_exercise(self, exercise: Exercise, kit: Files, libraries: Libraries) -> Entry:
         prefix = f"graders/{exercise.id}/"
         grader = {n.removeprefix(prefix): data for n, data in kit.items() if n.startswith(prefix)}
-        packages = {name: libraries.add(name) for name in environment_together(exercise).libraries}
+        packages = {name: libraries.add(name) for name in tests_environment(exercise).libraries}
         absent = [name for name, found in packages.items() if not found]
         for name, files in obstacles(exercise, grader, absent).items():
             message = _(

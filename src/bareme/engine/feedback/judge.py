@@ -12,8 +12,8 @@ from bareme.model.report import Feedback, Verdict
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import SourceLine
 from bareme.protocol.showing import Shown, show, without_addresses
-from bareme.protocol.standins import name_of
 from bareme.protocol.stop import Cause, Explanation, Stop
+from bareme.protocol.values import class_name
 from bareme.source.syntax import Function, statements_in
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -26,7 +26,8 @@ class Outcome:
     """One check's result, with what later stages need to know about it.
 
     Failures with the same `signature` have the same cause. `is_explained` means by a sentence of
-    ours, which a hint would only blur. `calls` and `modules_met` are only kept for the reference.
+    ours, which a hint would only blur. One that `is_unconfirmed` earns something that the
+    second run did not confirm.
     """
 
     verdict: Verdict
@@ -36,27 +37,13 @@ class Outcome:
     is_explained: bool = False
     ending: Ending = field(default_factory=Ending)
     partial_credit: float = 0.0
-    may_blame_boundary: bool = False
-    lent: set[str] = field(default_factory=set)
-    calls: str = ""
-    modules_met: set[str] = field(default_factory=set)
+    lent: frozenset[str] = frozenset()
+    is_unconfirmed: bool = False
 
     @property
     def has_failed(self) -> bool:
         """Through the program's doing."""
         return self.verdict not in ("pass", "skipped", "grader_fault")
-
-    @property
-    def share(self) -> float:
-        return 1.0 if self.verdict == "pass" else self.partial_credit
-
-    @property
-    def explanation(self) -> Explanation | None:
-        return self.ending.failure.explanation if self.ending.failure else None
-
-    @property
-    def lacks_attribute(self) -> bool:
-        return bool(self.explanation and self.explanation.kind == "AttributeError")
 
 
 def fault(message: str) -> Outcome:
@@ -74,6 +61,8 @@ class Judge:
         self._call = ending.last_call
         outcome = self._stopped(ending.stop) if ending.stop else self._ended(ending)
         outcome.ending = ending
+        if outcome.feedback and ending.stop and ending.stop.cause == "ask_teacher":
+            outcome.feedback.message = printable(ending.remark) or outcome.feedback.message
         if outcome.has_failed and not ending.stop:
             outcome.partial_credit = ending.credit or 0.0
         return outcome
@@ -90,15 +79,23 @@ class Judge:
             return Outcome("wrong_answer", Feedback(_("The test skips itself with your code.")))
         if failure.kind == "skipped":
             return Outcome("skipped")
+        if failure.kind == "unexplained":
+            message = _("This check fails, but running it again on its own did not show why.")
+            return Outcome("wrong_answer", Feedback(message))
         if failure.explanation:
             return self._raised(failure.explanation)
         if failure.kind == "assertion":
             return self._wrong(failure)
-        if failure.kind == "broken" or not (self._reference_passes or self._call.callee):
+        if self._is_the_tests_fault(failure):
             return fault(
                 _("The test itself failed: {error}").format(error=printable(failure.error))
             )
         return self._unusable(failure)
+
+    def _is_the_tests_fault(self, failure: Failure) -> bool:
+        if self._reference_passes:  # except for a slip in a line that only a failure reaches
+            return failure.kind == "broken" and failure.error.startswith("NameError")
+        return failure.kind == "broken" or not self._call.callee
 
     def _feedback(self, message: str, line: SourceLine | None) -> Feedback:
         return Feedback(
@@ -221,4 +218,4 @@ def _show_values(feedback: Feedback, expected: Any, actual: Any) -> str:
 
 
 def _type_name(value: Any) -> str:
-    return printable(value.type_name if isinstance(value, Shown) else name_of(type(value)))[:80]
+    return printable(value.type_name if isinstance(value, Shown) else class_name(type(value)))[:80]

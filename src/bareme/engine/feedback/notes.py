@@ -1,15 +1,32 @@
-"""Telling the student what was set aside."""
+"""Notes about what was set aside, and about checks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from bareme.engine.feedback import wording
 from bareme.engine.program import Program
+from bareme.model.display import show_checks
+from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note
+from bareme.protocol.ending import Ending
 from bareme.protocol.messages import SourceLine
 from bareme.protocol.stop import Explanation, Stop
 from bareme.support.i18n import _
+from bareme.support.text import printable
 
 _MAX_NOTES = 10
+
+
+def about_checks(code: str, message: str, checks: Sequence[PlannedCheck], exercise: str) -> Note:
+    """For the teacher's attention. `message` has a place for the `checks`."""
+    return Note(code, message.format(checks=show_checks(checks)), exercise, attention=True)
+
+
+def reasons_to_ask(exercise: str, question: str, endings: Iterable[Ending]) -> Iterator[Note]:
+    """What the tests passed to `ask_teacher`, which may say what they expected."""
+    stops = (ending.stop for ending in endings if ending.stop)
+    for reason in dict.fromkeys(s.detail for s in stops if s.cause == "ask_teacher" and s.detail):
+        message = _("{question}: {reason}").format(question=question, reason=printable(reason))
+        yield Note("ask_teacher", message, exercise, attention=True, for_teacher=True)
 
 
 def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
@@ -27,7 +44,8 @@ def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
                 message = _(
                     "Syntax error: {cause}. This statement is set aside, and the rest is graded."
                 )
-            text = message.format(cause=wording.syntax(broken, source), name=broken.name)
+            cause = wording.syntax(broken, source, module.newer_syntax)
+            text = message.format(cause=cause, name=broken.name)
             yield Note("syntax_error", text, exercise, program.locate((module.name, broken.line)))
 
 

@@ -10,6 +10,7 @@ from bareme.model.report import Verdict
 from bareme.protocol.showing import without_addresses
 from bareme.protocol.stop import Cause, Explanation, Stop
 from bareme.source.broken import Broken
+from bareme.source.newer_syntax import Newer
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
@@ -23,18 +24,18 @@ VERDICTS: dict[Cause, Verdict] = {
     "memory": "memory",
     "output": "output",
     "huge": "output",
-    "cyclic": "output",
     "crash": "crash",
     "exit": "crash",
     "input": "exception",
     "set_aside": "exception",
     "absent": "exception",
     "always_equal": "wrong_answer",
-    "not_data": "wrong_answer",
     "fault": "grader_fault",
     "unlendable": "grader_fault",
     "unrecorded": "skipped",
     "ask_teacher": "skipped",
+    "busy_machine": "skipped",
+    "cannot_cross": "crash",
 }
 
 
@@ -56,12 +57,7 @@ def stopped(stop: Stop) -> str:
             return _("Your code printed too much. Is there a print() in a loop that never ends?")
         case "huge":
             return _("Your code produced a value far too large to be the answer.")
-        case "cyclic":
-            return _(
-                "Your code produced a value that contains itself, such as a list appended to "
-                "itself."
-            )
-        case "crash":
+        case "crash" | "cannot_cross":
             return _("Your code made Python itself crash.")
         case "exit":
             return _(
@@ -78,27 +74,28 @@ def stopped(stop: Stop) -> str:
             return _(
                 "Your code produced an object that claims to equal anything. That is no answer."
             )
-        case "not_data":
-            message = _("Your code produced a {kind} object where a plain value is expected.")
-            return message.format(kind=printable(stop.detail[:60]))
+        case "busy_machine":
+            return _("This test measures time, and the machine was busy. The teacher will decide.")
+        case "ask_teacher":
+            return _("This is left to the teacher.")
         case "unrecorded":
             return teacher_only()
     return printable(stop.detail)
 
 
 def obstacle(found: Obstacle) -> str:
-    """Why the checks of a test file cannot run apart from the student's code."""
-    match found.kind:
-        case "uses":
-            sentence = _("It uses `{name}` ({file}, line {line}).")
-            return sentence.format(name=found.uses, file=found.file, line=found.line)
-        case "import_time":
-            return _("It uses the student's code while it is being imported.")
-        case "order":
-            return _("Some tests count on what earlier ones leave behind.")
-        case "reference":
-            return _("The reference only passes it when both are in one process.")
-    return _('exercise.toml says isolation = "together".')
+    """Why the second run does not confirm a check."""
+    if found.kind == "chosen":
+        return _('exercise.toml says isolation = "together".')
+    if found.kind == "uses":
+        sentence = _("It uses `{name}`, which needs the student's code in the same process.")
+        return sentence.format(name=printable(found.uses))
+    return _("It only passes with the code and the tests in one process.")
+
+
+def must_stay_apart(file: str, found: Obstacle) -> str:
+    message = _('exercise.toml says isolation = "apart", but {file} cannot run so. {reason}')
+    return message.format(file=file, reason=obstacle(found))
 
 
 def dots_left() -> str:
@@ -136,6 +133,8 @@ def for_the_teacher(stop: Stop) -> str:
     }
     if stop.cause == "input":
         return _("it calls input(), and the test gives it nothing to read")
+    if stop.cause == "ask_teacher":
+        return printable(stop.detail)
     if stop.cause == "set_aside":
         return _("it has a syntax error")
     return causes.get(VERDICTS[stop.cause]) or stopped(stop)
@@ -195,11 +194,11 @@ def advice(error: Explanation) -> str:
     return nearest(error.name, error.known) if error.name else ""
 
 
-def syntax(broken: Broken, source: str) -> str:
+def syntax(broken: Broken, source: str, newer: Iterable[Newer]) -> str:
     error = broken.error
-    if broken.needs_python:
+    if versions := [version for line, version in newer if line == broken.line]:
         sentence = _("this needs Python {version}, and the checks run on an older one")
-        return sentence.format(version=broken.needs_python)
+        return sentence.format(version=max(versions))
     if "tabs and spaces" in error or ("indent" in error and re.match(r" *\t", source)):
         return _("tabs and spaces are mixed in the indentation; use four spaces everywhere")
     if "expected ':'" in error or (

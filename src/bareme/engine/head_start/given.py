@@ -1,7 +1,7 @@
 """Given data and code come from the teacher's copy, whatever the student did to theirs."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from bareme.model.paths import module_name
 from bareme.model.recording import Given
 from bareme.model.report import Note
 from bareme.protocol.stop import Stop
-from bareme.source.given import find_given
+from bareme.source.given import find_given, is_data
 from bareme.source.imports import Aliases, imported_modules
 from bareme.source.reachability import bound_names, global_names
 from bareme.source.syntax import parse_or_empty
@@ -106,4 +106,21 @@ def costly_note(exercise: str, questions: list[str]) -> Note:
     )
     return Note(
         "given_changed", message.format(questions=", ".join(questions)), exercise, None, True
+    )
+
+
+def without_changed_code(given: Sequence[Given], program: Program) -> list[Given]:
+    """With the student's own version of each function or class that they changed."""
+    modules = program.modules.items()
+    changed = {(file, name) for file, module in modules for name, line in module.restored if line}
+    return [entry for entry in given if is_data(entry) or (entry.file, entry.name) not in changed]
+
+
+def broken_note(exercise: str, questions: list[str]) -> Note:
+    message = _(
+        "{questions}: the student changed code that was given, and their version fails checks "
+        "that the teacher's passes. The teacher will decide."
+    )
+    return Note(
+        "given_broken", message.format(questions=", ".join(questions)), exercise, None, True
     )

@@ -6,11 +6,11 @@ from contextlib import closing
 from functools import partial
 
 from bareme.engine.feedback import wording
-from bareme.engine.runner import REFERENCE_PATIENCE
 from bareme.engine.sql.running import MOST_ROWS, Databases
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Expected, Query, Result, Row, Tie
 from bareme.protocol.stop import Stop
+from bareme.sandbox.clock import REFERENCE_PATIENCE
 from bareme.source.sql.numbering import queries_in, sections_of
 from bareme.source.sql.statements import ordering_of
 from bareme.support.i18n import _

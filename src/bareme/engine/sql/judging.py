@@ -1,15 +1,16 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from bareme.engine.feedback import wording
 from bareme.engine.sql.comparing import difference, most_rows
 from bareme.engine.sql.expecting import fault_of, reference_queries, tells_nothing
 from bareme.engine.sql.running import Databases
 from bareme.model.display import teacher_only
-from bareme.model.queries import Result
+from bareme.model.exercise import Exercise
+from bareme.model.queries import Query, Result
 from bareme.model.report import Check, Feedback, Verdict
 from bareme.model.submission import SourceFile, Work
 from bareme.protocol.stop import Stop
@@ -17,9 +18,6 @@ from bareme.source.sql.numbering import queries_in, sections_of
 from bareme.source.sql.statements import Statement
 from bareme.support.i18n import _
 from bareme.support.text import printable
-
-if TYPE_CHECKING:
-    from bareme.engine.prepared import PreparedExercise
 
 _MOST_ATTEMPTS = 20
 _CULPRIT = re.compile(r'near "(.+)": syntax|token: "(.+)"|(?:column|table|function|name): (\S+)')
@@ -48,9 +46,9 @@ class _Ending(NamedTuple):
 class QueryJudge:
     """`has_waited` is set by a limit on waiting, which the next run may not meet."""
 
-    def __init__(self, prepared: "PreparedExercise", work: Work) -> None:
-        self._exercise = exercise = prepared.exercise
-        self._expected, self._reference = prepared.queries, reference_queries(exercise)
+    def __init__(self, exercise: Exercise, queries: Mapping[str, Query], work: Work) -> None:
+        self._exercise = exercise
+        self._expected, self._reference = queries, reference_queries(exercise)
         self._public = exercise.definition.database[0]
         blank = SourceFile("", exercise.queries_file)
         self._file = work.files.get(exercise.queries_file, blank)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bareme.engine.program import teachers_module
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Result
-from bareme.protocol.messages import PackedModule
+from bareme.protocol.messages import SourceModule
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
 from bareme.sandbox.clock import Budget
@@ -25,10 +25,10 @@ _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is f
 
 
 @cache
-def _runner() -> PackedModule:
+def _runner() -> SourceModule:
     from bareme.student import queries  # only here, since a Python may come without SQLite
 
-    return teachers_module("queries.py", inspect.getsource(queries).encode()).packed
+    return teachers_module("queries.py", inspect.getsource(queries).encode()).source
 
 
 def as_sent(database: bytes) -> bytes:
@@ -43,7 +43,10 @@ class Databases:
         self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
         files = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
         environment = Environment(owner).importing(["sqlite3", "json", "hashlib"])
-        self.session = Session(environment, Payload((_runner(),), files), self._limits)
+        self._payload, self.session = (
+            Payload((_runner(),), files),
+            Session(environment, self._limits),
+        )
         self._conversation: Conversation | None = None
 
     def run(
@@ -56,9 +59,9 @@ class Databases:
     ) -> Result:
         """Raises Stop if the process meets a limit; the next query then gets a new one."""
         budget = Budget.of(replace(self._limits, cpu_seconds=2 * seconds + _SECONDS_TO_LOAD))
-        if self._conversation is None or self._conversation.stop or self._conversation.closed:
-            self._conversation = self.session.begin(budget)
-        self._conversation.next_check(budget)
+        if self._conversation is None or self._conversation.stop:
+            self._conversation = self.session.begin(self._payload, budget)
+        self._conversation.restart_clock(budget)
         call = freeze((None, (database, list(before), list(statements), seconds, most_rows), {}))
         answer, _is_repeatable = self._conversation.request("evaluate", "queries.run", call)
         result, raised, *_changes = thaw(answer)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bareme.engine.feedback import wording
 from bareme.engine.program import Program
-from bareme.engine.student_tests.testcode import TestCode
+from bareme.engine.student_tests.finding import TestCode
 from bareme.engine.student_tests.versions import Versions
 from bareme.model.definition import WrongVersion
 from bareme.model.paths import module_name
@@ -19,6 +19,7 @@ from bareme.protocol.showing import show
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
 from bareme.sandbox.clock import Budget
+from bareme.sandbox.conversation import Raised
 from bareme.sandbox.environment import Environment
 from bareme.sandbox.session import Session
 from bareme.support.i18n import _, localised, ngettext
@@ -64,7 +65,7 @@ class ProposedTestsJudge:
         if {"pytest", "hypothesis"} & set(self.code.libraries):
             limits = replace(limits, cpu_seconds=_FRAMEWORK_FACTOR * limits.cpu_seconds)
         self.budget = Budget.of(limits)
-        self.session = Session(environment.importing(self.code.libraries), program.payload, limits)
+        self.session = Session(environment.importing(self.code.libraries), limits)
         self.has_waited = False
         self.asked: dict[str, dict[str, str] | None] = {}
         self.unrecorded = False
@@ -108,13 +109,11 @@ class ProposedTestsJudge:
             pass
         if not is_first and self.session.skipped != skipped:
             self.session.skipped = skipped
-            self.session.discard()
         return run
 
     def _attempt(self, version: str) -> Run | None:
         """None if a test had to be set aside, and the others must run again without it."""
-        self.session.discard()  # nothing may tell one run from another
-        conversation = self.session.begin(self.budget)
+        conversation = self.session.begin(self.program.payload, self.budget)
         run: Run = {}
         ranks: Counter[Any] = Counter()
 
@@ -130,14 +129,14 @@ class ProposedTestsJudge:
         conversation.listeners["results"] = note
         conversation.handlers["tested"] = lambda question: self._answer(version, question)
         try:
-            code = self.code.compiled, self.code.libraries
+            code = self.code.files, self.code.libraries
             conversation.request("tests", f"{module_name(self.home)}.{self.name}", *code)
         except Stop as stop:
             if stop.cause == "fault":
                 raise
             self.has_waited |= stop.cause == "wait"
             return None if self.session.must_restart(conversation) else run
-        except Exception:
+        except Raised:
             pass  # the student's code broke our runner: what it reported until then stands
         return run
 

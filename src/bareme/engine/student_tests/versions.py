@@ -57,6 +57,7 @@ class Versions:
         self._oracle, self._table, self._loads = oracle, table, False
         self._budget = Budget.of(exercise.definition.limits)
         self.known: dict[str, dict[str, str] | None] = {}
+        self._settled = dict(self.known)
         name = exercise.split_defined(spec.function)[1]
         self._home = f"_versions_{id}"
         self._paths = {version: f"{self._home}.{version}" for version in (*spec.right, *spec.wrong)}
@@ -80,6 +81,13 @@ class Versions:
     def keep_only(self, wrong: Sequence[str]) -> None:
         self.wrong = {version: self.wrong[version] for version in wrong}
         self._paths = {version: self._paths[version] for version in (*self.right, *wrong)}
+
+    def settle(self) -> None:
+        """Keep the answers so far for good."""
+        self._settled = dict(self.known)
+
+    def forget(self) -> None:
+        self.known = dict(self._settled)
 
     def normalise(self, question: str) -> str:
         """The student's call as positional arguments, or nothing if it makes no sense."""

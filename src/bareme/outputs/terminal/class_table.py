@@ -97,8 +97,8 @@ class ClassView:
             say(_("Grader fault in {fault}").format(fault=fault), "magenta")
         if self._together:
             message = _(
-                "Not tamper-proof: some checks of {exercises} ran in the same process as the "
-                "students' code. index.html says which, and why."
+                "Not tamper-proof: a second run could not confirm some checks of {exercises}. "
+                "index.html says which, and why."
             )
             say(message.format(exercises=", ".join(self._together)))
         if pending := sum(row.pending for row in summary.students):

@@ -87,8 +87,8 @@ class _Layout:
         checks = [check for question in questions for check in question.checks]
         if together := sum(not check.tamper_proof for check in checks):
             message = ngettext(
-                "{count} check ran in the same process as this code: it is not tamper-proof.",
-                "{count} checks ran in the same process as this code: they are not tamper-proof.",
+                "{count} check was not confirmed by a second run: it is not tamper-proof.",
+                "{count} checks were not confirmed by a second run: they are not tamper-proof.",
                 together,
             )
             yield 0, plain(message.format(count=together), "dim")

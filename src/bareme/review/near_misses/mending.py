@@ -119,7 +119,6 @@ class _Mender:
         verdicts = {check.id: check.verdict for check in question.checks}
         checks = self._prepared.checks_of(question.id)
         counted = [c for c in checks if c.weight and verdicts.get(c.id) != "skipped"]
-        counted.sort(key=lambda check: verdicts.get(check.id) == "pass")
         return passes_all(self._prepared, work, counted, patience)
 
     def _graded(self, draft: Draft) -> dict[str, Question]:

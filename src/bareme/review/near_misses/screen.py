@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bareme.engine.libraries import environment_apart
+from bareme.engine.libraries import code_environment
 from bareme.engine.program import Program
 from bareme.model.exercise import Exercise
 from bareme.model.submission import SourceFile, Work
@@ -15,7 +15,7 @@ from bareme.review.near_misses import observer
 from bareme.review.near_misses.edits import Edit, Text, last_line
 from bareme.review.near_misses.observer import ENDLESS, RAISED, UNDEFINED, Chunk
 from bareme.sandbox.clock import Budget
-from bareme.sandbox.conversation import Conversation
+from bareme.sandbox.conversation import Conversation, Raised
 from bareme.sandbox.session import Session
 from bareme.source.syntax import Function
 
@@ -54,7 +54,8 @@ class Screen:
         helper = {f"{_MODULE}.py": SourceFile(inspect.getsource(observer), "")}
         program = Program(exercise, Work(work.files | helper, data=work.data))
         self._limits = exercise.definition.limits
-        self._session = Session(environment_apart(exercise), program.payload, self._limits)
+        self._payload = program.payload
+        self._session = Session(code_environment(exercise), self._limits)
         self._conversation: Conversation | None = None
         self._stops = 0
 
@@ -75,11 +76,10 @@ class Screen:
             return None
         budget = Budget.of(self._limits)
         try:
-            conversation = self._conversation = self._conversation or self._session.begin(budget)
-            conversation.next_check(budget)
-            target = conversation.request("get", _MODULE, function)
-            return conversation.request("call", target, arguments, ())
-        except (Stop, Exception):
+            self._conversation = self._conversation or self._session.begin(self._payload, budget)
+            self._conversation.restart_clock(budget)
+            return self._conversation.request("call", _MODULE, function, arguments)
+        except (Stop, Raised):
             self._stops += 1
             self.close()
             return None

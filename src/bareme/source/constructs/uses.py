@@ -74,6 +74,20 @@ class AnswerCode:
                 return Use(self._names.around[found].file, _line(found), sure)
         return None
 
+    def lines_of(self, construct: str) -> set[tuple[str, int]]:
+        """The files and lines of all its uses. For recursion, those of the functions' headers."""
+        nodes = [node for part in self._parts[False] for node in _own_nodes(part)]
+        if construct == "recursion":
+            functions = (node for node in nodes if isinstance(node, Callable))
+            starts = ((f, [f, *getattr(f, "decorator_list", ())]) for f in functions)
+            return {(self._names.around[f].file, _line(n)) for f, parts in starts for n in parts}
+        uses = (node for node in nodes if self._is(node, construct.removesuffix("()"), False))
+        return {
+            (self._names.around[node].file, line)
+            for node in uses
+            for line in range(_line(node), getattr(node, "end_lineno", _line(node)) + 1)
+        }
+
     def _counts(self, statement: ast.AST) -> bool:
         """Neither a trial, nor a definition that a later one replaces."""
         if isinstance(statement, Function | ast.ClassDef):

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from bareme.source.examples.solution import BUILTINS
 from bareme.source.reachability import bound_by, bound_names, by_name, global_names, reach_by_name
-from bareme.source.stubs import is_docstring
-from bareme.source.syntax import parse
+from bareme.source.syntax import is_docstring, parse
 
 _MOST_CASES = 5
 _UNITTEST = {

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from bareme.model.exercise import Files
 from bareme.model.paths import module_name
@@ -25,17 +26,26 @@ _DOCTEST_FILE = re.compile(r"test.*\.txt")
 _HAS_TESTS = re.compile(r"^\s*(async\s+)?def\s+test|^class\s+(Test|.*TestCase)", re.MULTILINE)
 
 
+class Converted(NamedTuple):
+    """`renamed` has the new name of each `.txt` file. The files that are `replaying` repeat earlier
+    steps in their tests."""
+
+    files: Files
+    renamed: dict[str, str]
+    replaying: list[str]
+
+
 def with_pytest_files(
     grader: Files, reference: Files, is_hidden: Callable[[str], bool]
-) -> tuple[Files, dict[str, str]]:
-    """The grader's files with those converted, and the new name of each `.txt` file.
+) -> Converted:
+    """The grader's files with those converted.
 
     A hidden test is not titled by its call, since students see titles. `is_hidden` gets
     `file::test`, with the file's name as the teacher knows it.
     """
     scripts = dict(_scripts(grader))
     if not scripts:
-        return grader, {}
+        return Converted(grader, {}, [])
     modules = {
         module_name(name): parse_or_empty(decode(data)[0])
         for name, data in reference.items()
@@ -43,13 +53,17 @@ def with_pytest_files(
     }
     files = dict(grader)
     renamed: dict[str, str] = {}
+    replaying = []
     for name, text in scripts.items():
-        if source := _converted(name, text, modules, is_hidden):
+        source, replays = _converted(name, text, modules, is_hidden)
+        if source:
             del files[name]
             if not name.endswith(".py"):
                 renamed[name] = _rename(name, files)
             files[renamed.get(name, name)] = source.encode()
-    return dict(sorted(files.items())), renamed
+            if replays:
+                replaying.append(renamed.get(name, name))
+    return Converted(dict(sorted(files.items())), renamed, replaying)
 
 
 def _scripts(grader: Files) -> Iterator[tuple[str, str]]:
@@ -76,13 +90,13 @@ def _rename(name: str, taken: Files) -> str:
 
 def _converted(
     name: str, text: str, modules: Mapping[str, ast.Module], is_hidden: Callable[[str], bool]
-) -> str:
-    """Nothing if the file has no example."""
+) -> tuple[str, bool]:
+    """The text, or nothing if the file has no example; and whether its tests repeat steps."""
     if name.endswith(".py"):
         try:
             tree = parse(text)
         except (SyntaxError, ValueError):
-            return ""  # pytest will say where
+            return "", False  # pytest will say where
         sessions = [docstring for _owner, docstring in docstrings(tree)]
     else:
         tree, sessions = ast.Module([], []), [text]
@@ -104,10 +118,10 @@ def _converted(
         if not is_hidden(f"{name}::{example.name}"):
             example.title = title_of(example, solution)
     if not script.examples:
-        return ""
-    return _path_setting(paths, script.imports, text) + Writer(script, solution).test_file(
-        script.examples
-    )
+        return "", False
+    tests = Writer(script, solution).test_file(script.examples)
+    replays = any(not step.is_definition for example in script.examples for step in example.set_up)
+    return _path_setting(paths, script.imports, text) + tests, replays
 
 
 def _sets_the_path(node: ast.stmt) -> bool:

@@ -15,7 +15,6 @@ from bareme.source.reachability import (
     names_in,
     reach_by_name,
 )
-from bareme.source.state import is_own_class
 from bareme.source.syntax import Function, called_name, mentions
 
 Definition = Function | ast.ClassDef
@@ -112,7 +111,7 @@ class Solution:
         targets = (target for node in nodes for target in self._changed_by(node))
         parts = (part for target in targets for part in ast.walk(target))
         owners = (p.value for p in parts if isinstance(p, ast.Attribute) and p.attr == attribute)
-        return any(is_own_class(node) or ast.unparse(node) == owner for node in owners)
+        return any(_is_own_class(node) or ast.unparse(node) == owner for node in owners)
 
     def is_called_by(self, code: ast.AST) -> bool:
         return len(self.reached(code)) > 1 or self._calls_the_unknown(code)
@@ -220,3 +219,11 @@ def _is_new(value: ast.expr) -> bool:
         case ast.Subscript(slice=index):
             return isinstance(index, ast.Slice)
     return isinstance(value, (ast.Constant, ast.Dict, ast.Set, ast.BinOp, *COMPREHENSIONS))
+
+
+def _is_own_class(node: ast.expr) -> bool:
+    """How a method names its class without its name."""
+    match node:
+        case ast.Name("cls") | ast.Call(ast.Name("type")) | ast.Attribute(attr="__class__"):
+            return True
+    return False

@@ -3,12 +3,12 @@
 import ast
 import copy
 from collections.abc import Sequence
-from importlib.util import decode_source
 
 from bareme.model.exercise import Files
 from bareme.model.recording import PlannedCheck
-from bareme.source.public_tests.needs import Needs
-from bareme.source.public_tests.statements import Import, Statement, statements_of
+from bareme.source.public_tests.needs import Needs, read_modules
+from bareme.source.public_tests.statements import Import, Statement
+from bareme.source.reachability import reach
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 from bareme.support.text import with_true_coding_line
@@ -16,20 +16,12 @@ from bareme.support.text import with_true_coding_line
 
 def public_modules(grader: Files, checks: Sequence[PlannedCheck]) -> tuple[Files, set[str]]:
     """The modules to give out, and the words in them that may name a data file."""
-    sources, modules = {}, {}
-    for file in filter(lambda name: name.endswith(".py"), grader):
-        try:
-            sources[file] = decode_source(grader[file])
-            modules[file] = statements_of(file, ast.parse(sources[file]))
-        except (SyntaxError, ValueError):
-            continue  # no test that runs can import it
+    sources, modules = read_modules(grader)
     public = [_path(check) for check in checks if not check.hidden]
     hidden = [_path(check) for check in checks if check.hidden]
     needs = Needs(modules, public)
     if not hidden:
-        files = needs.files_when_uncut()
-        words = {word for file in files for s in modules[file] for word in s.words}
-        return {file: grader[file] for file in files}, words | needs.words
+        return _uncut(grader, modules, needs)
     for test in hidden:
         _refuse_if_kept(test, public, needs)
     cut = {}
@@ -38,6 +30,22 @@ def public_modules(grader: Files, checks: Sequence[PlannedCheck]) -> tuple[Files
         text = "\n".join(_block(modules[file], lines, 0, len(lines), needs))
         cut[file] = with_true_coding_line((text.strip("\n") + "\n").encode())
     return cut, needs.words
+
+
+def reached_modules(grader: Files, test_files: Sequence[str]) -> tuple[Files, set[str]]:
+    """As `public_modules`, for all the tests."""
+    modules = read_modules(grader)[1]
+    reached, words = _uncut(grader, modules, Needs(modules, [[file] for file in test_files]))
+    return reached | {file: grader[file] for file in test_files if file in grader}, words
+
+
+def _uncut(
+    grader: Files, modules: dict[str, list[Statement]], needs: Needs
+) -> tuple[Files, set[str]]:
+    files = needs.files_when_uncut()
+    statements = reach((s for file in files for s in modules[file]), lambda s: s.members)
+    words = {word for statement in statements for word in statement.words}
+    return {file: grader[file] for file in files}, words | needs.words
 
 
 def _path(check: PlannedCheck) -> list[str]:

@@ -5,11 +5,14 @@ import re
 import unittest
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.util import decode_source
 from itertools import chain
 from pathlib import PurePosixPath
 
-from bareme.source.public_tests.statements import Import, Statement
+from bareme.model.exercise import Files
+from bareme.source.public_tests.statements import Import, Statement, statements_of
 from bareme.source.reachability import bound_by, reach
+from bareme.source.syntax import parse
 
 # Names that pytest and unittest look for by themselves.
 _HOOKS = ("pytest", "setup", "teardown", "setUp", "tearDown", "__")
@@ -37,6 +40,18 @@ class _Word:
 
 
 _Need = Statement | _Module | _Global | _Word
+
+
+def read_modules(files: Files) -> tuple[dict[str, str], dict[str, list[Statement]]]:
+    """The text and the statements of each module."""
+    sources, modules = {}, {}
+    for file in filter(lambda name: name.endswith(".py"), files):
+        try:
+            sources[file] = decode_source(files[file])
+            modules[file] = statements_of(file, parse(sources[file]))
+        except (SyntaxError, ValueError):
+            continue  # no test that runs can import it
+    return sources, modules
 
 
 class Needs:

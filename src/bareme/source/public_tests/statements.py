@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from bareme.source.reachability import bound_names, global_names, in_scope
-from bareme.source.syntax import Function
+from bareme.source.syntax import Function, mentions
 
 Import = ast.Import | ast.ImportFrom
 
@@ -27,6 +27,13 @@ class Statement:
     @property
     def decorators(self) -> str:
         return " ".join(map(ast.unparse, getattr(self.node, "decorator_list", [])))
+
+    def mentions(self) -> set[str]:
+        """The names in it, with those of the keyword arguments. An import alone does nothing."""
+        if isinstance(self.node, Import) or self.members:
+            return set()
+        keywords = (node.arg for node in ast.walk(self.node) if isinstance(node, ast.keyword))
+        return mentions(self.node) | set(filter(None, keywords))
 
 
 def statements_of(file: str, tree: ast.Module) -> list[Statement]:

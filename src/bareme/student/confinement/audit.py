@@ -6,7 +6,7 @@ It stops accidents and casual cheating. It is no boundary against a determined s
 import json
 import os
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 SETTINGS = "BAREME_CONFINEMENT"
 
@@ -32,21 +32,29 @@ _LISTS = {"os.listdir", "os.scandir"}
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def install(
-    scratch: str, standard_library: list[str], packages: list[str], may_start_programs: bool = False
-) -> None:
-    refused = _REFUSED if may_start_programs else (*_REFUSED, *_PROGRAMS)
-    if may_start_programs:  # see for_programs/sitecustomize.py
-        os.environ[SETTINGS] = json.dumps([scratch, standard_library, packages, True])
+class Rights(NamedTuple):
+    """What a confined process may do. All but the last are lists of paths."""
+
+    writable: list[str]
+    standard_library: list[str]
+    packages: list[str]
+    outside_files: list[str]
+    may_start_programs: bool
+
+
+def install(rights: Rights) -> None:
+    refused = _REFUSED if rights.may_start_programs else (*_REFUSED, *_PROGRAMS)
+    if rights.may_start_programs:  # see for_programs/sitecustomize.py
+        os.environ[SETTINGS] = json.dumps(rights)
         os.environ.setdefault("PYTHONPATH", os.path.join(os.path.dirname(__file__), "for_programs"))
 
     def normal(path: Any) -> str:
         return os.path.normcase(os.path.realpath(os.fsdecode(path))) + os.sep
 
-    writable = (normal(scratch), normal(os.devnull))
-    granted = (*writable, *map(normal, packages))
-    python = tuple(map(normal, standard_library))
-    listable = {normal(os.path.dirname(package)) for package in packages}
+    writable = (*map(normal, rights.writable), normal(os.devnull))
+    granted = (*writable, *map(normal, (*rights.packages, *rights.outside_files)))
+    python = tuple(map(normal, rights.standard_library))
+    listable = {normal(os.path.dirname(p)) for p in (*rights.packages, *rights.outside_files)}
 
     def may_read(path: str) -> bool:
         in_python = path.startswith(python) and f"-packages{os.sep}" not in path

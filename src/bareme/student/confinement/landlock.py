@@ -6,6 +6,8 @@ import struct
 import sys
 from collections.abc import Iterator
 
+from bareme.student.confinement.audit import Rights
+
 _syscall = ctypes.CDLL(None, use_errno=True).syscall
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -51,9 +53,7 @@ def keeps_signals_inside() -> bool:
     return _version() >= _VERSION_WITH_SCOPES
 
 
-def build_ruleset(
-    scratch: str, standard_library: list[str], packages: list[str], may_start_programs: bool
-) -> int | None:
+def build_ruleset(rights: Rights) -> int | None:
     """A descriptor, or None where the kernel has no Landlock."""
     version = _version()
     if version < 1:
@@ -74,16 +74,18 @@ def build_ruleset(
             _syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", access & handled, descriptor), 0)
             os.close(descriptor)
 
+    writable, standard_library, packages, outside_files, may_start_programs = rights
     execute = _EXECUTE if may_start_programs else 0
-    for path in (*_python(standard_library), *packages, *_HARMLESS):
+    for path in (*_python(standard_library), *packages, *outside_files, *_HARMLESS):
         allow(path, _READ_FILE | _READ_DIR)
     programs = ("/bin", "/usr/bin", sys.executable) if may_start_programs else ()
     for path in (*_shared_libraries(), *programs):
         allow(path, _READ_FILE | _READ_DIR | execute)
-    for folder in {*standard_library, *map(os.path.dirname, packages)}:
+    for folder in {*standard_library, *map(os.path.dirname, (*packages, *outside_files))}:
         allow(folder, _READ_DIR)
     own = _READ_FILE | _READ_DIR | _WRITE_FILE | _REMOVE | _MAKE_DIR_OR_FILE | _REFER | _TRUNCATE
-    allow(scratch, own | execute)
+    for folder in writable:
+        allow(folder, own | execute)
     allow(os.devnull, own)
     return ruleset
 

@@ -5,6 +5,7 @@ import os
 import struct
 
 from bareme.student.confinement import landlock, seccomp
+from bareme.student.confinement.audit import Rights
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _prctl, _capset = _libc.prctl, _libc.capset
@@ -24,18 +25,10 @@ def adopt_orphans() -> None:
 class Confinement:
     """Prepared once, then applied by each student process to itself."""
 
-    def __init__(
-        self,
-        scratch: str,
-        standard_library: list[str],
-        packages: list[str],
-        may_start_programs: bool,
-    ) -> None:
-        self.ruleset = landlock.build_ruleset(
-            scratch, standard_library, packages, may_start_programs
-        )
+    def __init__(self, rights: Rights) -> None:
+        self.ruleset = landlock.build_ruleset(rights)
         self.filter = seccomp.build_filter(
-            may_start_programs, self.ruleset is not None and landlock.keeps_signals_inside()
+            rights.may_start_programs, self.ruleset is not None and landlock.keeps_signals_inside()
         )
         self.steps = ctypes.create_string_buffer(self.filter)
         self.program = struct.pack("HP", len(self.filter) // 8, ctypes.addressof(self.steps))

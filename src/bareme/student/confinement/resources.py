@@ -40,9 +40,9 @@ def limit(memory_bytes: int, file_bytes: int) -> bool:
     return sys.platform == "linux"
 
 
-def ignore_file_attributes(scratch: str) -> None:
+def ignore_file_attributes(writable: list[str]) -> None:
     """The kernel cannot allow changing the mode and dates of some files only, so it allows none.
-    `shutil.copy` and `Path.touch` do it in passing: in the scratch folder, let them go on."""
+    `shutil.copy` and `Path.touch` do it in passing: where the process may write, let them go on."""
     if sys.platform != "linux":
         return
 
@@ -53,7 +53,7 @@ def ignore_file_attributes(scratch: str) -> None:
             try:
                 real(path, *arguments, **keywords)
             except PermissionError:
-                if not isinstance(path, int) and not _is_in(scratch, path):
+                if not isinstance(path, int) and not _is_in(writable, path):
                     raise
                 os.stat(path)  # a file that does not exist is still an error
 
@@ -65,5 +65,5 @@ def ignore_file_attributes(scratch: str) -> None:
     os.listxattr = lambda *arguments, **keywords: []
 
 
-def _is_in(folder: str, path: Any) -> bool:
-    return os.path.realpath(os.fsdecode(path)).startswith(folder)
+def _is_in(folders: list[str], path: Any) -> bool:
+    return os.path.realpath(os.fsdecode(path)).startswith(tuple(folders))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bareme.engine.grading import grade_work
 from bareme.engine.prepared import PreparedExercise
+from bareme.engine.preparing.stages import prepare
 from bareme.intake import read_submission
 from bareme.model.exercise import Exercise, Files
 from bareme.protocol.stop import Cause
@@ -29,8 +30,8 @@ class Checker:
 
     def prepare(self, exercise: Exercise) -> PreparedExercise:
         if exercise.id not in self._prepared:
-            prepared = PreparedExercise(_without_absent_libraries(exercise))
-            launcher.shared_sandbox(prepared.environment_together).get_ready()
+            prepared = prepare(_without_absent_libraries(exercise))
+            launcher.shared_sandbox(prepared.tests_environment).get_ready()
             self._prepared[exercise.id] = prepared
             gc.freeze()  # pytest's many objects would make each collection slow
         return self._prepared[exercise.id]

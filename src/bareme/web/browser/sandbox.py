@@ -10,24 +10,26 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NoReturn
 
-from bareme.protocol.messages import Message
-from bareme.protocol.stop import Stop
+from bareme.protocol.messages import Message, Setup, SourceLine
+from bareme.protocol.stop import Cause, Stop
 from bareme.protocol.values import dumps
+from bareme.sandbox.clock import Budget
 from bareme.sandbox.conversation import Conversation
 from bareme.sandbox.environment import Environment
 from bareme.sandbox.launcher import Sandbox
 from bareme.sandbox.process import Process, Usage
 from bareme.student import host, libraries
-from bareme.student.together import runner
+from bareme.student.channel import Channel
+from bareme.student.checks import runner
 from bareme.web.browser import unsupported
 from bareme.web.browser.interrupter import Interrupter
 from bareme.web.browser.snapshot import Snapshot
 from bareme.web.browser.supervisor import Supervisor
 
-_NEEDS_NO_ANSWER = ("fresh", "return", "raise")
+_REPLIES = ('["return"', '["raise"')
 
 
 class BrowserSandbox(Sandbox):
@@ -49,9 +51,18 @@ class BrowserSandbox(Sandbox):
         self.workspace.fill(files)
         return _BrowserProcess(self, self._supervisor)
 
+    def converse(
+        self, process: Process, budget: Budget, is_overfull: Callable[[], bool]
+    ) -> Conversation:
+        assert isinstance(process, _BrowserProcess)
+        process.conversation = super().converse(process, budget, is_overfull)
+        return process.conversation
+
 
 class _BrowserProcess(Process):
     """`inbox` holds the engine's messages, and `_outbox` the host's."""
+
+    conversation: Conversation
 
     def __init__(self, sandbox: BrowserSandbox, supervisor: Supervisor) -> None:
         super().__init__(may_start_programs=False)
@@ -59,19 +70,15 @@ class _BrowserProcess(Process):
         self._interrupter = Interrupter(supervisor.worker, self._look)
         self.inbox: deque[Message] = deque()
         self._outbox: deque[bytes] = deque()
-        self._setup: Message = []
         self._stop: Stop | None = None
         self._is_running = False
 
-    def attach(self, conversation: Conversation) -> None:
-        self._conversation = conversation
-
-    def send(self, messages: list[Message]) -> None:
-        if messages[0][0] == "setup":
-            self._setup = messages[0]
-            self._outbox.append(dumps(["return", [], [False], []]).encode())
+    def send(self, message: Message) -> None:
+        if message[0] == "setup":
+            self._setup = message
+            self._outbox.append(dumps(["return", [False]]).encode())
             return
-        self.inbox += messages
+        self.inbox.append(message)
         if not self._is_running:  # otherwise it is the answer that the host is waiting for
             self._run_request()
 
@@ -86,18 +93,18 @@ class _BrowserProcess(Process):
     def end(self) -> None:
         pass
 
-    def deliver(self, message: Message) -> None:
+    def deliver(self, message: str) -> None:
         """Have the conversation take a message of the host's now."""
         if self._stop:
             self._interrupter.end()
         with self._interrupter.paused():
-            self._outbox.append(dumps(message).encode())
-            if message[0] in _NEEDS_NO_ANSWER:
+            self._outbox.append(message.encode())
+            if message.startswith(_REPLIES):
                 return
             try:
-                kind, values = self._conversation.receive()
-                self._conversation.serve(kind, values)
-                self.supervisor.follow(kind, values, self._conversation.running)
+                kind, values = self.conversation.receive()
+                self.conversation.serve(kind, values)
+                self.supervisor.follow(kind, values, self.conversation.running)
             except Stop as stop:
                 self._halt(stop)
 
@@ -107,7 +114,7 @@ class _BrowserProcess(Process):
 
     def _look(self) -> None:
         try:
-            self._conversation.clock.spend(self.supervisor.tick())
+            self.conversation.clock.spend(self.supervisor.tick())
         except Stop as stop:
             self._halt(stop)
 
@@ -128,30 +135,34 @@ class _BrowserProcess(Process):
 
     def _serve(self) -> None:
         student = _BrowserHost(os.getcwd(), self)
-        student.setup(*student.link.unpack(self._setup)[1])
-        self.supervisor.start(context=repr(self.inbox[0][2][1]))
+        student.set_up(*self._setup[1])
+        self.supervisor.start(context=repr(Setup(*self._setup[1]).lent))
         while self.inbox:
-            student.serve(*student.link.receive())
+            student.serve(*self.inbox.popleft())
 
 
-class _BrowserLink(host.HostLink):
-    host: "_BrowserHost"
+class _BrowserChannel(Channel):
+    def __init__(self, process: _BrowserProcess) -> None:
+        super().__init__()
+        self._process = process
 
-    def write(self, message: Message) -> None:
-        self.host.process.deliver(message)
+    def write(self, text: str) -> None:
+        self._process.deliver(text)
 
     def read(self) -> Message:
-        return self.host.process.inbox.popleft()
+        return self._process.inbox.popleft()
+
+    def stop(self, cause: Cause, line: SourceLine | None = None) -> NoReturn:
+        self.tell("stop", cause, line)
+        raise AssertionError("that notice ends the request")
 
 
 class _BrowserHost(host.Host):
-    link_type = _BrowserLink
-
     def __init__(self, folder: str, process: _BrowserProcess) -> None:
         self.process = process
-        super().__init__(folder, self._run_checks)
+        super().__init__(folder, _BrowserChannel(process), self._run_in_this_interpreter)
 
-    def _run_checks(self, *arguments: object) -> None:
+    def _run_in_this_interpreter(self, *arguments: object) -> None:
         time.sleep = self.process.supervisor.sleep  # type: ignore[assignment]
         runner.run(*arguments)  # type: ignore[arg-type]
 

@@ -6,6 +6,6 @@ import runpy
 import sys
 
 _audit = runpy.run_path(os.path.join(os.path.dirname(os.path.dirname(__file__)), "audit.py"))
-_scratch, _standard_library, _packages, _programs = json.loads(os.environ[_audit["SETTINGS"]])
-sys.path += set(map(os.path.dirname, _packages))  # on Windows, it is outside the environment
-_audit["install"](_scratch, _standard_library, _packages, _programs)
+_rights = _audit["Rights"](*json.loads(os.environ[_audit["SETTINGS"]]))
+sys.path += set(map(os.path.dirname, _rights.packages))  # on Windows, it is outside the environment
+_audit["install"](_rights)

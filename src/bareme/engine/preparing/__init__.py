@@ -1,0 +1,1 @@
+"""From an exercise's files to a `PreparedExercise`. Each stage takes one and returns another."""

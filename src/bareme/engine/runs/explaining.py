@@ -1,0 +1,145 @@
+"""From results to outcomes with feedback, by a closer look at the checks that did not pass.
+
+The tests are then rewritten to record calls and values, so the look never gives a point. For public
+checks it happens in a process that holds no hidden data, and all that students read comes from it.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from bareme.engine.feedback.judge import Judge, Outcome, fault
+from bareme.engine.runs.attempt import IN_THE_TEST
+from bareme.engine.runs.checking import Checker, Result
+from bareme.protocol.ending import Ending, Failure
+from bareme.protocol.messages import Lent
+from bareme.protocol.stop import Stop
+from bareme.sandbox.session import Troubles
+from bareme.support.i18n import _
+
+_LIMITS = ("cpu", "wait", "memory", "disk", "programs", "output", "crash", "exit")
+_NOTHING_TO_SEE = ("wait", "unrecorded", "unlendable", "busy_machine", "no_valid_input")
+
+
+class Explainer:
+    """With `is_quick`, there is no look, and the feedback is not for students."""
+
+    def __init__(self, checker: Checker, is_quick: bool = False) -> None:
+        self._checker, self._runner, self._prepared = checker, checker.runner, checker.prepared
+        self._is_quick = is_quick
+        modules = self._runner.program.modules.values()
+        self._may_equal_anything = any("__eq__" in module.text for module in modules)
+        self._looks: dict[tuple[str, bool], Ending] = {}
+
+    def outcomes(self, results: Sequence[Result]) -> dict[str, Outcome]:
+        self.look_at(results)
+        return {result.check.id: self._outcome(result) for result in results}
+
+    def look_at(self, results: Iterable[Result]) -> None:
+        """Those that are given at once share a process."""
+        groups: dict[tuple[bool, str], list[Result]] = {}
+        for result in filter(self._needs_a_look, results):
+            groups.setdefault((result.check.hidden, repr(result.lent)), []).append(result)
+        for (is_hidden, _lent), group in groups.items():
+            self._look(group, is_hidden, group[0].lent)
+
+    def troubles(self) -> Troubles:
+        """What went wrong with each top-level statement that was set aside."""
+        runner = self._runner
+        if runner.session.troubles and not runner.public_session.troubles:
+            self._public_replacements()
+        return runner.public_session.troubles
+
+    def replaced(self) -> list[str]:
+        """The parts of the test machinery that changed, as far as students may be told."""
+        if not self._checker.replaced:
+            return []
+        return sorted(self._public_replacements() & self._checker.replaced) or ["…"]
+
+    def _public_replacements(self) -> set[str]:
+        folder, public = (
+            self._prepared.public_folder,
+            [c for c in self._prepared.runnable if not c.hidden],
+        )
+        if folder is None:
+            return set()
+        endless = [check.id for check in public]
+        return self._runner.closer_look(public, folder=folder, endless=endless).seen("replaced")
+
+    def _needs_a_look(self, result: Result) -> bool:
+        ending = result.ending
+        if self._is_quick or (result.check.id, bool(result.lent)) in self._looks:
+            return False
+        if ending.has_passed:
+            return not result.is_confirmed and self._may_equal_anything
+        if result.was_stopped_by("ask_teacher"):
+            return not result.check.hidden  # for what the test tells the student
+        return not (ending.is_skipped or (ending.stop and ending.stop.cause in _NOTHING_TO_SEE))
+
+    def _look(self, results: list[Result], is_hidden: bool, lent: Lent) -> None:
+        prepared = self._prepared
+        folder = prepared.whole_folder if is_hidden else prepared.public_folder
+        if folder is None:
+            return
+        wanted = {result.check.id: result for result in results}
+        leading = self._checker.leading_to([result.check for result in results], lent)
+        checks = [check for check in leading if is_hidden or not check.hidden]
+        endless = [id for id, r in wanted.items() if r.was_stopped_by("cpu")]
+        properties = (
+            r.check for r in results if r.ending.failure and r.check.test in prepared.drawn
+        )
+        shrunk = {check.question: check.id for check in reversed(list(properties))}.values()
+        record = self._runner.closer_look(
+            checks, lent, folder=folder, endless=endless, shrunk=shrunk
+        )
+        for id, result in wanted.items():
+            look = record.endings[id]
+            is_smaller = id in shrunk and look.failure and not look.is_skipped
+            is_alike = is_smaller or _end_alike(result.ending, look)
+            if is_alike or (look.stop and look.stop.cause == "always_equal"):
+                self._looks[id, bool(lent)] = look
+
+    def _outcome(self, result: Result) -> Outcome:
+        check, ending = result.check, result.ending
+        stop = ending.stop
+        if stop and stop.detail == IN_THE_TEST and not check.calibrated:
+            return fault(_("The test itself never ends."))
+        if not self._is_quick:
+            ending = _told(ending, self._looks.get((check.id, bool(result.lent))))
+        if result.second and result.second.stop and result.second.stop.cause == "always_equal":
+            ending = Ending(stop=result.second.stop, last_call=ending.last_call)
+        outcome = Judge(self._runner.program, check.calibrated).outcome(ending)
+        outcome.lent = result.borrowed
+        outcome.is_unconfirmed = result.must_be_confirmed and not (
+            result.is_confirmed or ending.stop
+        )
+        return outcome
+
+
+def _end_alike(first: Ending, look: Ending) -> bool:
+    if first.stop and first.stop.cause in _LIMITS:
+        return bool(look.stop and look.stop.cause in _LIMITS)
+    if first.stop or look.stop:
+        return bool(first.stop and look.stop and first.stop.cause == look.stop.cause)
+    return _error_name(first) == _error_name(look)
+
+
+def _error_name(ending: Ending) -> str | None:
+    return ending.failure.error.partition(":")[0] if ending.failure else None
+
+
+def _told(first: Ending, look: Ending | None) -> Ending:
+    """The verdict of the first run, in the words of the look."""
+    if first.stop and first.stop.cause in _LIMITS:
+        line = look.stop.line if look and look.stop else None
+        return (look or Ending())._replace(stop=Stop(first.stop.cause, line=line))
+    if first.stop and first.stop.cause in (*_NOTHING_TO_SEE, "ask_teacher"):
+        return Ending(stop=first.stop, remark=look.remark if look else "")
+    if look:
+        return look._replace(credit=first.credit)
+    if first.stop and first.stop.cause == "fault":
+        return Ending(stop=Stop("fault", _("The test could not be carried out.")))
+    if first.is_skipped:
+        return Ending(Failure("skipped"))
+    if first.stop or first.failure:
+        explanation = first.failure.explanation if first.failure else None
+        return Ending(Failure("unexplained", explanation=explanation), credit=first.share)
+    return Ending(credit=first.credit)

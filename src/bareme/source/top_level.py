@@ -1,0 +1,36 @@
+"""What a module's top-level statements are there for."""
+
+import ast
+from collections.abc import Collection
+
+from bareme.source.reachability import bound_names, global_names, in_scope, is_main_block
+from bareme.source.syntax import Function
+
+
+def is_script(tree: ast.Module) -> bool:
+    """Does importing it print or read the keyboard?"""
+    for statement in tree.body:
+        if is_main_block(statement):
+            continue
+        is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+        names = {node.id for node in in_scope(statement) if isinstance(node, ast.Name)}
+        if is_call or not names.isdisjoint(("print", "input")):
+            return True
+    return False
+
+
+def trials_in(tree: ast.Module, tested: Collection[str]) -> list[ast.stmt]:
+    """The statements that try the module's own definitions at import. One that makes a `tested`
+    name, or a name that a definition uses, is no trial."""
+    definitions = [node for node in tree.body if isinstance(node, Function | ast.ClassDef)]
+    tried, trials = {node.name for node in definitions}, []
+    for node in tree.body:
+        if isinstance(node, Function | ast.ClassDef) or is_main_block(node):
+            continue
+        if tried & global_names(node):
+            trials.append(node)
+            tried.update(bound_names(node))
+    if not trials:
+        return []
+    needed = set(tested).union(*map(global_names, definitions))
+    return [node for node in trials if needed.isdisjoint(bound_names(node))]

@@ -1,0 +1,1 @@
+"""A confined process that holds the tests, and runs them under pytest."""

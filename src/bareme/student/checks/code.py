@@ -1,0 +1,36 @@
+"""The student's code, as the tests reach it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from bareme.protocol.messages import Key, ScriptRun, Topic
+
+
+class Code(Protocol):
+    """It is in this process, or in another for the second run."""
+
+    def start_collecting(self) -> None: ...
+
+    def finish_collecting(self) -> None: ...
+
+    def start_check(self, key: Key) -> None: ...
+
+    def observations(self) -> Iterator[tuple[Topic, set[str]]]:
+        """What the worker must be told, since the last time."""
+
+    def is_usable(self) -> bool:
+        """Can other checks follow?"""
+
+    def declares(self, value: Any) -> bool:
+        """Is it a function or a class written in one of the student's files?"""
+
+    def has_raised(self, error: BaseException) -> bool:
+        """Did their code raise it, or lack something that the test asked it for?"""
+
+    def imported_name(self, function: Any) -> str:
+        """The name under which the student's file has this function."""
+
+    def is_used_by(self, action: Callable[[], None]) -> bool:
+        """Does the action run any of it?"""
+
+    def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun: ...

@@ -1,1 +1,0 @@
-"""Checks that run under plain pytest, in the same confined process as the student's code."""
