@@ -41,6 +41,7 @@ class Transcript:
     def __init__(self, is_students: Callable[[Any], bool]) -> None:
         self._is_students = is_students
         self._names: dict[int, str] = {}
+        self._named: list[Any] = []  # kept alive, or a later object could get the same id
         self._taken: dict[str, int] = {}
         self._lines: list[tuple[str, set[str], bool]] = []  # text, variables, changes something
         self._unworded: list[tuple[str, Any]] = []
@@ -105,6 +106,7 @@ class Transcript:
             name = f"{letter}_{count}_"
             self._lines[-1] = (f"{name} = {text}", variables | {name}, True)
         self._names[id(value)] = name
+        self._named.append(value)
 
     def _name(self, value: Any) -> str:
         if id(value) not in self._names and _is_named(value):
