@@ -200,6 +200,11 @@ class TestGradescope:
         assert f'python-version: "{version}"' in (made / "kit" / WORKFLOW).read_text()
         assert f"image: python:{version}\n" in (made / "kit/.gitlab-ci.yml").read_text()
 
+    def test_it_installs_what_recognises_newer_syntax(self, root):
+        with zipfile.ZipFile(next(root.glob("source/*.whl"))) as wheel:
+            [name] = (name for name in wheel.namelist() if name.endswith("/METADATA"))
+            assert b"Requires-Dist: ruff\n" in wheel.read(name)
+
     def test_a_release_candidate_stops_the_build(self, root):
         candidate = "import sys; sys.version_info = type('V', (), {'releaselevel': 'candidate'})"
         script(root.parent / "uv/python", f'exec "{sys.executable}" -c "{candidate}; $2"')

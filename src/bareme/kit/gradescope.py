@@ -14,7 +14,8 @@ from bareme.support.i18n import language
 def autograder(exercises: Sequence[Exercise]) -> Files:
     files = {name: resource(name).encode() for name in ("setup.sh", "run_autograder")}
     files["language"] = language().encode()
-    files.update([checker_wheel(installed_requirements(exercises))])
+    # Its marks count, so a newer Python's syntax must not pass for a mistake: ruff tells.
+    files.update([checker_wheel([*installed_requirements(exercises), "ruff"])])
     for exercise in exercises:
         grader = exercise.grader | {DEFINITION: as_toml(exercise.definition_to_write)}
         files |= under(f"course/graders/{exercise.id}", grader)
