@@ -47,6 +47,7 @@ def test_a_forged_pass_never_goes_unnoticed(tmp_path, reference):
         assert (check["verdict"], check["tamper_proof"]) == ("pass", False), name
         assert marks[name].flags, name
         assert marks[name].scores["ex"] is None or not reference, name
+        assert not (reference and marks[name].report["exercises"][0].get("together")), name
 
 
 def test_with_no_reference_classmates_raise_a_flag_and_move_no_score(tmp_path):

@@ -192,7 +192,8 @@ class _Grading:
         report = scoring.exercise_report(self.exercise.id, self.exercise.title, questions)
         for check in self.prepared.checks:
             outcome = self.questions.outcomes.get(check.id)
-            if check.obstacle or (outcome and outcome.is_unconfirmed):
+            # Where the reference's pass was confirmed, the doubt is about the student alone.
+            if check.obstacle or (outcome and outcome.is_unconfirmed and check.trusted is None):
                 reason = wording.obstacle(check.obstacle or Obstacle("reference"))
                 report.together.setdefault(check.file, reason)
         in_use = filter(None, (session.protections for session in self.questions.sessions))
