@@ -7,10 +7,14 @@ import nox
 
 nox.options.sessions = ["tests", "lint", "types"]
 nox.options.reuse_venv = "yes"
+nox.options.error_on_missing_interpreters = True
+nox.options.default_venv_backend = "uv|virtualenv"  # uv installs in seconds, and pip in minutes
 PROJECT = nox.project.load_toml("pyproject.toml")
 
 
 def _install(session: nox.Session, *groups: str) -> None:
+    session.env["PYTHONDONTWRITEBYTECODE"] = None  # or every process would compile what it imports
+    session.env["UV_SYSTEM_CERTS"] = "1"  # as pip does, for a school's own certificate
     session.install("--editable", ".", *nox.project.dependency_groups(PROJECT, *groups))
 
 
@@ -21,12 +25,18 @@ def tests(session: nox.Session) -> None:
     _pytest(session, "pytest")
 
 
+@nox.session(python="3.15")
+def newest(session: nox.Session) -> None:
+    """Run the tests on the newest Python."""
+    tests(session)
+
+
 @nox.session
 def coverage(session: nox.Session) -> None:
     """Run the tests with coverage. tests/conftest.py says which subprocesses count."""
     _install(session, "test")
     session.run("coverage", "erase")
-    _pytest(session, "coverage", "run", "-m", "pytest")
+    _pytest(session, "coverage", "run", "-m", "pytest", "--slow")
     # A process that is killed as it ends may leave half a file, which only draws a warning.
     session.env["PYTHONWARNINGS"] = "ignore"
     session.run("coverage", "combine", "--quiet")
@@ -39,7 +49,8 @@ def _pytest(session: nox.Session, *command: str) -> None:
         watched.mkdir()
         session.run(
             *command,
-            *("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"),
+            *("--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"),
+            "--no-loadscope-reorder",
             f"--basetemp={Path(folder, 'pytest')}",
             *session.posargs,
             env=dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(watched)),

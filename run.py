@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-SESSIONS = ("tests", "coverage", "lint", "types", "bench", "wine")
+SESSIONS = ("tests", "newest", "coverage", "lint", "types", "bench", "wine")
 
 
 def install(name: str, *requirement: str) -> None:
@@ -38,7 +38,7 @@ def main() -> int:
         sys.exit("Bareme needs Python 3.11 or later.")
     command, *arguments = sys.argv[1:] or ["--help"]
     if command in SESSIONS:
-        install("nox", "nox")
+        install("nox", "nox[uv]")
         nox = [PYTHON, "-m", "nox", "--noxfile", str(ROOT / "noxfile.py")]
         return subprocess.call([*nox, "--session", command, "--", *arguments])
     install("bareme", "--editable", str(ROOT))

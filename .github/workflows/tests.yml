@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.12", "3.13"]
+        python: ["3.11", "3.13", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -28,7 +28,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python run.py tests
+      - run: python run.py tests --slow
 
   everything:
     name: lint, types, window and browser
@@ -40,5 +40,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: | # the last one is the default
+            3.15
+            3.12
       - run: bash .ci/run

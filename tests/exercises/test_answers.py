@@ -1,14 +1,15 @@
 """Right and wrong answers, with their exact marks.
 
-Each table of tests/data/<exercise>/*.toml is a submission: the reference, with the definitions of
-`code` and the `files` put in. `marks` lists the questions that lose points; all the others must
-keep theirs, so that no mistake is paid for twice. `says` is a part of the feedback, and `lent`
-lists questions that needed the reference's code.
+Each table of tests/data/<exercise>/*.toml is an answer: the definitions of `code` and the `files`
+are put in the reference. `marks` lists the questions that lose points; all the others must keep
+theirs, so that no mistake is paid for twice. `says` is a part of the feedback, and `lent` lists
+questions that needed the reference's code.
 """
 
 import ast
 import json
 import tomllib
+from itertools import zip_longest
 
 import pytest
 from courses import ROOT
@@ -24,12 +25,27 @@ from exercises.builtin_marks import (
 
 from bareme.course.loading import load_exercises
 
-ANSWERS = {
-    (exercise, f"{path.stem}-{name}"): answer
-    for exercise in POINTS
-    for path in sorted((ROOT / "tests" / "data" / exercise).glob("*.toml"))
-    for name, answer in tomllib.loads(path.read_text(encoding="utf-8")).items()
-}
+OUTSIDE_THE_CODE = {"traces", "tests"}
+
+
+def answers_by_question(exercise):
+    return {
+        path.stem: [
+            {"name": f"{path.stem}-{name}"} | answer
+            for name, answer in tomllib.loads(path.read_text(encoding="utf-8")).items()
+        ]
+        for path in sorted((ROOT / "tests" / "data" / exercise).glob("*.toml"))
+    }
+
+
+def submissions(exercise, are_wrong):
+    """To save time, an answer that is outside the code is handed in with one that is in it."""
+    columns = {}
+    for question, answers in answers_by_question(exercise).items():
+        column = columns.setdefault(question if question in OUTSIDE_THE_CODE else "code", [])
+        column += [answer for answer in answers if ("marks" in answer) == are_wrong]
+    rows = ([answer for answer in row if answer] for row in zip_longest(*columns.values()))
+    return {answers[0]["name"]: answers for answers in rows}
 
 
 def with_code(reference, code):
@@ -45,44 +61,39 @@ def with_code(reference, code):
     return ast.unparse(module)
 
 
-def write_submission(folder, exercise, answer):
+def write_submission(folder, exercise, answers):
     files = {name: file.text for name, file in exercise.reference_work.files.items()}
     main = f"{exercise.id}.py"
-    files[main] = with_code(files[main], answer.get("code", ""))
+    for answer in answers:
+        files[main] = with_code(files[main], answer.get("code", ""))
+        files |= answer.get("files", {})
     folder.mkdir(parents=True)
-    for name, text in (files | answer.get("files", {})).items():
+    for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
 
 
-@pytest.fixture(scope="module", params=POINTS)
-def graded(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    [exercise] = load_exercises(ROOT, [request.param])
-    answers = {name: answer for (id, name), answer in ANSWERS.items() if id == exercise.id}
-    for name, answer in answers.items():
-        write_submission(
-            folder / ("wrong" if "marks" in answer else "right") / name, exercise, answer
-        )
+@pytest.mark.slow
+@pytest.mark.parametrize("are_wrong", [False, True], ids=["right", "wrong"])
+@pytest.mark.parametrize("id", POINTS)
+def test_exact_marks(id, are_wrong, tmp_path, subtests):
+    [exercise] = load_exercises(ROOT, [id])
+    handed_in = submissions(id, are_wrong)
+    for name, answers in handed_in.items():
+        write_submission(tmp_path / "class" / name, exercise, answers)
     # The marks come from the first run. The second takes twice as long, and only right answers are
     # many and varied enough to be worth confirming here.
-    once = copy_course(folder / "course", exercise.id, 'isolation = "together"\n')
-    reports = {}
-    for kind, course in ("right", ROOT), ("wrong", once):
-        options = "--exercise", exercise.id, "--course", course
-        reports |= grade(folder / kind, folder / f"{kind}-out", *options)
-    return exercise.id, answers, reports
-
-
-@pytest.mark.slow
-def test_exact_marks(graded, subtests):
-    exercise, answers, reports = graded
-    for name, answer in answers.items():
-        with subtests.test(name):
-            report = reports[name]
-            assert marks(report) == full_marks(exercise) | answer.get("marks", {})
-            assert answer.get("says", "") in json.dumps(report, ensure_ascii=False)
-            for question in answer.get("lent", []):
-                assert questions(report)[question]["lent"]
+    quicker = 'isolation = "together"\nlimits.cpu_seconds = 0.4\n'
+    course = copy_course(tmp_path / "course", id, quicker) if are_wrong else ROOT
+    reports = grade(tmp_path / "class", tmp_path / "out", "--exercise", id, "--course", course)
+    for name, answers in handed_in.items():
+        with subtests.test(", ".join(answer["name"] for answer in answers)):
+            report, expected = reports[name], full_marks(id)
+            for answer in answers:
+                expected |= answer.get("marks", {})
+                assert answer.get("says", "") in json.dumps(report, ensure_ascii=False)
+                for question in answer.get("lent", []):
+                    assert questions(report)[question]["lent"]
+            assert marks(report) == expected
 
 
 @pytest.mark.parametrize("exercise", POINTS)

@@ -21,6 +21,7 @@ COURSE = {
         files = ["double.py", "why.md"]
         [limits]
         cpu_seconds = 0.2
+        wait_seconds = 0.5
         [questions.double]
         points = 4
         [questions.why]
