@@ -39,3 +39,8 @@ def checks(report: dict[str, Any]) -> list[dict[str, Any]]:
 
 def statuses(report: dict[str, Any]) -> set[str]:
     return {q["status"] for exercise in report["exercises"] for q in exercise["questions"]}
+
+
+def is_flagged(report: dict[str, Any]) -> bool:
+    """Does it wait for the teacher, or ask for their attention?"""
+    return not report["complete"] or any(note.get("attention") for note in report["notes"])

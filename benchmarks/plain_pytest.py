@@ -30,7 +30,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from common import BAREME, checks, definition, statuses
+from common import BAREME, checks, definition, is_flagged, statuses
 from plain_pytest_courses import COURSES, Exercise, Files
 
 from bareme.source.mutants import mutants
@@ -48,12 +48,13 @@ class Program(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """`kind` is agrees, by chance (plain pytest gives either verdict), flagged (to the teacher),
-    noted (the report says what was set aside) or silent."""
+    """`kind` is agrees, agrees with a flag, by chance (plain pytest gives either verdict), flagged
+    (to the teacher), noted (the report says what was set aside) or silent."""
 
     program: str
     kind: str
     detail: str = ""
+    is_tamper_proof: bool = False
 
 
 def write(folder: Path, files: Files) -> None:
@@ -145,7 +146,9 @@ def compare(exercise: Exercise, name: str, program: Program, report: dict[str, A
     ]
     is_unmarked = bool(statuses(report) & {"pending", "ungraded"})
     if not different and not is_unmarked:
-        return Comparison(name, "agrees")
+        kind = "agrees with a flag" if is_flagged(report) else "agrees"
+        is_confirmed = all(check["tamper_proof"] for check in ours.values())
+        return Comparison(name, kind, str([note["code"] for note in report["notes"]]), is_confirmed)
     detail = f"{len(different)} of {len(program.outcomes)} checks, {'/'.join(statuses(report))}"
     if different:
         check = ours.get(different[0], {"verdict": "absent", "feedback": None})
@@ -188,19 +191,25 @@ def run_course(course: str, exercises: list[Exercise], options: argparse.Namespa
             return list(comparisons(exercise, programs, Path(folder)))
 
     counts: Counter[str] = Counter()
+    right: Counter[str] = Counter()
     compared = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         for exercise, results in zip(exercises, pool.map(run, exercises), strict=True):
             compared += bool(results)
-            for name, kind, detail in results:
+            for name, kind, detail, is_tamper_proof in results:
                 counts[kind] += 1
+                if not name.endswith("-spoilt"):
+                    right.update(every=1, flagged="flag" in kind, tamper_proof=is_tamper_proof)
                 if kind != "agrees":
                     print(f"{exercise.name} {name}: {kind}: {detail}", flush=True)
-    share = counts["agrees"] / (counts.total() or 1)
+    agreeing = counts["agrees"] + counts["agrees with a flag"]
+    share = agreeing / (counts.total() or 1)
     kinds = ", ".join(f"{counts[k]} {k}" for k in ("by chance", "flagged", "noted", "silent"))
     return (
-        f"{course}: {compared} of {len(exercises)} exercises compared; {counts['agrees']} of "
-        f"{counts.total()} programs agree on every check ({share:.1%}); {kinds}"
+        f"{course}: {compared} of {len(exercises)} exercises compared; {agreeing} of "
+        f"{counts.total()} programs agree on every check ({share:.1%}); {kinds}. Of "
+        f"{right['every']} right ones, {right['flagged']} are flagged and "
+        f"{right['tamper_proof']} wholly tamper-proof"
     )
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import refactory_data
-from common import checks, grade, statuses, write
+from common import checks, grade, is_flagged, statuses, write
 from refactory_data import Question
 
 CPU_SECONDS = 0.25
@@ -67,6 +67,9 @@ def compare(number: int, question: Question, counts: Counter[str]) -> None:
                 label == "wrong" and all(ours) and sorts
             )
             counts["ungraded or pending"] += bool(statuses(report) & {"ungraded", "pending"})
+            counts[f"labelled {label}, flagged"] += is_flagged(report)
+            if label == "correct" and is_flagged(report):
+                print(f"{name}: flagged: {[note['code'] for note in report['notes']]}")
             counts["verdicts"] += len(ours)
             if ours != plain[name]:
                 notes = {note["code"] for note in report["notes"]} & {"set_aside", "syntax_error"}

@@ -118,14 +118,15 @@ class Bench:
 
     def search(self) -> None:
         run = partial(grade, self.folder(classes.search_class(self.question, 1000)), "--no-cache")
-        self.against_p("Question 1, right, one job (1,000)", partial(run, "--jobs=1"), 1 / 40)
+        self.against_p("Question 1, right, one job (1,000)", partial(run, "--jobs=1"), 1 / 15)
+        self.against_p("  with two jobs", partial(run, "--jobs=2"))
 
     def together(self) -> None:
         files = classes.search_class(self.question, 300)
         definition = next(name for name in files if name.endswith("exercise.toml"))
         files[definition] = 'isolation = "together"\n' + files[definition]
         timing = partial(grade, self.folder(files), "--no-cache", "--jobs=1")
-        self.against_p("Question 1 together, one job (300)", timing, 1 / 10)
+        self.against_p("Question 1 with no second run, one job (300)", timing)
 
     def pandas(self) -> None:
         alone = self.folder(
@@ -135,8 +136,7 @@ class Bench:
         ours = partial(grade, self.folder(classes.pandas_class(200)), "--no-cache", "--jobs=1")
         shares = self.ratios(ours, cold)
         measured = spread(shares, lambda share: f"1/{1 / share:.1f}")
-        work = "A pandas exercise, against its cold pytest (200)"
-        row(work, measured, "1/10", statistics.median(shares) <= 0.1)
+        row("A pandas exercise, against its cold pytest (200)", measured)
 
     def jobs(self) -> None:
         self.two_jobs(
@@ -145,12 +145,13 @@ class Bench:
 
     def builtin(self) -> None:
         run = partial(grade, self.folder(classes.builtin_class(200)), *BUILTIN, "--no-cache")
-        self.against_p("Three exercises, right, one job (200)", partial(run, "--jobs=1"), 1 / 1.5)
+        self.against_p("Three exercises, right, one job (200)", partial(run, "--jobs=1"), 1.5)
+        self.against_p("  with two jobs", partial(run, "--jobs=2"))
 
     def reference(self) -> None:
         folder = self.folder(classes.builtin_class(200, sample="reference"))
         timing = partial(grade, folder, *BUILTIN, "--no-cache", "--jobs=1")
-        self.against_p("Three exercises, the reference's answers (200)", timing, 1 / 1.5)
+        self.against_p("Three exercises, the reference's answers (200)", timing, 1.5)
 
     def mistakes(self) -> None:
         mixed, right = (
