@@ -98,7 +98,7 @@ class _LegacyInfo(zipfile.ZipInfo):
     encoding = "cp850"
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode(self.encoding), self.flag_bits
+        return self.filename.encode(self.encoding), self.flag_bits & ~0x800  # "it is UTF-8"
 
 
 def zipped(files: dict, encoding: str | None = None, method: int = zipfile.ZIP_DEFLATED) -> bytes:
