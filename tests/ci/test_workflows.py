@@ -107,6 +107,7 @@ class Service:
         ], self.checkout / "ci-reports"
 
 
+@pytest.mark.slow
 @needs_git
 @needs_bash
 class TestEvents:

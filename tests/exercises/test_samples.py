@@ -72,6 +72,7 @@ def public_verdicts(graded):
     return {(id, check["id"]): check["verdict"] for id, check in checks if not check["hidden"]}
 
 
+@pytest.mark.slow
 def test_a_kits_verdicts_are_the_teachers(by_the_teacher, with_the_kit):
     lent = set()
     for name, found in with_the_kit.items():

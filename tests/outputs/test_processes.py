@@ -92,6 +92,7 @@ def assert_outputs_agree(out):
     assert not (out / "earlier").exists()
 
 
+@pytest.mark.slow
 def test_three_markers_and_a_run_at_once_lose_nothing(course, graded, out):
     shutil.copytree(graded, out)
     processes = [marker(out, f"0.{k}", f"--share={k}/3", f"--by=marker {k}") for k in (1, 2, 3)]
