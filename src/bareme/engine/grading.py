@@ -200,16 +200,13 @@ class _Grading:
         return Graded(report, self.notes, min(in_use, key=len, default=[]), self._is_repeatable())
 
     def _is_repeatable(self) -> bool:
-        environment, troubles = (
-            self.prepared.tests_environment,
-            self.questions.runner.session.troubles,
-        )
+        troubles = self.questions.runner.session.troubles
         return not (
             self.is_disk_full
             or self.questions.depends_on_load
             or any(isinstance(t, Stop) and t.cause == "wait" for t in troubles.values())
             or any(question.status == "ungraded" for question in self.questions.graded.values())
-            or environment.outside_files
+            or self.prepared.tests_environment.outside_files
             or not self.prepared.has_packaged_libraries
         )
 

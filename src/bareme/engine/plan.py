@@ -8,13 +8,11 @@ from msgspec.structs import replace
 
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.model.exercise import Exercise
-from bareme.model.paths import masked_id, matches
+from bareme.model.paths import LONG_NUMBER, masked_id, matches
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.messages import FoundTest, Key
 from bareme.source.public_tests.redacting import may_reveal
 from bareme.support.i18n import Text
-
-_LONG_NUMBER = re.compile(r"\d{3,}")
 
 
 def is_for_the_teacher(spec: QuestionSpec, checks: list[PlannedCheck]) -> bool:
@@ -106,5 +104,5 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
 
 
 def _without_numbers_of(source: str, title: str) -> str:
-    numbers = set(_LONG_NUMBER.findall(source))
-    return _LONG_NUMBER.sub(lambda found: "…" if found[0] in numbers else found[0], title)
+    numbers = set(LONG_NUMBER.findall(source))
+    return LONG_NUMBER.sub(lambda found: "…" if found[0] in numbers else found[0], title)

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+LONG_NUMBER = re.compile(r"\d{3,}")
+"""What is masked in a hidden check's name and title."""
+
 
 def split_defined(dotted: str, files: Iterable[str]) -> tuple[str, str] | None:
     """The file that holds a definition, and the definition's name in that file.
@@ -46,4 +49,4 @@ def masked_id(id: str) -> str:
     """A hidden test's name may hold its input: `test_double_616161`."""
     file, colons, name = id.partition("::")
     name, bracket, case = name.partition("[")
-    return file + colons + re.sub(r"\d{3,}", "…", name) + bracket + case
+    return file + colons + LONG_NUMBER.sub("…", name) + bracket + case

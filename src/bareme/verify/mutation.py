@@ -72,6 +72,6 @@ def _counted(prepared: PreparedExercise) -> list[PlannedCheck]:
 
 
 def _own_checks(prepared: PreparedExercise, question: str) -> list[PlannedCheck]:
-    """None if they count on those of other questions."""
+    """Empty if they count on those of other questions."""
     own = [check for check in _counted(prepared) if check.question == question]
     return own if passes_all(prepared, prepared.reference.work, own) else []

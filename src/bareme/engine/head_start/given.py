@@ -104,9 +104,7 @@ def costly_note(exercise: str, questions: list[str]) -> Note:
         "{questions}: this would earn more with the student's own version of what was given. The "
         "teacher will have a look."
     )
-    return Note(
-        "given_changed", message.format(questions=", ".join(questions)), exercise, None, True
-    )
+    return _about_questions("given_changed", message, questions, exercise)
 
 
 def without_changed_code(given: Sequence[Given], program: Program) -> list[Given]:
@@ -121,6 +119,8 @@ def broken_note(exercise: str, questions: list[str]) -> Note:
         "{questions}: the student changed code that was given, and their version fails checks "
         "that the teacher's passes. The teacher will decide."
     )
-    return Note(
-        "given_broken", message.format(questions=", ".join(questions)), exercise, None, True
-    )
+    return _about_questions("given_broken", message, questions, exercise)
+
+
+def _about_questions(code: str, message: str, questions: list[str], exercise: str) -> Note:
+    return Note(code, message.format(questions=", ".join(questions)), exercise, attention=True)

@@ -55,12 +55,10 @@ class Explainer:
         return sorted(self._public_replacements() & self._checker.replaced) or ["…"]
 
     def _public_replacements(self) -> set[str]:
-        folder, public = (
-            self._prepared.public_folder,
-            [c for c in self._prepared.runnable if not c.hidden],
-        )
+        folder = self._prepared.public_folder
         if folder is None:
             return set()
+        public = [check for check in self._prepared.runnable if not check.hidden]
         endless = [check.id for check in public]
         return self._runner.closer_look(public, folder=folder, endless=endless).seen("replaced")
 

@@ -25,9 +25,6 @@ class Record:
         ids = self.endings if ids is None else ids
         return {text for id in ("", *ids) for text in self._seen.get((id, topic), ())}
 
-    def seen_within(self, topic: Seen, id: str) -> set[str]:
-        return self._seen.get((id, topic), set())
-
     def take(self, attempt: Attempt, ids: Mapping[Key, str]) -> None:
         """A check that runs again, for the state that it leaves, keeps its first ending."""
         self.endings = {ids[key]: e for key, e in attempt.endings.items()} | self.endings

@@ -43,10 +43,8 @@ class Databases:
         self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
         files = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
         environment = Environment(owner).importing(["sqlite3", "json", "hashlib"])
-        self._payload, self.session = (
-            Payload((_runner(),), files),
-            Session(environment, self._limits),
-        )
+        self._payload = Payload((_runner(),), files)
+        self.session = Session(environment, self._limits)
         self._conversation: Conversation | None = None
 
     def run(

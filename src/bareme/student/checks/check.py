@@ -80,7 +80,7 @@ class Check(RunningCheck):
             self.halt(Stop("memory", line=self._modules.line_of(error)))
         elif isinstance(error, NoInput):
             self.halt(Stop("input", line=self._modules.line_of(error)))
-        elif not self.ending.stop and (self.ending.failure or Failure("skipped")).kind == "skipped":
+        elif not self.ending.stop and (self.ending.is_skipped or not self.ending.failure):
             self.ending = Ending(self._failure(error), None, self._last_call(error))
 
     def _failure(self, error: BaseException) -> Failure:
