@@ -103,7 +103,7 @@ class _Verdict(pytest.Item):
             pytest.skip("marked by the teacher")
         elif check.verdict == "skipped":
             pytest.skip(check.title)
-        elif check.verdict != "pass" and not check.weight:
+        elif check.verdict != "pass" and check.is_advice:
             pytest.skip(f"advice: {check.title}")
         elif check.verdict != "pass":
             pytest.fail(self._explanation(check), pytrace=False)

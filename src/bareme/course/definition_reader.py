@@ -33,6 +33,10 @@ def read_definition(data: bytes, path: Path, neighbours: Collection[str]) -> Def
         for id, question in definition.questions.items():
             _check_question(id, question, definition)
             _check_proposed_tests(id, question, neighbours)
+        for name, check in definition.checks.items():
+            if check.question or check.is_rule:
+                what = _("“{name}” is not a question")
+                _check_among(f"checks.{name}.question", check.question, definition.questions, what)
     except _Mistake as mistake:
         raise UserError(f"{path}: {mistake}") from None
     return definition

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
-from bareme.model.definition import CheckSpec, QuestionSpec
+from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import LONG_NUMBER, masked_id, matches
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.messages import FoundTest, Key
 from bareme.source.public_tests.redacting import may_reveal
-from bareme.support.i18n import Text
 
 
 def is_for_the_teacher(spec: QuestionSpec, checks: list[PlannedCheck]) -> bool:
@@ -73,16 +71,13 @@ def _tests_named_in(file: str, exercise: Exercise) -> Iterator[FoundTest]:
 
 def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> PlannedCheck:
     test, summary = found.test, found.summary
-    specs = [spec for pattern, spec in exercise.definition.checks.items() if matches(pattern, test)]
-
-    def setting(name: str, default: Any) -> Any:
-        given = (getattr(spec, name) for spec in reversed(specs))
-        return next((value for value in given if value != getattr(CheckSpec(), name)), default)
-
-    hidden = setting("hidden", found.hidden)
+    settings = exercise.settings_of(test)
+    hidden = found.hidden if settings.hidden is None else settings.hidden
+    weight = next(w for w in (settings.weight, found.weight, unweighted) if w is not None)
+    is_draft = settings.decision in ("waiting", "not_asked")
     case = f"[{found.rank + 1}]" if found.case and hidden else found.case
     file, name = test.partition("::")[0], test.rpartition("::")[2]
-    title: Text = setting("title", "")
+    title = settings.title
     titles = {"en": title} if isinstance(title, str) and title else dict(title or {})
     if hidden:  # students see its title
         source = exercise.grader_sources[file]
@@ -94,11 +89,13 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
         titles.setdefault("en", summary or spelt)
     return PlannedCheck(
         id=test + case,
-        question=question_of(test, exercise),
+        question=settings.question or question_of(test, exercise),
         title={code: f"{words} {case[:60]}".strip() for code, words in titles.items()},
-        weight=setting("weight", unweighted if found.weight is None else found.weight),
-        hint=setting("hint", ""),
+        weight=0.0 if is_draft else weight,
+        hint=settings.hint,
         hidden=hidden,
+        draft=is_draft,
+        skipped=settings.not_asked,
         alone=exercise.definition.fresh_copy or file in exercise.replaying,
     )
 

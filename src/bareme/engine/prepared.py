@@ -78,7 +78,12 @@ class PreparedExercise:
         return all(map(packages.is_packaged, self.tests_environment.libraries))
 
     def checks_of(self, question: str) -> list[PlannedCheck]:
-        return self._by_question.get(question, [])
+        """Without its drafts."""
+        return [check for check in self._by_question.get(question, ()) if not check.draft]
+
+    def drafts_of(self, question: str) -> list[PlannedCheck]:
+        """Also those that are never run: the teacher did not ask them, or the reference fails."""
+        return [check for check in self._by_question.get(question, ()) if check.draft]
 
     @contextlib.contextmanager
     def for_one_program(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ from bareme.engine.runs.explaining import Explainer
 from bareme.engine.runs.runner import Runner
 from bareme.engine.sql.judging import QueryJudge
 from bareme.engine.student_tests.proposed import ProposedTestsJudge
-from bareme.model import scoring
+from bareme.model import drafts, scoring
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.display import teacher_only
 from bareme.model.recording import Obstacle, PlannedCheck
@@ -68,11 +68,14 @@ class Questions:
         self.explainer.look_at(
             result
             for result in self._results.values()
-            if not self.exercise.questions[result.check.question].builds_on
+            if not (result.check.draft or self.exercise.questions[result.check.question].builds_on)
         )
         try:
             for id in ids:
-                self.graded[id] = self._question(id, self.exercise.questions[id], id in tested)
+                spec = self.exercise.questions[id]
+                self.graded[id] = self._question(id, spec, id in tested)
+                if spec.decision == "waiting" and self.graded[id].status == "missing":
+                    self._wait_if_left_out(self.graded[id], spec)
         finally:
             if self._queries:
                 self._queries.databases.close()
@@ -80,6 +83,13 @@ class Questions:
     def leave_to_the_teacher(self, question: Question) -> Question:
         """It stays automatic, so that `check` does not count it as a success."""
         return _settled(question, "pending", None)
+
+    def _wait_if_left_out(self, question: Question, spec: QuestionSpec) -> None:
+        """A student who did the rest may have been right to do without this function."""
+        files = [file for file in self.exercise.files_of(spec) if file in self.work.files]
+        if not all(answered.is_blank(file, self.program, self.prepared.template) for file in files):
+            question.checks = [drafts.unwritten(question.id)]
+            self.leave_to_the_teacher(question)
 
     def _question(self, id: str, spec: QuestionSpec, is_answered: bool) -> Question:
         planned = self.prepared.checks_of(id)
@@ -103,7 +113,9 @@ class Questions:
             return self._proposed_tests(question, spec)
         if not question.automatic:
             return question
-        if not planned:
+        if spec.not_asked:
+            return _settled(question, "passed")
+        if not (planned or self.prepared.drafts_of(id)):
             return _faulty(question, _("No test belongs to this question."))
         return self._tested(question, spec, planned)
 
@@ -191,23 +203,17 @@ class Questions:
         if doubts := list(self._doubts(planned, outcomes)):
             self.notes += doubts
             return _settled(question, "pending", None, worth)
-        if repair.has_nothing_to_repair(planned):
-            message = repair.nothing_to_repair(question.id)
-            self.notes.append(Note("nothing_to_repair", message, self.exercise.id, attention=True))
-            if spec.repair:
-                return _settled(question, "pending", None, worth)
-            share = scoring.share_passed(question.checks)  # it may be code to tidy up
-        else:
-            share = repair.share_earned(planned, question.checks)
-            self.notes += repair.explanation(self.exercise.id, question, planned)
+        share = self._share(question, spec, planned)
+        if share is None:
+            return _settled(question, "pending", None, worth)
         if spec.forbid or spec.require:
-            passed = [result for result in results if share and result.ending.share]
+            passed = self._passed(question.id, results) if share else []
             question.checks.insert(0, rules.check(question.id, spec, self.checker, passed))
             if share and question.checks[0].verdict == "skipped":
                 question.automatic = False
                 return _settled(question, "pending", None, worth)
             share *= question.checks[0].verdict == "pass"
-        if not share and worth and answered.is_undefined(spec, self.program):
+        if not (share and planned) and worth and answered.is_undefined(spec, self.program):
             slips = (
                 answered.misspelling(p, self.program, self.prepared.template) for p in spec.defines
             )
@@ -218,7 +224,53 @@ class Questions:
             self.notes.append(
                 Note("misspelt", slip[0], self.exercise.id, self.program.locate(slip[1]))
             )
+        if share == 1 and worth and self._waits_on_drafts(question, spec, results):
+            return _settled(question, "pending", None, worth)
         return _settled(question, None, share * worth, worth)
+
+    def _share(
+        self, question: Question, spec: QuestionSpec, planned: list[PlannedCheck]
+    ) -> Fraction | None:
+        """Of the points, by the checks that count. None if those cannot tell."""
+        is_moot = repair.has_nothing_to_repair(planned)
+        if not planned or (is_moot and self._runnable_drafts(question.id)):  # the drafts will tell
+            return Fraction(not any(check.failed and check.weight for check in question.checks))
+        if is_moot:
+            message = repair.nothing_to_repair(question.id)
+            self.notes.append(Note("nothing_to_repair", message, self.exercise.id, attention=True))
+            # Without `repair = true`, it may be code to tidy up.
+            return None if spec.repair else scoring.share_passed(question.checks)
+        self.notes += repair.explanation(self.exercise.id, question, planned)
+        return repair.share_earned(planned, question.checks)
+
+    def _runnable_drafts(self, id: str) -> list[PlannedCheck]:
+        return [check for check in self.prepared.drafts_of(id) if check.id in self._results]
+
+    def _passed(self, id: str, counted: list[Result]) -> list[Result]:
+        """The checks in which a required construct should be seen to run."""
+        results = counted or [self._results[check.id] for check in self._runnable_drafts(id)]
+        return [result for result in results if result.ending.share]
+
+    def _waits_on_drafts(
+        self, question: Question, spec: QuestionSpec, counted: list[Result]
+    ) -> bool:
+        """Adds the drafts to the checks of an answer that passes all those that count."""
+        planned = self._runnable_drafts(question.id)
+        outcomes = self.explainer.outcomes(self._with_loans(question.id, planned))
+        self.outcomes |= outcomes
+        self.depends_on_load |= any(outcome.stop == "wait" for outcome in outcomes.values())
+        question.lent = sorted(set(question.lent).union(*(o.lent for o in outcomes.values())))
+        question.checks += (self._check(check, outcomes[check.id]) for check in planned)
+        question.checks += (
+            rules.draft(question.id, name, rule, self.checker, self._passed(question.id, counted))
+            for name, rule in self.exercise.draft_rules(question.id).items()
+        )
+        if not (planned or counted):  # nothing is left to judge it by
+            question.automatic = False
+            return True
+        doubts = list(self._doubts(planned, outcomes))
+        self.notes += doubts
+        return bool(doubts) or any(map(drafts.holds_back, question.checks))
 
     def _with_loans(self, id: str, checks: list[PlannedCheck]) -> list[Result]:
         earlier = self.exercise.prerequisites(id)
@@ -242,7 +294,7 @@ class Questions:
 
     def _doubts(self, planned: list[PlannedCheck], outcomes: dict[str, Outcome]) -> Iterator[Note]:
         """What running could not settle."""
-        counted = [check for check in planned if check.weight]
+        counted = [check for check in planned if check.weight or check.draft]
         if late := [check for check in counted if outcomes[check.id].stop == "busy_machine"]:
             message = _(
                 "{checks}: this test measures time, and it failed while the machine was busy. "
@@ -281,6 +333,7 @@ class Questions:
             feedback,
             tamper_proof=not (planned.obstacle or outcome.is_unconfirmed),
             partial_credit=outcome.partial_credit,
+            draft=planned.draft,
         )
 
     def _query(self, question: Question, label: str) -> Question:

@@ -126,4 +126,5 @@ def _public_view(check: PlannedCheck) -> PlannedCheck:
         hidden=True,
         skipped=check.skipped,
         head_start=check.head_start,
+        draft=check.draft,
     )

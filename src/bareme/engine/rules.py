@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from bareme.engine.runs.checking import Checker, Result
-from bareme.model.definition import QuestionSpec
+from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.model.report import Check, Feedback, Verdict
 from bareme.protocol.messages import SourceLine
 from bareme.source.constructs.meanings import TooIntricate
 from bareme.source.constructs.uses import AnswerCode, Use
-from bareme.support.i18n import _
+from bareme.support.i18n import _, localised
 
 _NEVER_RUN = {"global"}  # a declaration
 
@@ -19,6 +21,22 @@ def check(question: str, spec: QuestionSpec, checker: Checker, passed: Sequence[
     id, title = f"{question}::rules", _("The rules of the question are respected")
     verdict, feedback = _judge(spec, checker, passed)
     return Check(id, title, verdict, float(verdict == "wrong_answer"), feedback=feedback)
+
+
+def draft(
+    question: str, name: str, rule: CheckSpec, checker: Checker, passed: Sequence[Result]
+) -> Check:
+    """For a rule that was read in the statement. Where we cannot tell, the answer waits too."""
+    spec = checker.prepared.exercise.questions[question]
+    verdict, found = _judge(
+        replace(spec, forbid=rule.forbid, require=rule.require), checker, passed
+    )
+    title = localised(rule.title) or name
+    if found is None:
+        return Check(f"{question}::{name}", title, verdict, 0.0, draft=True)
+    message = _("This code does not seem to keep a rule of the statement. The teacher will judge.")
+    feedback = Feedback(message, location=found.location)
+    return Check(f"{question}::{name}", title, "wrong_answer", 0.0, feedback=feedback, draft=True)
 
 
 def _judge(

@@ -78,7 +78,7 @@ def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -
         checks={
             pattern: spec if spec.hint in hints else replace(spec, hint="")
             for pattern, spec in definition.checks.items()
-            if is_public(pattern)
+            if spec.is_rule or is_public(pattern)
         },
     )
 

@@ -26,13 +26,40 @@ class Limits(Table):
     disk_mb: Annotated[int, Meta(gt=0)] = 200
 
 
-class CheckSpec(Table):
-    """Settings of the tests that a pattern matches. The title defaults to the docstring."""
+Decision = Literal["waiting", "fair", "not_asked"]
+
+
+class Guessable(Table, kw_only=True):
+    """What Bareme guessed has a `draft` key, which is true until the teacher has decided. It then
+    counts, unless they said that it was `not_asked`."""
+
+    draft: bool | None = None
+    not_asked: bool = False
+
+    @property
+    def decision(self) -> Decision | None:
+        """None for what is no guess."""
+        if self.not_asked:
+            return "not_asked"
+        return None if self.draft is None else "waiting" if self.draft else "fair"
+
+
+class CheckSpec(Guessable):
+    """Settings of the tests that a pattern matches. The title defaults to the docstring, and the
+    question to the one that claims the test. With `forbid` or `require`, the table is not about
+    tests: it is one more rule of that question."""
 
     title: Text = ""
     hint: Text = ""
+    question: str = ""
     weight: NonNegative | None = None
     hidden: bool | None = None
+    forbid: list[str] = []
+    require: list[str] = []
+
+    @property
+    def is_rule(self) -> bool:
+        return bool(self.forbid or self.require)
 
 
 class WrongVersion(Table):
@@ -67,13 +94,14 @@ class Answer(Table):
     label: str
 
 
-class QuestionSpec(Table):
+class QuestionSpec(Guessable):
     """`tests` are patterns on a test's file, class or function name; the default is
     `test_<id>.py`, else `test_<id>` and `test_<id>_*`. `defines` names the code that answers the
     question (`module.function` or `module.Class.method`), and `builds_on` the earlier questions
     whose code it needs. With `until`, its tests see only the code above the last line that holds
     one of those texts. A question with a rubric and no test is the teacher's to mark.
-    `query` is the number of the SQL query that answers it."""
+    `query` is the number of the SQL query that answers it. A draft is a function that may only be
+    a helper of the teacher's."""
 
     title: Text = ""
     points: NonNegative | None = None

@@ -7,7 +7,7 @@ from functools import cached_property
 import msgspec
 
 from bareme.model import paths
-from bareme.model.definition import Definition, QuestionSpec
+from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.model.submission import SourceFile, Work
 from bareme.support.i18n import localised
 from bareme.support.text import decode
@@ -49,7 +49,37 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     @cached_property
     def questions(self) -> dict[str, QuestionSpec]:
         """The declared questions, or a single one that holds every test."""
-        return self.definition.questions or {self.id: QuestionSpec(title=self.definition.title)}
+        declared = self.definition.questions or {self.id: QuestionSpec(title=self.definition.title)}
+        return {id: self._as_decided(id, spec) for id, spec in declared.items()}
+
+    def _as_decided(self, id: str, spec: QuestionSpec) -> QuestionSpec:
+        """With the rules that count, and with no point if it was not asked."""
+        rules = [rule for rule in self._rules_of(id).values() if not (rule.draft or rule.not_asked)]
+        return msgspec.structs.replace(
+            spec,
+            points=0.0 if spec.not_asked else spec.points,
+            forbid=[*spec.forbid, *(name for rule in rules for name in rule.forbid)],
+            require=[*spec.require, *(name for rule in rules for name in rule.require)],
+        )
+
+    def _rules_of(self, question: str) -> dict[str, CheckSpec]:
+        tables = self.definition.checks.items()
+        return {name: rule for name, rule in tables if rule.is_rule and rule.question == question}
+
+    def draft_rules(self, question: str) -> dict[str, CheckSpec]:
+        """By the name of their table."""
+        rules = self._rules_of(question).items()
+        return {name: rule for name, rule in rules if rule.decision == "waiting"}
+
+    def settings_of(self, check: str) -> CheckSpec:
+        """What the tables say of a check. Where several give a key, the last one wins."""
+        given = {
+            key: value
+            for pattern, spec in self.definition.checks.items()
+            if not spec.is_rule and paths.matches(pattern, check)
+            for key, value in msgspec.to_builtins(spec).items()
+        }
+        return CheckSpec(**given)
 
     @cached_property
     def support(self) -> Files:
@@ -69,9 +99,12 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def test_files(self) -> list[str]:
-        """Those that pytest finds by their name, else a `test.py`."""
-        named = [name for name in self.grader_sources if _TEST_FILE.search(name)]
-        return named or [name for name in self.grader_sources if _LONE_TEST_FILE.search(name)]
+        """Those that pytest finds by their name, else a `test.py`. Derived ones come last, so that
+        they leave nothing behind for the teacher's."""
+        derived = [name for name in self.grader_sources if paths.is_derived(name)]
+        own = [name for name in self.grader_sources if name not in derived]
+        named = [name for name in own if _TEST_FILE.search(name)]
+        return (named or [name for name in own if _LONE_TEST_FILE.search(name)]) + derived
 
     @cached_property
     def written(self) -> set[str]:

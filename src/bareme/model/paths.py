@@ -50,3 +50,12 @@ def masked_id(id: str) -> str:
     file, colons, name = id.partition("::")
     name, bracket, case = name.partition("[")
     return file + colons + LONG_NUMBER.sub("…", name) + bracket + case
+
+
+def derived_file(question: str) -> str:
+    """Where the checks that were derived for a question are."""
+    return "test_" + re.sub(r"\W", "_", question) + "_derived.py"
+
+
+def is_derived(file: str) -> bool:
+    return fnmatchcase(file, "test_*_derived.py")

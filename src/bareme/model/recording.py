@@ -26,7 +26,8 @@ class PlannedCheck(msgspec.Struct, frozen=True, omit_defaults=True):
     `calibrated` says that the reference passes it. If the second run confirmed that pass, `trusted`
     has the operators and attributes that the test used on the reference's objects. If it did not,
     there is an `obstacle`. A check that runs `alone` has a process of its own. In a question to
-    repair, `head_start` is the share of it that the template already earns.
+    repair, `head_start` is the share of it that the template already earns. A `draft` weighs
+    nothing yet.
     """
 
     id: str
@@ -44,6 +45,7 @@ class PlannedCheck(msgspec.Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     loading_seconds: float = 0.0
     head_start: float = 0.0
+    draft: bool = False
 
     @property
     def file(self) -> str:

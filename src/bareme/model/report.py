@@ -78,7 +78,8 @@ class Feedback(Struct, omit_defaults=True):
 class Check(Struct):
     """One test. `weight` is its share of the question; advice weighs nothing. A pass is
     `tamper_proof` when a second run confirmed it, with the student's code in a process that never
-    held a test. `partial_credit` is the share of its weight that a failed test chose to give."""
+    held a test. `partial_credit` is the share of its weight that a failed test chose to give.
+    A `draft` was guessed by Bareme: it weighs nothing, and an answer that fails it waits."""
 
     id: str
     title: str
@@ -88,10 +89,15 @@ class Check(Struct):
     feedback: Feedback | None = None
     tamper_proof: bool = True
     partial_credit: float = 0.0
+    draft: bool = False
 
     @property
     def failed(self) -> bool:
         return self.verdict not in ("pass", "skipped")
+
+    @property
+    def is_advice(self) -> bool:
+        return not (self.weight or self.draft)
 
 
 class LineComment(Struct):

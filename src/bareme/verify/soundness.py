@@ -13,6 +13,7 @@ from bareme.engine.plan import is_for_the_teacher
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.runs.runner import rehearser
 from bareme.engine.sql.expecting import fault_of, tells_nothing
+from bareme.model import drafts
 from bareme.model.paths import matches
 from bareme.model.report import Question
 from bareme.model.submission import Work
@@ -80,6 +81,8 @@ def _hiding_flaws(prepared: PreparedExercise) -> Iterator[str]:
 
 def _template_flaws(prepared: PreparedExercise, questions: list[Question]) -> Iterator[str]:
     for question in questions:
+        if any(map(drafts.holds_back, question.checks)):
+            continue
         if repair.has_nothing_to_repair(prepared.checks_of(question.id)):
             yield repair.nothing_to_repair(question.id)
         elif question.score and prepared.exercise.questions[question.id].repair is not False:
@@ -141,7 +144,8 @@ def _loose_ends(prepared: PreparedExercise) -> Iterator[str]:
             "{test} belongs to no question. Add it to a question's `tests` in exercise.toml."
         )
         yield message.format(test=check.test)
-    patterns = {f"checks.{pattern}": pattern for pattern in exercise.definition.checks}
+    tables = exercise.definition.checks.items()
+    patterns = {f"checks.{pattern}": pattern for pattern, spec in tables if not spec.is_rule}
     for id, spec in exercise.questions.items():
         patterns |= {f"questions.{id}.tests ({pattern})": pattern for pattern in spec.tests}
         for path in spec.defines:
@@ -176,6 +180,8 @@ def _reference_flaws(prepared: PreparedExercise, questions: list[Question]) -> I
         message = _("There is no reference. Put a solution in reference/{exercise}/.")
         yield message.format(exercise=prepared.exercise.id)
         return
+    message = _("The reference fails the draft {check}, which is ignored. Run `bareme strengthen`.")
+    yield from (message.format(check=c.id) for c in prepared.checks if c.draft and c.fault)
     for question in questions:
         failed = [c for c in question.checks if c.failed and c.weight]
         for check in failed[:5]:

@@ -27,7 +27,7 @@ def with_head_starts(prepared: PreparedExercise) -> PreparedExercise:
     head_starts = {
         check.id: 1.0 if check.verdict == "pass" else check.partial_credit
         for id in to_repair
-        if questions.graded[id].score
+        if questions.graded[id].score or any(check.draft for check in questions.graded[id].checks)
         for check in questions.graded[id].checks
         if check.weight
     }

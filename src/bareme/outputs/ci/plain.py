@@ -63,7 +63,7 @@ def details(checks: Iterable[Check]) -> str:
     paragraphs = []
     for check in (check for check in checks if check.failed):
         title = one_line(check.title)
-        heading = f"✗ {title}" if check.weight else _("Advice: {title}").format(title=title)
+        heading = _("Advice: {title}").format(title=title) if check.is_advice else f"✗ {title}"
         paragraphs.append(f"{heading}\n{explanation(check)}".replace("\n", "\n    "))
     return "\n".join(paragraphs)
 

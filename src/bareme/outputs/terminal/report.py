@@ -152,11 +152,12 @@ class _Layout:
             yield 6, plain(reason)
 
     def check(self, check: Check, explain: bool) -> Iterator[Line]:
-        if not check.weight:
+        if check.is_advice:
             yield 6, plain(_("Advice, not counted: {title}").format(title=check.title), "blue")
         else:
             hidden = " " + _("(hidden check)") if check.hidden else ""
-            yield 6, plain(f"{self.wrong} {check.title}{hidden}", "red")
+            draft = ", " + _("the teacher will say whether it counts") if check.draft else ""
+            yield 6, plain(f"{self.wrong} {check.title}{hidden}{draft}", "red")
         if check.feedback and (explain or not check.feedback.call):
             self.explained.add(check.id)
             yield from self.feedback(check.feedback)

@@ -130,8 +130,8 @@ def _failure(check: Check) -> Element:
     advice = _("Advice, not counted: {title}").format(title=check.title)
     return _tag(
         "div",
-        "check" if check.weight else "check advice",
-        _tag("h3", "", *_prose(check.title if check.weight else advice)),
+        "check advice" if check.is_advice else "check",
+        _tag("h3", "", *_prose(advice if check.is_advice else check.title)),
         *(_explanation(check.feedback) if check.feedback else ()),
         data_check=check.id,
         data_verdict=check.verdict,
