@@ -64,7 +64,7 @@ def _grade(folder: Path, config: pytest.Config) -> list["Question"]:
     i18n.set_language(i18n.system_language())
     try:
         exercises = load_exercises(course)
-        submission = read_submission(path, exercises)
+        submission = read_submission(path, exercises, [folder.name])
         with local(1) as (executor, _jobs):
             report = next(grade_one(select(exercises, [folder.name]), submission, executor))
     except UserError as error:

@@ -62,7 +62,9 @@ def grade_class(
     check_destination(out, source, course)
     with ExitStack() as stack:
         intake = stack.enter_context(
-            find_submissions(source, course, [out], request.roster, request.late)
+            find_submissions(
+                source, course, [out], request.roster, request.late, request.exercise_ids
+            )
         )
         everyone = {entry.student.id: entry for entry in intake.entries}
         entries = [entry for entry in intake.entries if _is_selected(entry, request)]

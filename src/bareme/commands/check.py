@@ -62,7 +62,7 @@ def _is_work(change: object, path: str) -> bool:
 def _check(options: Options, executor: Executor) -> int:
     course = load_exercises(find_course(options.course))
     exercises = select(course, options.exercise_ids)
-    submission = read_submission(options.path, course)
+    submission = read_submission(options.path, course, options.exercise_ids)
     reports = grade_one(exercises, submission, executor)
     if not options.as_json:  # rich takes a while to import: do it while the checks run
         from bareme.outputs.terminal.report import show_report

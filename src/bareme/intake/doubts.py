@@ -9,7 +9,9 @@ from bareme.intake.inventory import Inventory, Obstacle
 from bareme.intake.matching import Match
 from bareme.intake.modules import is_reserved
 from bareme.intake.names import is_handout, listed, shown
-from bareme.intake.slots import Expectations, Slot
+from bareme.intake.papers import options_for
+from bareme.intake.sitting import Sitting
+from bareme.intake.slots import Slot
 from bareme.model.report import Note
 from bareme.source import python_text
 from bareme.support.i18n import _
@@ -20,8 +22,9 @@ _MOST_OBSTACLES = 20
 class Doubts:
     """`causes` gives the reason for each slot in doubt; `notes` tell the teacher."""
 
-    def __init__(self, found: Inventory, matches: dict[Slot, Match], expected: Expectations):
-        self.found, self.matches, self.expected = found, matches, expected
+    def __init__(self, found: Inventory, matches: dict[Slot, Match], sitting: Sitting):
+        self.found, self.matches, self.sitting = found, matches, sitting
+        self.papers, self.expected = sitting.papers, sitting.papers.expected
         self.causes: dict[Slot, str] = {}
         self.notes: list[Note] = []
         self.attempted = {slot.exercise.id for slot, match in matches.items() if match.candidates}
@@ -46,6 +49,8 @@ class Doubts:
             message = _("This submission was not read: {cause}.").format(cause=self.found.refusal)
             self.add("limit", message, self.absent)
             return
+        used = used | self._review_undecided()
+        self._review_other_papers()
         self._review_obstacles(used)
         essences = {document.essence for document in used}
         left = [d for d in self.found.documents if d.essence not in essences]
@@ -58,7 +63,7 @@ class Doubts:
         self._review_misplaced(used)
 
     def _is_absent(self, slot: Slot) -> bool:
-        if self.matches[slot].candidates:
+        if self.matches[slot].candidates or self.papers.is_set_aside(slot.exercise.id):
             return False
         return not any(
             slot.is_tested_in(document)
@@ -67,17 +72,76 @@ class Doubts:
             for document in match.candidates
         )
 
+    def _named_in(self, path: str) -> set[str]:
+        """exam.pdf may be an answer to any paper of the exam."""
+        return self.papers.with_rivals(self.expected.exercises_named_in(path))
+
     def _absent_near(self, path: str) -> list[Slot]:
         """The absent slots of the exercises that the path names, or else of all."""
-        named = self.expected.exercises_named_in(path)
+        named = self._named_in(path)
         return [slot for slot in self.absent if not named or slot.exercise.id in named]
 
     def _written_near(self, path: str) -> list[Slot]:
         """Beside real work, a picture or a text can only be its written answers."""
         slots = self._absent_near(path)
-        named = self.expected.exercises_named_in(path)
+        named = self._named_in(path)
         begun = self.attempted & named if named else self.attempted
         return [s for s in slots if not begun or (s.kind == "prose" and s.exercise.id in begun)]
+
+    def _review_undecided(self) -> set[Document]:
+        """Answers whose paper is unknown. Returns those that now have a note."""
+        noted = set()
+        for document, ids, is_mixed in self.sitting.undecided:
+            if is_mixed:
+                message = _(
+                    "The name, the functions and the text of {file} do not point to the same paper "
+                    "among {exercises}. Mark it by hand, or correct what misleads and grade again."
+                )
+            else:
+                message = _(
+                    "Nothing shows which paper {file} answers: {exercises}. Grade this student's "
+                    "paper on its own, with one of: {options}."
+                )
+            message = message.format(
+                file=shown(document.path), exercises=listed(ids), options=options_for(ids)
+            )
+            rivals = self.papers.with_rivals(ids)
+            slots = [slot for slot in self.absent if slot.exercise.id in rivals]
+            # Even beside an answer that is graded, this may be the one that was meant.
+            if slots or (is_mixed and rivals & self.papers.selected):
+                self.add("which-paper", message, slots, attention=True)
+                noted.add(document)
+        return noted
+
+    def _review_other_papers(self) -> None:
+        """A student gets no zero for a paper when they seem to have sat another."""
+        message = _(
+            "{file} looks like an answer to {other}, by its name, its folder, its functions or the "
+            "text kept from the template, so {exercises} was not graded. If this student sat "
+            "{other}, grade it on its own: {options}. Otherwise, mark {exercises} by hand."
+        )
+        selected = self.papers.selected
+        for group in self.papers.groups:
+            slots = [slot for paper in group for slot in paper.slots]
+            answered = [slot for slot in slots if self.matches[slot].candidates]
+            graded = {(s.exercise.id, s.kind) for s in answered if s.exercise.id in selected}
+            if len(graded) > len({kind for _id, kind in graded}):
+                continue  # to a student who answered several, these were ordinary exercises
+            for other in answered:
+                if waiting := [slot for slot in slots if self._is_replaced_by(slot, other)]:
+                    text = message.format(
+                        file=shown(self.matches[other].candidates[0].path),
+                        other=other.exercise.id,
+                        exercises=listed(slot.exercise.id for slot in waiting),
+                        options=options_for([other.exercise.id]),
+                    )
+                    self.add("other-paper", text, waiting)
+
+    def _is_replaced_by(self, slot: Slot, other: Slot) -> bool:
+        """Whether the answer to `other`, in a rival paper, may explain why `slot` has none."""
+        if slot.exercise is other.exercise or slot in self.causes or slot not in self.absent:
+            return False
+        return slot.exercise.id not in self.attempted or slot.kind == other.kind
 
     def _review_obstacles(self, used: set[Document]) -> None:
         message = _("{file} was not read: {cause}.")
@@ -99,7 +163,9 @@ class Doubts:
     def _hidden_by(self, obstacle: Obstacle) -> list[Slot]:
         name = obstacle.path.rpartition("/")[2].casefold()
         if exact := [slot for slot in self.matches if slot.file_name.casefold() == name]:
-            return [slot for slot in exact if slot in self.absent]
+            ids = {slot.exercise.id for slot in exact}
+            rivals = self.papers.with_rivals(ids) - ids - self.attempted
+            return [slot for slot in self.absent if slot in exact or slot.exercise.id in rivals]
         return (self._written_near if obstacle.is_picture else self._absent_near)(obstacle.path)
 
     def _review_code(self, documents: list[Document]) -> None:

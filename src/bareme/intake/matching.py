@@ -7,7 +7,8 @@ from bareme.intake.documents import Document
 from bareme.intake.inventory import Inventory
 from bareme.intake.modules import is_reserved
 from bareme.intake.names import is_handout, key, split_format, words
-from bareme.intake.slots import Expectations, Slot
+from bareme.intake.sitting import Sitting
+from bareme.intake.slots import Slot
 
 
 @dataclass
@@ -26,8 +27,8 @@ class Match:
         return self.candidates[0] if len(self.candidates) == 1 else None
 
 
-def match_documents(found: Inventory, expected: Expectations) -> dict[Slot, Match]:
-    matcher = _Matcher(found, expected)
+def match_documents(found: Inventory, sitting: Sitting) -> dict[Slot, Match]:
+    matcher, expected = _Matcher(found, sitting), sitting.papers.expected
     # Code first: where the tests and the written answers are depends on it.
     for slot in sorted(expected.slots, key=lambda slot: slot.kind != "code" or bool(slot.tested)):
         matcher.matches[slot] = matcher.match(slot)
@@ -35,8 +36,9 @@ def match_documents(found: Inventory, expected: Expectations) -> dict[Slot, Matc
 
 
 class _Matcher:
-    def __init__(self, found: Inventory, expected: Expectations) -> None:
-        self.expected, self.is_kit = expected, found.is_kit
+    def __init__(self, found: Inventory, sitting: Sitting) -> None:
+        self.papers, self.barred = sitting.papers, sitting.barred
+        self.expected, self.is_kit = sitting.papers.expected, found.is_kit
         self.documents = found.documents
         self.homes = {document: self._named_slots(document) for document in found.documents}
         self.matches: dict[Slot, Match] = {}
@@ -67,6 +69,7 @@ class _Matcher:
 
     def _named_slots(self, document: Document) -> list[Slot]:
         slots = [s for s in self.expected.named_by(document.name) if s.kind == document.kind]
+        slots = self._open_to(document, slots)
         if document.kind == "data":
             slots = [s for s in slots if s.file_name.casefold() == document.name.casefold()]
         if document.partial:  # partie.ipynb may be no more than a place to try partie.py out
@@ -82,11 +85,21 @@ class _Matcher:
             return exact or [s for s in slots if s.exercise.id in hinted]
         return slots
 
+    def _open_to(self, document: Document, slots: list[Slot]) -> list[Slot]:
+        """A document is matched as if the papers that it does not answer were not in the course."""
+        return [slot for slot in slots if slot.exercise.id not in self.barred[document]]
+
+    def _exercises_named_by(self, document: Document) -> set[str]:
+        named = self.expected.exercises_named_in(document.path)
+        return self.papers.with_rivals(named) - self.barred[document]
+
     def _has_other_role(self, document: Document, slot: Slot) -> bool:
         tests = not slot.tested and _is_named_as_tests(document)
         return bool(self.homes[document]) or tests or is_reserved(document.name)
 
     def _answers(self, document: Document, slot: Slot) -> bool:
+        if slot.exercise.id in self.barred[document]:
+            return False
         if slot.kind == "prose":
             shows = self._holds_written_answers(document, slot)
         elif slot in self.expected.query_slots:
@@ -106,8 +119,9 @@ class _Matcher:
             names -= home.in_reference
         if names <= slot.asked.methods and self._defines_another_part(document, slot):
             return False  # a window has a `reset` and a `victory`, like its kernel
-        if names - self.expected.shared_names:
-            return True
+        others = [s for s in self._open_to(document, self.expected.code_slots) if s is not slot]
+        if names.difference(*(asked for other in others for asked in other.asked)):
+            return True  # what several files are asked to define tells none of them apart
         return bool(names) and self._is_named_after(document, slot)
 
     def _defines_another_part(self, document: Document, slot: Slot) -> bool:
@@ -119,7 +133,8 @@ class _Matcher:
             return False
         if document.essence in self.expected.database_essences:
             return False
-        return self.expected.query_slots == [slot] or self._is_named_after(document, slot)
+        is_alone = self._open_to(document, self.expected.query_slots) == [slot]
+        return is_alone or self._is_named_after(document, slot)
 
     def _holds_tests(self, document: Document, slot: Slot) -> bool:
         if not slot.is_tested_in(document):
@@ -137,12 +152,12 @@ class _Matcher:
             return False
         coded = [s for s, match in self.matches.items() if s.kind == "code" and match.candidates]
         attempted = {s.exercise.id for s in coded}
-        about = self.expected.exercises_named_in(document.path) | {
+        about = self._exercises_named_by(document) | {
             s.exercise.id for s in coded if self.matches[s].candidates[0].path == document.path
         }
         rivals = {
             s.exercise.id
-            for s in self.expected.slots
+            for s in self._open_to(document, self.expected.slots)
             if set(s.labels) & set(slot.labels) and s.has_headings_in(document)
         }
         id = slot.exercise.id
@@ -151,7 +166,7 @@ class _Matcher:
         return not about or id in about or (id in attempted and not document.partial)
 
     def _is_named_after(self, document: Document, slot: Slot) -> bool:
-        return self.expected.exercises_named_in(document.path) == {slot.exercise.id}
+        return self._exercises_named_by(document) == {slot.exercise.id}
 
     def _is_misnamed(self, document: Document, slot: Slot, rest: list[Document]) -> bool:
         """It has the name, but the answer is plainly in another file that it does not use."""
@@ -166,14 +181,15 @@ class _Matcher:
         return not _has_content_for(slot, document) and any(o.defined_in(document) for o in others)
 
     def _only_python_file(self, slot: Slot) -> list[Document]:
-        if self.expected.code_slots != [slot]:
+        slots = self.expected.code_slots
+        if slot not in slots or len(self.papers.with_rivals([slot.exercise.id])) < len(slots):
             return []
         code = [d for d in self.documents if d.kind == "code" and not self.expected.is_teachers(d)]
         plain = _distinct(d for d in code if not self._has_other_role(d, slot))
         if any(slot in homes for homes in self.homes.values()):
             return []  # the template is there, so the other file is something else
         only = plain or _distinct(d for d in code if not self.homes[d])
-        return only if len(only) == 1 else []
+        return only if len(only) == 1 and self._open_to(only[0], slots) == [slot] else []
 
 
 def _in_same_folder(slots: list[Slot], document: Document) -> list[Slot]:

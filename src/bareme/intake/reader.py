@@ -10,19 +10,23 @@ from bareme.intake.hand_ins import HandIn
 from bareme.intake.inventory import Inventory, take_inventory
 from bareme.intake.matching import Match, match_documents
 from bareme.intake.notes import notes_on_exercise, notes_on_the_rest, nothing_found, once_each
-from bareme.intake.slots import Expectations, Slot
+from bareme.intake.papers import Papers
+from bareme.intake.sitting import Sitting
+from bareme.intake.slots import Slot
 from bareme.intake.work_parts import as_work, gather_parts
 from bareme.model.submission import Submission
 
 
-def read_hand_in(hand_in: HandIn, expected: Expectations) -> Submission:
+def read_hand_in(hand_in: HandIn, papers: Papers) -> Submission:
     with ExitStack() as stack:
-        return _read(hand_in, take_inventory(hand_in.nodes, expected, stack), expected)
+        return _read(hand_in, take_inventory(hand_in.nodes, papers.expected, stack), papers)
 
 
-def _read(hand_in: HandIn, found: Inventory, expected: Expectations) -> Submission:
-    matches = match_documents(found, expected)
-    doubts = Doubts(found, matches, expected)
+def _read(hand_in: HandIn, found: Inventory, papers: Papers) -> Submission:
+    folder = "/".join(node.name for node in hand_in.nodes if node.kind == "folder")
+    sitting = Sitting(found, papers, folder)
+    matches = match_documents(found, sitting)
+    doubts = Doubts(found, matches, sitting)
     if hand_in.doubt:
         doubts.add("no-file", hand_in.doubt, doubts.absent, attention=True)
     by_exercise: dict[str, dict[Slot, Match]] = {}

@@ -9,6 +9,8 @@ from bareme.intake.inventory import take_inventory
 from bareme.intake.matching import match_documents
 from bareme.intake.names import is_handout, split_format, words
 from bareme.intake.nodes import Node, Unreadable
+from bareme.intake.papers import Papers
+from bareme.intake.sitting import Sitting
 from bareme.intake.slots import Expectations, Slot
 
 SAMPLE = 20
@@ -28,6 +30,8 @@ _TOOLING = {"venv": "pyvenv.cfg", "env": "pyvenv.cfg", "reports": "summary.json"
 class Roles:
     def __init__(self, expected: Expectations) -> None:
         self.expected = expected
+        # Who the students are must not depend on which exercises are selected.
+        self._papers = Papers(expected)
 
     def may_be_student(self, node: Node, cautious: bool) -> bool:
         """With `cautious`, a loose file has to show that it answers an exercise."""
@@ -64,11 +68,15 @@ class Roles:
 
     def answered(self, node: Node) -> list[Slot]:
         with ExitStack() as stack:
-            matches = match_documents(take_inventory([node], self.expected, stack), self.expected)
+            found = take_inventory([node], self.expected, stack)
+        sitting = Sitting(found, self._papers)
+        undecided = {id for answer in sitting.undecided for id in answer.ids}
         return [
             slot
-            for slot, match in matches.items()
-            if match.candidates or (match.untouched and is_container(node))
+            for slot, match in match_documents(found, sitting).items()
+            if match.candidates
+            or slot.exercise.id in undecided
+            or (match.untouched and is_container(node))
         ]
 
     def repeats(self, nodes: list[Node]) -> int:

@@ -1,7 +1,7 @@
 """The files that a course expects, and how to know each by its name or by its content."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -188,12 +188,6 @@ class Expectations:
         """Of the scripts that make the databases, which students hand back under other names."""
         scripts = (item for item in self.support.items() if self.may_hold_queries(item[0]))
         return {read_data(name, data).essence for name, data in scripts}
-
-    @cached_property
-    def shared_names(self) -> set[str]:
-        """What several files are asked to define, and so tells none of them apart."""
-        counts = Counter(name for slot in self.code_slots for name in set().union(*slot.asked))
-        return {name for name, count in counts.items() if count > 1}
 
     @cached_property
     def _phrases(self) -> dict[str, str]:

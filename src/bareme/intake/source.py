@@ -1,6 +1,6 @@
 """Opening what the user points at: a class, or one submission."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -10,6 +10,7 @@ from bareme.intake.hand_ins import HandIn, recognise_teams, settle_ids
 from bareme.intake.latecomers import with_latecomers
 from bareme.intake.names import split_format
 from bareme.intake.nodes import DiskNode, Node, Unreadable
+from bareme.intake.papers import Papers
 from bareme.intake.reader import read_hand_in
 from bareme.intake.slots import Expectations
 from bareme.model.exercise import Exercise
@@ -22,10 +23,10 @@ from bareme.support.i18n import _
 class Entry:
     """A student of the class, whose files are not read until they are asked for."""
 
-    __slots__ = ("_expected", "_hand_in", "_source")
+    __slots__ = ("_hand_in", "_papers", "_source")
 
-    def __init__(self, hand_in: HandIn, expected: Expectations, source: Path) -> None:
-        self._hand_in, self._expected, self._source = hand_in, expected, source
+    def __init__(self, hand_in: HandIn, papers: Papers, source: Path) -> None:
+        self._hand_in, self._papers, self._source = hand_in, papers, source
 
     @property
     def student(self) -> Student:
@@ -50,7 +51,7 @@ class Entry:
     def read(self) -> Submission:
         """Bad content becomes doubts and notes, never an exception. Call this while the Intake
         is open, and in the process that opened it."""
-        return read_hand_in(self._hand_in, self._expected)
+        return read_hand_in(self._hand_in, self._papers)
 
 
 class Intake:
@@ -77,10 +78,12 @@ def find_submissions(
     ignore: Sequence[Path] = (),
     roster: Path | None = None,
     late: Mapping[str, Path] | None = None,
+    selected: Collection[str] = (),
 ) -> Intake:
     """`exercises` is the whole course. `ignore` holds folders that are not students. `roster`
     is the class list, which gives students their names and splits teams into their members.
-    `late` gives folders of work to add, by student."""
+    `late` gives folders of work to add, by student. `selected` are the ids of the exercises that
+    are being graded, if not all: this settles which paper of an exam a file answers."""
     # `check` starts faster without these.
     from bareme.intake.class_list import apply_class_list
     from bareme.intake.layouts import Layout
@@ -107,17 +110,19 @@ def find_submissions(
             notes = notes + remarks
         else:
             recognise_teams(hand_ins)
-        resolved = source.resolve()
-        entries = [Entry(hand_in, expected, resolved) for hand_in in hand_ins]
-        return Intake(entries, notes, stack.pop_all())
+        resolved, papers = source.resolve(), Papers(expected, selected)
+        entries = [Entry(hand_in, papers, resolved) for hand_in in hand_ins]
+        return Intake(entries, notes + papers.notes(), stack.pop_all())
 
 
-def read_submission(path: Path, exercises: Sequence[Exercise]) -> Submission:
+def read_submission(
+    path: Path, exercises: Sequence[Exercise], selected: Collection[str] = ()
+) -> Submission:
     """One submission: a folder, a zip or a single file."""
     node = _node(path, frozenset())
     name = node.name if node.kind == "folder" else split_format(node.name)[0]
     [hand_in] = settle_ids([HandIn(Student(name, name), (node,))])
-    return read_hand_in(hand_in, Expectations(exercises))
+    return read_hand_in(hand_in, Papers(Expectations(exercises), selected))
 
 
 def _node(path: Path, hidden: frozenset[str]) -> Node:
