@@ -5,9 +5,12 @@ import zipfile
 from contextlib import closing
 
 import pytest
-from courses import bareme, grade, write
+from courses import bareme, given_to_students, grade, write
 
 from bareme.course.loading import load_exercises
+from bareme.engine.sql.expecting import expected_queries
+from bareme.engine.sql.judging import QueryJudge
+from bareme.model.submission import SourceFile, Work
 from bareme.support.errors import UserError
 
 SCRIPT = """
@@ -209,3 +212,54 @@ def test_a_correction_may_build_its_own_database(tmp_path):
     given = (tmp_path / "student_template/films/database.sql").read_text("utf-8")
     assert given == SCRIPT.lstrip()
     assert [marks.score for marks in grade(tmp_path).values()] == [1, 7]
+
+
+GUESSED = TOML.replace('"films.sql"', '["films.sql", "derived.sql"]') + (
+    '[checks."derived.sql"]\nhidden = true\n'
+)
+
+
+def course_with_a_guess(folder, decision):
+    """On the guessed database, query 2 fails, and query 3 has a row at last."""
+    reference = {
+        1: RIGHT[1],
+        2: "SELECT abs(-9223372036854775807 - (upper(title) = 'SECRET')) > 0 FROM film",
+        3: "SELECT title FROM film WHERE year = 1999",
+    }
+    work = {"right": reference, "lucky": reference | {1: OTHERWISE[1]}, "wrong": {1: WRONG[1]}}
+    files = {f"submissions/{name}/queries.sql": numbered(text) for name, text in work.items()}
+    files["graders/ex/derived.sql"] = SCRIPT.replace("'Up', 2009", "'Secret', 1999")
+    return write(sql_course(folder, numbered(reference), GUESSED + decision), files)
+
+
+def test_a_draft_database_makes_an_answer_wait_and_decides_nothing_else(tmp_path):
+    marks = grade(course_with_a_guess(tmp_path, "draft = true"))
+    assert statuses(marks["right"]) == {1: "passed", 2: "passed", 3: "pending"}
+    assert statuses(marks["lucky"]) == {1: "pending", 2: "passed", 3: "pending"}
+    assert marks["lucky"].flags == marks["right"].flags == ["query"]  # for the empty result
+    draft = marks["lucky"].questions["q1"]["checks"][1]
+    assert (draft["id"], draft["draft"], draft["weight"]) == ("q1::derived.sql", True, 0)
+    assert (marks["wrong"].scores["q1"], list(marks["wrong"].checks)) == (0, ["films.sql"])
+    assert bareme("handout", tmp_path / "kit", cwd=tmp_path).returncode == 0
+    assert "Secret" not in given_to_students(tmp_path)
+    write(tmp_path, {"kit/ex/queries.sql": numbered({1: RIGHT[1]})})
+    assert "derived.sql" not in bareme("check", cwd=tmp_path / "kit").stdout
+
+
+@pytest.mark.parametrize(
+    ("decision", "expected"),
+    [
+        ("draft = true", [(1, False), (0, True)]),
+        ("draft = false", [(1, False), (1, True)]),
+        ("draft = false\nnot_asked = true", [(1, False)]),
+        ('draft = false\n[checks."q1::derived.sql"]\nnot_asked = true', [(1, False)]),
+    ],
+)
+def test_a_guessed_database_follows_the_decision(tmp_path, decision, expected):
+    (exercise,) = load_exercises(course_with_a_guess(tmp_path, decision))
+    work = Work({"queries.sql": SourceFile(numbered({1: OTHERWISE[1]}), "queries.sql")})
+    judge = QueryJudge(exercise, expected_queries(exercise), work)
+    with closing(judge.databases):
+        checks, doubt = judge.judge("q1", "1")
+    assert ([(check.weight, check.failed) for check in checks], doubt) == (expected, "")
+    assert all("Secret" in check.feedback.comparison for check in checks if check.failed)

@@ -351,6 +351,8 @@ class Questions:
             return self.leave_to_the_teacher(question)
         if not checks:
             return _settled(question, "missing")
+        if any(map(drafts.holds_back, checks)):
+            return self.leave_to_the_teacher(question)
         is_right = not any(check.failed for check in checks)
         return _settled(question, None, question.worth * is_right)
 

@@ -54,10 +54,15 @@ class Expected(Struct):
     ties: list[Tie] = []
 
 
-class Query(Struct):
+class Query(Struct, omit_defaults=True):
     """One question. `expected` is by database, without the hidden ones in a kit. `after` are the
-    numbers of the earlier queries without which it has no result. `length` is in statements."""
+    numbers of the earlier queries without which it has no result. `length` is in statements.
+
+    `uncounted` names the databases that give no points and are not in `expected`. `drafts` has
+    those of them that can make an answer wait."""
 
     expected: dict[str, Expected]
     after: list[str]
     length: int
+    uncounted: list[str] = []
+    drafts: dict[str, Expected] = {}

@@ -7,6 +7,7 @@ from functools import partial
 
 from bareme.engine.feedback import wording
 from bareme.engine.sql.running import MOST_ROWS, Databases
+from bareme.model.definition import Decision
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Expected, Query, Result, Row, Tie
 from bareme.protocol.stop import Stop
@@ -34,13 +35,14 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
     queries: dict[str, Query] = {}
     with closing(Databases(exercise, "teacher")) as databases:
 
-        def query(label: str, after: list[str]) -> Query:
+        def expected(label: str, after: list[str], database: str) -> Expected:
             before = [text for earlier in after for text in reference[earlier]]
-            expected = {
-                name: _expected(partial(_run, exercise, databases, name, before), reference[label])
-                for name in exercise.definition.database
-            }
-            return Query(expected, after, len(reference[label]))
+            return _expected(partial(_run, exercise, databases, database, before), reference[label])
+
+        def query(label: str, after: list[str]) -> Query:
+            own = [name for name, decision in _decisions(exercise, label).items() if not decision]
+            results = {name: expected(label, after, name) for name in own}
+            return Query(results, after, len(reference[label]))
 
         changing: list[str] = []
         for label in filter(None, reference):
@@ -49,7 +51,34 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
                 queries[label] = max(alone, query(label, list(changing)), key=_usefulness)
             if any(expected.result.changes for expected in queries[label].expected.values()):
                 changing.append(label)
+        # Guessed databases come last, so that they have no say in what a query runs after.
+        for label, found in queries.items():
+            _add_guesses(found, _decisions(exercise, label), partial(expected, label, found.after))
     return queries
+
+
+def check_id(question: str, database: str) -> str:
+    return f"{question}::{database}"
+
+
+def _decisions(exercise: Exercise, label: str) -> dict[str, Decision | None]:
+    """By database. The first is the students' own, and so never a guess."""
+    public, *hidden = exercise.definition.database
+    id = next((id for id, spec in exercise.questions.items() if spec.query == label), "")
+    decisions = {name: exercise.settings_of(check_id(id, name)).decision for name in hidden}
+    return {public: None, **decisions}
+
+
+def _add_guesses(
+    query: Query, decisions: dict[str, Decision | None], expected_on: Callable[[str], Expected]
+) -> None:
+    for name, decision in decisions.items():
+        if decision == "fair":
+            query.expected[name] = expected_on(name)
+        elif decision:
+            query.uncounted.append(name)
+        if decision == "waiting" and not (expected := expected_on(name)).result.error:
+            query.drafts[name] = expected
 
 
 def fault_of(query: Query) -> str:
@@ -66,7 +95,7 @@ def tells_nothing(query: Query) -> bool:
 def public_query(exercise: Exercise, query: Query) -> Query:
     """For a kit, which only has the first database."""
     public = exercise.definition.database[0]
-    return Query({public: query.expected[public]}, query.after, query.length)
+    return Query({public: query.expected[public]}, query.after, query.length, query.uncounted)
 
 
 def _usefulness(query: Query) -> int:

@@ -1,16 +1,18 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from bareme.engine.feedback import wording
 from bareme.engine.sql.comparing import difference, most_rows
-from bareme.engine.sql.expecting import fault_of, reference_queries, tells_nothing
+from bareme.engine.sql.expecting import check_id, fault_of, reference_queries, tells_nothing
 from bareme.engine.sql.running import Databases
 from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Query, Result
+from bareme.model.queries import Expected, Query, Result
 from bareme.model.report import Check, Feedback, Verdict
 from bareme.model.submission import SourceFile, Work
 from bareme.protocol.stop import Stop
@@ -74,6 +76,7 @@ class QueryJudge:
         endings = {
             name: self._ending(label, name, statements)
             for name in self._exercise.definition.database
+            if name not in query.uncounted
         }
         checks = [self._check(id, name, ending) for name, ending in endings.items()]
         failures = [
@@ -95,12 +98,20 @@ class QueryJudge:
                 "The expected result is empty, which proves nothing: the teacher will decide."
             )
             return Judgement(checks, message)
+        if not failures:
+            checks += self._drafts(id, label, statements)
         return Judgement(checks)
+
+    def _drafts(self, id: str, label: str, statements: list[Statement]) -> Iterator[Check]:
+        for name in self._expected[label].drafts:
+            ending = self._ending(label, name, statements)
+            if ending.verdict != "grader_fault":
+                yield replace(self._check(id, name, ending), weight=0.0, draft=True)
 
     def _check(self, id: str, database: str, ending: _Ending) -> Check:
         title = _("The result on {database}").format(database=database)
         hidden = database != self._public
-        return Check(f"{id}::{database}", title, ending.verdict, 1.0, hidden, ending.feedback)
+        return Check(check_id(id, database), title, ending.verdict, 1.0, hidden, ending.feedback)
 
     def _doubt_about_absence(self, label: str) -> str:
         has_no_numbers = self._answers.keys() == {""}
@@ -146,7 +157,8 @@ class QueryJudge:
         query = self._expected[label]
         if fault := fault_of(query):
             return _Ending("grader_fault", Feedback(fault))
-        if database not in query.expected:
+        expected = _expected_on(database, query)
+        if expected is None:
             return _Ending("skipped", Feedback(teacher_only()))
         result = self._result(label, database, statements)
         feedback = Feedback("", location=self._file.locate(statements[-1].line))
@@ -167,7 +179,7 @@ class QueryJudge:
             feedback.location = self._file.locate(_line_of(result.error, statements[result.failed]))
             is_foreign = bool(_OF_OTHER_SYSTEMS.search(result.error))
             return _Ending("exception", feedback, is_of_another_system=is_foreign)
-        if found := difference(query.expected[database], result):
+        if found := difference(expected, result):
             feedback.message, feedback.comparison = found.message, found.rows
             return _Ending("wrong_answer", feedback, found.is_debatable)
         return _Ending("pass")
@@ -178,7 +190,7 @@ class QueryJudge:
         before = [text for earlier in query.after for text in self._scene(earlier)]
         key = database, tuple(before), tuple(statements)
         if key not in self._results:
-            every = [q.expected[database] for q in self._expected.values()]
+            every = [found for q in self._expected.values() if (found := _expected_on(database, q))]
             slowest = max(expected.result.seconds for expected in every)
             seconds = max(limits.cpu_seconds, limits.slowdown * slowest)
             texts, most = [s.text for s in statements], max(map(most_rows, every))
@@ -192,6 +204,10 @@ class QueryJudge:
     def _scene(self, label: str) -> list[str]:
         """An earlier query that this one needs: the reference's, which a kit does not have."""
         return self._reference.get(label) or [s.text for s in self._written.get(label, [])]
+
+
+def _expected_on(database: str, query: Query) -> Expected | None:
+    return query.expected.get(database) or query.drafts.get(database)
 
 
 def _words(text: str) -> str:

@@ -1,9 +1,9 @@
 """The grader's end of the confined process that runs queries."""
 
-import inspect
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal
+from importlib.resources import files
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -25,10 +25,9 @@ _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is f
 
 
 @cache
-def _runner() -> SourceModule:
-    from bareme.student import queries  # only here, since a Python may come without SQLite
-
-    return teachers_module("queries.py", inspect.getsource(queries).encode()).source
+def _module(file: str) -> SourceModule:
+    """Read and not imported, since a Python may come without SQLite."""
+    return teachers_module(file, files("bareme.student").joinpath(file).read_bytes()).source
 
 
 def as_sent(database: bytes) -> bytes:
@@ -37,13 +36,17 @@ def as_sent(database: bytes) -> bytes:
 
 
 class Databases:
-    """Runs queries on an exercise's databases, each time on a fresh copy."""
+    """Runs queries on an exercise's databases, each time on a fresh copy.
 
-    def __init__(self, exercise: Exercise, owner: Literal["student", "teacher"]) -> None:
+    `helpers` are other files of `bareme.student` that the process needs."""
+
+    def __init__(
+        self, exercise: Exercise, owner: Literal["student", "teacher"], helpers: Sequence[str] = ()
+    ) -> None:
         self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
-        files = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
+        sent = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
         environment = Environment(owner).importing(["sqlite3", "json", "hashlib"])
-        self._payload = Payload((_runner(),), files)
+        self._payload = Payload(tuple(map(_module, ("queries.py", *helpers))), sent)
         self.session = Session(environment, self._limits)
         self._conversation: Conversation | None = None
 
@@ -56,18 +59,23 @@ class Databases:
         most_rows: int = MOST_ROWS,
     ) -> Result:
         """Raises Stop if the process meets a limit; the next query then gets a new one."""
+        arguments = database, list(before), list(statements), seconds, most_rows
+        return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=Result)
+
+    def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+        """The first of the `arguments` is the name of a database."""
         budget = Budget.of(replace(self._limits, cpu_seconds=2 * seconds + _SECONDS_TO_LOAD))
         if self._conversation is None or self._conversation.stop:
             self._conversation = self.session.begin(self._payload, budget)
         self._conversation.restart_clock(budget)
-        call = freeze((None, (database, list(before), list(statements), seconds, most_rows), {}))
-        answer, _is_repeatable = self._conversation.request("evaluate", "queries.run", call)
+        call = freeze((None, arguments, {}))
+        answer, _is_repeatable = self._conversation.request("evaluate", function, call)
         result, raised, *_changes = thaw(answer)
         if raised and raised[0] is MemoryError:
             raise Stop("memory")
         if raised:
-            raise Stop("fault", f"{database}: {raised[1]}")
-        return msgspec.json.decode(result, type=Result)
+            raise Stop("fault", f"{arguments[0]}: {raised[1]}")
+        return result
 
     def close(self) -> None:
         self.session.discard()
