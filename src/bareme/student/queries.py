@@ -92,7 +92,7 @@ class _Run:
             try:
                 with closing(self.connection.execute(statement)) as cursor:
                     if cursor.description:
-                        rows = [_plain(row) for row in cursor.fetchmany(self.most + 1)]
+                        rows = [plain(row) for row in cursor.fetchmany(self.most + 1)]
                         result = {"width": len(cursor.description), "rows": rows}
             except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
                 result = self._failure(error) | {"failed": rank}
@@ -143,7 +143,7 @@ def _tables(connection: sqlite3.Connection) -> dict[str, _Table]:
     tables = {}
     for (name,) in connection.execute(query, ["sqlite_*"]).fetchall():
         quoted = name.replace('"', '""')
-        rows = Counter(map(_plain, connection.execute(f'SELECT * FROM "{quoted}"')))
+        rows = Counter(map(plain, connection.execute(f'SELECT * FROM "{quoted}"')))
         tables[name.lower()] = _columns(connection, name), rows
     return tables
 
@@ -164,7 +164,7 @@ def _columns(connection: sqlite3.Connection, table: str) -> list[dict[str, Any]]
     ]
 
 
-def _plain(row: Row) -> Row:
+def plain(row: Row) -> Row:
     return tuple(map(_value, row))
 
 
