@@ -6,12 +6,23 @@ The names in `__all__`, for use in a grader's tests, are the whole public Python
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["answer", "ask_teacher", "reference", "run_script", "same_as_reference", "translate"]
+__all__ = [
+    "about",
+    "answer",
+    "any_order",
+    "ask_teacher",
+    "reference",
+    "run_script",
+    "same_as_reference",
+    "translate",
+]
 
 
 if TYPE_CHECKING:
     from bareme.authoring import (
+        about,
         answer,
+        any_order,
         ask_teacher,
         reference,
         run_script,

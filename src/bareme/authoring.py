@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 import pytest
 
 from bareme.harness import current
+from bareme.harness.tolerance import about as about
+from bareme.harness.tolerance import any_order as any_order
 from bareme.protocol import borrowing
 from bareme.protocol.messages import ScriptRun
 from bareme.protocol.stop import Stop
