@@ -72,6 +72,12 @@ def _check_known(wanted: Sequence[str], known: list[str]) -> None:
         raise UserError(message.format(id=unknown[0], known=", ".join(known)))
 
 
+def definition_file(course: Path, id: str) -> Path:
+    definitions = _definitions(course)
+    _check_known([id], list(definitions))
+    return definitions[id]
+
+
 def _definitions(course: Path) -> dict[str, Path]:
     paths = sorted(course.glob("graders/*/*"))
     return {path.parent.name: path for path in paths if path.name.lower() == DEFINITION}

@@ -32,6 +32,8 @@ Request = Literal[  # from the worker
     "evaluate",  # of the reference: a dotted path, a call
     "outcomes",  # of the reference: dotted paths, calls
     "is_as_given",  # of the reference: module, name, the code that first makes it
+    "observe",  # of the reference: a call to derive a check from. Gives an `Observation`
+    "failing",  # of the reference, or of a mutant: derived scripts. Gives the ranks that fail
     "tests",  # run the student's own tests: the function, where the tests are, the libraries
 ]
 
@@ -146,6 +148,7 @@ class Plan(NamedTuple):
     guards: bool = False  # changes to the test machinery are looked for
     draws: bool = False  # the inputs of a property that has none are drawn, and sent back
     watched: tuple[SourceLine, ...] = ()  # the lines of which we want to know whether they run
+    luck: int = 0  # to find the checks that depend on chance
     # For a closer look.
     shrinks: tuple[Key, ...] = ()  # the properties whose failure is to be made smaller
     unreadable: tuple[str, ...] = ()  # the files that the student's code may not open

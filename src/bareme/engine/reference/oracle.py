@@ -61,6 +61,10 @@ class Oracle:
         self._session.discard()
         self._conversation, self._recent, self._size = None, {}, 0
 
+    @property
+    def is_running(self) -> bool:
+        return self._conversation is not None and not self._conversation.stop
+
     def usual_answers(self) -> dict[str, str]:
         """Those that a process may hold, which is quicker than to ask for each."""
         is_small = sum(map(len, self._settled.values())) < _MEMORY // 20
@@ -97,7 +101,7 @@ class Oracle:
         if not self._payload.modules:
             raise Stop("fault", _("This needs a solution in reference/, and there is none."))
         while True:
-            if self._conversation is None or self._conversation.stop:
+            if self._conversation is None or not self.is_running:
                 self._conversation = self._session.begin(self._payload, self._budget)
             self._conversation.restart_clock(budget or self._budget)
             try:

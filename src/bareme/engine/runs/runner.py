@@ -45,6 +45,7 @@ class _Run:
     may_put_off: bool = False
     draws: bool = False
     watched: tuple[SourceLine, ...] = ()
+    luck: int = 0
     shrinks: tuple[Key, ...] = ()
 
 
@@ -97,6 +98,7 @@ class Runner:
         may_put_off: bool = False,
         draws: bool = False,
         watched: Collection[SourceLine] = (),
+        luck: int = 0,
     ) -> Record:
         patience = self._patience * (_PATIENCE_TO_TRACE if watched else 1)
         folder = folder or self.prepared.whole_folder
@@ -110,6 +112,7 @@ class Runner:
             may_put_off=may_put_off,
             draws=draws,
             watched=tuple(watched),
+            luck=luck,
         )
         return self._record(run, checks)
 
@@ -292,6 +295,7 @@ class Runner:
             guards=run.mode != "second_run" and any(c.trusted is None for c in prepared.runnable),
             draws=run.draws,
             watched=run.watched,
+            luck=run.luck,
             shrinks=run.shrinks,
             unreadable=run.folder.unreadable,
         )

@@ -85,7 +85,7 @@ class _Run:
     def __init__(self, modules: Modules, channel: Channel, plan: Plan, output_limit: int) -> None:
         self.modules, self.channel, self.plan = modules, channel, plan
         self.output_limit = output_limit
-        self.chance = Chance()
+        self.chance = Chance(self.plan.luck)
         self.code: Code = (
             RemoteCode(modules.folder, channel, plan, self.chance)
             if plan.mode == "second_run"

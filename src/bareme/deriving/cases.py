@@ -1,0 +1,253 @@
+"""The calls that are kept for one function, each with what the reference answers."""
+
+import ast
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, get_args
+
+from bareme.deriving import expecting, statement
+from bareme.deriving.calls import Built
+from bareme.deriving.dice import Kind
+from bareme.deriving.expecting import Comparison
+from bareme.deriving.probe import Script
+from bareme.deriving.samples import Samples, changeable
+from bareme.deriving.subjects import Subject
+from bareme.deriving.varying import Arguments, Variations
+from bareme.protocol.observation import Observation
+from bareme.source.mutants import mutants
+
+_DRAWS = {"usual": 240, "branches": 80}
+_DRAWS_OF_AN_EDGE, _KEPT_OF_AN_EDGE = 60, 6
+_FAILURES_TO_GIVE_UP = 40
+_MOST_MUTANTS = 60
+_LONGEST_CASE = 1500
+_SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
+_DRAWS_TO_SEE_ALL, _DRAWS_IN_A_TEST = 60, 300
+_WHAT_CHANCE_KEEPS = (
+    "len({call})",
+    "sorted({call})",
+    "{{{call} for _ in range({draws})}}",
+    "{{item for _ in range({draws}) for item in {call}}}",
+)
+
+
+class Case(NamedTuple):
+    """`text` is Python that asserts. Cases with the same `outcome` expect the same values."""
+
+    kind: Kind
+    text: str
+    outcome: str
+    steps: frozenset[tuple[int, int]] = frozenset()
+
+
+class Underivable(Exception):
+    """The text is the error that the reference ends with, if there is one."""
+
+
+class Chooser:
+    """`words` are the statement's about the subject, and `tests` is the teacher's code for it."""
+
+    def __init__(self, subject: Subject, samples: Samples, words: str, tests: str) -> None:
+        self._subject, self._samples, self._probe = subject, samples, samples.probe
+        self._words, self._tests = words, tests
+        self._examples = samples.of(subject)
+        if not self._examples:
+            raise Underivable(samples.errors.get(subject.name, ""))
+        self._tried = {self._text(arguments) for arguments in samples.given(subject)}
+        self.depends_on_chance = False
+
+    def choose(self, count: int) -> list[Case]:
+        """That many usual cases, a few of each other kind, and those that a mutant calls for."""
+        kinds = [kind for kind in get_args(Kind) if self._is_open(kind)]
+        runs = [(kind, *run) for kind in kinds for run in self._runs(kind)]
+        seen = [observation for _kind, _arguments, observation in runs]
+        seen += (self._samples.observe(self._subject, each) for each in self._examples)
+        comparison, watched = self._comparison(seen, [arguments for _, arguments, _ in runs])
+        cases = [self._case(*run, comparison, watched) for run in runs]
+        uses_chance = any(observation.uses_chance for observation in seen)
+        candidates = [case for case in cases if 0 < len(case.text) <= _LONGEST_CASE]
+        steady = self._steady(candidates, _SEEDS_FOR_CHANCE if uses_chance else 2)
+        if uses_chance and len(steady) < len(candidates):
+            self.depends_on_chance = True
+            return self._despite_chance(
+                [arguments for kind, arguments, _ in runs if kind == "usual"]
+            )
+        if len(steady) < len(candidates) / 2:  # it remembers its earlier calls, or reads a clock
+            return []
+        steady.sort(key=lambda case: (len(case.text), case.text))
+        kept = _varied([case for case in steady if case.kind == "usual"], count)
+        for kind in kinds[1:]:
+            own = [case for case in steady if case.kind == kind]
+            kept += (
+                _reaching_further(own, kept)
+                if kind == "branches"
+                else _varied(own, _KEPT_OF_AN_EDGE)
+            )
+        kept += self._for_mutants(
+            kept, [c for c in steady if c.kind != "branches" and c not in kept]
+        )
+        return [case for case in steady if case in kept]
+
+    def _text(self, arguments: Arguments) -> str:
+        return self._samples.script(self._subject, arguments, ()).text
+
+    def _is_open(self, kind: Kind) -> bool:
+        names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
+        if statement.rules_out(f"{self._words}\n{names}", kind):
+            return False
+        return kind != "unordered" or not self._counts_on_order()
+
+    def _counts_on_order(self) -> bool:
+        """Several examples are in order, and the answer is not the same without it."""
+
+        def turned(value: object) -> object:
+            return value[::-1] if isinstance(value, list | tuple) and len(value) > 2 else value
+
+        pairs = [(each, tuple(map(turned, each))) for each in self._examples]
+        observe = self._samples.observe
+        results = [[observe(self._subject, a).result for a in p] for p in pairs if p[0] != p[1]]
+        return len(results) > 1 and any(before != after for before, after in results)
+
+    def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
+        """New calls that the reference answers."""
+        failures = 0
+        for arguments in self._drawn(kind):
+            if (text := self._text(arguments)) not in self._tried:
+                self._tried.add(text)
+                seen = self._samples.observe(self._subject, arguments)
+                failures = failures + 1 if seen.error else 0
+                if failures > _FAILURES_TO_GIVE_UP:
+                    return
+                if not seen.error:
+                    yield arguments, seen
+
+    def _drawn(self, kind: Kind) -> Iterator[Arguments]:
+        subject, by_length = self._subject, dict[int, list[Arguments]]()
+        for arguments in self._examples:
+            by_length.setdefault(len(arguments), []).append(arguments)
+        bounds = [subject.bounds(parameter.arg) for parameter in subject.parameters]
+        if kind == "usual":
+            yield from self._examples  # when they were guessed
+        for length, rows in by_length.items():
+            # An optional argument that never changes is where a recursion starts.
+            optional = range(subject.required, min(length, len(subject.parameters)))
+            fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
+            variations = Variations(rows, subject.constants, self._samples.actions, bounds, fixed)
+            yield from variations.draw(kind, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length))
+
+    def _comparison(
+        self, seen: Sequence[Observation], calls: Sequence[Arguments]
+    ) -> tuple[Comparison, set[int]]:
+        """With the ranks of the arguments to look at afterwards. A function that has a result may
+        do as it likes with its arguments and with the screen, unless the examples look at those."""
+        name, tests = self._subject.node.name, self._tests
+        gives = not all(each.gives_none for each in seen)
+        prints = any(each.printed for each in seen)
+        changed: set[int] = set()
+        for arguments, observation in zip([*calls, *self._examples], seen, strict=True):
+            variables = zip(changeable(arguments), observation.after, strict=False)
+            changed |= {rank for rank, variable in variables if variable in observation.changed}
+        if expecting.looks_at_arguments(tests, name):
+            watched = {rank for arguments in self._examples for rank in changeable(arguments)}
+        else:
+            own_object = {0} if self._subject.has_receiver else set()
+            watched = changed & own_object if gives else changed
+        reads_the_screen = bool(re.search(r"capsys|stdout", tests))
+        is_free = statement.order_of_result(self._words) == "free"
+        return Comparison(
+            result=gives,
+            printed=prints and (reads_the_screen or not (gives or watched)),
+            any_order=is_free or expecting.ignores_order(tests, name),
+            within=expecting.margin_in(tests),
+        ), watched
+
+    def _case(
+        self,
+        kind: Kind,
+        arguments: Arguments,
+        seen: Observation,
+        comparison: Comparison,
+        watched: set[int],
+    ) -> Case:
+        """With no text if it cannot be written."""
+        script = self._samples.script(
+            self._subject, arguments, sorted(watched & set(changeable(arguments)))
+        )
+        if script.watched:  # its variables are not those that were observed
+            seen = self._probe.observe(script)
+        lines = [] if seen.error else expecting.lines_for(script, seen, comparison)
+        if kind == "usual" and seen.gives_none and comparison.result and _is_bare(arguments):
+            kind = "empty"  # such as taking from an empty stack, on which statements are often mute
+        outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
+        return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps))
+
+    def _steady(self, cases: list[Case], seeds: int) -> list[Case]:
+        """Those that the reference passes each time, whatever ran before."""
+        texts = [case.text for case in cases]
+        failed = set().union(*(self._probe.failing(texts, seed) for seed in range(1, seeds + 1)))
+        return [case for rank, case in enumerate(cases) if rank not in failed]
+
+    def _despite_chance(self, calls: list[Arguments]) -> list[Case]:
+        """What every draw has in common."""
+        scripts = sorted((self._samples.script(self._subject, each, ()) for each in calls), key=str)
+        cases = []
+        for script in [script for script in scripts if not script.set_up][:_CALLS_BY_CHANCE]:
+            for pattern in _WHAT_CHANCE_KEEPS:
+                view = Script((), pattern.format(call=script.call, draws=_DRAWS_TO_SEE_ALL))
+                seen = self._probe.observe(view)
+                if lines := expecting.lines_for(view, seen, Comparison()):
+                    cases.append(Case("usual", lines[0], repr(seen.result)))
+        # With more draws, a right answer never misses a value that the reference always met.
+        more = f"range({_DRAWS_TO_SEE_ALL})", f"range({_DRAWS_IN_A_TEST})"
+        return [
+            c._replace(text=c.text.replace(*more)) for c in self._steady(cases, _SEEDS_FOR_CHANCE)
+        ]
+
+    def _for_mutants(self, kept: list[Case], others: list[Case]) -> list[Case]:
+        """The smallest of the `others` that catch what those already `kept` do not."""
+        subject, added = self._subject, list[Case]()
+        functions = [node for node in subject.code if isinstance(node, ast.FunctionDef)]
+        others = sorted(others, key=lambda case: case.kind != "usual")
+        for mutant in itertools.islice(mutants(subject.module.text, functions), _MOST_MUTANTS):
+            known = [*kept, *added]
+            rank = self._probe.first_to_catch(mutant, [c.text for c in (*known, *others)])
+            if rank is not None and rank >= len(known):
+                added.append(others.pop(rank - len(known)))
+        self._probe.start_afresh()
+        return added
+
+
+def _is_bare(arguments: Arguments) -> bool:
+    return len(arguments) == 1 and isinstance(arguments[0], Built)
+
+
+def _varied(cases: list[Case], count: int) -> list[Case]:
+    """`cases` go from the smallest. Each step of the reference is kept, then as many of each
+    outcome as of the others: half of them small, and the others of every size."""
+    kept: list[Case] = []
+    for case in cases:
+        if not case.steps <= _steps(kept):
+            kept.append(case)
+    stride = max(len(cases) // count, 1)
+    mixed = itertools.chain.from_iterable(zip(cases, cases[::-stride] + cases, strict=False))
+    turns, order = Counter[str](), dict[Case, int]()
+    for case in dict.fromkeys(mixed):
+        turns[case.outcome] += 1
+        order[case] = turns[case.outcome]
+    ranked = (case for case in sorted(order, key=order.__getitem__) if case not in kept)
+    return kept + list(itertools.islice(ranked, max(count - len(kept), 0)))
+
+
+def _steps(cases: Iterable[Case]) -> frozenset[tuple[int, int]]:
+    return frozenset[tuple[int, int]]().union(*(case.steps for case in cases))
+
+
+def _reaching_further(cases: list[Case], kept: list[Case]) -> list[Case]:
+    further: list[Case] = []
+    for case in cases:
+        reached = {line for _earlier, line in _steps([*kept, *further])}
+        if not {line for _earlier, line in case.steps} <= reached:
+            further.append(case)
+    return further

@@ -1,0 +1,179 @@
+"""All that is derived for one question. It runs in a worker."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from bareme.deriving import statement, writing
+from bareme.deriving.calls import Call, calls_in
+from bareme.deriving.cases import Case, Chooser, Underivable
+from bareme.deriving.expecting import as_session
+from bareme.deriving.samples import Samples
+from bareme.deriving.subjects import Subject, subjects_of, words_about
+from bareme.engine.prepared import PreparedExercise
+from bareme.engine.transcripts import transcripts
+from bareme.model.definition import CheckSpec
+from bareme.model.paths import is_derived, module_name
+from bareme.protocol.observation import TOO_LONG
+from bareme.source.constructs.meanings import TooIntricate
+from bareme.source.constructs.uses import AnswerCode
+from bareme.source.reachability import bound_names
+from bareme.support.i18n import N_, _
+
+_CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
+_EXAMPLES = 3
+_NETWORK = re.compile(r"(?i)socket|url|http|connection|gaierror|network|resolution")
+
+
+class Derived(Struct):
+    """`tests` is the text of a test file, and `tables` are for exercise.toml. `examples` are
+    offered for the statement, by function. `remarks` say what could not be derived."""
+
+    tests: str = ""
+    tables: dict[str, CheckSpec] = {}
+    calls: int = 0
+    examples: dict[str, list[str]] = {}
+    remarks: list[str] = []
+
+
+class Deriver:
+    """For one exercise, as its teacher wrote it."""
+
+    def __init__(self, prepared: PreparedExercise) -> None:
+        self._prepared, self._exercise = prepared, prepared.exercise
+        own = [check for check in prepared.checks if not is_derived(check.file)]
+        texts = transcripts(prepared)
+        self._calls: dict[str, list[Call]] = {}
+        for check in own:
+            self._calls.setdefault(check.question, []).extend(calls_in(texts.get(check.id, "")))
+        every = [call for calls in self._calls.values() for call in calls]
+        modules = prepared.reference.modules
+        self._samples = lru_cache(lambda file: Samples(prepared, modules[file], every))
+
+    def subjects(self, question: str) -> list[Subject]:
+        called = {call.name for call in self._calls.get(question, ())}
+        return subjects_of(self._prepared, question, called)
+
+    def checks(self, question: str) -> Derived:
+        subjects, derived = self.subjects(question), Derived()
+        counted = [check for check in self._prepared.checks_of(question) if not check.fault]
+        files = dict.fromkeys(check.file for check in counted)
+        tests = "\n".join(self._exercise.grader_sources[file] for file in files)
+        count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
+        cases: dict[str, list[Case]] = {}
+        for subject in subjects:
+            words = words_about(self._prepared, subject)
+            try:
+                chooser = Chooser(subject, self._samples(subject.module.name), words, tests)
+                found = chooser.choose(count)
+            except Underivable as error:
+                derived.remarks.append(_why_not(subject, str(error)))
+                continue
+            if found:
+                cases[subject.name] = found
+            derived.remarks += _remarks(subject, chooser, found)
+        if not any(case.kind == "usual" for found in cases.values() for case in found):
+            return derived
+        offered = {} if counted else _offered(cases)
+        made = writing.tests_for(cases, [case for some in offered.values() for case in some])
+        visible = sum(check.weight for check in counted if not check.hidden)
+        derived.tests = writing.test_file(made, self._homes(subjects))
+        derived.tables = dict(writing.tables(question, made, visible))
+        derived.calls = sum(len(test.cases) for test in made)
+        derived.examples = {
+            name: [as_session(case.text) for case in some] for name, some in offered.items()
+        }
+        return derived
+
+    def rules(self, question: str) -> dict[str, CheckSpec]:
+        """Those of the statement that the question lacks, and that the reference keeps."""
+        spec, subjects = self._exercise.questions[question], self.subjects(question)
+        trees = {name: module.tree for name, module in self._prepared.reference.modules.items()}
+        words = "\n\n".join(words_about(self._prepared, subject) for subject in subjects)
+        tables = {}
+        for rule in statement.rules_in(words):
+            try:
+                code = AnswerCode(trees, spec.defines)
+                forbid = [n for n in rule.forbid if not code.first_use(n) and n not in spec.forbid]
+                require = [n for n in rule.require if code.first_use(n) and n not in spec.require]
+            except TooIntricate:
+                continue
+            for name in forbid:
+                title = writing.in_both_languages(N_("Does not use `{name}`"), name=name)
+                table = CheckSpec(title, question=question, forbid=[name], draft=True)
+                tables[f"{question}_without_{name}"] = table
+            for name in require:
+                title = writing.in_both_languages(N_("Uses `{name}`"), name=name)
+                table = CheckSpec(title, question=question, require=[name], draft=True)
+                tables[f"{question}_with_{name}"] = table
+        return tables
+
+    def _homes(self, subjects: Sequence[Subject]) -> dict[str, str]:
+        """Each module under the name that the teacher's tests know it by."""
+        tests = "\n".join(self._exercise.grader_sources.values())
+        homes: dict[str, str] = {}
+        for module in dict.fromkeys(subject.module for subject in subjects):
+            whole = module_name(module.name)
+            last = whole.rpartition(".")[2]
+            name = last if re.search(rf"(?m)^\s*(from|import) {last}\b", tests) else whole
+            definitions = (
+                n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)
+            )
+            homes |= {bound: name for node in definitions for bound in bound_names(node)}
+        return homes
+
+
+def _offered(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
+    """A few with different outcomes, and not the smallest, which show little."""
+    offered = {}
+    for subject, every in cases.items():
+        usual = [case for case in every if case.kind == "usual"]
+        middling = usual[len(usual) // 3 :] + usual[: len(usual) // 3]
+        distinct = list({case.outcome: case for case in reversed(middling)}.values())
+        count = min(_EXAMPLES if len(cases) == 1 else 1, max(len(usual) // 2, 1))
+        offered[subject] = sorted(distinct, key=middling.index)[:count]
+    return offered
+
+
+def _remarks(subject: Subject, chooser: Chooser, found: list[Case]) -> Iterator[str]:
+    if chooser.depends_on_chance and found:
+        message = _("{name} depends on chance: only what every draw has in common is checked.")
+    elif chooser.depends_on_chance:
+        message = _("{name} depends on chance, so nothing is derived. Add a test of what holds.")
+    elif len(found) > 1 and len({case.outcome for case in found}) == 1 and not subject.owner:
+        message = _(
+            "Every call that was tried on {name} gives the same answer. Add a hidden example "
+            "that gives another."
+        )
+    elif not (found or subject.owner):
+        message = _(
+            "Nothing is derived for {name}: no other call gives a result that can be compared. "
+            "Add an assert that says what to look at."
+        )
+    else:
+        return
+    yield message.format(name=subject.name)
+
+
+def _why_not(subject: Subject, error: str) -> str:
+    if error in (TOO_LONG, "cpu", "wait", "sleep"):
+        message = _(
+            "Nothing is derived for {name}: it is slow, or never ends. If it is right, add an "
+            "example that it answers quickly."
+        )
+    elif error == "input":
+        message = _("Nothing is derived for {name}: it reads the keyboard. Add a test of your own.")
+    elif _NETWORK.search(error):
+        message = _(
+            "Nothing is derived for {name}: it needs the network, which graded code never has. "
+            "Put its data in a file beside it."
+        )
+    else:
+        message = _(
+            "Nothing is derived for {name}: no call that was tried runs ({error}). Add one "
+            "example of a call, or type hints."
+        )
+    return message.format(name=subject.name, error=error or "∅")
