@@ -8,8 +8,9 @@ from textwrap import dedent
 import msgspec
 import pytest
 
+from bareme.course.definition_writer import as_toml
 from bareme.importers import correction
-from bareme.importers.draft import Unusable, as_toml, id_from
+from bareme.importers.draft import Unusable, id_from
 from bareme.model.definition import Definition
 from bareme.source.notebooks import read_cells
 
@@ -18,7 +19,7 @@ from bareme.source.notebooks import read_cells
 def read(tmp_path):
     def read(text, name="lab.py"):
         (tmp_path / name).write_text(dedent(text), encoding="utf-8")
-        return correction.read(tmp_path / name, ())
+        return correction.read(tmp_path / name, {})
 
     return read
 
@@ -252,7 +253,7 @@ def test_an_id_comes_from_the_name_of_the_file(name, id):
 def test_a_correction_in_latin_1_gives_files_that_python_reads_alike(tmp_path):
     code = '# coding: latin-1\ndef f():\n    """Élève"""\n    return 1\nassert f() == 1\n'
     (tmp_path / "lab.py").write_bytes(code.encode("latin-1"))
-    correction.read(tmp_path / "lab.py", ()).write(tmp_path)
+    correction.read(tmp_path / "lab.py", {}).write(tmp_path)
     for folder in ("reference", "student_template"):
         assert "Élève" in decode_source((tmp_path / folder / "lab/lab.py").read_bytes())
 

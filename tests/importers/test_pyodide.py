@@ -38,7 +38,7 @@ The remarks come after.
 
 def test_the_sections_go_where_they_belong(tmp_path):
     write(tmp_path, {"roman/exo.py": EXERCISE, "roman/index.md": PAGE})
-    draft = pyodide.read(tmp_path / "roman/exo.py", ())
+    draft = pyodide.read(tmp_path / "roman/exo.py", {})
     template, tests = draft.template["roman.py"].decode(), draft.grader["test_value.py"].decode()
     assert template.startswith('from roman_env import Stack\n\nROMAN = {"I": 1, "X": 10}\n')
     assert "if word ... 1:" in template

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from bareme.commands import verify
+from bareme.commands.progress import ProgressLines
 from bareme.course.loading import nearest_course
 from bareme.importers.importing import Imported, Skipped, import_sources
 from bareme.model.display import show_number
@@ -14,11 +15,13 @@ from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
 
 
-def run(sources: Sequence[Path], given: Path | None, force: bool) -> int:
+def run(sources: Sequence[Path], given: Path | None, force: bool, starter: Path | None) -> int:
     """1 when something was left out or is unsound, although some exercise was made."""
     course = given or nearest_course() or Path.cwd()
     made, needs_attention = [], False
-    for outcome in import_sources(sources, course, overwrite=force):
+    for outcome in import_sources(
+        sources, course, overwrite=force, starter=starter, progress=ProgressLines()
+    ):
         if isinstance(outcome, Imported):
             _describe(outcome)
             made.append(outcome.id)

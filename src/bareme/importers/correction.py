@@ -1,50 +1,68 @@
-"""A plain correction: one file or notebook with the solution and its examples."""
+"""A plain correction: one file, notebook or page with the solution, and any examples of it."""
 
 import ast
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from bareme.course.names import module_for
+from bareme.deriving.statement import order_of_result
+from bareme.deriving.subjects import passage_about
 from bareme.importers import markers, neighbours, statements, templates
-from bareme.importers.draft import Draft, id_from
+from bareme.importers.asked import Asked
+from bareme.importers.documents import Document, read_document
+from bareme.importers.draft import Draft, Rewritten, id_from
 from bareme.importers.parts import Parts, touched_by
-from bareme.importers.questions import Questions, stated_points
+from bareme.importers.printed_verdicts import able_to_fail
+from bareme.importers.questions import Questions
+from bareme.importers.starter import Starter
+from bareme.importers.trials import with_trials
 from bareme.model.definition import Definition
 from bareme.source.examples.doctests import Doctests, docstrings, preamble
-from bareme.source.examples.naming import names_used
 from bareme.source.examples.solution import Solution
+from bareme.source.examples.steps import script_of
 from bareme.source.notebook_writing import as_notebook
-from bareme.source.notebooks import Cell, as_script, read_cells
+from bareme.source.notebooks import Cell, as_script
 from bareme.source.reachability import global_names
-from bareme.source.syntax import Function
+from bareme.source.syntax import Function, definition_in
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 
-def read(source: Path, left_out: Collection[str]) -> Draft:
-    text, cells = decode(source.read_bytes())[0], []
-    if source.suffix.lower() == ".ipynb":
-        cells = [_without_written_solutions(cell) for cell in read_cells(text)]
-        text = as_script(cells).text
-    prose = "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
-    correction = _Correction(text, prose)
+def read(source: Path, rewritten: Rewritten, given: Path | None = None) -> Draft:
+    """`given` is the file that students started from."""
+    document = read_document(source)
+    starter = Starter.at(given) if given else None
+    if document.skeleton and not starter:
+        starter = Starter(Document(document.skeleton, document.prose), source)
+    correction = _Correction(document, starter)
     id = id_from(source.stem) or correction.suggested_id()
-    file = module_for(id) + (".ipynb" if cells else ".py")
-    draft = correction.draft(id, file, left_out)
-    if cells:
-        draft.template[file] = as_notebook(_template_cells(correction, cells), source.read_bytes())
+    handed_out = starter.document if starter else document
+    file = module_for(id) + (".ipynb" if handed_out.cells else ".py")
+    draft = correction.draft(id, file, rewritten)
+    if starter:
+        _add_starter(draft, starter, correction)
+    elif document.cells:
+        cells = _template_cells(correction, document.cells)
+        draft.template[file] = as_notebook(cells, source.read_bytes())
     else:
-        template = correction.template(range(text.count("\n") + 2))
+        template = correction.template(range(correction.text.count("\n") + 2))
         docstring = ast.get_docstring(correction.parts.tree) or ""
         draft.template[file] = statements.retitled(template, docstring).encode()
-    add_neighbours(draft, source, text, prose)
+    add_neighbours(draft, source, correction.text, document.prose)
     return draft
 
 
-def _without_written_solutions(cell: Cell) -> Cell:
-    if cell.kind == "code":
-        return cell
-    return cell._replace(source=markers.without_solutions(cell.source, "…"))
+def _add_starter(draft: Draft, starter: Starter, correction: "_Correction") -> None:
+    """It is the template as it is, so that an answer which was left as given is seen to be."""
+    (file,), document = draft.definition.files, starter.document
+    if document.cells:
+        draft.template[file] = as_notebook(document.cells, starter.path.read_bytes())
+    else:
+        draft.template[file] = starter.template(correction.stubs_for(starter, draft)).encode()
+    add_neighbours(draft, starter.path, starter.compiling + "\n" + correction.text, document.prose)
+    draft.has_starter = True
+    draft.used.add(starter.path)
+    message = _("The template of {name} comes from {file}.")
+    draft.guesses.insert(0, message.format(name=file, file=starter.path.name))
 
 
 def _template_cells(correction: "_Correction", cells: list[Cell]) -> Iterator[Cell]:
@@ -74,94 +92,90 @@ def add_neighbours(draft: Draft, source: Path, code: str, prose: str) -> None:
 
 
 class _Correction:
-    """Without markers, students write every definition but a class that only holds data and a
-    function that only judges results. They also work out the variables that are tested directly."""
-
-    def __init__(self, text: str, prose: str) -> None:
-        self.text, self.prose = text, prose
-        self.parts = Parts(text)
+    def __init__(self, document: Document, starter: Starter | None) -> None:
+        self._starter, self._sessions = starter, document.sessions
+        text = able_to_fail(document.code, is_all_tests=False)
+        self.text = starter.completed(text) if starter else text
+        # What students read is theirs: the correction's own prose may explain the solution.
+        self.prose = starter.document.prose if starter else document.prose
         self.unreadable: list[str] = []
-        self.judges: list[str] = []
-        if self.parts.marked:
-            self.answers = [name for node in self.parts.marked for name in sorted(touched_by(node))]
-            self.answers = list(dict.fromkeys(self.answers))
-            return
-        definitions = self.parts.definitions
-        self.answers = [
-            name for name, node in definitions.items() if not templates.only_holds_data(node)
-        ]
-        first = self._questions("module")
-        directly = {name for e in first.idle for name in names_used(e, first.solution)}
-        results = self._results(first)
-        self.judges = first.judges()
-        self.parts = Parts(text, results, self.judges)
-        # A class with no method, such as a dataclass, leaves nothing to write.
-        to_write = {name for name in directly & definitions.keys() if _has_code(definitions[name])}
-        asked = {*self.answers, *to_write}
-        self.answers = [name for name in self.parts.definitions if name in asked] + results
+        self._asked = Asked(self.text, starter, lambda *given: self._questions("module", *given))
+        self.parts, self.answers = self._asked.parts, self._asked.answers
 
     def suggested_id(self) -> str:
         """For a file that is only called `correction.py`."""
-        names = [*self._questions("module").examples, "exercise"]
-        return id_from(statements.title_in(self._introduction(), "")) or id_from(names[0]) or "ex"
+        questions = self._questions("module", self.parts, self.answers)
+        name = [*questions.examples, *self.answers, "exercise"][0].partition(".")[0]
+        return id_from(statements.title_in(self._introduction(), "")) or id_from(name) or "ex"
 
-    def draft(self, id: str, file: str, left_out: Collection[str]) -> Draft:
+    def draft(self, id: str, file: str, rewritten: Rewritten) -> Draft:
         """All but the template. `file` is what students hand in."""
         module, title = module_for(id), statements.title_in(self._introduction(), id)
-        questions = self._questions(module)
+        questions = self._questions(module, self.parts, self.answers)
+        questions.rewrite(rewritten)
         draft = Draft(id, Definition(title, [file]))
-        questions.add_to(draft, left_out, self._points())
+        in_any_order = [name for name in self.answers if self._is_in_any_order(name)]
+        points, untested = self._asked.points(self.answers), self._asked.without_examples(questions)
+        questions.add_to(draft, points, untested, in_any_order)
         draft.definition.given = [f"{module}.{name}" for name in self._given(questions)] or None
         draft.reference[f"{module}.py"] = self._reference().encode()
-        sections = [
-            statements.section(node, self.text, questions.examples.get(name, []))
-            for name, node in self.parts.definitions.items()
-            if name in self.answers and (not self.prose or ast.get_docstring(node))
-        ]
+        sections = list(self._sections(questions))
         statement = statements.statement(title, file, self._introduction(), sections)
         draft.grader[statements.STATEMENT] = statement
-        draft.guesses += self._guesses(questions)
+        draft.guesses += self._guesses(questions, in_any_order)
         message = _("This example is not Python, and is left out: {example}")
         draft.warnings += [message.format(example=example) for example in self.unreadable]
         return draft
 
     def _introduction(self) -> str:
-        return self.prose or ast.get_docstring(self.parts.tree) or ""
+        tree = self._starter.tree if self._starter else self.parts.tree
+        return self.prose or ast.get_docstring(tree) or ""
 
-    def _questions(self, module: str) -> Questions:
-        modules = {module: ast.Module(self.parts.module, [])}
-        reader = Doctests(Solution(modules), exact=False)
-        doctests = [
-            step
-            for owner, docstring in docstrings(self.parts.tree)
-            for step in reader.steps(docstring, owner or module)
-        ]
-        steps = [*preamble(), *self.parts.script(doctests)]
-        self.unreadable = reader.unreadable
-        return Questions(module, modules, steps, self.answers)
+    def _as_students_see(self, name: str) -> tuple[Function | ast.ClassDef | None, str]:
+        """A definition, and the text of its file."""
+        tree, text = self.parts.tree, self.text
+        if self._starter and self._starter.defines(name):
+            tree, text = self._starter.tree, self._starter.compiling
+        node = definition_in(tree, name)
+        return node if isinstance(node, Function | ast.ClassDef) else None, text
 
-    def _results(self, questions: Questions) -> list[str]:
-        """The variables that are checked with no function in between. A list or a dictionary that
-        is written out is only data."""
-        checked = set().union(*(example.check.reads for example in questions.idle))
-        checked -= set().union(*map(global_names, self.parts.definitions.values()))
-        results = []
-        for node in self.parts.tree.body:
-            value = getattr(node, "value", None)
-            is_table = value and templates.is_data(value) and not isinstance(value, ast.Constant)
-            uses_definitions = global_names(node) & self.parts.definitions.keys()
-            computes = isinstance(node, ast.Assign | ast.AnnAssign | ast.For | ast.While | ast.With)
-            if computes and not is_table and not uses_definitions:
-                results += sorted(touched_by(node) & checked)
-        return list(dict.fromkeys(results))
+    def _sections(self, questions: Questions) -> Iterator[str]:
+        for name in self.answers:
+            node, text = self._as_students_see(name)
+            if node and (not self.prose or (ast.get_docstring(node) and not self._starter)):
+                yield statements.section(node, text, questions.examples.get(name, []))
 
-    def _points(self) -> dict[str, float]:
-        points = {}
+    def _is_in_any_order(self, name: str) -> bool:
+        """Where that is doubtful, derived checks keep to the order, and the teacher is asked."""
+        node, text = self._as_students_see(name)
+        if node is None:
+            return False
+        passage = passage_about(self._introduction(), node.name, self.parts.definitions)
+        words = [*templates.comment_above(node, text), ast.get_docstring(node) or "", passage]
+        return order_of_result("\n".join(words)) != "fixed"
+
+    def _questions(self, module: str, parts: Parts, answers: list[str]) -> Questions:
+        modules = {module: ast.Module(parts.module, [])}
+        solution = Solution(modules)
+        reader, starter = Doctests(solution, exact=False), self._starter
+        sessions = [*docstrings(parts.tree), *(("", text) for text in self._sessions)]
+        doctests = [s for owner, text in sessions for s in reader.steps(text, owner or module)]
+        steps = parts.script(doctests)
+        if starter:
+            given = (step for text in starter.sessions for step in reader.steps(text, module))
+            steps += script_of(starter.compiling, starter.trying_out(parts.tree), (), given)
+        self.unreadable = list(dict.fromkeys(reader.unreadable))
+        return Questions(module, modules, [*preamble(), *with_trials(steps, solution)], answers)
+
+    def stubs_for(self, starter: Starter, draft: Draft) -> Iterator[str]:
+        """For the questions that it has no skeleton of."""
+        questions = (
+            question for question in draft.definition.questions.values() if not question.draft
+        )
+        asked = {path.partition(".")[2] for question in questions for path in question.defines}
         for name, node in self.parts.definitions.items():
-            words = [*templates.comment_above(node, self.text), ast.get_docstring(node) or ""]
-            if (stated := stated_points("\n".join(words))) is not None:
-                points[name] = stated
-        return points
+            if name in asked and not starter.defines(name):
+                yield templates.stub(node, self.text)
 
     def _given(self, questions: Questions) -> list[str]:
         """The data that the solution relies on, and the definitions that are no answer."""
@@ -174,10 +188,17 @@ class _Correction:
             for name in sorted(touched_by(node))
         ]
         names = dict.fromkeys([*data, *self.parts.definitions])
-        return [name for name in names if name not in self.answers]
+        if self._starter:
+            return [name for name in names if self._starter.provides(name, self.parts.tree)]
+        return [name for name in names if name not in self._written]
+
+    @property
+    def _written(self) -> set[str]:
+        """The top-level names that are answers, or that hold some."""
+        return {name.partition(".")[0] for name in self.answers}
 
     def _uses_an_answer(self, node: ast.stmt, solution: Solution) -> bool:
-        return not (global_names(node) | solution.globals_read(node)).isdisjoint(self.answers)
+        return not (global_names(node) | solution.globals_read(node)).isdisjoint(self._written)
 
     def _worked_out(self) -> list[ast.stmt]:
         """The statements that compute the results. What they start from is given."""
@@ -211,7 +232,7 @@ class _Correction:
         rewritten: dict[ast.stmt, str] = {
             node: templates.stub(node, self.text)
             for name, node in self.parts.definitions.items()
-            if name in self.answers
+            if name in self._written
         }
         waiting, dropped = set(self.parts.results), set()
         for node in self._worked_out():
@@ -223,23 +244,25 @@ class _Correction:
         body = [node for node in self.parts.module if node not in dropped and node.lineno in lines]
         return templates.excerpt(self.text, body, rewritten)
 
-    def _guesses(self, questions: Questions) -> list[str]:
+    def _guesses(self, questions: Questions, in_any_order: list[str]) -> list[str]:
         guesses = []
         definitions = self.parts.definitions
         tested = {*questions.examples, *questions.used_by_examples(questions.examples)}
         if untested := [name for name in self.answers if name in definitions.keys() - tested]:
-            message = _("No example tests {names}: in the template, but worth no point.")
+            if self._starter:
+                message = _("Your own helpers, which are worth no point: {names}.")
+            else:
+                message = _("No example tests {names}: in the template, but worth no point.")
             guesses.append(message.format(names=", ".join(untested)))
-        if given := [name for name in definitions if name not in self.answers]:
+        if given := [name for name in definitions if name not in self._written]:
             guesses.append(_("Given to students: {names}.").format(names=", ".join(given)))
-        if judges := [*self.parts.helpers, *self.judges]:
+        if judges := [*self.parts.helpers, *self._asked.judges]:
             message = _("Part of the tests, since it only judges other results: {names}.")
             guesses.append(message.format(names=", ".join(judges)))
+        if in_any_order:
+            message = _("The statement allows any order in the result of: {names}.")
+            guesses.append(message.format(names=", ".join(in_any_order)))
         return guesses
-
-
-def _has_code(definition: ast.stmt) -> bool:
-    return any(isinstance(node, Function) for node in ast.walk(definition))
 
 
 def _is_input(node: ast.stmt) -> bool:

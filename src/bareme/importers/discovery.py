@@ -1,13 +1,16 @@
 """What kind of source a file or a folder is."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from bareme.course.loading import is_course
 from bareme.course.names import FOLDERS
 from bareme.importers import correction, gradescope, layout, nbgrader, otter, project, pyodide, sql
-from bareme.importers.draft import Draft, Unusable
+from bareme.importers.documents import SUFFIXES, has_a_solution
+from bareme.importers.draft import Draft, Rewritten, Unusable
+from bareme.importers.pairs import chosen_starter, obvious_starter
 from bareme.source.notebooks import read_cells
 from bareme.support.i18n import _
 from bareme.support.text import decode
@@ -15,25 +18,45 @@ from bareme.support.text import decode
 _ONLY_IN_A_PROJECT = ("run_autograder", "src", *layout.TEST_FOLDERS)
 _NBGRADER_COPIES = ("release", "submitted", "autograded", "feedback", "downloaded")
 
-Reader = Callable[[Path, Collection[str]], Draft]
-"""Reads a source, without the examples whose tests have those names."""
+Reader = Callable[[Path, Rewritten], Draft]
 
 
 class Source(NamedTuple):
-    """One that `is_optional` lies in a project, and need not be an exercise of its own."""
+    """One that `is_optional` need not be an exercise of its own: a page, or a file in a project.
+    If its `starter` was only guessed, it can also be read `alone`."""
 
     path: Path
     read: Reader
     is_optional: bool = False
+    starter: Path | None = None
+    alone: "Source | None" = None
 
 
-def sources_in(path: Path) -> list[Source]:
+def sources_in(path: Path, starter: Path | None = None) -> list[Source]:
     """The file itself, or all that the folder holds at any depth."""
     if path.is_dir():
-        return list(_walk(path)) or [Source(path, _read_nothing)]
-    if path.suffix == ".py" and path.is_file() and (tests := project.tests_of(path)):
-        return [Source(tests, gradescope.read)]
-    return [Source(path, _read_file)]
+        sources = list(_walk(path)) or [Source(path, _read_nothing)]
+    elif path.suffix == ".py" and path.is_file() and (tests := project.tests_of(path)):
+        sources = [Source(tests, gradescope.read)]
+    else:
+        sources = [Source(path, _read_file)]
+    return [_with_starter(source, starter) for source in sources]
+
+
+def without_starters(sources: list[Source], starters: Collection[Path]) -> list[Source]:
+    places = [starter.resolve() for starter in starters]
+    return [s for s in sources if not any(map(s.path.resolve().is_relative_to, places))]
+
+
+def _with_starter(source: Source, given: Path | None) -> Source:
+    if source.read is gradescope.read and given:
+        return source._replace(read=partial(gradescope.read, starter=given), starter=given)
+    if source.read is not _read_file or not source.path.is_file():
+        return source
+    if starter := given or obvious_starter(source.path):
+        read = partial(_read_file, starter=starter)
+        return source._replace(read=read, starter=starter, alone=None if given else source)
+    return source
 
 
 def _walk(folder: Path, in_a_project: bool = False) -> Iterator[Source]:
@@ -52,28 +75,30 @@ def _walk(folder: Path, in_a_project: bool = False) -> Iterator[Source]:
             yield from _walk(path, in_a_project) if layout.is_worth_opening(path) else ()
         elif path.suffix.lower() in (".py", ".ipynb") and path.name != "__init__.py":
             yield Source(path, _read_file, in_a_project)
+        elif path.suffix.lower() == ".md" and not in_a_project and has_a_solution(path):
+            yield Source(path, _read_file, is_optional=True)
         elif sql.is_correction(path):
             yield Source(path, sql.read, in_a_project)
 
 
-def _read_file(path: Path, left_out: Collection[str]) -> Draft:
+def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
     if not path.exists():
         raise Unusable(_("there is no such file or folder"))
     if path.suffix.lower() == ".sql":
-        return sql.read(path, left_out)
-    if path.suffix.lower() not in (".py", ".ipynb"):
-        raise Unusable(_("it is not a .py file, a notebook, a zip or a folder"))
+        return sql.read(path, rewritten)
+    if path.suffix.lower() not in SUFFIXES:
+        raise Unusable(_("it is not a .py file, a notebook, a Markdown page, a zip or a folder"))
     text = decode(path.read_bytes())[0]
     if path.suffix.lower() == ".ipynb":
         cells = read_cells(text)
         if otter.recognises(cells):
-            return otter.read(path, left_out)
+            return otter.read(path, rewritten)
         if nbgrader.recognises(cells):
-            return nbgrader.read(path, left_out)
-    elif pyodide.SECTION.search(text):
-        return pyodide.read(path, left_out)
-    return correction.read(path, left_out)
+            return nbgrader.read(path, rewritten)
+    elif path.suffix.lower() == ".py" and pyodide.SECTION.search(text):
+        return pyodide.read(path, rewritten)
+    return correction.read(path, rewritten, starter and chosen_starter(path, starter))
 
 
-def _read_nothing(path: Path, left_out: Collection[str]) -> Draft:
+def _read_nothing(path: Path, rewritten: Rewritten) -> Draft:
     raise Unusable(_("it holds no .py file and no notebook"))

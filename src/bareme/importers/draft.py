@@ -1,21 +1,27 @@
 """An exercise that has been read from a source, and is not in the course yet."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import msgspec
-
+from bareme.course.definition_writer import as_toml
 from bareme.course.loading import DEFINITION
 from bareme.course.names import FOLDERS, is_exercise_id
+from bareme.deriving.probe import Script
 from bareme.model.definition import Definition
 from bareme.model.exercise import Files
+from bareme.model.paths import derived_file
 from bareme.support.text import unaccented, with_true_coding_line
 
 CORRECTION_WORDS = "corrections?|corrigee?s?|corr|solutions?|sol|prof|teacher"
+STARTER_WORDS = (
+    "starters?|templates?|skeletons?|framework|stubs?|squelettes?|[ée]nonc[eé]s?|sujets?|statement"
+    "|[ée]l[èe]ves?|students?|etudiants?|acompleter|challenge"
+)
+
+Rewritten = Mapping[str, str]
+"""The new text of some examples' checks, by the name of their test. Nothing leaves one out."""
 
 
 class Unusable(Exception):
@@ -27,6 +33,8 @@ class Draft:
     """`guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
 
     `examples` gives the text of each test that may be left out if the solution fails it.
+    `trials` are the examples whose expected value is still to be found, and `without_examples` the
+    questions that have no check yet.
     `used` are the other files that went into the draft. With `keeps_points`, the source said how to
     score, and nothing may change that.
     """
@@ -40,7 +48,23 @@ class Draft:
     warnings: list[str] = field(default_factory=list)
     examples: dict[str, str] = field(default_factory=dict)
     used: set[Path] = field(default_factory=set)
+    trials: dict[str, Script] = field(default_factory=dict)
+    without_examples: list[str] = field(default_factory=list)
     keeps_points: bool = False
+    has_starter: bool = False
+
+    def remove_question(self, id: str) -> None:
+        """With its tests."""
+        definition = self.definition
+        files = [*definition.questions.pop(id).tests, f"test_{id}.py", derived_file(id)]
+        tests = b"".join(self.grader.pop(file, b"") for file in files)
+        definition.checks = {
+            name: table
+            for name, table in definition.checks.items()
+            if table.question != id and f"def {name}(".encode() not in tests
+        }
+        for question in definition.questions.values():
+            question.builds_on = [other for other in question.builds_on if other != id]
 
     def write(self, course: Path) -> None:
         grader = self.grader | {DEFINITION: as_toml(self.definition).encode()}
@@ -61,37 +85,3 @@ def id_from(name: str) -> str:
         if word and not re.fullmatch(CORRECTION_WORDS, word)
     )[1:50].rstrip("-_")
     return id if not id or (is_exercise_id(id) and id not in ("graders", "checker")) else f"ex{id}"
-
-
-def as_toml(definition: Definition) -> str:
-    """As a person would write it. tomli_w puts each item of a list on a line of its own."""
-    return "\n".join(_table(msgspec.to_builtins(definition), "")).strip() + "\n"
-
-
-def _table(table: dict[str, Any], path: str) -> Iterator[str]:
-    is_question = path.startswith("questions.")  # its `answer` stays on one line
-    inner = {key: v for key, v in table.items() if isinstance(v, dict) and not is_question}
-    if path and (len(inner) < len(table) or "." in path):
-        yield f"\n[{path}]"
-    yield from (f"{_key(key)} = {_value(v)}" for key, v in table.items() if key not in inner)
-    for key, value in inner.items():
-        yield from _table(value, f"{path}.{_key(key)}".lstrip("."))
-
-
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(k)} = {_value(v)}" for k, v in value.items()) + " }"
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, str) and "'''" not in value and value.replace("\n", "").isprintable():
-        if "\n" in value:
-            return f"'''\n{value}'''"
-        if "'" not in value and re.search(r'["\\]', value):
-            return f"'{value}'"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "")

@@ -1,11 +1,10 @@
 """A Gradescope autograder: a project folder whose tests use gradescope-utils' decorators."""
 
 import ast
-from collections.abc import Collection
 from pathlib import Path
 
 from bareme.importers import project, templates
-from bareme.importers.draft import Draft
+from bareme.importers.draft import Draft, Rewritten
 from bareme.model.definition import CheckSpec
 from bareme.source.reachability import global_names
 from bareme.source.syntax import Function, called_name, mentions, parse_or_empty
@@ -13,9 +12,9 @@ from bareme.support.i18n import _
 from bareme.support.text import decode
 
 
-def read(path: Path, left_out: Collection[str]) -> Draft:
+def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
     """The engine honours the decorators. What only means something on Gradescope is taken out."""
-    draft = project.read(path, left_out)
+    draft = project.read(path, rewritten, starter)
     files = {id: question.tests[0] for id, question in draft.definition.questions.items()}
     if not any(b"gradescope_utils" in draft.grader[file] for file in files.values()):
         return draft

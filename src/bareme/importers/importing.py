@@ -5,19 +5,18 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
-
-from bareme.batch.worker import WorkerDied, workers
-from bareme.course.loading import load_exercises
+from bareme.batch.worker import WorkerDied
 from bareme.course.names import FOLDERS
-from bareme.engine.libraries import outside_files
-from bareme.importers.discovery import Source, sources_in
+from bareme.deriving.additions import Progress
+from bareme.importers.discovery import Source, sources_in, without_starters
+from bareme.importers.documents import SUFFIXES
 from bareme.importers.draft import Draft, Unusable
-from bareme.importers.dry_run import DryRun, try_exercise
+from bareme.importers.finishing import finished
+from bareme.importers.starter import NothingToWrite
 from bareme.model.definition import Definition
 from bareme.source.notebooks import DamagedNotebook
 from bareme.support.errors import UserError
@@ -49,17 +48,28 @@ class Skipped:
 
 
 def import_sources(
-    paths: Iterable[Path], course: Path, *, overwrite: bool = False
+    paths: Iterable[Path],
+    course: Path,
+    *,
+    overwrite: bool = False,
+    starter: Path | None = None,
+    progress: Progress = lambda *_: None,
 ) -> Iterator[Imported | Skipped]:
     """Makes exercises in `course`, which need not exist, from files and folders of any kind.
 
     Yields each exercise once it is written, then the sources that gave none. It uses
     `batch.worker.workers`, and leaves `verify` to the caller.
     """
-    importer = _Importer(course, overwrite)
+    _check_starter(starter)
+    importer = _Importer(course, overwrite, progress)
     skipped: dict[Path, Skipped] = {}
-    for path in dict.fromkeys(paths):
-        for place, outcome in importer.run(path):
+    with ExitStack() as opened:
+        for path in dict.fromkeys(paths):
+            try:
+                importer.add(path, opened.enter_context(_opened(path)), starter)
+            except (Unusable, OSError) as error:
+                skipped[path] = Skipped(path, str(error))
+        for place, outcome in importer.run():
             if isinstance(outcome, Skipped):
                 skipped[place] = outcome
             else:
@@ -68,25 +78,42 @@ def import_sources(
     yield from (outcome for place, outcome in skipped.items() if place not in importer.used)
 
 
+def _check_starter(starter: Path | None) -> None:
+    if starter and not (
+        starter.is_dir() or (starter.is_file() and starter.suffix.lower() in SUFFIXES)
+    ):
+        message = _(
+            "The starter {file} is not a .py file, a notebook, a Markdown page or a folder."
+        )
+        raise UserError(message.format(file=starter))
+
+
 class _Importer:
-    def __init__(self, course: Path, overwrite: bool) -> None:
-        self.course, self.overwrite = course, overwrite
+    def __init__(self, course: Path, overwrite: bool, progress: Progress) -> None:
+        self.course, self.overwrite, self._progress = course, overwrite, progress
         self.used: set[Path] = set()
         self._made: set[str] = set()
         self._originals: dict[tuple[Path, bytes], Path] = {}
+        self._sources: list[Source] = []
+        self._names: dict[Path, Path] = {}
 
-    def run(self, path: Path) -> Iterator[tuple[Path, Imported | Skipped]]:
+    def add(self, path: Path, opened: Path, starter: Path | None) -> None:
+        """A zip is read where it was `opened`, and named as the teacher knows it."""
+        sources = sources_in(opened, starter)
+        self._sources += sources
+        if opened != path:
+            self._names |= {s.path: path / s.path.relative_to(opened) for s in sources}
+
+    def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
         """Each outcome comes after the place that its source was really read from."""
-        try:
-            with _opened(path) as folder:
-                for source in sources_in(folder):
-                    if (place := source.path.resolve()) not in self.used:
-                        outcome = self._attempt(source)
-                        if folder != path:
-                            outcome.source = path / source.path.relative_to(folder)
-                        yield place, outcome
-        except (Unusable, OSError) as error:
-            yield path, Skipped(path, str(error))
+        starters = {source.starter for source in self._sources if source.starter}
+        sources = without_starters(self._sources, starters) or self._sources
+        for done, source in enumerate(sources):
+            self._progress(source.path.name, done, len(sources))
+            if (place := source.path.resolve()) not in self.used:
+                outcome = self._attempt(source)
+                outcome.source = self._names.get(source.path, source.path)
+                yield place, outcome
 
     def _attempt(self, source: Source) -> Imported | Skipped:
         try:
@@ -105,21 +132,29 @@ class _Importer:
         if original := self._original_of(source.path):
             reason = _("it is a copy of {file}").format(file=original.name)
             return Skipped(source.path, reason, is_harmless=True)
-        draft = source.read(source.path, ())
-        id = self._free_id(draft.id, source.path)
-        dry_run = _try(draft)
-        if failed := {
-            name: why for name, why in dry_run.failures.items() if name in draft.examples
-        }:
-            draft = _without_failures(source, draft, failed)
-            dry_run = _try(draft)
-        _settle_head_starts(draft, dry_run.head_starts)
-        draft.id = id
+        try:
+            draft, checks = self._finished(source)
+        except NothingToWrite:
+            if not source.alone:
+                raise
+            draft, checks = self._finished(source.alone)
+        if source.starter and not (source.alone or draft.has_starter):
+            draft.warnings.append(
+                _("This kind of source has its own template: the starter is not used.")
+            )
+        self._made.add(draft.id)
         self._install(draft)
         self.used |= {path.resolve() for path in draft.used}
         return Imported(
-            source.path, id, draft.definition, dry_run.checks, draft.guesses, draft.warnings
+            source.path, draft.id, draft.definition, checks, draft.guesses, draft.warnings
         )
+
+    def _finished(self, source: Source) -> tuple[Draft, int]:
+        draft = source.read(source.path, {})
+        id = self._free_id(draft.id, source.path)
+        draft, checks = finished(source, draft, self._progress)
+        draft.id = id
+        return draft, checks
 
     def _original_of(self, path: Path) -> Path | None:
         """An earlier source of the same folder with the same text."""
@@ -136,11 +171,11 @@ class _Importer:
         while id in self._made:
             rank += 1
             id = f"{wanted}-{rank}"
-        self._made.add(id)
         for folder in (self.course / name / id for name in FOLDERS):
             if source.resolve().is_relative_to(folder.resolve()):
                 raise Unusable(_("it is a part of {id}").format(id=id))
             if folder.exists() and not self.overwrite:
+                self._made.add(id)  # so that its namesakes keep their numbers
                 message = _("the exercise {id} already exists; --force replaces it")
                 raise Unusable(message.format(id=id))
         return id
@@ -186,40 +221,3 @@ def _move_all(moves: list[tuple[Path, Path]]) -> None:
             for before, after in reversed(moves[:rank]):
                 after.rename(before)
             raise
-
-
-def _try(draft: Draft) -> DryRun:
-    with tempfile.TemporaryDirectory(prefix="bareme-") as folder:
-        draft.write(Path(folder))
-        (exercise,) = load_exercises(Path(folder))
-    if outside_files(exercise):  # only a test that the teacher wrote for Bareme is trusted so
-        draft.definition.isolation = exercise.definition.isolation = "together"
-    dry_run = workers.call(try_exercise, msgspec.msgpack.encode(exercise))
-    if dry_run.needs_fresh_copy and not draft.definition.fresh_copy:
-        draft.definition.fresh_copy = True
-        return _try(draft)
-    return dry_run
-
-
-def _without_failures(source: Source, draft: Draft, failed: dict[str, str]) -> Draft:
-    """A check that the reference fails would leave its question ungraded for the whole class."""
-    quoted = [f"{draft.examples[name]} ({why})" for name, why in failed.items()]
-    if len(failed) == len(draft.examples):
-        raise Unusable(_("its solution fails every example: {example}").format(example=quoted[0]))
-    draft = source.read(source.path, failed)
-    message = _("The solution fails this example, which is left out: {example}")
-    draft.warnings += [message.format(example=example) for example in quoted]
-    return draft
-
-
-def _settle_head_starts(draft: Draft, questions: list[str]) -> None:
-    """Says what becomes of the points that the template would earn."""
-    for id in questions:
-        draft.definition.questions[id].repair = not draft.keeps_points
-        if draft.keeps_points:
-            message = _("The template passes some checks of {question}: they keep their points.")
-        else:
-            message = _(
-                "The template passes some checks of {question}: only the others earn points."
-            )
-        draft.guesses.append(message.format(question=id))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from bareme.course.names import FOLDERS
-from bareme.importers.draft import CORRECTION_WORDS
+from bareme.importers.draft import CORRECTION_WORDS, STARTER_WORDS
 from bareme.importers.neighbours import imported_names
 from bareme.model.paths import module_name
 from bareme.source.examples.graders import TEST_FILE
@@ -18,7 +18,7 @@ from bareme.support.text import decode
 
 TEST_FOLDERS = ("test", "tests")
 _SOLUTION = rf"(?:{CORRECTION_WORDS}|corrigé|reference)"
-_STARTER = r"(?:starter|template|skeleton|framework|stub|squelette|[ée]nonc[eé]|sujet)"
+_STARTER = rf"(?:{STARTER_WORDS})"
 _TOOLING = re.compile(
     r"(?i)(setup|noxfile|run_tests)\.py|.*\.(lock|pyc|sh|zip|tex|toml|cfg|ini)|requirements.*\.txt"
     r"|makefile|dockerfile|pipfile|licen[cs]e.*|run_autograder|readme.*"
@@ -36,7 +36,7 @@ class Layout:
     def __init__(self, path: Path) -> None:
         self.is_whole = path.is_dir()
         self.folder = folder = path if self.is_whole else path.parent
-        files = {file.relative_to(folder).as_posix(): file for file in _files_in(folder)}
+        files = {file.relative_to(folder).as_posix(): file for file in files_in(folder)}
         self.others = {n: file for n, file in files.items() if not _belongs_to_the_tests(n)}
         self.tests = {
             name: file
@@ -138,7 +138,7 @@ def is_worth_opening(folder: Path) -> bool:
     return not (is_clutter or folder.is_symlink() or (folder / "pyvenv.cfg").exists())
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """At any depth, without what is hidden, linked, installed or generated."""
     for parent, folders, names in os.walk(folder):
         skipped = FOLDERS if "graders" in folders else ()  # a course may start in the project

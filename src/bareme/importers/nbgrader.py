@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from bareme.importers import markers, templates
-from bareme.importers.draft import Draft, Unusable, id_from
+from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.graded_notebook import GradedNotebook, Test, python_of
 from bareme.importers.parts import parsed
 from bareme.source.notebooks import Cell, read_cells
@@ -26,7 +26,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return any(_role(cell).get("grade") or _role(cell).get("task") for cell in cells)
 
 
-def read(source: Path, left_out: Collection[str]) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Draft:
     cells = read_cells(decode(source.read_bytes())[0])
     solutions = [cell for cell in cells if _role(cell).get("solution")]
     has_markers = any(markers.solution_lines(cell.source) for cell in solutions)

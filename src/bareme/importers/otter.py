@@ -2,14 +2,14 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bareme.importers import markers, templates
-from bareme.importers.draft import Draft, Unusable, id_from
+from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.graded_notebook import GradedNotebook, Test, python_of
 from bareme.importers.parts import parsed
 from bareme.source.examples.steps import text_of
@@ -38,7 +38,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return any(_boundary(cell) == ("BEGIN", "QUESTION") for cell in cells)
 
 
-def read(source: Path, left_out: Collection[str]) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Draft:
     cells = read_cells(decode(source.read_bytes())[0])
     name = id_from(source.stem) or "notebook"
     notebook = GradedNotebook(name, name)

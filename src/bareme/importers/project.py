@@ -1,13 +1,17 @@
 """A project folder: a solution, and pytest or unittest files that are kept as they are."""
 
 import ast
+import os
 import re
-from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from bareme.importers import markers, neighbours, statements, templates
-from bareme.importers.draft import Draft, Unusable, id_from
+from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.layout import TEST_FOLDERS, Layout, is_test_file, text_of
+from bareme.importers.pairs import chosen_starter
+from bareme.importers.printed_verdicts import able_to_fail
+from bareme.importers.starter import Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source.examples.graders import TEST_FILE
 from bareme.source.syntax import parse_or_empty
@@ -34,24 +38,24 @@ def tests_of(file: Path) -> Path | None:
     return next((test for test in tests if test.is_file() and Layout(test).modules), None)
 
 
-def read(path: Path, left_out: Collection[str]) -> Draft:
-    """`path` is the folder, or one of its test files."""
+def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
+    """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
     layout = Layout(path)
     if not layout.modules:
         raise Unusable(_("it has tests, but not the solution that they import"))
     folder = layout.folder.resolve().name
     id = id_from(folder) if layout.is_whole and folder not in _PLAIN_NAMES else ""
     id = id or id_from(PurePosixPath(layout.modules[0]).stem) or "project"
-    draft = Draft(id, Definition(id, []), keeps_points=True)
+    draft = Draft(id, Definition(id, []), keeps_points=True, has_starter=bool(starter))
     for name, file in layout.tests.items():
-        draft.grader[_collected(name)] = file.read_bytes()
+        draft.grader[_collected(name)] = _able_to_fail(draft, name, file)
     draft.grader |= {name: layout.solution[name].read_bytes() for name in layout.tools}
     draft.used = {
         *layout.tests.values(),
         *map(layout.solution.__getitem__, layout.modules + layout.tools),
     }
     for name in layout.modules:
-        _add_module(draft, layout, name)
+        _add_module(draft, layout, name, starter)
     if not draft.definition.files:
         raise Unusable(_("its solution leaves nothing for students to write"))
     _add_data(draft, layout)
@@ -60,12 +64,26 @@ def read(path: Path, left_out: Collection[str]) -> Draft:
     return draft
 
 
-def _add_module(draft: Draft, layout: Layout, name: str) -> None:
+def _able_to_fail(draft: Draft, name: str, file: Path) -> bytes:
+    text = text_of(file) if name.endswith(".py") else ""
+    if (mended := able_to_fail(text, is_all_tests=True)) == text:
+        return file.read_bytes()
+    message = _("{file} only prints or returns some of its verdicts: they are now asserts.")
+    draft.guesses.append(message.format(file=name))
+    return mended.encode()
+
+
+def _add_module(draft: Draft, layout: Layout, name: str, given: Path | None) -> None:
     """A module that has nothing to write, or that students have whole, is a support file."""
     solution, starter = text_of(layout.solution[name]), layout.starter(name)
+    if given:
+        with suppress(Unusable):  # students may not have been given every module
+            chosen = Starter.at(chosen_starter(layout.solution[name], given))
+            if any(map(chosen.mentions, re.findall(r"(?:def|class) (\w+)", solution))):
+                starter = chosen.path
     has_markers = any(markers.solution_lines(text_of(layout.solution[m])) for m in layout.modules)
     if starter:
-        template = templates.with_blanks(text_of(starter), solution)
+        template = templates.with_blanks(Starter.at(starter).template(iter(())), solution)
         draft.used.add(starter)
     elif has_markers:
         template = markers.without_solutions(solution, templates.blank())
@@ -78,7 +96,9 @@ def _add_module(draft: Draft, layout: Layout, name: str) -> None:
         draft.reference[name] = solution.encode()
         if starter:
             message = _("The template of {name} comes from {file}.")
-            draft.guesses.append(message.format(name=name, file=starter.relative_to(layout.folder)))
+            draft.guesses.append(
+                message.format(name=name, file=os.path.relpath(starter, layout.folder))
+            )
 
 
 def _add_data(draft: Draft, layout: Layout) -> None:

@@ -3,13 +3,14 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from bareme.course.names import module_for
+from bareme.deriving.statement import order_of_result
 from bareme.importers import statements, templates
 from bareme.importers.correction import add_neighbours
-from bareme.importers.draft import Draft, Unusable, id_from
+from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.parts import Parts, parsed, touched_by
 from bareme.importers.questions import Questions
 from bareme.model.definition import Definition
@@ -30,14 +31,14 @@ _EDITOR = re.compile(r"""\{\{\s*IDEv?\(\s*['"]([^'"]+)['"].*?\}\}""", re.DOTALL)
 _SITE_MARKUP = re.compile(r"\A---\n.*?\n---\n|\{\{.*?\}\}|</?div[^>]*>|^---$", re.S | re.M)
 
 
-def read(source: Path, left_out: Collection[str]) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Draft:
     sections = _sections(decode(source.read_bytes())[0])
     if not parsed(sections["corr"]).body:
         raise Unusable(_("it has no solution: its `corr` section is empty"))
     is_generic = source.stem.lower() in ("exo", "exercice")
     id = id_from(source.resolve().parent.name if is_generic else source.stem) or "exercise"
     page, prose = _page_of(source)
-    draft = _Exercise(id, sections).draft(prose, left_out)
+    draft = _Exercise(id, sections).draft(prose, rewritten)
     add_neighbours(draft, source, "\n".join(sections[s] for s in ("env", "corr", "tests")), "")
     add_neighbours(draft, page, "", prose)
     return draft
@@ -80,7 +81,7 @@ class _Exercise:
         self.answers = variables + functions
         self.parts = Parts(self.parts.text, variables)
 
-    def draft(self, prose: str, left_out: Collection[str]) -> Draft:
+    def draft(self, prose: str, rewritten: Rewritten) -> Draft:
         file, environment = f"{self.module}.py", f"{self.module}_env"
         is_titled = prose.lstrip().startswith("#")
         title = statements.title_in(prose, self.id) if is_titled else self.id
@@ -88,7 +89,9 @@ class _Exercise:
         modules = {self.module: ast.Module(self.parts.module, [])}
         modules[environment] = ast.Module(self.environment, [])
         questions = Questions(self.module, modules, self._steps(), self.answers)
-        questions.add_to(draft, left_out, {})
+        questions.rewrite(rewritten)
+        free = [name for name in self.answers if order_of_result(prose) != "fixed"]
+        questions.add_to(draft, {}, in_any_order=free if len(free) == 1 else ())
 
         provided = sorted({name for node in self.environment for name in bound_names(node)} - {"*"})
         provided = [name for name in provided if name not in (*self.blanks, *self.answers)]

@@ -1,25 +1,33 @@
 """From a script of examples to questions, each with its test file."""
 
 import ast
+import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from bareme.importers.draft import Draft, Unusable
+from bareme.deriving.probe import Script
+from bareme.deriving.writing import LOOKUP_SHARE
+from bareme.importers.draft import Draft, Rewritten, Unusable
+from bareme.importers.leniency import lenient
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source.examples.naming import names_used, subject_of, title_of
 from bareme.source.examples.selection import Example, select
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import Step
 from bareme.source.examples.writing import Writer
-from bareme.source.syntax import called_name
+from bareme.source.syntax import called_name, mentions
 from bareme.support.i18n import _, ngettext
+
+_MOST_TRIALS = 10
+_WEIGHT_OF_A_LOOP = 5  # in single examples
 
 
 class Questions:
     """A question for each of the `answers` that some example is about.
 
     `examples` lists each question's, in an order where a question follows those that it uses.
-    `idle` are the examples that test no answer.
+    `idle` are the examples that test no answer. Trials only count for an answer that has no other.
     """
 
     def __init__(
@@ -34,15 +42,36 @@ class Questions:
         self.script = select(steps, self.solution)
         self.answers = list(answers)
         self.idle: list[Example] = []
-        by_subject: dict[str, list[Example]] = {}
+        self.examples: dict[str, list[Example]] = {}
         examples = _without_repeats(self.script.examples)
         preference = self._by_preference(examples)
-        for example in sorted(examples, key=lambda e: (e.check.hidden, not e.check.owner)):
-            subject = subject_of(example, self.solution, preference)
-            (by_subject.setdefault(subject, []) if subject else self.idle).append(example)
-        self.examples = by_subject
-        self.examples = {name: by_subject[name] for name in self._ordered(by_subject)}
+        for example in sorted(examples, key=_precedence):
+            subject = self._subject_of(example, preference)
+            others = self.examples.get(subject, [])
+            if not example.check.is_trial:
+                (self.examples.setdefault(subject, []) if subject else self.idle).append(example)
+            elif subject and len(others) < _MOST_TRIALS and all(e.check.is_trial for e in others):
+                self.examples[subject] = [*others, example]
+        self.examples = {name: self.examples[name] for name in self._ordered(self.examples)}
         self._name_examples()
+        self.tested = set(self.examples)
+        self.has_own_examples = any(not e.check.is_trial for e in examples)
+
+    def _subject_of(self, example: Example, preference: list[str]) -> str:
+        """In a class whose methods are answers, the last of them that the example uses."""
+        tops = list(dict.fromkeys(name.partition(".")[0] for name in preference))
+        subject = subject_of(example, self.solution, tops)
+        methods = [name for name in preference if name.startswith(f"{subject}.")]
+        if not methods:
+            return subject
+        direct = (_methods_called(step.tree) for step in reversed(example.steps))
+        behind = (
+            mentions(part) for step in example.steps for part in self.solution.reached(step.tree)
+        )
+        for used in (*direct, *behind, {"__init__"}):
+            if found := [name for name in methods if name.partition(".")[2] in used]:
+                return found[-1]
+        return ""
 
     def used_by_examples(self, names: Iterable[str]) -> set[str]:
         examples = (example for name in names for example in self.examples.get(name, ()))
@@ -52,7 +81,7 @@ class Questions:
         """Such as `is_sorted` when it only ever appears as `assert is_sorted(sort(items))`. A
         student's own version could always say yes."""
         judging, others = set(), set()
-        for example in self.script.examples:
+        for example in (e for e in self.script.examples if not e.check.is_trial):
             used = set(names_used(example, self.solution)).intersection(self.answers)
             tests = (n.test for n in ast.walk(example.check.tree) if isinstance(n, ast.Assert))
             verdicts = {called_name(test) for test in tests if isinstance(test, ast.Call)}
@@ -63,33 +92,68 @@ class Questions:
         judging = judging.difference(others, *called)
         return [name for name in self.solution.definitions if name in judging]
 
-    def add_to(self, draft: Draft, left_out: Collection[str], points: dict[str, float]) -> None:
-        """Gives the draft its questions and tests, without the tests that are `left_out`."""
-        self.examples = {
-            name: kept
-            for name, examples in self.examples.items()
-            if (kept := [example for example in examples if example.name not in left_out])
-        }
+    def rewrite(self, rewritten: Rewritten) -> None:
+        """An answer that loses all its examples is still `tested`: the teacher asked for it."""
+        for name, examples in self.examples.items():
+            for example in examples:
+                if text := rewritten.get(example.name):
+                    example.check = Step(text, is_check=True, hidden=example.check.hidden)
+            self.examples[name] = [e for e in examples if rewritten.get(e.name) != ""]
+
+    def add_to(
+        self,
+        draft: Draft,
+        points: Mapping[str, float],
+        without_examples: Mapping[str, bool] = {},
+        in_any_order: Collection[str] = (),
+    ) -> None:
+        """Gives the draft its questions and tests. `without_examples` are more answers to ask for,
+        each with whether that is a guess."""
+        names = self._ordered({*self.tested, *without_examples})
+        self.examples = {name: self.examples.get(name, []) for name in names}
         if not self.examples:
             raise Unusable(self._why_none())
-        writer = Writer(self.script, self.solution, shares_globals=True)
         ids = _distinct(self.examples)
         for name, examples in self.examples.items():
             draft.definition.questions[ids[name]] = QuestionSpec(
+                title=name if "." in name else "",
                 points=points.get(name, 1.0),
                 defines=[f"{self.module}.{n}" for n in self._defined_for(name)],
                 builds_on=[ids[other] for other in self._earlier(name)],
+                draft=without_examples.get(name) or None,
             )
-            draft.grader[f"test_{ids[name]}.py"] = writer.test_file(examples).encode()
-            for example in examples:
-                draft.examples[example.name] = _quoted(example)
-                if example.check.hidden:
-                    draft.definition.checks[example.name] = CheckSpec(hidden=True)
+            draft.trials |= {e.name: self._script(e) for e in examples if e.check.is_trial}
+            if checks := [example for example in examples if not example.check.is_trial]:
+                self._add_tests(draft, ids[name], checks, name in in_any_order)
+            else:
+                draft.without_examples.append(ids[name])
         draft.guesses += self._guesses(points)
 
+    def _add_tests(self, draft: Draft, id: str, examples: list[Example], any_order: bool) -> None:
+        written = [
+            replace(e, check=lenient(e.check, e.set_up, self.solution, any_order)) for e in examples
+        ]
+        writer = Writer(self.script, self.solution, shares_globals=True)
+        draft.grader[f"test_{id}.py"] = writer.test_file(written).encode()
+        draft.examples |= {example.name: _quoted(example) for example in examples}
+        for name, weight in _weights_of_the_hidden(examples).items():
+            draft.definition.checks[name] = CheckSpec(
+                hidden=True, weight=weight if weight != 1 else None
+            )
+
+    def _script(self, trial: Example) -> Script:
+        reads = set().union(*(step.reads for step in trial.steps))
+        imports = [step for step in self.script.imports if step.binds & reads]
+        return Script(tuple(step.text for step in (*imports, *trial.set_up)), trial.check.text)
+
     def _uses(self, name: str) -> set[str]:
-        """What the answer's code calls, and what its examples do."""
-        return (self.solution.globals_read(ast.Name(name)) | self.used_by_examples([name])) - {name}
+        """What the answer's code calls, and what its examples do. A method may need any of those
+        that come before it."""
+        owner, _dot, method = name.rpartition(".")
+        names = self.solution.globals_read(ast.Name(method)) | self.used_by_examples([name])
+        earlier = self.answers[: self.answers.index(name)] if owner else self.answers
+        methods = {other for other in earlier if other.partition(".")[0] in {owner, *names}}
+        return (names | methods) - {name}
 
     def _ordered(self, names: Collection[str]) -> list[str]:
         """As in the source, but each after those that it uses, as far as that can be."""
@@ -104,7 +168,6 @@ class Questions:
 
     def _by_preference(self, examples: Iterable[Example]) -> list[str]:
         """`size(insert(tree, 3))` is about `insert` if other examples test `size` alone."""
-        self.examples = {}
         used = (set(names_used(e, self.solution)).intersection(self.answers) for e in examples)
         alone = set().union(*(names for names in used if len(names) == 1))
         return sorted(self._ordered(self.answers), key=lambda name: name not in alone)
@@ -120,13 +183,14 @@ class Questions:
         return [n for n in self.answers if n in used and n in self.solution.definitions]
 
     def _defined_for(self, name: str) -> list[str]:
-        return [name, *self._partners(name)] if name in self.solution.definitions else []
+        is_defined = name.partition(".")[0] in self.solution.definitions
+        return [name, *self._partners(name)] if is_defined else []
 
     def _name_examples(self) -> None:
         taken: set[str] = set()
         for name, examples in self.examples.items():
             for rank, example in enumerate(examples, 1):
-                example.name = example.check.test_name or f"test_{name}_{rank}"
+                example.name = example.check.test_name or f"test_{_plain(name)}_{rank}"
                 while example.name in taken:
                     example.name += "_"
                 taken.add(example.name)
@@ -157,7 +221,10 @@ class Questions:
             message = _("no example tests what its solution defines ({names}): {example}")
             names = ", ".join(self.answers) or "∅"
             return message.format(names=names, example=_quoted(self.idle[-1]))
-        return _("it has no assert, no >>> example and no test function")
+        return _(
+            "it defines no function or class for students to write. Put the solution in one, or "
+            "add an assert on the variable that holds the result"
+        )
 
 
 def stated_points(text: str) -> float | None:
@@ -178,9 +245,51 @@ def _distinct(names: Iterable[str]) -> dict[str, str]:
     """`Stack` and `stack` would name one file on Windows."""
     ids: dict[str, str] = {}
     for name in names:
-        taken = sum(other.lower() == name.lower() for other in ids)
-        ids[name] = name + "_" * taken
+        taken = sum(_plain(other).lower() == _plain(name).lower() for other in ids)
+        ids[name] = _plain(name) + "_" * taken
     return ids
+
+
+def _plain(name: str) -> str:
+    """`Stack_len` for `Stack.__len__`."""
+    owner, _dot, method = name.rpartition(".")
+    return f"{owner}_{method.strip('_')}" if owner else name
+
+
+def _precedence(example: Example) -> tuple[bool, ...]:
+    return example.check.is_trial, example.check.hidden, not example.check.owner
+
+
+def _methods_called(code: ast.AST) -> set[str]:
+    """Also those that Python calls for an operator or a built-in."""
+    names = mentions(code)
+    operators = {type(node).__name__ for node in ast.walk(code)}
+    special = {
+        "__str__": {"str", "print"},
+        "__repr__": {"repr", "shown"},
+        "__len__": {"len"},
+        "__add__": {"Add"},
+        "__sub__": {"Sub"},
+        "__mul__": {"Mult"},
+        "__lt__": {"Lt"},
+        "__contains__": {"In", "NotIn"},
+    }
+    return names | {method for method, signs in special.items() if signs & (names | operators)}
+
+
+def _weights_of_the_hidden(examples: Sequence[Example]) -> dict[str, float]:
+    """Together they outweigh the visible ones, which a student can answer from a table."""
+    loops = (ast.For, ast.While)
+    units = {
+        e.name: _WEIGHT_OF_A_LOOP
+        if any(isinstance(n, loops) for n in ast.walk(e.check.tree))
+        else 1
+        for e in examples
+        if e.check.hidden
+    }
+    needed = (len(examples) - len(units)) * (1 / LOOKUP_SHARE - 1)
+    unit = max(math.ceil(10 * needed / (sum(units.values()) or 1)) / 10, 1)
+    return {name: round(count * unit, 1) for name, count in units.items()}
 
 
 def _quoted(example: Example) -> str:

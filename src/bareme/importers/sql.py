@@ -1,11 +1,10 @@
 """A correction made of numbered SQL queries, beside its database or below its script."""
 
 import re
-from collections.abc import Collection
 from pathlib import Path
 
 from bareme.course.queries import SUFFIXES, question_id
-from bareme.importers.draft import Draft, Unusable, id_from
+from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.statements import STATEMENT, title_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source.sql.numbering import Section, sections_of
@@ -24,7 +23,7 @@ def is_correction(path: Path) -> bool:
     return any(re.match(r"(?i)select|with|update|delete", text) for text in numbered)
 
 
-def read(path: Path, left_out: Collection[str]) -> Draft:
+def read(path: Path, rewritten: Rewritten) -> Draft:
     data = path.read_bytes()
     preamble, *sections = sections_of(decode(data)[0])
     if not any(section.statements for section in sections):

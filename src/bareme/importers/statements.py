@@ -3,7 +3,7 @@
 import ast
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bareme.importers.templates import comment_above
 from bareme.source.examples.selection import Example
@@ -66,6 +66,7 @@ def _paragraphs(
         if isinstance(member, Function):
             yield from _paragraphs(member, text, [], level + "#")
     shown = [e for e in examples if not (e.check.hidden or e.check.owner or e.check.test_name)]
+    shown = [example for example in shown if not example.check.is_trial]
     if lines := [step.text for example in shown[:_MAX_EXAMPLES] for step in example.steps]:
         are_alone = not any(example.set_up for example in shown[:_MAX_EXAMPLES])
         yield _fenced("\n".join(lines if are_alone else lines[: len(shown[0].steps)]), "python")
@@ -73,3 +74,16 @@ def _paragraphs(
 
 def _fenced(code: str, language: str) -> str:
     return f"```{language}\n{textwrap.dedent(code)}\n```"
+
+
+def with_examples(statement: str, examples: Mapping[str, Sequence[str]]) -> bytes:
+    """Each function's go at the end of its section, or else of the statement."""
+    for name, sessions in examples.items():
+        block = _fenced("\n".join(sessions), "pycon")
+        heading = rf"(?m)^#+ `{re.escape(name.rpartition('.')[2])}\(.*\n"
+        section = re.search(rf"{heading}(?:(?!#+ ).*\n)*", statement)
+        if section is None:
+            block = _("Examples of `{name}`:").format(name=name) + f"\n\n{block}"
+        end = section.end() if section else len(statement)
+        statement = f"{statement[:end].rstrip()}\n\n{block}\n\n{statement[end:]}".rstrip() + "\n"
+    return statement.encode()

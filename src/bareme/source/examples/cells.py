@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import sys
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -146,9 +147,14 @@ class _WithoutPytest(ast.NodeTransformer):
         match node:
             case ast.Compare(left, [ast.Eq()], [ast.Call(args=[value], keywords=[]) as call]):
                 is_number = isinstance(value, ast.Constant | ast.UnaryOp | ast.BinOp)
-                if _called(call) == "approx" and is_number:
+                if _called(call) in ("approx", "about") and is_number:
                     gap = ast.unparse(ast.BinOp(left, ast.Sub(), value))
                     return ast.parse(f"abs({gap}) < 1e-6", mode="eval").body
+                if _called(call) == "about" and not re.search(r"\d\.\d", ast.unparse(value)):
+                    node.comparators = [value]
+                if _called(call) == "any_order":
+                    sides = (f"sorted({ast.unparse(side)}, key=str)" for side in (left, value))
+                    return ast.parse(" == ".join(sides), mode="eval").body
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:

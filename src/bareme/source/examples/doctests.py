@@ -13,11 +13,13 @@ from bareme.source.syntax import Function, called_name, mentions, parse
 
 PROMPT = re.compile(r"^[ \t]*>>>", re.MULTILINE)
 _LOOSE_FLAGS = ("ELLIPSIS", "NORMALIZE_WHITESPACE")
-_ROUNDED_FLOAT = re.compile(r"-?\d+\.\d{10,}")  # its last digits depend on the order of operations
 _SHOWN = '''def shown(value, capsys):
     """What Python's console would show: the printed text, then the value."""
     text = capsys.readouterr().out + ("" if value is None else repr(value))
     return "\\n".join(line.rstrip() for line in text.rstrip().split("\\n"))'''
+PRINTED = '''def printed(capsys):
+    """What was printed since the last time, without the spaces that end its lines."""
+    return "\\n".join(line.rstrip() for line in capsys.readouterr().out.rstrip().split("\\n"))'''
 _ECHO = '''def echo(value):
     """As Python's console does with an expression, even inside a loop."""
     if value is not None:
@@ -26,8 +28,9 @@ _ECHO = '''def echo(value):
 
 def preamble() -> list[Step]:
     """What the steps made here may use. A test file gets only the ones that it needs."""
-    imports = ("import contextlib", "import doctest", "import pytest")
-    return [Step(text) for text in (*imports, _SHOWN, _ECHO)]
+    imports: tuple[str, ...] = ("import contextlib", "import doctest", "import pytest")
+    imports += ("from bareme import about, any_order",)
+    return [Step(text) for text in (*imports, _SHOWN, _ECHO, PRINTED)]
 
 
 def docstrings(tree: ast.Module) -> Iterator[tuple[str, str]]:
@@ -142,8 +145,6 @@ class Doctests:
         operator: ast.cmpop = ast.Eq()
         if isinstance(expected, ast.Constant) and expected.value is None:
             operator = ast.Is()
-        elif _ROUNDED_FLOAT.fullmatch(ast.unparse(expected)):
-            expected = ast.Call(ast.Name("pytest.approx"), [expected], [])
         return ast.unparse(ast.Assert(ast.Compare(value, [operator], [expected])))
 
     def _returns(self, value: ast.expr) -> bool:

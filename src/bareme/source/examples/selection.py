@@ -64,7 +64,7 @@ def select(steps: Sequence[Step], solution: Solution) -> Script:
         if step.is_check:
             set_up = [earlier.as_set_up for earlier in sorted(needed, key=order.__getitem__)]
             examples.append(Example(step, [part for part in set_up if part.text != "pass"]))
-        if not step.test_name:
+        if not (step.test_name or step.is_trial):
             history.record(step, needed | {step})
     return Script(history.imports, examples, history.changed)
 

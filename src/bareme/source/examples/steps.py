@@ -25,7 +25,8 @@ class Step:
 
     A check that changes something is done again before the checks that follow: `redo` is then the
     text to run. `owner` is the definition in whose docstring the step was. A step with a
-    `test_name` is a test already, and is written as it is.
+    `test_name` is a test already, and is written as it is. A check that `is_trial` is only an
+    expression so far.
     """
 
     text: str
@@ -35,6 +36,7 @@ class Step:
     owner: str = ""
     hidden: bool = False
     test_name: str = ""
+    is_trial: bool = False
 
     @cached_property
     def tree(self) -> ast.Module:
