@@ -1,7 +1,7 @@
 """`bareme verify`: is the course sound?"""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future, wait
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,14 @@ from bareme.model.exercise import Exercise
 from bareme.support import atomic
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
-from bareme.verify import mutation, soundness
+from bareme.verify import mutation, soundness, strength
 from bareme.verify.cold_run import cold_verdicts
+
+_QUIET_SECONDS = 8
 
 
 def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bool = False) -> int:
-    """`brief` counts the mutants that survive, without showing them."""
+    """`brief` does not show the mutants that are missed."""
     course = find_course(given).resolve()
     exercises = load_exercises(course, exercise_ids)
     flawed = False
@@ -31,27 +33,34 @@ def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bo
         for exercise in exercises:
             _say(f"{exercise.id}: {exercise.title}", indent=0, bold=True)
             try:
-                flaws = _verify(course, exercise, executor, jobs, record, brief)
+                flaws, weak = _verify(course, exercise, executor, jobs, record, brief)
             except WorkerDied:
-                flaws = [_("The grader's process ended in the middle of the tests.")]
-            for flaw in flaws:
-                _say(_("Flaw: {flaw}").format(flaw=flaw), fg="red")
-            if not flaws:
-                _say(
-                    _(
-                        "Sound: the reference earns everything, the template nothing, and two "
-                        "runs agree."
-                    ),
-                    fg="green",
-                )
+                flaws, weak = [_("The grader's process ended in the middle of the tests.")], []
+            _conclude(flaws, weak)
             flawed |= bool(flaws)
     return int(flawed)
 
 
+def _conclude(flaws: list[str], weak: list[str]) -> None:
+    for flaw in flaws:
+        _say(_("Flaw: {flaw}").format(flaw=flaw), fg="red")
+    if weak and not flaws:
+        message = _("Weak: it can be graded, but a wrong answer could go unnoticed in {names}.")
+        _say(message.format(names=", ".join(weak)), fg="yellow")
+    elif not flaws:
+        message = _(
+            "Sound: the reference earns everything, the template nothing, two runs agree, and a "
+            "wrong answer would be noticed."
+        )
+        _say(message, fg="green")
+
+
 def _verify(
     course: Path, exercise: Exercise, executor: Executor, jobs: int, record: bool, brief: bool
-) -> list[str]:
+) -> tuple[list[str], list[str]]:
+    """The flaws, and the questions that are weak."""
     encoded, folder = msgspec.msgpack.encode(exercise), course / "graders" / exercise.id
+    cold = executor.submit(cold_verdicts, folder, course / "reference" / exercise.id)
     findings: soundness.Findings = workers.call(_on_prepared, soundness.examine, encoded)
     for file, reason in findings.together.items():
         message = _("{file} has checks that are not tamper-proof. {reason}")
@@ -61,7 +70,7 @@ def _verify(
     if not findings.together:
         _say(_("Every check is tamper-proof."))
     if findings.flaws:
-        return findings.flaws
+        return findings.flaws, []
     if record and findings.inputs:
         atomic.write(folder / INPUTS, findings.inputs)
         _say(_("Inputs recorded in {file}.").format(file=folder / INPUTS))
@@ -71,39 +80,53 @@ def _verify(
             "`bareme verify --record` fixes them."
         )
         _say(message.format(tests=", ".join(findings.unrecorded)), fg="yellow")
-    cold = executor.submit(cold_verdicts, folder, course / "reference" / exercise.id)
-    shares = [
-        executor.submit(
-            workers.call, _on_prepared, mutation.surviving_mutants, encoded, share, jobs
+
+    def on_prepared(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return executor.submit(workers.call, _on_prepared, function, encoded, *arguments)
+
+    shares = [on_prepared(mutation.tried_mutants, share, jobs) for share in range(jobs)]
+    lookups = on_prepared(strength.lookups)
+    mutants = [mutant for share in shares for mutant in _awaited(share)]
+    _show_mutants(mutants, brief)
+    strengths = [strength.Strength(id, lookup, mutants) for id, lookup in lookups.result().items()]
+    for each in strengths:
+        text = _("{question}: {reason}").format(
+            question=each.question, reason=" ".join(each.sentences())
         )
-        for share in range(jobs)
-    ]
-    tried = sum(share.result()[0] for share in shares)
-    survivors = sorted((diff for share in shares for diff in share.result()[1]), key=_line_of)
-    for diff in [] if brief else survivors:
-        _say(
-            _(
-                "Warning: this change to the reference loses no point. "
-                "Add a test, unless it changes nothing."
-            ),
-            fg="yellow",
-        )
-        _say(diff, indent=6)
-    message = ngettext(
-        "{caught} of {count} mutant loses points.",
-        "{caught} of {count} mutants lose points.",
-        tried,
-    )
-    if tried:
-        _say(message.format(caught=tried - len(survivors), count=tried))
+        _say(text, fg="yellow" if each.is_weak else None)
     flaws = [
         soundness.disagreement(id)
         for id, v in findings.verdicts.items()
         if cold.result().get(id) != v
     ]
-    if tried > 2 and len(survivors) == tried:
+    if len(mutants) > 2 and all(mutant.fate == "missed" for mutant in mutants):
         flaws.append(_("No mutant loses a point: the tests check nothing."))
-    return flaws[:5]
+    return flaws[:5], [each.question for each in strengths if each.is_weak]
+
+
+def _awaited(share: Future[list[mutation.Mutant]]) -> list[mutation.Mutant]:
+    while not wait([share], _QUIET_SECONDS).done:
+        click.secho("… " + _("Trying small mistakes on the checks"), err=True, dim=True)
+    return share.result()
+
+
+def _show_mutants(mutants: list[mutation.Mutant], brief: bool) -> None:
+    missed = sorted((mutant.diff for mutant in mutants if mutant.fate == "missed"), key=_line_of)
+    warning = _(
+        "Warning: this change to the reference loses no point. "
+        "Add a test, unless it changes nothing."
+    )
+    for diff in [] if brief else missed:
+        _say(warning, fg="yellow")
+        _say(diff, indent=6)
+    message = ngettext(
+        "{caught} of {count} mutant loses points.",
+        "{caught} of {count} mutants lose points.",
+        len(mutants),
+    )
+    if mutants and not brief:
+        caught = sum(mutant.fate == "caught" for mutant in mutants)
+        _say(message.format(caught=caught, count=len(mutants)))
 
 
 def _on_prepared(function: Callable[..., Any], exercise: bytes, *arguments: Any) -> Any:

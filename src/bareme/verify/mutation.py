@@ -4,6 +4,7 @@ import ast
 import difflib
 from collections.abc import Iterator
 from functools import cache, partial
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,28 +16,37 @@ from bareme.source.mutants import mutants
 from bareme.source.syntax import Function
 
 _MAX_MUTANTS = 300
+_PATIENCE = 0.3  # of a check's time limit: many mutants never end
+
+Fate = Literal["caught", "noticed", "missed"]
+"""One that is only `noticed` fails a draft, and no check that counts."""
 
 
-def surviving_mutants(prepared: PreparedExercise, share: int, shares: int) -> tuple[int, list[str]]:
-    """How many mutants this share of the work tried, and the diff of each that lost no point."""
+class Mutant(NamedTuple):
+    question: str
+    fate: Fate
+    diff: str
+
+
+def tried_mutants(prepared: PreparedExercise, share: int, shares: int) -> list[Mutant]:
+    """Those of this share of the work."""
     every = list(_mutants(prepared))
     step = -(-len(every) // _MAX_MUTANTS) or 1
-    mine, diffs = every[::step][share::shares], []
-    own_checks = cache(partial(_own_checks, prepared))
-    for file, text, question in mine:
-        if _survives(prepared, file, text, own_checks(question)):
-            before = prepared.reference.modules[file].text.splitlines()
-            name = f"reference/{prepared.exercise.id}/{file}"
-            diff = difflib.unified_diff(before, text.splitlines(), name, name, n=1, lineterm="")
-            diffs.append("\n".join(diff))
-    return len(mine), diffs
+    own_checks, tried = cache(partial(_own_checks, prepared)), []
+    for file, text, question in every[::step][share::shares]:
+        before = prepared.reference.modules[file].text.splitlines()
+        name = f"reference/{prepared.exercise.id}/{file}"
+        diff = difflib.unified_diff(before, text.splitlines(), name, name, n=1, lineterm="")
+        fate = _fate(prepared, file, text, own_checks(question))
+        tried.append(Mutant(question, fate, "\n".join(diff)))
+    return tried
 
 
 def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
     """A file, its changed text, and the question most likely to notice."""
     exercise, seen = prepared.exercise, set()
     for id, spec in exercise.questions.items():
-        if spec.answer or not prepared.checks_of(id):
+        if spec.answer or spec.not_asked or not (prepared.checks_of(id) or prepared.drafts_of(id)):
             continue
         for file in exercise.files_of(spec):
             if module := prepared.reference.modules.get(file):
@@ -57,13 +67,16 @@ def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
                         yield file, text, id
 
 
-def _survives(prepared: PreparedExercise, file: str, text: str, first: list[PlannedCheck]) -> bool:
+def _fate(prepared: PreparedExercise, file: str, text: str, first: list[PlannedCheck]) -> Fate:
     """`first` are the checks that are most likely to notice."""
     work = replace(
         prepared.reference.work,
         files=prepared.reference.work.files | {file: SourceFile(text, file)},
     )
-    return passes_all(prepared, work, first) and passes_all(prepared, work, _counted(prepared))
+    passes, counted = partial(passes_all, prepared, work, patience=_PATIENCE), _counted(prepared)
+    if not (passes(first) and (first == counted or passes(counted))):
+        return "caught"
+    return "missed" if passes([c for c in prepared.runnable if c.draft]) else "noticed"
 
 
 def _counted(prepared: PreparedExercise) -> list[PlannedCheck]:

@@ -11,13 +11,12 @@ from bareme.engine.head_start import repair
 from bareme.engine.inputs import encode_inputs
 from bareme.engine.plan import is_for_the_teacher
 from bareme.engine.prepared import PreparedExercise
-from bareme.engine.runs.runner import rehearser
-from bareme.engine.sql.expecting import fault_of, tells_nothing
+from bareme.engine.sql.expecting import check_id, fault_of, tells_nothing
+from bareme.engine.transcripts import transcripts
 from bareme.model import drafts
 from bareme.model.paths import matches
 from bareme.model.report import Question
 from bareme.model.submission import Work
-from bareme.protocol.showing import without_addresses
 from bareme.support import shortcuts
 from bareme.support.i18n import _
 from bareme.verify.failures import explain_failure
@@ -126,11 +125,7 @@ def _asking_differently(prepared: PreparedExercise) -> list[str]:
     """The checks whose inputs change from run to run, and so from student to student."""
 
     def calls_made() -> dict[str, str]:
-        checks = [check for check in prepared.runnable if check.calibrated]
-        with prepared.for_one_program():
-            endings = rehearser(prepared).closer_look(checks, folder=prepared.whole_folder).endings
-        calls = {id: without_addresses(ending.last_call.text) for id, ending in endings.items()}
-        return {id: _TEMPORARY.sub("", text) for id, text in calls.items()}
+        return {id: _TEMPORARY.sub("", text) for id, text in transcripts(prepared).items()}
 
     runs = [calls_made(), calls_made()]
     return [id for id, calls in runs[0].items() if calls != runs[1][id]]
@@ -139,6 +134,8 @@ def _asking_differently(prepared: PreparedExercise) -> list[str]:
 def _loose_ends(prepared: PreparedExercise) -> Iterator[str]:
     exercise = prepared.exercise
     tests = dict.fromkeys(check.test for check in prepared.checks)
+    queries = (id for id, spec in exercise.questions.items() if spec.query)
+    tests |= {check_id(id, name): None for id in queries for name in exercise.definition.database}
     for check in prepared.checks_of(""):
         message = _(
             "{test} belongs to no question. Add it to a question's `tests` in exercise.toml."
