@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from bareme.app import tasks
 from bareme.app.graded import Graded
-from bareme.app.jobs import Job
+from bareme.app.jobs import Job, Progress
 from bareme.app.uploads import without_folder
+from bareme.assignment.drafts import Drafts
 from bareme.assignment.grading import Request
 from bareme.model.review import Review
 from bareme.outputs.html.findings import read_review
@@ -106,10 +107,6 @@ class Assignment:
     ) -> Job:
         """`then` follows a run that was stored. After any other, the `upload` is thrown away.
         The feedback keeps its language, unless another is given."""
-        if self.is_being_graded:
-            raise UserError(_("This class is already being graded."))
-        if self.reviewing:
-            self.reviewing.stop()
         before = self.store.run() if self.store.has_run() else None
 
         def conclude(job: Job) -> None:
@@ -122,7 +119,27 @@ class Assignment:
                 shutil.rmtree(upload, ignore_errors=True)
 
         language = language or (before.language if before else i18n.language())
-        self.grading = Job(partial(tasks.grade, request, language), conclude)
+        return self._start_grading(partial(tasks.grade, request, language), conclude)
+
+    def drafts(self) -> Drafts:
+        return Drafts(Queue(self.store), self.store.course() or self._course)
+
+    def grade_again(self, course: Path | None) -> Job:
+        """The same work, once the teacher has decided on drafts."""
+
+        def conclude(_job: Job) -> None:
+            self._graded = self.reviewing = None
+
+        return self._start_grading(partial(tasks.grade_again, self.folder, course), conclude)
+
+    def _start_grading(
+        self, work: Callable[[Progress], object], conclude: Callable[[Job], None]
+    ) -> Job:
+        if self.is_being_graded:
+            raise UserError(_("This class is already being graded."))
+        if self.reviewing:
+            self.reviewing.stop()
+        self.grading = Job(work, conclude)
         return self.grading
 
     # Reviewing

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from bareme.app.jobs import Progress
+from bareme.assignment import grading
 from bareme.assignment.grading import Request, grade_class
 from bareme.outputs import publisher
 from bareme.results.store import Store
@@ -18,6 +19,10 @@ def grade(request: Request, language: str, progress: Progress) -> None:
     grade_class(request, lambda step: progress(step.done, step.total))
 
 
+def grade_again(out: Path, course: Path | None, progress: Progress) -> list[str]:
+    return grading.grade_again(Store(out), course, progress)
+
+
 def publish(out: Path, _progress: Progress) -> None:
     """It never waits for the folder: whoever has it will publish when they have finished."""
     publisher.publish(Store(out), refuse_to_wait)
@@ -28,14 +33,19 @@ def refuse_to_wait() -> None:
 
 
 def import_exercises(
-    upload: Path, course: Path, overwrite: bool, _progress: Progress
+    upload: Path, course: Path, overwrite: bool, progress: Progress
 ) -> dict[str, object]:
     """The ids of the new exercises, and what there is to say of them: a style and a text each."""
     from bareme.importers.importing import Imported, import_sources
 
     ids, lines = [], []
     try:
-        for outcome in import_sources(sorted(upload.iterdir()), course, overwrite=overwrite):
+        for outcome in import_sources(
+            sorted(upload.iterdir()),
+            course,
+            overwrite=overwrite,
+            progress=lambda _what, done, total: progress(done, total),
+        ):
             file = outcome.source.name
             if isinstance(outcome, Imported):
                 ids.append(outcome.id)

@@ -14,9 +14,13 @@ from bareme.batch.run import Batch, cores, local
 from bareme.batch.worker import workers
 from bareme.course.loading import find_course, load_exercises, select
 from bareme.intake import Entry, find_submissions
+from bareme.model.exercise import Exercise
 from bareme.model.report import Report
 from bareme.outputs.publisher import Publisher
+from bareme.results.store import Store
 from bareme.results.summary import Summary
+from bareme.support.errors import UserError
+from bareme.support.i18n import _, speaking
 
 
 @dataclass(kw_only=True)
@@ -69,7 +73,7 @@ def grade_class(
         everyone = {entry.student.id: entry for entry in intake.entries}
         entries = [entry for entry in intake.entries if _is_selected(entry, request)]
         chosen = {entry.student.id for entry in entries}
-        executor, jobs = _start_workers(request, len(entries), stack)
+        running = _start_workers(request, len(entries), stack)
         publisher = Publisher(
             out,
             exercises,
@@ -88,14 +92,65 @@ def grade_class(
             waiting=waiting,
         )
         stack.enter_context(publisher)
-        cache = Cache(None if request.no_cache else publisher.store.folder.state / "cache.sqlite")
-        stack.callback(cache.close)
-        results = Batch(exercises, executor, jobs, cache).reports(
-            (entry.read() for entry in entries), len(entries)
+        submissions = (entry.read() for entry in entries)
+        results = _batch(request, exercises, publisher, running, stack).reports(
+            submissions, len(entries)
         )
         for done, (entry, result) in enumerate(zip(entries, results, strict=True), 1):
             progress(Progress(done, len(entries), publisher.add(*result), source / entry.folder))
         return publisher.finish()
+
+
+def grade_again(
+    store: Store, course: Path | None, progress: Callable[[int, int], None] = lambda *_: None
+) -> list[str]:
+    """The work that was last graded, with the exercises as they now are. It does not need the
+    download. Gives the names of the students whose marks moved."""
+    run, folder = store.run(), find_course(course or store.course())
+    exercises = load_exercises(folder, [exercise.id for exercise in run.exercises])
+    ids = [student.id for student in run.students]
+    before = {id: (report.score, report.complete) for id, report in store.reports(ids)}
+    request, moved = Request(source=folder, out=store.folder.root), []
+    with speaking(run.language), ExitStack() as stack:
+        running = _start_workers(request, len(ids), stack)
+        publisher = Publisher(
+            request.out,
+            exercises,
+            run.students,
+            roster=store.class_list(),
+            scale=run.scale,
+            notes=run.notes,
+            left_out=run.left_out,
+            other_students=run.other_students,
+            course=folder,
+            source=store.source(),
+            platform=run.platform,
+            canvas_column=run.canvas_column,
+            added=run.added,
+        )
+        stack.enter_context(publisher)
+        if store.run() is not run:
+            raise UserError(_("The class was graded again meanwhile. Try once more."))
+        batch = _batch(request, exercises, publisher, running, stack)
+        for done, result in enumerate(batch.reports(map(store.submission, ids), len(ids)), 1):
+            report = publisher.add(*result)
+            if (report.score, report.complete) != before[report.student.id]:
+                moved.append(report.student.name)
+            progress(done, len(ids))
+        publisher.finish()
+    return moved
+
+
+def _batch(
+    request: Request,
+    exercises: Sequence[Exercise],
+    publisher: Publisher,
+    running: tuple[Executor, int],
+    stack: ExitStack,
+) -> Batch:
+    cache = Cache(None if request.no_cache else publisher.store.folder.state / "cache.sqlite")
+    stack.callback(cache.close)
+    return Batch(exercises, *running, cache)
 
 
 def _is_selected(entry: Entry, request: Request) -> bool:

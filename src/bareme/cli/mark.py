@@ -30,6 +30,7 @@ from bareme.support.i18n import N_
     "--penalty", metavar="POINTS", help=N_("Take points off --student's total: 2, or 10%.")
 )
 @click.option("--reason", default="", help=N_("Why the bonus or the penalty. The student sees it."))
+@click.option("--drafts", is_flag=True, help=N_("Only the drafts, with those already decided."))
 @click.option("--history", is_flag=True, help=N_("List who marked what, and when."))
 @click.option("--undo", type=int, metavar="NUMBER", help=N_("Undo this change of --history."))
 def mark(**options: Any) -> int:

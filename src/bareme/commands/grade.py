@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bareme.assignment.destination import check_extra_file
+from bareme.assignment.drafts import Drafts
 from bareme.assignment.grading import Progress, Request, grade_class
 from bareme.course.loading import find_course, load_exercises
 from bareme.outputs.ci.changes import changed_folders
 from bareme.outputs.ci.reporters import Reporters
 from bareme.outputs.terminal.class_table import ClassView
+from bareme.results.queue import Queue
 from bareme.results.store import Store
 from bareme.support.i18n import _
 
@@ -48,7 +50,8 @@ def run(options: Options) -> int:
             view.advance(progress.report, progress.done, progress.total)
 
         summary = grade_class(request, follow, view.waiting)
-    view.show(summary)
+    groups = Drafts(Queue(Store(options.out)), None).groups()
+    view.show(summary, [group.sentence(group.differences[0]) for group in groups])
     if options.github or options.junit:
         for id, report in Store(options.out).reports(list(folders)):
             reporters.add(report, folders[id])

@@ -4,11 +4,13 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 from rich.console import Console
 
+from bareme.commands.mark_drafts import DraftSession
 from bareme.model.display import show_number
 from bareme.model.scoring import rounded
 from bareme.outputs.class_files import kept_files
@@ -52,6 +54,7 @@ class Options:
     bonus: str | None = None
     penalty: str | None = None
     reason: str = ""
+    drafts: bool = False
     history: bool = False
     undo: int | None = None
 
@@ -70,9 +73,13 @@ def run(options: Options) -> int:
     elif options.bonus is not None or options.penalty is not None or options.reason:
         store.save(_adjustments(options, students), marker, alone=True)
     else:
-        session = _Session(store, _queue(store, options, students), options.course, marker, console)
+        queue = _queue(store, options, students)
         with suppress(EOFError, KeyboardInterrupt):
-            session.go_through()
+            if not (students or options.share):  # a decision is for the whole class
+                drafts = DraftSession(queue, options.course, console, partial(_read, console))
+                drafts.go_through(also_decided=options.drafts)
+            if not options.drafts:
+                _Session(store, queue, options.course, marker, console).go_through()
         console.print()
     _conclude(store, students, console)
     return 0
@@ -188,7 +195,7 @@ class _Session:
         """A mark, or the letter of a command."""
         prompt = _("Score out of {maximum} > ").format(maximum=show_number(rounded(answer.worth)))
         while True:
-            line = self._read(prompt)
+            line = _read(self._console, prompt)
             if line.lower() in (_SKIP, _BACK, _UNDO, _QUIT):
                 return line.lower()
             if line.lower() == _AUTOMATIC:
@@ -200,14 +207,6 @@ class _Session:
                 return _typed_mark(line, answer)
             except BadEntry as problem:
                 self._warn(_("Not saved: {problem}").format(problem=problem), "red")
-
-    def _read(self, prompt: str) -> str:
-        if not self._is_piped:
-            return input(prompt).encode(errors="replace").decode().strip()
-        self._console.print(prompt)
-        if not (data := sys.stdin.buffer.readline()):
-            raise EOFError
-        return decode(data)[0].strip()
 
     def _save(self, index: int, answer: Answer, mark: Mark) -> int:
         edit = Edit(answer.id, mark, answer.version)
@@ -245,6 +244,15 @@ class _Session:
 
     def _warn(self, text: str, colour: str = "yellow") -> None:
         self._console.print(plain(text, colour), soft_wrap=True)
+
+
+def _read(console: Console, prompt: str) -> str:
+    if sys.stdin.isatty():
+        return input(prompt).encode(errors="replace").decode().strip()
+    console.print(prompt)
+    if not (data := sys.stdin.buffer.readline()):
+        raise EOFError
+    return decode(data)[0].strip()
 
 
 def _typed_mark(line: str, answer: Answer) -> Mark:

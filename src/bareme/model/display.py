@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bareme.model.definition import Decision
 from bareme.model.paths import masked_id
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Check, Location, Status
@@ -47,3 +48,7 @@ def status_names() -> dict[Status, str]:
 def teacher_only() -> str:
     """The feedback of a check that a kit cannot judge."""
     return _("Only the teacher's run judges this.")
+
+
+def decision_names() -> dict[Decision, str]:
+    return {"fair": _("Fair"), "not_asked": _("Not asked"), "waiting": _("Undecided")}

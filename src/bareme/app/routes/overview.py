@@ -27,6 +27,11 @@ def page() -> str:
         general.append(str(error))
     general += roll.register.attention
     values = roll.overview.values(roll.summary, roll.register.lines, general, assignment().review())
+    try:
+        drafts = assignment().drafts()
+        values |= {"groups": len(drafts.groups()), "has_decided": bool(drafts.decided())}
+    except UserError as error:  # an exercise.toml no longer loads
+        general.append(str(error))
     body = render("class_body.html", link=_link, waiting=Queue(store).counts(), **values)
     job = assignment().reviewing
     reviewing = watched(job, url_for("overview.page")) if job and job.running else None

@@ -1,5 +1,6 @@
 """What `bareme grade` shows in the terminal: its progress, then the class."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -77,7 +78,8 @@ class ClassView:
             ):
                 self._faults[f"{exercise.id}/{question.id}: {fault.message}"] = None
 
-    def show(self, summary: Summary) -> None:
+    def show(self, summary: Summary, differences: Sequence[str] = ()) -> None:
+        """`differences` are what the teacher will be asked about drafts."""
         console = Console(highlight=False)
         console.width = console.width if console.is_terminal else 200
         console.print(self._table(summary))
@@ -101,6 +103,8 @@ class ClassView:
                 "index.html says which, and why."
             )
             say(message.format(exercises=", ".join(self._together)))
+        for line in differences[:_MAX_LINES]:
+            say(f"? {line}", "cyan")
         if pending := sum(row.pending for row in summary.students):
             message = ngettext(
                 "{count} answer waits for your mark: run `bareme mark`.",

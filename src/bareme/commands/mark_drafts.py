@@ -1,0 +1,109 @@
+"""The start of `bareme mark`: the teacher says which drafts are fair, once for the whole class."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rich.console import Console
+
+from bareme.assignment.drafts import Drafts
+from bareme.assignment.grading import grade_again
+from bareme.model.definition import Decision
+from bareme.model.display import decision_names
+from bareme.model.drafts import DraftId
+from bareme.outputs.terminal.report import plain
+from bareme.results.differences import Group
+from bareme.results.queue import Queue
+from bareme.support.i18n import _, ngettext
+from bareme.support.text import unaccented
+
+_ANSWERS: dict[str, Decision] = {
+    **dict.fromkeys(("f", "fair", "y", "yes", "j", "juste", "o", "oui"), "fair"),
+    **dict.fromkeys(("n", "no", "not asked", "non", "non demande"), "not_asked"),
+    **dict.fromkeys(("d", "draft", "p", "proposition"), "waiting"),
+}
+_SKIP, _QUIT = "s", "q"
+_MOST_SHOWN = 6
+
+
+class DraftSession:
+    """`read` shows a prompt and gives the line that is typed."""
+
+    def __init__(
+        self, queue: Queue, course: Path | None, console: Console, read: Callable[[str], str]
+    ) -> None:
+        self._queue, self._course, self._console, self._read = queue, course, console, read
+        self._asked: set[DraftId] = set()
+
+    def go_through(self, also_decided: bool) -> None:
+        """A draft that is not asked may uncover another that the same students fail. Raises
+        EOFError once the teacher quits."""
+        if also_decided:
+            self._settle(self._reconsidered)
+        while self._settle(self._answered):
+            pass
+
+    def _settle(self, ask: Callable[[Drafts], Iterator[tuple[DraftId, Decision]]]) -> bool:
+        """Each decision is kept at once. Says whether the class was graded again."""
+        drafts = Drafts(self._queue, self._course)
+        is_behind = drafts.marks_are_behind
+        try:
+            for draft, decision in () if is_behind else ask(drafts):
+                drafts.keep({draft: decision})
+                is_behind = True
+        finally:
+            if is_behind:
+                self._say("\n" + _("Grading again, with your decisions…"), "dim")
+                self._tell(grade_again(self._queue.store, drafts.course))
+        return is_behind
+
+    def _answered(self, drafts: Drafts) -> Iterator[tuple[DraftId, Decision]]:
+        for group in (group for group in drafts.groups() if group.draft not in self._asked):
+            self._show(group)
+            if decision := self._ask(group.draft):
+                yield group.draft, decision
+
+    def _reconsidered(self, drafts: Drafts) -> Iterator[tuple[DraftId, Decision]]:
+        if not drafts.decided():
+            self._say(_("You have decided on no draft yet."))
+        for each in drafts.decided():
+            self._say(
+                f"\n{each.question}  {each.title}  ({decision_names()[each.decision]})", "bold"
+            )
+            if (decision := self._ask(each.draft)) not in (None, each.decision):
+                assert decision
+                yield each.draft, decision
+
+    def _show(self, group: Group) -> None:
+        first, *others = group.differences
+        self._say(f"\n{group.draft.exercise}/{first.answers[0].question}", "bold")
+        self._say(group.sentence(first))
+        if feedback := first.example.feedback:
+            got = f"{_('got')} {feedback.actual}" if feedback.actual else feedback.message
+            self._say(f"  {first.answers[0].student}: {got}\n{feedback.comparison}".rstrip(), "dim")
+        for difference in others[:_MOST_SHOWN]:
+            self._say(group.sentence(difference))
+        if more := sum(difference.students for difference in others[_MOST_SHOWN:]):
+            self._say(_("… and {count} more on other calls of this kind.").format(count=more))
+        self._say(group.consequence)
+
+    def _ask(self, draft: DraftId) -> Decision | None:
+        self._asked.add(draft)
+        while True:
+            line = unaccented(self._read(_("f: fair, n: not asked, s: skip, q: quit > ")))
+            if line == _QUIT:
+                raise EOFError
+            if line == _SKIP or line in _ANSWERS:
+                return _ANSWERS.get(line)
+            self._say(_("Type one of these letters. With d, it is a draft again."), "yellow")
+
+    def _tell(self, moved: list[str]) -> None:
+        message = ngettext(
+            "{count} student's mark moved: {names}.",
+            "{count} students' marks moved: {names}.",
+            len(moved),
+        )
+        names = ", ".join(moved[:30]) + ("…" if moved[30:] else "")
+        self._say(message.format(count=len(moved), names=names) if moved else _("No mark moved."))
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._console.print(plain(text, style), soft_wrap=True)

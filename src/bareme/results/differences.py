@@ -1,0 +1,157 @@
+"""The answers that wait on drafts, as one question to the teacher for each draft.
+
+An answer is counted under the first draft that it fails. Usual calls come before edge cases, so
+that the teacher is asked what is least open to doubt.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from bareme.model import drafts
+from bareme.model.definition import CheckSpec
+from bareme.model.drafts import DraftId
+from bareme.model.exercise import Exercise
+from bareme.model.report import Check, Feedback, Question
+from bareme.results.marks import AnswerId
+from bareme.results.queue import Queue
+from bareme.support.i18n import _, ngettext
+
+
+@dataclass
+class Difference:
+    """The `answers` whose smallest failing call is this one. A rule has no call."""
+
+    call: str
+    expected: str
+    example: Check
+    answers: list[AnswerId] = field(default_factory=list)
+
+    @property
+    def students(self) -> int:
+        return len({answer.student for answer in self.answers})
+
+
+@dataclass
+class Group:
+    """`differences` go from the commonest. Accepting the draft accepts those that go `with_it`."""
+
+    draft: DraftId
+    is_rule: bool
+    differences: list[Difference] = field(default_factory=list)
+    with_it: list[DraftId] = field(default_factory=list)
+
+    def sentence(self, difference: Difference) -> str:
+        count, title = difference.students, difference.example.title
+        if self.draft.section == "questions":
+            message = ngettext(
+                "{count} student did not write `{question}`, which may only be a helper of yours.",
+                "{count} students did not write `{question}`, which may only be a helper of yours.",
+                count,
+            )
+        elif self.is_rule:
+            message = ngettext(
+                "{count} student does not keep this rule of the statement: {title}.",
+                "{count} students do not keep this rule of the statement: {title}.",
+                count,
+            )
+        elif not difference.call:
+            message = ngettext(
+                "{count} student differs from your correction in {question}: {title}.",
+                "{count} students differ from your correction in {question}: {title}.",
+                count,
+            )
+        elif difference.expected:
+            message = ngettext(
+                "{count} student differs from your correction on `{call}`, which gives `{value}`.",
+                "{count} students differ from your correction on `{call}`, which gives `{value}`.",
+                count,
+            )
+        else:
+            message = ngettext(
+                "{count} student differs from your correction on `{call}`.",
+                "{count} students differ from your correction on `{call}`.",
+                count,
+            )
+        question, call = difference.answers[0].question, difference.call.replace("\n", "; ")
+        return message.format(
+            count=count, question=question, title=title, call=call, value=difference.expected
+        )
+
+    @property
+    def consequence(self) -> str:
+        """Of saying that it is fair."""
+        if self.draft.section == "questions":
+            return _("If it is fair, they get no point for it.")
+        if self.is_rule:
+            return _("If it is fair, they get no point for this question.")
+        message = _("If it is fair, this counts for the whole class: {title}.")
+        text = message.format(title=re.sub(r" \[\d+\]$", "", self.differences[0].example.title))
+        return f"{text} {_('So do the examples in the statement.')}" if self.with_it else text
+
+
+def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
+    """`exercises` are as the course now has them."""
+    guesses = {id: drafts.guesses_in(id, each.definition) for id, each in exercises.items()}
+    waiting = [d for own in guesses.values() for d, t in own.items() if t.decision == "waiting"]
+    groups: dict[DraftId, Group] = {}
+    for answer, question in _answers(queue) if waiting else ():
+        own = [draft for draft in waiting if draft.exercise == answer.exercise]
+        failed = [check for check in question.checks if drafts.holds_back(check)]
+        draft = next((d for d in own if any(drafts.is_part_of(c, d) for c in failed)), None)
+        if draft is None:
+            continue
+        table = guesses[answer.exercise][draft]
+        group = groups.setdefault(
+            draft, Group(draft, isinstance(table, CheckSpec) and table.is_rule)
+        )
+        if draft.section == "checks" and not group.is_rule:
+            group.with_it = [other for other in _examples(question, own) if other != draft]
+        checks = (check for check in failed if drafts.is_part_of(check, draft))
+        _add(group, answer, min(checks, key=_size), exercises[answer.exercise])
+    for group in groups.values():
+        group.differences.sort(key=lambda each: (-each.students, len(each.call), each.call))
+    return [groups[draft] for draft in waiting if draft in groups]
+
+
+def _answers(queue: Queue) -> Iterator[tuple[AnswerId, Question]]:
+    ids = set(queue.ids())
+    students = [student.id for student in queue.store.run().students]
+    waiting = {id.student for id in ids}
+    for student, report in queue.store.reports([id for id in students if id in waiting]):
+        for exercise, question in report.questions():
+            answer = AnswerId(student, exercise.id, question.id)
+            if answer in ids and question.status == "pending":
+                yield answer, question
+
+
+def _examples(question: Question, waiting: list[DraftId]) -> list[DraftId]:
+    """Where nothing counts yet, one edge case would otherwise be worth the whole question."""
+    if any(check.weight for check in question.checks):
+        return []
+    shown = [check for check in question.checks if not check.hidden and ".py::" in check.id]
+    return [draft for draft in waiting if any(drafts.is_part_of(c, draft) for c in shown)]
+
+
+def _size(check: Check) -> float:
+    return len(check.feedback.call) if check.feedback and check.feedback.call else float("inf")
+
+
+def _add(group: Group, answer: AnswerId, check: Check, exercise: Exercise) -> None:
+    feedback = check.feedback or Feedback("")
+    for difference in group.differences:
+        is_about_it = feedback.call or difference.answers[0].question == answer.question
+        if difference.call == feedback.call and is_about_it:
+            difference.answers.append(answer)
+            difference.expected = difference.expected or feedback.expected
+            return
+    tests = exercise.grader_sources.get(check.id.partition("::")[0], "")
+    expected = feedback.expected or _expected_in(tests, feedback.call)
+    group.differences.append(Difference(feedback.call, expected, check, [answer]))
+
+
+def _expected_in(tests: str, call: str) -> str:
+    """Feedback has no expected value when the student's code raised, or never ended."""
+    wrapped = r"(?:about|any_order)\((.*?)(?:, within=[^)]*)?\)"
+    found = re.search(rf"(?m)assert {re.escape(call)} (?:==|is) (?:{wrapped}|(.*))$", tests)
+    return (found[1] or found[2]) if found and call else ""
