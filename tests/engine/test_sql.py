@@ -211,7 +211,9 @@ def test_a_correction_may_build_its_own_database(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     given = (tmp_path / "student_template/films/database.sql").read_text("utf-8")
     assert given == SCRIPT.lstrip()
-    assert [marks.score for marks in grade(tmp_path).values()] == [1, 7]
+    ann, bob = grade(tmp_path).values()
+    assert (ann.score, bob.score) == (1, 6)
+    assert bob.scores["q1"] is None  # `id < 4` only spells out the films before 2000
 
 
 GUESSED = TOML.replace('"films.sql"', '["films.sql", "derived.sql"]') + (

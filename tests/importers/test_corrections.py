@@ -92,7 +92,9 @@ def test_questions_follow_who_calls_whom(read):
         ("sort", (1, ["smallest"])),
         ("rank", (1, [])),
         ("length", (1, [])),
+        ("unused", (1, [])),
     ]
+    assert [id for id, question in definition.questions.items() if question.draft] == ["unused"]
     assert (definition.title, definition.given) == ("lab 3: sorting", ["lab.LETTERS", "lab.Node"])
     assert msgspec.convert(tomllib.loads(as_toml(definition)), Definition) == definition
 
@@ -122,7 +124,7 @@ def test_the_template_and_the_statement_have_no_solution(read):
         assert secret not in template + statement
     assert "```pycon\n>>> items = [2, 1]" in statement
     assert "input" not in text(draft.reference)
-    assert any("No example tests unused" in guess for guess in draft.guesses)
+    assert draft.without_examples == ["unused"]
 
 
 def test_markers_say_what_is_given_and_what_is_hidden(read):
@@ -232,8 +234,8 @@ def test_a_notebook_gives_its_prose_and_its_files(read, tmp_path):
     ("source", "reason"),
     [
         ("def f(:\n pass", "syntax error in “def f"),
-        ("def f(): return 1", "no assert, no >>> example"),
-        ("def f(): return 1\nassert 1 == 1", "no example tests what its solution defines"),
+        ("print(input())", "no function or class for students to write. Put the solution in one"),
+        ("assert 1 == 1", "no example tests what its solution defines"),
         ("def f():\n # BEGIN SOLUTION\n return 1\nassert f()", "no END SOLUTION"),
     ],
 )

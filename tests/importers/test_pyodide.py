@@ -60,7 +60,7 @@ def test_a_variable_to_fill_in_is_a_question(tmp_path, blank):
         "tests": "assert squares == [0, 1, 4]",
     }
     text = "".join(f"# --- PYODIDE:{name} --- #\n{code}\n" for name, code in sections.items())
-    draft = pyodide.read(write(tmp_path, {"lists.py": text}) / "lists.py", ())
+    draft = pyodide.read(write(tmp_path, {"lists.py": text}) / "lists.py", {})
     assert draft.grader["test_squares.py"].startswith(b"from lists import squares\n")
     assert b"x * x" not in draft.grader["test_squares.py"] + draft.template["lists.py"]
     assert draft.definition.given == ["lists.n"]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from bareme.course.decisions import decide
 from bareme.course.loading import find_course, load_exercises
 from bareme.model.definition import CheckSpec, Decision, Guessable
-from bareme.model.drafts import DraftId, guesses_in
+from bareme.model.drafts import DraftId, guesses_in, title_of
 from bareme.results.differences import Group, groups_in
 from bareme.results.queue import Queue
 from bareme.support.errors import UserError
-from bareme.support.i18n import _, localised
+from bareme.support.i18n import _
 
 
 class Decided(NamedTuple):
@@ -45,10 +45,8 @@ class Drafts:
         found = []
         for draft, table in self._now.items():
             if table.decision and table.decision != "waiting":
-                is_check = isinstance(table, CheckSpec)
-                question = getattr(table, "question", "") if is_check else draft.name
-                title = localised(getattr(table, "title", "")) or draft.name
-                title = title if is_check else _("The function is written")
+                question = table.question if isinstance(table, CheckSpec) else draft.name
+                title = title_of(draft, table)
                 if question in (self._queue.questions or [question]):
                     found.append(Decided(draft, table.decision, question or draft.exercise, title))
         return found

@@ -19,16 +19,18 @@ def run(sources: Sequence[Path], given: Path | None, force: bool, starter: Path 
     """1 when something was left out or is unsound, although some exercise was made."""
     course = given or nearest_course() or Path.cwd()
     made, needs_attention = [], False
-    for outcome in import_sources(
-        sources, course, overwrite=force, starter=starter, progress=ProgressLines()
-    ):
-        if isinstance(outcome, Imported):
-            _describe(outcome)
-            made.append(outcome.id)
-            needs_attention |= bool(outcome.warnings)
-        else:
-            _explain(outcome)
-            needs_attention |= not outcome.is_harmless
+    with ProgressLines() as progress:
+        outcomes = import_sources(
+            sources, course, overwrite=force, starter=starter, progress=progress
+        )
+        for outcome in outcomes:
+            if isinstance(outcome, Imported):
+                _describe(outcome)
+                made.append(outcome.id)
+                needs_attention |= bool(outcome.warnings)
+            else:
+                _explain(outcome)
+                needs_attention |= not outcome.is_harmless
     if not made:
         raise UserError(_("Nothing was imported."))
     click.echo()

@@ -1,21 +1,37 @@
 """Telling how far a long job has come, in lines that suit a terminal and a log alike."""
 
+import threading
 import time
+from typing import Self
 
 import click
 
 from bareme.support.text import printable
 
-_QUIET_SECONDS = 3
+_QUIET_SECONDS = 4
 
 
 class ProgressLines:
-    """A quick job prints nothing."""
+    """While its `with` block lasts, it tells every few seconds what is under way. A quick job
+    prints nothing. Start the workers first: they are only forked while there is no thread."""
 
     def __init__(self) -> None:
-        self._last = time.monotonic()
+        self._line, self._start = "", time.monotonic()
+        self._ended = threading.Event()
+        self._teller = threading.Thread(target=self._tell, daemon=True)
 
-    def __call__(self, what: str, done: int, total: int) -> None:
-        if time.monotonic() - self._last > _QUIET_SECONDS:
-            self._last = time.monotonic()
-            click.secho(printable(f"… {what} ({done + 1}/{total})"), err=True, dim=True)
+    def __enter__(self) -> Self:
+        self._teller.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._ended.set()
+        self._teller.join()
+
+    def __call__(self, what: str, done: int = 0, total: int = 1) -> None:
+        self._line = f"{what} ({done + 1}/{total})" if total > 1 else what
+
+    def _tell(self) -> None:
+        while not self._ended.wait(_QUIET_SECONDS):
+            seconds = round(time.monotonic() - self._start)
+            click.secho(printable(f"… {self._line}, {seconds} s"), err=True, dim=True)

@@ -25,7 +25,9 @@ def run(given: Path | None, exercise_ids: Sequence[str], accept: bool) -> int:
     for exercise in exercises:
         _say(f"{exercise.id}: {exercise.title}", indent=0, bold=True)
         try:
-            additions = strengthen(course, exercise, ProgressLines())
+            with ProgressLines() as progress:
+                progress(exercise.id)
+                additions = strengthen(course, exercise, progress)
         except (UserError, WorkerDied) as error:
             _say(
                 str(error) or _("The grader's process ended in the middle of the tests."), fg="red"

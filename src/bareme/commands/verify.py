@@ -1,7 +1,7 @@
 """`bareme verify`: is the course sound?"""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +11,20 @@ import msgspec
 from bareme.batch.run import cores, local
 from bareme.batch.task import prepare_once
 from bareme.batch.worker import WorkerDied, workers
+from bareme.commands.progress import ProgressLines
 from bareme.course.loading import find_course, load_exercises
 from bareme.engine.inputs import INPUTS
 from bareme.model.exercise import Exercise
+from bareme.model.paths import masked_id
 from bareme.support import atomic
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
 from bareme.verify import mutation, soundness, strength
 from bareme.verify.cold_run import cold_verdicts
 
-_QUIET_SECONDS = 8
-
 
 def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bool = False) -> int:
-    """`brief` does not show the mutants that are missed."""
+    """`brief` is for exercises that were just imported: the missed mutants are not shown."""
     course = find_course(given).resolve()
     exercises = load_exercises(course, exercise_ids)
     flawed = False
@@ -33,7 +33,9 @@ def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bo
         for exercise in exercises:
             _say(f"{exercise.id}: {exercise.title}", indent=0, bold=True)
             try:
-                flaws, weak = _verify(course, exercise, executor, jobs, record, brief)
+                with ProgressLines() as progress:
+                    progress(_("Trying small mistakes on the checks"))
+                    flaws, weak = _verify(course, exercise, executor, jobs, record, brief)
             except WorkerDied:
                 flaws, weak = [_("The grader's process ended in the middle of the tests.")], []
             _conclude(flaws, weak)
@@ -86,28 +88,22 @@ def _verify(
 
     shares = [on_prepared(mutation.tried_mutants, share, jobs) for share in range(jobs)]
     lookups = on_prepared(strength.lookups)
-    mutants = [mutant for share in shares for mutant in _awaited(share)]
+    mutants = [mutant for share in shares for mutant in share.result()]
     _show_mutants(mutants, brief)
     strengths = [strength.Strength(id, lookup, mutants) for id, lookup in lookups.result().items()]
     for each in strengths:
         text = _("{question}: {reason}").format(
-            question=each.question, reason=" ".join(each.sentences())
+            question=each.question, reason=" ".join(each.sentences(was_strengthened=brief))
         )
         _say(text, fg="yellow" if each.is_weak else None)
     flaws = [
         soundness.disagreement(id)
         for id, v in findings.verdicts.items()
-        if cold.result().get(id) != v
+        if cold.result().get(id, cold.result().get(masked_id(id))) != v
     ]
     if len(mutants) > 2 and all(mutant.fate == "missed" for mutant in mutants):
         flaws.append(_("No mutant loses a point: the tests check nothing."))
     return flaws[:5], [each.question for each in strengths if each.is_weak]
-
-
-def _awaited(share: Future[list[mutation.Mutant]]) -> list[mutation.Mutant]:
-    while not wait([share], _QUIET_SECONDS).done:
-        click.secho("… " + _("Trying small mistakes on the checks"), err=True, dim=True)
-    return share.result()
 
 
 def _show_mutants(mutants: list[mutation.Mutant], brief: bool) -> None:

@@ -15,12 +15,14 @@ from bareme.deriving.probe import Script
 from bareme.deriving.samples import Samples, changeable
 from bareme.deriving.subjects import Subject
 from bareme.deriving.varying import Arguments, Variations
-from bareme.protocol.observation import Observation
+from bareme.protocol.observation import TOO_LONG, Observation
 from bareme.source.mutants import mutants
+
+SAME_ANSWER = "same answer"
 
 _DRAWS = {"usual": 240, "branches": 80}
 _DRAWS_OF_AN_EDGE, _KEPT_OF_AN_EDGE = 60, 6
-_FAILURES_TO_GIVE_UP = 40
+_MOST_ENDLESS = 25
 _MOST_MUTANTS = 60
 _LONGEST_CASE = 1500
 _SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
@@ -56,6 +58,7 @@ class Chooser:
         if not self._examples:
             raise Underivable(samples.errors.get(subject.name, ""))
         self._tried = {self._text(arguments) for arguments in samples.given(subject)}
+        self._is_guessed = not self._tried
         self.depends_on_chance = False
 
     def choose(self, count: int) -> list[Case]:
@@ -76,6 +79,9 @@ class Chooser:
             )
         if len(steady) < len(candidates) / 2:  # it remembers its earlier calls, or reads a clock
             return []
+        is_mute = len(steady) > 1 and len({case.outcome for case in steady}) == 1
+        if is_mute and self._is_guessed and not self._subject.owner:
+            raise Underivable(SAME_ANSWER)  # so these are hardly the arguments that it is for
         steady.sort(key=lambda case: (len(case.text), case.text))
         kept = _varied([case for case in steady if case.kind == "usual"], count)
         for kind in kinds[1:]:
@@ -112,13 +118,15 @@ class Chooser:
 
     def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
         """New calls that the reference answers."""
-        failures = 0
+        endless = 0
         for arguments in self._drawn(kind):
             if (text := self._text(arguments)) not in self._tried:
                 self._tried.add(text)
                 seen = self._samples.observe(self._subject, arguments)
-                failures = failures + 1 if seen.error else 0
-                if failures > _FAILURES_TO_GIVE_UP:
+                if seen.error.startswith("NameError"):  # the calls that it answers are the odd ones
+                    raise Underivable(seen.error)
+                endless += seen.error == TOO_LONG
+                if endless > _MOST_ENDLESS:
                     return
                 if not seen.error:
                     yield arguments, seen
@@ -127,14 +135,13 @@ class Chooser:
         subject, by_length = self._subject, dict[int, list[Arguments]]()
         for arguments in self._examples:
             by_length.setdefault(len(arguments), []).append(arguments)
-        bounds = [subject.bounds(parameter.arg) for parameter in subject.parameters]
         if kind == "usual":
             yield from self._examples  # when they were guessed
         for length, rows in by_length.items():
             # An optional argument that never changes is where a recursion starts.
             optional = range(subject.required, min(length, len(subject.parameters)))
             fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
-            variations = Variations(rows, subject.constants, self._samples.actions, bounds, fixed)
+            variations = Variations(rows, subject.constants_for, self._samples.actions, fixed)
             yield from variations.draw(kind, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length))
 
     def _comparison(

@@ -38,6 +38,8 @@ def guessed_arguments(
                 break
         if ran and (score := odds + _quality(subject, ran)) > best_score:
             best, best_score = [arguments for arguments, _seen in ran], score
+    if missing := [error for error in errors if error.startswith("NameError")]:
+        return [], missing[0]
     return best, "" if best else next(iter(errors), "")
 
 

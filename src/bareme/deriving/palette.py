@@ -36,12 +36,15 @@ _IS_TEXT = (
 )
 _LIST_NAME = r"(?i)t\d?|l\d?|tab\w*|liste?\w*|lst\w*|seq\w*|arr\w*|\w+s"
 _TEXT_NAME = r"(?i)s\d?|ch\d?|(mot|word|chaine|str|string|text|txt|nom|name|prenom|message)\w*"
-_NUMBERS = [[4, 1, 3, 1, 7], [2, 1], [5, 9, 5, 2, 6, 8], [6, 3, 4]]
+_NUMBERS = [[4, 1, 3, 1, 7], [2, 1], [5, 9, 5, 2, 6, 8], [3, 4, 6]]
 _MORE_NUMBERS = [[3, 8], [7, 1, 1, 4], [9, 2, 5], [5]]
 _WORDS = [["lion", "zebra", "lion", "ara"], ["cobra", "boa"], ["ara", "panda", "koala"], ["boa"]]
 _PEOPLE = [[("Ada", 17), ("Noa", 12), ("Lou", 15)], [("Sam", 9), ("Ada", 14)], [("Eli", 11)]]
 _GRIDS = [[[1, 2], [3, 4]], [[5, 0, 2], [1, 7, 1], [4, 3, 6]], [[2, 2], [0, 9]]]
 
+_LISTS_OF_NUMBERS = Sort(
+    _NUMBERS, _MORE_NUMBERS, _LISTS + r"(\[int.*)?", _LIST_NAME, _IS_WALKED, odds=1
+)
 _SORTS = [
     Sort(
         [3, 1, 9, 12],
@@ -62,8 +65,16 @@ _SORTS = [
         words=r"flottant|\bfloat|\breel",
         odds=0.3,
     ),
-    Sort([True, False, True, False], [True, True, False, False], r"bool", r"(est|is|has)_\w+"),
-    Sort(_NUMBERS, _MORE_NUMBERS, _LISTS + r"(\[int.*)?", _LIST_NAME, _IS_WALKED, odds=1),
+    Sort(
+        [True, False, True, False],
+        [True, True, False, False],
+        r"bool",
+        r"(est|is|has)_\w+",
+        r"(not|if|and|or|return) P( and| or|:|\n)",
+        r"bool",
+        odds=-1,
+    ),
+    _LISTS_OF_NUMBERS,
     Sort(
         _NUMBERS,
         [[2, 1, 8, 3, 3], [6, 4], [5, 1, 7, 2, 2, 9], [1, 3, 2]],
@@ -105,7 +116,8 @@ _SORTS = [
     ),
     Sort(["ANANAS", "RADAR", "ZEBRE", "PYTHON"], [], r"str", _TEXT_NAME, r"'A'|'ABC|\b65\b"),
     Sort(["1211", "35", "90477", "682"], ["47", "35", "101", "9"], r"str", code=r"int\(P"),
-    Sort(["1011", "10", "110010", "111"], [], r"str", r"bin\w*|bits", r"[=!]= '[01]'"),
+    Sort(["1A", "FF", "2C0", "7"], [], r"str", r"hex\w*", words=r"hexa?"),
+    Sort(["1011", "10", "110010", "111"], [], r"str", r"bin\w*|bits", r"[=!]= '[01]'", r"bin"),
     Sort(
         ["un petit train", "le radar", "la pluie et le vent", "Ada code en Python"],
         annotation=r"str",
@@ -142,6 +154,7 @@ _SORTS = [
         r"d\d?|dic\w*",
         r"P\.(items|keys|values|get)\(|for (\w+) in P:(?s:.*)P\[\2\]",
         r"dictionna|\bdict",
+        odds=0.6,
     ),
     Sort(["Ada", "Sam", "Noa"], ["Lou", "Ada", "Eli"], r"str", r"nom|name|cle|key", r"\[P\]"),
     Sort(
@@ -183,7 +196,7 @@ def likely_sorts(
         )
         + "\n"
     )
-    words = unaccented(words) + code
+    words = unaccented(f"{words} {subject.node.name} {parameter.arg} ").replace("_", " ") + code
 
     def odds(sort: Sort) -> float:
         return (
@@ -196,8 +209,8 @@ def likely_sorts(
         )
 
     sorts = [*known, *_from_constants(subject), *_SORTS]
-    if speaks_of_sorting(f"{words} {subject.node.name} {parameter.arg}".replace("_", " ")):
-        lists = _SORTS[4]
+    if speaks_of_sorting(words) or re.search(r"fusion|merge|dicho", words):
+        lists = _LISTS_OF_NUMBERS
         ordered = [list(map(sorted, samples)) for samples in (lists.samples, lists.others)]
         sorts.append(lists._replace(samples=ordered[0], others=ordered[1], odds=lists.odds + 0.5))
     return sorted(((odds(sort), sort) for sort in sorts), key=lambda pair: -pair[0])
@@ -207,7 +220,7 @@ def _from_constants(subject: Subject) -> Iterator[Sort]:
     """The words that the reference looks for, its letters, and the fields that it reads."""
     texts = [text for text in subject.constants.texts if len(text) < 30]
     if len(texts) == 1:  # and something that it is not
-        texts.append("X" if texts[0].isupper() else "x")
+        texts.append({"0": "1", "1": "0"}.get(texts[0], "X" if texts[0].isupper() else "x"))
     if texts:
         yield Sort(
             texts[:8], texts[::-1][:8], r"str", code=r"P [=!]= '|P in [(\[{]|\[P\]", odds=0.5

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from bareme.deriving import statement, writing
 from bareme.deriving.calls import Call, calls_in
-from bareme.deriving.cases import Case, Chooser, Underivable
+from bareme.deriving.cases import SAME_ANSWER, Case, Chooser, Underivable
 from bareme.deriving.expecting import as_session
 from bareme.deriving.samples import Samples
 from bareme.deriving.subjects import Subject, subjects_of, words_about
@@ -76,6 +76,7 @@ class Deriver:
                 cases[subject.name] = found
             derived.remarks += _remarks(subject, chooser, found)
         if not any(case.kind == "usual" for found in cases.values() for case in found):
+            derived.remarks = derived.remarks or [_nothing_to_compare(question)] * bool(subjects)
             return derived
         offered = {} if counted else _offered(cases)
         made = writing.tests_for(cases, [case for some in offered.values() for case in some])
@@ -148,14 +149,19 @@ def _remarks(subject: Subject, chooser: Chooser, found: list[Case]) -> Iterator[
             "Every call that was tried on {name} gives the same answer. Add a hidden example "
             "that gives another."
         )
-    elif not (found or subject.owner):
-        message = _(
-            "Nothing is derived for {name}: no other call gives a result that can be compared. "
-            "Add an assert that says what to look at."
-        )
+    elif not (subject.owner or any(case.kind == "usual" for case in found)):
+        message = _nothing_to_compare("{name}")
     else:
         return
     yield message.format(name=subject.name)
+
+
+def _nothing_to_compare(name: str) -> str:
+    message = _(
+        "Nothing is derived for {name}: no other call gives a result that can be compared. "
+        "Add an assert that says what to look at."
+    )
+    return message.format(name=name)
 
 
 def _why_not(subject: Subject, error: str) -> str:
@@ -164,8 +170,17 @@ def _why_not(subject: Subject, error: str) -> str:
             "Nothing is derived for {name}: it is slow, or never ends. If it is right, add an "
             "example that it answers quickly."
         )
+    elif error == SAME_ANSWER:
+        message = _(
+            "Nothing is derived for {name}: every call that was tried gives the same answer. Add "
+            "examples with different answers."
+        )
     elif error == "input":
         message = _("Nothing is derived for {name}: it reads the keyboard. Add a test of your own.")
+    elif error.startswith("NameError"):
+        message = _(
+            "Nothing is derived for {name}: {error}. Add what is missing to the correction."
+        )
     elif _NETWORK.search(error):
         message = _(
             "Nothing is derived for {name}: it needs the network, which graded code never has. "
@@ -173,7 +188,7 @@ def _why_not(subject: Subject, error: str) -> str:
         )
     else:
         message = _(
-            "Nothing is derived for {name}: no call that was tried runs ({error}). Add one "
+            "Nothing is derived for {name}: no call that was tried runs ({error}). Add a small "
             "example of a call, or type hints."
         )
     return message.format(name=subject.name, error=error or "∅")

@@ -4,6 +4,8 @@ import ast
 import copy
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
 
 from bareme.deriving.calls import Action, Built, Call, as_script, parts_of
 from bareme.deriving.guessing import guessed_arguments
@@ -15,9 +17,11 @@ from bareme.engine.prepared import PreparedExercise
 from bareme.engine.program import Module
 from bareme.model.paths import is_derived, module_name
 from bareme.protocol.observation import Observation, Ways
+from bareme.source.examples.steps import is_literal
 from bareme.source.reachability import bound_names
+from bareme.source.syntax import parse_or_empty
 
-_MOST_SAMPLES = 40
+_MOST_SAMPLES, _LONGEST_TABLE = 40, 60
 _BRANCH = re.compile(r"(?i)\w*(gauche|droite?|left|right|suivante?|next|suite)\w*|f?[gd]|sa[gd]")
 _TREES = ([5, 2, 8, 1, 3, 9, 7], [4, 6, 1, 5], [3, 1], [6, 2, 4, 3, 9])
 """The labels of search trees, in the order of their insertion."""
@@ -90,7 +94,7 @@ class Samples:
         return found
 
     def _own_sorts(self) -> Iterator[Sort]:
-        """The reference's objects, and what its examples pass to parameters of the same name."""
+        """The reference's objects and data, and what examples pass to namesake parameters."""
         for maker in self._objects:
             objects, name = self._in_use(maker), re.escape(maker.lower())
             members = "|".join(_members(self._classes[maker])) or "$^"
@@ -98,6 +102,7 @@ class Samples:
             yield Sort(objects, objects[::-1], name, names, rf"P\.({members})\b", odds=0.6)
             lists = [objects[:2], objects[1:], objects]
             yield Sort(lists, [], rf"list\[{name}\]", rf"(?i){name}s", r"in P\b", odds=0.1)
+        yield from self._data
         for node in self._module.tree.body:
             for rank, parameter in enumerate(
                 node.args.args if isinstance(node, ast.FunctionDef) else ()
@@ -107,6 +112,20 @@ class Samples:
                     yield Sort(
                         values, name=re.escape(parameter.arg), odds=2 * bool(parts_of(values[0]))
                     )
+
+    @cached_property
+    def _data(self) -> list[Sort]:
+        """A table that the correction or the statement spells out is often there to be passed."""
+        blocks = re.findall(r"(?s)```[^\n]*\n(.*?)```", statement_of(self._prepared.exercise))
+        given = (module.repaired for module in self._prepared.template.modules.values())
+        sorts = {}
+        for text in (*blocks, *given, self._module.text):
+            for node in parse_or_empty(text).body:
+                if isinstance(node, ast.Assign) and is_literal(node.value):
+                    name, value = ast.unparse(node.targets[0]), ast.literal_eval(node.value)
+                    if len(parts_of(value)) > 1 and len(parts_of(value)) < _LONGEST_TABLE:
+                        sorts[name] = Sort(_excerpts(value), name=rf"(?i){re.escape(name)}", odds=2)
+        return list(sorts.values())
 
     def _in_use(self, maker: str) -> list[Built]:
         """Objects that something was put in, when there is a way to."""
@@ -147,6 +166,13 @@ class Samples:
                 self.probe.ways = ways._replace(drains=(*ways.drains, pattern))
             else:
                 self.probe.ways = ways._replace(readers=(*ways.readers, pattern))
+
+
+def _excerpts(table: Any) -> list[Any]:
+    """Itself, and a part of it that may give another answer."""
+    if isinstance(table, list) and not isinstance(table[0], list):
+        return [table, table[len(table) // 2 :]]
+    return [table]
 
 
 def changeable(arguments: Arguments) -> list[int]:

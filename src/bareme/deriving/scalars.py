@@ -9,14 +9,17 @@ from bareme.deriving.dice import Dice
 
 _WORD = re.compile(r"(\w+)")
 _WIDE_RANGE = 1000
+_FEW_WORDS = 8
 
 
 class Constants(NamedTuple):
-    """What the reference's code names. It compares the value in hand with the `bounds`."""
+    """What the reference's code names. It compares the value in hand with the `bounds`, and
+    looks at its sign if it `is_signed`."""
 
     numbers: Sequence[float] = ()
     texts: Sequence[str] = ()
     bounds: Sequence[float] = ()
+    is_signed: bool = False
 
 
 class Numbers:
@@ -24,6 +27,7 @@ class Numbers:
 
     def __init__(self, samples: Sequence[Any], constants: Constants, is_item: bool) -> None:
         self._samples, self._is_item = list(samples), is_item
+        self._may_be_negative = is_item or constants.is_signed
         lowest, highest = min(samples), max(samples)
         decimals = [len(repr(n).partition(".")[2]) for n in samples if type(n) is float]
         self._decimals = min(max(decimals, default=0), 3)
@@ -42,7 +46,7 @@ class Numbers:
         if not self._is_item and self._low > 0 and dice.leaves("empty"):
             return self._typed(0)
         # A negative count or rank is seldom meant, unless the reference has a branch for it.
-        if self._low >= 0 and dice.leaves("negative" if self._is_item else "branches"):
+        if self._low >= 0 and dice.leaves("negative" if self._may_be_negative else "branches"):
             return self._typed(-self._usual(dice) if dice.happens(0.9) else 0)
         return self._typed(self._usual(dice))
 
@@ -129,6 +133,11 @@ class Texts:
             alike = [word for word in self._words if _family(word[0]) == _family(pieces[rank][0])]
             if dice.happens(0.5):
                 pieces[rank] = dice.chance.choice(alike)
+            elif len(self._words) < _FEW_WORDS and dice.happens(0.6):
+                letters = dice.chance.choices(
+                    pieces[rank][1:] or pieces[rank], k=len(pieces[rank]) - 1
+                )
+                pieces[rank] = pieces[rank][0] + "".join(letters)
         words = "".join(pieces).split(" ")
         counts = {text.count(" ") for text in self._filled}
         is_sentence = len(counts) > 1 or len(words) > 2

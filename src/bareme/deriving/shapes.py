@@ -159,6 +159,7 @@ class _Collections:
         self._distinct_by = [key for key in keys if all(_are_distinct(v, key) for v in lists)]
         directions = ((key, _direction([list(map(key, v)) for v in lists])) for key in keys)
         self._order = next(((key, way) for key, way in directions if way), None)
+        self._holds_ranks = all(map(_holds_ranks, lists)) and any(len(v) > 3 for v in lists)
         firsts = {_first_rank(items) for items in lists if items}
         is_permutation = len(firsts) == 1 and not self._order and max(map(len, lists)) > 3
         self._first_rank = firsts.pop() if is_permutation else None
@@ -171,7 +172,8 @@ class _Collections:
             )
         items: list[Any] = []
         for _try in range(_TRIES * length):
-            candidate = [*items, self._item.draw(dice)]
+            item = self._item.draw(dice)
+            candidate = [*items, _below(length, item) if self._holds_ranks else item]
             if len(items) < length and all(_are_distinct(candidate, k) for k in self._distinct_by):
                 items = candidate
             if len(items) == length:
@@ -203,6 +205,16 @@ def _are_distinct(items: Sequence[Any], key: Callable[[Any], Any]) -> bool:
         return len({_text(key(item)) for item in items}) == len(items)
     except IndexError:
         return True
+
+
+def _holds_ranks(items: Sequence[Any]) -> bool:
+    """Such as the cells of a grid that has as many rows."""
+    are_pairs = all(isinstance(item, tuple) and item for item in items)
+    return are_pairs and all(n in range(len(items)) for item in items for n in item)
+
+
+def _below(limit: int, ranks: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(rank % limit for rank in ranks)
 
 
 def _first_rank(items: Sequence[Any]) -> int | None:

@@ -84,17 +84,17 @@ class Subject:
         numbers = sorted({n for n in values if type(n) in (int, float) and 2 < n < 1e9})
         return Constants(numbers, sorted({text for text in values if type(text) is str and text}))
 
-    def bounds(self, parameter: str) -> list[float]:
-        """The numbers that it is compared with."""
+    def constants_for(self, rank: int) -> Constants:
+        """With what the code says of that parameter."""
+        name = self.parameters[rank].arg if rank < len(self.parameters) else ""
         comparisons = (n for n in ast.walk(self.node) if isinstance(n, ast.Compare))
         sides = [[n.left, *n.comparators] for n in comparisons]
-        return [
-            side.value
-            for both in sides
-            if parameter in map(ast.unparse, both)
-            for side in both
-            if isinstance(side, ast.Constant) and isinstance(side.value, int | float)
-        ]
+        beside = (side for both in sides if name in map(ast.unparse, both) for side in both)
+        values = (getattr(side, "value", None) for side in beside)
+        bounds = [value for value in values if isinstance(value, int | float)]
+        sign = rf"abs\({name}\)|\b{name} < 0|\b0 > {name}\b|(return|=) -{name}\b"
+        is_signed = bool(name and re.search(sign, ast.unparse(self.node)))
+        return self.constants._replace(bounds=bounds, is_signed=is_signed)
 
 
 def _constants_in(code: ast.AST) -> Iterator[ast.Constant]:

@@ -72,23 +72,20 @@ _LESS = _Relation(
 
 class Variations:
     """`samples` have the same number of arguments. Those whose rank is `fixed` are not varied, and
-    `bounds` are the numbers that the reference compares each with."""
+    `constants` gives those for each rank."""
 
     def __init__(
         self,
         samples: Sequence[Arguments],
-        constants: Constants,
+        constants: Callable[[int], Constants],
         actions: dict[str, list[Action]],
-        bounds: Sequence[Sequence[float]] = (),
         fixed: Sequence[int] = (),
     ) -> None:
         self._samples, self._fixed = samples, fixed
         columns = list(zip(*samples, strict=True))
         self._shapes = [
-            Shapes(constants._replace(bounds=own), actions).of(column, is_item=False)
-            for column, own in zip(
-                columns, itertools.chain(bounds, itertools.repeat(())), strict=False
-            )
+            Shapes(constants(rank), actions).of(column, is_item=False)
+            for rank, column in enumerate(columns)
         ]
         free = [rank for rank in range(len(columns)) if rank not in fixed]
         self._pairs = list(itertools.permutations(free, 2))
@@ -156,7 +153,9 @@ class Variations:
 
 
 def _magnitude(value: Any) -> object:
-    """Tells a year from a month, and a letter from a word."""
+    """Tells a year from a month, a letter from a word, and a list of marks from one of names."""
     if isinstance(value, str):
         return len(value) == 1
-    return abs(value) > 100 if _is_number(value) else type(value)
+    if _is_number(value):
+        return abs(value) > 100
+    return type(value), {type(part) for part in within(value)}

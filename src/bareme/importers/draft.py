@@ -34,7 +34,7 @@ class Draft:
 
     `examples` gives the text of each test that may be left out if the solution fails it.
     `trials` are the examples whose expected value is still to be found, and `without_examples` the
-    questions that have no check yet.
+    questions that have no check yet. The source gave no points for those that are `unpriced`.
     `used` are the other files that went into the draft. With `keeps_points`, the source said how to
     score, and nothing may change that.
     """
@@ -50,6 +50,7 @@ class Draft:
     used: set[Path] = field(default_factory=set)
     trials: dict[str, Script] = field(default_factory=dict)
     without_examples: list[str] = field(default_factory=list)
+    unpriced: list[str] = field(default_factory=list)
     keeps_points: bool = False
     has_starter: bool = False
 

@@ -22,14 +22,20 @@ from bareme.support.i18n import _
 
 def finished(source: Source, draft: Draft, progress: Progress) -> tuple[Draft, int]:
     """With the number of its checks that count."""
+    progress(_("Trying the examples"), 0, 1)
     draft = _Mending(source, draft).mended()
     _try(draft)
     _strengthen(draft, progress)
+    progress(_("Trying the template"), 0, 1)
     dry_run = _try(draft)
     if draft.has_starter and dry_run.solved:
         _give(draft, dry_run.solved)
         dry_run = _try(draft)
     _settle_head_starts(draft, dry_run.head_starts)
+    if unpriced := [id for id in draft.unpriced if id in draft.definition.questions]:
+        draft.guesses.insert(
+            0, _("1 point for each of: {names}.").format(names=", ".join(unpriced))
+        )
     return draft, dry_run.checks
 
 
@@ -97,7 +103,7 @@ class _Mending:
         failed = {name: why for name, why in failures.items() if name in examples}
         own = [name for name in failed if name not in self._rewritten]  # not a printed call
         quoted = [f"{examples[name]} ({failed[name]})" for name in own]
-        if own and len(failed) == len(examples):
+        if own and len(failed) == len(examples) and not self._draft.without_examples:
             message = _("its solution fails every example: {example}. Correct one of the two")
             raise Unusable(message.format(example=quoted[0]))
         message = _("The solution fails this example, which is left out: {example}")

@@ -127,7 +127,8 @@ class Questions:
                 self._add_tests(draft, ids[name], checks, name in in_any_order)
             else:
                 draft.without_examples.append(ids[name])
-        draft.guesses += self._guesses(points)
+        draft.unpriced = [ids[name] for name in self.examples if name not in points]
+        draft.guesses += self._guesses()
 
     def _add_tests(self, draft: Draft, id: str, examples: list[Example], any_order: bool) -> None:
         written = [
@@ -199,10 +200,8 @@ class Questions:
             for rank, example in enumerate((e for e in examples if e.check.hidden), 1):
                 example.title = _("Hidden example {number}").format(number=rank)
 
-    def _guesses(self, points: Collection[str]) -> list[str]:
+    def _guesses(self) -> list[str]:
         guesses = []
-        if plain := [name for name in self.examples if name not in points]:
-            guesses.append(_("1 point for each of: {names}.").format(names=", ".join(plain)))
         for name in self.examples:
             if partners := self._partners(name):
                 message = _("{names}: tested only together with {name}, so in the same question.")

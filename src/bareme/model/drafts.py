@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from bareme.model.definition import Definition, Guessable
+from bareme.model.definition import CheckSpec, Definition, Guessable
 from bareme.model.paths import matches
 from bareme.model.report import Check, Feedback
-from bareme.support.i18n import _
+from bareme.support.i18n import _, localised
 
 _UNWRITTEN = "::written"
 
@@ -24,6 +24,12 @@ def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable
     tables |= {DraftId(exercise, "questions", n): t for n, t in definition.questions.items()}
     tables |= {DraftId(exercise, "checks", n): t for n, t in definition.checks.items()}
     return {id: table for id, table in tables.items() if table.decision}
+
+
+def title_of(draft: DraftId, table: Guessable) -> str:
+    if isinstance(table, CheckSpec):
+        return localised(table.title) or draft.name
+    return unwritten(draft.name).title
 
 
 def is_part_of(check: Check, draft: DraftId) -> bool:

@@ -37,12 +37,13 @@ class Group:
     """`differences` go from the commonest. Accepting the draft accepts those that go `with_it`."""
 
     draft: DraftId
+    title: str
     is_rule: bool
     differences: list[Difference] = field(default_factory=list)
     with_it: list[DraftId] = field(default_factory=list)
 
     def sentence(self, difference: Difference) -> str:
-        count, title = difference.students, difference.example.title
+        count, title = difference.students, self.title
         if self.draft.section == "questions":
             message = ngettext(
                 "{count} student did not write `{question}`, which may only be a helper of yours.",
@@ -86,8 +87,9 @@ class Group:
         if self.is_rule:
             return _("If it is fair, they get no point for this question.")
         message = _("If it is fair, this counts for the whole class: {title}.")
-        text = message.format(title=re.sub(r" \[\d+\]$", "", self.differences[0].example.title))
-        return f"{text} {_('So do the examples in the statement.')}" if self.with_it else text
+        if self.with_it:
+            message += " " + _("So do the examples in the statement.")
+        return message.format(title=self.title)
 
 
 def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
@@ -102,13 +104,12 @@ def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
         if draft is None:
             continue
         table = guesses[answer.exercise][draft]
-        group = groups.setdefault(
-            draft, Group(draft, isinstance(table, CheckSpec) and table.is_rule)
-        )
+        check = min((check for check in failed if drafts.is_part_of(check, draft)), key=_size)
+        is_rule = isinstance(table, CheckSpec) and table.is_rule
+        group = groups.setdefault(draft, Group(draft, drafts.title_of(draft, table), is_rule))
         if draft.section == "checks" and not group.is_rule:
             group.with_it = [other for other in _examples(question, own) if other != draft]
-        checks = (check for check in failed if drafts.is_part_of(check, draft))
-        _add(group, answer, min(checks, key=_size), exercises[answer.exercise])
+        _add(group, answer, check, exercises[answer.exercise])
     for group in groups.values():
         group.differences.sort(key=lambda each: (-each.students, len(each.call), each.call))
     return [groups[draft] for draft in waiting if draft in groups]

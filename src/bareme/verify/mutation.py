@@ -37,7 +37,7 @@ def tried_mutants(prepared: PreparedExercise, share: int, shares: int) -> list[M
         before = prepared.reference.modules[file].text.splitlines()
         name = f"reference/{prepared.exercise.id}/{file}"
         diff = difflib.unified_diff(before, text.splitlines(), name, name, n=1, lineterm="")
-        fate = _fate(prepared, file, text, own_checks(question))
+        fate = _fate(prepared, file, text, question, own_checks(question))
         tried.append(Mutant(question, fate, "\n".join(diff)))
     return tried
 
@@ -67,7 +67,9 @@ def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
                         yield file, text, id
 
 
-def _fate(prepared: PreparedExercise, file: str, text: str, first: list[PlannedCheck]) -> Fate:
+def _fate(
+    prepared: PreparedExercise, file: str, text: str, question: str, first: list[PlannedCheck]
+) -> Fate:
     """`first` are the checks that are most likely to notice."""
     work = replace(
         prepared.reference.work,
@@ -76,7 +78,8 @@ def _fate(prepared: PreparedExercise, file: str, text: str, first: list[PlannedC
     passes, counted = partial(passes_all, prepared, work, patience=_PATIENCE), _counted(prepared)
     if not (passes(first) and (first == counted or passes(counted))):
         return "caught"
-    return "missed" if passes([c for c in prepared.runnable if c.draft]) else "noticed"
+    drafts = [check for check in prepared.drafts_of(question) if check.calibrated]
+    return "missed" if passes(drafts) else "noticed"
 
 
 def _counted(prepared: PreparedExercise) -> list[PlannedCheck]:

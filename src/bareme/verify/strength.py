@@ -17,7 +17,7 @@ from bareme.verify.mutation import Mutant
 _LONGEST_TABLE = 50
 """Nobody writes out more calls than these from one check."""
 
-_FEWEST_TO_JUDGE, _ENOUGH_NOTICED = 5, 0.6
+_FEWEST_TO_JUDGE, _ENOUGH_NOTICED = 5, 0.5
 """Some mutants change nothing, so no exercise catches them all."""
 
 
@@ -105,7 +105,7 @@ class Strength:
         count = self._fates.total()
         return count >= _FEWEST_TO_JUDGE and 1 - self._fates["missed"] / count < _ENOUGH_NOTICED
 
-    def sentences(self) -> Iterator[str]:
+    def sentences(self, was_strengthened: bool) -> Iterator[str]:
         if count := self._fates.total():
             message = ngettext(
                 "The checks catch {caught} of {count} small mistake.",
@@ -122,8 +122,8 @@ class Strength:
         else:
             message = _("A lookup of the visible examples would earn {percent}% of the points.")
             yield message.format(percent=round(100 * self._lookup.share))
-        if self.is_weak and self._lookup.has_derived:
-            yield _("Add a hidden test of your own.")
+        if self.is_weak and (was_strengthened or self._lookup.has_derived):
+            yield _("Add a hidden test of your own; `bareme verify` shows the mistakes that pass.")
         elif self.is_weak:
             yield _("Run `bareme strengthen`, or add a hidden test.")
         elif self._lookup.has_drafts:
