@@ -4,11 +4,11 @@ import ast
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from bareme.deriving import expecting, statement
-from bareme.deriving.calls import Built
+from bareme.deriving.calls import Built, within
 from bareme.deriving.dice import Kind
 from bareme.deriving.expecting import Comparison
 from bareme.deriving.probe import Script
@@ -21,7 +21,7 @@ from bareme.source.mutants import mutants
 SAME_ANSWER = "same answer"
 
 _DRAWS = {"usual": 240, "branches": 80}
-_DRAWS_OF_AN_EDGE, _KEPT_OF_AN_EDGE = 60, 6
+_DRAWS_OF_AN_EDGE, _KEPT_OF_AN_EDGE = 60, 8
 _MOST_ENDLESS = 25
 _MOST_MUTANTS = 60
 _LONGEST_CASE = 1500
@@ -49,9 +49,17 @@ class Underivable(Exception):
 
 
 class Chooser:
-    """`words` are the statement's about the subject, and `tests` is the teacher's code for it."""
+    """`words` are the statement's about the subject, and `tests` is the teacher's code for it.
+    No object is put through the methods that are `avoided`."""
 
-    def __init__(self, subject: Subject, samples: Samples, words: str, tests: str) -> None:
+    def __init__(
+        self,
+        subject: Subject,
+        samples: Samples,
+        words: str,
+        tests: str,
+        avoided: Collection[str] = (),
+    ) -> None:
         self._subject, self._samples, self._probe = subject, samples, samples.probe
         self._words, self._tests = words, tests
         self._examples = samples.of(subject)
@@ -59,11 +67,13 @@ class Chooser:
             raise Underivable(samples.errors.get(subject.name, ""))
         self._tried = {self._text(arguments) for arguments in samples.given(subject)}
         self._is_guessed = not self._tried
+        self._barred = [kind for kind in get_args(Kind) if not self._is_open(kind)]
+        self._avoided = avoided
         self.depends_on_chance = False
 
     def choose(self, count: int) -> list[Case]:
         """That many usual cases, a few of each other kind, and those that a mutant calls for."""
-        kinds = [kind for kind in get_args(Kind) if self._is_open(kind)]
+        kinds = [kind for kind in get_args(Kind) if kind not in self._barred]
         runs = [(kind, *run) for kind in kinds for run in self._runs(kind)]
         seen = [observation for _kind, _arguments, observation in runs]
         seen += (self._samples.observe(self._subject, each) for each in self._examples)
@@ -120,6 +130,9 @@ class Chooser:
         """New calls that the reference answers."""
         endless = 0
         for arguments in self._drawn(kind):
+            objects = (value for value in within(arguments) if isinstance(value, Built))
+            if any(action.name in self._avoided for built in objects for action in built.history):
+                continue
             if (text := self._text(arguments)) not in self._tried:
                 self._tried.add(text)
                 seen = self._samples.observe(self._subject, arguments)
@@ -142,7 +155,9 @@ class Chooser:
             optional = range(subject.required, min(length, len(subject.parameters)))
             fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
             variations = Variations(rows, subject.constants_for, self._samples.actions, fixed)
-            yield from variations.draw(kind, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length))
+            yield from variations.draw(
+                kind, self._barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
+            )
 
     def _comparison(
         self, seen: Sequence[Observation], calls: Sequence[Arguments]

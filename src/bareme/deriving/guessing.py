@@ -72,7 +72,7 @@ def _quality(subject: Subject, ran: list[tuple[Arguments, Observation]]) -> floa
     return (
         _WEIGHT_OF_RUNNING * len(ran) / _SAMPLES
         + _WEIGHT_OF_LINES * len(reached) / max(len(lines), 1)
-        + _WEIGHT_OF_VARIETY * (len(effects) > 1)
+        + _WEIGHT_OF_VARIETY * (len(effects) > 1 or subject.is_constructor)
     )
 
 

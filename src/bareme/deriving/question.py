@@ -64,21 +64,24 @@ class Deriver:
         tests = "\n".join(self._exercise.grader_sources[file] for file in files)
         count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
         cases: dict[str, list[Case]] = {}
+        by_chance: set[str] = set()  # what holds of those is no example
         for subject in subjects:
-            words = words_about(self._prepared, subject)
             try:
-                chooser = Chooser(subject, self._samples(subject.module.name), words, tests)
-                found = chooser.choose(count)
+                chooser, found = self._choose(subject, question, tests, count)
             except Underivable as error:
                 derived.remarks.append(_why_not(subject, str(error)))
                 continue
             if found:
                 cases[subject.name] = found
+            if chooser.depends_on_chance:
+                by_chance.add(subject.name)
             derived.remarks += _remarks(subject, chooser, found)
         if not any(case.kind == "usual" for found in cases.values() for case in found):
             derived.remarks = derived.remarks or [_nothing_to_compare(question)] * bool(subjects)
             return derived
-        offered = {} if counted else _offered(cases)
+        offered = (
+            {} if counted else _offered({n: own for n, own in cases.items() if n not in by_chance})
+        )
         made = writing.tests_for(cases, [case for some in offered.values() for case in some])
         visible = sum(check.weight for check in counted if not check.hidden)
         derived.tests = writing.test_file(made, self._homes(subjects))
@@ -88,6 +91,29 @@ class Deriver:
             name: [as_session(case.text) for case in some] for name, some in offered.items()
         }
         return derived
+
+    def _choose(
+        self, subject: Subject, question: str, tests: str, count: int
+    ) -> tuple[Chooser, list[Case]]:
+        """If it can, without the methods of later questions: nothing stands in for those."""
+        exercise = self._exercise
+        later = exercise.questions.keys() - {question, *exercise.prerequisites(question)}
+        names = (
+            exercise.split_defined(p)[1] for id in later for p in exercise.questions[id].defines
+        )
+        avoided = {name.partition(".")[2] for name in names if "." in name}
+        given = (
+            subject,
+            self._samples(subject.module.name),
+            words_about(self._prepared, subject),
+            tests,
+        )
+        chooser = Chooser(*given, avoided)
+        found = chooser.choose(count)
+        if avoided and len({case.outcome for case in found}) < 2:
+            chooser = Chooser(*given)
+            found = chooser.choose(count)
+        return chooser, found
 
     def rules(self, question: str) -> dict[str, CheckSpec]:
         """Those of the statement that the question lacks, and that the reference keeps."""

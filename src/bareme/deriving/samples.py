@@ -11,7 +11,7 @@ from bareme.deriving.calls import Action, Built, Call, as_script, parts_of
 from bareme.deriving.guessing import guessed_arguments
 from bareme.deriving.palette import Sort, likely_sorts
 from bareme.deriving.probe import Probe, Script
-from bareme.deriving.subjects import Subject, methods_of, statement_of, words_about
+from bareme.deriving.subjects import Subject, inherited_methods_of, statement_of, words_about
 from bareme.deriving.varying import Arguments
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.program import Module
@@ -71,11 +71,14 @@ class Samples:
         return self.probe.observe(self.script(subject, arguments, changeable(arguments)))
 
     def _visible_attributes(self) -> tuple[str, ...]:
-        """A student is free to name the others as they like."""
+        """Students name the others as they like, unless a class has nothing else to look at."""
         exercise = self._prepared.exercise
         tests = (text for name, text in exercise.grader_sources.items() if not is_derived(name))
         given = (module.text for module in self._prepared.template.modules.values())
-        code = "\n".join([*tests, *given, statement_of(exercise)])
+        mute = (
+            c for c in self._classes.values() if len(inherited_methods_of(self._module, c)) == 1
+        )
+        code = "\n".join([*tests, *given, statement_of(exercise), *map(ast.unparse, mute)])
         return tuple(sorted({a or b for a, b in re.findall(r"\.(\w+)\b(?!\()|`(\w+)`", code)}))
 
     def _guessed(self, subject: Subject) -> list[Arguments]:
@@ -87,7 +90,7 @@ class Samples:
                 return []
             choices[:1] = [[(0, Sort(receivers))]]
         if subject.node.args.vararg:
-            choices += [likely_sorts(subject, subject.node.args.vararg, words, known)] * 2
+            choices += [likely_sorts(subject, ast.arg("item"), words, known)] * 2
         found, self.errors[subject.name] = guessed_arguments(
             subject, choices, lambda arguments: self.observe(subject, arguments)
         )
@@ -99,7 +102,9 @@ class Samples:
             objects, name = self._in_use(maker), re.escape(maker.lower())
             members = "|".join(_members(self._classes[maker])) or "$^"
             names = rf"(?i){name}\w*|{name[0]}\d?|other|autre"
-            yield Sort(objects, objects[::-1], name, names, rf"P\.({members})\b", odds=0.6)
+            yield Sort(
+                objects, objects[::-1], name, names, rf"P\.({members})\b", rf"\b{name}s?\b", 0.6
+            )
             lists = [objects[:2], objects[1:], objects]
             yield Sort(lists, [], rf"list\[{name}\]", rf"(?i){name}s", r"in P\b", odds=0.1)
         yield from self._data
@@ -138,13 +143,13 @@ class Samples:
 
     def _learn(self, owner: ast.ClassDef) -> None:
         """How to make its objects, change them and look at them."""
-        methods = methods_of(self._module, owner)
+        methods = inherited_methods_of(self._module, owner)
         constructor = next((method for method in methods if method.is_constructor), None)
         made = [call.arguments for call in self._calls if call.name == owner.name]
         trees = _trees(constructor) if constructor and not made else []
         if constructor and not trees:
             made = self.of(constructor)
-        if not (trees or made or constructor or owner.bases or owner.decorator_list):
+        if not (made or constructor):
             made = [()]
         if trees or made:
             self._objects[owner.name] = trees or [Built(owner.name, each) for each in made]
@@ -152,6 +157,13 @@ class Samples:
         for method in sorted(methods, key=lambda method: method.required < 2):
             if method.has_receiver:
                 self._learn_method(owner.name, method)
+        changing = {action.name for action in self.actions.get(owner.name, ())}
+        rows = (row for method in methods for row in self._known.get(method.name, ()))
+        for built in (value for row in rows for value in row if isinstance(value, Built)):
+            if built.maker == owner.name:  # what a test only looked at is no part of its making
+                built.history = [
+                    a for a in built.history if a.name in changing or a.name.endswith("=")
+                ]
 
     def _learn_method(self, maker: str, method: Subject) -> None:
         seen = [(arguments, self.observe(method, arguments)) for arguments in self.of(method)]

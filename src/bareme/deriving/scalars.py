@@ -46,8 +46,9 @@ class Numbers:
         if not self._is_item and self._low > 0 and dice.leaves("empty"):
             return self._typed(0)
         # A negative count or rank is seldom meant, unless the reference has a branch for it.
-        if self._low >= 0 and dice.leaves("negative" if self._may_be_negative else "branches"):
-            return self._typed(-self._usual(dice) if dice.happens(0.9) else 0)
+        is_open = self._may_be_negative or dice.kind == "branches"
+        if self._low >= 0 and is_open and dice.leaves("negative", 1 if dice.is_thorough else 0.5):
+            return self._typed(-self._usual(dice) if dice.is_thorough or dice.happens(0.8) else 0)
         return self._typed(self._usual(dice))
 
     def _typed(self, number: float) -> Any:

@@ -45,9 +45,9 @@ _FORBIDS_WHAT_FOLLOWS = re.compile(
     r"|sans( utiliser| appeler| employer| recourir)?|(forbidden|interdits?) ?:"
 )
 _FORBIDS_WHAT_PRECEDES = re.compile(
-    r"(is|are) (forbidden|banned|prohibited|not allowed|not permitted)|(must|may|can) ?not be used"
+    r"((is|are) (forbidden|banned|prohibited|not allowed|not permitted)|(must|may|can) ?not be used"
     r"|(est|sont) (\w+ )?(interdit|proscrit)|(n.est|ne sont) pas (autorise|permis)"
-    r"|ne doi\w+ pas etre utilise"
+    r"|ne doi\w+ pas etre utilise)e?s?\b(?! (to |d\W|de ))"
 )
 _REQUIRES = re.compile(
     r"\b(must|should|use|using|with|write|written|utilis\w+|doit|devra|ecri\w+|programm\w+|avec"
@@ -104,7 +104,7 @@ def rules_in(words: str) -> Iterator[Rule]:
         text = unaccented(sentence)
         forbidden = ""
         if found := _FORBIDS_WHAT_PRECEDES.search(text):
-            text, forbidden = text[found.end() :], text[: found.start()]
+            text, forbidden = text[found.end() :], "use " + text[: found.start()]
         elif found := _FORBIDS_WHAT_FOLLOWS.search(text):
             text, forbidden = text[: found.start()], text[found.start() :]
         forbid = [*_constructs_in(forbidden), *_names_in(forbidden)]
@@ -119,14 +119,12 @@ def _constructs_in(text: str) -> list[str]:
 
 
 def _names_in(text: str) -> Iterator[str]:
-    """`list` and `count` are words too, so they only count when they are written as code."""
+    """`list` and `count` are words too, so they only count when they are given as code."""
     for found in re.finditer(_CODE_LIKE, text):
-        name = next(filter(None, found.groups()))
-        is_plain = found[4] and not (name in _NOT_ALSO_WORDS and _ANNOUNCES_CODE.search(text))
-        follows_its_kind = re.search(r"(fonction|function|methode?)s? $", text[: found.start()])
-        if (name in _LIBRARY_NAMES and (not is_plain or follows_its_kind)) or (
-            found[4] in _NOT_ALSO_WORDS and len(text.split()) <= 4
-        ):
+        name, before = next(filter(None, found.groups())), text[: found.start()]
+        is_code = not found[4] or re.search(r"(fonction|function|methode?)s? $", before)
+        is_surely_code = name in _NOT_ALSO_WORDS and _ANNOUNCES_CODE.search(text)
+        if name in _LIBRARY_NAMES and (is_code or is_surely_code):
             yield name
 
 

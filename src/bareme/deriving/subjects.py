@@ -14,7 +14,7 @@ from bareme.engine.program import Module
 from bareme.model.exercise import Exercise
 from bareme.source.reachability import by_name, names_in, reach_by_name
 from bareme.source.stubs import fingerprint
-from bareme.source.syntax import is_docstring
+from bareme.source.syntax import is_docstring, parse_or_empty
 from bareme.support.text import decode
 
 
@@ -114,6 +114,21 @@ def methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
         for name, method in reversed(methods.items())
         if not name.startswith("_") or name in ("__init__", *SPECIAL_METHODS)
     ]
+
+
+def inherited_methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
+    """With those of its parents in the module, and the constructor of a dataclass."""
+    methods: dict[str, ast.FunctionDef] = {}
+    earlier = module.tree.body[: module.tree.body.index(owner)]
+    for parent in (node for node in earlier if isinstance(node, ast.ClassDef)):
+        if parent.name in map(ast.unparse, owner.bases):
+            methods |= {m.node.name: m.node for m in inherited_methods_of(module, parent)}
+    if "dataclass" in "".join(map(ast.unparse, owner.decorator_list)):
+        fields = (ast.unparse(node) for node in owner.body if isinstance(node, ast.AnnAssign))
+        made = parse_or_empty(f"def __init__(self, {', '.join(fields)}): pass").body
+        methods |= {node.name: node for node in made if isinstance(node, ast.FunctionDef)}
+    methods |= {method.node.name: method.node for method in methods_of(module, owner)}
+    return [Subject(module, node, owner) for node in methods.values()]
 
 
 def subjects_of(

@@ -3,7 +3,7 @@
 import copy
 import itertools
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from bareme.deriving.calls import Action, within
@@ -99,11 +99,11 @@ class Variations:
         yield from itertools.islice(filter(holds, (_FOUND, _rank(0), _rank(1))), 1)
         yield from filter(holds, (_SAME_LENGTH, _LESS, _DIFFERENT))
 
-    def draw(self, kind: Kind, tries: int) -> Iterator[Arguments]:
+    def draw(self, kind: Kind, barred: Collection[Kind], tries: int) -> Iterator[Arguments]:
         """Always the same ones, repeats included."""
         chance = random.Random(kind)
         for size in itertools.islice(itertools.cycle(_SIZES), tries):
-            dice = Dice(chance, size, kind)
+            dice = Dice(chance, size, kind, barred, is_thorough=chance.random() < 0.5)
             arguments = self._arguments(dice)
             if self._relate(arguments, dice) and (kind == "usual" or dice.has_left):
                 yield tuple(arguments)
@@ -134,12 +134,15 @@ class Variations:
         """Says whether the relations now hold, but for those that this kind of call gives up."""
 
         def is_broken(i: int, j: int, relation: _Relation) -> bool:
-            is_moot = dice.kind == "empty" and relation.given_up_by != "branches"
+            is_moot = dice.kind == "empty" and relation.given_up_by not in (
+                "branches",
+                *dice.barred,
+            )
             return not is_moot and not relation.holds(arguments[i], arguments[j])
 
         for i, j, relation in self._relations:
             if is_broken(i, j, relation):
-                if dice.kind in (relation.given_up_by, "branches"):
+                if dice.may_leave(relation.given_up_by):
                     dice.has_left = True
                     continue
                 try:
@@ -148,7 +151,7 @@ class Variations:
                     )
                 except TypeError:  # the examples had no such pair of types
                     return False
-        kept = (r for r in self._relations if dice.kind not in (r[2].given_up_by, "branches"))
+        kept = (r for r in self._relations if not dice.may_leave(r[2].given_up_by))
         return not any(is_broken(*relation) for relation in kept)
 
 

@@ -32,6 +32,7 @@ class Asked:
             return
         definitions = self.parts.definitions
         written = [n for n, node in definitions.items() if not templates.only_holds_data(node)]
+        written = written or list(definitions)
         first = questions(self.parts, written)
         results = self._results(first)
         self.judges = [name for name in first.judges() if not (starter and starter.defines(name))]
@@ -121,7 +122,12 @@ class Asked:
 
     def _other_answers(self, name: str) -> list[ast.stmt]:
         nodes = (definition_in(self.parts.tree, other) for other in self.answers if other != name)
-        return [node for node in nodes if node]
+        # One with no parameter is there to try the others out.
+        return [
+            n
+            for n in nodes
+            if isinstance(n, ast.ClassDef) or (isinstance(n, Function) and n.args.args)
+        ]
 
 
 def _has_code(definition: ast.stmt) -> bool:

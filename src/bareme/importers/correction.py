@@ -93,7 +93,7 @@ def add_neighbours(draft: Draft, source: Path, code: str, prose: str) -> None:
 
 class _Correction:
     def __init__(self, document: Document, starter: Starter | None) -> None:
-        self._starter, self._sessions = starter, document.sessions
+        self._starter, self._document = starter, document
         text = able_to_fail(document.code, is_all_tests=False)
         self.text = starter.completed(text) if starter else text
         # What students read is theirs: the correction's own prose may explain the solution.
@@ -158,13 +158,13 @@ class _Correction:
         modules = {module: ast.Module(parts.module, [])}
         solution = Solution(modules)
         reader, starter = Doctests(solution, exact=False), self._starter
-        sessions = [*docstrings(parts.tree), *(("", text) for text in self._sessions)]
+        sessions = [*docstrings(parts.tree), *(("", text) for text in self._document.sessions)]
         doctests = [s for owner, text in sessions for s in reader.steps(text, owner or module)]
         steps = parts.script(doctests)
         if starter:
             given = (step for text in starter.sessions for step in reader.steps(text, module))
             steps += script_of(starter.compiling, starter.trying_out(parts.tree), (), given)
-        self.unreadable = list(dict.fromkeys(reader.unreadable))
+        self.unreadable = list(dict.fromkeys([*self._document.unreadable, *reader.unreadable]))
         return Questions(module, modules, [*preamble(), *with_trials(steps, solution)], answers)
 
     def stubs_for(self, starter: Starter, draft: Draft) -> Iterator[str]:

@@ -32,13 +32,15 @@ _SOLUTION_PARTS = re.compile(
 @dataclass
 class Document:
     """`sessions` are the `>>>` examples of the prose. Only a notebook has `cells`. A page that
-    holds the solution may also hold a `skeleton` of it."""
+    holds the solution may also hold a `skeleton` of it. `unreadable` are the first lines of the
+    cells that were left out."""
 
     code: str
     prose: str = ""
     sessions: list[str] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     skeleton: str = ""
+    unreadable: list[str] = field(default_factory=list)
 
 
 def read_document(path: Path, *, is_for_students: bool = False) -> Document:
@@ -49,14 +51,29 @@ def read_document(path: Path, *, is_for_students: bool = False) -> Document:
     if path.suffix.lower() != ".ipynb":
         return Document(text)
     cells = [_without_written_solutions(cell) for cell in read_cells(text)]
+    broken = [] if is_for_students else list(filter(_is_a_broken_aside, cells))
+    cells = [cell for cell in cells if cell not in broken]
     prose = "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
-    return Document(as_script(cells).text, prose, _sessions(prose), cells)
+    return Document(
+        as_script(cells).text,
+        prose,
+        _sessions(prose),
+        cells,
+        unreadable=[c.source.strip().partition("\n")[0] for c in broken],
+    )
 
 
 def has_a_solution(page: Path) -> bool:
     """Most Markdown files in a folder are statements or notes."""
     blocks = _code_blocks(decode(page.read_bytes())[0])
     return any(_DEFINITION.search(block) and not _has_blanks(block) for block in blocks)
+
+
+def _is_a_broken_aside(cell: Cell) -> bool:
+    """A course shows mistakes, and other languages. A broken definition is another matter."""
+    if cell.kind != "code" or re.search(r"(?m)^\s*(def|class) |SOLUTION", cell.source):
+        return False
+    return bool(syntax_error(as_script([cell]).text))
 
 
 def _without_written_solutions(cell: Cell) -> Cell:

@@ -16,7 +16,7 @@ from bareme.source.examples.selection import Example, select
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import Step
 from bareme.source.examples.writing import Writer
-from bareme.source.syntax import called_name, mentions
+from bareme.source.syntax import Function, called_name, definition_in, mentions
 from bareme.support.i18n import _, ngettext
 
 _MOST_TRIALS = 10
@@ -152,9 +152,17 @@ class Questions:
         that come before it."""
         owner, _dot, method = name.rpartition(".")
         names = self.solution.globals_read(ast.Name(method)) | self.used_by_examples([name])
-        earlier = self.answers[: self.answers.index(name)] if owner else self.answers
+        ranked = sorted(self.answers, key=self._rank_in_its_class)
+        earlier = ranked[: ranked.index(name)] if owner else ranked
         methods = {other for other in earlier if other.partition(".")[0] in {owner, *names}}
         return (names | methods) - {name}
+
+    def _rank_in_its_class(self, name: str) -> int:
+        """An object is made, then filled, and only then can it be emptied or looked at."""
+        method = definition_in(self.solution.modules[self.module], name)
+        if not ("." in name and isinstance(method, Function)) or method.name == "__init__":
+            return 0
+        return 1 if method.args.args[1:] and self.solution.may_change(method) else 2
 
     def _ordered(self, names: Collection[str]) -> list[str]:
         """As in the source, but each after those that it uses, as far as that can be."""

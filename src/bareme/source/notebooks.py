@@ -17,7 +17,7 @@ _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _RUNS_PYTHON = {"time", "timeit", "capture", "prun", "writefile", "file", "ipytest", "python3"}
 _MAGIC = re.compile(
     r"[%!?]|[\w.]+\?{1,2} *(#|$)|\w[\w, ]*= *[%!]"
-    r"|(pip|conda) install |(cd|ls|cat) +[\w.~]|(ls|pwd)$"
+    r"|(pip|conda) install |(cd|ls|cat) +[\w.~]|(ls|pwd)$|run +(-i +)?[\w./-]+\.py *$"
 )
 _TIMED = re.compile(r"(\s*(?:\w[\w, ]*= *)?)%(?:time|prun) +(?=[^-\s])")
 _RUN = re.compile(r"%run +(?:-i +)?(?:\./)?([^\W\d]\w*)(?:\.py)? *$")

@@ -1,0 +1,176 @@
+"""What is derived from a reference. The tests that come out are run here, on our own answers."""
+
+import contextlib
+import io
+import sys
+import types
+from textwrap import dedent
+
+import pytest
+
+
+def failed_topics(derived, answer):
+    """The kinds of derived test that the answer fails."""
+    module, screen = types.ModuleType("work"), io.StringIO()
+    exec(dedent(answer), vars(module))
+
+    def readouterr():
+        text = screen.getvalue()
+        screen.seek(screen.truncate(0))
+        return types.SimpleNamespace(out=text)
+
+    tests, failed = {}, set()
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(screen):
+        patch.setitem(sys.modules, "work", module)
+        exec(derived.tests, tests)
+        for name in (name for name in tests if name.startswith("test_")):
+            fixtures = [types.SimpleNamespace(readouterr=readouterr)]
+            try:
+                readouterr()
+                tests[name](*fixtures[: tests[name].__code__.co_argcount])
+            except Exception:
+                failed.add(name.split("_")[1])
+    return failed
+
+
+STACK = """
+    class f:
+        def __init__(self): self.items = []
+        def push(self, x): self.items.append(x)
+        def pop(self): return self.items.pop()
+        def size(self): return len(self.items)
+"""
+TREE = """
+    class Node:
+        def __init__(self, left, value, right):
+            self.left, self.value, self.right = left, value, right
+    def f(t, x):
+        return t is not None and (t.value == x or %s)
+"""
+
+# The reference, the teacher's examples, an answer that counts on what they share, a wrong answer.
+EXERCISES = {
+    "order": (
+        "def f(v, x):\n    'v is sorted'\n    return x in v",
+        "assert f([1, 4, 6], 4)\nassert not f([2, 3, 8], 5)",
+        "import bisect\ndef f(v, x): return v[bisect.bisect_left(v, x):][:1] == [x]",
+        "def f(v, x): return x in v[:-1]",
+    ),
+    "sign": (
+        "def f(n):\n    s = 0\n    while n > 0: s, n = s + n % 10, n // 10\n    return s",
+        "assert f(123) == 6",
+        "def f(n): return sum(map(int, str(n)))",
+        "def f(n): return n // 100 + n // 10 % 10 + n % 10 if n > 9 else 0",
+    ),
+    "square": (
+        "def f(m): return sum(row[i] for i, row in enumerate(m) if i < len(row))",
+        "assert f([[1, 2], [3, 4]]) == 5",
+        "def f(m): return sum(m[i][i] for i in range(len(m[0])))",
+        "def f(m): return m[0][0] + m[-1][-1]",
+    ),
+    "found": (
+        "def f(x, v):\n    'x is in v; the items are all different'\n"
+        "    return max([i for i in range(len(v)) if v[i] == x] or [-1])",
+        "assert f(7, [3, 7, 2]) == 1\nassert f(9, [9, 4]) == 0",
+        "def f(x, v): return v.index(x)",
+        "def f(x, v): return min(v.index(x), 1)",
+    ),
+    "bound": (
+        "def f(age): return 'adult' if age >= 18 else 'child'",
+        "assert f(5) == 'child'\nassert f(40) == 'adult'",
+        "def f(age): return ['child', 'adult'][age > 17]",
+        "def f(age): return 'adult' if age > 18 else 'child'",
+    ),
+    "in place": (
+        "def f(v): v.reverse()",
+        "v = [3, 1, 2]\nf(v)\nassert v == [2, 1, 3]",
+        "def f(v):\n    v[:] = v[::-1]\n    return v",
+        "def f(v): v[0], v[-1] = v[-1], v[0]",
+    ),
+    "result alone": (
+        "def f(v):\n    v.sort()\n    return v[-1]",
+        "assert f([3, 9, 4]) == 9",
+        "def f(v):\n    print('debug')\n    return max(v)",
+        "def f(v): return max(v[1:] or v)",
+    ),
+    "argument kept": (
+        "def f(v): return sorted(v)",
+        "v = [2, 3, 1]\nassert f(v) == [1, 2, 3]\nassert v == [2, 3, 1]",
+        "def f(v): return sorted(list(v))",
+        "def f(v):\n    v.sort()\n    return v",
+    ),
+    "printing": (
+        "def f(n):\n    for i in range(n): print('*' * (i + 1))",
+        "",
+        "def f(n): print(*('*' * i + ' ' for i in range(1, n + 1)), sep='\\n')",
+        "def f(n):\n    for i in range(n): print('*' * n)",
+    ),
+    "floats": (
+        "def f(prices: list[float]): return {'all': [p + p / 10 for p in prices]}",
+        "",
+        "def f(prices): return {'all': [p * 1.1 for p in prices]}",
+        "def f(prices): return {'all': [round(p * 1.1, 1) for p in prices]}",
+    ),
+    "chance": (
+        "import random\ndef f(): return random.randint(1, 6)",
+        "",
+        "import random\ndef f(): return 1 + int(6 * random.random())",
+        "import random\ndef f(): return random.randrange(1, 6)",
+    ),
+    "class": (
+        STACK,
+        "s = f()\ns.push(4)\nassert s.pop() == 4",
+        STACK.replace("items", "data")
+        .replace("append(x)", "insert(0, x)")
+        .replace("a.pop()", "a.pop(0)"),
+        STACK.replace("items.pop()", "items.pop(0)"),
+    ),
+    "search tree": (
+        TREE % "f(t.left, x) or f(t.right, x)",
+        "t = Node(Node(None, 2, Node(None, 3, None)), 5, Node(None, 8, None))\n"
+        "assert f(t, 5)\nassert not f(t, 4)",
+        TREE % "f(t.left if x < t.value else t.right, x)",
+        TREE % "f(t.left, x)",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_right_answer_passes_and_a_wrong_one_fails_a_usual_call(deriver, name):
+    reference, examples, right, wrong = EXERCISES[name]
+    derived = deriver(reference, examples=examples).checks("q")
+    assert failed_topics(derived, right) == set()
+    assert "usual" in failed_topics(derived, wrong)
+
+
+def test_each_edge_is_a_draft_of_its_own_unless_the_statement_rules_it_out(deriver):
+    reference, examples = "def f(v): return max(v, default=0)", "assert f([3, 9, 4]) == 9"
+    from_zero = "def f(v): return max([0, *v])"
+    derived = deriver(reference, examples=examples).checks("q")
+    assert failed_topics(derived, from_zero) == {"negative"}
+    assert failed_topics(derived, "def f(v): return max(v)") == {"empty"}
+    assert deriver(reference, examples=examples).checks("q") == derived
+    statement = "`f` reçoit une liste non vide d'entiers positifs."
+    promised = deriver(reference, examples=examples, statement=statement).checks("q")
+    assert failed_topics(promised, "def f(v): return max(v) if max(v) > 0 else 0") == set()
+
+
+@pytest.mark.parametrize(
+    ("reference", "cause"),
+    [
+        ("def f(n):\n    while True: pass", "never ends"),
+        ("import time\ndef f(n): time.sleep(60)", "slow"),
+        ("def f(n): return input()", "keyboard"),
+        ("def f(v): return merge(v) if v[1:] else v", "merge"),
+    ],
+)
+def test_what_cannot_be_derived_is_named(deriver, reference, cause):
+    derived = deriver(reference).checks("q")
+    assert not derived.tests
+    assert cause in derived.remarks[0]
+
+
+def test_a_rule_is_only_drafted_if_the_reference_keeps_it(deriver):
+    statement = "Il est interdit d'utiliser `max` ou `sorted`. Utiliser une boucle while."
+    rules = deriver("def f(v): return sorted(v)[-1]", statement=statement).rules("q")
+    assert [(r.forbid, r.require, r.draft) for r in rules.values()] == [(["max"], [], True)]
