@@ -40,6 +40,12 @@ STACK = """
         def pop(self): return self.items.pop()
         def size(self): return len(self.items)
 """
+FRACTION = """
+    class f:
+        def __init__(self, n, d): self.n, self.d = n, d
+        def __eq__(self, o): return self.n * o.d == o.n * self.d
+        def __add__(self, o): return %s
+"""
 TREE = """
     class Node:
         def __init__(self, left, value, right):
@@ -125,6 +131,30 @@ EXERCISES = {
         .replace("a.pop()", "a.pop(0)"),
         STACK.replace("items.pop()", "items.pop(0)"),
     ),
+    "equal objects": (
+        FRACTION % "f(self.n * o.d + o.n * self.d, self.d * o.d)",
+        "assert f(1, 2) + f(1, 3) == f(5, 6)",
+        (FRACTION % "f(2 * (self.n * o.d + o.n * self.d), 2 * self.d * o.d)").replace(".d", ".den"),
+        FRACTION % "f(5, 6)",
+    ),
+    "century": (
+        "def f(y): return y % 4 == 0 and (y % 100 != 0 or y % 400 == 0)",
+        "assert f(2024)\nassert not f(2023)",
+        "from calendar import isleap as f",
+        "def f(y): return y % 4 == 0",
+    ),
+    "almost a palindrome": (
+        "def f(s): return s == s[::-1]",
+        "assert f('kayak')\nassert not f('hello')",
+        "def f(s): return list(s) == list(reversed(s))",
+        "def f(s): return s[:1] == s[-1:]",
+    ),
+    "order of a set": (
+        "def f(words: list[str]): return list(set(words))",
+        "",
+        "def f(words): return list(dict.fromkeys(words))",
+        "def f(words): return words",
+    ),
     "search tree": (
         TREE % "f(t.left, x) or f(t.right, x)",
         "t = Node(Node(None, 2, Node(None, 3, None)), 5, Node(None, 8, None))\n"
@@ -161,6 +191,8 @@ def test_each_edge_is_a_draft_of_its_own_unless_the_statement_rules_it_out(deriv
         ("def f(n):\n    while True: pass", "never ends"),
         ("import time\ndef f(n): time.sleep(60)", "slow"),
         ("def f(n): return input()", "keyboard"),
+        ("import socket\ndef f(name): return socket.socket().bind(('127.0.0.1', 0))", "network"),
+        ("seen = []\ndef f(n):\n    seen.append(n)\n    return len(seen)", "came before"),
         ("def f(v): return merge(v) if v[1:] else v", "merge"),
     ],
 )

@@ -8,6 +8,7 @@ from bareme.course.decisions import decide
 from bareme.course.loading import find_course, load_exercises
 from bareme.model.definition import CheckSpec, Decision, Guessable
 from bareme.model.drafts import DraftId, guesses_in, title_of
+from bareme.model.exercise import Exercise
 from bareme.results.differences import Group, groups_in
 from bareme.results.queue import Queue
 from bareme.support.errors import UserError
@@ -22,20 +23,28 @@ class Decided(NamedTuple):
 
 
 class Drafts:
-    """Those of a graded class. `course` serves in place of the one that it came from."""
+    """Those of a graded class. `course` serves in place of the one that it came from.
+    With a `problem`, there are none, and answers can still be marked one by one."""
 
     def __init__(self, queue: Queue, course: Path | None) -> None:
         self._queue, store = queue, queue.store
         graded = [e for e in store.run().exercises if e.id in (queue.exercises or [e.id])]
         self._as_graded = {d: t for e in graded for d, t in guesses_in(e.id, e.definition).items()}
         self.course = course or store.course()
-        self._exercises = {}
-        if self._as_graded and self.course:
-            found = load_exercises(find_course(self.course))
-            self._exercises = {e.id: e for e in found if e.id in {each.id for each in graded}}
+        self._exercises: dict[str, Exercise] = {}
+        self.problem = ""
+        try:
+            self._exercises = self._load([e.id for e in graded]) if self._as_graded else {}
+        except UserError as error:
+            self.problem = _("The drafts cannot be decided on: {cause}").format(cause=error)
         self._now: dict[DraftId, Guessable] = {}
         for id, exercise in self._exercises.items():
             self._now |= guesses_in(id, exercise.definition)
+
+    def _load(self, ids: list[str]) -> dict[str, Exercise]:
+        if self.course is None:
+            raise UserError(_("the course is no longer where it was."))
+        return {exercise.id: exercise for exercise in load_exercises(find_course(self.course), ids)}
 
     def groups(self) -> list[Group]:
         return groups_in(self._queue, self._exercises)

@@ -109,7 +109,7 @@ def grade_again(
     run, folder = store.run(), find_course(course or store.course())
     exercises = load_exercises(folder, [exercise.id for exercise in run.exercises])
     ids = [student.id for student in run.students]
-    before = {id: (report.score, report.complete) for id, report in store.reports(ids)}
+    before = {id: _standing(report) for id, report in store.reports(ids)}
     request, moved = Request(source=folder, out=store.folder.root), []
     with speaking(run.language), ExitStack() as stack:
         running = _start_workers(request, len(ids), stack)
@@ -134,11 +134,15 @@ def grade_again(
         batch = _batch(request, exercises, publisher, running, stack)
         for done, result in enumerate(batch.reports(map(store.submission, ids), len(ids)), 1):
             report = publisher.add(*result)
-            if (report.score, report.complete) != before[report.student.id]:
+            if _standing(report) != before[report.student.id]:
                 moved.append(report.student.name)
             progress(done, len(ids))
         publisher.finish()
     return moved
+
+
+def _standing(report: Report) -> tuple[float, float, bool]:
+    return report.score, report.max_score, report.complete
 
 
 def _batch(

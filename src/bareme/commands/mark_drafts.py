@@ -47,7 +47,7 @@ class DraftSession:
         drafts = Drafts(self._queue, self._course)
         is_behind = drafts.marks_are_behind
         try:
-            for draft, decision in () if is_behind else ask(drafts):
+            for draft, decision in ask(drafts):
                 drafts.keep({draft: decision})
                 is_behind = True
         finally:
@@ -57,6 +57,10 @@ class DraftSession:
         return is_behind
 
     def _answered(self, drafts: Drafts) -> Iterator[tuple[DraftId, Decision]]:
+        if drafts.problem:
+            self._say(drafts.problem, "yellow")
+        if drafts.marks_are_behind:  # the groups are those of other decisions
+            return
         for group in (group for group in drafts.groups() if group.draft not in self._asked):
             self._show(group)
             if decision := self._ask(group.draft):

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from bareme.batch.task import prepare_once
 from bareme.batch.worker import workers
+from bareme.deriving.cases import UNSTEADY
 from bareme.deriving.databases import hidden_database
 from bareme.deriving.question import Derived, Deriver
+from bareme.deriving.remarks import why_not
 from bareme.deriving.writing import in_both_languages
 from bareme.model import scoring
 from bareme.model.definition import CheckSpec, Definition
@@ -95,11 +97,7 @@ def additions_to(
         derived[question] = workers.call(_derive, encoded, question, not is_spared)
     trial = _gathered(Additions(), derived, survey, exercise)
     for question in workers.call(_failed, _encoded_with(exercise, trial)) if trial.files else ():
-        message = _(
-            "Nothing is derived for {name}: its answers depend on the calls that came before. Add "
-            "hidden tests of your own."
-        )
-        derived[question] = Derived(remarks=[message.format(name=question)])
+        derived[question] = Derived(remarks=[why_not(question, UNSTEADY)])
     return _gathered(additions, derived, survey, exercise)
 
 

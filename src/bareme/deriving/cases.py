@@ -1,10 +1,9 @@
 """The calls that are kept for one function, each with what the reference answers."""
 
-import ast
-import itertools
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, get_args
 
 from bareme.deriving import expecting, statement
@@ -13,17 +12,17 @@ from bareme.deriving.dice import Kind
 from bareme.deriving.expecting import Comparison
 from bareme.deriving.probe import Script
 from bareme.deriving.samples import Samples, changeable
+from bareme.deriving.selection import Case, selected
+from bareme.deriving.set_order import with_sets_turned
 from bareme.deriving.subjects import Subject
 from bareme.deriving.varying import Arguments, Variations
 from bareme.protocol.observation import TOO_LONG, Observation
-from bareme.source.mutants import mutants
 
-SAME_ANSWER = "same answer"
+SAME_ANSWER, UNSTEADY = "same answer", "unsteady"
 
 _DRAWS = {"usual": 240, "branches": 80}
-_DRAWS_OF_AN_EDGE, _KEPT_OF_AN_EDGE = 60, 8
+_DRAWS_OF_AN_EDGE = 60
 _MOST_ENDLESS = 25
-_MOST_MUTANTS = 60
 _LONGEST_CASE = 1500
 _SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
 _DRAWS_TO_SEE_ALL, _DRAWS_IN_A_TEST = 60, 300
@@ -35,13 +34,10 @@ _WHAT_CHANCE_KEEPS = (
 )
 
 
-class Case(NamedTuple):
-    """`text` is Python that asserts. Cases with the same `outcome` expect the same values."""
-
+class _Run(NamedTuple):
     kind: Kind
-    text: str
-    outcome: str
-    steps: frozenset[tuple[int, int]] = frozenset()
+    arguments: Arguments
+    seen: Observation
 
 
 class Underivable(Exception):
@@ -72,39 +68,32 @@ class Chooser:
         self.depends_on_chance = False
 
     def choose(self, count: int) -> list[Case]:
-        """That many usual cases, a few of each other kind, and those that a mutant calls for."""
-        kinds = [kind for kind in get_args(Kind) if kind not in self._barred]
-        runs = [(kind, *run) for kind in kinds for run in self._runs(kind)]
-        seen = [observation for _kind, _arguments, observation in runs]
-        seen += (self._samples.observe(self._subject, each) for each in self._examples)
-        comparison, watched = self._comparison(seen, [arguments for _, arguments, _ in runs])
-        cases = [self._case(*run, comparison, watched) for run in runs]
-        uses_chance = any(observation.uses_chance for observation in seen)
-        candidates = [case for case in cases if 0 < len(case.text) <= _LONGEST_CASE]
+        """`count` is for the usual ones."""
+        kinds = (kind for kind in get_args(Kind) if kind not in self._barred)
+        runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
+        candidates = self._cases(runs)
+        uses_chance = any(run.seen.uses_chance for run in runs)
+        uses_chance |= self._samples.observe(self._subject, self._examples[0]).uses_chance
         steady = self._steady(candidates, _SEEDS_FOR_CHANCE if uses_chance else 2)
-        if uses_chance and len(steady) < len(candidates):
+        if uses_chance and (len(steady) < len(candidates) or not candidates):
             self.depends_on_chance = True
-            return self._despite_chance(
-                [arguments for kind, arguments, _ in runs if kind == "usual"]
-            )
-        if len(steady) < len(candidates) / 2:  # it remembers its earlier calls, or reads a clock
-            return []
+            usual = (run.arguments for run in runs if run.kind == "usual")
+            return self._despite_chance([*usual] or self._examples)
+        if len(steady) < len(candidates) / 2:
+            raise Underivable(UNSTEADY)
         is_mute = len(steady) > 1 and len({case.outcome for case in steady}) == 1
         if is_mute and self._is_guessed and not self._subject.owner:
             raise Underivable(SAME_ANSWER)  # so these are hardly the arguments that it is for
-        steady.sort(key=lambda case: (len(case.text), case.text))
-        kept = _varied([case for case in steady if case.kind == "usual"], count)
-        for kind in kinds[1:]:
-            own = [case for case in steady if case.kind == kind]
-            kept += (
-                _reaching_further(own, kept)
-                if kind == "branches"
-                else _varied(own, _KEPT_OF_AN_EDGE)
-            )
-        kept += self._for_mutants(
-            kept, [c for c in steady if c.kind != "branches" and c not in kept]
-        )
-        return [case for case in steady if case in kept]
+        return selected(steady, count, self._subject, self._probe)
+
+    def _cases(self, runs: list[_Run]) -> list[Case]:
+        observe = partial(self._samples.observe, self._subject)
+        examples = [_Run("usual", arguments, observe(arguments)) for arguments in self._examples]
+        comparison, watched = self._comparison([*runs, *examples])
+        cases = [self._case(*run, comparison, watched) for run in runs]
+        if not comparison.any_order and self._follows_a_sets_order(cases):
+            cases = [self._case(*run, replace(comparison, any_order=True), watched) for run in runs]
+        return [case for case in cases if 0 < len(case.text) <= _LONGEST_CASE]
 
     def _text(self, arguments: Arguments) -> str:
         return self._samples.script(self._subject, arguments, ()).text
@@ -159,16 +148,14 @@ class Chooser:
                 kind, self._barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
             )
 
-    def _comparison(
-        self, seen: Sequence[Observation], calls: Sequence[Arguments]
-    ) -> tuple[Comparison, set[int]]:
+    def _comparison(self, runs: list[_Run]) -> tuple[Comparison, set[int]]:
         """With the ranks of the arguments to look at afterwards. A function that has a result may
         do as it likes with its arguments and with the screen, unless the examples look at those."""
         name, tests = self._subject.node.name, self._tests
-        gives = not all(each.gives_none for each in seen)
-        prints = any(each.printed for each in seen)
+        gives = not all(run.seen.gives_none for run in runs)
+        prints = any(run.seen.printed for run in runs)
         changed: set[int] = set()
-        for arguments, observation in zip([*calls, *self._examples], seen, strict=True):
+        for _kind, arguments, observation in runs:
             variables = zip(changeable(arguments), observation.after, strict=False)
             changed |= {rank for rank, variable in variables if variable in observation.changed}
         if expecting.looks_at_arguments(tests, name):
@@ -205,6 +192,11 @@ class Chooser:
         outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
         return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps))
 
+    def _follows_a_sets_order(self, cases: list[Case]) -> bool:
+        texts, source = [case.text for case in cases], self._subject.module.repaired
+        caught = self._probe.first_to_catch(with_sets_turned(source), texts)
+        return caught is not None and not self._probe.failing(texts[: caught + 1], seed=0)
+
     def _steady(self, cases: list[Case], seeds: int) -> list[Case]:
         """Those that the reference passes each time, whatever ran before."""
         texts = [case.text for case in cases]
@@ -227,49 +219,6 @@ class Chooser:
             c._replace(text=c.text.replace(*more)) for c in self._steady(cases, _SEEDS_FOR_CHANCE)
         ]
 
-    def _for_mutants(self, kept: list[Case], others: list[Case]) -> list[Case]:
-        """The smallest of the `others` that catch what those already `kept` do not."""
-        subject, added = self._subject, list[Case]()
-        functions = [node for node in subject.code if isinstance(node, ast.FunctionDef)]
-        others = sorted(others, key=lambda case: case.kind != "usual")
-        for mutant in itertools.islice(mutants(subject.module.text, functions), _MOST_MUTANTS):
-            known = [*kept, *added]
-            rank = self._probe.first_to_catch(mutant, [c.text for c in (*known, *others)])
-            if rank is not None and rank >= len(known):
-                added.append(others.pop(rank - len(known)))
-        self._probe.start_afresh()
-        return added
-
 
 def _is_bare(arguments: Arguments) -> bool:
     return len(arguments) == 1 and isinstance(arguments[0], Built)
-
-
-def _varied(cases: list[Case], count: int) -> list[Case]:
-    """`cases` go from the smallest. Each step of the reference is kept, then as many of each
-    outcome as of the others: half of them small, and the others of every size."""
-    kept: list[Case] = []
-    for case in cases:
-        if not case.steps <= _steps(kept):
-            kept.append(case)
-    stride = max(len(cases) // count, 1)
-    mixed = itertools.chain.from_iterable(zip(cases, cases[::-stride] + cases, strict=False))
-    turns, order = Counter[str](), dict[Case, int]()
-    for case in dict.fromkeys(mixed):
-        turns[case.outcome] += 1
-        order[case] = turns[case.outcome]
-    ranked = (case for case in sorted(order, key=order.__getitem__) if case not in kept)
-    return kept + list(itertools.islice(ranked, max(count - len(kept), 0)))
-
-
-def _steps(cases: Iterable[Case]) -> frozenset[tuple[int, int]]:
-    return frozenset[tuple[int, int]]().union(*(case.steps for case in cases))
-
-
-def _reaching_further(cases: list[Case], kept: list[Case]) -> list[Case]:
-    further: list[Case] = []
-    for case in cases:
-        reached = {line for _earlier, line in _steps([*kept, *further])}
-        if not {line for _earlier, line in case.steps} <= reached:
-            further.append(case)
-    return further

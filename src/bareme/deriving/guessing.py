@@ -40,6 +40,8 @@ def guessed_arguments(
             best, best_score = [arguments for arguments, _seen in ran], score
     if missing := [error for error in errors if error.startswith("NameError")]:
         return [], missing[0]
+    # An argument of the wrong sort hides the real obstacle.
+    errors.sort(key=lambda error: error.startswith(("TypeError", "AttributeError")))
     return best, "" if best else next(iter(errors), "")
 
 

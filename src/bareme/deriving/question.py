@@ -2,30 +2,29 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from bareme.deriving import statement, writing
+from bareme.deriving import remarks, statement, writing
 from bareme.deriving.calls import Call, calls_in
-from bareme.deriving.cases import SAME_ANSWER, Case, Chooser, Underivable
+from bareme.deriving.cases import Chooser, Underivable
 from bareme.deriving.expecting import as_session
 from bareme.deriving.samples import Samples
+from bareme.deriving.selection import Case
 from bareme.deriving.subjects import Subject, subjects_of, words_about
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.transcripts import transcripts
 from bareme.model.definition import CheckSpec
 from bareme.model.paths import is_derived, module_name
-from bareme.protocol.observation import TOO_LONG
 from bareme.source.constructs.meanings import TooIntricate
 from bareme.source.constructs.uses import AnswerCode
 from bareme.source.reachability import bound_names
-from bareme.support.i18n import N_, _
+from bareme.support.i18n import N_
 
 _CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
 _EXAMPLES = 3
-_NETWORK = re.compile(r"(?i)socket|url|http|connection|gaierror|network|resolution")
 
 
 class Derived(Struct):
@@ -69,15 +68,21 @@ class Deriver:
             try:
                 chooser, found = self._choose(subject, question, tests, count)
             except Underivable as error:
-                derived.remarks.append(_why_not(subject, str(error)))
+                derived.remarks.append(
+                    remarks.why_not(
+                        subject.name, str(error), "\n".join(map(ast.unparse, subject.code))
+                    )
+                )
                 continue
             if found:
                 cases[subject.name] = found
             if chooser.depends_on_chance:
                 by_chance.add(subject.name)
-            derived.remarks += _remarks(subject, chooser, found)
+            derived.remarks += remarks.about_cases(subject, chooser, found)
         if not any(case.kind == "usual" for found in cases.values() for case in found):
-            derived.remarks = derived.remarks or [_nothing_to_compare(question)] * bool(subjects)
+            derived.remarks = derived.remarks or [remarks.nothing_to_compare(question)] * bool(
+                subjects
+            )
             return derived
         offered = (
             {} if counted else _offered({n: own for n, own in cases.items() if n not in by_chance})
@@ -163,58 +168,3 @@ def _offered(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
         count = min(_EXAMPLES if len(cases) == 1 else 1, max(len(usual) // 2, 1))
         offered[subject] = sorted(distinct, key=middling.index)[:count]
     return offered
-
-
-def _remarks(subject: Subject, chooser: Chooser, found: list[Case]) -> Iterator[str]:
-    if chooser.depends_on_chance and found:
-        message = _("{name} depends on chance: only what every draw has in common is checked.")
-    elif chooser.depends_on_chance:
-        message = _("{name} depends on chance, so nothing is derived. Add a test of what holds.")
-    elif len(found) > 1 and len({case.outcome for case in found}) == 1 and not subject.owner:
-        message = _(
-            "Every call that was tried on {name} gives the same answer. Add a hidden example "
-            "that gives another."
-        )
-    elif not (subject.owner or any(case.kind == "usual" for case in found)):
-        message = _nothing_to_compare("{name}")
-    else:
-        return
-    yield message.format(name=subject.name)
-
-
-def _nothing_to_compare(name: str) -> str:
-    message = _(
-        "Nothing is derived for {name}: no other call gives a result that can be compared. "
-        "Add an assert that says what to look at."
-    )
-    return message.format(name=name)
-
-
-def _why_not(subject: Subject, error: str) -> str:
-    if error in (TOO_LONG, "cpu", "wait", "sleep"):
-        message = _(
-            "Nothing is derived for {name}: it is slow, or never ends. If it is right, add an "
-            "example that it answers quickly."
-        )
-    elif error == SAME_ANSWER:
-        message = _(
-            "Nothing is derived for {name}: every call that was tried gives the same answer. Add "
-            "examples with different answers."
-        )
-    elif error == "input":
-        message = _("Nothing is derived for {name}: it reads the keyboard. Add a test of your own.")
-    elif error.startswith("NameError"):
-        message = _(
-            "Nothing is derived for {name}: {error}. Add what is missing to the correction."
-        )
-    elif _NETWORK.search(error):
-        message = _(
-            "Nothing is derived for {name}: it needs the network, which graded code never has. "
-            "Put its data in a file beside it."
-        )
-    else:
-        message = _(
-            "Nothing is derived for {name}: no call that was tried runs ({error}). Add a small "
-            "example of a call, or type hints."
-        )
-    return message.format(name=subject.name, error=error or "∅")

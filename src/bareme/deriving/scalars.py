@@ -38,7 +38,8 @@ class Numbers:
         self._landmarks = [n for n in landmarks if n >= min(self._low, 1) or lowest < 0]
         if 0 < highest <= 1 and decimals:  # such as a rate
             self._landmarks = [n for n in self._landmarks if n <= 1]
-        self._divisors = [n for n in constants.numbers if type(n) is int and 1 < n < self._high]
+        divisors = (n for n in constants.numbers if type(n) is int and not is_item)
+        self._divisors = [n for n in divisors if n < self._high]
 
     def draw(self, dice: Dice) -> Any:
         if self._are_bits:
@@ -58,9 +59,10 @@ class Numbers:
         chance, low, high = dice.chance, self._low, self._high
         if self._landmarks and dice.happens(0.25):
             return chance.choice(self._landmarks)
-        if self._divisors and not self._is_item and dice.happens(0.15):
+        if self._divisors and not self._is_item and dice.happens(0.25):
             divisor = chance.choice(self._divisors)
-            return max(divisor * chance.randint(int(low // divisor), int(high // divisor)), low)
+            # Those just outside count too: between two recent years, there is no century.
+            return divisor * chance.randint(int(low // divisor) or 1, int(high // divisor) + 1)
         if dice.happens(0.1):
             return (
                 float(chance.choice(self._samples))
@@ -153,10 +155,13 @@ class Texts:
         drawn = "".join(chance.choices(letters, k=length))
         half = drawn[: -(-length // 2)]
         mirrored = half + half[::-1][length % 2 :]
+        almost = mirrored[: length // 2 - 1] + chance.choice(letters) + mirrored[length // 2 :]
         shuffled = "".join(chance.sample(sample, len(sample)))
         if sample.istitle() and len(sample) > 1:
             return chance.choice([piece, drawn, mirrored]).capitalize()
-        return chance.choice([piece, piece, drawn, drawn, mirrored, shuffled])
+        return chance.choice(
+            [piece, piece, drawn, drawn, mirrored, shuffled, *[almost] * 2 * (length > 3)]
+        )
 
 
 def _has_words(text: str) -> bool:

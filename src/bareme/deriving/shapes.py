@@ -192,12 +192,21 @@ class _Collections:
     def _arranged(self, items: list[Any], dice: Dice) -> list[Any]:
         try:
             if not self._order:
-                return sorted(items, reverse=dice.happens(0.3)) if dice.happens(0.2) else items
+                return _in_a_telling_order(items, dice) if dice.happens(0.35) else items
             key, direction = self._order
             ordered = sorted(items, key=key, reverse=direction < 0)
             return items if items != ordered and dice.leaves("unordered", 1) else ordered
         except TypeError:
             return items
+
+
+def _in_a_telling_order(items: list[Any], dice: Dice) -> list[Any]:
+    """Sorted or almost, which chance seldom gives."""
+    items = sorted(items, reverse=dice.happens(0.25))
+    if len(items) > 1 and dice.happens(0.5):
+        rank = dice.chance.choice([0, len(items) - 2, dice.chance.randrange(len(items) - 1)])
+        items[rank : rank + 2] = items[rank + 1], items[rank]
+    return items
 
 
 def _are_distinct(items: Sequence[Any], key: Callable[[Any], Any]) -> bool:

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from bareme.deriving.cases import Case
 from bareme.deriving.dice import Kind
+from bareme.deriving.selection import Case
 from bareme.model.definition import CheckSpec
 from bareme.model.paths import derived_file
 from bareme.source.examples.doctests import PRINTED

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 View = tuple[str, str]
-"""An expression, and its value as a literal."""
+"""An expression, and its value as Python source."""
 
 RESULT = "result"
 """The variable that holds what the call gave, in views."""

@@ -176,7 +176,8 @@ def _views_of(run: _Run, expression: str, value: Any, ways: Ways, depth: int) ->
 def _views_of_object(
     run: _Run, expression: str, value: Any, ways: Ways, depth: int
 ) -> Iterator[View]:
-    """By its attributes; if a test may not see them all, by its methods too; else by its text."""
+    """By its attributes; if a test may not see them all, by its methods too. Failing that, by
+    an equal object or by its text."""
     visible = [name for name in vars(value) if name in ways.attributes]
     views = [
         view
@@ -185,8 +186,12 @@ def _views_of_object(
     ]
     if len(visible) < len(vars(value)):
         views += _read(run, expression, value, ways)
-    has_a_text = any({"__str__", "__repr__"} & vars(c).keys() for c in type(value).__mro__[:-1])
-    if not views and has_a_text:
+    defined = {name for ancestor in type(value).__mro__[:-1] for name in vars(ancestor)}
+    if not views and "__eq__" in defined:
+        with contextlib.suppress(Exception):  # it may not be made from its attributes
+            twin = f"{type(value).__name__}({', '.join(map(literal, vars(value).values()))})"
+            views += [(expression, twin)] if run.evaluate(f"{expression} == {twin}") else []
+    if not views and defined & {"__str__", "__repr__"}:
         views.append((f"str({expression})", repr(run.evaluate(f"str({expression})"))))
     yield from views
 

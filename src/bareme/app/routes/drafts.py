@@ -18,6 +18,8 @@ routes = Blueprint("drafts", __name__, url_prefix="/<assignment>/drafts")
 @routes.get("/")
 def page() -> str:
     drafts = assignment().drafts()
+    if drafts.problem:
+        raise UserError(drafts.problem)
     job = assignment().grading
     moved = job.result if job and "moved" in request.args else None
     return render(

@@ -25,13 +25,10 @@ def page() -> str:
         store.sync()
     except UserError as error:
         general.append(str(error))
-    general += roll.register.attention
+    drafts = assignment().drafts()
+    general += [*roll.register.attention, *filter(None, [drafts.problem])]
     values = roll.overview.values(roll.summary, roll.register.lines, general, assignment().review())
-    try:
-        drafts = assignment().drafts()
-        values |= {"groups": len(drafts.groups()), "has_decided": bool(drafts.decided())}
-    except UserError as error:  # an exercise.toml no longer loads
-        general.append(str(error))
+    values |= {"groups": len(drafts.groups()), "has_decided": bool(drafts.decided())}
     body = render("class_body.html", link=_link, waiting=Queue(store).counts(), **values)
     job = assignment().reviewing
     reviewing = watched(job, url_for("overview.page")) if job and job.running else None
