@@ -219,8 +219,8 @@ def likely_sorts(
 def _from_constants(subject: Subject) -> Iterator[Sort]:
     """The words that the reference looks for, its letters, and the fields that it reads."""
     texts = [text for text in subject.constants.texts if len(text) < 30]
-    if len(texts) == 1:  # and something that it is not
-        texts.append({"0": "1", "1": "0"}.get(texts[0], "X" if texts[0].isupper() else "x"))
+    if len(texts) == 1:
+        texts.append(_another(texts[0], subject))
     if texts:
         yield Sort(
             texts[:8], texts[::-1][:8], r"str", code=r"P [=!]= '|P in [(\[{]|\[P\]", odds=0.5
@@ -241,6 +241,17 @@ def _from_constants(subject: Subject) -> Iterator[Sort]:
         ]
         yield Sort(records, [], r"dict.*", code=r"P\['")
         yield Sort([records[:3], records[3:], records[1:]], [], _LISTS + ".*", _LIST_NAME, r"\['")
+
+
+def _another(text: str, subject: Subject) -> str:
+    """Something that is not the text, from the rest of the file if it has such a thing."""
+    values = (
+        node.value for node in ast.walk(subject.module.tree) if isinstance(node, ast.Constant)
+    )
+    texts = [value for value in values if isinstance(value, str) and value.isalnum()]
+    letters = (letter for other in texts if len(text) == 1 and text in other for letter in other)
+    alike = (other for other in (*letters, *texts) if other != text and len(other) == len(text))
+    return next(alike, {"0": "1", "1": "0"}.get(text, "X" if text.isupper() else "x"))
 
 
 def _field(key: str, rank: int) -> Any:
