@@ -3,10 +3,12 @@
 import tomllib
 from textwrap import dedent
 
+import msgspec
 import pytest
 from courses import bareme, grade, submission_files, write
 
-from bareme.importers import correction
+from bareme.course.loading import load_exercises
+from bareme.importers import correction, dry_run
 from bareme.importers.pairs import obvious_starter
 from bareme.importers.printed_verdicts import able_to_fail
 from bareme.importers.starter import NothingToWrite
@@ -79,14 +81,6 @@ NO_ASSERT = '''
         """
         return random.randint(1, 6)
 
-    def stuck(n):
-        """
-        >>> stuck(1)
-        1
-        """
-        while True:
-            pass
-
     t = [1, 2, 3]
     swap(t, 0, 2)
     print(t)
@@ -96,7 +90,7 @@ NO_ASSERT = '''
 
 
 @pytest.mark.slow
-def test_printed_calls_are_examples_and_chance_and_loops_are_left_out(tmp_path):
+def test_printed_calls_are_examples_and_chance_is_left_out(tmp_path):
     other_way = NO_ASSERT.replace("sum(marks)", "sum(marks[::-1])").replace(
         "(1, n + 1)", "(n, 0, -1)"
     )
@@ -105,7 +99,6 @@ def test_printed_calls_are_examples_and_chance_and_loops_are_left_out(tmp_path):
     answers = submission_files({"right": other_way, "wrong": wrong}, "tp.py")
     told = bareme("import", "tp.py", cwd=write(tmp_path, {"tp.py": NO_ASSERT} | answers)).stdout
     assert "depends on chance, and is left out: die()" in told
-    assert "never ends, in this example, which is left out: stuck(1)" in told
     assert "assert t == [3, 2, 1]" in (tmp_path / "graders/tp/statement.md").read_text("utf-8")
     marks = grade(tmp_path)
     assert marks["right"].scores == {"swap": 1, "mean": 1, "divisors": 1, "die": 1}
@@ -115,6 +108,15 @@ def test_printed_calls_are_examples_and_chance_and_loops_are_left_out(tmp_path):
 def read(folder, files, starter=None):
     write(folder, files)
     return correction.read(folder / next(iter(files)), {}, starter and folder / starter)
+
+
+def test_an_endless_example_is_found_in_bounded_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(dry_run, "_ENDLESS_SECONDS", 0.2)
+    monkeypatch.setattr(dry_run, "_QUICK_SECONDS", 0.1)
+    text = "def f(n):\n    while n: pass\n    return 0\nassert f(0) == 0\nassert f(1) == 0"
+    read(tmp_path, {"lab.py": text}).write(tmp_path)
+    (exercise,) = load_exercises(tmp_path)
+    assert dry_run.screen(msgspec.msgpack.encode(exercise), False).endless == ["test_f_2"]
 
 
 PAGE = """

@@ -11,12 +11,15 @@ from bareme.engine.head_start import repair
 from bareme.engine.inputs import encode_inputs
 from bareme.engine.plan import is_for_the_teacher
 from bareme.engine.prepared import PreparedExercise
+from bareme.engine.program import Program
+from bareme.engine.questions import Questions
 from bareme.engine.sql.expecting import check_id, fault_of, tells_nothing
 from bareme.engine.transcripts import transcripts
 from bareme.model import drafts
 from bareme.model.paths import matches
 from bareme.model.report import Question
 from bareme.model.submission import Work
+from bareme.source.syntax import room_to_recurse
 from bareme.support import shortcuts
 from bareme.support.i18n import _
 from bareme.verify.failures import explain_failure
@@ -39,28 +42,24 @@ class Findings(Struct):
 def examine(prepared: PreparedExercise) -> Findings:
     exercise = prepared.exercise
 
-    def twice(work: Work) -> list[list[Question]]:
-        """The second time, with no shortcut."""
-        first = grade_work(prepared, work, even_untouched=True)
-        with shortcuts.switched_off():
-            second = grade_work(prepared, work, even_untouched=True)
-        return [first.report.questions, second.report.questions]
-
-    reference, template = twice(exercise.reference_work), twice(exercise.template_work)
-    flaws = [*_loose_ends(prepared), *_reference_flaws(prepared, reference[0])]
-    flaws += _template_flaws(prepared, template[0])
+    works = exercise.reference_work, exercise.template_work
+    reference, template = (
+        grade_work(prepared, w, even_untouched=True).report.questions for w in works
+    )
+    flaws = [*_loose_ends(prepared), *_reference_flaws(prepared, reference)]
+    flaws += _template_flaws(prepared, template)
     flaws += _hiding_flaws(prepared)
-    for first, second in (*zip(*reference, strict=True), *zip(*template, strict=True)):
-        if _verdicts(first) != _verdicts(second):
-            flaws.append(disagreement(first.id))
+    for work in works:
+        first = _verdicts(prepared, work)
+        with shortcuts.switched_off():
+            second = _verdicts(prepared, work)
+        flaws += (disagreement(id) for id in first if first[id] != second[id])
     flaws += map(disagreement, _asking_differently(prepared))
-    verdicts: dict[str, str] = {
-        c.id: c.verdict for question in reference[0] for c in question.checks
-    }
+    verdicts: dict[str, str] = {c.id: c.verdict for question in reference for c in question.checks}
     kept = {name: inputs for name, inputs in prepared.inputs.items() if inputs is not None}
     return Findings(
         flaws=list(dict.fromkeys(flaws)),
-        remarks=list(_head_starts(prepared, template[0])),
+        remarks=list(_head_starts(prepared, template)),
         verdicts=verdicts,
         unrecorded=sorted(prepared.drawn & kept.keys()),
         inputs=encode_inputs(exercise, kept) if kept else b"",
@@ -111,8 +110,16 @@ def _head_starts(prepared: PreparedExercise, questions: list[Question]) -> Itera
         yield _("Taken from the teacher's copy: {names}.").format(names=", ".join(imposed))
 
 
-def _verdicts(question: Question) -> tuple[object, ...]:
-    return question.exact_score, [(check.id, check.verdict) for check in question.checks]
+def _verdicts(prepared: PreparedExercise, work: Work) -> dict[str, object]:
+    """By question. Feedback would take most of the time, and is no part of a mark."""
+    program = Program(prepared.exercise, work, prepared.given)
+    questions = Questions(prepared, program, even_untouched=True, is_quick=True)
+    with prepared.for_one_program(), room_to_recurse():
+        questions.grade(list(prepared.exercise.questions))
+    return {
+        id: (question.exact_score, [(check.id, check.verdict) for check in question.checks])
+        for id, question in questions.graded.items()
+    }
 
 
 def disagreement(name: str) -> str:
