@@ -92,7 +92,26 @@ def test_strengthening_keeps_the_points_the_decisions_and_the_teachers_edits(tmp
     assert "Kept" in bareme("strengthen", cwd=tmp_path).stdout
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
+    write(tmp_path, {"reference/ex/work.py": "def double(n):\n    return 2 * m\n"})
+    assert "the reference fails it" in bareme("strengthen", cwd=tmp_path).stdout
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
     write(tmp_path, {"reference/ex/work.py": "def double(n):\n    return min(2 * n, 10)\n"})
     assert "set aside" in bareme("strengthen", cwd=tmp_path).stdout
     assert (folder / "test_ex_derived.py.old").read_bytes() == before[derived.name]
     assert grade(tmp_path)["lookup"].scores == {"ex": None}
+
+
+def test_a_deleted_database_is_derived_afresh(tmp_path):
+    script = "CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1), (5), (8), (9);"
+    files = {
+        "graders/ex/exercise.toml": 'title = "SQL"\nfiles = ["q.sql"]\n',
+        "graders/ex/base.sql": script,
+        "reference/ex/q.sql": "-- 1\nSELECT count(*) FROM t WHERE n > 2;",
+        "submissions/spelt/q.sql": "-- 1\nSELECT 3;",
+    }
+    bareme("strengthen", "--accept", cwd=write(tmp_path, files))
+    assert grade(tmp_path)["spelt"].scores == {"q1": 0}
+    (tmp_path / "graders/ex/derived.sql").unlink()
+    bareme("strengthen", cwd=tmp_path)
+    assert grade(tmp_path)["spelt"].scores == {"q1": None}

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise
+from bareme.model.paths import DERIVED_DATABASE
 from bareme.model.recording import RECORDING
 from bareme.source.sql.numbering import label_of, sections_of
 from bareme.support.errors import UserError
@@ -20,6 +21,8 @@ def with_queries(exercise: Exercise) -> Exercise:
     database = exercise.definition.database or _only_database(exercise)
     if not database or RECORDING in exercise.grader:
         return exercise
+    if DERIVED_DATABASE not in exercise.grader:  # deleted, to be derived afresh
+        database = [name for name in database if name != DERIVED_DATABASE] or database
     definition = replace(exercise.definition, database=database)
     exercise = replace(exercise, definition=definition)
     _check_files(exercise)

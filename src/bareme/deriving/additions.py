@@ -18,10 +18,8 @@ from bareme.deriving.writing import in_both_languages
 from bareme.model import scoring
 from bareme.model.definition import CheckSpec, Definition
 from bareme.model.exercise import Exercise, Files
-from bareme.model.paths import derived_file, is_derived
+from bareme.model.paths import DERIVED_DATABASE, derived_file, is_derived
 from bareme.support.i18n import N_, _, localised
-
-HIDDEN_DATABASE = "derived.sql"
 
 Progress = Callable[[str, int, int], None]
 """Told the question that is begun, how many are done, and out of how many."""
@@ -49,15 +47,15 @@ class Additions:
         for table in (table for table in self.tables.values() if table.is_rule):
             message = _("{question}: a rule of the statement is a draft: {rule}.")
             yield message.format(question=table.question, rule=localised(table.title))
-        if HIDDEN_DATABASE in self.files:
+        if DERIVED_DATABASE in self.files:
             message = _("A hidden database with other rows is derived as a draft, in {file}.")
-            yield message.format(file=HIDDEN_DATABASE)
+            yield message.format(file=DERIVED_DATABASE)
 
     def applied_to(self, exercise: Exercise) -> Definition:
         definition = exercise.definition
         questions = definition.questions or exercise.questions
         pinned = {id: replace(questions[id], points=points) for id, points in self.points.items()}
-        database = definition.database + [HIDDEN_DATABASE] * (HIDDEN_DATABASE in self.files)
+        database = definition.database + [DERIVED_DATABASE] * (DERIVED_DATABASE in self.files)
         return replace(
             definition,
             questions=definition.questions | pinned,
@@ -67,11 +65,13 @@ class Additions:
 
 
 class _Survey(Struct):
-    """`worths` are those of the questions that code answers."""
+    """`worths` are those of the questions that code answers, but for the `faulty` ones, whose own
+    tests the reference fails."""
 
     worths: dict[str, float]
     with_hidden: list[str]
     outdated: list[str]
+    faulty: list[str]
 
 
 def additions_to(
@@ -81,9 +81,11 @@ def additions_to(
     `batch.worker.workers`."""
     survey = workers.call(_survey, msgspec.msgpack.encode(exercise))
     additions = Additions(outdated=survey.outdated)
+    message = _("Nothing is derived for {name}: the reference fails it. `bareme verify` says why.")
+    additions.remarks += (message.format(name=question) for question in survey.faulty)
     exercise = _without(exercise, survey.outdated)
     additions.kept = [
-        name for name in exercise.grader if is_derived(name) or name == HIDDEN_DATABASE
+        name for name in exercise.grader if is_derived(name) or name == DERIVED_DATABASE
     ]
     encoded = msgspec.msgpack.encode(exercise)
     if len(exercise.definition.database) == 1:
@@ -113,16 +115,16 @@ def _without(exercise: Exercise, outdated: Collection[str]) -> Exercise:
 
 
 def is_left_over(table: str, files: Collection[str]) -> bool:
-    file = table.partition("::")[0]
-    return is_derived(file) and file not in files
+    named = table.split("::")
+    return any((is_derived(n) or n == DERIVED_DATABASE) and n not in files for n in named)
 
 
 def _add_database(additions: Additions, script: str, remarks: list[str]) -> None:
     additions.remarks += remarks
     if script:
         title = in_both_languages(N_("The same query on other rows"))
-        additions.files[HIDDEN_DATABASE] = script.encode()
-        additions.tables[HIDDEN_DATABASE] = CheckSpec(title, hidden=True, draft=True)
+        additions.files[DERIVED_DATABASE] = script.encode()
+        additions.tables[DERIVED_DATABASE] = CheckSpec(title, hidden=True, draft=True)
 
 
 def _gathered(
@@ -153,15 +155,23 @@ def _encoded_with(exercise: Exercise, additions: Additions) -> bytes:
 
 def _survey(encoded: bytes) -> _Survey:
     prepared = prepare_once(encoded)
+    # A slip in the reference must not cost the teacher their decisions.
+    is_broken = any(module.broken for module in prepared.reference.modules.values())
+    failed = [check for check in prepared.checks if check.fault]
+    faulty = {check.question for check in failed if is_broken or not is_derived(check.file)} - {""}
     worths = {}
     for id, spec in prepared.exercise.questions.items():
         checks = [check for check in prepared.checks_of(id) if not check.skipped]
         is_written = spec.answer or (spec.rubric and not checks)
-        if prepared.reference.modules and not (is_written or spec.query or spec.proposed_tests):
+        if (
+            prepared.reference.modules
+            and id not in faulty
+            and not (is_written or spec.query or spec.proposed_tests)
+        ):
             worths[id] = float(scoring.weigh(check.weight for check in checks))
     with_hidden = [check.question for check in prepared.checks if check.hidden]
-    outdated = {check.file for check in prepared.checks if check.fault and is_derived(check.file)}
-    return _Survey(worths, with_hidden, sorted(outdated))
+    outdated = {c.file for c in failed if is_derived(c.file) and c.question not in faulty}
+    return _Survey(worths, with_hidden, sorted(outdated), sorted(faulty))
 
 
 @lru_cache(maxsize=1)

@@ -68,11 +68,8 @@ class Deriver:
             try:
                 chooser, found = self._choose(subject, question, tests, count)
             except Underivable as error:
-                derived.remarks.append(
-                    remarks.why_not(
-                        subject.name, str(error), "\n".join(map(ast.unparse, subject.code))
-                    )
-                )
+                code = "\n".join(map(ast.unparse, subject.code))
+                derived.remarks.append(remarks.why_not(subject.name, str(error), code))
                 continue
             if found:
                 cases[subject.name] = found
@@ -80,13 +77,11 @@ class Deriver:
                 by_chance.add(subject.name)
             derived.remarks += remarks.about_cases(subject, chooser, found)
         if not any(case.kind == "usual" for found in cases.values() for case in found):
-            derived.remarks = derived.remarks or [remarks.nothing_to_compare(question)] * bool(
-                subjects
-            )
+            if subjects and not derived.remarks:
+                derived.remarks.append(remarks.nothing_to_compare(question))
             return derived
-        offered = (
-            {} if counted else _offered({n: own for n, own in cases.items() if n not in by_chance})
-        )
+        steady = {name: found for name, found in cases.items() if name not in by_chance}
+        offered = {} if counted else _offered(steady)
         made = writing.tests_for(cases, [case for some in offered.values() for case in some])
         visible = sum(check.weight for check in counted if not check.hidden)
         derived.tests = writing.test_file(made, self._homes(subjects))
@@ -107,16 +102,11 @@ class Deriver:
             exercise.split_defined(p)[1] for id in later for p in exercise.questions[id].defines
         )
         avoided = {name.partition(".")[2] for name in names if "." in name}
-        given = (
-            subject,
-            self._samples(subject.module.name),
-            words_about(self._prepared, subject),
-            tests,
-        )
-        chooser = Chooser(*given, avoided)
+        samples, words = self._samples(subject.module.name), words_about(self._prepared, subject)
+        chooser = Chooser(subject, samples, words, tests, avoided)
         found = chooser.choose(count)
         if avoided and len({case.outcome for case in found}) < 2:
-            chooser = Chooser(*given)
+            chooser = Chooser(subject, samples, words, tests)
             found = chooser.choose(count)
         return chooser, found
 

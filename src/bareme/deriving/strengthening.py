@@ -7,7 +7,6 @@ from bareme.course.decisions import decide
 from bareme.course.definition_writer import edited
 from bareme.course.loading import definition_file, load_exercises
 from bareme.deriving.additions import (
-    HIDDEN_DATABASE,
     Additions,
     Progress,
     additions_to,
@@ -15,6 +14,7 @@ from bareme.deriving.additions import (
 )
 from bareme.model.drafts import DraftId, guesses_in
 from bareme.model.exercise import Exercise
+from bareme.model.paths import DERIVED_DATABASE
 from bareme.model.recording import RECORDING
 from bareme.support import atomic
 from bareme.support.errors import UserError
@@ -43,7 +43,7 @@ def strengthen(course: Path, exercise: Exercise, progress: Progress) -> Addition
             del document["checks"][name]
         for id, points in additions.points.items() if exercise.definition.questions else ():
             document["questions"][id]["points"] = int(points) if points % 1 == 0 else points
-        if HIDDEN_DATABASE in additions.files:
+        if DERIVED_DATABASE in additions.files:
             document["database"] = additions.applied_to(exercise).database
 
     definition = edited(path, change, added)

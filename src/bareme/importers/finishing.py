@@ -18,6 +18,7 @@ from bareme.importers.trials import checks_from
 from bareme.model.exercise import Exercise
 from bareme.model.paths import derived_file, module_name
 from bareme.support.i18n import _
+from bareme.support.text import decode
 
 
 def finished(source: Source, draft: Draft, progress: Progress) -> tuple[Draft, int]:
@@ -131,7 +132,7 @@ def _strengthen(draft: Draft, progress: Progress) -> None:
     draft.grader |= additions.files
     draft.guesses += additions.summary()
     if additions.examples:
-        statement = draft.grader[statements.STATEMENT].decode()
+        statement = decode(draft.grader.get(statements.STATEMENT, b""))[0]
         draft.grader[statements.STATEMENT] = statements.with_examples(statement, additions.examples)
         message = _("Examples of {names} are offered in the statement. They are drafts too.")
         draft.guesses.append(message.format(names=", ".join(additions.examples)))

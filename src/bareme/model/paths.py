@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 LONG_NUMBER = re.compile(r"\d{3,}")
 """What is masked in a hidden check's name and title."""
 
+DERIVED_DATABASE = "derived.sql"
+
 
 def split_defined(dotted: str, files: Iterable[str]) -> tuple[str, str] | None:
     """The file that holds a definition, and the definition's name in that file.
