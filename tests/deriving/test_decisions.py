@@ -108,7 +108,7 @@ def test_a_deleted_database_is_derived_afresh(tmp_path):
         "graders/ex/exercise.toml": 'title = "SQL"\nfiles = ["q.sql"]\n',
         "graders/ex/base.sql": script,
         "reference/ex/q.sql": "-- 1\nSELECT count(*) FROM t WHERE n > 2;",
-        "submissions/spelt/q.sql": "-- 1\nSELECT 3;",
+        "submissions/spelt/q.sql": "-- 1\nSELECT 3 FROM t LIMIT 1;",
     }
     bareme("strengthen", "--accept", cwd=write(tmp_path, files))
     assert grade(tmp_path)["spelt"].scores == {"q1": 0}

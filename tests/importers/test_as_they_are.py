@@ -150,10 +150,10 @@ SOLVED = """
     [({"sheet.md": PAGE + SOLVED}, None), ({"sheet.md": SOLVED, "enonce.md": PAGE}, "enonce.md")],
 )
 def test_a_page_gives_its_skeleton_and_examples_and_not_its_solution(tmp_path, files, starter):
-    draft = read(tmp_path, files, starter)
-    assert draft.template["sheet.py"] == b"def half(n):\n    return ...\n"
-    assert b"assert half(5) == about(2.5)" in draft.grader["test_half.py"]
-    statement = draft.grader["statement.md"].decode()
+    sketch = read(tmp_path, files, starter)
+    assert sketch.template["sheet.py"] == b"def half(n):\n    return ...\n"
+    assert b"assert half(5) == about(2.5)" in sketch.grader["test_half.py"]
+    statement = sketch.grader["statement.md"].decode()
     assert ">>> half(5)" in statement
     assert "/ 2" not in statement
     assert "division" not in statement
@@ -161,9 +161,9 @@ def test_a_page_gives_its_skeleton_and_examples_and_not_its_solution(tmp_path, f
 
 def test_a_correction_gets_what_only_its_starter_defines(tmp_path):
     files = {"lab.py": "def f(n): return n * RATE", "given.py": "RATE = 3\ndef f(n): ..."}
-    draft = read(tmp_path, files, "given.py")
-    assert b"RATE = 3" in draft.reference["lab.py"]
-    assert draft.definition.given == ["lab.RATE"]
+    sketch = read(tmp_path, files, "given.py")
+    assert b"RATE = 3" in sketch.reference["lab.py"]
+    assert sketch.definition.given == ["lab.RATE"]
 
 
 @pytest.mark.parametrize(
@@ -196,8 +196,8 @@ def test_hidden_examples_outweigh_the_visible_and_a_loop_outweighs_one(tmp_path)
             assert f(n) == n
         ### END HIDDEN TESTS
     """
-    draft = read(tmp_path, {"lab.py": text})
-    draft.write(tmp_path)
+    sketch = read(tmp_path, {"lab.py": text})
+    sketch.write(tmp_path)
     checks = tomllib.loads((tmp_path / "graders/lab/exercise.toml").read_text("utf-8"))["checks"]
     assert [table["weight"] for table in checks.values()] == [1.5, 7.5]
 

@@ -10,7 +10,7 @@ import pytest
 
 from bareme.course.definition_writer import as_toml
 from bareme.importers import correction
-from bareme.importers.draft import Unusable, id_from
+from bareme.importers.sketch import Unusable, id_from
 from bareme.model.definition import Definition
 from bareme.source.notebooks import read_cells
 
@@ -116,19 +116,19 @@ def test_each_example_is_a_check_titled_by_its_call(read):
 
 
 def test_the_template_and_the_statement_have_no_solution(read):
-    draft = read(SORTING)
-    template, statement = text(draft.template), text(draft.grader, "statement.md")
+    sketch = read(SORTING)
+    template, statement = text(sketch.template), text(sketch.grader, "statement.md")
     for kept in ("items: list, start=0) -> int:", "Sorts in place.", "marks =", "self.next = next"):
         assert kept in template
     for secret in ("return ", "secret", "sorted", "range", "input", "Correction"):
         assert secret not in template + statement
     assert "```pycon\n>>> items = [2, 1]" in statement
-    assert "input" not in text(draft.reference)
-    assert draft.without_examples == ["unused"]
+    assert "input" not in text(sketch.reference)
+    assert sketch.without_examples == ["unused"]
 
 
 def test_markers_say_what_is_given_and_what_is_hidden(read):
-    draft = read("""
+    sketch = read("""
         def helper(x):
             return x + 1
 
@@ -145,17 +145,17 @@ def test_markers_say_what_is_given_and_what_is_hidden(read):
         assert answer == 242
         ### END HIDDEN TESTS
         """)
-    template = text(draft.template)
+    template = text(sketch.template)
     assert "return x + 1" in template
     assert "    y = helper(x)\n    raise NotImplementedError" in template
     assert template.endswith("answer = ...\n")
     assert not {"77", "88", "99"} & {template[i : i + 2] for i in range(len(template))}
-    assert list(draft.definition.checks) == ["test_f_2", "test_answer_1"]
-    assert '"""Hidden example 1"""' in text(draft.grader, "test_f.py")
+    assert list(sketch.definition.checks) == ["test_f_2", "test_answer_1"]
+    assert '"""Hidden example 1"""' in text(sketch.grader, "test_f.py")
 
 
 def test_a_variable_that_is_checked_is_for_students_to_work_out(read):
-    draft = read("""
+    sketch = read("""
         prices = [1, 2]
         doubled = [2 * price for price in prices]
         total = 0
@@ -163,24 +163,24 @@ def test_a_variable_that_is_checked_is_for_students_to_work_out(read):
             total += price
         assert total == 6
         """)
-    assert text(draft.template).split() == "prices = [1, 2] total = ...".split()
-    assert "from lab import total" in text(draft.grader, "test_total.py")
+    assert text(sketch.template).split() == "prices = [1, 2] total = ...".split()
+    assert "from lab import total" in text(sketch.grader, "test_total.py")
 
 
 def test_a_global_that_the_solution_uses_is_set_in_the_module(read):
-    draft = read("""
+    sketch = read("""
         base = 2
         def power(n): return base ** n
         assert power(2) == 4
         base = 3
         assert power(2) == 9
         """)
-    assert "base = 3" not in text(draft.reference)
-    assert "student_code.base = 3\n    assert power(2) == 9" in text(draft.grader, "test_power.py")
+    assert "base = 3" not in text(sketch.reference)
+    assert "student_code.base = 3\n    assert power(2) == 9" in text(sketch.grader, "test_power.py")
 
 
 def test_a_function_that_only_judges_results_stays_with_the_tests(read):
-    draft = read("""
+    sketch = read("""
         def load(): return [2, 1]
         ITEMS = load()
         def sort(): return sorted(ITEMS)
@@ -188,13 +188,13 @@ def test_a_function_that_only_judges_results_stays_with_the_tests(read):
         assert is_sorted(sort())
         assert len(ITEMS) == 2
         """)
-    assert list(draft.definition.questions) == ["load", "sort"]
-    assert "def is_sorted" in text(draft.grader, "test_sort.py")
-    assert "is_sorted" not in text(draft.template) + text(draft.reference)
+    assert list(sketch.definition.questions) == ["load", "sort"]
+    assert "def is_sorted" in text(sketch.grader, "test_sort.py")
+    assert "is_sorted" not in text(sketch.template) + text(sketch.reference)
 
 
 def test_a_test_case_is_shared_out_between_the_questions(read):
-    draft = read("""
+    sketch = read("""
         import unittest
         def f(): return 1
         def g(): return 2
@@ -205,9 +205,9 @@ def test_a_test_case_is_shared_out_between_the_questions(read):
             def test_f_again(self): self.assertTrue(f())
         unittest.main()
         """)
-    tests = text(draft.grader, "test_f.py")
+    tests = text(sketch.grader, "test_f.py")
     assert [tests.count(part) for part in ("class ", "setUp", "def test_f", "g()")] == [1, 1, 2, 0]
-    assert "unittest" not in text(draft.template)
+    assert "unittest" not in text(sketch.template)
 
 
 def test_a_notebook_gives_its_prose_and_its_files(read, tmp_path):
@@ -220,12 +220,12 @@ def test_a_notebook_gives_its_prose_and_its_files(read, tmp_path):
         ("code", "assert mean([1, 3]) == 2"),
     ]
     notebook = {"cells": [{"cell_type": kind, "source": source} for kind, source in cells]}
-    draft = read(json.dumps(notebook), "Corrigé.ipynb")
-    assert (draft.id, draft.definition.files) == ("means", ["means.ipynb"])
-    assert {"data.csv", "tools.py"} == {name for name in draft.template if "means" not in name}
-    assert "Compute it." in text(draft.grader, "statement.md")
-    assert "plot.png" in draft.grader
-    sources = [cell.source for cell in read_cells(text(draft.template, "means.ipynb"))]
+    sketch = read(json.dumps(notebook), "Corrigé.ipynb")
+    assert (sketch.id, sketch.definition.files) == ("means", ["means.ipynb"])
+    assert {"data.csv", "tools.py"} == {name for name in sketch.template if "means" not in name}
+    assert "Compute it." in text(sketch.grader, "statement.md")
+    assert "plot.png" in sketch.grader
+    sources = [cell.source for cell in read_cells(text(sketch.template, "means.ipynb"))]
     assert sources[0].startswith("# Means\n")
     assert sources[2:] == ["def mean(xs):\n    raise NotImplementedError  # Write your code here."]
 
@@ -282,7 +282,7 @@ def test_a_docstrings_variable_does_not_hide_a_function_from_the_next(read):
 
 
 def test_a_dataclass_is_given_and_a_helper_is_never_taken_for_a_test(read):
-    draft = read('''
+    sketch = read('''
     from dataclasses import dataclass
 
     @dataclass
@@ -301,12 +301,15 @@ def test_a_dataclass_is_given_and_a_helper_is_never_taken_for_a_test(read):
         """
         return function(point.x)
     ''')
-    assert (list(draft.definition.questions), draft.definition.given) == (["apply"], ["lab.Point"])
-    assert "\n    def test_function(x)" in text(draft.grader, "test_apply.py")
+    assert (list(sketch.definition.questions), sketch.definition.given) == (
+        ["apply"],
+        ["lab.Point"],
+    )
+    assert "\n    def test_function(x)" in text(sketch.grader, "test_apply.py")
 
 
 def test_tests_that_assert_through_a_helper_are_tests(read):
-    draft = read("""
+    sketch = read("""
     def total(items): return sum(items)
     def double(x): return 2 * x
 
@@ -323,14 +326,14 @@ def test_tests_that_assert_through_a_helper_are_tests(read):
 
     main()
     """)
-    assert list(draft.definition.questions) == ["total", "double"]
-    assert len(draft.examples) == 3
-    assert text(draft.template).count("def ") == 2
-    assert any(guess.endswith(": check, check_double.") for guess in draft.guesses)
+    assert list(sketch.definition.questions) == ["total", "double"]
+    assert len(sketch.examples) == 3
+    assert text(sketch.template).count("def ") == 2
+    assert any(guess.endswith(": check, check_double.") for guess in sketch.guesses)
 
 
 def test_a_function_that_validates_for_the_solution_is_for_students_to_write(read):
-    draft = read('''
+    sketch = read('''
     def check_mark(mark): assert 0 <= mark <= 20
 
     def check_age(age):
@@ -350,13 +353,13 @@ def test_a_function_that_validates_for_the_solution_is_for_students_to_write(rea
 
     assert best([4, 9]) == 9
     ''')
-    assert list(draft.definition.questions) == ["check_age", "best"]
-    assert all(f"def {name}(" in text(draft.template) for name in ("check_mark", "main"))
-    assert "check_mark" not in text(draft.grader, "test_best.py")
+    assert list(sketch.definition.questions) == ["check_age", "best"]
+    assert all(f"def {name}(" in text(sketch.template) for name in ("check_mark", "main"))
+    assert "check_mark" not in text(sketch.grader, "test_best.py")
 
 
 def test_a_helper_that_only_asserts_is_found_whatever_its_name(read):
-    draft = read("""
+    sketch = read("""
     def somme(liste): return sum(liste)
     def double(x): return 2 * x
     def triple(x): return 3 * x
@@ -376,14 +379,14 @@ def test_a_helper_that_only_asserts_is_found_whatever_its_name(read):
     controle(2, 4)
     exemples()
     """)
-    assert list(draft.definition.questions) == ["somme", "double", "triple"]
-    assert len(draft.examples) == 4
-    assert text(draft.template).count("def ") == 3
-    assert any(guess.endswith(": egal, controle, exemples.") for guess in draft.guesses)
+    assert list(sketch.definition.questions) == ["somme", "double", "triple"]
+    assert len(sketch.examples) == 4
+    assert text(sketch.template).count("def ") == 3
+    assert any(guess.endswith(": egal, controle, exemples.") for guess in sketch.guesses)
 
 
 def test_an_answer_that_asserts_and_gives_nothing_is_still_for_students_to_write(read):
-    draft = read("""
+    sketch = read("""
     def est_vide(pile): return pile == []
     def check_pile(pile): assert not est_vide(pile)
     def borne(x): assert x < 100
@@ -414,5 +417,5 @@ def test_an_answer_that_asserts_and_gives_nothing_is_still_for_students_to_write
     else:
         assert False
     """)
-    assert text(draft.template).count("def ") == 8
-    assert "valide" in draft.definition.questions
+    assert text(sketch.template).count("def ") == 8
+    assert "valide" in sketch.definition.questions

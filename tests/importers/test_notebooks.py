@@ -6,7 +6,7 @@ import pytest
 from courses import bareme, grade, write
 
 from bareme.importers import nbgrader, otter
-from bareme.importers.draft import Unusable
+from bareme.importers.sketch import Unusable
 from bareme.source.beginning import text_until
 from bareme.source.notebooks import as_script, read_cells
 
@@ -55,9 +55,9 @@ NBGRADER = [
 
 
 def test_nbgrader_keeps_points_hidden_tests_given_code_and_manual_answers(tmp_path):
-    draft = nbgrader.read(save(tmp_path / "source/ps1/lab.ipynb", NBGRADER), ())
-    questions, checks = draft.definition.questions, draft.definition.checks
-    assert (draft.id, draft.definition.given) == ("ps1-lab", ["lab.prices"])
+    sketch = nbgrader.read(save(tmp_path / "source/ps1/lab.ipynb", NBGRADER), ())
+    questions, checks = sketch.definition.questions, sketch.definition.checks
+    assert (sketch.id, sketch.definition.given) == ("ps1-lab", ["lab.prices"])
     points = {id: question.points for id, question in questions.items()}
     assert points == {"total": 2, "largest": 1.5, "why": 3, "drawing": 4}
     assert [(c.weight, c.hidden) for c in checks.values()] == [(0, None), (2, True), (0.5, None)]
@@ -66,9 +66,9 @@ def test_nbgrader_keeps_points_hidden_tests_given_code_and_manual_answers(tmp_pa
         "Because of gravity.",
     )
     assert questions["drawing"].rubric == "Axes are named."
-    public = everything(draft.template) + draft.grader["statement.md"].decode()
+    public = everything(sketch.template) + sketch.grader["statement.md"].decode()
     assert not [s for s in ("sum(", "max(", "== 7", "gravity", "Axes") if s in public]
-    assert "first = x.pop()\n    assert (x, first)" in draft.grader["test_largest.py"].decode()
+    assert "first = x.pop()\n    assert (x, first)" in sketch.grader["test_largest.py"].decode()
 
 
 def test_a_released_notebook_is_refused(tmp_path):
@@ -123,14 +123,14 @@ def test_otter_compares_with_the_saved_output(tmp_path):
         *question("name: q1", ANSWER, *TWO, function),
         *question("name: q2\nmanual: true\npoints: 2", cell(prompt + '""" # END PROMPT')),
     ]
-    draft = otter.read(save(tmp_path / "lab.ipynb", cells), ())
-    tests, template = draft.grader["test_q1.py"].decode(), everything(draft.template)
+    sketch = otter.read(save(tmp_path / "lab.ipynb", cells), ())
+    tests, template = sketch.grader["test_q1.py"].decode(), everything(sketch.template)
     for line in ("assert x == 42", "assert repr(x / 4) == '10.5'", "    test_type(x)"):
         assert line in tests
     assert "x = ..." in template
     assert "y = 0" in template
     assert not [word for word in ("6 * 7", "99", "secret", "PROMPT") if word in template]
-    assert draft.definition.questions["q2"].points == 2
+    assert sketch.definition.questions["q2"].points == 2
 
 
 def test_written_answers_are_found_under_the_notebooks_own_headings(tmp_path):

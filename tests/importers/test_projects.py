@@ -4,7 +4,7 @@ import pytest
 from courses import write
 
 from bareme.importers.discovery import sources_in
-from bareme.importers.draft import Unusable
+from bareme.importers.sketch import Unusable
 
 SHAPES = '''
 import math
@@ -42,36 +42,36 @@ def test_a_project_keeps_its_tests_and_its_data(tmp_path, module, file):
         "marks.csv": "ada,20",
         "README.md": "# Squares\nWrite area.",
     }
-    draft = read(write(tmp_path / "Lab 2", files))
-    assert (draft.id, draft.definition.title, draft.definition.files) == (
+    sketch = read(write(tmp_path / "Lab 2", files))
+    assert (sketch.id, sketch.definition.title, sketch.definition.files) == (
         "lab_2",
         "Squares",
         [file],
     )
-    assert set(draft.grader) == {"test/test_area.py", "expected.txt", "statement.md"}
-    assert set(draft.template) == {file, "data/scale.txt"}
-    template = draft.template[file].decode()
+    assert set(sketch.grader) == {"test/test_area.py", "expected.txt", "statement.md"}
+    assert set(sketch.template) == {file, "data/scale.txt"}
+    template = sketch.template[file].decode()
     assert "SIDES = 4" in template
     assert "Of a square." in template
     assert "side * side" not in template
-    assert draft.definition.questions["area"].tests == ["test/test_area.py"]
+    assert sketch.definition.questions["area"].tests == ["test/test_area.py"]
 
 
 @pytest.mark.parametrize("given", ["shapes.py", "test_shapes.py"])
 def test_either_file_of_a_pair_brings_the_other(tmp_path, given):
     files = {"shapes.py": SHAPES, "test_shapes.py": TESTS.format(module="shapes")}
     write(tmp_path, files | {"other.py": "def f(): pass", "test_other.py": "import other"})
-    draft = read(tmp_path / given)
-    assert (draft.id, draft.definition.files) == ("shapes", ["shapes.py"])
+    sketch = read(tmp_path / given)
+    assert (sketch.id, sketch.definition.files) == ("shapes", ["shapes.py"])
 
 
 @pytest.mark.parametrize("solution", ["shapes_solution.py", "corrige_shapes.py", "solution.py"])
 def test_a_solution_may_lie_beside_its_template(tmp_path, solution):
     files = {solution: SHAPES, "shapes.py": "def area(side):\n    pass"}
-    draft = read(write(tmp_path, files | {"test.py": TESTS.format(module="shapes")}))
-    assert (list(draft.reference), "test_all.py" in draft.grader) == (["shapes.py"], True)
-    assert b"side * side" in draft.reference["shapes.py"]
-    assert draft.template["shapes.py"].startswith(b"def area(side):\n    raise")
+    sketch = read(write(tmp_path, files | {"test.py": TESTS.format(module="shapes")}))
+    assert (list(sketch.reference), "test_all.py" in sketch.grader) == (["shapes.py"], True)
+    assert b"side * side" in sketch.reference["shapes.py"]
+    assert sketch.template["shapes.py"].startswith(b"def area(side):\n    raise")
 
 
 def test_the_tools_of_the_tests_are_not_for_students_to_write(tmp_path):
@@ -82,13 +82,13 @@ def test_the_tools_of_the_tests_are_not_for_students_to_write(tmp_path):
         "kit/loading.py": "def load(name): return __import__(name)",
         "test/test_hello.py": "import kit\ndef test_a(): kit.load('src.hello')",
     }
-    draft = read(write(tmp_path, files))
-    assert draft.definition.files == ["src/hello.py"]
-    assert draft.template == {
+    sketch = read(write(tmp_path, files))
+    assert sketch.definition.files == ["src/hello.py"]
+    assert sketch.template == {
         "src/hello.py": b"# Write your code here.\n",
         "words.py": files["words.py"].encode(),
     }
-    assert {"kit/__init__.py", "kit/loading.py"} < set(draft.grader)
+    assert {"kit/__init__.py", "kit/loading.py"} < set(sketch.grader)
 
 
 GRADESCOPE = """
@@ -119,12 +119,12 @@ def test_gradescope_tests_stay_but_for_what_only_gradescope_has(tmp_path):
         "wrong_1/work.py": "def one(): return 2",
     }
     assert len(sources_in(write(tmp_path, files))) == 1
-    draft = read(tmp_path)
-    tests = draft.grader["tests/test_work.py"].decode()
+    sketch = read(tmp_path)
+    tests = sketch.grader["tests/test_work.py"].decode()
     assert "@weight(3)" in tests
     assert "test_speed" not in tests
-    assert [check.weight for check in draft.definition.checks.values()] == [0]
-    assert b"return 0\ndef one():\n    raise NotImplementedError" in draft.template["work.py"]
+    assert [check.weight for check in sketch.definition.checks.values()] == [0]
+    assert b"return 0\ndef one():\n    raise NotImplementedError" in sketch.template["work.py"]
 
 
 def test_an_autograder_without_its_solution_is_refused(tmp_path):

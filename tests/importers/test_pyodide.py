@@ -38,18 +38,18 @@ The remarks come after.
 
 def test_the_sections_go_where_they_belong(tmp_path):
     write(tmp_path, {"roman/exo.py": EXERCISE, "roman/index.md": PAGE})
-    draft = pyodide.read(tmp_path / "roman/exo.py", {})
-    template, tests = draft.template["roman.py"].decode(), draft.grader["test_value.py"].decode()
+    sketch = pyodide.read(tmp_path / "roman/exo.py", {})
+    template, tests = sketch.template["roman.py"].decode(), sketch.grader["test_value.py"].decode()
     assert template.startswith('from roman_env import Stack\n\nROMAN = {"I": 1, "X": 10}\n')
     assert "if word ... 1:" in template
-    assert draft.template["roman_env.py"] == b"class Stack: pass\n"
-    assert draft.definition.given == ["roman.Stack", "roman.ROMAN"]
-    assert (tests.count("def test_"), list(draft.definition.checks)) == (2, ["test_value_2"])
+    assert sketch.template["roman_env.py"] == b"class Stack: pass\n"
+    assert sketch.definition.given == ["roman.Stack", "roman.ROMAN"]
+    assert (tests.count("def test_"), list(sketch.definition.checks)) == (2, ["test_value_2"])
     assert 'words = ["XI"]' in tests
     assert "4242" in tests
-    assert draft.warnings == ["This example is not Python, and is left out: assert value(== 3"]
-    assert draft.grader["statement.md"].startswith(b"# Roman numerals\n\nAdd up the letters.")
-    assert b"remarks" not in draft.grader["statement.md"]
+    assert sketch.warnings == ["This example is not Python, and is left out: assert value(== 3"]
+    assert sketch.grader["statement.md"].startswith(b"# Roman numerals\n\nAdd up the letters.")
+    assert b"remarks" not in sketch.grader["statement.md"]
 
 
 @pytest.mark.parametrize("blank", ["...", "[... for ... in ...]", "[]"])
@@ -60,10 +60,10 @@ def test_a_variable_to_fill_in_is_a_question(tmp_path, blank):
         "tests": "assert squares == [0, 1, 4]",
     }
     text = "".join(f"# --- PYODIDE:{name} --- #\n{code}\n" for name, code in sections.items())
-    draft = pyodide.read(write(tmp_path, {"lists.py": text}) / "lists.py", {})
-    assert draft.grader["test_squares.py"].startswith(b"from lists import squares\n")
-    assert b"x * x" not in draft.grader["test_squares.py"] + draft.template["lists.py"]
-    assert draft.definition.given == ["lists.n"]
+    sketch = pyodide.read(write(tmp_path, {"lists.py": text}) / "lists.py", {})
+    assert sketch.grader["test_squares.py"].startswith(b"from lists import squares\n")
+    assert b"x * x" not in sketch.grader["test_squares.py"] + sketch.template["lists.py"]
+    assert sketch.definition.given == ["lists.n"]
 
 
 def test_code_written_on_the_site_gets_the_environment_and_the_data(tmp_path):

@@ -10,10 +10,10 @@ from bareme.deriving.subjects import passage_about
 from bareme.importers import markers, neighbours, statements, templates
 from bareme.importers.asked import Asked
 from bareme.importers.documents import Document, read_document
-from bareme.importers.draft import Draft, Rewritten, id_from
 from bareme.importers.parts import Parts, touched_by
 from bareme.importers.printed_verdicts import able_to_fail
 from bareme.importers.questions import Questions
+from bareme.importers.sketch import Rewritten, Sketch, id_from
 from bareme.importers.starter import Starter
 from bareme.importers.trials import with_trials
 from bareme.model.definition import Definition
@@ -27,7 +27,7 @@ from bareme.source.syntax import Function, definition_in
 from bareme.support.i18n import _
 
 
-def read(source: Path, rewritten: Rewritten, given: Path | None = None) -> Draft:
+def read(source: Path, rewritten: Rewritten, given: Path | None = None) -> Sketch:
     """`given` is the file that students started from."""
     document = read_document(source)
     starter = Starter.at(given) if given else None
@@ -37,32 +37,32 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None) -> Draft
     id = id_from(source.stem) or correction.suggested_id()
     handed_out = starter.document if starter else document
     file = module_for(id) + (".ipynb" if handed_out.cells else ".py")
-    draft = correction.draft(id, file, rewritten)
+    sketch = correction.sketch(id, file, rewritten)
     if starter:
-        _add_starter(draft, starter, correction)
+        _add_starter(sketch, starter, correction)
     elif document.cells:
         cells = _template_cells(correction, document.cells)
-        draft.template[file] = as_notebook(cells, source.read_bytes())
+        sketch.template[file] = as_notebook(cells, source.read_bytes())
     else:
         template = correction.template(range(correction.text.count("\n") + 2))
         docstring = ast.get_docstring(correction.parts.tree) or ""
-        draft.template[file] = statements.retitled(template, docstring).encode()
-    add_neighbours(draft, source, correction.text, document.prose)
-    return draft
+        sketch.template[file] = statements.retitled(template, docstring).encode()
+    add_neighbours(sketch, source, correction.text, document.prose)
+    return sketch
 
 
-def _add_starter(draft: Draft, starter: Starter, correction: "_Correction") -> None:
+def _add_starter(sketch: Sketch, starter: Starter, correction: "_Correction") -> None:
     """It is the template as it is, so that an answer which was left as given is seen to be."""
-    (file,), document = draft.definition.files, starter.document
+    (file,), document = sketch.definition.files, starter.document
     if document.cells:
-        draft.template[file] = as_notebook(document.cells, starter.path.read_bytes())
+        sketch.template[file] = as_notebook(document.cells, starter.path.read_bytes())
     else:
-        draft.template[file] = starter.template(correction.stubs_for(starter, draft)).encode()
-    add_neighbours(draft, starter.path, starter.compiling + "\n" + correction.text, document.prose)
-    draft.has_starter = True
-    draft.used.add(starter.path)
+        sketch.template[file] = starter.template(correction.stubs_for(starter, sketch)).encode()
+    add_neighbours(sketch, starter.path, starter.compiling + "\n" + correction.text, document.prose)
+    sketch.has_starter = True
+    sketch.used.add(starter.path)
     message = _("The template of {name} comes from {file}.")
-    draft.guesses.insert(0, message.format(name=file, file=starter.path.name))
+    sketch.guesses.insert(0, message.format(name=file, file=starter.path.name))
 
 
 def _template_cells(correction: "_Correction", cells: list[Cell]) -> Iterator[Cell]:
@@ -77,16 +77,16 @@ def _template_cells(correction: "_Correction", cells: list[Cell]) -> Iterator[Ce
                 yield cell._replace(source=code)
 
 
-def add_neighbours(draft: Draft, source: Path, code: str, prose: str) -> None:
+def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
     """Students get the data and the modules that the code uses, and the statement its pictures."""
     support = neighbours.needed_by_code(code, source)
-    support = {name: file for name, file in support.items() if name not in draft.template}
+    support = {name: file for name, file in support.items() if name not in sketch.template}
     pictures = neighbours.linked_from_prose(prose, source)
-    draft.template |= {name: file.read_bytes() for name, file in support.items()}
-    draft.grader |= {name: file.read_bytes() for name, file in pictures.items()}
-    draft.used |= {*support.values(), *pictures.values()}
+    sketch.template |= {name: file.read_bytes() for name, file in support.items()}
+    sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
+    sketch.used |= {*support.values(), *pictures.values()}
     if support:
-        draft.guesses.append(
+        sketch.guesses.append(
             _("Students get these files: {names}.").format(names=", ".join(support))
         )
 
@@ -108,24 +108,24 @@ class _Correction:
         name = [*questions.examples, *self.answers, "exercise"][0].partition(".")[0]
         return id_from(statements.title_in(self._introduction(), "")) or id_from(name) or "ex"
 
-    def draft(self, id: str, file: str, rewritten: Rewritten) -> Draft:
+    def sketch(self, id: str, file: str, rewritten: Rewritten) -> Sketch:
         """All but the template. `file` is what students hand in."""
         module, title = module_for(id), statements.title_in(self._introduction(), id)
         questions = self._questions(module, self.parts, self.answers)
         questions.rewrite(rewritten)
-        draft = Draft(id, Definition(title, [file]))
+        sketch = Sketch(id, Definition(title, [file]))
         in_any_order = [name for name in self.answers if self._is_in_any_order(name)]
         points, untested = self._asked.points(self.answers), self._asked.without_examples(questions)
-        questions.add_to(draft, points, untested, in_any_order)
-        draft.definition.given = [f"{module}.{name}" for name in self._given(questions)] or None
-        draft.reference[f"{module}.py"] = self._reference().encode()
+        questions.add_to(sketch, points, untested, in_any_order)
+        sketch.definition.given = [f"{module}.{name}" for name in self._given(questions)] or None
+        sketch.reference[f"{module}.py"] = self._reference().encode()
         sections = list(self._sections(questions))
         statement = statements.statement(title, file, self._introduction(), sections)
-        draft.grader[statements.STATEMENT] = statement
-        draft.guesses += self._guesses(questions, in_any_order)
+        sketch.grader[statements.STATEMENT] = statement
+        sketch.guesses += self._guesses(questions, in_any_order)
         message = _("This example is not Python, and is left out: {example}")
-        draft.warnings += [message.format(example=example) for example in self.unreadable]
-        return draft
+        sketch.warnings += [message.format(example=example) for example in self.unreadable]
+        return sketch
 
     def _introduction(self) -> str:
         tree = self._starter.tree if self._starter else self.parts.tree
@@ -167,10 +167,10 @@ class _Correction:
         self.unreadable = list(dict.fromkeys([*self._document.unreadable, *reader.unreadable]))
         return Questions(module, modules, [*preamble(), *with_trials(steps, solution)], answers)
 
-    def stubs_for(self, starter: Starter, draft: Draft) -> Iterator[str]:
+    def stubs_for(self, starter: Starter, sketch: Sketch) -> Iterator[str]:
         """For the questions that it has no skeleton of."""
         questions = (
-            question for question in draft.definition.questions.values() if not question.draft
+            question for question in sketch.definition.questions.values() if not question.draft
         )
         asked = {path.partition(".")[2] for question in questions for path in question.defines}
         for name, node in self.parts.definitions.items():

@@ -9,8 +9,8 @@ from bareme.course.loading import is_course
 from bareme.course.names import FOLDERS
 from bareme.importers import correction, gradescope, layout, nbgrader, otter, project, pyodide, sql
 from bareme.importers.documents import SUFFIXES, has_a_solution
-from bareme.importers.draft import Draft, Rewritten, Unusable
 from bareme.importers.pairs import chosen_starter, obvious_starter
+from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.source.notebooks import read_cells
 from bareme.support.i18n import _
 from bareme.support.text import decode
@@ -18,7 +18,7 @@ from bareme.support.text import decode
 _ONLY_IN_A_PROJECT = ("run_autograder", "src", *layout.TEST_FOLDERS)
 _NBGRADER_COPIES = ("release", "submitted", "autograded", "feedback", "downloaded")
 
-Reader = Callable[[Path, Rewritten], Draft]
+Reader = Callable[[Path, Rewritten], Sketch]
 
 
 class Source(NamedTuple):
@@ -81,7 +81,7 @@ def _walk(folder: Path, in_a_project: bool = False) -> Iterator[Source]:
             yield Source(path, sql.read, in_a_project)
 
 
-def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
+def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
     if not path.exists():
         raise Unusable(_("there is no such file or folder"))
     if path.suffix.lower() == ".sql":
@@ -100,5 +100,5 @@ def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) ->
     return correction.read(path, rewritten, starter and chosen_starter(path, starter))
 
 
-def _read_nothing(path: Path, rewritten: Rewritten) -> Draft:
+def _read_nothing(path: Path, rewritten: Rewritten) -> Sketch:
     raise Unusable(_("it holds no .py file and no notebook"))

@@ -1,4 +1,4 @@
-"""Running a draft's solution and template through the engine, in a worker."""
+"""Running a sketch's solution and template through the engine, in a worker."""
 
 import re
 

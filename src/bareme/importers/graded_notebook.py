@@ -10,8 +10,8 @@ from pathlib import Path
 from bareme.course.names import module_for
 from bareme.importers import statements
 from bareme.importers.correction import add_neighbours
-from bareme.importers.draft import Draft, Unusable, id_from
 from bareme.importers.parts import parsed, touched_by
+from bareme.importers.sketch import Sketch, Unusable, id_from
 from bareme.model.definition import Answer, CheckSpec, Definition, QuestionSpec
 from bareme.source.examples.doctests import preamble
 from bareme.source.examples.naming import title_of
@@ -59,7 +59,7 @@ class GradedNotebook:
     def __init__(self, id: str, name: str) -> None:
         self.module = module_for(name)
         self.file = f"{self.module}.ipynb"
-        self.draft = Draft(id, Definition(id, [self.file]), keeps_points=True)
+        self.sketch = Sketch(id, Definition(id, [self.file]), keeps_points=True)
         self._reference: list[Cell] = []
         self._template: list[Cell] = []
         self._statements: list[ast.stmt] = []
@@ -97,7 +97,7 @@ class GradedNotebook:
         module = self._from_tests + self._statements
         self._tested[id] = _Tested(tests, module, self._solved, self._earlier[:])
         self._solved = []
-        return self.draft.definition.questions.setdefault(id, QuestionSpec(points=points))
+        return self.sketch.definition.questions.setdefault(id, QuestionSpec(points=points))
 
     def add_test_cell(self, cell: Cell, public: str) -> None:
         """Students keep the public part. Later questions' tests may use the cell's variables: they
@@ -128,7 +128,7 @@ class GradedNotebook:
             return
         id = self._free(id)
         question = QuestionSpec(points=points, rubric=rubric)
-        self.draft.definition.questions[id] = question
+        self.sketch.definition.questions[id] = question
         if in_prose:
             if not label:
                 self.add_cell(Cell(0, "markdown", f"### {id}", {}, []))
@@ -137,34 +137,34 @@ class GradedNotebook:
 
     def add_marker(self, question: QuestionSpec) -> None:
         """A comment that tells where the question's tests come in."""
-        id = next(id for id, q in self.draft.definition.questions.items() if q is question)
+        id = next(id for id, q in self.sketch.definition.questions.items() if q is question)
         marker = f"[bareme: {id}]"
         comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
         question.until = [*question.until, marker]
         cell = Cell(0, "code", comment.format(marker=marker), {}, [])
         self.add_test_cell(cell, cell.source)
 
-    def finish(self, source: Path) -> Draft:
-        draft, definition = self.draft, self.draft.definition
+    def finish(self, source: Path) -> Sketch:
+        sketch, definition = self.sketch, self.sketch.definition
         if not definition.questions:
             raise Unusable(_("none of its cells is worth any point"))
         code, prose = as_script(self._reference).text, _prose(self._template)
-        draft.reference[self.file] = as_notebook(self._reference, source.read_bytes())
-        draft.template[self.file] = as_notebook(self._template, source.read_bytes())
+        sketch.reference[self.file] = as_notebook(self._reference, source.read_bytes())
+        sketch.template[self.file] = as_notebook(self._template, source.read_bytes())
         if prose.lstrip().startswith("# "):
-            definition.title = statements.title_in(prose, draft.id)
-        draft.grader[statements.STATEMENT] = prose.encode()
+            definition.title = statements.title_in(prose, sketch.id)
+        sketch.grader[statements.STATEMENT] = prose.encode()
         bindings = Counter(name for node in self._statements for name in touched_by(node))
         for id, tested in self._tested.items():
             self._write_tests(id, tested, bindings)
         given = sorted(name for name in self._locked if bindings[name] == 1)
         definition.given = [f"{self.module}.{name}" for name in given]
-        add_neighbours(draft, source, code, prose)
-        return draft
+        add_neighbours(sketch, source, code, prose)
+        return sketch
 
     def _free(self, wanted: str) -> str:
         id = re.sub(r"\W+", "_", wanted or id_from(self._heading)).strip("_") or "question"
-        while id.lower() in map(str.lower, self.draft.definition.questions):
+        while id.lower() in map(str.lower, self.sketch.definition.questions):
             id += "_"
         return id
 
@@ -192,13 +192,13 @@ class GradedNotebook:
             weight = None if test.weight == 1 else test.weight
             spec = CheckSpec(hint=test.hint, weight=weight, hidden=test.hidden or None)
             if spec != CheckSpec():
-                self.draft.definition.checks[example.name] = spec
+                self.sketch.definition.checks[example.name] = spec
         script.changed.update(*(step.binds for step in steps))
         writer = Writer(script, solution, shares_globals=True)
-        self.draft.grader[f"test_{id}.py"] = writer.test_file(examples).encode()
+        self.sketch.grader[f"test_{id}.py"] = writer.test_file(examples).encode()
         names = _functions_tested(tested, examples, solution)
         if all(bindings[name] == 1 for name in names):
-            self.draft.definition.questions[id].defines = [f"{self.module}.{n}" for n in names]
+            self.sketch.definition.questions[id].defines = [f"{self.module}.{n}" for n in names]
 
 
 def python_of(source: str) -> str:

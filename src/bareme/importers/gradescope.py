@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 from bareme.importers import project, templates
-from bareme.importers.draft import Draft, Rewritten
+from bareme.importers.sketch import Rewritten, Sketch
 from bareme.model.definition import CheckSpec
 from bareme.source.reachability import global_names
 from bareme.source.syntax import Function, called_name, mentions, parse_or_empty
@@ -12,35 +12,35 @@ from bareme.support.i18n import _
 from bareme.support.text import decode
 
 
-def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
+def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
     """The engine honours the decorators. What only means something on Gradescope is taken out."""
-    draft = project.read(path, rewritten, starter)
-    files = {id: question.tests[0] for id, question in draft.definition.questions.items()}
-    if not any(b"gradescope_utils" in draft.grader[file] for file in files.values()):
-        return draft
+    sketch = project.read(path, rewritten, starter)
+    files = {id: question.tests[0] for id, question in sketch.definition.questions.items()}
+    if not any(b"gradescope_utils" in sketch.grader[file] for file in files.values()):
+        return sketch
     for id, file in files.items():
-        text = decode(draft.grader[file])[0]
+        text = decode(sketch.grader[file])[0]
         tests = [
             n
             for n in ast.walk(parse_or_empty(text))
             if isinstance(n, Function) and n.name.startswith("test")
         ]
-        dropped = [test for test in tests if _is_dropped(test, draft)]
+        dropped = [test for test in tests if _is_dropped(test, sketch)]
         if tests and dropped == tests:
-            del draft.grader[file], draft.definition.questions[id]
+            del sketch.grader[file], sketch.definition.questions[id]
         elif dropped:
-            draft.grader[file] = templates.without(text, dropped).encode()
+            sketch.grader[file] = templates.without(text, dropped).encode()
         for test in tests:
             if test not in dropped and not _decorators(test) & {"weight", "partial_credit"}:
-                draft.definition.checks[f"{file}::*{test.name}"] = CheckSpec(weight=0)
-    return draft
+                sketch.definition.checks[f"{file}::*{test.name}"] = CheckSpec(weight=0)
+    return sketch
 
 
 def _decorators(test: Function) -> set[str]:
     return {called_name(node) for node in test.decorator_list if isinstance(node, ast.Call)}
 
 
-def _is_dropped(test: Function, draft: Draft) -> bool:
+def _is_dropped(test: Function, sketch: Sketch) -> bool:
     if "leaderboard" in _decorators(test):
         message = _("{test} is left out: Bareme has no leaderboard.")
     elif "check_submitted_files" in mentions(test) and _is_worthless(test):
@@ -49,7 +49,7 @@ def _is_dropped(test: Function, draft: Draft) -> bool:
         message = _("{test} is left out: its score is drawn at random.")
     else:
         return False
-    draft.guesses.append(message.format(test=test.name))
+    sketch.guesses.append(message.format(test=test.name))
     return True
 
 

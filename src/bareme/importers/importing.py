@@ -14,8 +14,8 @@ from bareme.course.names import FOLDERS
 from bareme.deriving.additions import Progress
 from bareme.importers.discovery import Source, sources_in, without_starters
 from bareme.importers.documents import SUFFIXES
-from bareme.importers.draft import Draft, Unusable
 from bareme.importers.finishing import finished
+from bareme.importers.sketch import Sketch, Unusable
 from bareme.importers.starter import NothingToWrite
 from bareme.model.definition import Definition
 from bareme.source.notebooks import DamagedNotebook
@@ -133,28 +133,28 @@ class _Importer:
             reason = _("it is a copy of {file}").format(file=original.name)
             return Skipped(source.path, reason, is_harmless=True)
         try:
-            draft, checks = self._finished(source)
+            sketch, checks = self._finished(source)
         except NothingToWrite:
             if not source.alone:
                 raise
-            draft, checks = self._finished(source.alone)
-        if source.starter and not (source.alone or draft.has_starter):
-            draft.warnings.append(
+            sketch, checks = self._finished(source.alone)
+        if source.starter and not (source.alone or sketch.has_starter):
+            sketch.warnings.append(
                 _("This kind of source has its own template: the starter is not used.")
             )
-        self._made.add(draft.id)
-        self._install(draft)
-        self.used |= {path.resolve() for path in draft.used}
+        self._made.add(sketch.id)
+        self._install(sketch)
+        self.used |= {path.resolve() for path in sketch.used}
         return Imported(
-            source.path, draft.id, draft.definition, checks, draft.guesses, draft.warnings
+            source.path, sketch.id, sketch.definition, checks, sketch.guesses, sketch.warnings
         )
 
-    def _finished(self, source: Source) -> tuple[Draft, int]:
-        draft = source.read(source.path, {})
-        id = self._free_id(draft.id, source.path)
-        draft, checks = finished(source, draft, self._progress)
-        draft.id = id
-        return draft, checks
+    def _finished(self, source: Source) -> tuple[Sketch, int]:
+        sketch = source.read(source.path, {})
+        id = self._free_id(sketch.id, source.path)
+        sketch, checks = finished(source, sketch, self._progress)
+        sketch.id = id
+        return sketch, checks
 
     def _original_of(self, path: Path) -> Path | None:
         """An earlier source of the same folder with the same text."""
@@ -180,14 +180,14 @@ class _Importer:
                 raise Unusable(message.format(id=id))
         return id
 
-    def _install(self, draft: Draft) -> None:
+    def _install(self, sketch: Sketch) -> None:
         """Either the whole exercise is replaced, or nothing is."""
         (self.course / "submissions").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".bareme-", dir=self.course) as scratch:
-            draft.write(Path(scratch))
+            sketch.write(Path(scratch))
             moves = []
             for name in FOLDERS:
-                target = self.course / name / draft.id
+                target = self.course / name / sketch.id
                 target.parent.mkdir(exist_ok=True)
                 moves += [(target, Path(scratch, f"old-{name}"))] if target.exists() else []
                 moves += [(new, target) for new in Path(scratch, name).glob("*")]

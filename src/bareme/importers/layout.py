@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from bareme.course.names import FOLDERS
-from bareme.importers.draft import CORRECTION_WORDS, STARTER_WORDS
 from bareme.importers.neighbours import imported_names
+from bareme.importers.sketch import CORRECTION_WORDS, STARTER_WORDS
 from bareme.model.paths import module_name
 from bareme.source.examples.graders import TEST_FILE
 from bareme.source.reachability import reach

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from bareme.importers.draft import Unusable
+from bareme.importers.sketch import Unusable
 from bareme.support.i18n import _
 
 _BEGIN, _END = r"(?:BEGIN|D[EÉ]BUT)", r"(?:END|FIN)"

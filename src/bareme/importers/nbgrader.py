@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from bareme.importers import markers, templates
-from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.graded_notebook import GradedNotebook, Test, python_of
 from bareme.importers.parts import parsed
+from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.source.notebooks import Cell, read_cells
 from bareme.source.syntax import parse_or_empty
 from bareme.support.i18n import _
@@ -26,7 +26,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return any(_role(cell).get("grade") or _role(cell).get("task") for cell in cells)
 
 
-def read(source: Path, rewritten: Rewritten) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Sketch:
     cells = read_cells(decode(source.read_bytes())[0])
     solutions = [cell for cell in cells if _role(cell).get("solution")]
     has_markers = any(markers.solution_lines(cell.source) for cell in solutions)
@@ -101,7 +101,7 @@ def _add_tests(
     notebook: GradedNotebook, group: list[Cell], answered: str, cells: list[Cell]
 ) -> None:
     """Test cells that follow each other are one question, named after the answer above them."""
-    tests = [test for cell in group for test in _tests(cell, notebook.draft)]
+    tests = [test for cell in group for test in _tests(cell, notebook.sketch)]
     question = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
     lines = map(str.strip, _public(group[0]).split("\n"))
     if line := next((line for line in lines if _is_a_landmark(line, cells)), ""):
@@ -122,16 +122,16 @@ def _is_a_landmark(line: str, cells: list[Cell]) -> bool:
     return not is_common and sum(c.source.count(line) for c in cells if c.kind == "code") == 1
 
 
-def _tests(cell: Cell, draft: Draft) -> Iterator[Test]:
+def _tests(cell: Cell, sketch: Sketch) -> Iterator[Test]:
     """A cell with a hidden part is a hidden check. Its public part is then advice."""
-    code = python_of(_AUTOTEST.sub(lambda found: _autotest(found, draft), cell.source))
+    code = python_of(_AUTOTEST.sub(lambda found: _autotest(found, sketch), cell.source))
     public = markers.without_hidden_tests(code)
     match parsed(code).body[-1:]:
         case [ast.Expr(ast.Name() | ast.BinOp())]:
             message = _(
                 "Cell {number} may give partial credit in nbgrader. Here it is all or none."
             )
-            draft.warnings.append(message.format(number=cell.number))
+            sketch.warnings.append(message.format(number=cell.number))
     if public != code and any(not _is_text(node) for node in parse_or_empty(public).body):
         yield Test(public, weight=0)
     yield Test(code, _points(cell), hidden=public != code, leaves=code)
@@ -141,7 +141,7 @@ def _is_text(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _autotest(found: re.Match[str], draft: Draft) -> str:
+def _autotest(found: re.Match[str], sketch: Sketch) -> str:
     """nbgrader compares each expression with its value in the solution."""
     lines = []
     for node in parse_or_empty(found[2].strip()).body:
@@ -151,5 +151,5 @@ def _autotest(found: re.Match[str], draft: Draft) -> str:
                 lines.append(found[1] + ast.unparse(call))
             case _:
                 message = _("This AUTOTEST is not a plain call, and is left out: {example}")
-                draft.warnings.append(message.format(example=ast.unparse(node)))
+                sketch.warnings.append(message.format(example=ast.unparse(node)))
     return "\n".join(lines)

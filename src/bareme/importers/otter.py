@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from bareme.importers import markers, templates
-from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.graded_notebook import GradedNotebook, Test, python_of
 from bareme.importers.parts import parsed
+from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.source.examples.steps import text_of
 from bareme.source.notebooks import Cell, read_cells
 from bareme.support.i18n import _
@@ -38,7 +38,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return any(_boundary(cell) == ("BEGIN", "QUESTION") for cell in cells)
 
 
-def read(source: Path, rewritten: Rewritten) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Sketch:
     cells = read_cells(decode(source.read_bytes())[0])
     name = id_from(source.stem) or "notebook"
     notebook = GradedNotebook(name, name)
@@ -51,9 +51,9 @@ def read(source: Path, rewritten: Rewritten) -> Draft:
                 _add_solution(notebook, solution)
         elif not _boundary(cell):
             _add_given(notebook, cell)
-    draft = notebook.finish(source)
-    draft.template["otter.py"] = _STAND_IN.encode()
-    return draft
+    sketch = notebook.finish(source)
+    sketch.template["otter.py"] = _STAND_IN.encode()
+    return sketch
 
 
 def _boundary(cell: Cell) -> tuple[str, str] | None:
@@ -102,7 +102,7 @@ def _add_manual(
     points = config.get("points")
     if not isinstance(points, int | float):
         points = 1
-        notebook.draft.guesses.append(_("1 point for each of: {names}.").format(names=name))
+        notebook.sketch.guesses.append(_("1 point for each of: {names}.").format(names=name))
     in_prose = bool(solution) and all(cell.kind == "markdown" for cell in solution)
     rubric = "\n\n".join(cell.source for cell in solution)
     notebook.add_manual(name, points, rubric, in_prose=in_prose)

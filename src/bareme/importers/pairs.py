@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bareme.importers.documents import SUFFIXES
-from bareme.importers.draft import CORRECTION_WORDS, STARTER_WORDS, Unusable
 from bareme.importers.layout import files_in, text_of
+from bareme.importers.sketch import CORRECTION_WORDS, STARTER_WORDS, Unusable
 from bareme.support.i18n import _
 from bareme.support.text import unaccented
 

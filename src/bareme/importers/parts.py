@@ -5,7 +5,7 @@ import copy
 from collections.abc import Collection, Iterable, Iterator
 
 from bareme.importers import markers
-from bareme.importers.draft import Unusable
+from bareme.importers.sketch import Unusable
 from bareme.importers.templates import is_data, lines_of
 from bareme.source.broken import whole_file
 from bareme.source.examples.solution import Definition, Solution, root_of

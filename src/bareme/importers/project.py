@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from bareme.importers import markers, neighbours, statements, templates
-from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.layout import TEST_FOLDERS, Layout, is_test_file, text_of
 from bareme.importers.pairs import chosen_starter
 from bareme.importers.printed_verdicts import able_to_fail
+from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.importers.starter import Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source.examples.graders import TEST_FILE
@@ -38,7 +38,7 @@ def tests_of(file: Path) -> Path | None:
     return next((test for test in tests if test.is_file() and Layout(test).modules), None)
 
 
-def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft:
+def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
     """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
     layout = Layout(path)
     if not layout.modules:
@@ -46,34 +46,34 @@ def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Draft
     folder = layout.folder.resolve().name
     id = id_from(folder) if layout.is_whole and folder not in _PLAIN_NAMES else ""
     id = id or id_from(PurePosixPath(layout.modules[0]).stem) or "project"
-    draft = Draft(id, Definition(id, []), keeps_points=True, has_starter=bool(starter))
+    sketch = Sketch(id, Definition(id, []), keeps_points=True, has_starter=bool(starter))
     for name, file in layout.tests.items():
-        draft.grader[_collected(name)] = _able_to_fail(draft, name, file)
-    draft.grader |= {name: layout.solution[name].read_bytes() for name in layout.tools}
-    draft.used = {
+        sketch.grader[_collected(name)] = _able_to_fail(sketch, name, file)
+    sketch.grader |= {name: layout.solution[name].read_bytes() for name in layout.tools}
+    sketch.used = {
         *layout.tests.values(),
         *map(layout.solution.__getitem__, layout.modules + layout.tools),
     }
     for name in layout.modules:
-        _add_module(draft, layout, name, starter)
-    if not draft.definition.files:
+        _add_module(sketch, layout, name, starter)
+    if not sketch.definition.files:
         raise Unusable(_("its solution leaves nothing for students to write"))
-    _add_data(draft, layout)
-    _add_statement(draft, layout)
-    _add_questions(draft)
-    return draft
+    _add_data(sketch, layout)
+    _add_statement(sketch, layout)
+    _add_questions(sketch)
+    return sketch
 
 
-def _able_to_fail(draft: Draft, name: str, file: Path) -> bytes:
+def _able_to_fail(sketch: Sketch, name: str, file: Path) -> bytes:
     text = text_of(file) if name.endswith(".py") else ""
     if (mended := able_to_fail(text, is_all_tests=True)) == text:
         return file.read_bytes()
     message = _("{file} only prints or returns some of its verdicts: they are now asserts.")
-    draft.guesses.append(message.format(file=name))
+    sketch.guesses.append(message.format(file=name))
     return mended.encode()
 
 
-def _add_module(draft: Draft, layout: Layout, name: str, given: Path | None) -> None:
+def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -> None:
     """A module that has nothing to write, or that students have whole, is a support file."""
     solution, starter = text_of(layout.solution[name]), layout.starter(name)
     if given:
@@ -84,58 +84,58 @@ def _add_module(draft: Draft, layout: Layout, name: str, given: Path | None) -> 
     has_markers = any(markers.solution_lines(text_of(layout.solution[m])) for m in layout.modules)
     if starter:
         template = templates.with_blanks(Starter.at(starter).template(iter(())), solution)
-        draft.used.add(starter)
+        sketch.used.add(starter)
     elif has_markers:
         template = markers.without_solutions(solution, templates.blank())
     else:
         template = solution if layout.is_given(name) else templates.stubbed(solution)
     name = layout.placed(name)
-    draft.template[name] = template.encode()
+    sketch.template[name] = template.encode()
     if ast.dump(parse_or_empty(template)) != ast.dump(parse_or_empty(solution)):
-        draft.definition.files.append(name)
-        draft.reference[name] = solution.encode()
+        sketch.definition.files.append(name)
+        sketch.reference[name] = solution.encode()
         if starter:
             message = _("The template of {name} comes from {file}.")
-            draft.guesses.append(
+            sketch.guesses.append(
                 message.format(name=name, file=os.path.relpath(starter, layout.folder))
             )
 
 
-def _add_data(draft: Draft, layout: Layout) -> None:
+def _add_data(sketch: Sketch, layout: Layout) -> None:
     """Students get what the solution names. What only the tests name stays with the tests."""
     code = "\n".join(text_of(layout.solution[name]) for name in layout.modules)
     for name, file in layout.data():
         if _names(code, name) or _names(layout.test_code, name):
-            folder = draft.template if _names(code, name) else draft.grader
+            folder = sketch.template if _names(code, name) else sketch.grader
             folder[layout.placed(name)] = file.read_bytes()
-            draft.used.add(file)
+            sketch.used.add(file)
 
 
-def _add_statement(draft: Draft, layout: Layout) -> None:
+def _add_statement(sketch: Sketch, layout: Layout) -> None:
     readme = next((f for name, f in layout.others.items() if name.lower() == "readme.md"), None)
     if readme and layout.is_whole:
         prose = text_of(readme)
-        draft.definition.title = statements.title_in(prose, draft.id)
+        sketch.definition.title = statements.title_in(prose, sketch.id)
         pictures = neighbours.linked_from_prose(prose, readme)
-        draft.grader |= {name: file.read_bytes() for name, file in pictures.items()}
-        draft.grader[statements.STATEMENT] = prose.encode()
-        draft.used |= {readme, *pictures.values()}
+        sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
+        sketch.grader[statements.STATEMENT] = prose.encode()
+        sketch.used |= {readme, *pictures.values()}
         return
-    files = draft.definition.files
+    files = sketch.definition.files
     sections = [
         statements.section(node, "", [])
         for name in files
-        for node in parse_or_empty(decode(draft.template[name])[0]).body
+        for node in parse_or_empty(decode(sketch.template[name])[0]).body
         if isinstance(node, ast.FunctionDef | ast.ClassDef)
     ]
-    statement = statements.statement(draft.id, "`, `".join(files), "", sections)
-    draft.grader[statements.STATEMENT] = statement
+    statement = statements.statement(sketch.id, "`, `".join(files), "", sections)
+    sketch.grader[statements.STATEMENT] = statement
 
 
-def _add_questions(draft: Draft) -> None:
+def _add_questions(sketch: Sketch) -> None:
     """One for each test file."""
-    questions = draft.definition.questions
-    for name, data in draft.grader.items():
+    questions = sketch.definition.questions
+    for name, data in sketch.grader.items():
         path = PurePosixPath(name)
         if TEST_FILE.fullmatch(path.name) and re.search(rb"def test|(?m:^)assert|>>>", data):
             id = path.stem.removeprefix("test_").removesuffix("_test")

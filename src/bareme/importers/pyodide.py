@@ -10,9 +10,9 @@ from bareme.course.names import module_for
 from bareme.deriving.statement import order_of_result
 from bareme.importers import statements, templates
 from bareme.importers.correction import add_neighbours
-from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
 from bareme.importers.parts import Parts, parsed, touched_by
 from bareme.importers.questions import Questions
+from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.model.definition import Definition
 from bareme.source.examples.doctests import preamble
 from bareme.source.examples.solution import Definition as Code
@@ -31,17 +31,17 @@ _EDITOR = re.compile(r"""\{\{\s*IDEv?\(\s*['"]([^'"]+)['"].*?\}\}""", re.DOTALL)
 _SITE_MARKUP = re.compile(r"\A---\n.*?\n---\n|\{\{.*?\}\}|</?div[^>]*>|^---$", re.S | re.M)
 
 
-def read(source: Path, rewritten: Rewritten) -> Draft:
+def read(source: Path, rewritten: Rewritten) -> Sketch:
     sections = _sections(decode(source.read_bytes())[0])
     if not parsed(sections["corr"]).body:
         raise Unusable(_("it has no solution: its `corr` section is empty"))
     is_generic = source.stem.lower() in ("exo", "exercice")
     id = id_from(source.resolve().parent.name if is_generic else source.stem) or "exercise"
     page, prose = _page_of(source)
-    draft = _Exercise(id, sections).draft(prose, rewritten)
-    add_neighbours(draft, source, "\n".join(sections[s] for s in ("env", "corr", "tests")), "")
-    add_neighbours(draft, page, "", prose)
-    return draft
+    sketch = _Exercise(id, sections).sketch(prose, rewritten)
+    add_neighbours(sketch, source, "\n".join(sections[s] for s in ("env", "corr", "tests")), "")
+    add_neighbours(sketch, page, "", prose)
+    return sketch
 
 
 def _sections(text: str) -> dict[str, str]:
@@ -81,35 +81,35 @@ class _Exercise:
         self.answers = variables + functions
         self.parts = Parts(self.parts.text, variables)
 
-    def draft(self, prose: str, rewritten: Rewritten) -> Draft:
+    def sketch(self, prose: str, rewritten: Rewritten) -> Sketch:
         file, environment = f"{self.module}.py", f"{self.module}_env"
         is_titled = prose.lstrip().startswith("#")
         title = statements.title_in(prose, self.id) if is_titled else self.id
-        draft = Draft(self.id, Definition(title, [file]), warnings=self.warnings)
+        sketch = Sketch(self.id, Definition(title, [file]), warnings=self.warnings)
         modules = {self.module: ast.Module(self.parts.module, [])}
         modules[environment] = ast.Module(self.environment, [])
         questions = Questions(self.module, modules, self._steps(), self.answers)
         questions.rewrite(rewritten)
         free = [name for name in self.answers if order_of_result(prose) != "fixed"]
-        questions.add_to(draft, {}, in_any_order=free if len(free) == 1 else ())
+        questions.add_to(sketch, {}, in_any_order=free if len(free) == 1 else ())
 
         provided = sorted({name for node in self.environment for name in bound_names(node)} - {"*"})
         provided = [name for name in provided if name not in (*self.blanks, *self.answers)]
         header = f"from {environment} import {', '.join(provided)}\n\n" if provided else ""
         if self.environment:
             text = templates.excerpt(self.sections["env"], self.environment)
-            draft.template[f"{environment}.py"] = text.encode()
+            sketch.template[f"{environment}.py"] = text.encode()
         lacking = self._data_that_the_template_lacks()
         data = templates.excerpt(self.parts.text, lacking) + "\n" if lacking else ""
-        draft.template[file] = (header + data + self.sections["code"]).encode()
+        sketch.template[file] = (header + data + self.sections["code"]).encode()
         reference = templates.excerpt(self.parts.text, self.parts.module)
-        draft.reference[file] = (header + reference).encode()
+        sketch.reference[file] = (header + reference).encode()
         given = [*provided, *self._given(lacking)]
-        draft.definition.given = [f"{self.module}.{name}" for name in dict.fromkeys(given)] or None
-        draft.grader[statements.STATEMENT] = self._statement(title, file, prose, questions)
+        sketch.definition.given = [f"{self.module}.{name}" for name in dict.fromkeys(given)] or None
+        sketch.grader[statements.STATEMENT] = self._statement(title, file, prose, questions)
         if parsed(self.sections["post"]).body:
-            draft.guesses.append(_("The `post` section is left out."))
-        return draft
+            sketch.guesses.append(_("The `post` section is left out."))
+        return sketch
 
     def _split_environment(self) -> tuple[list[ast.stmt], list[ast.stmt]]:
         """What students get, and what only the secret tests use."""

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from bareme.deriving.probe import Script
 from bareme.deriving.writing import LOOKUP_SHARE
-from bareme.importers.draft import Draft, Rewritten, Unusable
 from bareme.importers.leniency import lenient
+from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source.examples.naming import names_used, subject_of, title_of
 from bareme.source.examples.selection import Example, select
@@ -102,12 +102,12 @@ class Questions:
 
     def add_to(
         self,
-        draft: Draft,
+        sketch: Sketch,
         points: Mapping[str, float],
         without_examples: Mapping[str, bool] = {},
         in_any_order: Collection[str] = (),
     ) -> None:
-        """Gives the draft its questions and tests. `without_examples` are more answers to ask for,
+        """Gives the sketch its questions and tests. `without_examples` are more answers to ask for,
         each with whether that is a guess."""
         names = self._ordered({*self.tested, *without_examples})
         self.examples = {name: self.examples.get(name, []) for name in names}
@@ -115,30 +115,30 @@ class Questions:
             raise Unusable(self._why_none())
         ids = _distinct(self.examples)
         for name, examples in self.examples.items():
-            draft.definition.questions[ids[name]] = QuestionSpec(
+            sketch.definition.questions[ids[name]] = QuestionSpec(
                 title=name if "." in name else "",
                 points=points.get(name, 1.0),
                 defines=[f"{self.module}.{n}" for n in self._defined_for(name)],
                 builds_on=[ids[other] for other in self._earlier(name)],
                 draft=without_examples.get(name) or None,
             )
-            draft.trials |= {e.name: self._script(e) for e in examples if e.check.is_trial}
+            sketch.trials |= {e.name: self._script(e) for e in examples if e.check.is_trial}
             if checks := [example for example in examples if not example.check.is_trial]:
-                self._add_tests(draft, ids[name], checks, name in in_any_order)
+                self._add_tests(sketch, ids[name], checks, name in in_any_order)
             else:
-                draft.without_examples.append(ids[name])
-        draft.unpriced = [ids[name] for name in self.examples if name not in points]
-        draft.guesses += self._guesses()
+                sketch.without_examples.append(ids[name])
+        sketch.unpriced = [ids[name] for name in self.examples if name not in points]
+        sketch.guesses += self._guesses()
 
-    def _add_tests(self, draft: Draft, id: str, examples: list[Example], any_order: bool) -> None:
+    def _add_tests(self, sketch: Sketch, id: str, examples: list[Example], any_order: bool) -> None:
         written = [
             replace(e, check=lenient(e.check, e.set_up, self.solution, any_order)) for e in examples
         ]
         writer = Writer(self.script, self.solution, shares_globals=True)
-        draft.grader[f"test_{id}.py"] = writer.test_file(written).encode()
-        draft.examples |= {example.name: _quoted(example) for example in examples}
+        sketch.grader[f"test_{id}.py"] = writer.test_file(written).encode()
+        sketch.examples |= {example.name: _quoted(example) for example in examples}
         for name, weight in _weights_of_the_hidden(examples).items():
-            draft.definition.checks[name] = CheckSpec(
+            sketch.definition.checks[name] = CheckSpec(
                 hidden=True, weight=weight if weight != 1 else None
             )
 

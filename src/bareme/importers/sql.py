@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from bareme.course.queries import SUFFIXES, question_id
-from bareme.importers.draft import Draft, Rewritten, Unusable, id_from
+from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.importers.statements import STATEMENT, title_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source.sql.numbering import Section, sections_of
@@ -23,7 +23,7 @@ def is_correction(path: Path) -> bool:
     return any(re.match(r"(?i)select|with|update|delete", text) for text in numbered)
 
 
-def read(path: Path, rewritten: Rewritten) -> Draft:
+def read(path: Path, rewritten: Rewritten) -> Sketch:
     data = path.read_bytes()
     preamble, *sections = sections_of(decode(data)[0])
     if not any(section.statements for section in sections):
@@ -37,7 +37,7 @@ def read(path: Path, rewritten: Rewritten) -> Draft:
     id = id_from(path.stem) or id_from(database.stem) or "sql"
     file = f"{id}.sql" if f"{id}.sql" != database.name.lower() else "queries.sql"
     title = title_in("\n".join(_comments(preamble)), id)
-    draft = Draft(id, Definition(title, [file], database=[database.name]))
+    sketch = Sketch(id, Definition(title, [file], database=[database.name]))
     asked = {section.label: _wording(section) for section in sections if section.statements}
     template = (
         f"-- Question {label}\n" + "".join(f"-- {line}\n" for line in lines)
@@ -46,18 +46,18 @@ def read(path: Path, rewritten: Rewritten) -> Draft:
     instruction = _("Write each query under its number in `{file}`. The database is `{database}`.")
     parts = [f"# {title}", instruction.format(file=file, database=database.name)]
     parts += [f"## Question {label}\n\n{' '.join(lines)}".strip() for label, lines in asked.items()]
-    draft.definition.questions = {question_id(label): QuestionSpec(points=1) for label in asked}
-    draft.reference = {file: data}
-    draft.template = {file: "\n\n".join(template).encode(), database.name: content}
-    draft.grader = {STATEMENT: ("\n\n".join(parts) + "\n").encode()}
+    sketch.definition.questions = {question_id(label): QuestionSpec(points=1) for label in asked}
+    sketch.reference = {file: data}
+    sketch.template = {file: "\n\n".join(template).encode(), database.name: content}
+    sketch.grader = {STATEMENT: ("\n\n".join(parts) + "\n").encode()}
     if is_self_contained:
-        draft.guesses.append(_("What comes before the first number makes the database."))
-        return draft
-    draft.used = {database}
-    draft.guesses.append(_("The database is {file}.").format(file=database.name))
+        sketch.guesses.append(_("What comes before the first number makes the database."))
+        return sketch
+    sketch.used = {database}
+    sketch.guesses.append(_("The database is {file}.").format(file=database.name))
     if preamble.statements:
-        draft.warnings.append(_("What comes before the first number is not run."))
-    return draft
+        sketch.warnings.append(_("What comes before the first number is not run."))
+    return sketch
 
 
 def _builds_a_database(section: Section) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bareme.importers import templates
 from bareme.importers.documents import Document, read_document
-from bareme.importers.draft import Unusable
+from bareme.importers.sketch import Unusable
 from bareme.source.examples.doctests import PROMPT
 from bareme.source.examples.solution import BUILTINS, Definition
 from bareme.source.examples.steps import is_import

@@ -29,14 +29,14 @@ class Unusable(Exception):
 
 
 @dataclass
-class Draft:
+class Sketch:
     """`guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
 
     `examples` gives the text of each test that may be left out if the solution fails it.
     `trials` are the examples whose expected value is still to be found, and `without_examples` the
     questions that have no check yet. The source gave no points for those that are `unpriced`.
-    `used` are the other files that went into the draft. With `keeps_points`, the source said how to
-    score, and nothing may change that.
+    `used` are the other files that went into the sketch. With `keeps_points`, the source said how
+    to score, and nothing may change that.
     """
 
     id: str
