@@ -60,6 +60,24 @@ def test_a_starter_says_what_is_provided_asked_and_to_repair(tmp_path):
     }
 
 
+@pytest.mark.slow
+def test_a_right_function_of_the_starter_is_provided_though_it_calls_one_to_write(tmp_path):
+    solved = """
+        def total(xs): return sum(xs)
+        def twice(xs): return 2 * total(xs)
+        assert total([1, 2]) == 3
+        assert twice([1, 2]) == 6
+    """
+    starter = solved.replace("return sum(xs)", "...").replace("2 * total(xs)", "total(xs) * 2")
+    write(tmp_path, {"corrige/tp.py": solved, "sujet/tp.py": starter})
+    told = bareme("import", "corrige", cwd=tmp_path).stdout
+    assert "twice passes every check, so it is taken as provided" in told
+    assert "Sound:" in told
+    assert "test_twice_derived.py" not in told
+    (exercise,) = load_exercises(tmp_path)
+    assert list(exercise.questions) == ["total"]
+
+
 NO_ASSERT = '''
     import random
 

@@ -31,7 +31,7 @@ class Screening(Struct):
 class DryRun(Struct):
     """`failures` says how the reference fails each test that it does, by the test's name.
     `head_starts` are the questions in which the template earns something, and `solved` those in
-    which it passes everything, drafts included."""
+    which it passes everything, drafts included, once it is lent what it builds on."""
 
     failures: dict[str, str]
     head_starts: list[str]
@@ -88,9 +88,7 @@ def try_exercise(encoded: bytes) -> DryRun:
     head_starts = [
         q.id for q in questions if q.score or any(c.head_start for c in prepared.checks_of(q.id))
     ]
-    solved = [
-        q.id for q in questions if q.checks and not (q.lent or any(c.failed for c in q.checks))
-    ]
+    solved = [q.id for q in questions if q.checks and not any(c.failed for c in q.checks)]
     count = sum(not check.draft for check in prepared.checks) + len(prepared.queries)
     return DryRun(failures, head_starts, solved, count, prepared.needs_fresh_copy)
 

@@ -170,6 +170,7 @@ def _give(sketch: Sketch, solved: list[str]) -> None:
         raise NothingToWrite(message)
     for id in solved:
         sketch.remove_question(id)
+        sketch.guesses = [guess for guess in sketch.guesses if derived_file(id) not in guess]
     message = _(
         "The starter's {names} passes every check, so it is taken as provided, and is worth no "
         "point. If it has a bug to repair, add an example that shows it."
