@@ -118,6 +118,16 @@ def test_an_example_that_is_not_python_is_an_error():
         converted(">>> double(\n2", "tests.txt")
 
 
+def test_a_long_line_may_be_wrapped_with_no_dots():
+    session = ">>> from work import *\n>>> a = [3,\n2,\n  1]\n>>> ordered(a +\n[0])\n[0, 1, 2, 3]"
+    (source,) = (
+        text for name, text in converted(session, "tests.txt").items() if name.endswith(".py")
+    )
+    check = ast.unparse(ast.parse(source).body[-1])
+    assert "a = [3, 2, 1]" in check
+    assert "shown(ordered(a + [0]), capsys) == '[0, 1, 2, 3]'" in check
+
+
 SESSION = """
 >>> from work import *
 >>> double(2)

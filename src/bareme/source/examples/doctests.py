@@ -57,12 +57,10 @@ class Doctests:
     def steps(self, text: str, owner: str = "") -> Iterator[Step]:
         examples: list[tuple[doctest.Example, ast.Module]] = []
         for example in self._examples(text):
-            try:
-                tree = parse(example.source)
-            except (SyntaxError, ValueError):
+            tree = _code_of(example)
+            if tree is None:
                 self.unreadable.append(example.source.strip())
-                continue
-            if tree.body and not example.options.get(doctest.SKIP):
+            elif tree.body and not example.options.get(doctest.SKIP):
                 examples.append((example, tree))
         keeps_values = self._reads_the_last_value([tree for _example, tree in examples])
         for example, tree in examples:
@@ -164,6 +162,21 @@ class Doctests:
             test += f"assert str(raised.value) == {message.strip()!r}"
         redo = f"with contextlib.suppress({name}):\n{block}"
         return Step(test, is_check=True, redo=redo, title=source)
+
+
+def _code_of(example: doctest.Example) -> ast.Module | None:
+    """A statement wraps its long lines with no `...`, and doctest takes their end for the answer.
+    The lines that the code needs are moved back into it."""
+    answer = example.want.splitlines(keepends=True)
+    for count in range(len(answer) + 1):
+        source = "".join([example.source, *answer[:count]])
+        try:
+            tree = parse(source)
+        except (SyntaxError, ValueError):
+            continue
+        example.source, example.want = source, "".join(answer[count:])
+        return tree
+    return None
 
 
 def _echoing(statement: str) -> str:
