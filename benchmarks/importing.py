@@ -39,16 +39,20 @@ def speedrun(clone: Path, course: Path) -> None:
         if " is not imported: " in line and "it is a copy" not in line:
             print(line.removeprefix(f"{folder}/"))
     made = sorted(path.name for path in course.glob("graders/*"))
-    sound = [id for id in made if "Sound:" in _part_about(id, verified)]
-    handed_out = sound
-    if bareme(course, "handout", "kit", *(f"--exercise={id}" for id in sound)).returncode:
+    weak = [id for id in made if "Weak:" in _part_about(id, verified)]
+    flawless = [id for id in made if "Sound:" in _part_about(id, verified)] + weak
+    handed_out = flawless
+    if bareme(course, "handout", "kit", *(f"--exercise={id}" for id in flawless)).returncode:
         handed_out = [
-            id for id in sound if not bareme(course, "handout", "kit", "--exercise", id).returncode
+            id
+            for id in flawless
+            if not bareme(course, "handout", "kit", "--exercise", id).returncode
         ]
     for id in sorted({*made} - {*handed_out}):
-        print(id, "cannot be handed out" if id in sound else _part_about(id, verified))
+        print(id, "cannot be handed out" if id in flawless else _part_about(id, verified))
     print(
-        f"Of {len(sources)} exercises, {len(made)} import, {len(sound)} verify "
+        f"Of {len(sources)} exercises, {len(made)} import, {len(flawless)} verify "
+        f"({len(weak)} as weak) "
         f"and {len(handed_out)} hand out."
     )
 
