@@ -14,13 +14,16 @@ method, moment = sys.argv[1:]
 if moment == "before":
     BaseProcess.start = lambda process: os._exit(0)
 worker = Worker(may_fork=method == "fork")
-if moment == "idle":
+if moment in ("idle", "stopping"):
     assert worker.call(os.listdir, os.environ["TMPDIR"])
+if moment == "stopping":
+    BaseProcess.join = lambda process: os._exit(0)
+    worker.stop()
 os._exit(0)
 """
 
 
-@pytest.mark.parametrize("moment", ["before", "starting", "idle"])
+@pytest.mark.parametrize("moment", ["before", "starting", "idle", "stopping"])
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_nothing_is_left(tmp_path, method, moment):
     environment = os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(tmp_path))

@@ -82,6 +82,8 @@ def _restored(value: Any, kept: dict[int, bytes]) -> Any:
 
 
 def _stop(process: Any, folder: str) -> None:
+    # Once the worker is dead, nobody would remove its folder if this process were killed too.
+    shutil.rmtree(folder, ignore_errors=True)
     process.kill()  # its student processes end with it
     process.join()
     _remove(folder)
