@@ -185,6 +185,15 @@ def test_each_edge_is_a_draft_of_its_own_unless_the_statement_rules_it_out(deriv
     assert failed_topics(promised, "def f(v): return max(v) if max(v) > 0 else 0") == set()
 
 
+def test_an_edge_is_tried_on_each_argument_and_each_of_its_types(deriver):
+    reference = "def f(x, v, w): return sum(item < x for item in (*v, *w))"
+    examples = "assert f(9, (-5, 1, 3, 7), [2, 50]) == 5\nassert f(5, [1, 9], (3, 4, 8, 9)) == 3"
+    derived = deriver(reference, examples=examples).checks("q")
+    for slip in ("x == 0", "v == []", "v == ()", "w == []", "w == ()"):
+        wrong = reference.replace("return", f"return -1 if {slip} else")
+        assert "empty" in failed_topics(derived, wrong), slip
+
+
 @pytest.mark.parametrize(
     ("reference", "cause"),
     [

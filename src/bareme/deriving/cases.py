@@ -12,7 +12,7 @@ from bareme.deriving.dice import Kind
 from bareme.deriving.expecting import Comparison
 from bareme.deriving.probe import Script
 from bareme.deriving.samples import Samples, changeable
-from bareme.deriving.selection import Case, selected
+from bareme.deriving.selection import Case, forms_of, selected
 from bareme.deriving.set_order import with_sets_turned
 from bareme.deriving.subjects import Subject
 from bareme.deriving.varying import Arguments, Variations
@@ -190,7 +190,7 @@ class Chooser:
         if kind == "usual" and seen.gives_none and comparison.result and _is_bare(arguments):
             kind = "empty"  # such as taking from an empty stack, on which statements are often mute
         outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
-        return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps))
+        return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps), forms_of(arguments))
 
     def _follows_a_sets_order(self, cases: list[Case]) -> bool:
         texts, source = [case.text for case in cases], self._subject.module.repaired

@@ -3,7 +3,7 @@
 import ast
 import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Sized
 from typing import NamedTuple, get_args
 
 from bareme.deriving.dice import Kind
@@ -14,6 +14,9 @@ from bareme.source.mutants import mutants
 _KEPT_OF_AN_EDGE = 8
 _MOST_MUTANTS = 60
 
+Form = tuple[int, type, int]
+"""An argument's rank, its type, and its sign or whether it holds nothing, one item or more."""
+
 
 class Case(NamedTuple):
     """`text` is Python that asserts. Cases with the same `outcome` expect the same values."""
@@ -22,6 +25,18 @@ class Case(NamedTuple):
     text: str
     outcome: str
     steps: frozenset[tuple[int, int]] = frozenset()
+    forms: frozenset[Form] = frozenset()
+
+
+def forms_of(arguments: Sequence[object]) -> frozenset[Form]:
+    """Students' code often tells apart what the reference does not, such as `[]` and `()`."""
+
+    def measure(value: object) -> int:
+        if isinstance(value, int | float):
+            return (value > 0) - (value < 0)
+        return min(len(value), 2) if isinstance(value, Sized) else 0
+
+    return frozenset((rank, type(value), measure(value)) for rank, value in enumerate(arguments))
 
 
 def selected(candidates: list[Case], usual: int, subject: Subject, probe: Probe) -> list[Case]:
@@ -47,12 +62,14 @@ def selected(candidates: list[Case], usual: int, subject: Subject, probe: Probe)
 
 
 def _varied(cases: list[Case], count: int) -> list[Case]:
-    """`cases` go from the smallest. Each step of the reference is kept, then as many of each
-    outcome as of the others: half of them small, and the others of every size."""
+    """`cases` go from the smallest. Each step of the reference and each form of an argument is
+    kept, then as many of each outcome as of the others: half small, and half of every size."""
     kept: list[Case] = []
+    forms: set[Form] = set()
     for case in cases:
-        if not case.steps <= _steps(kept):
+        if not (case.steps <= _steps(kept) and case.forms <= forms):
             kept.append(case)
+            forms |= case.forms
     stride = max(len(cases) // count, 1)
     mixed = itertools.chain.from_iterable(zip(cases, cases[::-stride] + cases, strict=False))
     turns, order = Counter[str](), dict[Case, int]()

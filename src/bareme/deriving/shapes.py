@@ -83,7 +83,9 @@ class _Either:
         self._shapes, self._weights = shapes, weights
 
     def draw(self, dice: Dice) -> Any:
-        return dice.chance.choices(self._shapes, self._weights)[0].draw(dice)
+        # An edge has few draws, which would miss a type that the examples seldom have.
+        weights = self._weights if dice.kind == "usual" else None
+        return dice.chance.choices(self._shapes, weights)[0].draw(dice)
 
 
 def _are_records(samples: Sequence[Any]) -> bool:

@@ -113,10 +113,11 @@ class Variations:
         sample = dice.chance.choice(self._samples)
         ranks = range(len(sample))
         varied = [dice.chance.choice(ranks)] if sample and dice.happens(0.25) else ranks
-        arguments = [
-            shape.draw(dice) if rank in varied and rank not in self._fixed else copy.deepcopy(old)
-            for rank, (shape, old) in enumerate(zip(self._shapes, sample, strict=True))
-        ]
+        arguments = [copy.deepcopy(value) for value in sample]
+        # The first to be drawn is the likeliest to take the edge, so any of them may be first.
+        for rank in dice.chance.sample(varied, len(varied)):
+            if rank not in self._fixed:
+                arguments[rank] = self._shapes[rank].draw(dice)
         for i, j in self._pairs if dice.kind in ("usual", "repeats", "negative", "single") else ():
             is_ever_found = any(_FOUND.holds(s[i], s[j]) for s in self._samples)
             if is_ever_found and dice.happens(0.5):
