@@ -65,11 +65,11 @@ def _varied(cases: list[Case], count: int) -> list[Case]:
     """`cases` go from the smallest. Each step of the reference and each form of an argument is
     kept, then as many of each outcome as of the others: half small, and half of every size."""
     kept: list[Case] = []
-    forms: set[Form] = set()
+    covered: set[object] = set()
     for case in cases:
-        if not (case.steps <= _steps(kept) and case.forms <= forms):
+        if new := (case.steps | case.forms) - covered:
             kept.append(case)
-            forms |= case.forms
+            covered |= new
     stride = max(len(cases) // count, 1)
     mixed = itertools.chain.from_iterable(zip(cases, cases[::-stride] + cases, strict=False))
     turns, order = Counter[str](), dict[Case, int]()
