@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Template
 
 from bareme.course.loading import nearest_course
-from bareme.course.names import FOLDERS, is_exercise_id, module_for
+from bareme.course.names import FOLDERS, check_id, module_for
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 
@@ -12,11 +12,7 @@ _STARTER = Path(__file__).parents[1] / "course" / "starter"
 
 
 def run(id: str, given: Path | None) -> int:
-    if not is_exercise_id(id):
-        message = _(
-            "“{id}” cannot name an exercise. Use letters, digits, _ and -, and start with a letter."
-        )
-        raise UserError(message.format(id=id))
+    check_id(id)
     module = module_for(id)
     course = given or nearest_course() or Path.cwd()
     grader, reference, template = folders = [course / name / id for name in FOLDERS]

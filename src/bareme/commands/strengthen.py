@@ -8,9 +8,10 @@ import click
 
 from bareme.batch.worker import WorkerDied
 from bareme.commands.progress import ProgressLines
-from bareme.course.loading import builtin_course, find_course, load_exercises
+from bareme.course.loading import builtin_course, find_course, load, read_exercises
+from bareme.course.saving import save
 from bareme.deriving.additions import Additions
-from bareme.deriving.strengthening import OUTDATED_SUFFIX, accept_all, strengthen
+from bareme.deriving.strengthening import OUTDATED_SUFFIX, accept_all, strengthened
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
@@ -21,13 +22,15 @@ def run(given: Path | None, exercise_ids: Sequence[str], accept: bool) -> int:
     course = find_course(given)
     if course == builtin_course() and not (given or Path.cwd().is_relative_to(course)):
         raise UserError(_("No course here or above. Go to its folder, or give --course DIR."))
-    exercises, refusals = load_exercises(course, exercise_ids), 0
-    for exercise in exercises:
+    exercises = [(files, load(files, course)) for files in read_exercises(course, exercise_ids)]
+    refusals = 0
+    for files, exercise in exercises:
         _say(f"{exercise.id}: {exercise.title}", indent=0, bold=True)
         try:
             with ProgressLines() as progress:
                 progress(exercise.id)
-                additions = strengthen(course, exercise, progress)
+                after, additions = strengthened(files, progress)
+            save(course, files, after, "strengthened")
         except (UserError, WorkerDied) as error:
             _say(
                 str(error) or _("The grader's process ended in the middle of the tests."), fg="red"

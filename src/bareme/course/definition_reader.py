@@ -138,12 +138,16 @@ def _as_table(value: Any, key: str) -> dict[str, Any]:
     return value
 
 
+def key_in(written: str) -> str:
+    return written.strip().lower().replace("-", "_")
+
+
 def _table(table: dict[str, Any], kind: type[Table], key: str) -> Table:
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     prefix = f"{key}." if key else ""
     values = {}
     for written, value in table.items():
-        name = written.strip().lower().replace("-", "_")
+        name = key_in(written)
         if name not in fields:
             raise _Mistake(prefix + written, _("unknown key; ") + _suggest(name, fields))
         if name in values:
@@ -219,6 +223,11 @@ def _check_question(id: str, question: QuestionSpec, definition: Definition) -> 
         if not definition.questions[other].defines:
             fix = _('{id} builds on this question; add defines = ["module.function"]')
             raise _Mistake(f"questions.{other}.defines", fix.format(id=id))
+    if question.provided and not question.defines:
+        fix = _("this key is missing; add {name} = {example}")
+        raise _Mistake(f"{key}.defines", fix.format(name="defines", example='["module.function"]'))
+    if all(other.provided for other in definition.questions.values()):
+        raise _Mistake(f"{key}.provided", _("every question is provided; ask at least one"))
     if question.points is None and (question.rubric or proposed):
         fix = _("this key is missing; add {name} = {example}")
         raise _Mistake(f"{key}.points", fix.format(name="points", example=1))

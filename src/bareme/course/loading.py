@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 import bareme
 from bareme.course.definition_reader import read_definition
+from bareme.course.names import FOLDERS
 from bareme.course.notebooks import with_notebooks
+from bareme.course.provided import with_provided
 from bareme.course.queries import with_queries
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise, Files
@@ -79,16 +81,15 @@ def load_exercises(course: Path, wanted: Sequence[str] = ()) -> list[Exercise]:
 def read_exercises(course: Path, wanted: Sequence[str] = ()) -> list[ExerciseFiles]:
     ids = exercise_ids(course)
     _check_known(wanted, ids)
-    folders = ("graders", "reference", "student_template")
     return [
-        ExerciseFiles(id, *(_read_folder(course / folder / id) for folder in folders))
+        ExerciseFiles(id, *(_read_folder(course / folder / id) for folder in FOLDERS))
         for id in ids
         if not wanted or id in wanted
     ]
 
 
 def exercise_ids(course: Path) -> list[str]:
-    return list(_definitions(course))
+    return list(dict.fromkeys(path.parent.name for path in _definitions(course)))
 
 
 def select(exercises: list[Exercise], wanted: Sequence[str]) -> list[Exercise]:
@@ -102,15 +103,8 @@ def _check_known(wanted: Sequence[str], known: list[str]) -> None:
         raise UserError(message.format(id=unknown[0], known=", ".join(known)))
 
 
-def definition_file(course: Path, id: str) -> Path:
-    definitions = _definitions(course)
-    _check_known([id], list(definitions))
-    return definitions[id]
-
-
-def _definitions(course: Path) -> dict[str, Path]:
-    paths = sorted(course.glob("graders/*/*"))
-    return {path.parent.name: path for path in paths if path.name.lower() == DEFINITION}
+def _definitions(course: Path) -> list[Path]:
+    return [path for path in sorted(course.glob("graders/*/*")) if path.name.lower() == DEFINITION]
 
 
 def load(files: ExerciseFiles, course: Path = Path()) -> Exercise:
@@ -120,7 +114,8 @@ def load(files: ExerciseFiles, course: Path = Path()) -> Exercise:
     if RECORDING in grader:
         template = read_recording(grader[RECORDING]).template
     spec = read_definition(grader.pop(definition.name), definition, grader.keys())
-    exercise = with_notebooks(Exercise(files.id, spec, grader, dict(files.reference), template))
+    exercise = Exercise(files.id, spec, grader, dict(files.reference), template)
+    exercise = with_notebooks(with_provided(exercise))
     try:
         converted = with_pytest_files(grader, exercise.reference, partial(_is_hidden, spec))
         spec = _with_new_names(exercise.definition, converted.renamed)

@@ -4,6 +4,9 @@ import keyword
 import re
 import sys
 
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+
 _TAKEN = {"bareme", "conftest", "hypothesis", "pytest", *sys.stdlib_module_names}
 FOLDERS = ("graders", "reference", "student_template")
 """Each has a subfolder for each exercise."""
@@ -11,6 +14,14 @@ FOLDERS = ("graders", "reference", "student_template")
 
 def is_exercise_id(text: str) -> bool:
     return bool(re.fullmatch(r"[^\W\d_][\w-]{0,60}", text))
+
+
+def check_id(id: str) -> None:
+    if not is_exercise_id(id):
+        message = _(
+            "“{id}” cannot name an exercise. Use letters, digits, _ and -, and start with a letter."
+        )
+        raise UserError(message.format(id=id))
 
 
 def module_for(id: str) -> str:

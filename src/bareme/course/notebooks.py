@@ -22,6 +22,14 @@ def with_notebooks(exercise: Exercise) -> Exercise:
     return exercise
 
 
+def template_name(exercise: Exercise, file: str) -> str:
+    """The file of the template's folder that one of a loaded exercise's `files` comes from."""
+    for script, notebook in exercise.notebooks.items():
+        if file in (script, notebook.prose) and notebook.template and notebook.is_handed_out:
+            return notebook.name
+    return file
+
+
 def _notebook_for(exercise: Exercise, file: str) -> str:
     """A notebook that the tests open by its name stays a plain file."""
     files, tests = exercise.definition.files, exercise.grader_sources.values()

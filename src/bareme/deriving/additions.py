@@ -54,7 +54,7 @@ class Additions:
 
     def applied_to(self, exercise: Exercise) -> Definition:
         definition = exercise.definition
-        questions = definition.questions or exercise.questions
+        questions = exercise.declared
         pinned = {id: replace(questions[id], points=points) for id, points in self.points.items()}
         database = definition.database + [DERIVED_DATABASE] * (DERIVED_DATABASE in self.files)
         return replace(
@@ -76,11 +76,16 @@ class _Survey(Struct):
 
 
 def additions_to(
-    exercise: Exercise, progress: Progress = lambda *_: None, spare_hidden: bool = False
+    exercise: Exercise,
+    progress: Progress = lambda *_: None,
+    spare_hidden: bool = False,
+    only: Collection[str] | None = None,
 ) -> Additions:
-    """With `spare_hidden`, a question that has a hidden check gets no other. It uses
-    `batch.worker.workers`."""
+    """With `spare_hidden`, a question that has a hidden check gets no other. `only` names the
+    questions to derive for. It uses `batch.worker.workers`."""
     survey = workers.call(_survey, msgspec.msgpack.encode(exercise))
+    if only is not None:
+        survey.worths = {id: worth for id, worth in survey.worths.items() if id in only}
     additions = Additions(outdated=survey.outdated)
     message = _("Nothing is derived for {name}: the reference fails it.")
     message += in_terminal("bareme verify")

@@ -6,9 +6,10 @@ import re
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import PurePath
+from pathlib import PurePosixPath, PureWindowsPath
 
 from bareme.model.exercise import Exercise
+from bareme.model.paths import is_derived, is_typed
 from bareme.sandbox.environment import Environment
 from bareme.source.imports import Aliases, imported_modules
 from bareme.source.syntax import parse_or_empty
@@ -74,7 +75,7 @@ def libraries_of(exercise: Exercise) -> list[str]:
     declared = {packages.module_name(name): name for name in exercise.definition.libraries}
     if missing := [name for module, name in declared.items() if not packages.location(module)]:
         raise UserError(install_advice(exercise, missing))
-    return sorted(declared.keys() - _ALWAYS_THERE)
+    return sorted(_third_party(declared))
 
 
 def missing_from_reference(exercise: Exercise) -> list[str]:
@@ -135,19 +136,27 @@ def tests_environment(exercise: Exercise) -> Environment:
 
 def outside_files(exercise: Exercise) -> tuple[str, ...]:
     """What the tests name by an absolute path, such as a data set on the teacher's disk."""
-    if exercise.definition.isolation == "together":
+    if exercise.definition.isolation == "together" or not exercise.definition.outside_files:
         return ()
-    trees = map(parse_or_empty, exercise.grader_sources.values())
+    return tuple(p for p in absolute_paths(exercise) if os.path.isabs(p) and os.path.exists(p))
+
+
+def absolute_paths(exercise: Exercise) -> list[str]:
+    """Those that the tests name, as any system would write them. Not in the files that Bareme
+    wrote, which quote whatever the reference answered."""
+    sources = exercise.grader_sources.items()
+    trees = (parse_or_empty(text) for n, text in sources if not (is_derived(n) or is_typed(n)))
     constants = (
         node.value for t in trees for node in ast.walk(t) if isinstance(node, ast.Constant)
     )
-    return tuple(sorted({text for text in constants if type(text) is str and _is_outside(text)}))
+    return sorted({text for text in constants if type(text) is str and _is_outside(text)})
 
 
-def _is_outside(path: str) -> bool:
+def _is_outside(text: str) -> bool:
     """Not `/tmp` alone, nor a program or a device: tests name those for other reasons."""
-    is_deep = len(path) < 260 and os.path.isabs(path) and len(PurePath(path).parts) > 2
-    return is_deep and not path.startswith(("/dev", "/usr", "/bin")) and os.path.exists(path)
+    paths = PurePosixPath(text), PureWindowsPath(text)
+    is_deep = len(text) < 260 and any(path.root and len(path.parts) > 2 for path in paths)
+    return is_deep and not text.startswith(("/dev", "/usr", "/bin"))
 
 
 def pytest_plugins(environment: Environment) -> list[str]:
@@ -159,4 +168,6 @@ def _environment(exercise: Exercise, imported: set[str], more: Iterable[str] = (
     libraries = sorted({*libraries_of(exercise), *more})
     declared = libraries_of(exercise) if exercise.definition.libraries else ()
     preload = {module for module in imported if module.partition(".")[0] in libraries}
-    return Environment(libraries=tuple(libraries), preload=tuple(sorted({*preload, *declared})))
+    # They are loaded before the process is confined, and a `__main__` is a program.
+    preload = {module for module in (*preload, *declared) if "__main__" not in module}
+    return Environment(libraries=tuple(libraries), preload=tuple(sorted(preload)))

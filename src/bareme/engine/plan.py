@@ -24,7 +24,7 @@ def is_for_the_teacher(spec: QuestionSpec, checks: list[PlannedCheck]) -> bool:
 
 def question_of(test: str, exercise: Exercise) -> str:
     """The id of the question that a test counts for, or nothing."""
-    questions = {id: q for id, q in exercise.questions.items() if not (q.proposed_tests or q.query)}
+    questions = {id: q for id, q in exercise.declared.items() if not (q.proposed_tests or q.query)}
     for id, spec in questions.items():
         if any(matches(pattern, test) for pattern in spec.tests):
             return id
@@ -87,15 +87,17 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
     spelt = name.removeprefix("test").replace("_", " ").strip() or test
     if summary or not titles:
         titles.setdefault("en", summary or spelt)
+    question = settings.question or question_of(test, exercise)
+    is_provided = question in exercise.declared and exercise.declared[question].provided
     return PlannedCheck(
         id=test + case,
-        question=settings.question or question_of(test, exercise),
+        question=question,
         title={code: f"{words} {case[:60]}".strip() for code, words in titles.items()},
         weight=0.0 if is_draft else weight,
         hint=settings.hint,
         hidden=hidden,
         draft=is_draft,
-        skipped=settings.not_asked,
+        skipped=settings.not_asked or is_provided,
         alone=exercise.definition.fresh_copy or file in exercise.replaying,
     )
 

@@ -43,6 +43,9 @@ class Guessable(Table, kw_only=True):
             return "not_asked"
         return None if self.draft is None else "waiting" if self.draft else "fair"
 
+    def decide(self, decision: Decision) -> None:
+        self.draft, self.not_asked = decision == "waiting", decision == "not_asked"
+
 
 class CheckSpec(Guessable):
     """Settings of the tests that a pattern matches. The title defaults to the docstring, and the
@@ -101,7 +104,8 @@ class QuestionSpec(Guessable):
     whose code it needs. With `until`, its tests see only the code above the last line that holds
     one of those texts. A question with a rubric and no test is the teacher's to mark.
     `query` is the number of the SQL query that answers it. A draft is a function that may only be
-    a helper of the teacher's."""
+    a helper of the teacher's. One that is `provided` is no question for now: students get the
+    reference's code."""
 
     title: Text = ""
     points: NonNegative | None = None
@@ -116,10 +120,12 @@ class QuestionSpec(Guessable):
     query: str = ""
     rubric: Text = ""
     proposed_tests: ProposedTests | None = None
+    provided: bool = False
 
 
 class Definition(Table):
-    """With `fresh_copy`, each check has a process of its own, and sees nothing of the others."""
+    """With `fresh_copy`, each check has a process of its own, and sees nothing of the others.
+    Without `outside_files`, tests cannot read what they name by an absolute path."""
 
     title: Text
     files: Annotated[list[str], Meta(min_length=1)]
@@ -132,3 +138,4 @@ class Definition(Table):
     limits: Limits = field(default_factory=Limits)
     questions: dict[str, QuestionSpec] = {}
     checks: dict[str, CheckSpec] = {}
+    outside_files: bool = True

@@ -23,7 +23,12 @@ def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable
     tables: dict[DraftId, Guessable] = {}
     tables |= {DraftId(exercise, "questions", n): t for n, t in definition.questions.items()}
     tables |= {DraftId(exercise, "checks", n): t for n, t in definition.checks.items()}
-    return {id: table for id, table in tables.items() if table.decision}
+    provided = {id for id, question in definition.questions.items() if question.provided}
+    return {
+        id: table
+        for id, table in tables.items()
+        if table.decision and getattr(table, "question", id.name) not in provided
+    }
 
 
 def title_of(draft: DraftId, table: Guessable) -> str:

@@ -47,10 +47,15 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         return localised(self.definition.title)
 
     @cached_property
+    def declared(self) -> dict[str, QuestionSpec]:
+        """The questions of exercise.toml, or a single one that holds every test."""
+        return self.definition.questions or {self.id: QuestionSpec(title=self.definition.title)}
+
+    @cached_property
     def questions(self) -> dict[str, QuestionSpec]:
-        """The declared questions, or a single one that holds every test."""
-        declared = self.definition.questions or {self.id: QuestionSpec(title=self.definition.title)}
-        return {id: self._as_decided(id, spec) for id, spec in declared.items()}
+        """Without those that are provided."""
+        declared = self.declared.items()
+        return {id: self._as_decided(id, spec) for id, spec in declared if not spec.provided}
 
     def _as_decided(self, id: str, spec: QuestionSpec) -> QuestionSpec:
         """With the rules that count, and with no point if it was not asked."""
@@ -58,9 +63,17 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         return msgspec.structs.replace(
             spec,
             points=0.0 if spec.not_asked else spec.points,
+            builds_on=self._asked_behind(spec),
             forbid=[*spec.forbid, *(name for rule in rules for name in rule.forbid)],
             require=[*spec.require, *(name for rule in rules for name in rule.require)],
         )
+
+    def _asked_behind(self, spec: QuestionSpec) -> list[str]:
+        """Code that is provided may itself call what students write."""
+        found: list[str] = []
+        for id in spec.builds_on:
+            found += self._asked_behind(self.declared[id]) if self.declared[id].provided else [id]
+        return found
 
     def _rules_of(self, question: str) -> dict[str, CheckSpec]:
         tables = self.definition.checks.items()
@@ -99,12 +112,13 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def test_files(self) -> list[str]:
-        """Those that pytest finds by their name, else a `test.py`. Derived ones come last, so that
-        they leave nothing behind for the teacher's."""
-        derived = [name for name in self.grader_sources if paths.is_derived(name)]
-        own = [name for name in self.grader_sources if name not in derived]
+        """Those that pytest finds by their name, else a `test.py`. Those that Bareme wrote come
+        last, so that they leave nothing behind for the teacher's."""
+        ours = [*filter(paths.is_typed, self.grader_sources)]
+        ours += filter(paths.is_derived, self.grader_sources)
+        own = [name for name in self.grader_sources if name not in ours]
         named = [name for name in own if _TEST_FILE.search(name)]
-        return (named or [name for name in own if _LONE_TEST_FILE.search(name)]) + derived
+        return (named or [name for name in own if _LONE_TEST_FILE.search(name)]) + ours
 
     @cached_property
     def written(self) -> set[str]:

@@ -61,3 +61,12 @@ def derived_file(question: str) -> str:
 
 def is_derived(file: str) -> bool:
     return fnmatchcase(file, "test_*_derived.py")
+
+
+def typed_file(question: str) -> str:
+    """Where the checks are that were made from calls which the teacher typed."""
+    return "test_" + re.sub(r"\W", "_", question) + "_typed.py"
+
+
+def is_typed(file: str) -> bool:
+    return fnmatchcase(file, "test_*_typed.py")
