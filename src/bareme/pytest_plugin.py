@@ -4,7 +4,7 @@ The tests run in a worker as under `bareme check`, never in this one. pytest loa
 module at every start, so it imports the rest of Bareme only on meeting an exercise.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,20 +25,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _exercise_folder(path: Path) -> Path | None:
-    folders = (folder for folder in path.parents if folder.parent.name == "graders")
-    return next((folder for folder in folders if (folder / "exercise.toml").is_file()), None)
+    folders = (folder for folder in (path, *path.parents) if folder.parent.name == "graders")
+    return next((folder for folder in folders if _has_a_definition(folder)), None)
+
+
+def _has_a_definition(folder: Path) -> bool:
+    return any(path.name.lower() == "exercise.toml" for path in folder.glob("*"))
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    return _Checks.from_parent(parent, path=module_path) if _exercise_folder(module_path) else None
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Dir | None:
+    """Never as a package, whose `__init__.py` pytest would run."""
+    return pytest.Dir.from_parent(parent, path=path) if _exercise_folder(path) else None
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """Checks that come from no test file, such as those on a student's own tests."""
-    if file_path.name == "exercise.toml" and _exercise_folder(file_path):
-        return _Checks.from_parent(parent, path=file_path)
-    return None
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(
+    file_path: Path, parent: pytest.Collector
+) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+    """In an exercise, nothing is left to the collectors of modules and doctests, which would run
+    it unconfined. exercise.toml stands for the checks that come from no test file."""
+    collectors = yield
+    if not _exercise_folder(file_path):
+        return collectors
+    has_checks = collectors or file_path.name.lower() == "exercise.toml"
+    return [_Checks.from_parent(parent, path=file_path)] if has_checks else []
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -84,7 +95,7 @@ class _Checks(pytest.File):
                 file, _, name = (check.id if check else question.id).partition("::")
                 if not file.endswith(".py"):
                     file, name = "exercise.toml", check.id if check else question.id
-                if folder / file == self.path:
+                if str(folder / file).lower() == str(self.path).lower():
                     yield _Verdict.from_parent(
                         self, name=name or file, question=question, check=check
                     )

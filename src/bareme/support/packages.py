@@ -24,12 +24,17 @@ _NOT_LIBRARIES = ("..", "__pycache__", "bareme", "bin")
 
 
 def location(module: str) -> str:
-    """The file or folder of a top-level module, or nothing if it is not installed."""
+    """The file or folder of a top-level module, or nothing if it is not installed.
+
+    An exercise chooses the name, and its libraries are loaded unconfined. So nothing is imported to
+    find one, and what `python -m` would find in the working folder is none.
+    """
     try:
-        spec = find_spec(module)
+        spec = None if "." in module else find_spec(module)
     except (ImportError, ValueError):
         return ""
-    return next(iter(spec.submodule_search_locations or [spec.origin or ""])) if spec else ""
+    place = next(iter(spec.submodule_search_locations or [spec.origin or ""])) if spec else ""
+    return "" if os.path.dirname(place) == os.getcwd() else place
 
 
 def is_packaged(module: str) -> bool:
