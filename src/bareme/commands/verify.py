@@ -1,7 +1,7 @@
 """`bareme verify`: is the course sound?"""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import click
 import msgspec
 
 from bareme.batch.run import cores, local
-from bareme.batch.task import prepare_once
 from bareme.batch.worker import WorkerDied, workers
 from bareme.commands.progress import ProgressLines
 from bareme.course.loading import find_course, load_exercises
@@ -19,7 +18,8 @@ from bareme.model.paths import masked_id
 from bareme.support import atomic
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
-from bareme.verify import mutation, soundness, strength
+from bareme.verify import soundness
+from bareme.verify.appraisal import Appraisal, appraise, on_prepared
 from bareme.verify.cold_run import cold_verdicts
 
 
@@ -63,7 +63,7 @@ def _verify(
     """The flaws, and the questions that are weak."""
     encoded, folder = msgspec.msgpack.encode(exercise), course / "graders" / exercise.id
     cold = executor.submit(cold_verdicts, folder, course / "reference" / exercise.id)
-    findings: soundness.Findings = workers.call(_on_prepared, soundness.examine, encoded)
+    findings: soundness.Findings = workers.call(on_prepared, soundness.examine, encoded)
     for file, reason in findings.together.items():
         message = _("{file} has checks that are not tamper-proof. {reason}")
         _say(message.format(file=file, reason=reason))
@@ -82,19 +82,13 @@ def _verify(
             "`bareme verify --record` fixes them."
         )
         _say(message.format(tests=", ".join(findings.unrecorded)), fg="yellow")
-
-    def on_prepared(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        return executor.submit(workers.call, _on_prepared, function, encoded, *arguments)
-
-    shares = [on_prepared(mutation.tried_mutants, share, jobs) for share in range(jobs)]
-    lookups = on_prepared(strength.lookups)
-    mutants = [mutant for share in shares for mutant in share.result()]
-    _show_mutants(mutants, brief)
-    strengths = [strength.Strength(id, lookup, mutants) for id, lookup in lookups.result().items()]
-    for each in strengths:
-        text = _("{question}: {reason}").format(
-            question=each.question, reason=" ".join(each.sentences(was_strengthened=brief))
-        )
+    appraisal = appraise(exercise, executor, jobs)
+    mutants = appraisal.mutants
+    if not brief:
+        _show_mutants(appraisal)
+    for each in appraisal.strengths.values():
+        sentences = [*each.sentences(), *each.advice(was_strengthened=brief)]
+        text = _("{question}: {reason}").format(question=each.question, reason=" ".join(sentences))
         _say(text, fg="yellow" if each.is_weak else None)
     flaws = [
         soundness.disagreement(id)
@@ -103,38 +97,26 @@ def _verify(
     ]
     if len(mutants) > 2 and all(mutant.fate == "missed" for mutant in mutants):
         flaws.append(_("No mutant loses a point: the tests check nothing."))
-    return flaws[:5], [each.question for each in strengths if each.is_weak]
+    return flaws[:5], appraisal.weak
 
 
-def _show_mutants(mutants: list[mutation.Mutant], brief: bool) -> None:
-    missed = sorted((mutant.diff for mutant in mutants if mutant.fate == "missed"), key=_line_of)
+def _show_mutants(appraisal: Appraisal) -> None:
+    mutants = appraisal.mutants
     warning = _(
         "Warning: this change to the reference loses no point. "
         "Add a test, unless it changes nothing."
     )
-    for diff in [] if brief else missed:
+    for mutant in appraisal.missed:
         _say(warning, fg="yellow")
-        _say(diff, indent=6)
+        _say(mutant.diff, indent=6)
     message = ngettext(
         "{caught} of {count} mutant loses points.",
         "{caught} of {count} mutants lose points.",
         len(mutants),
     )
-    if mutants and not brief:
+    if mutants:
         caught = sum(mutant.fate == "caught" for mutant in mutants)
         _say(message.format(caught=caught, count=len(mutants)))
-
-
-def _on_prepared(function: Callable[..., Any], exercise: bytes, *arguments: Any) -> Any:
-    return function(prepare_once(exercise), *arguments)
-
-
-def _line_of(diff: str) -> tuple[str, int, str]:
-    return (
-        diff.partition("\n")[0],
-        int(diff.partition("@@ -")[2].split()[0].partition(",")[0]),
-        diff,
-    )
 
 
 def _say(text: str, indent: int = 2, **style: Any) -> None:

@@ -41,15 +41,8 @@ class Findings(Struct):
 
 def examine(prepared: PreparedExercise) -> Findings:
     exercise = prepared.exercise
-
-    works = exercise.reference_work, exercise.template_work
-    reference, template = (
-        grade_work(prepared, w, even_untouched=True).report.questions for w in works
-    )
-    flaws = [*_loose_ends(prepared), *_reference_flaws(prepared, reference)]
-    flaws += _template_flaws(prepared, template)
-    flaws += _hiding_flaws(prepared)
-    for work in works:
+    flaws, reference, template = quick_look(prepared)
+    for work in (exercise.reference_work, exercise.template_work):
         first = _verdicts(prepared, work)
         with shortcuts.switched_off():
             second = _verdicts(prepared, work)
@@ -65,6 +58,18 @@ def examine(prepared: PreparedExercise) -> Findings:
         inputs=encode_inputs(exercise, kept) if kept else b"",
         together={c.file: wording.obstacle(c.obstacle) for c in prepared.checks if c.obstacle},
     )
+
+
+def quick_look(prepared: PreparedExercise) -> tuple[list[str], list[Question], list[Question]]:
+    """The flaws that a change of settings may bring, and how the reference and the template
+    are graded."""
+    works = prepared.exercise.reference_work, prepared.exercise.template_work
+    reference, template = (
+        grade_work(prepared, w, even_untouched=True).report.questions for w in works
+    )
+    flaws = [*_loose_ends(prepared), *_reference_flaws(prepared, reference)]
+    flaws += _template_flaws(prepared, template)
+    return [*flaws, *_hiding_flaws(prepared)], reference, template
 
 
 def _hiding_flaws(prepared: PreparedExercise) -> Iterator[str]:

@@ -105,7 +105,7 @@ class Strength:
         count = self._fates.total()
         return count >= _FEWEST_TO_JUDGE and 1 - self._fates["missed"] / count < _ENOUGH_NOTICED
 
-    def sentences(self, was_strengthened: bool) -> Iterator[str]:
+    def sentences(self) -> Iterator[str]:
         if count := self._fates.total():
             message = ngettext(
                 "The checks catch {caught} of {count} small mistake.",
@@ -122,6 +122,9 @@ class Strength:
         else:
             message = _("A lookup of the visible examples would earn {percent}% of the points.")
             yield message.format(percent=round(100 * self._lookup.share))
+
+    def advice(self, was_strengthened: bool) -> Iterator[str]:
+        """For the terminal."""
         if self.is_weak and (was_strengthened or self._lookup.has_derived):
             yield _("Add a hidden test of your own; `bareme verify` shows the mistakes that pass.")
         elif self.is_weak:
