@@ -1,7 +1,6 @@
 """All that is derived for one question. It runs in a worker."""
 
 import ast
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -17,7 +16,7 @@ from bareme.deriving.subjects import Subject, subjects_of, words_about
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.transcripts import transcripts
 from bareme.model.definition import CheckSpec
-from bareme.model.paths import is_derived, module_name
+from bareme.model.paths import is_derived
 from bareme.source.constructs.meanings import TooIntricate
 from bareme.source.constructs.uses import AnswerCode
 from bareme.source.reachability import bound_names
@@ -134,13 +133,9 @@ class Deriver:
         return tables
 
     def _homes(self, subjects: Sequence[Subject]) -> dict[str, str]:
-        """Each module under the name that the teacher's tests know it by."""
-        tests = "\n".join(self._exercise.grader_sources.values())
         homes: dict[str, str] = {}
         for module in dict.fromkeys(subject.module for subject in subjects):
-            whole = module_name(module.name)
-            last = whole.rpartition(".")[2]
-            name = last if re.search(rf"(?m)^\s*(from|import) {last}\b", tests) else whole
+            name = writing.import_name(self._exercise, module.name)
             definitions = (
                 n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)
             )
@@ -154,7 +149,14 @@ def _offered(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
     for subject, every in cases.items():
         usual = [case for case in every if case.kind == "usual"]
         middling = usual[len(usual) // 3 :] + usual[: len(usual) // 3]
+        middling.sort(key=_changes_nothing)
         distinct = list({case.outcome: case for case in reversed(middling)}.values())
         count = min(_EXAMPLES if len(cases) == 1 else 1, max(len(usual) // 2, 1))
         offered[subject] = sorted(distinct, key=middling.index)[:count]
     return offered
+
+
+def _changes_nothing(case: Case) -> bool:
+    """Such as sorting a list that is in order."""
+    last = case.text.rpartition("\nassert ")[2].replace(" == ", " = ", 1)
+    return last in case.text.split("\n")[:-1]

@@ -9,7 +9,8 @@ from typing import NamedTuple, get_args
 from bareme.deriving.dice import Kind
 from bareme.deriving.selection import Case
 from bareme.model.definition import CheckSpec
-from bareme.model.paths import derived_file
+from bareme.model.exercise import Exercise
+from bareme.model.paths import derived_file, module_name
 from bareme.source.examples.doctests import PRINTED
 from bareme.source.reachability import global_names
 from bareme.source.syntax import parse
@@ -67,19 +68,33 @@ def _is_varied(cases: Sequence[Case]) -> bool:
 
 
 def test_file(tests: Sequence[Test], homes: Mapping[str, str]) -> str:
-    """`homes` has the module to import each of the student's names from."""
-    functions = [_function(test) for test in tests]
-    names = global_names(parse("\n".join(functions)))
-    imports = {"bareme": sorted(names & {"about", "any_order"})}
-    for name in sorted(names & homes.keys()):
-        imports.setdefault(homes[name], []).append(name)
     introduction = _(
         "Checks that `bareme strengthen` derived from the reference. exercise.toml says which of "
         "them count. You may add or remove lines; delete this file to derive it afresh."
     )
+    return file_of(introduction, [_function(test) for test in tests], homes)
+
+
+def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str]) -> str:
+    """`homes` has the module to import each of the student's names from."""
+    names = global_names(parse("\n".join(functions)))
+    imports = {"bareme": sorted(names & {"about", "any_order"}), "pytest": [*names & {"raises"}]}
+    for name in sorted(names & homes.keys()):
+        imports.setdefault(homes[name], []).append(name)
     head = [f'"""{textwrap.fill(introduction, 96)}"""', ""]
-    head += (f"from {module} import {', '.join(own)}" for module, own in imports.items() if own)
+    head += (
+        f"from {module} import {', '.join(dict.fromkeys(own))}"
+        for module, own in imports.items()
+        if own
+    )
     return "\n\n\n".join(["\n".join(head), *[PRINTED] * ("printed" in names), *functions]) + "\n"
+
+
+def import_name(exercise: Exercise, file: str) -> str:
+    """The name that the teacher's tests know a module by."""
+    whole, tests = module_name(file), "\n".join(exercise.grader_sources.values())
+    last = whole.rpartition(".")[2]
+    return last if re.search(rf"(?m)^\s*(from|import) {last}\b", tests) else whole
 
 
 def _function(test: Test) -> str:
