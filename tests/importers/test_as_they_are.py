@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from courses import bareme, grade, submission_files, write
 
-from bareme.course.loading import load_exercises
+from bareme.course.loading import load, load_exercises
 from bareme.importers import correction, dry_run
 from bareme.importers.pairs import obvious_starter
 from bareme.importers.printed_verdicts import able_to_fail
@@ -132,8 +132,7 @@ def test_an_endless_example_is_found_in_bounded_time(tmp_path, monkeypatch):
     monkeypatch.setattr(dry_run, "_ENDLESS_SECONDS", 0.2)
     monkeypatch.setattr(dry_run, "_QUICK_SECONDS", 0.1)
     text = "def f(n):\n    while n: pass\n    return 0\nassert f(0) == 0\nassert f(1) == 0"
-    read(tmp_path, {"lab.py": text}).write(tmp_path)
-    (exercise,) = load_exercises(tmp_path)
+    exercise = load(read(tmp_path, {"lab.py": text}).as_files())
     assert dry_run.screen(msgspec.msgpack.encode(exercise), False).endless == ["test_f_2"]
 
 
@@ -215,8 +214,7 @@ def test_hidden_examples_outweigh_the_visible_and_a_loop_outweighs_one(tmp_path)
         ### END HIDDEN TESTS
     """
     sketch = read(tmp_path, {"lab.py": text})
-    sketch.write(tmp_path)
-    checks = tomllib.loads((tmp_path / "graders/lab/exercise.toml").read_text("utf-8"))["checks"]
+    checks = tomllib.loads(sketch.as_files().grader["exercise.toml"].decode())["checks"]
     assert [table["weight"] for table in checks.values()] == [1.5, 7.5]
 
 

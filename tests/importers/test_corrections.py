@@ -255,9 +255,9 @@ def test_an_id_comes_from_the_name_of_the_file(name, id):
 def test_a_correction_in_latin_1_gives_files_that_python_reads_alike(tmp_path):
     code = '# coding: latin-1\ndef f():\n    """Élève"""\n    return 1\nassert f() == 1\n'
     (tmp_path / "lab.py").write_bytes(code.encode("latin-1"))
-    correction.read(tmp_path / "lab.py", {}).write(tmp_path)
-    for folder in ("reference", "student_template"):
-        assert "Élève" in decode_source((tmp_path / folder / "lab/lab.py").read_bytes())
+    files = correction.read(tmp_path / "lab.py", {}).as_files()
+    for folder in (files.reference, files.template):
+        assert "Élève" in decode_source(folder["lab.py"])
 
 
 def test_a_docstrings_variable_does_not_hide_a_function_from_the_next(read):

@@ -1,5 +1,6 @@
 """`bareme import`: exercises from the files that a teacher already has."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,27 +8,29 @@ import click
 
 from bareme.commands import verify
 from bareme.commands.progress import ProgressLines
+from bareme.course.definition_editor import definition_of
 from bareme.course.loading import nearest_course
-from bareme.importers.importing import Imported, Skipped, import_sources
+from bareme.editing.arrivals import Arrival, arrivals
+from bareme.importers.importing import IfTaken, Request, Skipped
 from bareme.model.display import show_number
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
 
 
-def run(sources: Sequence[Path], given: Path | None, force: bool, starter: Path | None) -> int:
+def run(
+    sources: Sequence[Path], given: Path | None, if_taken: IfTaken, starter: Path | None
+) -> int:
     """1 when something was left out or is unsound, although some exercise was made."""
     course = given or nearest_course() or Path.cwd()
     made, needs_attention = [], False
     with ProgressLines() as progress:
-        outcomes = import_sources(
-            sources, course, overwrite=force, starter=starter, progress=progress
-        )
-        for outcome in outcomes:
-            if isinstance(outcome, Imported):
+        for outcome in arrivals(Request(sources, course, if_taken, starter), progress):
+            if isinstance(outcome, Arrival):
+                outcome.put_in(course)
                 _describe(outcome)
-                made.append(outcome.id)
-                needs_attention |= bool(outcome.warnings)
+                made.append(outcome.files.id)
+                needs_attention |= bool(outcome.imported.warnings)
             else:
                 _explain(outcome)
                 needs_attention |= not outcome.is_harmless
@@ -43,9 +46,10 @@ def run(sources: Sequence[Path], given: Path | None, force: bool, starter: Path 
     return int(needs_attention or is_flawed)
 
 
-def _describe(exercise: Imported) -> None:
+def _describe(arrival: Arrival) -> None:
+    exercise = arrival.imported
     _say(f"{exercise.source} -> {exercise.id}", bold=True)
-    definition = exercise.definition
+    definition = definition_of(arrival.files)
     _say("  " + _("Students hand in: {names}.").format(names=", ".join(definition.files)))
     questions = [
         id if question.points is None else f"{id} ({show_number(question.points)})"
@@ -55,6 +59,12 @@ def _describe(exercise: Imported) -> None:
         "Questions: {names}; {count} check.", "Questions: {names}; {count} checks.", exercise.checks
     )
     _say("  " + message.format(names=", ".join(questions), count=exercise.checks))
+    for sentence in arrival.summary():
+        _say("  " + sentence)
+    for file, diff in arrival.diffs().items():
+        _say("  " + _("Changed: {file}").format(file=file))
+        if diff and file.startswith("reference/"):
+            _say(textwrap.indent(diff, "    "))
     for guess in exercise.guesses:
         _say("  " + _("Guess: {text}").format(text=guess))
     for warning in exercise.warnings:

@@ -147,16 +147,22 @@ def _with_new_names(definition: Definition, renamed: Mapping[str, str]) -> Defin
 
 
 def _read_folder(folder: Path) -> Files:
-    files = {}
+    paths: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = filter(_is_content, folders)
-        for name in filter(_is_content, names):
-            path = Path(parent, name)
-            data = path.read_bytes()
-            if name.endswith(_TEXT_SUFFIXES) and b"\0" not in data:
-                data = data.replace(b"\r\n", b"\n")  # the same hash from any checkout
-            files[path.relative_to(folder).as_posix()] = data
-    return dict(sorted(files.items()))
+        paths += (Path(parent, name) for name in filter(_is_content, names))
+    return as_read({path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})
+
+
+def as_read(files: Files) -> Files:
+    """With the same hash from any checkout."""
+    return {
+        name: data.replace(b"\r\n", b"\n")
+        if name.endswith(_TEXT_SUFFIXES) and b"\0" not in data
+        else data
+        for name, data in sorted(files.items())
+        if all(map(_is_content, name.split("/")))
+    }
 
 
 def _is_content(name: str) -> bool:

@@ -27,19 +27,20 @@ from bareme.source.syntax import Function, definition_in
 from bareme.support.i18n import _
 
 
-def read(source: Path, rewritten: Rewritten, given: Path | None = None) -> Sketch:
-    """`given` is the file that students started from."""
+def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str = "") -> Sketch:
+    """`given` is the file that students started from. The `id` names the file that they hand in."""
     document = read_document(source)
     starter = Starter.at(given) if given else None
     if document.skeleton and not starter:
         starter = Starter(Document(document.skeleton, document.prose), source)
     correction = _Correction(document, starter)
-    id = id_from(source.stem) or correction.suggested_id()
+    id = id or id_from(source.stem) or correction.suggested_id()
     handed_out = starter.document if starter else document
     file = module_for(id) + (".ipynb" if handed_out.cells else ".py")
     sketch = correction.sketch(id, file, rewritten)
     if starter:
         _add_starter(sketch, starter, correction)
+        sketch.starter_file = given and starter.path
     elif document.cells:
         cells = _template_cells(correction, document.cells)
         sketch.template[file] = as_notebook(cells, source.read_bytes())

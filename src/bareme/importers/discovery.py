@@ -48,6 +48,19 @@ def without_starters(sources: list[Source], starters: Collection[Path]) -> list[
     return [s for s in sources if not any(map(s.path.resolve().is_relative_to, places))]
 
 
+def as_new_version(source: Source, id: str, starter: Path | None) -> Source:
+    """A correction then has the file name of its first version, and its starter if none is new."""
+    if getattr(source.read, "func", source.read) is not _read_file:
+        return source
+    alone = Source(source.path, partial(_read_file, id=id))
+    if not (starter := source.starter or starter):
+        return alone
+    read = partial(_read_file, starter=starter, id=id)
+    return Source(
+        source.path, read, False, starter, None if source.starter and not source.alone else alone
+    )
+
+
 def _with_starter(source: Source, given: Path | None) -> Source:
     if source.read is gradescope.read and given:
         return source._replace(read=partial(gradescope.read, starter=given), starter=given)
@@ -81,7 +94,9 @@ def _walk(folder: Path, in_a_project: bool = False) -> Iterator[Source]:
             yield Source(path, sql.read, in_a_project)
 
 
-def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
+def _read_file(
+    path: Path, rewritten: Rewritten, starter: Path | None = None, id: str = ""
+) -> Sketch:
     if not path.exists():
         raise Unusable(_("there is no such file or folder"))
     if path.suffix.lower() == ".sql":
@@ -97,7 +112,7 @@ def _read_file(path: Path, rewritten: Rewritten, starter: Path | None = None) ->
             return nbgrader.read(path, rewritten)
     elif path.suffix.lower() == ".py" and pyodide.SECTION.search(text):
         return pyodide.read(path, rewritten)
-    return correction.read(path, rewritten, starter and chosen_starter(path, starter))
+    return correction.read(path, rewritten, starter and chosen_starter(path, starter), id)
 
 
 def _read_nothing(path: Path, rewritten: Rewritten) -> Sketch:

@@ -1,14 +1,11 @@
 """From what a source says to an exercise that holds: it is tried, mended and strengthened."""
 
-import tempfile
-from pathlib import Path
-
 import msgspec
 
 from bareme.batch.worker import workers
-from bareme.course.loading import load_exercises
+from bareme.course.loading import load
 from bareme.deriving.additions import Progress, additions_to
-from bareme.engine.libraries import outside_files
+from bareme.engine.libraries import absolute_paths
 from bareme.importers import statements
 from bareme.importers.discovery import Source
 from bareme.importers.dry_run import DryRun, screen, try_exercise
@@ -40,12 +37,15 @@ def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch
     return sketch, dry_run.checks
 
 
+def checks_in(exercise: Exercise) -> int:
+    """How many count, in an exercise that is taken as it is."""
+    return workers.call(try_exercise, msgspec.msgpack.encode(exercise)).checks
+
+
 def _loaded(sketch: Sketch) -> Exercise:
-    with tempfile.TemporaryDirectory(prefix="bareme-") as folder:
-        sketch.write(Path(folder))
-        (exercise,) = load_exercises(Path(folder))
-    if outside_files(exercise):  # only a test that the teacher wrote for Bareme is trusted so
-        sketch.definition.isolation = exercise.definition.isolation = "together"
+    exercise = load(sketch.as_files())
+    if absolute_paths(exercise):  # only a test that the teacher wrote for Bareme is trusted so
+        sketch.definition.outside_files = exercise.definition.outside_files = False
     return exercise
 
 

@@ -1,23 +1,31 @@
-"""Importing sources into a course: read each, try it, and put it in place."""
+"""Importing sources for a course: each is read and tried. Nothing is written."""
 
 import hashlib
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from bareme.batch.worker import WorkerDied
+from bareme.course.loading import ExerciseFiles, exercise_ids, load, load_exercises
 from bareme.course.names import FOLDERS
+from bareme.course.saving import is_taken
 from bareme.deriving.additions import Progress
-from bareme.importers.discovery import Source, sources_in, without_starters
+from bareme.importers import shared
+from bareme.importers.discovery import Source, as_new_version, sources_in, without_starters
 from bareme.importers.documents import SUFFIXES
-from bareme.importers.finishing import finished
-from bareme.importers.sketch import Sketch, Unusable
+from bareme.importers.finishing import checks_in, finished
+from bareme.importers.origin import Origin, origin_of
+from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.importers.starter import NothingToWrite
-from bareme.model.definition import Definition
+from bareme.model.exercise import Files
+from bareme.model.paths import module_name
 from bareme.source.notebooks import DamagedNotebook
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
@@ -25,18 +33,40 @@ from bareme.support.i18n import _
 
 _MAX_UNZIPPED = 500_000_000
 
+IfTaken = Literal["refuse", "update", "replace"]
+"""What to do with a source that has the name of one of the course's exercises."""
+
+
+@dataclass
+class Request:
+    """`paths` are files and folders of any kind, and the `course` need not exist. `data` is for
+    students, by its name. With `into`, the source is a new version of that exercise. Zips are
+    opened in `scratch`, or else in the system's temporary folder."""
+
+    paths: Sequence[Path]
+    course: Path
+    if_taken: IfTaken = "refuse"
+    starter: Path | None = None
+    data: Mapping[str, Path] = field(default_factory=dict)
+    into: str = ""
+    scratch: Path | None = None
+
 
 @dataclass
 class Imported:
-    """An exercise that is now in the course. `guesses` are choices that the teacher may want to
+    """An exercise that is ready for the course. `guesses` are choices that the teacher may want to
     change, and `warnings` tell what was lost on the way. All are whole sentences."""
 
     source: Path
     id: str
-    definition: Definition
+    origin: Origin
     checks: int
     guesses: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> ExerciseFiles:
+        return replace(self.origin.files, id=self.id)
 
 
 @dataclass
@@ -48,26 +78,25 @@ class Skipped:
     is_harmless: bool = False
 
 
-def import_sources(
-    paths: Iterable[Path],
-    course: Path,
-    *,
-    overwrite: bool = False,
-    starter: Path | None = None,
-    progress: Progress = lambda *_: None,
-) -> Iterator[Imported | Skipped]:
-    """Makes exercises in `course`, which need not exist, from files and folders of any kind.
+class _Shared(NamedTuple):
+    """An exercise of another course, whose `path` is that of its grader."""
 
-    Yields each exercise once it is written, then the sources that gave none. It uses
-    `batch.worker.workers`, and leaves `verify` to the caller.
-    """
-    _check_starter(starter)
-    importer = _Importer(course, overwrite, progress)
+    path: Path
+    is_optional: bool = False
+
+
+def import_sources(
+    request: Request, progress: Progress = lambda *_: None
+) -> Iterator[Imported | Skipped]:
+    """Yields each exercise once it is ready, then the sources that gave none. It uses
+    `batch.worker.workers`."""
+    _check_starter(request.starter)
     skipped: dict[Path, Skipped] = {}
-    with ExitStack() as opened:
-        for path in dict.fromkeys(paths):
+    with tempfile.TemporaryDirectory(prefix="bareme-", dir=request.scratch) as scratch:
+        importer = _Importer(request, Path(scratch), progress)
+        for path in dict.fromkeys(request.paths):
             try:
-                importer.add(path, opened.enter_context(_opened(path)), starter)
+                importer.add(path)
             except (Unusable, OSError) as error:
                 skipped[path] = Skipped(path, str(error))
         for place, outcome in importer.run():
@@ -90,25 +119,42 @@ def _check_starter(starter: Path | None) -> None:
 
 
 class _Importer:
-    def __init__(self, course: Path, overwrite: bool, progress: Progress) -> None:
-        self.course, self.overwrite, self._progress = course, overwrite, progress
+    def __init__(self, request: Request, scratch: Path, progress: Progress) -> None:
+        self._request, self._course = request, request.course
+        self._scratch, self._progress = scratch, progress
         self.used: set[Path] = set()
         self._made: set[str] = set()
         self._originals: dict[tuple[Path, bytes], Path] = {}
         self._sources: list[Source] = []
+        self._shared: list[_Shared] = []
         self._names: dict[Path, Path] = {}
 
-    def add(self, path: Path, opened: Path, starter: Path | None) -> None:
-        """A zip is read where it was `opened`, and named as the teacher knows it."""
-        sources = sources_in(opened, starter)
+    def add(self, path: Path) -> None:
+        """A zip is read where it was opened, and named as the teacher knows it. Another course
+        gives its exercises, and not what else lies there."""
+        opened = _opened(path, self._scratch)
+        courses = list(shared.courses_in(opened, self._course))
+        sources = [
+            source
+            for source in sources_in(opened, self._request.starter)
+            if not (courses and source.path == opened)
+            if not any(map(source.path.is_relative_to, courses))
+        ]
+        whole = (course for course in courses if not shared.is_a_kit(course))
+        exercises = [_Shared(c / "graders" / id) for c in whole for id in exercise_ids(c)]
+        if not (sources or exercises):
+            raise Unusable(
+                _("it is a kit for students, which has no solution. Ask for a shared zip")
+            )
         self._sources += sources
+        self._shared += exercises
         if opened != path:
-            self._names |= {s.path: path / s.path.relative_to(opened) for s in sources}
+            paths = [source.path for source in sources] + [each.path for each in exercises]
+            self._names |= {each: path / each.relative_to(opened) for each in paths}
 
     def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
         """Each outcome comes after the place that its source was really read from."""
-        starters = {source.starter for source in self._sources if source.starter}
-        sources = without_starters(self._sources, starters) or self._sources
+        sources = self._to_import()
         for done, source in enumerate(sources):
             self._progress(source.path.name, done, len(sources))
             if (place := source.path.resolve()) not in self.used:
@@ -116,9 +162,20 @@ class _Importer:
                 outcome.source = self._names.get(source.path, source.path)
                 yield place, outcome
 
-    def _attempt(self, source: Source) -> Imported | Skipped:
+    def _to_import(self) -> list[Source | _Shared]:
+        starters = {source.starter for source in self._sources if source.starter}
+        sources: list[Source | _Shared] = [*self._shared]
+        sources += without_starters(self._sources, starters) or self._sources
+        if into := self._request.into:
+            sources = [source for source in sources if source.path.name == into] or sources
+            if len(sources) > 1:
+                message = _("A new version is one correction. Drop its other files as data.")
+                raise UserError(message)
+        return sources
+
+    def _attempt(self, source: Source | _Shared) -> Imported | Skipped:
         try:
-            return self._import(source)
+            return self._import(source) if isinstance(source, Source) else self._take(source.path)
         except (Unusable, UserError, OSError) as error:
             reason = str(error)
         except DamagedNotebook:
@@ -133,29 +190,57 @@ class _Importer:
         if original := self._original_of(source.path):
             reason = _("it is a copy of {file}").format(file=original.name)
             return Skipped(source.path, reason, is_harmless=True)
+        id = self._id_for(_id_in(source), source.path)
+        data = {name: path.read_bytes() for name, path in self._request.data.items()}
+        if self._request.if_taken == "update" and id in exercise_ids(self._course):
+            source, earlier_data = self._as_new_version(source, id)
+            data = earlier_data | data
         try:
-            sketch, checks = self._finished(source)
+            sketch, checks = self._finished(source, data)
         except NothingToWrite:
             if not source.alone:
                 raise
-            sketch, checks = self._finished(source.alone)
+            sketch, checks = self._finished(source.alone, data)
         if source.starter and not (source.alone or sketch.has_starter):
             sketch.warnings.append(
                 _("This kind of source has its own template: the starter is not used.")
             )
-        self._made.add(sketch.id)
-        self._install(sketch)
+        self._made.add(id)
         self.used |= {path.resolve() for path in sketch.used}
-        return Imported(
-            source.path, sketch.id, sketch.definition, checks, sketch.guesses, sketch.warnings
-        )
+        starter = {file.name: file.read_bytes() for file in filter(None, [sketch.starter_file])}
+        origin = Origin(sketch.as_files(), starter)
+        return Imported(source.path, id, origin, checks, sketch.guesses, sketch.warnings)
 
-    def _finished(self, source: Source) -> tuple[Sketch, int]:
-        sketch = source.read(source.path, {})
-        id = self._free_id(sketch.id, source.path)
-        sketch, checks = finished(source, sketch, self._progress)
-        sketch.id = id
-        return sketch, checks
+    def _take(self, grader: Path) -> Imported:
+        files, warnings = shared.read(grader.parents[1], grader.name)
+        id = self._id_for(files.id, grader)
+        checks = checks_in(load(files))
+        self._made.add(id)
+        return Imported(grader, id, Origin(files), checks, warnings=warnings)
+
+    def _as_new_version(self, source: Source, id: str) -> tuple[Source, Files]:
+        """With the data that the exercise has. That, and its starter, need not be given again."""
+        origin, starter = origin_of(self._course, id), None
+        for name, content in origin.starter.items() if origin else ():
+            starter = Path(tempfile.mkdtemp(dir=self._scratch), Path(name).name)
+            starter.write_bytes(content)
+        with suppress(UserError):
+            (exercise,) = load_exercises(self._course, [id])
+            name = origin.files.id if origin else module_name(exercise.definition.files[0])
+            return as_new_version(source, name, starter), exercise.support
+        return source, {}
+
+    def _finished(self, source: Source, data: Files) -> tuple[Sketch, int]:
+        def read(path: Path, rewritten: Rewritten) -> Sketch:
+            sketch = source.read(path, rewritten)
+            placed = {*sketch.grader, *sketch.reference, *sketch.template}
+            if names := sorted(data.keys() - placed):
+                sketch.template |= {name: data[name] for name in names}
+                message = _("Students get these files: {names}.")
+                sketch.guesses.append(message.format(names=", ".join(names)))
+            return sketch
+
+        return finished(source._replace(read=read), read(source.path, {}), self._progress)
 
     def _original_of(self, path: Path) -> Path | None:
         """An earlier source of the same folder with the same text."""
@@ -167,58 +252,44 @@ class _Importer:
         self._originals.setdefault(key, path)
         return original
 
-    def _free_id(self, wanted: str, source: Path) -> str:
+    def _id_for(self, wanted: str, source: Path) -> str:
+        if self._request.into:
+            return self._request.into
         id, rank = wanted, 1
         while id in self._made:
             rank += 1
             id = f"{wanted}-{rank}"
-        for folder in (self.course / name / id for name in FOLDERS):
+        id = next((own for own in exercise_ids(self._course) if own.lower() == id.lower()), id)
+        for folder in (self._course / name / id for name in FOLDERS):
             if source.resolve().is_relative_to(folder.resolve()):
                 raise Unusable(_("it is a part of {id}").format(id=id))
-            if folder.exists() and not self.overwrite:
-                self._made.add(id)  # so that its namesakes keep their numbers
-                message = _("the exercise {id} already exists, but you can replace it")
-                raise Unusable(message.format(id=id) + in_terminal("--force"))
+        if is_taken(self._course, id) and self._request.if_taken == "refuse":
+            self._made.add(id)  # so that its namesakes keep their numbers
+            message = _("the exercise {id} already exists, but you can update or replace it")
+            raise Unusable(message.format(id=id) + in_terminal("--update", "--force"))
         return id
 
-    def _install(self, sketch: Sketch) -> None:
-        """Either the whole exercise is replaced, or nothing is."""
-        (self.course / "submissions").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".bareme-", dir=self.course) as scratch:
-            sketch.write(Path(scratch))
-            moves = []
-            for name in FOLDERS:
-                target = self.course / name / sketch.id
-                target.parent.mkdir(exist_ok=True)
-                moves += [(target, Path(scratch, f"old-{name}"))] if target.exists() else []
-                moves += [(new, target) for new in Path(scratch, name).glob("*")]
-            _move_all(moves)
+
+def _id_in(source: Source) -> str:
+    try:
+        return source.read(source.path, {}).id
+    except NothingToWrite:
+        if not source.alone:
+            raise
+        return _id_in(source.alone)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Path]:
+def _opened(path: Path, scratch: Path) -> Path:
     """A zip as a folder of the same name, and anything else as it is."""
     if path.suffix.lower() != ".zip" or not path.is_file():
-        yield path
-        return
-    with tempfile.TemporaryDirectory(prefix="bareme-") as scratch:
-        folder = Path(scratch, path.stem)
-        folder.mkdir()
-        try:
-            with zipfile.ZipFile(path) as archive:
-                if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNZIPPED:
-                    raise Unusable(_("it is too large once unzipped; unzip it yourself"))
-                archive.extractall(folder)  # which keeps every name inside the folder
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-            raise Unusable(_("it is a damaged zip, or has a password")) from None
-        yield folder
-
-
-def _move_all(moves: list[tuple[Path, Path]]) -> None:
-    for rank, (origin, target) in enumerate(moves):
-        try:
-            origin.rename(target)
-        except BaseException:
-            for before, after in reversed(moves[:rank]):
-                after.rename(before)
-            raise
+        return path
+    folder = Path(tempfile.mkdtemp(dir=scratch), path.stem.strip(".") or "zip")
+    folder.mkdir()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNZIPPED:
+                raise Unusable(_("it is too large once unzipped; unzip it yourself"))
+            archive.extractall(folder)  # which keeps every name inside the folder
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise Unusable(_("it is a damaged zip, or has a password")) from None
+    return folder

@@ -19,6 +19,8 @@ from bareme.source.examples.writing import Writer
 from bareme.source.syntax import Function, called_name, definition_in, mentions
 from bareme.support.i18n import _, ngettext
 
+STATED_POINTS = re.compile(r"(?i)[(\[] *(\d{1,3}(?:[.,]\d+)?) *(?:points?|pts?) *[)\]]")
+
 _MOST_TRIALS = 10
 _WEIGHT_OF_A_LOOP = 5  # in single examples
 
@@ -236,7 +238,7 @@ class Questions:
 
 def stated_points(text: str) -> float | None:
     """From `(2 points)` or `[1,5 pt]`."""
-    found = re.search(r"[(\[] *(\d{1,3}(?:[.,]\d+)?) *(?:points?|pts?) *[)\]]", text, re.IGNORECASE)
+    found = STATED_POINTS.search(text)
     return float(found[1].replace(",", ".")) if found else None
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bareme.course.definition_writer import as_toml
-from bareme.course.loading import DEFINITION
-from bareme.course.names import FOLDERS, is_exercise_id
+from bareme.course.loading import DEFINITION, ExerciseFiles, as_read
+from bareme.course.names import is_exercise_id
 from bareme.deriving.probe import Script
 from bareme.model.definition import Definition
 from bareme.model.exercise import Files
@@ -53,6 +53,7 @@ class Sketch:
     unpriced: list[str] = field(default_factory=list)
     keeps_points: bool = False
     has_starter: bool = False
+    starter_file: Path | None = None
 
     def remove_question(self, id: str) -> None:
         """With its tests."""
@@ -67,13 +68,16 @@ class Sketch:
         for question in definition.questions.values():
             question.builds_on = [other for other in question.builds_on if other != id]
 
-    def write(self, course: Path) -> None:
+    def as_files(self) -> ExerciseFiles:
+        def as_saved(files: Files) -> Files:
+            return {
+                name: with_true_coding_line(data) if name.endswith(".py") else data
+                for name, data in files.items()
+            }
+
         grader = self.grader | {DEFINITION: as_toml(self.definition).encode()}
-        for folder, files in zip(FOLDERS, (grader, self.reference, self.template), strict=True):
-            for name, data in files.items():
-                path = course / folder / self.id / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(with_true_coding_line(data) if name.endswith(".py") else data)
+        folders = map(as_saved, (grader, self.reference, self.template))
+        return ExerciseFiles(self.id, *map(as_read, folders))
 
 
 def id_from(name: str) -> str:

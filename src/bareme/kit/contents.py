@@ -21,6 +21,16 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 def kit_files(exercises: Sequence[Exercise], ci: Sequence[str]) -> Files:
+    files = public_files(exercises)
+    name, wheel = checker_wheel(installed_requirements(exercises))
+    path = f"checker/{name}"
+    texts = {"README.md": _readme(exercises, path), "check.py": launcher(path)}
+    texts |= {_WORKFLOWS[service]: resource(f"{service}.yml") for service in ci}
+    return files | {path: wheel} | {name: text.encode() for name, text in texts.items()}
+
+
+def public_files(exercises: Sequence[Exercise]) -> Files:
+    """Each exercise's folder and its public grader. Raises if they give away a solution."""
     files: Files = {}
     for exercise in exercises:
         if exercise.id.lower() in _RESERVED:
@@ -33,11 +43,7 @@ def kit_files(exercises: Sequence[Exercise], ci: Sequence[str]) -> Files:
     texts_given_out = readable(exercises, files)
     for exercise in exercises:
         refuse_leaks(exercise, texts_given_out)
-    name, wheel = checker_wheel(installed_requirements(exercises))
-    path = f"checker/{name}"
-    texts = {"README.md": _readme(exercises, path), "check.py": launcher(path)}
-    texts |= {_WORKFLOWS[service]: resource(f"{service}.yml") for service in ci}
-    return files | {path: wheel} | {name: text.encode() for name, text in texts.items()}
+    return files
 
 
 def resource(name: str) -> str:

@@ -39,4 +39,15 @@ def as_notebook(cells: Iterable[Cell], original: bytes) -> bytes:
         "nbformat": 4,
         "nbformat_minor": 4,
     }
+    return _as_file(content)
+
+
+def with_cells(notebook: bytes, cells: Iterable[Cell]) -> bytes:
+    """At the end of one that `as_notebook` wrote."""
+    content = json.loads(notebook)
+    content["cells"] += json.loads(as_notebook(cells, b""))["cells"]
+    return _as_file(content)
+
+
+def _as_file(content: dict[str, Any]) -> bytes:
     return json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n"

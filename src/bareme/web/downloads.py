@@ -18,6 +18,7 @@ from bareme.kit.archive import zipped
 from bareme.model.exercise import Files
 from bareme.support import atomic
 from bareme.support.errors import UserError
+from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
 from bareme.web.pins import NpmPackage, pins
 
@@ -186,10 +187,11 @@ def _run_client(name: str, command: list[str], folder: str) -> None:
 
 def _failed(source: str, cause: str) -> Unavailable:
     message = _(
-        "A download failed. Check the connection, or give --pyodide a copy of the folder "
-        "{folder} from a computer that has made a site.\n{source}: {cause}"
+        "A download failed. Check the connection, or copy the folder {folder} from a computer "
+        "that has made a site{hint}.\n{source}: {cause}"
     )
-    return Unavailable(message.format(folder=cache_folder(), source=source, cause=cause))
+    hint = in_terminal("--pyodide DIR")
+    return Unavailable(message.format(folder=cache_folder(), hint=hint, source=source, cause=cause))
 
 
 def _first_with_hash(paths: Iterable[Path], digest: str) -> bytes | None:

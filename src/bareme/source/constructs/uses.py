@@ -28,6 +28,9 @@ _SYNTAX: dict[str, tuple[type, ...]] = {
     "class": (ast.ClassDef,),
     "slice": (ast.Slice,),
 }
+CONSTRUCTS = ("recursion", "in", *_SYNTAX)
+"""Any other is the name of a function, a method or a module."""
+
 _TAKE_A_NAME = {"eval", "exec", "__import__", "import_module", "methodcaller", "attrgetter"}
 _BUILTINS_WITH_A_METHOD = {"len", "str", "repr", "iter", "next", "abs", "hash", "reversed"}
 _OPERATORS: dict[type, str] = {

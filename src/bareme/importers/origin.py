@@ -1,0 +1,45 @@
+"""An exercise as it was imported. What differs from that since is the teacher's own doing."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from bareme.course.history import Tree
+from bareme.course.loading import ExerciseFiles
+from bareme.model.exercise import Files
+
+_PLACE = "graders", ".imported"
+_LARGEST_KEPT = 200_000
+
+
+class Origin(msgspec.Struct):
+    """The `files` have the id that the source gave. `starter` has the file that students were
+    given, if there was one. A stored format."""
+
+    files: ExerciseFiles
+    starter: Files = {}
+    format: Literal[1] = 1
+
+    def as_tree(self) -> Tree:
+        folders = self.files.grader, self.files.reference, self.files.template
+        files = ExerciseFiles(
+            self.files.id, *({n: brief(d) for n, d in f.items()} for f in folders)
+        )
+        return {_PLACE: msgspec.msgpack.encode(Origin(files, self.starter))}
+
+
+def brief(data: bytes) -> bytes:
+    """Of a large file, it is enough to know whether it has changed."""
+    return data if len(data) <= _LARGEST_KEPT else b"\0" + hashlib.sha256(data).digest()
+
+
+def origin_of(course: Path, id: str) -> Origin | None:
+    """None if the exercise was written by hand, or imported before origins were kept."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(
+            (course / _PLACE[0] / id / _PLACE[1]).read_bytes(), type=Origin
+        )
+    return None
