@@ -8,15 +8,14 @@ import io
 import os
 import re
 import zipfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import pytest
 from app.teacher import Site
 from courses import write
 from outputs.classroom import table
 
-from bareme.app import assignment, publishing, tasks
-from bareme.app.routes import start
+from bareme.app import assignment, exercise_tasks, publishing, tasks, workshop
 from bareme.assignment import amending, batching, grading, regrading
 from bareme.batch.cache import Cache
 from bareme.batch.run import local
@@ -58,10 +57,12 @@ def quick_grading(cache):
     with ExitStack() as stack:
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         running = stack.enter_context(local(1))
-        for module in (assignment, publishing, start):
+        for module in (assignment, publishing, workshop):
             patch.setattr(module, "Job", InlineJob)
         for module in (amending, grading, regrading):
             patch.setattr(module, "start_workers", lambda *_arguments: running)
+        patch.setattr(exercise_tasks, "local", lambda _jobs: nullcontext(running))
+        patch.setattr(exercise_tasks, "give_way", lambda: None)
         patch.setattr(batching, "Cache", lambda _path: Cache(cache))
         patch.setattr(tasks, "review", lambda *_arguments: None)
         patch.setattr(publishing, "_QUIET_SECONDS", 3600)

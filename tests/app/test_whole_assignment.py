@@ -228,7 +228,7 @@ def test_a_correction_is_imported_and_a_bad_zip_keeps_the_form(browser, tmp_path
         page.set_input_files("[name=correction]", tmp_path / "double.py")
         page.wait_for_selector("#imported .problem")
         write(tmp_path, {"double.py": RIGHT + "\nassert double(2) == 4\n"})
-        page.click("[name=overwrite]")
+        page.click("#again")
         page.get_by_text("double.py has changed since you chose it").wait_for()
         page.set_input_files("[name=correction]", tmp_path / "double.py")
         page.wait_for_selector("[name=exercise][value=double]:checked")

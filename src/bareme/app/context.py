@@ -1,7 +1,7 @@
 """What every route needs: the home, the assignment in the address, and the forms of its answer."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from flask import current_app, g, request, url_for
 from markupsafe import Markup
@@ -23,6 +23,8 @@ from bareme.results.store import Saved
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 from bareme.support.text import printable
+
+Result = TypeVar("Result")
 
 
 def home() -> Home:
@@ -83,9 +85,25 @@ def chosen_class_list() -> Path | None:
 
 def watched(job: Job, then: str) -> dict[str, str]:
     """Tells a script where to follow a job, and where to go once it has ended."""
+    return {"job": url_for("start.job", number=_number_of(job)), "then": then}
+
+
+def watched_for(job: Job, route: str, **values: Any) -> dict[str, str]:
+    """The page that follows shows the job's `outcome`."""
+    return watched(job, url_for(route, job=_number_of(job), **values))
+
+
+def _number_of(job: Job) -> int:
     if job not in home().jobs:
         home().jobs.append(job)
-    return {"job": url_for("start.job", number=home().jobs.index(job)), "then": then}
+    return home().jobs.index(job)
+
+
+def outcome(kind: type[Result]) -> Result | None:
+    """The result of the job that the address names."""
+    number, jobs = request.args.get("job", -1, int), home().jobs
+    result = jobs[number].result if 0 <= number < len(jobs) else None
+    return result if isinstance(result, kind) else None
 
 
 def saved(done: Saved, message: str) -> dict[str, object]:
@@ -104,6 +122,7 @@ def render(template: str, **values: object) -> Markup:
         "key_of": key_of,
         "rounded": rounded,
         "language": language(),
+        "job": request.args.get("job"),
         "preferences": home().preferences,
         "tab": request.blueprint,
         "assignment": None,

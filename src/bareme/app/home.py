@@ -12,6 +12,7 @@ from bareme.app.assignment import Assignment
 from bareme.app.class_lists import ClassLists
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
+from bareme.app.workshop import Workshop
 from bareme.assignment.kept import make_missing_copy
 from bareme.course.loading import builtin_course, find_course, nearest_course
 from bareme.results.labels import rename
@@ -48,10 +49,12 @@ class Home:
         self.own = self.root / ".bareme-app"
         self.class_lists = ClassLists(self.own / "class-lists")
         self.uploads = self.own / "uploads"
+        self.workshop = Workshop(self.own)
         self.preferences = Preferences()
         self.jobs: list[Job] = []
         """Those that a page follows, by their place in this list."""
         self._given_course = course
+        self._edited_course: Path | None = None
         self._assignments: dict[str, Assignment] = {}
         with suppress(OSError, ValueError, msgspec.DecodeError):
             data = (self.own / "preferences.json").read_bytes()
@@ -85,6 +88,26 @@ class Home:
             course = Store(self.root).course()
         builtin = builtin_course()
         return None if builtin and course == builtin.resolve() else course
+
+    def course_to_edit(self) -> Path:
+        """It stays the same folder once its last exercise is removed, so that one can come back."""
+        self._edited_course = self.own_course() or self._edited_course or Path.cwd()
+        return self._edited_course
+
+    def assignments_using(self, id: str) -> list[Assignment]:
+        """Those of the start page's list."""
+        course, found = self.course_to_edit().resolve(), []
+        for assignment in self.assignments():
+            with suppress(UserError):
+                label, theirs = assignment.label, (assignment.course or course).resolve()
+                ids = [exercise.id for exercise in assignment.graded.run.exercises]
+                if (
+                    id in ids
+                    and theirs == course
+                    and not (label.is_deleted or label.is_earlier_state)
+                ):
+                    found.append(assignment)
+        return found
 
     def assignments(self) -> list[Assignment]:
         """Every folder that has results, the latest first."""

@@ -2,12 +2,14 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from bareme.batch.worker import WorkerDied
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -26,7 +28,7 @@ class Job:
         conclude: Callable[["Job"], None] = lambda _job: None,
     ) -> None:
         self._conclude = conclude
-        self.running = True
+        self.running, self._was_stopped = True, False
         self.done = self.total = 0
         self.result: object = None
         self.error = ""
@@ -41,7 +43,7 @@ class Job:
     def stop(self) -> None:
         """The store keeps the last whole run, whenever a process is stopped."""
         if self.running:
-            self.error = _("Stopped before the end.")
+            self._was_stopped = True
             self._process.kill()
         self.wait()
 
@@ -58,7 +60,9 @@ class Job:
                     case "end", result, error:
                         self.result, self.error, ended = result, error, True
         self._process.join()
-        if not ended and not self.error:
+        if not ended and self._was_stopped:
+            self.error = _("Stopped before the end.")
+        elif not ended:
             message = _("The work stopped unexpectedly (exit code {code}). Try again.")
             self.error = message.format(code=self._process.exitcode)
         try:
@@ -76,11 +80,19 @@ def _run(work: Callable[[Progress], object], language: str, pipe: Any) -> None:
         pipe.send(("end", work(lambda done, total: pipe.send(("progress", done, total))), ""))
     except (UserError, OSError) as error:
         pipe.send(("end", None, str(error)))
+    except WorkerDied:
+        pipe.send(("end", None, _("The grader's process ended in the middle of the tests.")))
     except KeyboardInterrupt:
         pass  # Ctrl+C reaches the app and its jobs alike
     except Exception as error:
         traceback.print_exc()
         pipe.send(("end", None, unexpected(error)))
+
+
+def give_way() -> None:
+    """For a job that the teacher does not wait for: they are working meanwhile."""
+    if sys.platform != "win32":
+        os.nice(5)
 
 
 def unexpected(error: Exception) -> str:

@@ -10,7 +10,19 @@ from werkzeug.exceptions import HTTPException
 from bareme.app.context import render
 from bareme.app.home import Home
 from bareme.app.jobs import unexpected
-from bareme.app.routes import drafts, hand_back, marking, overview, review, settings, start
+from bareme.app.routes import (
+    drafts,
+    exercise,
+    exercises,
+    hand_back,
+    importing,
+    marking,
+    overview,
+    questions,
+    review,
+    settings,
+    start,
+)
 from bareme.outputs.html.templating import TEMPLATES
 from bareme.results.marks import BadEntry
 from bareme.support import i18n
@@ -31,7 +43,8 @@ def create_app(home: Home) -> Flask:
         MAX_FORM_PARTS=_MOST_FILES,
         MAX_FORM_MEMORY_SIZE=_LONGEST_FORM,
     )
-    for module in (start, overview, settings, drafts, marking, review, hand_back):
+    of_assignments = start, overview, settings, drafts, marking, review, hand_back
+    for module in (*of_assignments, exercises, importing, questions, exercise):
         app.register_blueprint(module.routes)
     app.add_url_rule("/shared/<any('base.css', 'class.css', 'class.js'):name>", "shared", _shared)
 

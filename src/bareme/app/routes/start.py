@@ -1,13 +1,13 @@
-"""The start page: earlier assignments, grading a new one, and importing a correction."""
+"""The start page: earlier assignments, and grading a new one."""
 
 from functools import partial
-from pathlib import Path
 
 from flask import Blueprint, abort, request, url_for
 
-from bareme.app import tasks, uploads
-from bareme.app.context import chosen_class_list, dropped, home, render, watched
+from bareme.app import uploads
+from bareme.app.context import chosen_class_list, dropped, home, outcome, render, watched
 from bareme.app.jobs import Job
+from bareme.app.workshop import Import
 from bareme.assignment.grading import Request
 from bareme.course.loading import load_exercises
 from bareme.results.labels import rename
@@ -32,6 +32,7 @@ def page() -> str:
         listed=[assignment.listed() for assignment in home().assignments()],
         exercises=exercises,
         trouble=trouble,
+        imported=outcome(Import),
         unfolded=request.args.get("unfolded"),
         class_lists={name: lists.describe(name) for name in lists.names()},
     )
@@ -63,19 +64,11 @@ def grade() -> dict[str, str]:
     return watched(job, url_for("overview.page", assignment=assignment.key))
 
 
-@routes.post("/import")
-def import_exercises() -> dict[str, str]:
-    upload = uploads.keep(dropped("correction", _("Drop a correction first.")), home().uploads)
-    course = home().own_course() or Path.cwd()
-    job = Job(partial(tasks.import_exercises, upload, course, "overwrite" in request.form))
-    return watched(job, url_for("start.page"))
-
-
 @routes.get("/jobs/<int:number>")
 def job(number: int) -> dict[str, object]:
     job = _job(number)
     state = {"running": job.running, "done": job.done, "total": job.total}
-    return state | {"error": without_hints(printable(job.error)), "result": job.result}
+    return state | {"error": without_hints(printable(job.error))}
 
 
 @routes.post("/jobs/<int:number>")

@@ -12,7 +12,7 @@ export class Refusal extends Error {
   }
 }
 
-async function request(address, options) {
+export async function request(address, options) {
   const headers = { "X-Requested-With": "fetch" };
   const response = await fetch(address, { headers, ...options }).catch(() => null);
   if (response?.ok) return response;
@@ -31,13 +31,13 @@ export async function load(address) {
   return [new DOMParser().parseFromString(await response.text(), "text/html"), response.url];
 }
 
-/** Resolves to the result of a job, telling `watch` how it is going meanwhile. */
+/** Resolves once a job has ended, telling `watch` how it is going meanwhile. */
 export async function follow(address, watch = () => {}, interval = 300) {
   for (;;) {
     const job = await (await request(address)).json();
     if (!job.running) {
       if (job.error) throw new Refusal(job);
-      return job.result;
+      return;
     }
     watch(job);
     await pause(interval);

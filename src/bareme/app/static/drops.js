@@ -28,6 +28,12 @@ export function withFiles(form, submitter) {
   return fields;
 }
 
+export function forgetFiles(form) {
+  for (const input of chosen.keys()) {
+    if (input.form === form && chosen.delete(input)) $("output", input.parentElement).textContent = "";
+  }
+}
+
 /** The name of a file that was saved again after it was chosen, which a browser will not send. */
 export async function changedFile(form) {
   for (const file of withFiles(form).values()) {

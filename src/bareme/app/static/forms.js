@@ -1,6 +1,6 @@
 // Forms that may start a job. The page stays until it succeeds, so an error keeps what was filled in.
 import { $, $$, follow, load, post, write } from "./common.js";
-import { changedFile, withFiles } from "./drops.js";
+import { changedFile, forgetFiles, withFiles } from "./drops.js";
 
 async function run(form, start) {
   const area = $(`[data-for="${form.getAttribute("id")}"]`) ?? form;
@@ -19,35 +19,47 @@ async function run(form, start) {
   try {
     const { job, then } = await started;
     $(".stop", working).onclick = () => post(job);
-    const result = job && (await follow(job, show));
-    if (form.matches("#import")) await showImported(result, then);
-    else goTo(then);
+    if (job) await follow(job, show);
+    if (form.dataset.into) await bringIn(form, then);
+    else goTo(then, form);
   } catch (error) {
     const file = await changedFile(form);
     write(problem, file ? document.body.dataset.fileChanged.replace("{file}", () => file) : error.message);
     problem.hidden = false;
+    for (const button of buttons) if (button.name === "overwrite") button.hidden = !error.conflict;
   }
   working.hidden = true;
   for (const button of buttons) button.disabled = false;
 }
 
-function goTo(address) {
+function goTo(address, form) {
+  delete form.dataset.unsaved;
   const [here, there] = [location.href, address].map((each) => new URL(each, location).href.split("#")[0]);
   if (here === there) location.reload();
   else location.assign(address);
 }
 
-async function showImported({ ids, lines }, address) {
-  const ticked = ids.length ? ids : $$("#exercises :checked").map(({ value }) => value);
-  $("#exercises").replaceWith($("#exercises", (await load(address))[0]));
-  for (const box of $$("#exercises input")) box.checked = ticked.includes(box.value);
-  const paragraphs = lines.map(([style, text]) => {
-    const paragraph = Object.assign(document.createElement("p"), { className: style });
-    write(paragraph, text);
-    return paragraph;
-  });
-  $("#imported").replaceChildren(...paragraphs);
-  $("[name=overwrite]").hidden = !lines.some(([style]) => style === "problem");
+/** Takes from another page the elements that the form names, and leaves the rest as it was typed. */
+async function bringIn(form, address) {
+  const [page] = await load(address);
+  for (const fresh of $$(form.dataset.into, page)) {
+    const old = document.getElementById(fresh.id);
+    if (!old) continue;
+    const ticked = $$(":checked", old).map(({ value }) => value);
+    old.replaceWith(fresh);
+    if (!fresh.matches("[data-ticked]")) {
+      for (const box of $$("[type=checkbox]", fresh)) box.checked = ticked.includes(box.value);
+    }
+    if (fresh.matches("[role=status], [aria-live]")) fresh.scrollIntoView({ block: "nearest" });
+    startAtOnce(fresh);
+  }
+  // After a refusal, the same files may be sent again with one more.
+  if (!$("#imported > .problem")) forgetFiles(form);
+}
+
+function startAtOnce(within) {
+  for (const form of $$("form[data-at-once]", within)) form.requestSubmit();
+  if (within !== document) for (const link of $$("a[data-at-once]", within)) link.click();
 }
 
 document.addEventListener("submit", (event) => {
@@ -57,6 +69,7 @@ document.addEventListener("submit", (event) => {
   run(form, () => post(form.getAttribute("action"), withFiles(form, event.submitter)));
 });
 for (const form of $$("form[data-running]")) run(form, () => ({ job: form.dataset.running, then: form.dataset.then }));
-$("#import")?.addEventListener("chosen", ({ target }) => target.form.requestSubmit());
+$("[data-when-chosen]")?.addEventListener("chosen", ({ target }) => target.form.requestSubmit());
+startAtOnce(document);
 // What would move is no longer what the ticks say.
 $("#rehearse")?.addEventListener("change", () => $("#outcome")?.remove());

@@ -1,0 +1,71 @@
+"""What the jobs of the Exercises tab do. Each runs in a process of its own, and leaves the course
+as it is: stopping one changes nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bareme.app.jobs import Progress, give_way
+from bareme.app.ratings import Rating, Ratings
+from bareme.batch.run import cores, grade_one, local
+from bareme.batch.worker import WorkerDied
+from bareme.course.loading import ExerciseFiles, load
+from bareme.editing import arrivals, changing, handouts
+from bareme.importers.importing import Request, Skipped
+from bareme.intake import read_submission
+from bareme.model.report import Report
+from bareme.model.submission import Submission
+from bareme.support import atomic
+from bareme.support.errors import UserError
+from bareme.verify.appraisal import appraise
+from bareme.verify.survey import Survey, survey_of
+
+
+class Tried(NamedTuple):
+    report: Report
+    submission: Submission
+
+
+def survey(files: ExerciseFiles, _progress: Progress) -> Survey:
+    return survey_of(load(files))
+
+
+def change(files: ExerciseFiles, changes: changing.Changes, progress: Progress) -> changing.Changed:
+    return changing.changed(files, changes, lambda _what, done, total: progress(done, total))
+
+
+def rate(exercises: Sequence[ExerciseFiles], ratings: Ratings, progress: Progress) -> None:
+    give_way()
+    with local(cores()) as (executor, jobs):
+        for rank, exercise in enumerate(map(load, exercises)):
+
+            def advance(done: int, total: int, rank: int = rank) -> None:
+                progress(rank * total + done, len(exercises) * total)
+
+            try:
+                found = survey_of(exercise)
+                appraisal = None if found.flaws else appraise(exercise, executor, jobs, advance)
+                ratings.keep(exercise, Rating(sum(found.worths.values()), appraisal))
+            except (UserError, WorkerDied):  # its own page says why
+                ratings.keep(exercise, Rating(None, None))
+
+
+def try_answer(files: ExerciseFiles, answer: Path, _progress: Progress) -> Tried:
+    exercise = load(files)
+    submission = read_submission(answer, [exercise], [exercise.id])
+    with local(1) as (executor, _jobs):
+        return Tried(next(grade_one([exercise], submission, executor)), submission)
+
+
+def hand_out(
+    files: ExerciseFiles, kind: handouts.Kind, folder: Path, _progress: Progress
+) -> handouts.Handout:
+    """It is written in `folder`, under the name of its kind. What comes back has no content."""
+    made = handouts.handout(files, kind)
+    folder.mkdir(parents=True, exist_ok=True)
+    atomic.write(folder / kind, made.content)
+    return made._replace(content=b"")
+
+
+def import_exercises(request: Request, progress: Progress) -> list[arrivals.Arrival | Skipped]:
+    return list(arrivals.arrivals(request, lambda _what, done, total: progress(done, total)))

@@ -1,0 +1,36 @@
+"""The exercise that a page is about, read afresh for each request: the files are the truth."""
+
+from markupsafe import Markup
+
+from bareme.app.context import home, render
+from bareme.app.workshop import stamp_of
+from bareme.course.loading import load, read_exercises
+from bareme.model.exercise import Exercise
+from bareme.support.errors import UserError
+
+
+class Opened:
+    """If an edit made by hand keeps it from being `loaded`, `problem` says why."""
+
+    def __init__(self, id: str) -> None:
+        self.id, self.course = id, home().course_to_edit()
+        (self.files,) = read_exercises(self.course, [id])
+        self.loaded: Exercise | None = None
+        self.problem = ""
+        try:
+            self.loaded = load(self.files, self.course)
+        except UserError as error:
+            self.problem = str(error)
+        self.stamp = stamp_of(self.loaded) if self.loaded else ""
+        self.settings = home().workshop.settings(self.stamp)
+
+    @property
+    def exercise(self) -> Exercise:
+        if self.loaded is None:
+            raise UserError(self.problem)
+        return self.loaded
+
+    def render(self, template: str, **values: object) -> Markup:
+        using = home().assignments_using(self.id)
+        behind = [each for each in using if self.id in each.changed_exercises()]
+        return render(template, opened=self, behind=behind, **values)

@@ -1,0 +1,43 @@
+"""How strong each exercise's checks are. That is long to find, so the app keeps the last result."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from bareme.batch.task import harness_digest
+from bareme.model.exercise import Exercise
+from bareme.support import atomic
+from bareme.verify.appraisal import Appraisal
+
+
+class Rating(msgspec.Struct):
+    """There is no `appraisal` of an exercise that has a flaw."""
+
+    points: float | None
+    appraisal: Appraisal | None
+
+
+class Ratings:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def of(self, exercise: Exercise) -> Rating | None:
+        with suppress(OSError, msgspec.DecodeError):
+            content = (self._folder / exercise.id).read_bytes()
+            key, rating = msgspec.msgpack.decode(content, type=tuple[str, Rating])
+            return rating if key == _key(exercise) else None
+        return None
+
+    def is_lacking(self, exercise: Exercise) -> bool:
+        """A flaw may be gone with no change to the exercise, once a library is installed."""
+        rating = self.of(exercise)
+        return not (rating and rating.appraisal)
+
+    def keep(self, exercise: Exercise, rating: Rating) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        atomic.write(self._folder / exercise.id, msgspec.msgpack.encode((_key(exercise), rating)))
+
+
+def _key(exercise: Exercise) -> str:
+    return f"{harness_digest()} {exercise.digest}"

@@ -1,0 +1,108 @@
+"""One exercise: as a student sees it, trying an answer, handing it out, and its versions."""
+
+import io
+from typing import Any
+
+from flask import Blueprint, Response, abort, request, send_file, url_for
+from werkzeug.datastructures import FileStorage
+
+from bareme.app import uploads
+from bareme.app.context import dropped, home, outcome, watched_for
+from bareme.app.exercise_tasks import Tried
+from bareme.app.opened import Opened
+from bareme.app.painting import paint
+from bareme.app.workshop import Import
+from bareme.course import history
+from bareme.editing.handouts import Handout, Kind, kinds_for
+from bareme.editing.settings import as_typed
+from bareme.editing.texts import as_handed_out
+from bareme.kit.contents import statement_files, statement_names
+from bareme.model.exercise import is_text
+from bareme.outputs.html.listing import Listing
+from bareme.outputs.html.pages import Pages
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+from bareme.web import statements
+
+routes = Blueprint("exercise", __name__, url_prefix="/exercises/<id>")
+
+
+@routes.get("/student/")
+def student(id: str) -> str:
+    opened, values = Opened(id), dict[str, Any]()
+    if exercise := opened.loaded:
+        address = url_for("exercise.student", id=id).rstrip("/")
+        names, files = statement_names(exercise), statement_files(exercise)
+        values["statement"] = statements.render(names, files, address)
+        values["templates"] = list(as_handed_out(exercise))
+    return opened.render("exercise_student.html", paint=paint, **values)
+
+
+@routes.get("/student/<path:name>")
+def statement_file(id: str, name: str) -> Response:
+    content = statement_files(Opened(id).exercise).get(name) or abort(404)
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=name.split("/")[-1])
+
+
+@routes.get("/try")
+def trial(id: str) -> str:
+    opened, tried, pages = Opened(id), outcome(Tried), Pages(home().preferences.scale)
+    values = pages.shared | {"tried": tried}
+    if exercise := opened.loaded:
+        files = exercise.definition.files
+        values["names"] = [name for name in files if is_text(exercise.template.get(name, b""))]
+    if tried:
+        (report,) = tried.report.exercises
+        values["feedback"] = pages.feedback(report)
+        values["code"] = Listing(tried.report, report).work(tried.submission.work[report.id])
+    return opened.render("exercise_try.html", **values)
+
+
+@routes.post("/try")
+def try_answer(id: str) -> dict[str, str]:
+    opened = Opened(id)
+    typed = {
+        name: as_typed(request.form.get(f"text/{name}", ""))
+        for name in opened.exercise.definition.files
+    }
+    pasted = [
+        FileStorage(io.BytesIO(text.encode()), n) for n, text in typed.items() if text.strip()
+    ]
+    if not (files := dropped("answer") or pasted):
+        raise UserError(_("Paste an answer, or drop its files."))
+    upload = uploads.keep(files, home().uploads)
+    job = home().workshop.try_answer(opened.files, upload, uploads.as_source(upload))
+    return watched_for(job, "exercise.trial", id=id)
+
+
+@routes.get("/hand-out")
+def handouts(id: str) -> str:
+    opened = Opened(id)
+    kinds = kinds_for(opened.loaded) if opened.loaded else []
+    made, kind = outcome(Handout), request.args.get("kind")
+    return opened.render("exercise_hand_out.html", kinds=kinds, made=made, made_kind=kind)
+
+
+@routes.post("/hand-out/<kind>")
+def make(id: str, kind: str) -> dict[str, str]:
+    opened = Opened(id)
+    job = home().workshop.hand_out(opened.files, _kind(opened, kind))
+    return watched_for(job, "exercise.handouts", id=id, kind=kind)
+
+
+@routes.get("/hand-out/<kind>")
+def download(id: str, kind: str) -> Response:
+    made = outcome(Handout) or abort(404)
+    content = (home().workshop.handouts_of(id) / _kind(Opened(id), kind)).read_bytes()
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=made.name)
+
+
+def _kind(opened: Opened, name: str) -> Kind:
+    return name if name in kinds_for(opened.exercise) else abort(404)
+
+
+@routes.get("/versions")
+def versions(id: str) -> str:
+    opened = Opened(id)
+    earlier = history.versions(opened.course, id)
+    return opened.render("exercise_versions.html", versions=earlier, imported=outcome(Import))

@@ -1,0 +1,131 @@
+"""The list of the course's exercises: renaming, duplicating, removing and bringing back."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from flask import Blueprint, abort, request, url_for
+from msgspec.structs import replace
+
+from bareme.app.assignment import Assignment
+from bareme.app.context import home, outcome, render, watched
+from bareme.app.ratings import Rating
+from bareme.app.workshop import Import
+from bareme.course import history, saving
+from bareme.course.loading import builtin_course, exercise_ids, load, load_exercises, read_exercises
+from bareme.editing.changing import retitled
+from bareme.model.exercise import Exercise
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+
+routes = Blueprint("exercises", __name__, url_prefix="/exercises")
+
+
+class Listed(NamedTuple):
+    """With a `problem`, it does not load."""
+
+    id: str
+    assignments: list[Assignment]
+    exercise: Exercise | None = None
+    rating: Rating | None = None
+    problem: str = ""
+
+    @property
+    def points(self) -> float | None:
+        stated = [spec.points for spec in self.exercise.questions.values()] if self.exercise else []
+        if stated and None not in stated:
+            return sum(filter(None, stated))
+        return self.rating.points if self.rating else None
+
+
+@routes.get("/")
+def page() -> str:
+    course, builtin = home().course_to_edit(), builtin_course()
+    listed = [_listed(id) for id in exercise_ids(course)]
+    absent = sorted({*exercise_ids(builtin)} - {*exercise_ids(course)}) if builtin else []
+    return render(
+        "exercises.html",
+        course=course,
+        listed=listed,
+        needs_rating=bool(_to_rate(listed)),
+        removed=saving.removed_ids(course),
+        ready_made=load_exercises(builtin, absent) if builtin and absent else [],
+        imported=outcome(Import),
+        unfolded=request.args.get("unfolded"),
+    )
+
+
+def _listed(id: str) -> Listed:
+    assignments = home().assignments_using(id)
+    try:
+        (exercise,) = load_exercises(home().course_to_edit(), [id])
+    except UserError as error:
+        return Listed(id, assignments, problem=str(error))
+    return Listed(id, assignments, exercise, home().workshop.ratings.of(exercise))
+
+
+def _to_rate(listed: list[Listed]) -> list[str]:
+    ratings = home().workshop.ratings
+    return [each.id for each in listed if each.exercise and ratings.is_lacking(each.exercise)]
+
+
+@routes.post("/")
+def rate() -> dict[str, str]:
+    course = home().course_to_edit()
+    ids = _to_rate([_listed(id) for id in exercise_ids(course)])
+    exercises = [files for files in read_exercises(course) if files.id in ids]
+    return watched(home().workshop.rate(exercises), url_for("exercises.page"))
+
+
+@routes.post("/<id>/name")
+def rename(id: str) -> dict[str, str]:
+    course, new_id = home().course_to_edit(), request.form.get("id", id).strip()
+    (files,) = read_exercises(course, [id])
+    title = retitled(files, request.form["title"])
+    if new_id != id:
+        if home().assignments_using(id):
+            raise UserError(_("An assignment uses this exercise, so it keeps its short name."))
+        saving.rename(course, id, new_id)
+    saving.save(course, replace(files, id=new_id), replace(title, id=new_id), "changed")
+    return {"then": url_for("exercises.page")}
+
+
+@routes.post("/<id>/copy")
+def duplicate(id: str) -> dict[str, str]:
+    course = home().course_to_edit()
+    (files,) = read_exercises(course, [id])
+    new_id = saving.free_id(course, id)
+    with suppress(UserError):  # one that does not load is copied as it is
+        files = retitled(files, _("{title} (copy)").format(title=load(files).title))
+    saving.put(course, new_id, history.tree_of(course, id) | saving.as_tree(files), "imported")
+    return {"then": url_for("questions.page", id=new_id)}
+
+
+@routes.post("/<id>/ready-made")
+def take_ready_made(id: str) -> dict[str, str]:
+    course = home().course_to_edit()
+    (files,) = read_exercises(builtin_course() or abort(404), [id])
+    new_id = saving.free_id(course, id) if saving.is_taken(course, id) else id
+    saving.put(course, new_id, saving.as_tree(files), "imported")
+    return {"then": url_for("questions.page", id=new_id)}
+
+
+@routes.post("/<id>/remove")
+def remove(id: str) -> dict[str, str]:
+    course = home().course_to_edit()
+    if id in exercise_ids(course):
+        saving.remove(course, id)
+    return {"then": url_for("exercises.page", unfolded="removed")}
+
+
+@routes.post("/<id>/restore")
+def restore(id: str) -> dict[str, str]:
+    """An earlier version, or else the one that was removed."""
+    course = home().course_to_edit()
+    if id not in history.ids_in_history(course):
+        abort(404)
+    if "version" in request.form:
+        saving.restore(course, id, request.form.get("version", 0, int))
+        return {"then": url_for("questions.page", id=id)}
+    if id in saving.removed_ids(course):
+        saving.restore(course, id, max((v.number for v in history.versions(course, id)), default=0))
+    return {"then": url_for("exercises.page")}

@@ -1,0 +1,98 @@
+"""An exercise's form: its questions, checks and texts."""
+
+from flask import Blueprint, request, url_for
+from flask.typing import ResponseReturnValue
+
+from bareme.app.context import home, outcome, watched, watched_for
+from bareme.app.opened import Opened
+from bareme.app.workshop import Saved
+from bareme.course import history
+from bareme.editing.changing import Changes
+from bareme.editing.settings import Fields, Settings, as_typed
+from bareme.model.definition import Decision
+from bareme.source.constructs.uses import CONSTRUCTS
+from bareme.support.errors import UserError
+from bareme.support.hints import without_hints
+from bareme.support.i18n import _
+from bareme.support.text import printable
+
+routes = Blueprint("questions", __name__, url_prefix="/exercises/<id>")
+
+_DECISIONS: dict[str, Decision] = {"fair": "fair", "not_asked": "not_asked"}
+
+
+@routes.get("/")
+def page(id: str) -> str:
+    opened, saved = Opened(id), outcome(Saved)
+    latest = (
+        [version.number for version in history.versions(opened.course, id)[:1]] if saved else []
+    )
+    return opened.render(
+        "exercise_questions.html",
+        rating=opened.loaded and home().workshop.ratings.of(opened.loaded),
+        saved=saved if saved and saved.undo in (None, *latest) else None,
+        constructs=CONSTRUCTS,
+    )
+
+
+@routes.get("/stamp")
+def stamp(id: str) -> dict[str, str]:
+    """Tells an open page that the files have changed."""
+    return {"stamp": Opened(id).stamp}
+
+
+@routes.post("/survey")
+def survey(id: str) -> dict[str, str]:
+    """The page is loaded again once the checks are known."""
+    return watched(home().workshop.survey(Opened(id).files), "")
+
+
+@routes.post("/rating")
+def rate(id: str) -> dict[str, str]:
+    return watched(home().workshop.rate([Opened(id).files]), url_for("questions.page", id=id))
+
+
+@routes.post("/")
+def save(id: str) -> ResponseReturnValue:
+    """Only what the teacher changed in the form is saved, so what they did by hand stays."""
+    opened, form = Opened(id), request.form
+    if opened.problem:
+        raise UserError(opened.problem)
+    if not (shown := home().workshop.settings(form["stamp"])):
+        raise UserError(_("This page is too old. Load it again."))
+    typed = {name: as_typed(values[-1]) for name, values in form.lists()}
+    fields = {
+        name: typed[name]
+        for name, value in shown.fields.items()
+        if name in typed and not _is_as_shown(name, typed[name], value)
+    }
+    now = Settings(opened.files, shown.survey).fields
+    if (clash := _clash(fields, shown.fields, now)) and "overwrite" not in form:
+        return {"error": clash, "conflict": True}, 409
+    calls = {id: typed.get(f"call/{id}", "") for id in shown.questions}
+    changes = Changes(
+        fields=fields,
+        calls={id: (call, f"hidden-call/{id}" in form) for id, call in calls.items() if call},
+        written={key: typed.get(f"written/{key}", "") for key in ("question", "points", "rubric")},
+        drafts=_DECISIONS.get(form.get("drafts", "")),
+        strengthen="strengthen" in form,
+    )
+    job = home().workshop.change(opened.course, opened.files, changes)
+    return watched_for(job, "questions.page", id=id, _anchor=form.get("place"))
+
+
+def _is_as_shown(name: str, typed: str, value: str) -> bool:
+    """A page spells out invisible characters, and a title's field has one line."""
+    shown = without_hints(printable(value))
+    return typed in (value, shown.replace("\n", "") if "title" in name.split("/")[:2] else shown)
+
+
+def _clash(changed: Fields, shown: Fields, now: Fields) -> str:
+    for name, value in changed.items():
+        if now.get(name) not in (shown[name], value):
+            message = _(
+                "What you changed to “{typed}” was also changed elsewhere since this page was "
+                "opened, and is now “{value}”. Save anyway, or load the page again."
+            )
+            return printable(message.format(typed=value[:60], value=now.get(name, "∅")[:60]))
+    return ""
