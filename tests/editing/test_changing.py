@@ -52,6 +52,12 @@ def test_drafts_are_decided_all_together_and_then_one_by_one(lab):
     assert lab.scores(FIRST_ITEM)["double"] == 1  # 0 and 2 are their own squares, doubled
 
 
+def test_an_edge_case_that_is_accepted_alone_is_not_worth_the_whole_question(bench):
+    bench.bring("def double(n):\n    return 2 * n\n")
+    bench.change({"check/decision/test_double_derived.py::test_empty_*": "fair"})
+    assert bench.scores("def double(n): return 2 * n or None") == {"double": 0.75}
+
+
 def test_a_question_whose_checks_are_all_dropped_is_the_teachers_to_mark(lab):
     lab.change({"check/decision/test_double_1": "not_asked"}, drafts="not_asked")
     assert lab.settings.is_marked_by_hand("double")

@@ -88,6 +88,7 @@ class _Changing:
             self._files = retitled(self._files, fields["title"])
         if changes.drafts:
             self._decide_all(changes.drafts)
+        fields = self._examples_accepted_with(fields) | fields
         for row in self._before.rows:
             self._change_check(row, _about(fields, "check", row.table))
         for path in self._before.helpers:
@@ -125,6 +126,19 @@ class _Changing:
         guesses = guesses_in(self._files.id, definition_of(self._files))
         waiting = [draft for draft, table in guesses.items() if table.decision == "waiting"]
         self._files = decided(self._files, dict.fromkeys(waiting, decision))
+
+    def _examples_accepted_with(self, fields: Fields) -> Fields:
+        """Where nothing counts yet, one edge case would otherwise be worth the whole question."""
+        accepted = {}
+        for rows in map(self._before.rows_of, self._before.questions):
+            drafts = {f"check/decision/{row.table}": row for row in rows if row.tests}
+            has_one_that_counts = any(row.decision in (None, "fair") for row in drafts.values())
+            if not has_one_that_counts and "fair" in map(fields.get, drafts):
+                waiting = (name for name, row in drafts.items() if row.decision == "waiting")
+                accepted |= {name: "fair" for name in waiting if not drafts[name].hidden}
+        if accepted.keys() - fields.keys():
+            self._remarks.append(_("The examples in the statement now count too."))
+        return accepted
 
     def _change_check(self, row: Row, own: Fields) -> None:
         if own.get("decision") == "removed":

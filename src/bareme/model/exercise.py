@@ -133,8 +133,9 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def digest(self) -> str:
-        content = msgspec.msgpack.encode(self, order="deterministic")
-        return hashlib.sha256(content).hexdigest()
+        """Stored in reports. A struct's own encoding changes once it has 16 fields, even unused."""
+        plain = msgspec.to_builtins(self, builtin_types=(bytes,), order="deterministic")
+        return hashlib.sha256(msgspec.msgpack.encode(plain)).hexdigest()
 
     @cached_property
     def reference_work(self) -> Work:

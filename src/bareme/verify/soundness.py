@@ -21,6 +21,7 @@ from bareme.model.report import Question
 from bareme.model.submission import Work
 from bareme.source.syntax import room_to_recurse
 from bareme.support import shortcuts
+from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
 from bareme.verify.failures import explain_failure
 
@@ -189,7 +190,8 @@ def _reference_flaws(prepared: PreparedExercise, questions: list[Question]) -> I
         message = _("There is no reference. Put a solution in reference/{exercise}/.")
         yield message.format(exercise=prepared.exercise.id)
         return
-    message = _("The reference fails the draft {check}, which is ignored. Run `bareme strengthen`.")
+    message = _("The reference fails the draft {check}, which is ignored. Look for more checks.")
+    message += in_terminal("bareme strengthen")
     yield from (message.format(check=c.id) for c in prepared.checks if c.draft and c.fault)
     for question in questions:
         failed = [c for c in question.checks if c.failed and c.weight]
