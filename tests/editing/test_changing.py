@@ -9,6 +9,7 @@ from editing.workbench import CORRECTION, FIRST_ITEM, cells_of, notebook
 
 from bareme.course import history, saving
 from bareme.editing.handouts import handout
+from bareme.editing.shown_examples import text_without
 from bareme.support.errors import UserError
 
 WHY = {"question": "Why start at items[0]?", "points": "1,5", "rubric": "Mentions signs"}
@@ -148,6 +149,14 @@ def test_a_notebook_is_changed_cell_by_cell(bench):
     assert "No product." in bench.text("graders", "statement.md")
 
 
+def test_the_script_that_a_notebook_wrote_is_not_its_template(bench):
+    solution = "def double(n):\n    return n + n\n"
+    cells = f"%%writefile lab.py\n{solution}", "from lab import *\nassert double(2) == 4"
+    folder = bench.dropped({"lab.ipynb": notebook(*cells), "lab.py": solution})
+    bench.outcomes(folder / "lab.ipynb")[0].put_in(bench.course)
+    assert (list(bench.files.template), bench.scores(solution)) == (["lab.ipynb"], {"double": 1})
+
+
 def test_an_exercise_that_names_no_question_and_has_two_languages(bench):
     toml = 'title = { en = "Twice", fr = "Double" }\nfiles = ["lab.py"]\n'
     toml += '[checks.test_a]\nweight = 2\n[checks."test_*"]\nhidden = true\nhint = "All"\n'
@@ -163,3 +172,19 @@ def test_an_exercise_that_names_no_question_and_has_two_languages(bench):
         *("on", "All"),
     ]
     assert bench.scores("def f(n): return n * n") == {"lab": 2.25}  # still out of 3
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("```pycon\n>>> f( 1 )\n2\n```\n\nEnd\n", "End\n"),
+        ('def f(n):\n    """Doc\n    >>> f(1)\n    2"""\n', 'def f(n):\n    """Doc\n    """\n'),
+        ("assert f(1) == 2, 'no'\nassert f(11) == 3", "assert f(11) == 3"),
+        ("def test():\n    assert f(1) == 2\nx = 1\n", "def test():\n    pass\nx = 1\n"),
+        ("assert 2 == f(1)\nassert 2 == g(1)\n", "assert 2 == g(1)\n"),
+        ("assert f(\n    1) == [\n  2]\nEnd", "End"),
+        ("Then f(1) is used.\n", "Then f(1) is used.\n"),
+    ],
+)
+def test_an_example_is_taken_out_of_a_text(text, left):
+    assert text_without({("f(1)",)}, text) == left

@@ -5,7 +5,6 @@ from courses import write
 from editing.workbench import CORRECTION, FIRST_ITEM
 
 from bareme.course import history
-from bareme.editing.in_step import _without
 from bareme.editing.merging import merged_tables, merged_text
 
 NEW_EXAMPLE = CORRECTION.replace("    >>> max", "    >>> maximum([0, 3])\n    3\n    >>> max", 1)
@@ -117,17 +116,3 @@ def test_tables_are_merged():
     theirs = {"a": 1, "b": 3, "c": 3, "list": ["p", "q", "new"]}
     merged = {"a": 2, "b": 3, "c": 2, "list": ["p", "mine", "new"], "own": {}}
     assert merged_tables(base, ours, theirs) == merged
-
-
-@pytest.mark.parametrize(
-    ("text", "left"),
-    [
-        ("```pycon\n>>> f( 1 )\n2\n```\n\nEnd\n", "End\n"),
-        ('def f(n):\n    """Doc\n    >>> f(1)\n    2"""\n', 'def f(n):\n    """Doc\n    """\n'),
-        ("assert f(1) == 2, 'no'\nassert f(11) == 3", "assert f(11) == 3"),
-        ("def test():\n    assert f(1) == 2\nx = 1\n", "def test():\n    pass\nx = 1\n"),
-        ("Then f(1) is used.\n", "Then f(1) is used.\n"),
-    ],
-)
-def test_an_example_is_taken_out_of_a_text(text, left):
-    assert _without({("f(1)",)}, text) == left

@@ -46,6 +46,7 @@ def check(question, typed):
         ("print(root(\u00a04))", "assert root(4) == about(2.0)"),
         ("assert root(4) == 2", "assert root(4) == about(2.0)"),
         ("assert root(math.pi) > 1", "import math\nassert (root(math.pi) > 1) == True"),
+        ("2 == root(4)", "assert root(4) == about(2.0)"),
         ("root(-1)", "with raises(ValueError):\n    root(-1)"),
         ("order([2, 1])", "argument_1 = [2, 1]\norder(argument_1)\nassert argument_1 == [1, 2]"),
         ("t = [1, 2]; order(t)", "t = [1, 2]\norder(t)\nassert t == [1, 2]"),

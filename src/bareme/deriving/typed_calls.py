@@ -69,7 +69,8 @@ def _read(typed: str) -> tuple[list[ast.stmt], ast.expr, ast.expr | None]:
             return set_up, call, None
         case ast.Expr(call) | ast.Assert(call):
             if isinstance(call, ast.Compare) and list(map(type, call.ops)) == [ast.Eq]:
-                return set_up, call.left, call.comparators[0]
+                first, second = call.left, call.comparators[0]
+                return (set_up, first, second) if global_names(first) else (set_up, second, first)
             return set_up, call, ast.Constant(True) if isinstance(last, ast.Assert) else None
     raise UserError(_("its last line must be a call, such as `f([3, 1])`."))
 

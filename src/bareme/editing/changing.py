@@ -15,6 +15,7 @@ from bareme.deriving.strengthening import strengthened
 from bareme.editing import in_step, roles, texts, typed_checks, written
 from bareme.editing.rules import constructs_in
 from bareme.editing.settings import Fields, Row, Settings
+from bareme.editing.shown_examples import without_examples
 from bareme.importers.statements import with_examples
 from bareme.model.definition import CheckSpec, Decision, Definition, QuestionSpec
 from bareme.model.drafts import guesses_in
@@ -253,7 +254,7 @@ class _Changing:
         were_public = {test.id for test in self._before.survey.tests if not test.hidden}
         hidden = (test.code for test in survey.tests if test.hidden and test.id in were_public)
         public = (test.code for test in survey.tests if not test.hidden)
-        files = in_step.without_examples(self._files, hidden, public)
+        files = without_examples(self._files, hidden, public)
         if files != self._files:
             self._remarks.append(_("What you hid is no longer in the statement or the template."))
         self._files = files

@@ -13,6 +13,7 @@ from bareme.deriving.additions import Progress
 from bareme.deriving.strengthening import strengthened
 from bareme.editing import in_step, roles, typed_checks
 from bareme.editing.merging import merged_tables, merged_text
+from bareme.editing.shown_examples import example_in, without_examples
 from bareme.importers.origin import brief
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise, Files, is_text
@@ -205,9 +206,7 @@ class _Update:
                 self._warn_of_new_drafts(id)
         as_imported = {test.id for test in survey.tests if self._new.settings_of(test.id).hidden}
         hidden = (t.code for t in survey.tests if t.hidden and t.id not in as_imported)
-        files = in_step.without_examples(
-            files, hidden, (t.code for t in survey.tests if not t.hidden)
-        )
+        files = without_examples(files, hidden, (t.code for t in survey.tests if not t.hidden))
         self.warnings += survey_of(load(files)).flaws
         return files
 
@@ -227,7 +226,7 @@ def _calls_by_test(files: ExerciseFiles) -> dict[str, tuple[str, ...]]:
     own = (n for n in files.grader if n.endswith(".py") and not (is_derived(n) or is_typed(n)))
     trees = (parse_or_empty(decode(files.grader[name])[0]) for name in own)
     return {
-        node.name: in_step.calls_in("\n".join(map(ast.unparse, node.body)))
+        node.name: example_in("\n".join(map(ast.unparse, node.body)))
         for tree in trees
         for node in tree.body
         if isinstance(node, Function) and node.name.startswith("test")

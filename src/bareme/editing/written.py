@@ -42,7 +42,7 @@ def with_written(files: ExerciseFiles, question: str, points: float, rubric: str
         # In a notebook, a second heading with the same label would be read as the answer.
         title = _("Written question {label}: {question}").format(label=label, question=question)
         where = _("Write your answer in `{file}`.")
-        if not file.endswith(".ipynb"):
+        if any(name.endswith(".py") for name in definition.files):
             where += " " + _("A comment that starts with `# Question {label}` will do too.")
         return f"{statement.rstrip()}\n\n## {title}\n\n{where.format(file=file, label=label)}\n"
 

@@ -17,6 +17,7 @@ from bareme.importers.sketch import Rewritten, Sketch, id_from
 from bareme.importers.starter import Starter
 from bareme.importers.trials import with_trials
 from bareme.model.definition import Definition
+from bareme.model.paths import script_name
 from bareme.source.examples.doctests import Doctests, docstrings, preamble
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import script_of
@@ -81,7 +82,9 @@ def _template_cells(correction: "_Correction", cells: list[Cell]) -> Iterator[Ce
 def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
     """Students get the data and the modules that the code uses, and the statement its pictures."""
     support = neighbours.needed_by_code(code, source)
-    support = {name: file for name, file in support.items() if name not in sketch.template}
+    # A notebook may have written its own solution to a script of the same name.
+    own = {*sketch.template, *map(script_name, sketch.definition.files)}
+    support = {name: file for name, file in support.items() if name not in own}
     pictures = neighbours.linked_from_prose(prose, source)
     sketch.template |= {name: file.read_bytes() for name, file in support.items()}
     sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
