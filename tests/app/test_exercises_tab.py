@@ -4,7 +4,7 @@ import io
 import re
 
 import pytest
-from app.school import RIGHT, SQUARE, text_of, work
+from app.school import RIGHT, SQUARE, exercise, text_of, work
 from courses import write
 
 from bareme.course.history import tree_of
@@ -109,6 +109,12 @@ def test_an_answer_is_tried_pasted_or_dropped_and_nothing_is_kept(school):
     dropped = (io.BytesIO(RIGHT.encode("utf-16")), "my work.py")
     assert "Sums 4 / 8" in text_of(school.send("/exercises/sums/try", answer=dropped))
     assert list(school.site.home.uploads.iterdir()) == []
+
+
+def test_the_three_folders_of_a_shared_zip_are_one_exercise(school):
+    files = [(io.BytesIO(text.encode()), name) for name, text in exercise("gift").items()]
+    assert "gift is now the exercise gift" in school.send("/import", correction=files)
+    assert exercise_ids(school.folder) == ["gift", "sums"]
 
 
 def test_a_new_version_waits_for_the_teachers_choice(school):

@@ -7,7 +7,9 @@ import pytest
 from courses import write
 from editing.workbench import CORRECTION, FIRST_ITEM, cells_of, notebook
 
+from bareme.app.workshop import Workshop
 from bareme.course import history, saving
+from bareme.editing.changing import Changes
 from bareme.editing.handouts import handout
 from bareme.editing.shown_examples import text_without
 from bareme.support.errors import UserError
@@ -115,6 +117,13 @@ def test_a_change_that_would_not_hold_is_refused_whole(lab, fields, cause):
     with pytest.raises(UserError, match=cause):
         lab.change({"question/points/maximum": "5"} | fields)
     assert history.tree_of(lab.course, "lab") == before
+
+
+def test_a_change_that_is_stopped_saves_nothing(lab):
+    before = lab.files
+    job = Workshop(lab.folder).change(lab.course, before, Changes({"title": "Other"}))
+    job.stop()
+    assert (job.error, lab.files) == ("Stopped before the end.", before)
 
 
 def test_a_written_question_is_answered_in_a_page_a_comment_or_the_notebook(lab):

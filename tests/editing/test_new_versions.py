@@ -5,7 +5,7 @@ from courses import write
 from editing.workbench import CORRECTION, FIRST_ITEM
 
 from bareme.course import history
-from bareme.editing.merging import merged_tables, merged_text
+from bareme.editing.updating.merging import merged_tables, merged_text
 
 NEW_EXAMPLE = CORRECTION.replace("    >>> max", "    >>> maximum([0, 3])\n    3\n    >>> max", 1)
 
@@ -18,7 +18,7 @@ def test_the_same_correction_changes_nothing_after_any_edit(lab):
     }
     lab.change(fields, drafts="fair", written={"question": "Why?", "points": "", "rubric": ""})
     arrival = lab.bring(CORRECTION)
-    assert (list(arrival.summary()), arrival.imported.warnings) == (["Nothing has changed."], [])
+    assert (list(arrival.summary()), arrival.warnings) == (["Nothing has changed."], [])
 
 
 def test_settings_decisions_and_typed_calls_follow_a_new_version_of_another_name(lab):
@@ -30,7 +30,7 @@ def test_settings_decisions_and_typed_calls_follow_a_new_version_of_another_name
     arrival = lab.bring(new, "lab (final).py", into="lab")
     assert list(arrival.summary()) == ["New questions: half."]
     assert "-    return 2 * n\n+    return 3 * n" in arrival.diffs()["reference/lab/lab.py"]
-    assert arrival.imported.warnings == ["`double(10)` now expects what the new correction gives."]
+    assert arrival.warnings == ["`double(10)` now expects what the new correction gives."]
     assert lab.scores(new) == {"maximum": 5, "double": 1, "half": 1}
     assert lab.scores(CORRECTION)["double"] < 0.2  # its derived checks still count
     hidden = {row.code: row.hidden for row in lab.settings.rows}
@@ -54,6 +54,15 @@ def test_a_function_that_goes_takes_its_checks_and_one_with_other_arguments_asks
     assert lab.scores("def double(n, m): return 5") == {"double": None}
 
 
+def test_a_question_that_the_teacher_set_is_not_taken_for_a_helper_later(bench):
+    first = "def half(n):\n    return n // 2\ndef quarter(n):\n    return half(half(n))\n"
+    bench.bring(first)
+    bench.change({"question/points/half": "3"}, drafts="fair")
+    bench.bring(first + "assert quarter(8) == 2\n")
+    assert bench.scores(first) == {"half": 3, "quarter": 1}
+    assert bench.scores(first.replace("n // 2", "None")) == {"half": 0, "quarter": 1}
+
+
 def test_derived_checks_that_the_teacher_edited_stay_while_the_reference_passes_them(lab):
     own = "from lab import double\ndef test_usual_1(): assert double(50) == 100\n"
     own += "def test_empty_1(): assert double(0) == 0\n"
@@ -62,7 +71,7 @@ def test_derived_checks_that_the_teacher_edited_stay_while_the_reference_passes_
     lab.bring(NEW_EXAMPLE)
     assert lab.text("graders", "test_double_derived.py") == own
     arrival = lab.bring(NEW_EXAMPLE.replace("2 * n", "n + 2"))
-    assert "drafts again" in arrival.imported.warnings[0]
+    assert "drafts again" in arrival.warnings[0]
     assert lab.scores(FIRST_ITEM)["double"] is None
 
 

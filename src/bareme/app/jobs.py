@@ -69,6 +69,9 @@ class Job:
             self._conclude(self)
         except (UserError, OSError) as trouble:
             self.error = self.error or str(trouble)
+        except Exception as trouble:
+            traceback.print_exc()
+            self.error = unexpected(trouble)
         finally:
             self.running = False
 

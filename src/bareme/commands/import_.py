@@ -30,7 +30,7 @@ def run(
                 outcome.put_in(course)
                 _describe(outcome)
                 made.append(outcome.files.id)
-                needs_attention |= bool(outcome.imported.warnings)
+                needs_attention |= bool(outcome.warnings)
             else:
                 _explain(outcome)
                 needs_attention |= not outcome.is_harmless
@@ -67,7 +67,7 @@ def _describe(arrival: Arrival) -> None:
             _say(textwrap.indent(diff, "    "))
     for guess in exercise.guesses:
         _say("  " + _("Guess: {text}").format(text=guess))
-    for warning in exercise.warnings:
+    for warning in arrival.warnings:
         _say("  " + _("Warning: {text}").format(text=warning), fg="yellow")
 
 

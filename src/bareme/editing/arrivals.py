@@ -1,7 +1,7 @@
 """Imported exercises on their way into a course: what each would change, and putting it there."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from bareme.batch.worker import WorkerDied
 from bareme.course import saving
 from bareme.course.loading import ExerciseFiles, exercise_ids, load, read_exercises
 from bareme.deriving.additions import Progress
-from bareme.editing.updating import updated
+from bareme.editing.updating.update import updated
+from bareme.editing.updating.versions import Versions
 from bareme.importers.importing import Imported, Request, Skipped, import_sources
 from bareme.importers.origin import origin_of
 from bareme.model.display import show_number
@@ -30,6 +31,11 @@ class Arrival:
     imported: Imported
     files: ExerciseFiles
     before: ExerciseFiles | None = None
+    about_the_update: Sequence[str] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.imported.warnings, *self.about_the_update]
 
     def put_in(self, course: Path) -> None:
         (course / "submissions").mkdir(parents=True, exist_ok=True)
@@ -76,12 +82,12 @@ def arrivals(request: Request, progress: Progress) -> Iterator[Arrival | Skipped
 def _update(new: Imported, course: Path, progress: Progress) -> Arrival | Skipped:
     (ours,), origin = read_exercises(course, [new.id]), origin_of(course, new.id)
     try:
-        files, warnings = updated(origin.files if origin else None, ours, new.files, progress)
+        versions = Versions(origin.files if origin else None, ours, new.files)
+        files = updated(versions, progress)
     except (UserError, WorkerDied) as error:
         message = _("it cannot update {id}, which you may remove first. {cause}")
         return Skipped(new.source, message.format(id=new.id, cause=error))
-    new.warnings += warnings
-    return Arrival(new, files, ours)
+    return Arrival(new, files, ours, versions.warnings)
 
 
 def _changes_in_questions(old: Exercise, new: Exercise) -> Iterator[str]:

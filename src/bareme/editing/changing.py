@@ -130,7 +130,7 @@ class _Changing:
 
     def _examples_accepted_with(self, fields: Fields) -> Fields:
         """Where nothing counts yet, one edge case would otherwise be worth the whole question."""
-        accepted = {}
+        accepted: Fields = {}
         for rows in map(self._before.rows_of, self._before.questions):
             drafts = {f"check/decision/{row.table}": row for row in rows if row.tests}
             has_one_that_counts = any(row.decision in (None, "fair") for row in drafts.values())

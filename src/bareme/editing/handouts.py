@@ -55,7 +55,9 @@ def handout(files: ExerciseFiles, kind: Kind) -> Handout:
             return Handout(f"{id}-kit.zip", zipped(under(f"{id}-kit", kit)))
         case "site":
             site = Site([exercise], (), Downloads(None, lambda _names: None))
-            return Handout(f"{id}-site.zip", zipped(site.files), tuple(site.warnings))
+            return Handout(
+                f"{id}-site.zip", zipped(with_manifest(site.files)), tuple(site.warnings)
+            )
         case "share":
             return Handout(f"{id}-" + _("for-teachers") + ".zip", shared_zip([files]))
 

@@ -72,8 +72,10 @@ def with_question_for(files: ExerciseFiles, path: str) -> tuple[ExerciseFiles, s
     while id.lower() in map(str.lower, definition.questions):
         id += "_"
     questions = list(definition.questions.items())
-    users = [n for n, (_id, spec) in enumerate(questions) if path in _used(exercise, spec.defines)]
-    rank, used = min(users, default=len(questions)), set(_used(exercise, [path]))
+    users = [
+        n for n, (_id, spec) in enumerate(questions) if path in used_by(exercise, spec.defines)
+    ]
+    rank, used = min(users, default=len(questions)), set(used_by(exercise, [path]))
     earlier = [other for other, spec in questions[:rank] if used.intersection(spec.defines)]
     for user in users:
         questions[user][1].builds_on.append(id)
@@ -83,7 +85,8 @@ def with_question_for(files: ExerciseFiles, path: str) -> tuple[ExerciseFiles, s
     return with_definition(files, definition), id
 
 
-def _used(exercise: Exercise, paths: list[str]) -> Iterator[str]:
+def used_by(exercise: Exercise, paths: list[str]) -> Iterator[str]:
+    """The reference's definitions that these need, as `module.name`."""
     for file, name in map(exercise.split_defined, paths):
         tree = _reference(exercise, file)[1]
         starts = filter(None, [definition_in(tree, name)])

@@ -41,7 +41,7 @@ class Row:
 
     @property
     def is_typed(self) -> bool:
-        return is_typed(self.table.partition("::")[0]) and len(self.tests) == 1
+        return len(self.tests) == 1 and is_typed(self.tests[0].file)
 
     @property
     def code(self) -> str:
@@ -115,6 +115,12 @@ class Settings:
         has_code = any(name.endswith(".py") for name in self.exercise.files_of(spec))
         is_a_task = spec.rubric and not (spec.defines or self.rows_of(question))
         return has_code and not (spec.answer or spec.proposed_tests or spec.provided or is_a_task)
+
+    def sample_call(self, question: str) -> str:
+        """`Stack(…).pop(…)` for `Stack.pop`."""
+        paths = self.questions[question].defines
+        names = self.exercise.split_defined(paths[0])[1].split(".") if paths else ["f"]
+        return ".".join(f"{name}(…)" for name in names if not name.endswith("__"))
 
     @cached_property
     def fields(self) -> Fields:

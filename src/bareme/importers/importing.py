@@ -151,6 +151,8 @@ class _Importer:
         if opened != path:
             paths = [source.path for source in sources] + [each.path for each in exercises]
             self._names |= {each: path / each.relative_to(opened) for each in paths}
+        if len(exercises) == 1 and path.is_file():
+            self._names[exercises[0].path] = path
 
     def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
         """Each outcome comes after the place that its source was really read from."""

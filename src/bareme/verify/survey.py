@@ -27,6 +27,10 @@ class Test(Struct):
     is_ignored: bool
     is_failed: bool
 
+    @property
+    def file(self) -> str:
+        return self.id.partition("::")[0]
+
 
 class Survey(Struct):
     """`worths` are the points of each question. In the `head_starts`, the template earns some."""

@@ -7,6 +7,7 @@ from flask import Blueprint, abort, request, url_for
 from bareme.app import uploads
 from bareme.app.context import dropped, home, outcome, watched_for
 from bareme.app.workshop import Import
+from bareme.course.loading import is_course
 from bareme.importers.importing import Request
 from bareme.support.i18n import _
 
@@ -22,16 +23,18 @@ def start() -> dict[str, str]:
         others = uploads.keep(dropped("starter"), home().uploads)
     starters = list(others.iterdir())
     paths = [uploads.safe_path(file.filename or "") for file in (*corrections, *data)]
+    sources = sorted({upload / path.parts[0] for path in paths[: len(corrections)]})
+    scratch = uploads.keep([], home().uploads)
     asked = Request(
-        paths=sorted({upload / path.parts[0] for path in paths[: len(corrections)]}),
+        paths=[upload] if is_course(upload) else sources,
         course=home().course_to_edit(),
         if_taken="update",
         starter=others if starters[1:] else next(iter(starters), None),
         data={path.as_posix(): upload / path for path in paths[len(corrections) :]},
         into=request.form.get("into", ""),
-        scratch=uploads.keep([], home().uploads),
+        scratch=scratch,
     )
-    job = home().workshop.import_exercises(asked, [upload, others, *filter(None, [asked.scratch])])
+    job = home().workshop.import_exercises(asked, [upload, others, scratch])
     route, values = _page()
     return watched_for(job, route, **values)
 

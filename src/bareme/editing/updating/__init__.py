@@ -1,0 +1,1 @@
+"""A new version of an imported exercise, with what the teacher has set and decided since."""
