@@ -1,7 +1,7 @@
 """Importing a new version of a correction keeps what the teacher has set and decided."""
 
 import pytest
-from courses import write
+from courses import bareme, write
 from editing.workbench import CORRECTION, FIRST_ITEM
 
 from bareme.course import history
@@ -92,6 +92,15 @@ def test_the_starter_and_the_data_need_not_be_given_again(bench):
     bench.bring(correction.replace(".read()", ".read().strip()"))
     assert bench.files.template == {"data.txt": b"abc", "lab.py": starter.encode()}
     assert bench.scores(correction) == {"total": 1}
+
+
+@pytest.mark.slow
+def test_the_command_updates_and_says_what_changed(lab):
+    lab.change({"question/points/maximum": "5"})
+    new = lab.dropped({"lab.py": CORRECTION.replace("2 * n", "n + n")}) / "lab.py"
+    done = bareme("import", new, "--update", cwd=lab.course)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(text in done.stdout for text in ("maximum (5)", "+    return n + n"))
 
 
 def test_replacing_forgets_the_settings_and_keeps_them_in_the_history(lab):

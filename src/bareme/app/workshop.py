@@ -96,19 +96,15 @@ class Workshop:
                 undo = history.versions(course, files.id)[0].number if is_new else None
                 job.result = Saved(changed.remarks, undo)
 
-        self.stop_rating()
         return Job(partial(tasks.change, files, changes), conclude)
 
     def rate(self, exercises: list[ExerciseFiles]) -> Job:
         """One such job at a time, since it takes every core."""
         if not (self._rating and self._rating[0] == exercises and self._rating[1].running):
-            self.stop_rating()
+            if self._rating:
+                self._rating[1].stop()
             self._rating = exercises, Job(partial(tasks.rate, exercises, self.ratings))
         return self._rating[1]
-
-    def stop_rating(self) -> None:
-        if self._rating:
-            self._rating[1].stop()
 
     def try_answer(self, files: ExerciseFiles, upload: Path, answer: Path) -> Job:
         def conclude(job: Job) -> None:
@@ -139,5 +135,4 @@ class Workshop:
                 if arrival.before in (None, arrival.files):
                     done.settle(rank, "update")
 
-        self.stop_rating()
         return Job(partial(tasks.import_exercises, request), conclude)
