@@ -53,6 +53,7 @@ def test_a_teacher_needs_no_terminal_and_no_file(browser, tmp_path, language, ha
         page.wait_for_selector("#grid")
         assert page.locator("#grid .total").all_inner_texts() == ["20", "10", "0"]
 
+        page.click("#brand")  # on a phone, an assignment's tabs leave no room for the others
         page.click("#to-exercises")
         page.click("[data-exercise=tp1] b")
         page.fill("[name=title]", "Parity")

@@ -61,7 +61,7 @@ def test_a_changed_file_is_refused_and_not_cached(cdn, tmp_path):
 
 
 def test_a_failed_download_says_what_to_do(cdn):
-    with pytest.raises(UserError, match=r"(?s)give --pyodide a copy.*404"):
+    with pytest.raises(UserError, match=r"(?s)copy the folder.*--pyodide DIR.*404"):
         fetch()
 
 
