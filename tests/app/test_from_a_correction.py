@@ -12,6 +12,13 @@ def double(n):
 def is_even(n):
     return n % 2 == 0
 """
+# Each page would try small mistakes in the background, for half of the test's time. Once is enough.
+WITHOUT_RATING = """
+const submit = HTMLFormElement.prototype.requestSubmit;
+HTMLFormElement.prototype.requestSubmit = function () {
+  if (![".strength", ".facts"].includes(this.dataset.into)) submit.call(this);
+};
+"""
 
 
 def as_upload(name, content):
@@ -24,6 +31,7 @@ def as_upload(name, content):
 )
 def test_a_teacher_needs_no_terminal_and_no_file(browser, tmp_path, language, hand_out, refusal):
     with browser.new_context() as context, running(tmp_path, "--lang", language) as address:
+        context.add_init_script(WITHOUT_RATING)
         tab = Tab(context, address)
         page = tab.page
         if language == "fr":
@@ -36,6 +44,9 @@ def test_a_teacher_needs_no_terminal_and_no_file(browser, tmp_path, language, ha
         page.click("[name=drafts][value=fair]")
         page.get_by_text("assert is_even(1000) == True").wait_for()
         assert fits_the_screen(page)
+        if language == "en":
+            page.dispatch_event("#rating form", "submit")
+            page.locator("#strength-1").get_by_text("The checks catch").wait_for()
 
         page.get_by_role("link", name=hand_out).click()
         with page.expect_download() as download:
