@@ -20,8 +20,11 @@ def bench(executor, tmp_path):
 
 @pytest.fixture(scope="module")
 def imported(executor, tmp_path_factory):
-    first = Workbench(tmp_path_factory.mktemp("imported"), executor)
-    first.bring(CORRECTION)
+    """Once for all the modules."""
+    first = Workbench(tmp_path_factory.getbasetemp() / "imported-lab", executor)
+    if not first.course.exists():
+        first.folder.mkdir(exist_ok=True)
+        first.bring(CORRECTION)
     return first.course
 
 

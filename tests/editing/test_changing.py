@@ -14,6 +14,7 @@ from bareme.editing.handouts import handout
 from bareme.editing.shown_examples import text_without
 from bareme.support.errors import UserError
 
+pytestmark = pytest.mark.xdist_group("editing")
 WHY = {"question": "Why start at items[0]?", "points": "1,5", "rubric": "Mentions signs"}
 
 

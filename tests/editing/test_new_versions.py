@@ -7,6 +7,7 @@ from editing.workbench import CORRECTION, FIRST_ITEM
 from bareme.course import history
 from bareme.editing.updating.merging import merged_tables, merged_text
 
+pytestmark = pytest.mark.xdist_group("editing")
 NEW_EXAMPLE = CORRECTION.replace("    >>> max", "    >>> maximum([0, 3])\n    3\n    >>> max", 1)
 
 

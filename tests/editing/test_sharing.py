@@ -8,6 +8,8 @@ from editing.workbench import CORRECTION, Workbench
 
 from bareme.editing.handouts import handout
 
+pytestmark = pytest.mark.xdist_group("editing")
+
 
 def test_a_colleague_gets_the_whole_exercise_and_nothing_else(lab, executor, tmp_path):
     lab.change({"question/points/maximum": "5"}, drafts="fair")

@@ -10,6 +10,7 @@ from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError
 
+pytestmark = pytest.mark.xdist_group("editing")
 REFERENCE = """
 import math
 import random

@@ -62,6 +62,15 @@ def silent(*_progress):
     pass
 
 
+_surveys = {}
+
+
+def surveyed(exercise):
+    if exercise.digest not in _surveys:
+        _surveys[exercise.digest] = survey_of(exercise)
+    return _surveys[exercise.digest]
+
+
 class Workbench:
     def __init__(self, folder, executor, id="lab"):
         self.folder, self.course, self.id = folder, folder / "course", id
@@ -77,7 +86,7 @@ class Workbench:
 
     @property
     def settings(self):
-        return Settings(self.files, survey_of(self.exercise))
+        return Settings(self.files, surveyed(self.exercise))
 
     def text(self, top, name):
         return (self.course / top / self.id / name).read_text(encoding="utf-8")
@@ -97,7 +106,8 @@ class Workbench:
 
     def change(self, fields=None, **more):
         before = self.files
-        done = changed(before, Changes(fields or {}, **more), silent)
+        done = changed(before, surveyed(self.exercise), Changes(fields or {}, **more), silent)
+        _surveys[load(done.files).digest] = done.survey
         saving.save(self.course, before, done.files, "changed")
         return done.remarks
 

@@ -30,8 +30,10 @@ def survey(files: ExerciseFiles, _progress: Progress) -> Survey:
     return survey_of(load(files))
 
 
-def change(files: ExerciseFiles, changes: changing.Changes, progress: Progress) -> changing.Changed:
-    return changing.changed(files, changes, lambda _what, done, total: progress(done, total))
+def change(
+    files: ExerciseFiles, survey: Survey | None, changes: changing.Changes, progress: Progress
+) -> changing.Changed:
+    return changing.changed(files, survey, changes, lambda _what, *count: progress(*count))
 
 
 def rate(exercises: Sequence[ExerciseFiles], ratings: Ratings, progress: Progress) -> None:

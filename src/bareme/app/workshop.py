@@ -13,7 +13,7 @@ from bareme.app.keys import key_of
 from bareme.app.ratings import Ratings
 from bareme.app.uploads import without_folder
 from bareme.course import history, saving
-from bareme.course.loading import ExerciseFiles
+from bareme.course.loading import ExerciseFiles, load
 from bareme.editing.arrivals import Arrival
 from bareme.editing.changing import Changed, Changes
 from bareme.editing.handouts import Kind
@@ -96,7 +96,8 @@ class Workshop:
                 undo = history.versions(course, files.id)[0].number if is_new else None
                 job.result = Saved(changed.remarks, undo)
 
-        return Job(partial(tasks.change, files, changes), conclude)
+        known = self.settings(stamp_of(load(files)))
+        return Job(partial(tasks.change, files, known.survey if known else None, changes), conclude)
 
     def rate(self, exercises: list[ExerciseFiles]) -> Job:
         """One such job at a time, since it takes every core."""

@@ -48,9 +48,13 @@ class Changed:
     remarks: list[str]
 
 
-def changed(files: ExerciseFiles, changes: Changes, progress: Progress) -> Changed:
-    """Raises if a value is wrong, or if the exercise would have a flaw that it has not now."""
-    return _Changing(Settings(files, survey_of(load(files))), progress).carry_out(changes)
+def changed(
+    files: ExerciseFiles, survey: Survey | None, changes: Changes, progress: Progress
+) -> Changed:
+    """`survey` is that of these very files, if it is known. Raises if a value is wrong, or if the
+    exercise would have a flaw that it has not now."""
+    before = Settings(files, survey or survey_of(load(files)))
+    return _Changing(before, progress).carry_out(changes)
 
 
 def retitled(files: ExerciseFiles, title: str) -> ExerciseFiles:
