@@ -1,6 +1,7 @@
 """The folder that the app was opened on: its assignments, and what the app keeps there."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -94,19 +95,15 @@ class Home:
         self._edited_course = self.own_course() or self._edited_course or Path.cwd()
         return self._edited_course
 
-    def assignments_using(self, id: str) -> list[Assignment]:
-        """Those of the start page's list."""
-        course, found = self.course_to_edit().resolve(), []
+    def assignments_by_exercise(self) -> defaultdict[str, list[Assignment]]:
+        """Those of the start page's list that use the course to edit."""
+        course, found = self.course_to_edit().resolve(), defaultdict(list)
         for assignment in self.assignments():
             with suppress(UserError):
                 label, theirs = assignment.label, (assignment.course or course).resolve()
-                ids = [exercise.id for exercise in assignment.graded.run.exercises]
-                if (
-                    id in ids
-                    and theirs == course
-                    and not (label.is_deleted or label.is_earlier_state)
-                ):
-                    found.append(assignment)
+                if theirs == course and not (label.is_deleted or label.is_earlier_state):
+                    for exercise in assignment.graded.run.exercises:
+                        found[exercise.id].append(assignment)
         return found
 
     def assignments(self) -> list[Assignment]:

@@ -1,8 +1,11 @@
 """The exercise that a page is about, read afresh for each request: the files are the truth."""
 
+from functools import cached_property
+
 from markupsafe import Markup
 
 from bareme.app.context import home, render
+from bareme.app.ratings import Rating
 from bareme.app.workshop import stamp_of
 from bareme.course.loading import load, read_exercises
 from bareme.model.exercise import Exercise
@@ -30,7 +33,23 @@ class Opened:
             raise UserError(self.problem)
         return self.loaded
 
+    @cached_property
+    def rating(self) -> Rating | None:
+        return home().workshop.ratings.of(self.loaded) if self.loaded else None
+
+    @property
+    def needs_rating(self) -> bool:
+        """A flaw may be gone with no change to the exercise, once a library is installed."""
+        return bool(self.loaded) and not (self.rating and self.rating.appraisal)
+
+    @property
+    def points(self) -> float | None:
+        stated = [spec.points for spec in self.loaded.questions.values()] if self.loaded else []
+        if stated and None not in stated:
+            return sum(filter(None, stated))
+        return self.rating.points if self.rating else None
+
     def render(self, template: str, **values: object) -> Markup:
-        using = home().assignments_using(self.id)
+        using = home().assignments_by_exercise()[self.id]
         behind = [each for each in using if self.id in each.changed_exercises()]
         return render(template, opened=self, behind=behind, **values)

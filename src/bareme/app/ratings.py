@@ -29,11 +29,6 @@ class Ratings:
             return rating if key == _key(exercise) else None
         return None
 
-    def is_lacking(self, exercise: Exercise) -> bool:
-        """A flaw may be gone with no change to the exercise, once a library is installed."""
-        rating = self.of(exercise)
-        return not (rating and rating.appraisal)
-
     def keep(self, exercise: Exercise, rating: Rating) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         atomic.write(self._folder / exercise.id, msgspec.msgpack.encode((_key(exercise), rating)))

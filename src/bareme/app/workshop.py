@@ -13,7 +13,7 @@ from bareme.app.keys import key_of
 from bareme.app.ratings import Ratings
 from bareme.app.uploads import without_folder
 from bareme.course import history, saving
-from bareme.course.loading import ExerciseFiles, load
+from bareme.course.loading import ExerciseFiles
 from bareme.editing.arrivals import Arrival
 from bareme.editing.changing import Changed, Changes
 from bareme.editing.handouts import Kind
@@ -87,7 +87,11 @@ class Workshop:
 
         return Job(partial(tasks.survey, files), conclude)
 
-    def change(self, course: Path, files: ExerciseFiles, changes: Changes) -> Job:
+    def change(
+        self, course: Path, files: ExerciseFiles, changes: Changes, survey: Survey | None = None
+    ) -> Job:
+        """`survey` is that of these very files, if it is known."""
+
         def conclude(job: Job) -> None:
             if isinstance(changed := job.result, Changed):
                 saving.save(course, files, changed.files, "changed")
@@ -96,8 +100,7 @@ class Workshop:
                 undo = history.versions(course, files.id)[0].number if is_new else None
                 job.result = Saved(changed.remarks, undo)
 
-        known = self.settings(stamp_of(load(files)))
-        return Job(partial(tasks.change, files, known.survey if known else None, changes), conclude)
+        return Job(partial(tasks.change, files, survey, changes), conclude)
 
     def rate(self, exercises: list[ExerciseFiles]) -> Job:
         """One such job at a time, since it takes every core."""

@@ -30,7 +30,7 @@ def _provided(exercise: Exercise, path: str) -> Exercise:
     if not code:  # in a kit, the template already has it
         return exercise
     name, needs = template_name(scripts, file), _lacking(scripts, file, dotted)
-    template, blanks = exercise.template.get(name, b""), _template_tree(scripts, file)
+    template, blanks = exercise.template.get(name, b""), template_tree(scripts, file)
     if definition_in(blanks, dotted.partition(".")[0]):
         template = with_texts(
             name, template, partial(with_code, dotted=dotted, code=code, above=needs)
@@ -44,7 +44,7 @@ def _provided(exercise: Exercise, path: str) -> Exercise:
     return replace(exercise, definition=definition, template=exercise.template | {name: template})
 
 
-def _template_tree(exercise: Exercise, file: str) -> ast.Module:
+def template_tree(exercise: Exercise, file: str) -> ast.Module:
     return tree_with_blanks(decode(exercise.template.get(file, b""))[0])
 
 
@@ -54,7 +54,7 @@ def _lacking(exercise: Exercise, file: str, dotted: str) -> str:
     tree = parse_or_empty(text)
     asked = (path for spec in exercise.questions.values() for path in spec.defines)
     theirs = {exercise.split_defined(path)[1].partition(".")[0] for path in asked} | {dotted}
-    theirs.update(*map(bound_names, _template_tree(exercise, file).body))
+    theirs.update(*map(bound_names, template_tree(exercise, file).body))
     others = {name: nodes for name, nodes in by_name(tree.body).items() if name not in theirs}
     needed = reach_by_name(filter(None, [definition_in(tree, dotted)]), others, global_names)[1:]
     return "\n\n\n".join(

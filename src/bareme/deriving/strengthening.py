@@ -9,7 +9,7 @@ from bareme.course.decisions import decide
 from bareme.course.definition_editor import definition_of, with_definition
 from bareme.course.loading import ExerciseFiles, load, load_exercises
 from bareme.deriving.additions import Additions, Progress, additions_to, is_left_over
-from bareme.model.drafts import DraftId, guesses_in
+from bareme.model.drafts import DraftId, waiting_in
 from bareme.model.paths import DERIVED_DATABASE
 from bareme.model.recording import RECORDING
 from bareme.support.errors import UserError
@@ -47,7 +47,6 @@ def strengthened(
 def accept_all(course: Path, id: str) -> list[DraftId]:
     """Those that were waiting."""
     (exercise,) = load_exercises(course, [id])
-    guesses = guesses_in(id, exercise.definition)
-    waiting = [draft for draft, table in guesses.items() if table.decision == "waiting"]
+    waiting = waiting_in(id, exercise.definition)
     decide(course, dict.fromkeys(waiting, "fair"))
     return waiting

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 import textwrap
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -181,7 +182,7 @@ class _Typed:
         if any(self._probe.failing([body], seed) for seed in seeds):
             raise UserError(_("the correction does not always give the same result."))
         if self._probe.first_to_catch(with_sets_turned(self._module.repaired), [body]) is not None:
-            unordered = Comparison(comparison.result, comparison.printed, True, comparison.within)
+            unordered = replace(comparison, any_order=True)
             body = "\n".join(expecting.lines_for(script, seen, unordered))
         self._refuse_another_value(script, seen)
         return body

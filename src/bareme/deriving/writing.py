@@ -100,8 +100,12 @@ def import_name(exercise: Exercise, file: str) -> str:
 def _function(test: Test) -> str:
     texts = [case.text for case in test.cases]
     body = ("\n\n" if any("\n" in text for text in texts) else "\n").join(texts)
+    return function_of(f"test_{test.topic}_{test.name}", body)
+
+
+def function_of(name: str, body: str) -> str:
     fixtures = "capsys" if "printed(capsys)" in body else ""
-    return f"def test_{test.topic}_{test.name}({fixtures}):\n{textwrap.indent(body, '    ')}"
+    return f"def {name}({fixtures}):\n{textwrap.indent(body, '    ')}"
 
 
 def tables(question: str, tests: Sequence[Test], visible: float) -> Iterator[tuple[str, CheckSpec]]:

@@ -18,7 +18,7 @@ from bareme.editing.settings import Fields, Row, Settings
 from bareme.editing.shown_examples import without_examples
 from bareme.importers.statements import with_examples
 from bareme.model.definition import CheckSpec, Decision, Definition, QuestionSpec
-from bareme.model.drafts import guesses_in
+from bareme.model.drafts import waiting_in
 from bareme.model.paths import derived_file
 from bareme.results.spreadsheets.cells import read_number
 from bareme.support.errors import UserError
@@ -128,8 +128,7 @@ class _Changing:
             yield definition.questions[id]
 
     def _decide_all(self, decision: Decision) -> None:
-        guesses = guesses_in(self._files.id, definition_of(self._files))
-        waiting = [draft for draft, table in guesses.items() if table.decision == "waiting"]
+        waiting = waiting_in(self._files.id, definition_of(self._files))
         self._files = decided(self._files, dict.fromkeys(waiting, decision))
 
     def _examples_accepted_with(self, fields: Fields) -> Fields:

@@ -8,13 +8,14 @@ from typing import Literal
 from bareme.course.definition_editor import definition_of, with_definition
 from bareme.course.loading import ExerciseFiles, load
 from bareme.course.notebooks import template_name
+from bareme.course.provided import template_tree
 from bareme.editing.texts import in_statements, with_template
 from bareme.importers import statements, templates
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
 from bareme.source.reachability import by_name, global_names, reach_by_name
-from bareme.source.rewriting import tree_with_blanks, with_code, with_more, with_texts
+from bareme.source.rewriting import with_code, with_more, with_texts
 from bareme.source.stubs import fingerprint
 from bareme.source.syntax import Function, definition_in, parse_or_empty
 from bareme.support.text import decode
@@ -56,13 +57,17 @@ def _reference(exercise: Exercise, file: str) -> tuple[str, ast.Module]:
 
 def _in_the_template(exercise: Exercise, path: str) -> ast.stmt | None:
     file, name = exercise.split_defined(path)
-    return definition_in(tree_with_blanks(decode(exercise.template.get(file, b""))[0]), name)
+    return definition_in(template_tree(exercise, file), name)
+
+
+def in_reference(exercise: Exercise, path: str) -> ast.stmt | None:
+    file, name = exercise.split_defined(path)
+    return definition_in(_reference(exercise, file)[1], name)
 
 
 def _is_in_the_template(exercise: Exercise, path: str) -> bool:
-    file, name = exercise.split_defined(path)
-    solution = definition_in(_reference(exercise, file)[1], name)
-    return fingerprint(_in_the_template(exercise, path)) == fingerprint(solution)
+    given, solution = _in_the_template(exercise, path), in_reference(exercise, path)
+    return fingerprint(given) == fingerprint(solution)
 
 
 def with_question_for(files: ExerciseFiles, path: str) -> tuple[ExerciseFiles, str]:

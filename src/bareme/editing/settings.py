@@ -11,7 +11,7 @@ from bareme.editing.texts import texts_of
 from bareme.editing.written import is_removable
 from bareme.model.definition import CheckSpec, Decision, QuestionSpec
 from bareme.model.display import show_number
-from bareme.model.drafts import guesses_in
+from bareme.model.drafts import waiting_in
 from bareme.model.paths import is_typed, matches
 from bareme.support.i18n import localised
 from bareme.verify.survey import Survey, Test
@@ -83,8 +83,7 @@ class Settings:
     @property
     def waiting(self) -> int:
         """How many drafts are undecided."""
-        guesses = guesses_in(self.exercise.id, self.exercise.definition).values()
-        return sum(table.decision == "waiting" for table in guesses)
+        return len(waiting_in(self.exercise.id, self.exercise.definition))
 
     @property
     def public_examples(self) -> dict[str, list[Test]]:

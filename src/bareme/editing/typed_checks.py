@@ -2,7 +2,6 @@
 
 import ast
 import re
-import textwrap
 
 import msgspec
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from bareme.batch.worker import workers
 from bareme.course.definition_editor import definition_of, with_definition
 from bareme.course.loading import ExerciseFiles, load
 from bareme.deriving.typed_calls import TypedCheck, check_for
-from bareme.deriving.writing import file_of, in_both_languages
+from bareme.deriving.writing import file_of, function_of, in_both_languages
 from bareme.model.definition import CheckSpec
 from bareme.model.paths import typed_file
 from bareme.source.rewriting import code_of
@@ -36,9 +35,7 @@ class _File:
         self.homes = {alias.name: node.module or "" for node in imports for alias in node.names}
 
     def set(self, test: str, call: str, check: TypedCheck) -> None:
-        fixtures = "capsys" if "printed(capsys)" in check.body else ""
-        body = textwrap.indent(f"{call.strip()!r}\n{check.body}", "    ")
-        self.functions[test] = f"def {test}({fixtures}):\n{body}"
+        self.functions[test] = function_of(test, f"{call.strip()!r}\n{check.body}")
         self.homes |= check.homes
 
     def put_in(self, files: ExerciseFiles) -> ExerciseFiles:

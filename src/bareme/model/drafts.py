@@ -31,6 +31,12 @@ def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable
     }
 
 
+def waiting_in(exercise: str, definition: Definition) -> list[DraftId]:
+    """Those that the teacher has not decided."""
+    guesses = guesses_in(exercise, definition).items()
+    return [draft for draft, table in guesses if table.decision == "waiting"]
+
+
 def title_of(draft: DraftId, table: Guessable) -> str:
     if isinstance(table, CheckSpec):
         return localised(table.title) or draft.name

@@ -1,52 +1,33 @@
 """The list of the course's exercises: renaming, duplicating, removing and bringing back."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 from flask import Blueprint, abort, request, url_for
 from msgspec.structs import replace
 
-from bareme.app.assignment import Assignment
 from bareme.app.context import home, outcome, render, watched
-from bareme.app.ratings import Rating
+from bareme.app.opened import Opened
 from bareme.app.workshop import Import
 from bareme.course import history, saving
 from bareme.course.loading import builtin_course, exercise_ids, load, load_exercises, read_exercises
 from bareme.editing.changing import retitled
-from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 routes = Blueprint("exercises", __name__, url_prefix="/exercises")
 
 
-class Listed(NamedTuple):
-    """With a `problem`, it does not load."""
-
-    id: str
-    assignments: list[Assignment]
-    exercise: Exercise | None = None
-    rating: Rating | None = None
-    problem: str = ""
-
-    @property
-    def points(self) -> float | None:
-        stated = [spec.points for spec in self.exercise.questions.values()] if self.exercise else []
-        if stated and None not in stated:
-            return sum(filter(None, stated))
-        return self.rating.points if self.rating else None
-
-
 @routes.get("/")
 def page() -> str:
     course, builtin = home().course_to_edit(), builtin_course()
-    listed = [_listed(id) for id in exercise_ids(course)]
+    listed = [Opened(id) for id in exercise_ids(course)]
     absent = sorted({*exercise_ids(builtin)} - {*exercise_ids(course)}) if builtin else []
     return render(
         "exercises.html",
         course=course,
         listed=listed,
-        needs_rating=bool(_to_rate(listed)),
+        assignments=home().assignments_by_exercise(),
+        needs_rating=any(each.needs_rating for each in listed),
         removed=saving.removed_ids(course),
         ready_made=load_exercises(builtin, absent) if builtin and absent else [],
         imported=outcome(Import),
@@ -54,25 +35,10 @@ def page() -> str:
     )
 
 
-def _listed(id: str) -> Listed:
-    assignments = home().assignments_using(id)
-    try:
-        (exercise,) = load_exercises(home().course_to_edit(), [id])
-    except UserError as error:
-        return Listed(id, assignments, problem=str(error))
-    return Listed(id, assignments, exercise, home().workshop.ratings.of(exercise))
-
-
-def _to_rate(listed: list[Listed]) -> list[str]:
-    ratings = home().workshop.ratings
-    return [each.id for each in listed if each.exercise and ratings.is_lacking(each.exercise)]
-
-
 @routes.post("/")
 def rate() -> dict[str, str]:
-    course = home().course_to_edit()
-    ids = _to_rate([_listed(id) for id in exercise_ids(course)])
-    exercises = [files for files in read_exercises(course) if files.id in ids]
+    listed = map(Opened, exercise_ids(home().course_to_edit()))
+    exercises = [each.files for each in listed if each.needs_rating]
     return watched(home().workshop.rate(exercises), url_for("exercises.page"))
 
 
@@ -82,7 +48,7 @@ def rename(id: str) -> dict[str, str]:
     (files,) = read_exercises(course, [id])
     title = retitled(files, request.form["title"])
     if new_id != id:
-        if home().assignments_using(id):
+        if home().assignments_by_exercise()[id]:
             raise UserError(_("An assignment uses this exercise, so it keeps its short name."))
         saving.rename(course, id, new_id)
     saving.save(course, replace(files, id=new_id), replace(title, id=new_id), "changed")

@@ -29,7 +29,7 @@ def page(id: str) -> str:
     )
     return opened.render(
         "exercise_questions.html",
-        rating=opened.loaded and home().workshop.ratings.of(opened.loaded),
+        rating=opened.rating,
         saved=saved if saved and saved.undo in (None, *latest) else None,
         constructs=CONSTRUCTS,
     )
@@ -77,7 +77,8 @@ def save(id: str) -> ResponseReturnValue:
         drafts=_DECISIONS.get(form.get("drafts", "")),
         strengthen="strengthen" in form,
     )
-    job = home().workshop.change(opened.course, opened.files, changes)
+    survey = opened.settings.survey if opened.settings else None
+    job = home().workshop.change(opened.course, opened.files, changes, survey)
     return watched_for(job, "questions.page", id=id, _anchor=form.get("place"))
 
 

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import ExerciseFiles
-from bareme.editing.roles import used_by
+from bareme.editing.roles import in_reference, used_by
 from bareme.editing.shown_examples import Example, example_in
 from bareme.editing.updating.merging import merged_tables
-from bareme.editing.updating.versions import Versions, in_reference
+from bareme.editing.updating.versions import Versions
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import is_derived, is_typed

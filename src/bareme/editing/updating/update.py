@@ -19,12 +19,13 @@ def updated(versions: Versions, progress: Progress) -> ExerciseFiles:
     for id in definition_of(versions.ours).questions.keys() - definition.questions.keys():
         for name in {f"test_{id}.py", derived_file(id), typed_file(id)} - {*versions.theirs.grader}:
             files.grader.pop(name, None)
-    files = _with_blanks_and_points(with_definition(files, definition), versions)
-    tests = survey_of(load(files)).tests
-    files = _with_checks_that_pass(files, tests, versions, progress)
+    joined = _with_blanks_and_points(with_definition(files, definition), versions)
+    survey = survey_of(load(joined))
+    tests = survey.tests
+    files = _with_checks_that_pass(joined, tests, versions, progress)
     hidden = (t.code for t in tests if t.hidden and not versions.new.settings_of(t.id).hidden)
     files = without_examples(files, hidden, (test.code for test in tests if not test.hidden))
-    versions.warnings += survey_of(load(files)).flaws
+    versions.warnings += (survey if files == joined else survey_of(load(files))).flaws
     return files
 
 

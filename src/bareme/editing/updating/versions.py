@@ -1,6 +1,5 @@
 """The three versions that an update joins."""
 
-import ast
 from functools import cached_property
 
 from bareme.course.definition_editor import definition_of
@@ -8,11 +7,8 @@ from bareme.course.loading import ExerciseFiles, load
 from bareme.editing.roles import helpers_of
 from bareme.importers.origin import brief
 from bareme.model.definition import Definition
-from bareme.model.exercise import Exercise
 from bareme.model.paths import DERIVED_DATABASE, derived_file, is_derived
-from bareme.source.syntax import definition_in, parse_or_empty
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 
 class Versions:
@@ -56,8 +52,3 @@ class Versions:
         message = _("The checks that were derived for {question} are new, and are drafts again.")
         if (text := message.format(question=question)) not in self.warnings:
             self.warnings.append(text)
-
-
-def in_reference(exercise: Exercise, path: str) -> ast.stmt | None:
-    file, name = exercise.split_defined(path)
-    return definition_in(parse_or_empty(decode(exercise.reference.get(file, b""))[0]), name)
