@@ -171,3 +171,19 @@ def test_insisting_keeps_the_warning_that_work_changed(visit, store):
     assert (answer.score, answer.comment, answer.changed) == (1, "Good", True)
     tab.click("[name=confirm]")
     assert not store.answer(why("late")).changed
+
+
+@pytest.mark.parametrize("path", ["", "mark/", "review/", "late", "../", "../exercises/"])
+def test_no_field_shows_before_its_script_listens(served, path):
+    """Enter would have the browser send the form itself, and what was typed would be lost."""
+    tab, home, _store = served
+    with tab.page.context.new_page() as page:
+        held = []
+        page.route("**/drops.js", lambda route: held.append(route))  # the last to be asked for
+        with page.expect_request("**/drops.js"):
+            page.goto(home + path, wait_until="commit")
+        page.wait_for_function("document.readyState !== 'loading'", polling=20)
+        fields = page.locator("input, button").filter(visible=True)
+        assert fields.count() == 0
+        held.pop().continue_()
+        fields.first.wait_for()

@@ -1,5 +1,7 @@
 // What every page of the app uses: requests, messages, and the teacher's preferences.
 
+delete document.body.dataset.starting;
+
 export const $ = (selector, within = document) => within.querySelector(selector);
 export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

@@ -1,5 +1,6 @@
 // The marking page: what each click and each key does.
 import { $, $$, toast } from "./common.js";
+import "./forms.js";
 import { isUnsent } from "./patch.js";
 import { chooseLine, cursor, edit, finishPin, firstLine, steer } from "./pins.js";
 import { rememberReach, showReach } from "./reach.js";

@@ -1,6 +1,7 @@
 // The class page in the app: a cell leads to its answer, Marking follows the sort, and the review
 // shows once it has ended.
 import { $, $$, follow, load, post, toast } from "./common.js";
+import "./forms.js";
 
 const FIRST_QUESTION = 3; // after the name, the mark and the points
 
