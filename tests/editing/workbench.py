@@ -12,7 +12,7 @@ from bareme.course.loading import load, read_exercises
 from bareme.editing.arrivals import Arrival, arrivals
 from bareme.editing.changing import Changes, changed
 from bareme.editing.settings import Settings
-from bareme.importers.importing import Request
+from bareme.importers.importing import ImportRequest
 from bareme.intake import read_submission
 from bareme.verify.survey import survey_of
 
@@ -96,7 +96,7 @@ class Workbench:
 
     def outcomes(self, *paths, **options):
         options.setdefault("if_taken", "update")
-        return list(arrivals(Request(paths, self.course, **options), silent))
+        return list(arrivals(ImportRequest(paths, self.course, **options), silent))
 
     def bring(self, correction, name="lab.py", **options):
         (arrival,) = self.outcomes(self.dropped({name: correction}) / name, **options)

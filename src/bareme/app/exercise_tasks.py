@@ -11,7 +11,7 @@ from bareme.batch.run import cores, grade_one, local
 from bareme.batch.worker import WorkerDied
 from bareme.course.loading import ExerciseFiles, load
 from bareme.editing import arrivals, changing, handouts
-from bareme.importers.importing import Request, Skipped
+from bareme.importers.importing import ImportRequest, Skipped
 from bareme.intake import read_submission
 from bareme.model.report import Report
 from bareme.model.submission import Submission
@@ -69,5 +69,7 @@ def hand_out(
     return made._replace(content=b"")
 
 
-def import_exercises(request: Request, progress: Progress) -> list[arrivals.Arrival | Skipped]:
+def import_exercises(
+    request: ImportRequest, progress: Progress
+) -> list[arrivals.Arrival | Skipped]:
     return list(arrivals.arrivals(request, lambda _what, done, total: progress(done, total)))

@@ -18,7 +18,7 @@ from bareme.editing.arrivals import Arrival
 from bareme.editing.changing import Changed, Changes
 from bareme.editing.handouts import Kind
 from bareme.editing.settings import Settings
-from bareme.importers.importing import Request, Skipped
+from bareme.importers.importing import ImportRequest, Skipped
 from bareme.model.exercise import Exercise
 from bareme.support.i18n import language
 from bareme.verify.survey import Survey
@@ -26,7 +26,7 @@ from bareme.verify.survey import Survey
 _REMEMBERED = 200  # states of exercises, whose forms may still be open
 
 
-class Saved(NamedTuple):
+class SavedChange(NamedTuple):
     """`undo` is the number of the version that was replaced, if anything changed."""
 
     remarks: list[str]
@@ -97,8 +97,8 @@ class Workshop:
                 saving.save(course, files, changed.files, "changed")
                 self._remember(changed.files, changed.survey)
                 is_new = changed.files != files
-                undo = history.versions(course, files.id)[0].number if is_new else None
-                job.result = Saved(changed.remarks, undo)
+                undo = history.latest_number(course, files.id) if is_new else None
+                job.result = SavedChange(changed.remarks, undo)
 
         return Job(partial(tasks.change, files, survey, changes), conclude)
 
@@ -123,7 +123,7 @@ class Workshop:
     def handouts_of(self, id: str) -> Path:
         return self._handouts / id
 
-    def import_exercises(self, request: Request, uploads: Sequence[Path]) -> Job:
+    def import_exercises(self, request: ImportRequest, uploads: Sequence[Path]) -> Job:
         """New exercises are in the course once the job has ended."""
 
         def conclude(job: Job) -> None:

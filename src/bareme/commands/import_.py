@@ -11,7 +11,7 @@ from bareme.commands.progress import ProgressLines
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import nearest_course
 from bareme.editing.arrivals import Arrival, arrivals
-from bareme.importers.importing import IfTaken, Request, Skipped
+from bareme.importers.importing import IfTaken, ImportRequest, Skipped
 from bareme.model.display import show_number
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
@@ -25,7 +25,7 @@ def run(
     course = given or nearest_course() or Path.cwd()
     made, needs_attention = [], False
     with ProgressLines() as progress:
-        for outcome in arrivals(Request(sources, course, if_taken, starter), progress):
+        for outcome in arrivals(ImportRequest(sources, course, if_taken, starter), progress):
             if isinstance(outcome, Arrival):
                 outcome.put_in(course)
                 _describe(outcome)

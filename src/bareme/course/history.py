@@ -85,6 +85,11 @@ def versions(course: Path, id: str) -> list[Version]:
     return sorted(found, key=lambda version: -version.number)
 
 
+def latest_number(course: Path, id: str) -> int:
+    """0 if there is no version."""
+    return max((version.number for version in versions(course, id)), default=0)
+
+
 def ids_in_history(course: Path) -> list[str]:
     return sorted(path.name for path in (course / HISTORY / "versions").glob("*/"))
 

@@ -109,12 +109,14 @@ def _definitions(course: Path) -> list[Path]:
 
 def load(files: ExerciseFiles, course: Path = Path()) -> Exercise:
     """Errors name the files as being in `course`."""
-    grader, template = dict(files.grader), dict(files.template)
+    # Tests run in the order of their files, which must not depend on which was edited last.
+    folders = files.grader, files.reference, files.template
+    grader, reference, template = (dict(sorted(folder.items())) for folder in folders)
     definition = course / "graders" / files.id / files.definition_name
     if RECORDING in grader:
         template = read_recording(grader[RECORDING]).template
     spec = read_definition(grader.pop(definition.name), definition, grader.keys())
-    exercise = Exercise(files.id, spec, grader, dict(files.reference), template)
+    exercise = Exercise(files.id, spec, grader, reference, template)
     exercise = with_notebooks(with_provided(exercise))
     try:
         converted = with_pytest_files(grader, exercise.reference, partial(_is_hidden, spec))

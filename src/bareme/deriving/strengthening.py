@@ -40,7 +40,7 @@ def strengthened(
         definition.questions.setdefault(id, exercise.declared[id]).points = points
     if DERIVED_DATABASE in additions.files:
         definition.database = additions.applied_to(exercise).database
-    files = replace(files, grader=dict(sorted((grader | additions.files).items())))
+    files = replace(files, grader=grader | additions.files)
     return with_definition(files, definition), additions
 
 

@@ -13,7 +13,7 @@ from bareme.course.loading import ExerciseFiles, exercise_ids, load, read_exerci
 from bareme.deriving.additions import Progress
 from bareme.editing.updating.update import updated
 from bareme.editing.updating.versions import Versions
-from bareme.importers.importing import Imported, Request, Skipped, import_sources
+from bareme.importers.importing import Imported, ImportRequest, Skipped, import_sources
 from bareme.importers.origin import origin_of
 from bareme.model.display import show_number
 from bareme.model.exercise import Exercise, is_text
@@ -67,7 +67,7 @@ class Arrival:
         }
 
 
-def arrivals(request: Request, progress: Progress) -> Iterator[Arrival | Skipped]:
+def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | Skipped]:
     """Nothing is written. It uses `batch.worker.workers`."""
     course = request.course
     for outcome in import_sources(request, progress):

@@ -132,9 +132,10 @@ def _with_a_blank(files: ExerciseFiles, path: str) -> ExerciseFiles:
     if not isinstance(node, Function | ast.ClassDef) or name not in files.template:
         return files
     stub, template = templates.stub(node, text), files.template[name]
-    if _in_the_template(exercise, path) is None and "." not in dotted:
+    is_absent = _in_the_template(exercise, path) is None
+    if is_absent and "." not in dotted:
         template = with_more(name, template, stub)
-    elif _in_the_template(exercise, path) is None or _is_in_the_template(exercise, path):
+    elif is_absent or _is_in_the_template(exercise, path):
         template = with_texts(name, template, partial(with_code, dotted=dotted, code=stub))
     else:
         return files

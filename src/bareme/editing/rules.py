@@ -32,17 +32,17 @@ _USUAL_MODULES = (
 
 def constructs_in(typed: str, exercise: Exercise, already: list[str]) -> list[str]:
     """What is `already` in exercise.toml is the teacher's own affair."""
-    names = []
+    names, known = [], _known_names(exercise)
     for part in filter(None, map(str.strip, re.split(r"[,;\n]", typed))):
         phrase = _OTHER_WORDS.get(" ".join(unaccented(part).split()))
         for word in [phrase] if phrase else part.split():
-            names.append(word if word in already else _construct(word, exercise))
+            names.append(word if word in already else _construct(word, known))
     return list(dict.fromkeys(names))
 
 
-def _construct(word: str, exercise: Exercise) -> str:
+def _construct(word: str, known: set[str]) -> str:
     name = word.strip("`'\"").removesuffix("()").rpartition(".")[2]
-    plain, known = _OTHER_WORDS.get(unaccented(name), unaccented(name)), _known_names(exercise)
+    plain = _OTHER_WORDS.get(unaccented(name), unaccented(name))
     if spelt := next((each for each in (name, plain) if each in known), None):
         return spelt
     message = _(

@@ -10,6 +10,7 @@ from bareme.course.loading import ExerciseFiles
 from bareme.editing.texts import everywhere
 from bareme.source.reachability import global_names
 from bareme.source.syntax import is_docstring, parse_or_empty
+from bareme.support.text import margin_of
 
 _PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|\.\.\.) ")
 _ENDS_A_SESSION = re.compile(r"\s*(?:$|>>>|```|\"\"\"|''')")
@@ -77,7 +78,7 @@ def text_without(examples: set[Example], text: str) -> str:
 def _in_place_of(step: _Step, lines: list[str]) -> list[str]:
     """The quotes that close a docstring stay, and a block keeps a statement."""
     first = lines[step.start]
-    margin = first[: len(first) - len(first.lstrip())]
+    margin = margin_of(first)
     if _PROMPT.match(first):
         return [margin + quotes for quotes in _CLOSING_QUOTES.findall(lines[step.end - 1])]
     opens_a_block = "".join(lines[: step.start]).rstrip().endswith(":")

@@ -67,7 +67,7 @@ def with_text(files: ExerciseFiles, text: Text, content: str) -> ExerciseFiles:
         data = (content.rstrip() + "\n").encode()
         if text.is_template:
             return with_template(files, text.file, with_true_coding_line(data))
-        return replace(files, grader=dict(sorted((files.grader | {text.file: data}).items())))
+        return replace(files, grader=files.grader | {text.file: data})
     notebook = files.template[text.file]
     cells = [
         cell._replace(source=content) if cell.number == text.cell else cell
@@ -81,7 +81,7 @@ def with_text(files: ExerciseFiles, text: Text, content: str) -> ExerciseFiles:
 
 
 def with_template(files: ExerciseFiles, name: str, data: bytes) -> ExerciseFiles:
-    return replace(files, template=dict(sorted((files.template | {name: data}).items())))
+    return replace(files, template=files.template | {name: data})
 
 
 def in_statements(files: ExerciseFiles, change: Callable[[str], str]) -> ExerciseFiles:

@@ -48,7 +48,7 @@ class _File:
             grader[self.name] = file_of(
                 introduction, [*self.functions.values()], self.homes
             ).encode()
-        return replace(files, grader=dict(sorted(grader.items())))
+        return replace(files, grader=grader)
 
 
 def _check(files: ExerciseFiles, question: str, call: str) -> TypedCheck:

@@ -38,7 +38,7 @@ IfTaken = Literal["refuse", "update", "replace"]
 
 
 @dataclass
-class Request:
+class ImportRequest:
     """`paths` are files and folders of any kind, and the `course` need not exist. `data` is for
     students, by its name. With `into`, the source is a new version of that exercise. Zips are
     opened in `scratch`, or else in the system's temporary folder."""
@@ -86,7 +86,7 @@ class _Shared(NamedTuple):
 
 
 def import_sources(
-    request: Request, progress: Progress = lambda *_: None
+    request: ImportRequest, progress: Progress = lambda *_: None
 ) -> Iterator[Imported | Skipped]:
     """Yields each exercise once it is ready, then the sources that gave none. It uses
     `batch.worker.workers`."""
@@ -119,7 +119,7 @@ def _check_starter(starter: Path | None) -> None:
 
 
 class _Importer:
-    def __init__(self, request: Request, scratch: Path, progress: Progress) -> None:
+    def __init__(self, request: ImportRequest, scratch: Path, progress: Progress) -> None:
         self._request, self._course = request, request.course
         self._scratch, self._progress = scratch, progress
         self.used: set[Path] = set()

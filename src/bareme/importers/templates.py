@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from bareme.source.reachability import is_main_block
 from bareme.source.syntax import Function, parse_or_empty
 from bareme.support.i18n import _
+from bareme.support.text import margin_of
 
 _LOOKS_LIKE_CODE = re.compile(
     r"#+\s*(?:(?:def|class|for|while|if|elif|else|try)\b.*:\s*$|(?:return|assert|import)\b"
@@ -85,7 +86,7 @@ def written(node: ast.stmt, text: str) -> str:
 def stub(node: Function | ast.ClassDef, text: str) -> str:
     """A class keeps its constants and its fields, and its methods are stubs."""
     header = _header(node, text)
-    outer = header[: len(header) - len(header.lstrip())]
+    outer = margin_of(header)
     opening = text.split("\n")[first_line(node.body[0]) - 1]
     is_block = not opening.encode()[: node.body[0].col_offset].strip()
     indent = opening[: node.body[0].col_offset] if is_block else outer + "    "

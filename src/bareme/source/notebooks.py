@@ -11,6 +11,7 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from bareme.source.python_text import as_prose, masked
+from bareme.support.text import margin_of
 
 _EXAMPLE = "bareme_example"
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
@@ -153,7 +154,7 @@ def plain_python(source: str) -> tuple[list[str], int]:
         if in_magic and not continued and (python := _python_in_magic(line)):
             lines[index], in_magic = python, False
         if in_magic:
-            indent = "" if continued else line[: len(line) - len(line.lstrip())]
+            indent = "" if continued else margin_of(line)
             lines[index] = f"{indent}pass  # {line.strip()}" if indent else f"# {line}"
             count += 1
         else:

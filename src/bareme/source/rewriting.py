@@ -8,7 +8,7 @@ from bareme.source.notebook_writing import as_notebook
 from bareme.source.notebooks import Cell, read_cells
 from bareme.source.salvage import salvage
 from bareme.source.syntax import definition_in, parse_or_empty
-from bareme.support.text import decode, with_true_coding_line
+from bareme.support.text import decode, margin_of, with_true_coding_line
 
 
 def with_texts(name: str, data: bytes, change: Callable[[str], str]) -> bytes:
@@ -44,7 +44,7 @@ def lines_of_definition(text: str, dotted: str) -> slice | None:
     start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
     end = node.end_lineno or node.lineno
     for number, line in enumerate(lines[end:], end + 1):
-        if line.strip() and len(_margin(line)) <= len(_margin(lines[start])):
+        if line.strip() and len(margin_of(line)) <= len(margin_of(lines[start])):
             break
         end = number if line.strip() else end
     return slice(start, end)
@@ -62,9 +62,9 @@ def with_code(text: str, dotted: str, code: str, above: str = "") -> str:
     if owner is None:
         return text
     if place := lines_of_definition(text, dotted):
-        lines[place] = [_indented(code, _margin(lines[place.start]))]
+        lines[place] = [_indented(code, margin_of(lines[place.start]))]
     else:
-        margins = filter(None, map(_margin, filter(str.strip, lines[owner])))
+        margins = filter(None, map(margin_of, filter(str.strip, lines[owner])))
         lines.insert(owner.stop, "\n" + _indented(code, next(margins, "    ")))
     if above:
         start = owner.start
@@ -74,9 +74,5 @@ def with_code(text: str, dotted: str, code: str, above: str = "") -> str:
     return "\n".join(lines)
 
 
-def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
-
-
 def _indented(code: str, margin: str) -> str:
-    return re.sub(f"(?m)^{_margin(code)}(?=.)", margin, code)
+    return re.sub(f"(?m)^{margin_of(code)}(?=.)", margin, code)

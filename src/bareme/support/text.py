@@ -89,3 +89,7 @@ def _joins(joiner: re.Match[str]) -> bool:
         character >= _FIRST_JOINING_SCRIPT and unicodedata.category(character)[0] in "LMS"
         for character in neighbours
     )
+
+
+def margin_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

@@ -93,5 +93,5 @@ def restore(id: str) -> dict[str, str]:
         saving.restore(course, id, request.form.get("version", 0, int))
         return {"then": url_for("questions.page", id=id)}
     if id in saving.removed_ids(course):
-        saving.restore(course, id, max((v.number for v in history.versions(course, id)), default=0))
+        saving.restore(course, id, history.latest_number(course, id))
     return {"then": url_for("exercises.page")}

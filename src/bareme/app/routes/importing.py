@@ -8,7 +8,7 @@ from bareme.app import uploads
 from bareme.app.context import dropped, home, outcome, watched_for
 from bareme.app.workshop import Import
 from bareme.course.loading import is_course
-from bareme.importers.importing import Request
+from bareme.importers.importing import ImportRequest
 from bareme.support.i18n import _
 
 routes = Blueprint("importing", __name__, url_prefix="/import")
@@ -25,7 +25,7 @@ def start() -> dict[str, str]:
     paths = [uploads.safe_path(file.filename or "") for file in (*corrections, *data)]
     sources = sorted({upload / path.parts[0] for path in paths[: len(corrections)]})
     scratch = uploads.keep([], home().uploads)
-    asked = Request(
+    asked = ImportRequest(
         paths=[upload] if is_course(upload) else sources,
         course=home().course_to_edit(),
         if_taken="update",

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from bareme.app.context import home, outcome, watched, watched_for
 from bareme.app.opened import Opened
-from bareme.app.workshop import Saved
+from bareme.app.workshop import SavedChange
 from bareme.course import history
 from bareme.editing.changing import Changes
 from bareme.editing.settings import Fields, Settings, as_typed
@@ -23,16 +23,10 @@ _DECISIONS: dict[str, Decision] = {"fair": "fair", "not_asked": "not_asked"}
 
 @routes.get("/")
 def page(id: str) -> str:
-    opened, saved = Opened(id), outcome(Saved)
-    latest = (
-        [version.number for version in history.versions(opened.course, id)[:1]] if saved else []
-    )
-    return opened.render(
-        "exercise_questions.html",
-        rating=opened.rating,
-        saved=saved if saved and saved.undo in (None, *latest) else None,
-        constructs=CONSTRUCTS,
-    )
+    opened, saved = Opened(id), outcome(SavedChange)
+    if saved and saved.undo and saved.undo != history.latest_number(opened.course, id):
+        saved = None  # undoing it would take a later change with it
+    return opened.render("exercise_questions.html", saved=saved, constructs=CONSTRUCTS)
 
 
 @routes.get("/stamp")

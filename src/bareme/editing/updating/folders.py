@@ -35,7 +35,7 @@ def _reference(versions: Versions) -> Files:
     kept = {
         name: data for name, data in ours.items() if not (name in base or name.endswith(".ipynb"))
     }
-    return dict(sorted((kept | theirs).items()))
+    return kept | theirs
 
 
 def _folder(base: Files, ours: Files, theirs: Files, warnings: list[str]) -> Files:
