@@ -38,18 +38,24 @@ def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bo
                     flaws, weak = _verify(course, exercise, executor, jobs, record, brief)
             except WorkerDied:
                 flaws, weak = [_("The grader's process ended in the middle of the tests.")], []
-            _conclude(flaws, weak)
-            flawed |= bool(flaws)
+            _conclude(flaws, weak, exercise.definition.left_out)
+            flawed |= bool(flaws or exercise.definition.left_out)
     return int(flawed)
 
 
-def _conclude(flaws: list[str], weak: list[str]) -> None:
+def _conclude(flaws: list[str], weak: list[str], left_out: list[str]) -> None:
     for flaw in flaws:
         _say(_("Flaw: {flaw}").format(flaw=flaw), fg="red")
+    if left_out:
+        message = _(
+            "Incomplete: marks may differ from those of the tool that it comes from. Once you have "
+            "dealt with these, delete `left_out` from exercise.toml."
+        )
+        _say("\n".join([message, *left_out]), fg="yellow")
     if weak and not flaws:
         message = _("Weak: it can be graded, but a wrong answer could go unnoticed in {names}.")
         _say(message.format(names=", ".join(weak)), fg="yellow")
-    elif not flaws:
+    elif not (flaws or left_out):
         message = _(
             "Sound: the reference earns everything, the template nothing, two runs agree, and a "
             "wrong answer would be noticed."

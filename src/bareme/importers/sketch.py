@@ -55,6 +55,12 @@ class Sketch:
     has_starter: bool = False
     starter_file: Path | None = None
 
+    def leave_out(self, sentence: str) -> None:
+        """Tells of a part of the source that is not kept, and that could change a mark."""
+        if sentence not in self.definition.left_out:
+            self.warnings.append(sentence)
+            self.definition.left_out = [*self.definition.left_out, sentence]
+
     def remove_question(self, id: str) -> None:
         """With its tests."""
         definition = self.definition

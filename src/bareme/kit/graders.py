@@ -74,6 +74,7 @@ def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -
 
     return replace(
         definition,
+        left_out=[],  # it may quote a hidden test
         questions={id: _public_question(spec) for id, spec in definition.questions.items()},
         checks={
             pattern: spec if spec.hint in hints else replace(spec, hint="")

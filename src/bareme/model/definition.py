@@ -125,7 +125,8 @@ class QuestionSpec(Guessable):
 
 class Definition(Table):
     """With `fresh_copy`, each check has a process of its own, and sees nothing of the others.
-    Without `outside_files`, tests cannot read what they name by an absolute path."""
+    Without `outside_files`, tests cannot read what they name by an absolute path. `left_out` tells
+    what an import could not keep, so that marks may differ from those of the source's own tool."""
 
     title: Text
     files: Annotated[list[str], Meta(min_length=1)]
@@ -139,3 +140,4 @@ class Definition(Table):
     questions: dict[str, QuestionSpec] = {}
     checks: dict[str, CheckSpec] = {}
     outside_files: bool = True
+    left_out: list[str] = []
