@@ -57,6 +57,7 @@ class _Matcher:
         rest = [d for d in self.documents if d.kind == slot.kind and slot not in self.homes[d]]
         if len(worked) > 1:  # `partie 2.py` may well be the second part: another exercise
             worked = [d for d in worked if not self._is_about_another(d, slot)] or worked
+            worked = [d for d in worked if not d.partial or _has_content_for(slot, d)] or worked
         elsewhere: list[Document] = []
         if slot.folder and (in_place := [d for d in worked if slot.is_at(d.path)]):
             worked, elsewhere = in_place, [d for d in worked if d not in in_place]
@@ -78,7 +79,7 @@ class _Matcher:
         if document.kind == "data":
             slots = [s for s in slots if s.file_name.casefold() == document.name.casefold()]
         if document.partial:  # partie.ipynb may be no more than a place to try partie.py out
-            slots = [s for s in slots if _has_content_for(s, document)]
+            slots = [s for s in slots if s.is_notebook or _has_content_for(s, document)]
         if len(slots) > 1:
             slots = [s for s in slots if s.file_name == document.name] or slots
         if len(slots) > 1:

@@ -28,6 +28,7 @@ class Slot:
         self.stem, format = split_format(self.file_name)
         questions = exercise.questions.values()
         self.labels = list(exercise.labels_in(name))
+        self.is_notebook = name in exercise.notebooks
         self.kind: Kind = "data"
         if format == "python":
             self.kind = "code"
@@ -91,8 +92,14 @@ class Slot:
         return python_text.Defined(
             {name for name in names - _TELLS_NOTHING if not name.startswith("_")},
             {name for name in methods if not name.startswith("_")},
-            {name for name in imported if name.isupper()},
+            {name for name in imported if name.isupper() or name in self._answered_by_variables},
         )
+
+    @cached_property
+    def _answered_by_variables(self) -> set[str]:
+        """Any script may have a `total`, so variables only tell where they are what is asked."""
+        reference = python_text.definitions(self._text(self.exercise.reference_work))
+        return reference.variables if self.is_notebook or not reference.names else set()
 
     @cached_property
     def in_reference(self) -> set[str]:
