@@ -111,6 +111,13 @@ def ask_teacher(reason: str, *, tell_student: str = "") -> NoReturn:
     raise current.running().halt(Stop("ask_teacher", reason))
 
 
+def give_credit(share: float) -> None:
+    """Give this share of the test's points, from 0 to 1, unless the test then fails."""
+    if not 0 <= share <= 1:
+        raise current.running().halt(Stop("fault", f"give_credit: {share} is not from 0 to 1"))
+    current.running().credit = float(share)
+
+
 def translate(**versions: str) -> str:
     """The version in the report's language: `translate(en="…", fr="…")`."""
     return localised(versions)

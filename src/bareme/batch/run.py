@@ -117,7 +117,7 @@ class Batch:
                 work = msgspec.msgpack.encode(submission.work[exercise.id], order="deterministic")
                 work_hash = hashlib.sha256(work).hexdigest()
                 key = hashlib.sha256(
-                    f"{self._settings}{exercise.digest}{work_hash}".encode()
+                    f"{self._settings}{exercise.digest}{exercise.cells}{work_hash}".encode()
                 ).digest()
                 result = self._cache.get(key)
                 slots.append(_Slot(work_hash, key, result, cached=result is not None))

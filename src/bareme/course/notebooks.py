@@ -7,7 +7,15 @@ from msgspec.structs import replace
 from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise, Files, Notebook
 from bareme.model.paths import script_name
-from bareme.source.notebooks import Cell, DamagedNotebook, as_script, prose_of, read_cells
+from bareme.source.notebooks import (
+    Cell,
+    DamagedNotebook,
+    as_script,
+    has_syntax_error,
+    is_meant_to_fail,
+    prose_of,
+    read_cells,
+)
 from bareme.source.python_text import repair_spaces
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -46,15 +54,18 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
     prose = script.removesuffix(".py") + ".md" if file in exercise.written else ""
     is_handed_out = name == file or script not in exercise.template
 
-    def converted(folder: Files, place: str) -> Files:
+    def converted(folder: Files, place: str) -> tuple[Files, list[tuple[int, int]]]:
         if name not in folder:
-            return folder
+            return folder, []
         cells = _cells(folder[name], f"{place}/{exercise.id}/{name}")
-        texts = {script: repair_spaces(as_script(cells).text)[0]}
-        texts |= {prose: prose_of(cells)} if prose else {}
+        code = as_script(_running(cells, exercise, name) if place == "reference" else cells)
+        texts = {script: repair_spaces(code.text)[0]} | ({prose: prose_of(cells)} if prose else {})
         kept = {other: data for other, data in folder.items() if other != name}
-        return {other: text.encode() for other, text in texts.items()} | kept
+        encoded = {other: text.encode() for other, text in texts.items()}
+        return encoded | kept, [] if script in kept else code.cells
 
+    reference, reference_cells = converted(exercise.reference, "reference")
+    template, template_cells = converted(exercise.template, "student_template")
     files = [script if other == file else other for other in exercise.definition.files]
     questions = exercise.definition.questions.items()
     definition = replace(
@@ -62,14 +73,24 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
         files=list(dict.fromkeys([*files, prose] if prose else files)),
         questions={id: _renamed(spec, file, script, prose) for id, spec in questions},
     )
-    notebook = Notebook(name, is_handed_out, exercise.template.get(name, b""), prose)
+    own = exercise.template.get(name, b"")
+    notebook = Notebook(name, is_handed_out, own, prose, reference_cells, template_cells)
     return replace(
         exercise,
         definition=definition,
-        reference=converted(exercise.reference, "reference"),
-        template=converted(exercise.template, "student_template"),
+        reference=reference,
+        template=template,
         notebooks=exercise.notebooks | {script: notebook},
     )
+
+
+def _running(cells: list[Cell], exercise: Exercise, name: str) -> list[Cell]:
+    """The reference's, without those that show students a syntax error: Jupyter runs none of it."""
+    broken = list(filter(has_syntax_error, cells))
+    template = exercise.template.get(name) if broken else None
+    given = _cells(template, f"student_template/{exercise.id}/{name}") if template else []
+    sources = {cell.source for cell in given}
+    return [c for c in cells if not (c in broken and (c.source in sources or is_meant_to_fail(c)))]
 
 
 def _cells(data: bytes, where: str) -> list[Cell]:

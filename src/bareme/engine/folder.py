@@ -1,16 +1,20 @@
 """What the working folder of each process holds."""
 
+import ast
 import os
 import re
 import sys
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from bareme.engine.inputs import INPUTS
 from bareme.engine.program import Program
 from bareme.model.exercise import Exercise, Files
+from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING
 from bareme.sandbox.session import Payload
+from bareme.source.imports import imported_modules
+from bareme.source.syntax import parse_or_empty
 from bareme.support.text import decode
 
 _TOOLS = {"bareme", "hypothesis", "pytest", "_pytest", "pluggy", *sys.stdlib_module_names}
@@ -60,6 +64,15 @@ class Folder:
     def words(self) -> frozenset[str]:
         texts = (decode(self.files[name])[0] for name in self.modules)
         return frozenset(re.findall(r"\w+", "\n".join(texts)))
+
+    def notebooks_left_to_run(self, test_files: Collection[str]) -> tuple[str, ...]:
+        """The modules that these tests never name. In Jupyter, they would have run all the same."""
+        if not (self._exercise.notebooks and test_files):
+            return ()
+        helpers = set(self.modules) - set(self._exercise.test_files)
+        named = set().union(*(_modules_named(self.files[name]) for name in (*test_files, *helpers)))
+        modules = map(module_name, self._exercise.notebooks)
+        return tuple(module for module in modules if module.rpartition(".")[2] not in named)
 
     def names_file(self, path: str) -> bool:
         """Do the tests name this file, outside the course? A folder may hold much more."""
@@ -130,3 +143,14 @@ def _is_solution(exercise: Exercise, name: str, content: bytes) -> bool:
 
 def _steers_pytest(name: str) -> bool:
     return name in _SETTINGS or name.rpartition("/")[2] in ("conftest.py", "sitecustomize.py")
+
+
+@lru_cache(maxsize=256)
+def _modules_named(test: bytes) -> set[str]:
+    """In an import, or in a string as for `run_script` and `importlib`."""
+    tree = parse_or_empty(decode(test)[0])
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    strings = {
+        text.removesuffix(".py").rpartition("/")[2] for text in constants if type(text) is str
+    }
+    return strings.union(*(dotted.split(".") for dotted, _line in imported_modules(tree)))

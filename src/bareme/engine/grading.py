@@ -1,8 +1,10 @@
 """One student's work on one exercise. `_Grading.run` lists the stages."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
-from bareme.engine import blame
+from bareme.engine import blame, cells
 from bareme.engine.feedback import notes, wording
 from bareme.engine.head_start import given
 from bareme.engine.prepared import PreparedExercise
@@ -53,6 +55,7 @@ class _Grading:
         self.questions = Questions(prepared, self.program, even_untouched=even_untouched)
         self.notes: list[Note] = []
         self.is_disk_full = False
+        self._explained: set[str] = set()
 
     def run(self) -> Graded:
         self.questions.grade(list(self.exercise.questions))
@@ -62,7 +65,9 @@ class _Grading:
         self.look_for_tampering()
         self.look_for_bugs_under_given_code()
         self.look_for_losses_to_given_code()
+        self.look_for_losses_to_later_cells()
         self.look_for_losses_to_trials()
+        self.look_for_losses_to_unknown_cells()
         self.look_for_unfair_losses()
         return self.result()
 
@@ -152,20 +157,36 @@ class _Grading:
         if trials and trials.lines and (better := self._better_with(trials.left_out())):
             self.notes.append(trials.costly_note(better))
 
-    def _lost(self) -> list[Question]:
-        return [q for q in self.questions.graded.values() if q.status in ("failed", "partial")]
+    def look_for_losses_to_later_cells(self) -> None:
+        """A teacher reads an answer under its question, whatever becomes of its data below."""
+        for cut in cells.cuts(self.prepared, self.program, self._lost()):
+            tried = [question for question in self._lost() if question.id in cut.questions]
+            if tried and (better := self._better_with(cut.program(), tried)):
+                self.notes.append(cut.costly_note(better))
+                self._explained.update(better)
 
-    def _graded(self, program: Program) -> dict[str, Question]:
-        """Another version of the work."""
+    def look_for_losses_to_unknown_cells(self) -> None:
+        other = cells.other_reading(self.program) if self._lost() else None
+        if other and (better := self._better_with(other)):
+            self.notes.append(cells.other_reading_note(self.exercise.id, better))
+
+    def _lost(self) -> list[Question]:
+        """Without those whose loss is already put to the teacher."""
+        lost = (q for q in self.questions.graded.values() if q.status in ("failed", "partial"))
+        return [question for question in lost if question.title not in self._explained]
+
+    def _graded(self, program: Program, only: Sequence[Question] = ()) -> dict[str, Question]:
+        """Another version of the work. With `only`, those questions and what they build on."""
         even_untouched = self.questions.even_untouched
         other = Questions(self.prepared, program, even_untouched=even_untouched, is_quick=True)
-        other.grade(list(self.exercise.questions))
+        wanted = {id for q in only for id in (q.id, *self.exercise.prerequisites(q.id))}
+        other.grade([id for id in self.exercise.questions if id in wanted or not only])
         return other.graded
 
-    def _better_with(self, program: Program) -> list[str]:
+    def _better_with(self, program: Program, only: Sequence[Question] = ()) -> list[str]:
         """The titles of the questions in which it earns more."""
-        other = self._graded(program)
-        return [q.title for q in self._lost() if other[q.id].earned > q.earned]
+        other = self._graded(program, only)
+        return [q.title for q in only or self._lost() if other[q.id].earned > q.earned]
 
     def look_for_unfair_losses(self) -> None:
         graded = [question for question in self.questions.graded.values() if question.automatic]

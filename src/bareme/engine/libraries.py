@@ -12,6 +12,7 @@ from bareme.model.exercise import Exercise
 from bareme.model.paths import is_derived, is_typed
 from bareme.sandbox.environment import Environment
 from bareme.source.imports import Aliases, imported_modules
+from bareme.source.salvage import salvage
 from bareme.source.syntax import parse_or_empty
 from bareme.support import packages
 from bareme.support.errors import UserError
@@ -32,7 +33,9 @@ _USUAL_IN_TESTS = ("doctest", "statistics", "unittest.mock")
 @lru_cache(maxsize=256)
 def _imports(content: bytes) -> list[str]:
     """With what is reached through them, since `np.testing` imports a module too."""
-    tree = parse_or_empty(decode(content)[0])
+    text = decode(content)[0]
+    tree = parse_or_empty(text)
+    tree = tree if tree.body else parse_or_empty(salvage(text, "file")[0])
     imported = [module for module, _line in imported_modules(tree)]
     if not any(map(packages.location, _third_party(imported))):
         return imported

@@ -1,7 +1,7 @@
 """A student's files, read and made ready for their process. None of the code runs here."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from bareme.model.exercise import Exercise, Files
 from bareme.model.recording import Given
 from bareme.model.report import Location
-from bareme.model.submission import Work
+from bareme.model.submission import SourceFile, Work
 from bareme.protocol.messages import SourceLine, SourceModule
 from bareme.sandbox.session import Payload
 from bareme.source.beginning import text_until
 from bareme.source.broken import Broken, whole_file
+from bareme.source.cell_order import exported_cells
 from bareme.source.given import restore
 from bareme.source.newer_syntax import Newer, newer_syntax
 from bareme.source.salvage import salvage
@@ -55,10 +56,22 @@ def teachers_module(name: str, content: bytes) -> Module:
     return Module(name, decode(content)[0], may_salvage=False)
 
 
-class Program:
-    """`files` holds, by path, all that the student handed in."""
+def cells_in(file: SourceFile) -> tuple[int, ...]:
+    """The first line of each. A script that shows none is one cell."""
+    return tuple(first for first, _number in file.cells) or (1, *exported_cells(file.text))
 
-    def __init__(self, exercise: Exercise, work: Work, given: Sequence[Given] = ()) -> None:
+
+class Program:
+    """`files` holds, by path, all that the student handed in. Those that have `cell_starts` run as
+    in Jupyter: by default, the ones that stand for a notebook of the exercise."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        work: Work,
+        given: Sequence[Given] = (),
+        cell_starts: Mapping[str, tuple[int, ...]] | None = None,
+    ) -> None:
         self.exercise, self.work = exercise, work
         may_salvage = exercise.definition.salvage
         self.modules = {
@@ -66,6 +79,8 @@ class Program:
             for name, file in work.files.items()
             if name.endswith(".py") and name not in exercise.support
         }
+        notebooks = exercise.notebooks.keys() & self.modules.keys()
+        self.cell_starts = cell_starts or {name: cells_in(work.files[name]) for name in notebooks}
         texts = {name: file.text.encode(errors="replace") for name, file in work.files.items()}
         self.files: Files = dict(work.data or {}) | texts
         self._given = given
@@ -77,17 +92,31 @@ class Program:
         if not question or not question.until:
             return self
         if id not in self._beginnings:
-            files = self.work.files | {
-                name: replace(self.work.files[name], text=text_until(module.text, question.until))
-                for name, module in self.modules.items()
-            }
-            work = replace(self.work, files=files)
-            self._beginnings[id] = Program(self.exercise, work, self._given)
+            texts = {n: text_until(m.text, question.until) for n, m in self.modules.items()}
+            self._beginnings[id] = self.with_texts(texts)
         return self._beginnings[id]
 
-    @property
+    def with_texts(self, texts: Mapping[str, str]) -> "Program":
+        """The same, with some lines of these files left out. No other line may have moved."""
+        files = self.work.files
+        changed = {name: replace(files[name], text=text) for name, text in texts.items()}
+        work = replace(self.work, files=files | changed)
+        return Program(self.exercise, work, self._given, self.cell_starts)
+
+    def with_cells(self, cell_starts: Mapping[str, tuple[int, ...]]) -> "Program":
+        return Program(self.exercise, self.work, self._given, {**self.cell_starts, **cell_starts})
+
+    @cached_property
     def sources(self) -> tuple[SourceModule, ...]:
-        return tuple(module.source for module in self.modules.values())
+        definition = self.exercise.definition
+        return tuple(
+            module.source._replace(
+                cell_starts=self.cell_starts.get(name, ()),
+                seed=definition.seed,
+                seed_variable=definition.seed_variable,
+            )
+            for name, module in self.modules.items()
+        )
 
     @property
     def payload(self) -> Payload:

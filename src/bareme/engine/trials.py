@@ -1,7 +1,5 @@
 """A student's own trials of their code: they run at each import, before every check."""
 
-from msgspec.structs import replace
-
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.program import Program
 from bareme.model.report import Note
@@ -24,13 +22,12 @@ class Trials:
         }
 
     def left_out(self) -> Program:
-        work = self._program.work
-        files = dict(work.files)
-        for name in self._program.modules:
-            numbered = enumerate(files[name].text.split("\n"), 1)
+        texts = {}
+        for name, module in self._program.modules.items():
+            numbered = enumerate(module.text.split("\n"), 1)
             kept = ("" if (name, number) in self.lines else line for number, line in numbered)
-            files[name] = replace(files[name], text="\n".join(kept))
-        return Program(self._prepared.exercise, replace(work, files=files), self._prepared.given)
+            texts[name] = "\n".join(kept)
+        return self._program.with_texts(texts)
 
     def costly_note(self, questions: list[str]) -> Note:
         message = _(

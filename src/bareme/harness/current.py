@@ -11,7 +11,8 @@ class RunningCheck:
     """What the functions of `bareme` need. `student/checks/` supplies the methods.
 
     `comparison` is the operator and the operands of the last assertion. A check that `shrinks`
-    looks for the smallest input on which its property fails. `remark` is for the student.
+    looks for the smallest input on which its property fails. `remark` is for the student, and
+    `credit` is the share of its points that the test chose to give.
     """
 
     def __init__(self, answers: dict[str, str]) -> None:
@@ -19,6 +20,7 @@ class RunningCheck:
         self.comparison: tuple[str, Any, Any] | None = None
         self.shrinks = False
         self.remark = ""
+        self.credit: float | None = None
         self._descriptions: dict[str, str] = {}
 
     def halt(self, stop: Stop) -> Stop:

@@ -126,7 +126,9 @@ class QuestionSpec(Guessable):
 class Definition(Table):
     """With `fresh_copy`, each check has a process of its own, and sees nothing of the others.
     Without `outside_files`, tests cannot read what they name by an absolute path. `left_out` tells
-    what an import could not keep, so that marks may differ from those of the source's own tool."""
+    what an import could not keep, so that marks may differ from those of the source's own tool.
+    Before each cell of a notebook, `seed` goes to `seed_variable`, or else to `random` and numpy.
+    """
 
     title: Text
     files: Annotated[list[str], Meta(min_length=1)]
@@ -141,3 +143,5 @@ class Definition(Table):
     checks: dict[str, CheckSpec] = {}
     outside_files: bool = True
     left_out: list[str] = []
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
+    seed_variable: str = ""

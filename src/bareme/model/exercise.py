@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 import msgspec
@@ -21,12 +22,14 @@ _LONE_TEST_FILE = re.compile(r"(^|/)tests?\.py$")
 
 class Notebook(msgspec.Struct):
     """`template` is the teacher's notebook, if they made one. `prose` is the file that stands for
-    its written answers, if it has some."""
+    its written answers, if it has some. The cells are as in `SourceFile`."""
 
     name: str
     is_handed_out: bool
     template: bytes
     prose: str
+    reference_cells: list[tuple[int, int]] = []
+    template_cells: list[tuple[int, int]] = []
 
 
 class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
@@ -135,15 +138,22 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     def digest(self) -> str:
         """Stored in reports. A struct's own encoding changes once it has 16 fields, even unused."""
         plain = msgspec.to_builtins(self, builtin_types=(bytes,), order="deterministic")
+        for notebook in plain.get("notebooks", {}).values():  # stored digests do not have these
+            del notebook["reference_cells"], notebook["template_cells"]
         return hashlib.sha256(msgspec.msgpack.encode(plain)).hexdigest()
 
     @cached_property
+    def cells(self) -> list[list[tuple[int, int]]]:
+        """How its notebooks are cut up, which the digest does not tell."""
+        return [each.reference_cells + each.template_cells for each in self.notebooks.values()]
+
+    @cached_property
     def reference_work(self) -> Work:
-        return self._as_work(self.reference)
+        return self._as_work(self.reference, lambda notebook: notebook.reference_cells)
 
     @cached_property
     def template_work(self) -> Work:
-        return self._as_work(self.template)
+        return self._as_work(self.template, lambda notebook: notebook.template_cells)
 
     @property
     def definition_to_write(self) -> Definition:
@@ -181,13 +191,18 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         answers = ((id, question.answer) for id, question in self.questions.items())
         return {answer.label: id for id, answer in answers if answer and answer.file == file}
 
-    def _as_work(self, folder: Files) -> Work:
+    def _as_work(
+        self, folder: Files, cells_of: Callable[[Notebook], list[tuple[int, int]]]
+    ) -> Work:
         own = {name: data for name, data in folder.items() if name not in self.support}
         files = {
             name: SourceFile(decode(data)[0], name)
             for name, data in own.items()
             if name.endswith(".py") or (name in self.definition.files and is_text(data))
         }
+        for script, notebook in self.notebooks.items():
+            if script in files and cells_of(notebook):
+                files[script] = SourceFile(files[script].text, notebook.name, cells_of(notebook))
         data = {name: data for name, data in own.items() if name not in files}
         return Work(files, data=data or msgspec.UNSET)
 

@@ -26,6 +26,18 @@ class SourceFile(Struct):
         first, number = self.cells[index]
         return Location(self.origin, line - first + 1, number, source)
 
+    def edited(self, text: str) -> "SourceFile":
+        """The file with one passage changed. The cells below it move with their lines."""
+        before, after = self.text.split("\n"), text.split("\n")
+        pairs = enumerate(zip(before, after, strict=False), 1)
+        changed = next((line for line, (old, new) in pairs if old != new), len(before))
+        shift = len(after) - len(before)
+        cells = [
+            (max(first + shift, changed) if first > changed else first, n)
+            for first, n in self.cells
+        ]
+        return SourceFile(text, self.origin, cells)
+
     def line_in_text(self, line: int, cell: int | None) -> int:
         """The reverse of `locate`."""
         first = next((first for first, number in self.cells if number == cell), 1)

@@ -88,7 +88,8 @@ class SourceModule(NamedTuple):
 
     `text` is as it was handed in, and `salvaged` is without the parts that do not compile, the
     first of which is at `broken_line`. Each of `insertions` is the teacher's code, with the number
-    of top-level statements that come before it.
+    of top-level statements that come before it. A file that runs as a notebook has the first
+    line of each cell in `cell_starts`, and the exercise's `seed` and `seed_variable`.
     """
 
     file: str
@@ -97,6 +98,9 @@ class SourceModule(NamedTuple):
     salvaged: str
     broken_line: int = 0
     insertions: tuple[tuple[int, str], ...] = ()
+    cell_starts: tuple[int, ...] = ()
+    seed: int | None = None
+    seed_variable: str = ""
 
 
 class Setup(NamedTuple):
@@ -149,6 +153,7 @@ class Plan(NamedTuple):
     draws: bool = False  # the inputs of a property that has none are drawn, and sent back
     watched: tuple[SourceLine, ...] = ()  # the lines of which we want to know whether they run
     luck: int = 0  # to find the checks that depend on chance
+    notebooks: tuple[str, ...] = ()  # modules to run first, since the tests only read their files
     # For a closer look.
     shrinks: tuple[Key, ...] = ()  # the properties whose failure is to be made smaller
     unreadable: tuple[str, ...] = ()  # the files that the student's code may not open

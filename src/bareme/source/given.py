@@ -41,9 +41,17 @@ class _TopLevel:
         """These names, and those that their statements use, directly or not."""
 
         def used_by(name: str) -> set[str]:
-            return {used for s in self.makers.get(name, ()) for used in global_names(s)}
+            return {used for s in self.makers.get(name, ()) for used in self._taken_by(s)}
 
         return set(reach(names, used_by)) & self.bound
+
+    def _taken_by(self, statement: ast.stmt) -> set[str]:
+        """Not the `f` and the `line` of a block that reads a file: students use those names too."""
+        names = global_names(statement)
+        if not isinstance(statement, ast.With | ast.For):
+            return names
+        plainly_bound = (s for s in self.statements if not isinstance(s, ast.With | ast.For))
+        return names - set(bound_names(statement)).difference(*map(bound_names, plainly_bound))
 
 
 def _single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:

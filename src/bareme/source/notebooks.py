@@ -11,6 +11,7 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from bareme.source.python_text import as_prose, masked
+from bareme.source.syntax import syntax_error
 from bareme.support.text import margin_of
 
 _EXAMPLE = "bareme_example"
@@ -115,6 +116,16 @@ def as_script(cells: Iterable[Cell]) -> Script:
         preamble = _take_future_imports(lines) + preamble
     starts = [(line + len(preamble), number) for line, number in starts]
     return Script("\n".join(preamble + lines), starts, set_aside)
+
+
+def has_syntax_error(cell: Cell) -> bool:
+    return cell.kind == "code" and bool(syntax_error(as_script([cell]).text))
+
+
+def is_meant_to_fail(cell: Cell) -> bool:
+    """The tag is the one with which Jupyter's tools go on past an error."""
+    tags = cell.metadata.get("tags")
+    return isinstance(tags, list) and "raises-exception" in tags
 
 
 def written_files(cells: Iterable[Cell]) -> tuple[dict[str, Script], list[Cell]]:

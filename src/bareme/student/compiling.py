@@ -15,6 +15,7 @@ import ast
 import contextlib
 import copy
 import warnings
+from bisect import bisect_right
 from collections.abc import Container, Iterator
 from types import CodeType
 
@@ -28,7 +29,7 @@ def whole_code(module: SourceModule) -> CodeType:
     """The file as Python would run it, with nothing set aside."""
     if module.broken_line:
         return _compiled(f"__set_aside__({module.file!r}, {module.broken_line})", module.file)
-    if not module.insertions:
+    if not (module.insertions or module.cell_starts):
         return _compiled(module.salvaged, module.file)
     with room_to_recurse():
         return _compiled(ast.Module(_statements(module), []), module.file)
@@ -78,7 +79,21 @@ def _statements(module: SourceModule) -> list[ast.stmt]:
     for position, source in reversed(module.insertions):
         running = ast.Expr(call_at(_NOWHERE, "exec", source))
         body.insert(position, ast.copy_location(running, _NOWHERE))
-    return body
+    return list(_in_cells(module, body)) if module.cell_starts else body
+
+
+def _in_cells(module: SourceModule, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The tests come after the last cell, as one more."""
+    new_cell = ast.copy_location(ast.Expr(call_at(_NOWHERE, "__cell__", module.file)), _NOWHERE)
+    first = list(preamble(body))
+    yield from first
+    current = -1
+    for node in body[len(first) :]:
+        if (cell := bisect_right(module.cell_starts, node.lineno)) > current:
+            current = cell
+            yield new_cell
+        yield node
+    yield new_cell
 
 
 def _one_by_one(body: list[ast.stmt]) -> Iterator[ast.stmt]:

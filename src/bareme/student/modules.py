@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from bareme.protocol.messages import SourceLine, SourceModule
 from bareme.protocol.stop import Cause, Explanation, Stop
+from bareme.student import jupyter
 from bareme.student.channel import Channel
 from bareme.student.compiling import salvaging_code, whole_code
 
@@ -58,7 +59,9 @@ class Modules:
             if len(file.salvaged) > _LONG_FILE:
                 self._salvaging_code(file)  # now, since that time is ours and not the student's
         sys.meta_path.insert(0, self)
-        vars(builtins).update(__set_aside__=_set_aside, __at__=self._at, __failed__=self._failed)
+        vars(builtins).update(
+            __set_aside__=_set_aside, __at__=self._at, __failed__=self._failed, __cell__=self._cell
+        )
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in _WINDOWS:
@@ -92,6 +95,14 @@ class Modules:
 
     def _at(self, file: str, line: int) -> None:
         self._channel.tell("at", file, line)
+
+    def _cell(self, file: str) -> None:
+        jupyter.start_cell(self.filenames[file], sys._getframe(1).f_globals)
+
+    def start_check(self) -> None:
+        """In a notebook, each test would have a cell of its own."""
+        if any(file.cell_starts for file in self.filenames.values()):
+            jupyter.close_figures()
 
     def _failed(self, file: str, line: int) -> None:
         error = sys.exception()

@@ -296,6 +296,7 @@ class Runner:
             draws=run.draws,
             watched=run.watched,
             luck=run.luck,
+            notebooks=run.folder.notebooks_left_to_run(test_files),
             shrinks=run.shrinks,
             unreadable=run.folder.unreadable,
         )

@@ -113,7 +113,7 @@ class _Mender:
 
     def _with(self, file: str, text: str) -> Work:
         work = self._case.work
-        return replace(work, files=work.files | {file: replace(work.files[file], text=text)})
+        return replace(work, files=work.files | {file: work.files[file].edited(text)})
 
     def _passes(self, question: Question, work: Work, patience: float) -> bool:
         verdicts = {check.id: check.verdict for check in question.checks}

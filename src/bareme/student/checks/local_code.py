@@ -30,7 +30,7 @@ class LocalCode:
         self._files.scripts = self._plan.scripts
 
     def start_check(self, key: Key) -> None:
-        pass
+        self._modules.start_check()
 
     def observations(self) -> Iterator[tuple[Topic, set[str]]]:
         return iter(())

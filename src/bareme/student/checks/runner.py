@@ -155,6 +155,8 @@ class _Run:
                 self.plugin.collection_error, found = None, {}
                 try:
                     session = session or self._start_session()
+                    for notebook in self.plan.notebooks:
+                        __import__(notebook)
                     found = by_key(pytest_api.collect(session, file))
                 except BaseException as error:
                     self.plugin.collection_error = getattr(error, "cause", error)
@@ -196,7 +198,10 @@ class _Run:
         printed = sum(len(text) for _when, _stream, text in pytest_api.take_output(item))
         if printed > self.output_limit:
             check.halt(Stop("output"))
-        ending = check.ending._replace(credit=take_credit(function), remark=check.remark)
+        credit = take_credit(function)
+        if credit is None and not check.ending.failure:
+            credit = check.credit
+        ending = check.ending._replace(credit=credit, remark=check.remark)
         if self.plan.is_rehearsal and isinstance(check, FollowedCheck) and ending.has_passed:
             ending = ending._replace(last_call=LastCall(check.every_call()))  # for `verify`
         self._report_observations(check)

@@ -65,6 +65,7 @@ class CodeLink(Link):
             match item:
                 case ("check",):
                     self._chance.start_check()
+                    self._modules.start_check()
                     self._screen.bytes_left = self._screen.limit
                 case "seed", seed, version:
                     random.seed(seed, version)
