@@ -1,26 +1,13 @@
 """nbgrader's and otter's notebooks."""
 
-import json
-
 import pytest
 from courses import bareme, grade, write
+from notebooks import cell, save
 
 from bareme.importers import nbgrader, otter
 from bareme.importers.sketch import Unusable
 from bareme.source.beginning import text_until
 from bareme.source.notebooks import as_script, read_cells
-
-
-def cell(source, kind="code", output=None, **role):
-    outputs = [{"data": {"text/plain": [output]}}] if output else []
-    metadata = {"nbgrader": role} if role else {}
-    return {"cell_type": kind, "source": source, "metadata": metadata, "outputs": outputs}
-
-
-def save(path, cells):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"cells": cells, "nbformat": 4}), encoding="utf-8")
-    return path
 
 
 def solved(code):
@@ -125,7 +112,7 @@ def test_otter_compares_with_the_saved_output(tmp_path):
     ]
     sketch = otter.read(save(tmp_path / "lab.ipynb", cells), ())
     tests, template = sketch.grader["test_q1.py"].decode(), everything(sketch.template)
-    for line in ("assert x == 42", "assert repr(x / 4) == '10.5'", "    test_type(x)"):
+    for line in ("assert x == 42", "(repr(x / 4)) == '10.5'", "    test_type(x)"):
         assert line in tests
     assert "x = ..." in template
     assert "y = 0" in template

@@ -1,15 +1,17 @@
 """A plain correction: one file, notebook or page with the solution, and any examples of it."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from bareme.course.names import module_for
 from bareme.deriving.statement import order_of_result
 from bareme.deriving.subjects import passage_about
-from bareme.importers import markers, neighbours, statements, templates
+from bareme.importers import markers, statements, stepwise, templates, written_answers
 from bareme.importers.asked import Asked
+from bareme.importers.data_files import is_given_data, loading
 from bareme.importers.documents import Document, read_document
+from bareme.importers.neighbours import add_neighbours
 from bareme.importers.parts import Parts, touched_by
 from bareme.importers.printed_verdicts import able_to_fail
 from bareme.importers.questions import Questions
@@ -17,12 +19,12 @@ from bareme.importers.sketch import Rewritten, Sketch, id_from
 from bareme.importers.starter import Starter
 from bareme.importers.trials import with_trials
 from bareme.model.definition import Definition
-from bareme.model.paths import script_name
+from bareme.source.cell_order import may_draw
 from bareme.source.examples.doctests import Doctests, docstrings, preamble
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import script_of
 from bareme.source.notebook_writing import as_notebook
-from bareme.source.notebooks import Cell, as_script
+from bareme.source.notebooks import Cell, is_meant_to_fail
 from bareme.source.reachability import global_names
 from bareme.source.syntax import Function, definition_in
 from bareme.support.i18n import _
@@ -30,8 +32,10 @@ from bareme.support.i18n import _
 
 def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str = "") -> Sketch:
     """`given` is the file that students started from. The `id` names the file that they hand in."""
-    document = read_document(source)
     starter = Starter.at(given) if given else None
+    document = read_document(source, starter=starter.document.cells if starter else ())
+    if stepwise.recognises(document):
+        return stepwise.read(source, document, starter, id)
     if document.skeleton and not starter:
         starter = Starter(Document(document.skeleton, document.prose), source)
     correction = _Correction(document, starter)
@@ -42,8 +46,10 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
     if starter:
         _add_starter(sketch, starter, correction)
         sketch.starter_file = given and starter.path
+        written_answers.add_under(starter.document.cells, sketch, document.cells, document.answers)
     elif document.cells:
-        cells = _template_cells(correction, document.cells)
+        asked = written_answers.with_questions(sketch, document.cells, document.answers)
+        cells = _template_cells(correction, document, asked)
         sketch.template[file] = as_notebook(cells, source.read_bytes())
     else:
         template = correction.template(range(correction.text.count("\n") + 2))
@@ -67,32 +73,17 @@ def _add_starter(sketch: Sketch, starter: Starter, correction: "_Correction") ->
     sketch.guesses.insert(0, message.format(name=file, file=starter.path.name))
 
 
-def _template_cells(correction: "_Correction", cells: list[Cell]) -> Iterator[Cell]:
+def _template_cells(
+    correction: "_Correction", document: Document, cells: Iterable[Cell]
+) -> Iterator[Cell]:
     """The text as it is, and the template's code in the cells that it came from."""
-    first_lines = {number: line for line, number in as_script(cells).cells}
     for cell in cells:
         if cell.kind == "markdown":
             yield cell._replace(source=statements.retitled(cell.source, cell.source))
-        elif first := first_lines.get(cell.number):
-            lines = range(first, first + cell.source.count("\n") + 1)
-            if code := correction.template(lines).strip():
-                yield cell._replace(source=code)
-
-
-def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
-    """Students get the data and the modules that the code uses, and the statement its pictures."""
-    support = neighbours.needed_by_code(code, source)
-    # A notebook may have written its own solution to a script of the same name.
-    own = {*sketch.template, *map(script_name, sketch.definition.files)}
-    support = {name: file for name, file in support.items() if name not in own}
-    pictures = neighbours.linked_from_prose(prose, source)
-    sketch.template |= {name: file.read_bytes() for name, file in support.items()}
-    sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
-    sketch.used |= {*support.values(), *pictures.values()}
-    if support:
-        sketch.guesses.append(
-            _("Students get these files: {names}.").format(names=", ".join(support))
-        )
+        elif cell in document.mistakes:
+            yield from [cell] if is_meant_to_fail(cell) else []
+        elif code := correction.template(document.lines_of(cell)).strip():
+            yield cell._replace(source=code)
 
 
 class _Correction:
@@ -122,7 +113,7 @@ class _Correction:
         points, untested = self._asked.points(self.answers), self._asked.without_examples(questions)
         questions.add_to(sketch, points, untested, in_any_order)
         sketch.definition.given = [f"{module}.{name}" for name in self._given(questions)] or None
-        sketch.reference[f"{module}.py"] = self._reference().encode()
+        sketch.reference[f"{module}.py"] = self._whole_reference().encode()
         sections = list(self._sections(questions))
         statement = statements.statement(title, file, self._introduction(), sections)
         sketch.grader[statements.STATEMENT] = statement
@@ -209,17 +200,29 @@ class _Correction:
         if self.parts.marked or not self.parts.results:
             return self.parts.marked
         shared = set().union(*map(global_names, self.parts.definitions.values()))
+        loaders = loading(self.parts.tree.body)
         return [
             node
             for node in self.parts.state
             if touched_by(node) & self.parts.results
-            or not (_is_input(node) or touched_by(node) & shared)
+            or not (node in loaders or is_given_data(node) or touched_by(node) & shared)
         ]
+
+    def _whole_reference(self) -> str:
+        """Where its cells make a difference, it keeps them as an exported notebook does."""
+        document = self._document
+        if not (document.cells and may_draw(self.text)) or self.text != document.code:
+            return self._reference()
+        every_line = range(self.text.count("\n") + 2)
+        others = (set(every_line) - set(document.lines_of(cell)) for cell in document.cells)
+        cells = filter(None, (self._reference(lines).strip() for lines in others))
+        return "\n".join(f"# %%\n{code}\n" for code in cells)
 
     def _reference(self, left_out: Collection[int] = ()) -> str:
         """`left_out` are numbers of lines."""
         if not self.parts.marked:
-            return templates.excerpt(self.text, self.parts.module)
+            kept_nodes = (node for node in self.parts.module if node.lineno not in left_out)
+            return templates.excerpt(self.text, kept_nodes)
         # The markers stand between statements, so keep every comment.
         kept = set(self.parts.module)
         prompts = {node for node in self.parts.tree.body if markers.is_prompt(node, self.text)}
@@ -267,13 +270,3 @@ class _Correction:
             message = _("The statement allows any order in the result of: {names}.")
             guesses.append(message.format(names=", ".join(in_any_order)))
         return guesses
-
-
-def _is_input(node: ast.stmt) -> bool:
-    """Data that is written out, or read from a file."""
-    match node:
-        case ast.Assign(value=ast.Call(ast.Attribute(attr=function))):
-            return function.startswith(("read_", "load"))
-        case ast.Assign(value=value):
-            return templates.is_data(value)
-    return False

@@ -3,12 +3,13 @@
 import ast
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bareme.importers import markers
+from bareme.importers import markers, written_answers
 from bareme.source.examples.doctests import PROMPT
-from bareme.source.notebooks import Cell, as_script, read_cells
+from bareme.source.notebooks import Cell, as_script, has_syntax_error, is_meant_to_fail, read_cells
 from bareme.source.stubs import functions_in, is_stub
 from bareme.source.syntax import parse_or_empty, syntax_error
 from bareme.support.text import decode
@@ -33,7 +34,11 @@ _SOLUTION_PARTS = re.compile(
 class Document:
     """`sessions` are the `>>>` examples of the prose. Only a notebook has `cells`. A page that
     holds the solution may also hold a `skeleton` of it. `unreadable` are the first lines of the
-    cells that were left out."""
+    examples that were left out.
+
+    Of the cells, `mistakes` are not in the code. `first_lines` gives where the others start in it,
+    and `answers` the teacher's words that were taken out. Both are by the number of the cell.
+    """
 
     code: str
     prose: str = ""
@@ -41,25 +46,44 @@ class Document:
     cells: list[Cell] = field(default_factory=list)
     skeleton: str = ""
     unreadable: list[str] = field(default_factory=list)
+    first_lines: dict[int, int] = field(default_factory=dict)
+    mistakes: list[Cell] = field(default_factory=list)
+    answers: dict[int, str] = field(default_factory=dict)
+
+    def lines_of(self, cell: Cell) -> range:
+        first = self.first_lines.get(cell.number)
+        return range(first, first + cell.source.count("\n") + 1) if first else range(0)
 
 
-def read_document(path: Path, *, is_for_students: bool = False) -> Document:
-    """Unless it `is_for_students`, its prose is without what gives the solution."""
+def read_document(
+    path: Path, *, is_for_students: bool = False, starter: Sequence[Cell] = ()
+) -> Document:
+    """Unless it `is_for_students`, its prose is without what gives the solution. The cells of
+    its `starter` tell where students answer in words."""
     text = decode(path.read_bytes())[0]
     if path.suffix.lower() == ".md":
         return _statement(text) if is_for_students else _solved_page(text)
     if path.suffix.lower() != ".ipynb":
         return Document(text)
-    cells = [_without_written_solutions(cell) for cell in read_cells(text)]
-    broken = [] if is_for_students else list(filter(_is_a_broken_aside, cells))
-    cells = [cell for cell in cells if cell not in broken]
+    cells = read_cells(text)
+    answers: dict[int, str] = {}
+    if is_for_students:
+        cells = list(map(_without_written_solutions, cells))
+    else:
+        cells, answers = written_answers.split(cells, starter)
+    mistakes = [] if is_for_students else list(filter(_shows_a_mistake, cells))
     prose = "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
+    script = as_script(cell for cell in cells if cell not in mistakes)
+    unreadable = [c.source.strip().partition("\n")[0] for c in mistakes if "assert" in c.source]
     return Document(
-        as_script(cells).text,
+        script.text,
         prose,
         _sessions(prose),
         cells,
-        unreadable=[c.source.strip().partition("\n")[0] for c in broken],
+        unreadable=unreadable,
+        first_lines={number: line for line, number in script.cells},
+        mistakes=mistakes,
+        answers=answers,
     )
 
 
@@ -69,11 +93,16 @@ def has_a_solution(page: Path) -> bool:
     return any(_DEFINITION.search(block) and not _has_blanks(block) for block in blocks)
 
 
-def _is_a_broken_aside(cell: Cell) -> bool:
-    """A course shows mistakes, and other languages. A broken definition is another matter."""
-    if cell.kind != "code" or re.search(r"(?m)^\s*(def|class) |SOLUTION", cell.source):
+def _shows_a_mistake(cell: Cell) -> bool:
+    """A course shows mistakes, and other languages. A broken definition is another matter, unless
+    the cell says that it fails on purpose."""
+    if cell.kind != "code" or "SOLUTION" in cell.source:
         return False
-    return bool(syntax_error(as_script([cell]).text))
+    is_defining = bool(re.search(r"(?m)^\s*(def|class) ", cell.source))
+    if not has_syntax_error(cell):
+        return is_meant_to_fail(cell) and not is_defining
+    was_seen_to_fail = any("ename" in output for output in cell.outputs)
+    return not is_defining or is_meant_to_fail(cell) or was_seen_to_fail
 
 
 def _without_written_solutions(cell: Cell) -> Cell:

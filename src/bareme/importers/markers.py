@@ -7,15 +7,19 @@ from bareme.importers.sketch import Unusable
 from bareme.support.i18n import _
 
 _BEGIN, _END = r"(?:BEGIN|D[EÉ]BUT)", r"(?:END|FIN)"
-_OPENS = re.compile(rf"(\s*)(?:#+|<!--)[\s=-]*{_BEGIN} SOLUTION( NO PROMPT)?\b", re.IGNORECASE)
-_CLOSES = re.compile(rf"\s*(?:#+|<!--)[\s=-]*{_END} SOLUTION\b", re.IGNORECASE)
+_OPENS = re.compile(rf"(\s*)(?:#+|<!--|>)[\s=-]*{_BEGIN} SOLUTION( NO PROMPT)?\b", re.IGNORECASE)
+_CLOSES = re.compile(rf"(?:\s*(?:<!--|>)|.*#)[\s=-]*{_END} SOLUTION\b", re.IGNORECASE)
+# As in otter, words may follow. What is assigned to stays in the template.
 _ONE_LINE = re.compile(
-    r"(\s*)((?:[\w.,\[\]'\" ]+(?::[^=]+)?= *)?)(?!=).*# *SOLUTION( NO PROMPT)? *$"
+    r"(\s*)(\w(?:[\w.]|, *|\[[^\]]*\]+)* *(?::[^=]+)?=(?!=) *)?.*# *SOLUTION( NO PROMPT)?"
 )
-_PROMPT = re.compile(rf"""\s*("{{3}}|'{{3}});? *#+ *({_BEGIN}|{_END}) PROMPT\b""")
-_HIDDEN = re.compile(
-    rf"(?ms)^[ \t]*#+ *{_BEGIN} HIDDEN TESTS.*?(?:^[ \t]*#+ *{_END} HIDDEN TESTS[^\n]*\n?|\Z)"
-)
+_PROMPT = re.compile(rf"""\s*("{{3}}|'{{3}})?;? *#+ *({_BEGIN}|{_END}) PROMPT\b""")
+# A course may have words of its own for these, in a settings file that we were not given.
+_SECRET = r"(?:HIDDEN|SECRETS?|PRIVATE|CACH[EÉ]E?S?)"
+_TESTS = rf"(?:{_SECRET}(?:[ _]TESTS?)?|TESTS?[ _]{_SECRET})"
+_HIDING = rf"^[ \t]*#[^\w\n]*(?:{{side}}[ _](?:DES |OF )?{_TESTS}|{_TESTS}[ _]{{side}})\b"
+_STARTS, _STOPS = (_HIDING.format(side=s) for s in (f"(?:{_BEGIN}|START)", f"(?:{_END}|STOP)"))
+_HIDDEN = re.compile(rf"(?ims){_STARTS}.*?(?:{_STOPS}[^\n]*\n?|\Z)")
 
 
 def solution_lines(text: str) -> set[int]:
@@ -31,6 +35,10 @@ def solution_lines(text: str) -> set[int]:
         line = text.split("\n")[opened - 1].strip()
         raise Unusable(_("“{marker}” has no END SOLUTION after it").format(marker=line))
     return marked
+
+
+def has_a_region(text: str) -> bool:
+    return any(map(_OPENS.match, text.split("\n")))
 
 
 def hidden_lines(text: str) -> set[int]:
@@ -56,7 +64,7 @@ def without_solutions(text: str, blank: str) -> str:
         elif opens := _OPENS.match(line):
             lines += [] if opens[2] else [opens[1] + part for part in blank.split("\n")]
         elif _is_marked_line(line) and (found := _ONE_LINE.match(line)) and not found[3]:
-            lines.append(f"{found[1]}{found[2]}...")
+            lines.append(f"{found[1]}{found[2] or ''}...")
     return "\n".join(lines)
 
 
@@ -66,5 +74,5 @@ def is_prompt(node: ast.stmt, text: str) -> bool:
 
 
 def _is_marked_line(line: str) -> bool:
-    """Code that ends with `# SOLUTION`."""
+    """Code that has `# SOLUTION` after it."""
     return "SOLUTION" in line and not line.lstrip().startswith("#") and bool(_ONE_LINE.match(line))

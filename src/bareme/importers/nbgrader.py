@@ -1,25 +1,24 @@
-"""An nbgrader source notebook. As there, a test cell earns all of its points or none."""
+"""An nbgrader source notebook."""
 
-import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from bareme.importers import markers, templates
-from bareme.importers.graded_notebook import GradedNotebook, Test, python_of
-from bareme.importers.parts import parsed
+from bareme.importers import markers, templates, written
+from bareme.importers.cell_tests import python_of
+from bareme.importers.graded_notebook import GradedNotebook, python_cells
+from bareme.importers.nbgrader_settings import Settings, settings_for
+from bareme.importers.nbgrader_tests import AUTOTEST, tests_of
+from bareme.importers.parts import touched_by
 from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
-from bareme.source.notebooks import Cell, read_cells
+from bareme.source.examples.steps import is_import
+from bareme.source.notebooks import Cell
 from bareme.source.syntax import parse_or_empty
 from bareme.support.i18n import _
-from bareme.support.text import decode
-
-_MARK_SCHEME = re.compile(
-    r"(?ms)^.{0,8}?BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME[^\n]*"
-)
-_AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
 
 
 def recognises(cells: Sequence[Cell]) -> bool:
@@ -27,25 +26,24 @@ def recognises(cells: Sequence[Cell]) -> bool:
 
 
 def read(source: Path, rewritten: Rewritten) -> Sketch:
-    cells = read_cells(decode(source.read_bytes())[0])
-    solutions = [cell for cell in cells if _role(cell).get("solution")]
-    has_markers = any(markers.solution_lines(cell.source) for cell in solutions)
-    if solutions and not has_markers and all("checksum" in _role(cell) for cell in solutions):
-        raise Unusable(_("it is the students' copy of a notebook; give the teacher's"))
+    settings = settings_for(source)
+    header, footer = settings.included("header"), settings.included("footer")
+    cells = [*_included(header), *python_cells(source), *_included(footer)]
     name = id_from(source.stem) or "notebook"
     assignment = source.resolve().parent
     in_a_course = assignment.parent.name == "source" and id_from(assignment.name)
     notebook = GradedNotebook(f"{in_a_course}-{name}"[:60] if in_a_course else name, name)
-    answered = ""
-    for are_tests, group in groupby(cells, _is_test):
-        if are_tests:
-            _add_tests(notebook, list(group), answered, cells)
-            answered = ""
-            continue
-        for cell in group:
-            _add_cell(notebook, cell)
-            answered = _name(cell) if _role(cell).get("solution") else answered
+    _Source(notebook, settings, cells).add_all()
+    notebook.sketch.used |= set(filter(None, (settings.file, header, footer)))
+    for setting in settings.left_out():
+        message = _("This setting of {tool} is left out: {name}.")
+        notebook.sketch.leave_out(message.format(tool="nbgrader", name=setting))
     return notebook.finish(source)
+
+
+def _included(notebook: Path | None) -> list[Cell]:
+    """A cell's number would point into the wrong notebook."""
+    return [cell._replace(number=0) for cell in python_cells(notebook)] if notebook else []
 
 
 def _role(cell: Cell) -> dict[str, Any]:
@@ -77,79 +75,84 @@ def _name(cell: Cell) -> str:
     return defined[1] if defined else ""
 
 
-def _add_cell(notebook: GradedNotebook, cell: Cell) -> None:
-    role = _role(cell)
-    if role.get("task"):
-        scheme = "\n".join(_MARK_SCHEME.findall(cell.source))
-        notebook.add_cell(cell._replace(source=_MARK_SCHEME.sub("", cell.source)))
-        notebook.add_manual(_name(cell), _points(cell), scheme, in_prose=False)
-    elif role.get("solution"):
-        is_code = cell.kind == "code"
-        blank = templates.blank() if is_code else _("*Write your answer here.*")
-        if markers.solution_lines(cell.source):
-            blank = markers.without_solutions(cell.source, blank)
-        if role.get("grade"):
-            notebook.add_manual(_name(cell), _points(cell), cell.source, in_prose=not is_code)
-        notebook.add_cell(cell, _MARK_SCHEME.sub("", blank))
-    elif markers.solution_lines(cell.source):
-        notebook.add_cell(cell, markers.without_solutions(cell.source, templates.blank()))
-    else:
-        notebook.add_cell(cell, locked=bool(role.get("locked")))
+class _Source:
+    def __init__(self, notebook: GradedNotebook, settings: Settings, cells: list[Cell]) -> None:
+        self._notebook, self._cells = notebook, cells
+        self._solution, self._hidden, self._scheme = map(
+            settings.region, ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+        )
 
+    def add_all(self) -> None:
+        self._refuse_a_students_copy()
+        answered = ""
+        for are_tests, group in groupby(self._cells, _is_test):
+            if are_tests:
+                self._add_tests(list(group), answered)
+                answered = ""
+                continue
+            for cell in group:
+                self._add_cell(cell)
+                answered = _name(cell) if _role(cell).get("solution") else answered
 
-def _add_tests(
-    notebook: GradedNotebook, group: list[Cell], answered: str, cells: list[Cell]
-) -> None:
-    """Test cells that follow each other are one question, named after the answer above them."""
-    tests = [test for cell in group for test in _tests(cell, notebook.sketch)]
-    question = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
-    lines = map(str.strip, _public(group[0]).split("\n"))
-    if line := next((line for line in lines if _is_a_landmark(line, cells)), ""):
-        question.until = [line]
-    else:
-        notebook.add_marker(question)
-    for cell in group:
-        notebook.add_test_cell(cell, _public(cell))
+    def _refuse_a_students_copy(self) -> None:
+        solutions = [cell for cell in self._cells if _role(cell).get("solution")]
+        is_marked = any(self._blanked(cell.source, "") != cell.source for cell in solutions)
+        if solutions and not is_marked and all("checksum" in _role(cell) for cell in solutions):
+            raise Unusable(_("it is the students' copy of a notebook; give the teacher's"))
 
+    def _blanked(self, text: str, blank: str) -> str:
+        return markers.without_solutions(self._solution.split(text, blank)[0], blank)
 
-def _public(cell: Cell) -> str:
-    return _AUTOTEST.sub(r"\1", markers.without_hidden_tests(cell.source))
+    def _without_secrets(self, text: str) -> str:
+        return markers.without_hidden_tests(self._hidden.split(self._scheme.split(text)[0])[0])
+
+    def _add_cell(self, cell: Cell) -> None:
+        role, notebook, is_code = _role(cell), self._notebook, cell.kind == "code"
+        blank = templates.blank() if is_code else written.invitation()
+        given = self._without_secrets(self._blanked(cell.source, blank))
+        if role.get("task"):
+            notebook.add_cell(cell._replace(source=given))
+            scheme = self._scheme.split(cell.source)[1]
+            notebook.add_manual(_name(cell), _points(cell), scheme, in_prose=False)
+        elif role.get("solution"):
+            if role.get("grade"):
+                notebook.add_manual(_name(cell), _points(cell), cell.source, in_prose=not is_code)
+            has_a_region = self._solution.begin in cell.source or markers.has_a_region(cell.source)
+            notebook.add_cell(cell, given if has_a_region else blank)
+        else:
+            is_as_given = given == cell.source
+            notebook.add_cell(cell, None if is_as_given else given, locked=bool(role.get("locked")))
+
+    def _add_tests(self, group: list[Cell], answered: str) -> None:
+        """Test cells that follow each other are one question, named after the answer above them."""
+        notebook = self._notebook
+        public = [self._without_secrets(self._blanked(cell.source, "")) for cell in group]
+        tests = [
+            test
+            for cell, shown in zip(group, public, strict=True)
+            for test in tests_of(cell.source, shown, _points(cell), notebook.sketch, self._steady)
+        ]
+        question = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
+        public = [AUTOTEST.sub(r"\1", shown) for shown in public]
+        lines = map(str.strip, public[0].split("\n"))
+        if line := next((line for line in lines if _is_a_landmark(line, self._cells)), ""):
+            question.until = [line]
+        else:
+            notebook.add_marker(question)
+        for cell, shown in zip(group, public, strict=True):
+            notebook.add_test_cell(cell, shown)
+
+    @cached_property
+    def _steady(self) -> set[str]:
+        """The names that keep their first value, which is then that of the whole reference."""
+        codes = (python_of(cell.source) for cell in self._cells if cell.kind == "code")
+        statements = (node for code in codes for node in parse_or_empty(code).body)
+        own = (node for node in statements if not is_import(node))
+        bindings = Counter(name for node in own for name in touched_by(node))
+        return {name for name, count in bindings.items() if count == 1}
 
 
 def _is_a_landmark(line: str, cells: list[Cell]) -> bool:
     """Whether the line tells its cell from the others, in a student's notebook too."""
     is_common = len(line) < 8 or line.startswith(("import ", "from "))
     return not is_common and sum(c.source.count(line) for c in cells if c.kind == "code") == 1
-
-
-def _tests(cell: Cell, sketch: Sketch) -> Iterator[Test]:
-    """A cell with a hidden part is a hidden check. Its public part is then advice."""
-    code = python_of(_AUTOTEST.sub(lambda found: _autotest(found, sketch), cell.source))
-    public = markers.without_hidden_tests(code)
-    match parsed(code).body[-1:]:
-        case [ast.Expr(ast.Name() | ast.BinOp())]:
-            message = _(
-                "Cell {number} may give partial credit in nbgrader. Here it is all or none."
-            )
-            sketch.warnings.append(message.format(number=cell.number))
-    if public != code and any(not _is_text(node) for node in parse_or_empty(public).body):
-        yield Test(public, weight=0)
-    yield Test(code, _points(cell), hidden=public != code, leaves=code)
-
-
-def _is_text(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _autotest(found: re.Match[str], sketch: Sketch) -> str:
-    """nbgrader compares each expression with its value in the solution."""
-    lines = []
-    for node in parse_or_empty(found[2].strip()).body:
-        match node:
-            case ast.Expr(ast.Call(ast.Name() as function, arguments, keywords)):
-                call = ast.Call(ast.Name("same_as_reference"), [function, *arguments], keywords)
-                lines.append(found[1] + ast.unparse(call))
-            case _:
-                message = _("This AUTOTEST is not a plain call, and is left out: {example}")
-                sketch.warnings.append(message.format(example=ast.unparse(node)))
-    return "\n".join(lines)

@@ -5,10 +5,11 @@ import copy
 from collections.abc import Collection, Iterable, Iterator
 
 from bareme.importers import markers
+from bareme.importers.data_files import loading
 from bareme.importers.sketch import Unusable
 from bareme.importers.templates import is_data, lines_of
 from bareme.source.broken import whole_file
-from bareme.source.examples.solution import Definition, Solution, root_of
+from bareme.source.examples.solution import BUILTINS, Definition, Solution, root_of
 from bareme.source.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source.examples.testing import asserts, is_test, testing_definitions
 from bareme.source.newer_syntax import newer_syntax
@@ -138,14 +139,22 @@ class Parts:
     def _samples(self, statements: Iterable[ast.stmt]) -> list[ast.stmt]:
         known = set().union(*map(touched_by, self.state))
         samples: list[ast.stmt] = []
+        loaders = loading(self.tree.body)
         for node in statements:
             match node:
+                case _ if node in loaders and self._needs_only(node, known - self.results):
+                    samples.append(node)
+                    known |= touched_by(node)
                 case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                     is_new = known.isdisjoint(touched_by(node))
                     if is_new and is_data(value) and global_names(value) <= known - self.results:
                         samples.append(node)
                         known |= touched_by(node)
         return samples
+
+    def _needs_only(self, node: ast.stmt, known: set[str]) -> bool:
+        imported = (name for n in self.tree.body if is_import(n) for name in bound_names(n))
+        return global_names(node) <= known.union(BUILTINS, imported, bound_names(node))
 
 
 class _AbleToFail(ast.NodeTransformer):

@@ -9,7 +9,7 @@ from pathlib import Path
 from bareme.course.names import module_for
 from bareme.deriving.statement import order_of_result
 from bareme.importers import statements, templates
-from bareme.importers.correction import add_neighbours
+from bareme.importers.neighbours import add_neighbours
 from bareme.importers.parts import Parts, parsed, touched_by
 from bareme.importers.questions import Questions
 from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from

@@ -18,13 +18,13 @@ _LOOKS_LIKE_CODE = re.compile(
 _ANNOUNCES_A_SOLUTION = re.compile(r"(?i)[\s#*=-]*(correction|corrig[ée]|solution)\b")
 
 
-def _invitation() -> str:
+def invitation() -> str:
     return "# " + _("Write your code here.")  # on Python 3.11, Babel does not look in f-strings
 
 
 def blank() -> str:
     """What stands in place of a solution. Unlike `...`, it passes no check by accident."""
-    return f"raise NotImplementedError  {_invitation()}"
+    return f"raise NotImplementedError  {invitation()}"
 
 
 def first_line(node: ast.stmt) -> int:
@@ -111,7 +111,7 @@ def stubbed(text: str) -> str:
     whole = parse_or_empty(text).body
     body = list(_kept_in_a_template(whole))
     if body != whole and not any(isinstance(node, Function | ast.ClassDef) for node in body):
-        return f"{_invitation()}\n"
+        return f"{invitation()}\n"
     stubs: dict[ast.stmt, str] = {
         node: stub(node, text)
         for node in body
