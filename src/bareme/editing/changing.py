@@ -91,6 +91,9 @@ class _Changing:
             self._files = texts.with_text(self._files, text, fields[text.field])
         if "title" in fields:
             self._files = retitled(self._files, fields["title"])
+        if fields.get("complete"):
+            with self._definition() as definition:
+                definition.left_out = []
         if changes.drafts:
             self._decide_all(changes.drafts)
         fields = self._examples_accepted_with(fields) | fields

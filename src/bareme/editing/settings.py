@@ -123,7 +123,7 @@ class Settings:
 
     @cached_property
     def fields(self) -> Fields:
-        fields = {"title": self.exercise.title}
+        fields = {"title": self.exercise.title, "complete": ""}
         for id, spec in self.questions.items():
             own = _question_fields(spec) | {"points": show_number(self.points(id))}
             fields |= {f"question/{key}/{id}": value for key, value in own.items()}
