@@ -22,6 +22,11 @@ def definition(title: str, *files: str) -> str:
     return f"title = {json.dumps(title)}\nfiles = {json.dumps(files)}\n"
 
 
+def bareme(course: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    command = [*BAREME, *map(str, arguments), "--lang=en"]
+    return subprocess.run(command, cwd=course, capture_output=True, text=True, check=False)
+
+
 def grade(course: Path, *options: str) -> Iterator[dict[str, Any]]:
     """The reports of the course's submissions."""
     command = [*BAREME, "grade", "--no-cache", "--lang=en", *options]

@@ -2,20 +2,24 @@
 
     python benchmarks/importing.py speedrun CLONE
     python benchmarks/importing.py {nbgrader,otter,gradescope} CLONE --python PYTHON
+    python benchmarks/importing.py {intropy,numerical,cosmos,data8} CLONE --python PYTHON
 
 CLONE is a local copy of the GitHub repository saucissonn/speedrun, jupyter/nbgrader,
-ucbds-infra/otter-grader or gradescope/autograder_samples. PYTHON is that of an environment with
-nbgrader, ipykernel, otter-grader, pandas, matplotlib and gradescope-utils.
+ucbds-infra/otter-grader or gradescope/autograder_samples, or of one of the whole courses that
+importing_courses.py names. PYTHON is that of an environment with nbgrader, ipykernel, otter-grader,
+pandas, matplotlib and gradescope-utils. For a whole course, run this script with it too, and add
+Bareme, scipy, scikit-learn, seaborn, folium and datascience. The tools run the course's code
+unconfined.
 """
 
 import argparse
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
+import importing_courses
 import importing_tools
-from common import BAREME, grade
+from common import bareme, grade
 
 # By kind: the example's folder in the clone, then the source and the submissions in that folder.
 SAMPLES = {
@@ -23,11 +27,6 @@ SAMPLES = {
     "otter": ("docs/tutorial", "demo.ipynb", "submissions/ipynbs/*.ipynb"),
     "gradescope": ("python/src", ".", "*/calculator.py"),
 }
-
-
-def bareme(course: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    command = [*BAREME, *map(str, arguments), "--lang=en"]
-    return subprocess.run(command, cwd=course, capture_output=True, text=True, check=False)
 
 
 def speedrun(clone: Path, course: Path) -> None:
@@ -94,17 +93,23 @@ def _automatic(report: dict) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["speedrun", *SAMPLES])
+    parser.add_argument("kind", choices=["speedrun", *SAMPLES, *importing_courses.COURSES])
     parser.add_argument("clone", type=Path)
     parser.add_argument("--python", type=Path)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep a course's files")
+    parser.add_argument("--only", default="", help="a part of the name of a course's notebook")
     options = parser.parse_args()
+    clone = options.clone.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         if options.kind == "speedrun":
-            speedrun(options.clone.resolve(), Path(scratch))
-        elif options.python:
-            compare(options.kind, options.clone.resolve(), options.python.absolute(), Path(scratch))
-        else:
+            speedrun(clone, Path(scratch))
+        elif not options.python:
             parser.error("give --python")
+        elif course := importing_courses.COURSES.get(options.kind):
+            place = (options.keep or Path(scratch)).resolve()
+            importing_courses.compare(course, clone, options.python.absolute(), place, options.only)
+        else:
+            compare(options.kind, clone, options.python.absolute(), Path(scratch))
 
 
 if __name__ == "__main__":
