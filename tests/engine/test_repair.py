@@ -8,7 +8,7 @@ from courses import bareme, grade, make_course, write
 
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
-from bareme.source.leaks import refuse_leaks
+from bareme.source.leaks.look import Secrets, refuse_leaks
 from bareme.source.stubs import is_stub
 from bareme.support.errors import UserError
 
@@ -102,9 +102,9 @@ def test_a_fix_that_shortens_a_line_is_no_leak():
     right = "def f(marks):\n    return sum(mark * weight for mark, weight in marks.values())"
     reference, template = {"work.py": right.encode()}, {"work.py": f"{right} / 2".encode()}
     exercise = Exercise("ex", Definition("T", ["work.py"]), {}, reference, template)
-    refuse_leaks(exercise, {"ex/work.py": template["work.py"]})
+    refuse_leaks([Secrets(exercise)], {"ex/work.py": template["work.py"]})
     with pytest.raises(UserError):
-        refuse_leaks(exercise, {"ex/work.py": reference["work.py"]})
+        refuse_leaks([Secrets(exercise)], {"ex/work.py": reference["work.py"]})
 
 
 def test_verify_accepts_the_template(course):

@@ -8,7 +8,7 @@ import click
 
 from bareme.kit import destination
 from bareme.kit.archive import zipped
-from bareme.kit.contents import kit_files, under
+from bareme.kit.contents import kit_files, public_files, under
 from bareme.kit.gradescope import autograder
 from bareme.model.exercise import Exercise, Files
 from bareme.support import atomic
@@ -45,8 +45,10 @@ def _write_kit(
     folder: Path, archives: dict[Path, bytes], options: Options, exercises: Sequence[Exercise]
 ) -> None:
     for_students = folder.parent / f"{folder.name}.zip"
-    kit = destination.with_manifest(kit_files(exercises, options.ci))
+    public = public_files(exercises)
+    kit = destination.with_manifest(kit_files(public, options.ci))
     _write(folder, kit, {for_students: zipped(under(folder.name, kit))} | archives)
+    _warn(public.warnings)
     message = _("Give your students the folder {folder}, or {archive}.")
     click.echo(message.format(folder=folder, archive=for_students))
 
@@ -62,8 +64,7 @@ def _write_site(
 
     site = Site(exercises, options.ci, Downloads(options.pyodide, announce))
     _write(folder, destination.with_manifest(site.files), archives)
-    for warning in site.warnings:
-        click.echo(_("Warning: {cause}").format(cause=printable(warning)), err=True)
+    _warn(site.warnings)
     message = _(
         "The site is in {folder} ({size} MB). Put the whole folder on a web space, and give your "
         "students its address.\nTo try it first, run this, then open http://localhost:8000/"
@@ -71,6 +72,11 @@ def _write_site(
     megabytes = round(sum(map(len, site.files.values())) / 1e6)
     click.echo(message.format(folder=folder, size=megabytes))
     click.echo(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        click.echo(_("Warning: {cause}").format(cause=printable(warning)), err=True)
 
 
 def _write(folder: Path, files: Files, archives: dict[Path, bytes]) -> None:

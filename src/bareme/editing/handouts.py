@@ -10,7 +10,7 @@ from bareme.course.loading import ExerciseFiles, load
 from bareme.editing.texts import in_statements
 from bareme.importers.shared import shared_zip
 from bareme.kit.archive import zipped
-from bareme.kit.contents import kit_files, public_files, statement_files, under
+from bareme.kit.contents import Public, kit_files, public_files, statement_files, under
 from bareme.kit.destination import with_manifest
 from bareme.model.exercise import Exercise, Files
 from bareme.source.notebook_writing import with_cells
@@ -42,17 +42,19 @@ def handout(files: ExerciseFiles, kind: Kind) -> Handout:
     exercise, id = load(files), files.id
     match kind:
         case "file":
-            return _as_one_file(id, _to_complete(exercise))
+            public = public_files([exercise])
+            return _as_one_file(id, _to_complete(public), public)
         case "notebook":
-            return _as_one_file(f"{id}-notebook", _as_a_notebook(files))
+            return _as_a_notebook(files)
         case "statement":
-            public_files([exercise])  # which refuses one that holds the solution
+            public = public_files([exercise])
             name = f"{id}-" + _("statement")
-            made = _as_one_file(name, statement_files(exercise))
+            made = _as_one_file(name, statement_files(public.exercises[0]), public)
             return made._replace(name=name + PurePosixPath(made.name).suffix)
         case "kit":
-            kit = with_manifest(kit_files([exercise], ()))
-            return Handout(f"{id}-kit.zip", zipped(under(f"{id}-kit", kit)))
+            public = public_files([exercise])
+            kit = with_manifest(kit_files(public, ()))
+            return Handout(f"{id}-kit.zip", zipped(under(f"{id}-kit", kit)), tuple(public.warnings))
         case "site":
             site = Site([exercise], (), Downloads(None, lambda _names: None))
             return Handout(
@@ -62,10 +64,11 @@ def handout(files: ExerciseFiles, kind: Kind) -> Handout:
             return Handout(f"{id}-" + _("for-teachers") + ".zip", shared_zip([files]))
 
 
-def _to_complete(exercise: Exercise) -> Files:
+def _to_complete(public: Public) -> Files:
     """With their data, as in a kit."""
+    (exercise,) = public.exercises
     folder, statements = f"{exercise.id}/", statement_files(exercise).keys() - exercise.template
-    files = public_files([exercise]).items()
+    files = public.files.items()
     own = {name.removeprefix(folder): data for name, data in files if name.startswith(folder)}
     return {name: data for name, data in own.items() if name not in statements}
 
@@ -74,7 +77,7 @@ def _scripts(exercise: Exercise) -> list[str]:
     return [name for name in exercise.definition.files if name.endswith(".py")]
 
 
-def _as_a_notebook(files: ExerciseFiles) -> Files:
+def _as_a_notebook(files: ExerciseFiles) -> Handout:
     """It holds the page of written answers too, since a Capytale activity is one file."""
     exercise, definition = load(files), definition_of(files)
     (script,) = _scripts(exercise)
@@ -83,16 +86,17 @@ def _as_a_notebook(files: ExerciseFiles) -> Files:
     definition.files = [notebook if name == script else name for name in definition.files]
     named = re.compile("|".join(f"`{re.escape(name)}`" for name in (script, *pages)))
     files = in_statements(files, partial(named.sub, lambda _name: f"`{notebook}`"))
-    made = _to_complete(load(with_definition(files, definition)))
+    public = public_files([load(with_definition(files, definition))])
+    made = _to_complete(public)
     for page in pages:
         parts = re.split(r"(?m)^(?=## )", decode(made.pop(page))[0])
         cells = [Cell(0, "markdown", part.strip(), {}, []) for part in parts if part.strip()]
         made[notebook] = with_cells(made[notebook], cells)
-    return made
+    return _as_one_file(f"{exercise.id}-notebook", made, public)
 
 
-def _as_one_file(name: str, files: Files) -> Handout:
+def _as_one_file(name: str, files: Files, public: Public) -> Handout:
     if len(files) > 1:
-        return Handout(f"{name}.zip", zipped(files))
+        return Handout(f"{name}.zip", zipped(files), tuple(public.warnings))
     ((path, content),) = files.items()
-    return Handout(PurePosixPath(path).name, content)
+    return Handout(PurePosixPath(path).name, content, tuple(public.warnings))

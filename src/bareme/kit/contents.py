@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from urllib.parse import quote
 
+from bareme.engine.prepared import PreparedExercise
+from bareme.engine.preparing.stages import prepare
 from bareme.kit.graders import public_grader
-from bareme.kit.notebooks import readable, with_notebooks
+from bareme.kit.notebooks import with_notebooks
 from bareme.kit.requirements import installed_requirements
+from bareme.kit.solved import refuse_solved_questions
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
-from bareme.source.leaks import refuse_leaks
+from bareme.model.recording import RECORDING, read_recording
+from bareme.source.leaks.look import Secrets, refuse_leaks, without_telling_links
 from bareme.support.errors import UserError
-from bareme.support.i18n import _, language
+from bareme.support.i18n import _, language, speaking
 from bareme.support.text import decode
 
 _WORKFLOWS = {"github": ".github/workflows/check.yml", "gitlab": ".gitlab-ci.yml"}
@@ -20,29 +26,71 @@ _RESERVED = ("graders", "checker")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
-def kit_files(exercises: Sequence[Exercise], ci: Sequence[str]) -> Files:
-    files = public_files(exercises)
-    name, wheel = checker_wheel(installed_requirements(exercises))
+class Public(NamedTuple):
+    """What students may get. Every handout is made of these `files`, or of the templates and the
+    statements of these `exercises`. `warnings` tell the teacher what was taken out."""
+
+    exercises: list[Exercise]
+    files: Files
+    warnings: list[str]
+
+
+def kit_files(public: Public, ci: Sequence[str]) -> Files:
+    name, wheel = checker_wheel(installed_requirements(public.exercises))
     path = f"checker/{name}"
-    texts = {"README.md": _readme(exercises, path), "check.py": launcher(path)}
+    texts = {"README.md": _readme(public.exercises, path), "check.py": launcher(path)}
     texts |= {_WORKFLOWS[service]: resource(f"{service}.yml") for service in ci}
-    return files | {path: wheel} | {name: text.encode() for name, text in texts.items()}
+    return public.files | {path: wheel} | {name: text.encode() for name, text in texts.items()}
 
 
-def public_files(exercises: Sequence[Exercise]) -> Files:
-    """Each exercise's folder and its public grader. Raises if they give away a solution."""
-    files: Files = {}
-    for exercise in exercises:
-        if exercise.id.lower() in _RESERVED:
-            message = _("A kit has its own {id} folder. Rename the exercise {id}.")
-            raise UserError(message.format(id=exercise.id))
+def public_files(exercises: Sequence[Exercise], languages: Sequence[str] = ()) -> Public:
+    """Each exercise's folder and its public grader. Raises if they give away a solution or a hidden
+    check, or if the statement in one of the other `languages` does."""
+    course = list(map(_prepared, exercises))
+    secrets = [Secrets(prepared.exercise, prepared.checks) for prepared in course]
+    public = Public([], {}, [])
+    for prepared in course:
+        exercise, warnings = without_telling_links(prepared.exercise, secrets)
+        prepared = prepare(exercise) if warnings else prepared  # a kit records the template
         empty = dict.fromkeys(exercise.definition.files, b"")
-        own, grader = empty | statement_files(exercise) | exercise.template, public_grader(exercise)
-        files |= under(exercise.id, with_notebooks(exercise, own, grader, _markdown(exercise)))
-        files |= under(f"graders/{exercise.id}", grader)
-    texts_given_out = readable(exercises, files)
-    for exercise in exercises:
-        refuse_leaks(exercise, texts_given_out)
+        own, grader = empty | statement_files(exercise) | exercise.template, public_grader(prepared)
+        own = with_notebooks(exercise, own, grader, _markdown(exercise))
+        public.files.update(under(exercise.id, own) | under(f"graders/{exercise.id}", grader))
+        public.exercises.append(exercise)
+        public.warnings.extend(warnings)
+        refuse_solved_questions(prepared)
+    refuse_leaks(secrets, {name: _as_read(name, data) for name, data in public.files.items()})
+    for exercise in public.exercises:
+        others = under(exercise.id, _also_given_out(exercise, languages))
+        refuse_leaks(secrets, {n: data for n, data in others.items() if n not in public.files})
+    return public
+
+
+def _prepared(exercise: Exercise) -> PreparedExercise:
+    if exercise.id.lower() in _RESERVED:
+        message = _("A kit has its own {id} folder. Rename the exercise {id}.")
+        raise UserError(message.format(id=exercise.id))
+    if RECORDING in exercise.grader:
+        raise UserError(_("This course is itself a kit. Give the teacher's with --course DIR."))
+    return prepare(exercise)
+
+
+def _as_read(name: str, data: bytes) -> bytes:
+    """Of a recording, only the teacher's own words. The rest is the template, and what the
+    reference answers to the public checks."""
+    if not (name.startswith("graders/") and name.endswith(f"/{RECORDING}")):
+        return data
+    texts = [text for check in read_recording(data).checks for text in (check.title, check.hint)]
+    versions = (text.values() if isinstance(text, dict) else [text] for text in texts)
+    return "\n".join(chain.from_iterable(versions)).encode()
+
+
+def _also_given_out(exercise: Exercise, languages: Sequence[str]) -> Files:
+    """The recording and the site hold the script that stands for a notebook."""
+    files = dict(exercise.template)
+    for code in languages:
+        with speaking(code):
+            files |= statement_files(exercise)
     return files
 
 

@@ -9,22 +9,21 @@ from msgspec.structs import replace
 from bareme.course.loading import DEFINITION
 from bareme.engine.grading import grade_work
 from bareme.engine.libraries import libraries_of
+from bareme.engine.prepared import PreparedExercise
 from bareme.engine.preparing.stages import prepare
 from bareme.engine.recorder import record
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import matches
-from bareme.model.recording import RECORDING, PlannedCheck
+from bareme.model.recording import PlannedCheck
 from bareme.source.public_tests.cutting import public_modules
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 
-def public_grader(exercise: Exercise) -> Files:
+def public_grader(prepared: PreparedExercise) -> Files:
     """Besides the public tests, it has only the files that they name, or were seen to read."""
-    if RECORDING in exercise.grader:
-        raise UserError(_("This course is itself a kit. Give the teacher's with --course DIR."))
-    prepared = prepare(exercise)
+    exercise = prepared.exercise
     _refuse_imported_versions(exercise, prepared.checks)
     recorded = record(prepared)
     assert prepared.public_folder
@@ -75,6 +74,7 @@ def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -
     return replace(
         definition,
         left_out=[],  # it may quote a hidden test
+        may_show=[],
         questions={id: _public_question(spec) for id, spec in definition.questions.items()},
         checks={
             pattern: spec if spec.hint in hints else replace(spec, hint="")

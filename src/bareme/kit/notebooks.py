@@ -2,16 +2,16 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bareme.engine.libraries import libraries_of
 from bareme.model.exercise import Exercise, Files, Notebook
-from bareme.model.paths import module_name, script_name
+from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING, read_recording
 from bareme.source.examples.cells import CellExample, CellWriter
 from bareme.source.notebook_writing import as_notebook
-from bareme.source.notebooks import Cell, as_script, example_metadata, plain_python, read_cells
+from bareme.source.notebooks import Cell, example_metadata, plain_python, read_cells
 from bareme.source.reachability import bound_names
 from bareme.source.salvage import salvage
 from bareme.source.syntax import parse_or_empty
@@ -45,17 +45,6 @@ def with_notebooks(exercise: Exercise, files: Files, grader: Files, statement: s
             examples = list(_example_cells(exercise, script, grader))
             files[notebook.name] = as_notebook(_merged(cells, examples), notebook.template)
     return files
-
-
-def readable(exercises: Sequence[Exercise], files: Files) -> Files:
-    """With our notebooks as plain text and as code, so that a solution in them can be found."""
-    texts = {}
-    for name in (f"{e.id}/{notebook.name}" for e in exercises for notebook in e.notebooks.values()):
-        if name in files:
-            cells = read_cells(decode(files[name])[0])
-            texts[name] = "\n".join(cell.source for cell in cells).encode()
-            texts[script_name(name)] = as_script(cells).text.encode()
-    return files | texts
 
 
 def _template_cells(

@@ -128,6 +128,7 @@ class Definition(Table):
     Without `outside_files`, tests cannot read what they name by an absolute path. `left_out` tells
     what an import could not keep, so that marks may differ from those of the source's own tool.
     Before each cell of a notebook, `seed` goes to `seed_variable`, or else to `random` and numpy.
+    `may_show` lists what a handout may give away, each as `file: name`.
     """
 
     title: Text
@@ -145,3 +146,4 @@ class Definition(Table):
     left_out: list[str] = []
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     seed_variable: str = ""
+    may_show: list[str] = []

@@ -5,8 +5,7 @@ folders named after their content, so that no cache can mix two versions.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -14,10 +13,9 @@ from msgspec.structs import replace
 
 from bareme.engine.libraries import tests_environment
 from bareme.kit.archive import zipped
-from bareme.kit.contents import kit_files, statement_files, statement_names, under
+from bareme.kit.contents import public_files, statement_files, statement_names, under
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
-from bareme.source.leaks import refuse_leaks
 from bareme.support import i18n
 from bareme.support.i18n import _
 from bareme.web import statements
@@ -38,9 +36,8 @@ class Site:
         self, exercises: Sequence[Exercise], ci: Sequence[str], downloads: Downloads
     ) -> None:
         self.files: Files = {}
-        self.warnings: list[str] = []
         pyodide = downloads.pyodide()
-        kit = kit_files(list(map(_together, exercises)), ())
+        exercises, kit, self.warnings = public_files(list(map(_together, exercises)), _LANGUAGES)
         libraries = Libraries(downloads, pyodide.pop("pyodide-lock.json"), _checker_wheel())
         entries = [self._add_exercise(exercise, kit, libraries) for exercise in exercises]
         self.warnings += dict.fromkeys(libraries.failures)
@@ -53,8 +50,8 @@ class Site:
             modules=self._add_editor(downloads),
         )
         for code in _LANGUAGES:
-            rendered = {e.id: self._add_statement(e, code, exercises) for e in exercises}
-            with _speaking(code):
+            rendered = {e.id: self._add_statement(e, code) for e in exercises}
+            with i18n.speaking(code):
                 self.files[f"{code}.html"] = page(entries, rendered, addresses)
         self.files["index.html"] = self.files[f"{i18n.language()}.html"]
         self.files["offline.js"] = _service_worker(self.files)
@@ -93,14 +90,11 @@ class Site:
         folder = self._add_folder("editor", files)
         return {package.name: f"./{folder}/{_flat(package.name)}.js" for package in packages}
 
-    def _add_statement(self, exercise: Exercise, code: str, course: Sequence[Exercise]) -> Markup:
-        with _speaking(code):
+    def _add_statement(self, exercise: Exercise, code: str) -> Markup:
+        with i18n.speaking(code):
             files = statement_files(exercise)
             address = self._add_folder("statement", files)
-            html = statements.render(statement_names(exercise), files, address)
-        for other in course:  # a kit is only checked for the statement in its own language
-            refuse_leaks(other, under(exercise.id, files))
-        return html
+            return statements.render(statement_names(exercise), files, address)
 
 
 def _together(exercise: Exercise) -> Exercise:
@@ -135,13 +129,3 @@ def _service_worker(files: Files) -> bytes:
     addresses = [quote(name) for name in files if not name.endswith(".LICENSE.txt")]
     site = json.dumps({"version": _fingerprint(files), "files": addresses}, indent=2)
     return f"const SITE = {site};\n\n".encode() + (FILES / "offline.js").read_bytes()
-
-
-@contextmanager
-def _speaking(code: str) -> Iterator[None]:
-    before = i18n.language()
-    i18n.set_language(code)
-    try:
-        yield
-    finally:
-        i18n.set_language(before)

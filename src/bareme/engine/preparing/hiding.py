@@ -12,7 +12,7 @@ from bareme.engine.preparing.shared_data import without_hidden_data
 from bareme.engine.runs.runner import rehearser
 from bareme.engine.runs.sequence import Record
 from bareme.model.exercise import Files
-from bareme.source.leaks import holding_the_solution
+from bareme.source.leaks.look import holding_the_solution
 from bareme.source.public_tests.cutting import public_modules, reached_modules
 from bareme.source.public_tests.redacting import without_reasons
 from bareme.support.errors import UserError
