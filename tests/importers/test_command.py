@@ -111,3 +111,13 @@ def test_a_students_trials_cost_nothing_and_a_check_can_always_fail(tmp_path, ow
     done = bareme("import", "tickets.py", cwd=write(tmp_path, files))
     assert done.returncode == 0, done.stdout + done.stderr
     assert [marks.score for marks in grade(tmp_path).values()] == [1, 0.5, 0.5]
+
+
+def test_a_link_to_the_solution_and_tests_under_a_private_heading_are_kept_from_students(tmp_path):
+    address = "https://pythontutor.com/visualize.html#code=def%20half(n)%3A%0A%20return%20n%20/%202"
+    code = f'def half(n):\n    """[Try it]({address})"""\n    return n / 2\nassert half(4) == 2\n'
+    hidden = "\n# Tests cachés\nassert half(9182) == 4591"
+    write(tmp_path, {"half.py": code + hidden})
+    assert "A link is taken out of half/half.py" in bareme("import", "half.py", cwd=tmp_path).stdout
+    statement = (tmp_path / "graders/half/statement.md").read_text()
+    assert "Try it" in statement and "pythontutor" not in statement and "4591" not in statement

@@ -14,6 +14,7 @@ from bareme.importers.starter import NothingToWrite
 from bareme.importers.trials import checks_from
 from bareme.model.exercise import Exercise
 from bareme.model.paths import derived_file, module_name
+from bareme.source.leaks.look import LinkRemover, Secrets
 from bareme.support.i18n import _
 from bareme.support.text import decode
 
@@ -22,6 +23,7 @@ def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch
     """With the number of its checks that count."""
     progress(_("Trying the examples"), 0, 1)
     sketch = _Mending(source, sketch).mended()
+    _remove_telling_links(sketch)
     _try(sketch)
     _strengthen(sketch, progress)
     progress(_("Trying the template"), 0, 1)
@@ -61,6 +63,13 @@ def _try(sketch: Sketch) -> DryRun:
     return dry_run
 
 
+def _remove_telling_links(sketch: Sketch) -> None:
+    remover = LinkRemover(sketch.id, [Secrets(_loaded(sketch))])
+    sketch.grader = remover.with_cleared_statements(sketch.grader)
+    sketch.template = {name: remover.cleared(name, data) for name, data in sketch.template.items()}
+    sketch.warnings += remover.told
+
+
 class _Mending:
     """A check that the reference may fail would leave its question ungraded for the whole class.
     So the source is read again, with those examples rewritten as nothing."""
@@ -78,8 +87,12 @@ class _Mending:
         if any(name.endswith(".py") for name in self._sketch.grader):
             self._leave_out_the_unsteady()
             self._leave_out_failures()
-        self._sketch.guesses += self._guesses
-        self._sketch.warnings += self._warnings
+        if self._sketch.has_tests_of_a_tool or self._sketch.keeps_points:
+            for sentence in (*self._guesses, *self._warnings):
+                self._sketch.leave_out(sentence)
+        else:
+            self._sketch.guesses += self._guesses
+            self._sketch.warnings += self._warnings
         return self._sketch
 
     def _leave_out_the_unsteady(self) -> None:

@@ -49,13 +49,17 @@ def _is_dropped(test: Function, sketch: Sketch) -> bool:
         message = _("{test} is left out: its score is drawn at random.")
     else:
         return False
-    sketch.guesses.append(message.format(test=test.name))
+    if _is_worthless(test):
+        sketch.guesses.append(message.format(test=test.name))
+    else:
+        sketch.leave_out(message.format(test=test.name))
     return True
 
 
 def _is_worthless(test: Function) -> bool:
     decorators = [ast.unparse(node) for node in test.decorator_list]
-    return "weight(0)" in decorators or "weight" not in _decorators(test)
+    is_free = not {"weight(0)", "weight(0.0)"}.isdisjoint(decorators)
+    return is_free or _decorators(test).isdisjoint(("weight", "partial_credit"))
 
 
 def _scores_by_chance(test: Function) -> bool:

@@ -12,6 +12,7 @@ from bareme.source.broken import whole_file
 from bareme.source.examples.solution import BUILTINS, Definition, Solution, root_of
 from bareme.source.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source.examples.testing import asserts, is_test, testing_definitions
+from bareme.source.leaks.marked import lines_of_hidden_tests
 from bareme.source.newer_syntax import newer_syntax
 from bareme.source.reachability import (
     bound_names,
@@ -98,7 +99,8 @@ class Parts:
             if not isinstance(node, Definition) or node.name not in self.definitions
         ]
         own = _AbleToFail().visit(copy.deepcopy(ast.Module(own, []))).body
-        steps = script_of(self.text, own, markers.hidden_lines(self.text), doctests)
+        hidden = markers.hidden_lines(self.text) | lines_of_hidden_tests(self.text)
+        steps = script_of(self.text, own, hidden, doctests)
         return [*self._class_resets(solution), *steps]
 
     def _class_resets(self, solution: Solution) -> Iterator[Step]:

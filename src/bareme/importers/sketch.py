@@ -36,7 +36,8 @@ class Sketch:
     `trials` are the examples whose expected value is still to be found, and `without_examples` the
     questions that have no check yet. The source gave no points for those that are `unpriced`.
     `used` are the other files that went into the sketch. With `keeps_points`, the source said how
-    to score, and nothing may change that.
+    to score, and nothing may change that. With `has_tests_of_a_tool`, the examples gave
+    verdicts in another tool, so that losing one could change a mark.
     """
 
     id: str
@@ -52,6 +53,7 @@ class Sketch:
     without_examples: list[str] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
     keeps_points: bool = False
+    has_tests_of_a_tool: bool = False
     has_starter: bool = False
     starter_file: Path | None = None
 
