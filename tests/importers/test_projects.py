@@ -130,3 +130,10 @@ def test_gradescope_tests_stay_but_for_what_only_gradescope_has(tmp_path):
 def test_an_autograder_without_its_solution_is_refused(tmp_path):
     with pytest.raises(Unusable, match="not the solution"):
         read(write(tmp_path, {"run_autograder": "", "tests/test_work.py": GRADESCOPE}))
+
+
+@pytest.mark.parametrize(("weight", "lost"), [("", 0), ("@weight(2)\n    ", 1)])
+def test_a_gradescope_test_that_is_dropped_with_its_points_is_said(tmp_path, weight, lost):
+    tests = GRADESCOPE.replace("@leaderboard", f"{weight}@leaderboard")
+    files = {"tests/test_work.py": tests, "solution/work.py": "def one():\n    return 1"}
+    assert len(read(write(tmp_path, files)).definition.left_out) == lost

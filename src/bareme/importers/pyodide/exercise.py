@@ -236,16 +236,17 @@ class _Exercise:
         return steps
 
     def _tests(self, section: str) -> Iterator[Step]:
-        """A call is a check also when the function that asserts is in another section. A secret
-        test that the template has too is no secret."""
+        """A call is a check also when the function that asserts is in another section. The secret
+        tests may start with those of the template, which are no secret."""
         shown = {ast.dump(ast.Module([node], [])) for node in parse(self.code).body}
         text = self.environment.seen_from_a_test(self.sections[section])
         every_line = range(text.count("\n") + 2)
+        is_secret = False
         for step in script_of(text, None, every_line if section == "secrets" else ()):
             is_set_up = step.is_definition or isinstance(step.tree.body[0], ast.Assign)
             judges = not is_set_up and asserts(step.tree, self.judges)
-            is_hidden = step.hidden and ast.dump(step.tree) not in shown
-            yield replace(step, is_check=step.is_check or judges, hidden=is_hidden)
+            is_secret |= step.hidden and ast.dump(step.tree) not in shown
+            yield replace(step, is_check=step.is_check or judges, hidden=is_secret)
 
     def _statement(self, title: str, file: str, questions: Questions) -> bytes:
         """From the template's definitions where they compile: the solution's may say too much."""

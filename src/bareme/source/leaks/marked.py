@@ -15,13 +15,16 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 
 _SOLUTION = _any_of("solution soln sol soluce answer reponse corrige correction corr spoiler")
-_PRIVATE = _any_of("hidden hide secret cache cacher masque private prive teacher prof professeur")
-_STAFF = _any_of("enseignant instructor staff remove strip")
+_PRIVATE = _any_of(
+    "hidden hide secret cache cacher masque masquer private prive teacher prof professeur"
+)
+_STAFF = _any_of("enseignant instructor staff remove strip retirer supprimer")
 _OPENER = _any_of("begin start debut")
 _CLOSER = _any_of("end stop fin")
 _FILLER = _any_of("test code only model modele block bloc cell of the de du la no prompt q")
 _INVITATION = _any_of(r"your votre vo ta ton here ici below write ecri\w+ comple\w+ todo put")
 _PUBLIC = _any_of("public publique publiqu visible example exemple given provided fourni sanity")
+_PLAIN_REMARK = re.compile(r"#+ *(?![Ss]olution|[Cc]orrig)[A-Z]?[a-zà-ÿ]")  # such as `# secret`
 _BLANK = re.compile(r"\.\.\.|…|^pass$|NotImplementedError|= *None$")
 _CHECK = re.compile(r"(?:\w+\.)*assert")
 
@@ -35,20 +38,19 @@ def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[
     """Those that mark some of the `reference`, which is `simplified`, or a test of the `answers`.
     A comment that only says where to write marks a blank, and is not one of them."""
     lines = dict(lines_of_code(code))
-    comments = dict(_comments(code))
+    comments, written = dict(_comments(code)), code.split("\n")
     for number, comment in comments.items():
         words = _words(comment)
         if any(_INVITATION.fullmatch(w) or _CLOSER.fullmatch(w) for w in words) or "</" in comment:
             continue
-        is_trailing = not code.split("\n")[number - 1].lstrip().startswith("#")
-        closer = _closer(number, comments) if _opens(comment) else 0
+        is_trailing = not written[number - 1].lstrip().startswith("#")
+        closer = _closer(number, comments) if _opens(comment) else _echo(number, comments, lines)
         if is_trailing:
-            marked = [lines[max(n for n in lines if n <= number)]] if lines else []
+            marked = [line for n, line in lines.items() if n <= number][-1:]
         else:
             end = closer or _end_of_block(code, number)
             marked = [line for n, line in lines.items() if number < n < end]
-        is_plain_remark = is_trailing and bool(re.match(r"#+ *[A-Z]?[a-zà-ÿ]", comment))
-        if _is_marker(comment) and not is_plain_remark:
+        if _is_marker(comment) and not (is_trailing and _PLAIN_REMARK.match(comment)):
             is_private = not any(map(_SOLUTION.fullmatch, words))
             if _is_solved(marked, reference) or (is_private and _tests(marked, answers)):
                 yield Marker(number, comment)
@@ -90,7 +92,8 @@ def _is_marker(comment: str) -> bool:
     shouted = _words(first[1]) if first and first[1].isupper() else []
     if any(kind.fullmatch(word) for kind in (_SOLUTION, _STAFF) for word in shouted):
         return True
-    words = [w for w in shouted or _words(comment) if not _FILLER.fullmatch(w)]
+    words = shouted or _words(re.sub(r"(?<=\w) *\(.*", "", comment))
+    words = [word for word in words if not _FILLER.fullmatch(word)]
     words = [word for word in words if not _OPENER.fullmatch(word)]
     return bool(words) and all(any(kind.fullmatch(word) for kind in kinds) for word in words)
 
@@ -105,6 +108,14 @@ def _closer(opener: int, comments: dict[int, str]) -> int:
         if number > opener and closes:
             return number
     return 0
+
+
+def _echo(opener: int, comments: dict[int, str], lines: Collection[int]) -> int:
+    """The next comment, if it has the same label and heads nothing: `# OPEN X`, `# CLOSE X`."""
+    number = min((other for other in comments if other > opener), default=0)
+    shared = set(_words(comments[opener])).intersection(_words(comments.get(number, "")))
+    has_label = not all(map(_FILLER.fullmatch, shared))
+    return number if has_label and number + 1 not in lines else 0
 
 
 def _end_of_block(code: str, comment: int) -> int:

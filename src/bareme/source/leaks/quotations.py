@@ -9,7 +9,8 @@ from bareme.source.leaks.passages import Passage
 from bareme.source.leaks.phrases import Phrase, line_of, stands_alone
 
 # In tokens, or in words. Below these sizes, two authors write the same thing by chance.
-SHORTEST = 6
+_SHORTEST_ANSWER = 4
+_SHORTEST = 6
 LONG = 10
 _LARGE_PART = 24
 _CHARACTERS_OF_A_COPY = 40
@@ -19,7 +20,7 @@ _NAME = r"(?:- )?\w+(?: \. \w+)*"
 _LENGTH = rf"len \( {_NAME} \)"
 _COMMONPLACES = (
     r"(?:import|from|def|class|global|nonlocal|assert|raise|except|try|if __name__|@) .*",
-    rf"else :|return {_NAME}",
+    rf"else :|return {_NAME}|select \* from \w+",
     rf"{_NAME} (?:[-+] )?=(?: {_NAME}| \[ \]| {{ }}| {_LENGTH}| {_NAME} \[ 0 \])?",
     rf"for \w+ in (?:{_NAME}|range \( (?:\d , )?(?:{_NAME}|{_LENGTH}) \)) :",
     rf"{_NAME}(?: \((?: {_NAME})? \))?",
@@ -54,13 +55,19 @@ class Quoted:
 
     @property
     def tells_something(self) -> bool:
-        return self._telling >= SHORTEST or (self.is_complete and _size(self.lines) >= LONG)
+        if self.is_complete and self.among and not self.among[0].is_prose:
+            return self._telling >= _SHORTEST_ANSWER or self.is_long
+        return self._telling >= _SHORTEST
 
     @property
     def tells_much(self) -> bool:
         is_half = 2 * _size(self.lines) >= _size(self.among)
         is_large = self._telling >= _LARGE_PART or self.is_a_copy
         return is_large or (self.tells_something and is_half)
+
+    @property
+    def is_long(self) -> bool:
+        return _size(self.lines) >= LONG
 
     @property
     def is_complete(self) -> bool:

@@ -70,10 +70,9 @@ class Answer:
         """As `copied_in`, for a passage of its own exercise, where less is enough. But a statement
         may outline the function with blanks, or show a similar one as a model."""
         found = quoted(self.lines, passage)
-        if found and not found.is_complete:
-            rest = [] if self.only_whole else self._not_taught_in(passage, found.lines)
-            found = replace(found, lines=rest)
-        if found and found.tells_much:
+        if found and not (found.is_complete and found.is_long):
+            found = replace(found, lines=self._not_taught_in(passage, found.lines))
+        if found and found.tells_much and (found.is_complete or not self.only_whole):
             return found.number
         return (
             self.defined_by_name_in(passage)
@@ -89,7 +88,7 @@ class Answer:
             if _BLANK.search(code)
             or not (is_a_copy or re.match(rf"def {re.escape(self.name)}\b", code))
         ]
-        taught = simplified("\n".join(lessons))
+        taught = "".join(map(_code_of, lessons))
         return [line for line in lines if not line.is_in(taught)]
 
     def hinted_in(self, passage: Passage) -> bool:
@@ -190,9 +189,11 @@ class _Module:
         return "\n".join(line for number, line in lines if number in live or "def " not in line)
 
     def whole(self) -> Answer:
-        """Without its trials, which the statement or the public tests may well repeat."""
+        """Without its trials, which the statement or the public tests may well repeat. Its data
+        count only if there is nothing else to write."""
+        data = (node for node in self._body if isinstance(node, ast.Assign) and not _works(node))
         lines = self._to_write(n for n in self._body if not self._is_a_trial(n))
-        return Answer(self._file, self._path, lines)
+        return Answer(self._file, self._path, lines or self._to_write(data))
 
     def top_level(self) -> Iterator[Answer]:
         """What makes each variable that is asked for, then each run of statements that works
