@@ -160,6 +160,8 @@ def _look_at_the_handout(course: Path, master: Path, blank: Path) -> Counter:
         elif cell["cell_type"] == "code":
             secret |= lines
     secret = {line for line in secret if len(line) >= _TELLING_LENGTH and line not in public}
+    # A test file has its imports at the top, also one that the hidden part of a cell had made.
+    secret = {line for line in secret if not re.fullmatch(r"(from[\w.]+)?import[\w.,]+", line)}
     files = [path for path in (course / "kit").rglob("*") if path.is_file()]
     kit = _dense("\n".join(_text_of(path) for path in files if path.suffix != ".whl"))
     leaked = sorted(line for line in secret if line in kit)
