@@ -35,7 +35,8 @@ def retitled(text: str, prose: str) -> str:
 
 
 def statement(title: str, file: str, introduction: str, sections: Sequence[str]) -> bytes:
-    if title in introduction.strip().partition("\n")[0]:
+    first_line = introduction.strip().partition("\n")[0]
+    if title == title_in(introduction, "") or (first_line.startswith("#") and title in first_line):
         introduction = introduction.strip().partition("\n")[2]
     instruction = _("Write your code in `{file}`.").format(file=file)
     parts = [f"# {title}", as_markdown(introduction), instruction, *sections]
