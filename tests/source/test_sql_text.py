@@ -1,9 +1,12 @@
 """Finding numbered queries, and what their order depends on."""
 
+from itertools import product
+
 import pytest
 
 from bareme.source.sql.numbering import label_of, queries_in, sections_of
-from bareme.source.sql.statements import ordering_of, statements_in
+from bareme.source.sql.ordering import ordering_of
+from bareme.source.sql.statements import statements_in
 
 
 def found(text, labels=("1", "2", "3")):
@@ -58,6 +61,41 @@ def test_one_query_does_not_spoil_the_next(first):
 def test_statements_keep_their_lines_and_may_lack_a_semicolon():
     statements = statements_in("-- a\nSELECT 1\n\nSELECT 2; ...", first_line=10)
     assert statements == [("SELECT 1", 11), ("SELECT 2", 13)]
+
+
+WHOLE_STATEMENTS = [
+    "SELECT replace(a, 'x', 'y'), truncate(b, 1) FROM t UNION ALL\nSELECT * FROM u",
+    "SELECT a FROM t ORDER BY a FETCH FIRST 1 ROW WITH TIES",
+    "WITH a(x) AS (SELECT 1), b AS (SELECT 2)\nSELECT * FROM a",
+    "WITH a AS (SELECT 1)\nINSERT INTO t\nSELECT * FROM a",
+    "INSERT INTO t (a)\nWITH b AS (SELECT 1)\nSELECT * FROM b",
+    "INSERT OR ROLLBACK INTO t VALUES (1) ON CONFLICT DO\nUPDATE SET a = 2",
+    "REPLACE INTO t DEFAULT VALUES",
+    "UPDATE t SET a = CASE WHEN a THEN 'x' END",
+    "DELETE FROM t",
+    "CREATE TABLE t (a REFERENCES u ON\nDELETE CASCADE)",
+    "CREATE VIEW v AS\nSELECT 1",
+    "CREATE TRIGGER x AFTER\nUPDATE ON t BEGIN\nDELETE FROM u; END",
+    "ALTER TABLE t\nDROP COLUMN a",
+    "ALTER TABLE t ADD a REFERENCES u ON\nUPDATE SET NULL",
+    "DROP TABLE IF EXISTS t",
+    "TRUNCATE t",
+    "PRAGMA foreign_keys = 1",
+    "PRAGMA foreign_keys = ON",
+    "BEGIN",
+    "COMMIT",
+]
+
+
+@pytest.mark.parametrize("gap", ["\n", " "])
+def test_a_semicolon_may_be_missing_between_any_two_statements(gap):
+    for pair in product(WHOLE_STATEMENTS, repeat=2):
+        assert tuple(statement.text for statement in statements_in(gap.join(pair))) == pair
+
+
+def test_a_subquery_that_lacks_its_parentheses_is_not_a_second_statement():
+    for operator in ("=", "IN", "> ALL"):
+        assert len(statements_in(f"SELECT a FROM t WHERE a {operator}\nSELECT b FROM t")) == 1
 
 
 def test_labels():

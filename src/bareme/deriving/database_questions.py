@@ -6,9 +6,10 @@ from enum import IntEnum
 
 from bareme.deriving.database_tables import Edit
 from bareme.deriving.database_trials import Observation, Run, Trials
-from bareme.source.sql.statements import FLAGS, LITERAL_OR_COMMENT, ordering_of
+from bareme.source.sql.literals import literals_in
+from bareme.source.sql.ordering import ordering_of, with_ties_broken
+from bareme.source.sql.statements import tokens_of
 
-_TOKEN = re.compile(rf"{LITERAL_OR_COMMENT} | \d+\.\d+ | \w+ | [<>!]= | <> | \S", FLAGS)
 _MOST_VARIANTS = 12
 _VARIATIONS = {
     r"\bdistinct\b": "",
@@ -40,37 +41,16 @@ class Gain(IntEnum):
 
 
 class Question:
-    """One numbered query. `public` is what it gives on the public database.
-
-    `literals` are all the values that it spells, and `sought` those that it tests for equality or
-    writes. `patterns` are those of LIKE.
-    """
+    """One numbered query. `public` is what it gives on the public database."""
 
     def __init__(self, run: Run, public: Observation) -> None:
         self.run, self.public = run, public
-        tokens = [m[0] for text in run.statements for m in _TOKEN.finditer(text)]
-        self.words = [token.lower() for token in tokens]
-        self.literals: list[str] = []
-        self.sought: list[str] = []
-        self.patterns: list[str] = []
-        self._read_literals()
+        self.words = [token.word for text in run.statements for token in tokens_of(text)]
+        self.literals, self.sought, self.patterns, _bounds = literals_in(run.statements)
         self.changes_the_schema = not {"create", "alter", "drop"}.isdisjoint(self.words)
         self.writes = self.changes_the_schema or any(use[0] != "reads" for use in public.uses)
         self.names_its_rows = False
         self._variants: list[Run] = []
-
-    def _read_literals(self) -> None:
-        is_in_a_list = False
-        for previous, word in zip(["", *self.words], self.words, strict=False):
-            if word in ("in", "values", "select", "and", "or", "order", "group", "limit", "where"):
-                is_in_a_list = word in ("in", "values")
-            if word[0] in "'\"" or word[0].isdigit():
-                text = word[1:-1].replace("''", "'") if word[0] in "'\"" else word
-                self.literals.append(text)
-                if previous == "like" and "%" in text:
-                    self.patterns.append(text)
-                elif is_in_a_list or previous in ("=", "like", "<>", "!=", "is"):
-                    self.sought.append(text)
 
     @property
     def is_usable(self) -> bool:
@@ -99,11 +79,9 @@ class Question:
         # These three disagree when there is a tie at a LIMIT or a MAX.
         yield self.run._replace(is_reversed=True)
         ordering = ordering_of(last)
-        if ordering.is_ordered and ordering.unlimited not in ("", last) and self.public.sample:
-            limit, width = last[len(ordering.unlimited) :], len(self.public.sample[0])
-            for direction in ("ASC", "DESC"):
-                more = "".join(f", {rank} {direction}" for rank in range(1, width + 1))
-                yield self.run._replace(statements=[*first, f"{ordering.unlimited}{more} {limit}"])
+        if ordering.is_ordered and ordering.is_limited and self.public.sample:
+            for query in with_ties_broken(last, len(self.public.sample[0])):
+                yield self.run._replace(statements=[*first, query])
         for pattern, replacement in _VARIATIONS.items():
             varied = re.sub(pattern, replacement, last, flags=re.IGNORECASE)
             if varied != last:

@@ -13,7 +13,7 @@ from bareme.model.queries import Expected, Query, Result, Row, Tie
 from bareme.protocol.stop import Stop
 from bareme.sandbox.clock import REFERENCE_PATIENCE
 from bareme.source.sql.numbering import queries_in, sections_of
-from bareme.source.sql.statements import ordering_of
+from bareme.source.sql.ordering import ordering_of
 from bareme.support.i18n import _
 
 _Run = Callable[[list[str]], Result]

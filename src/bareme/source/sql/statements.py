@@ -13,10 +13,22 @@ LITERAL_OR_COMMENT = rf"""
     | (?P<literal> '(?:[^'\n]|{_NEXT_LINE})*+' | "[^"\n]*+" | `[^`\n]*+` | \[[^\[\]\n]*+\] )
 """
 FLAGS = re.VERBOSE | re.MULTILINE | re.IGNORECASE
-_TOKEN = re.compile(rf"{LITERAL_OR_COMMENT} | \w+ | \S", FLAGS)
-_STARTS_A_CHANGE = {"insert", "update", "delete", "create", "alter", "drop"}
-_JOINS_TWO = {"union", "all", "except", "intersect", "on", "do", "or"}
-_WINDOW = re.compile(r"limit (\d+)(?: (offset|,) (\d+))?")
+_TOKEN = re.compile(rf"{LITERAL_OR_COMMENT} | \d+\.\d+ | \w+ | [<>!]= | <> | \S", FLAGS)
+_OPENING = re.compile(
+    r"""
+    (?: select | insert | replace\s+into | update | delete | create | truncate\b(?!\s*\() | pragma
+      | (?:alter|drop) \s+ (?:table|view|index|trigger)
+      | with \s+ (?:recursive\s+)? \w+ \s* (?:\([^()]*\)\s*)? as
+      | begin | start\s+transaction | commit | rollback | savepoint
+    ) \b
+    """,
+    FLAGS,
+)
+_CANNOT_END_A_STATEMENT = set(
+    "all and as between by column distinct do else except exists explain for from having in "
+    "intersect into join minus not on or select set table then union when where "
+    ", . = < > <= >= <> != + - / |".split()
+)
 
 
 class Statement(NamedTuple):
@@ -26,19 +38,21 @@ class Statement(NamedTuple):
     line: int
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
+    """`word` is in lower case. `depth` counts the parentheses that are open after it."""
+
     word: str
     start: int
     end: int
     depth: int
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def tokens_of(text: str) -> Iterator[Token]:
     depth = 0
     for match in _TOKEN.finditer(text):
         if not match["comment"]:
             depth = 0 if match[0] == ";" else depth + (match[0] == "(") - (match[0] == ")")
-            yield _Token(match[0].lower(), match.start(), match.end(), depth)
+            yield Token(match[0].lower(), match.start(), match.end(), depth)
 
 
 def blanked(text: str) -> str:
@@ -49,8 +63,8 @@ def blanked(text: str) -> str:
 def statements_in(text: str, first_line: int = 1) -> list[Statement]:
     """Without their comments. A placeholder such as `...` is no statement."""
     text = _TOKEN.sub(_plain, text)
-    groups: list[list[_Token]] = [[]]
-    for token in _tokens(text):
+    groups: list[list[Token]] = [[]]
+    for token in tokens_of(text):
         if token.word == ";" and not _is_inside_a_trigger(groups[-1]):
             groups.append([])
         elif _lacks_its_semicolon(groups[-1], token, text):
@@ -68,46 +82,22 @@ def _plain(match: re.Match[str]) -> str:
     return blanked(match[0]) if match["comment"] else match[0]
 
 
-def _is_inside_a_trigger(tokens: list[_Token]) -> bool:
+def _is_inside_a_trigger(tokens: list[Token]) -> bool:
     is_trigger = "trigger" in (token.word for token in tokens[1:3]) and tokens[0].word == "create"
     return is_trigger and [token.word for token in tokens[-2:]] != [";", "end"]
 
 
-def _lacks_its_semicolon(before: list[_Token], token: _Token, text: str) -> bool:
-    """The token starts a line, and cannot continue the statement."""
-    if not before or token.depth or before[-1].word in _JOINS_TWO:
+def _lacks_its_semicolon(before: list[Token], token: Token, text: str) -> bool:
+    """The token opens a statement, and the one before has no use for it."""
+    if not before or token.depth or not _OPENING.match(text, token.start):
         return False
-    if "\n" not in text[before[-1].end : token.start]:
+    is_unfinished = before[-1].word in _CANNOT_END_A_STATEMENT and before[0].word != "pragma"
+    if is_unfinished or _is_inside_a_trigger(before):
         return False
-    if token.word == "select":
-        return before[0].word in ("select", "update", "delete")
-    return token.word in _STARTS_A_CHANGE and before[0].word in (
-        "select",
-        "insert",
-        "update",
-        "delete",
-    )
-
-
-class Ordering(NamedTuple):
-    """Of the query as a whole, not of a subquery. `unlimited` is the query without its LIMIT, which
-    skips `offset` rows. It is empty when that LIMIT is not plain numbers."""
-
-    is_ordered: bool
-    is_limited: bool
-    unlimited: str
-    offset: int
-
-
-def ordering_of(query: str) -> Ordering:
-    outer = [token for token in _tokens(query) if not token.depth]
-    words = [token.word for token in outer]
-    is_ordered = "order" in words
-    if "limit" not in words:
-        return Ordering(is_ordered, False, query, 0)
-    rank = words.index("limit")
-    window = _WINDOW.fullmatch(" ".join(words[rank:]))
-    if window is None:
-        return Ordering(is_ordered, True, "", 0)
-    offset = window[1] if window[2] == "," else window[3] or 0
-    return Ordering(is_ordered, True, query[: outer[rank].start], int(offset))
+    words = [earlier.word for earlier in before if not earlier.depth]
+    verb = next((word for word in words if re.fullmatch(VERB, word) and word != "with"), "")
+    if not verb:  # the parts that WITH names come before the verb
+        return before[0].word != "with"
+    if verb in ("insert", "replace") and token.word in ("select", "with"):
+        return not {"values", "select"}.isdisjoint(words)
+    return True
