@@ -4,12 +4,14 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import msgspec
 import pytest
 from courses import bareme, given_to_students, grade, write
 
 from bareme.course.loading import load_exercises
 from bareme.engine.sql.expecting import expected_queries
 from bareme.engine.sql.judging import QueryJudge
+from bareme.model.queries import Query
 from bareme.model.submission import SourceFile, Work
 from bareme.support.errors import UserError
 
@@ -27,14 +29,15 @@ RIGHT = {
     7: "SELECT title, year FROM film ORDER BY year LIMIT 2",
 }
 OTHERWISE = {
-    1: "select title as name from film where id < 4 order by 1 desc",
+    1: "select title as name from film where year <= 1999 order by 1 desc",
     2: "SELECT title FROM film ORDER BY -year, title",
-    3: "SELECT year * 1.0 FROM film GROUP BY year",
+    3: "SELECT year::numeric FROM film GROUP BY year",
     4: "UPDATE film SET year = year - 1 WHERE title = 'Été'; SELECT * FROM film",
     5: "CREATE TABLE Seen (day VARCHAR(9), film INT, FOREIGN KEY (film) REFERENCES film(id))",
     6: "INSERT INTO seen (day, film) VALUES ('Monday', 1)",
     7: "SELECT title, year FROM film ORDER BY year, title LIMIT 2",
 }
+LUCKY = "SELECT title FROM film WHERE id < 4"
 WRONG = {
     1: "SELECT title FROM film WHERE year > 1980",
     2: "SELECT title FROM film ORDER BY year",
@@ -54,7 +57,7 @@ UNRULY = RIGHT | {
 }
 DOUBTFUL = {
     1: RIGHT[1] + ";\nSELECT * FROM film",
-    3: "SELECT DISTINCT YEAR(year || '-01-01') FROM film",
+    3: "SELECT year FROM film GROUP BY GROUPING SETS ((year))",
     5: RIGHT[5].replace("TEXT", "DATE"),
     7: "SELECT year, title FROM film ORDER BY year LIMIT 2",
 }
@@ -144,6 +147,9 @@ def test_a_kit_checks_queries_and_holds_none(course, tmp_path):
     with zipfile.ZipFile(tmp_path / "kit.zip") as kit:
         text = b"".join(kit.read(name) for name in kit.namelist() if not name.endswith(".whl"))
     assert not any(query.encode() in text for query in RIGHT.values())
+    with zipfile.ZipFile(next((tmp_path / "kit").rglob("*.whl"))) as wheel:
+        (metadata,) = (name for name in wheel.namelist() if name.endswith("/METADATA"))
+        assert "Requires-Dist: sqlglot<" in wheel.read(metadata).decode()
     assert "-- Question 7" in (tmp_path / "kit/ex/queries.sql").read_text()
     write(tmp_path, {"kit/ex/queries.sql": numbered(OTHERWISE | {1: WRONG[1]})})
     shown = bareme("check", cwd=tmp_path / "kit").stdout
@@ -151,11 +157,26 @@ def test_a_kit_checks_queries_and_holds_none(course, tmp_path):
     assert "Missing rows" in shown
 
 
+def test_a_kit_of_an_earlier_release_has_no_constraints_to_compare(tmp_path):
+    (exercise,) = load_exercises(sql_course(tmp_path, numbered({1: RIGHT[5]})))
+    columns = [
+        {"name": "film", "type": "INTEGER", "references": "film"},
+        {"name": "day", "type": "TEXT", "references": ""},
+    ]
+    columns = [column | {"is_key": False, "is_required": False} for column in columns]
+    result = {"writes": True, "changes": {"seen": {"names": ["film", "day"], "columns": columns}}}
+    query = {"expected": {"films.sql": {"result": result, "ties": []}}, "after": [], "length": 1}
+    work = Work({"queries.sql": SourceFile(numbered({1: OTHERWISE[5]}), "queries.sql")})
+    with closing(QueryJudge(exercise, {"1": msgspec.convert(query, Query)}, work)) as judge:
+        (check,), doubt = judge.judge("q1", "1")
+    assert (check.verdict, doubt) == ("pass", "")
+
+
 def test_a_second_database_catches_a_query_that_is_right_by_luck(tmp_path):
     toml = TOML.replace('"films.sql"', '["films.sql", "more.sql"]')
     files = {
         "graders/ex/more.sql": SCRIPT.replace("2009", "1999"),
-        "submissions/ann/queries.sql": numbered({1: OTHERWISE[1]}),
+        "submissions/ann/queries.sql": numbered({1: LUCKY}),
     }
     course = write(sql_course(tmp_path / "course", numbered({1: RIGHT[1]}), toml), files)
     ann = grade(course)["ann"]
@@ -206,7 +227,7 @@ def test_a_correction_beside_a_database_file_imports_and_verifies(tmp_path):
 
 def test_a_correction_may_build_its_own_database(tmp_path):
     files = {"films.sql": SCRIPT + numbered(RIGHT), "submissions/ann/films.sql": numbered(WRONG)}
-    files["submissions/bob/films.sql"] = SCRIPT + numbered(OTHERWISE)
+    files["submissions/bob/films.sql"] = SCRIPT + numbered(OTHERWISE | {1: LUCKY})
     done = bareme("import", "films.sql", cwd=write(tmp_path, files))
     assert done.returncode == 0, done.stdout + done.stderr
     given = (tmp_path / "student_template/films/database.sql").read_text("utf-8")
@@ -228,7 +249,7 @@ def course_with_a_guess(folder, decision):
         2: "SELECT abs(-9223372036854775807 - (upper(title) = 'SECRET')) > 0 FROM film",
         3: "SELECT title FROM film WHERE year = 1999",
     }
-    work = {"right": reference, "lucky": reference | {1: OTHERWISE[1]}, "wrong": {1: WRONG[1]}}
+    work = {"right": reference, "lucky": reference | {1: LUCKY}, "wrong": {1: WRONG[1]}}
     files = {f"submissions/{name}/queries.sql": numbered(text) for name, text in work.items()}
     files["graders/ex/derived.sql"] = SCRIPT.replace("'Up', 2009", "'Secret', 1999")
     return write(sql_course(folder, numbered(reference), GUESSED + decision), files)
@@ -259,9 +280,9 @@ def test_a_draft_database_makes_an_answer_wait_and_decides_nothing_else(tmp_path
 )
 def test_a_guessed_database_follows_the_decision(tmp_path, decision, expected):
     (exercise,) = load_exercises(course_with_a_guess(tmp_path, decision))
-    work = Work({"queries.sql": SourceFile(numbered({1: OTHERWISE[1]}), "queries.sql")})
+    work = Work({"queries.sql": SourceFile(numbered({1: LUCKY}), "queries.sql")})
     judge = QueryJudge(exercise, expected_queries(exercise), work)
-    with closing(judge.databases):
+    with closing(judge):
         checks, doubt = judge.judge("q1", "1")
     assert ([(check.weight, check.failed) for check in checks], doubt) == (expected, "")
     assert all("Secret" in check.feedback.comparison for check in checks if check.failed)

@@ -61,6 +61,8 @@ class TestRun:
         assert student.run() == shown
         student.write("films.sql", "-- 1\nSELECT title FROM film WHERE year")
         assert student.check() == {"q1::base.sql": "pass"}
+        student.write("films.sql", "-- 1\nSELECT title FROM film WHERE year < ALL (SELECT 1980)")
+        assert student.check() == {"q1::base.sql": "pass"}
 
     def test_input_is_answered_from_a_box_and_nothing_is_shown_twice(self, student):
         student.write("double.py", GUESSING)

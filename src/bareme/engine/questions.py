@@ -78,7 +78,7 @@ class Questions:
                     self._wait_if_left_out(self.graded[id], spec)
         finally:
             if self._queries:
-                self._queries.databases.close()
+                self._queries.close()
 
     def leave_to_the_teacher(self, question: Question) -> Question:
         """It stays automatic, so that `check` does not count it as a success."""
@@ -339,10 +339,10 @@ class Questions:
     def _query(self, question: Question, label: str) -> Question:
         if self._queries is None:
             self._queries = QueryJudge(self.exercise, self.prepared.queries, self.work)
-            self.sessions.append(self._queries.databases.session)
+            self.sessions.append(self._queries.examiner.databases.session)
         checks, doubt = self._queries.judge(question.id, label)
         question.checks = list(checks)
-        self.depends_on_load |= self._queries.has_waited
+        self.depends_on_load |= self._queries.examiner.has_waited
         if any(check.verdict == "grader_fault" for check in checks):
             return _settled(question, "ungraded", None)
         if doubt:

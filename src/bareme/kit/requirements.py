@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bareme.course.loading import load_exercises
 from bareme.engine.libraries import missing_libraries, tests_environment
+from bareme.engine.sql.dialects import translating_libraries
 from bareme.model.exercise import Exercise
 from bareme.support import packages
 from bareme.support.errors import UserError
@@ -26,6 +27,7 @@ def installed_requirements(exercises: Iterable[Exercise]) -> list[str]:
     """On the teacher's machine: the exercises' libraries, and those of their tests."""
     names: set[str] = set()
     for exercise in exercises:
+        names.update(translating_libraries(exercise))
         for module in tests_environment(exercise).libraries:
             if not packages.is_packaged(module):
                 message = _(

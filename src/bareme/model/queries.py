@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-Row = tuple[int | float | str | None, ...]
+Value = int | float | str | None
+Row = tuple[Value, ...]
 
 
 class Column(Struct, frozen=True):
@@ -15,24 +16,40 @@ class Column(Struct, frozen=True):
     references: str
 
 
+class Constraints(Struct):
+    """Those of a table that its columns do not show. `clauses` are its UNIQUE, FOREIGN KEY and
+    DEFAULT, each in one spelling. Its CHECKs are known by what they do: `refusals` is a digest of
+    the rows, made of `samples`, that they refuse."""
+
+    clauses: list[str]
+    checked_columns: list[str]
+    samples: list[Value]
+    refusals: str
+    lacks_a_parent: bool
+
+
 class Change(Struct):
-    """What became of one table. `columns` is None if they are as before, empty if it is gone.
-    `names` are those of the columns of the `added` rows."""
+    """What became of one table. `columns` is None if they and the `constraints` are as before, and
+    empty if it is gone. `names` are those of the columns of the `added` rows."""
 
     names: list[str] = []
     columns: list[Column] | None = None
+    constraints: Constraints | None = None
+    is_view: bool = False
     added: list[Row] = []
     removed: list[Row] = []
 
 
 class Result(Struct, omit_defaults=True):
     """`rows` are the last that a statement gave, in `width` columns. `changes` are by table.
-    `failed` is the rank of the statement that met the `error`."""
+    `tables` are those that were read. `failed` is the rank of the statement that met the `error`.
+    """
 
     width: int = 0
     rows: list[Row] = []
     changes: dict[str, Change] = {}
     reads: bool = False
+    tables: list[str] = []
     writes: bool = False
     error: str = ""
     failed: int = 0
@@ -47,11 +64,18 @@ class Tie(Struct):
     rows: list[Row]
 
 
-class Expected(Struct):
-    """The reference's result on one database. With no `ties`, the order of its rows is free."""
+class Expected(Struct, omit_defaults=True):
+    """The reference's result on one database. With no `ties`, the order of its rows is free.
+
+    Each of `with_all_tied` is its rows and those that are tied with them. `backwards` is its
+    result when SQLite meets the rows in the opposite order, if that is another. `enforced` is its
+    result when foreign keys are enforced, if it writes."""
 
     result: Result
     ties: list[Tie] = []
+    with_all_tied: list[list[Row]] = []
+    backwards: Result | None = None
+    enforced: Result | None = None
 
 
 class Query(Struct, omit_defaults=True):

@@ -11,10 +11,16 @@ import time
 from collections import Counter
 from contextlib import closing
 from functools import cache
-from typing import Any
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING or __package__:
+    from bareme.student import query_schemas, query_variants
+else:
+    import query_schemas
+    import query_variants
 
 Row = tuple[Any, ...]
-_Table = tuple[list[dict[str, Any]], Counter[Row]]
 
 _LONGEST_TEXT = 200
 _LARGEST_VALUE = 10_000_000
@@ -27,13 +33,30 @@ _ONLY_READING = {
     sqlite3.SQLITE_TRANSACTION,
     sqlite3.SQLITE_PRAGMA,
 }
-_AFFINITIES = {"INT": "INTEGER", "CHAR": "TEXT", "CLOB": "TEXT", "TEXT": "TEXT", "BLOB": "BLOB"}
 
 
-def run(database: str, before: list[str], statements: list[str], seconds: float, most: int) -> str:
+class Conditions(NamedTuple):
+    """With `is_backwards`, tables are read from their end. `samples` are by table, to try its
+    CHECKs on. `variant` holds the arguments of `query_variants.vary`."""
+
+    is_backwards: bool
+    enforces_keys: bool
+    samples: dict[str, list[Any]]
+    variant: tuple[Any, ...]
+
+
+def run(
+    database: str,
+    before: list[str],
+    statements: list[str],
+    seconds: float,
+    most: int,
+    conditions: tuple[Any, ...],
+) -> str:
     """The JSON of a `model.queries.Result`. The statements `before` only set the scene."""
     with closing(fresh_copy(database)) as connection:
-        return json.dumps(_Run(connection, seconds, most).result(before, statements))
+        runner = _Run(connection, seconds, most, Conditions(*conditions))
+        return json.dumps(runner.result(before, statements))
 
 
 def fresh_copy(database: str) -> sqlite3.Connection:
@@ -62,27 +85,50 @@ def _original(database: str) -> sqlite3.Connection:
 
 
 class _Run:
-    def __init__(self, connection: sqlite3.Connection, seconds: float, most: int) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, seconds: float, most: int, conditions: Conditions
+    ) -> None:
         self.connection, self.seconds, self.most = connection, seconds, most
+        self.conditions = conditions
         self.deadline = math.inf
-        self.reads = self.writes = False
+        self.tables_read: set[str] = set()
+        self.writes = False
+        self.allowed_pragmas = {"foreign_keys", "defer_foreign_keys", "table_info"}
         connection.execute("PRAGMA temp_store = MEMORY")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LARGEST_VALUE)
-        connection.set_progress_handler(lambda: time.process_time() > self.deadline, 10_000)
+        connection.set_progress_handler(self._is_late, 10_000)
 
     def result(self, before: list[str], statements: list[str]) -> dict[str, Any]:
         if "error" in self._execute(before):
             self.connection.rollback()
+        self.connection.commit()
+        try:
+            self._meet_conditions()
+        except sqlite3.Error as error:
+            return self._failure(error)
         with closing(_connect()) as earlier:
-            self.connection.commit()
             self.connection.backup(earlier)
-            self.reads = self.writes = False
+            self.tables_read, self.writes = set(), False
             started = time.process_time()
             result = self._execute(statements)
-            result |= {"reads": self.reads, "writes": self.writes}
             if self.writes and "error" not in result:
                 result |= self._changes_since(earlier)
-            return result | {"seconds": time.process_time() - started}
+            return result | {
+                "reads": bool(self.tables_read),
+                "tables": sorted(n for n in self.tables_read if not n.startswith("sqlite_")),
+                "writes": self.writes,
+                "seconds": time.process_time() - started,
+            }
+
+    def _meet_conditions(self) -> None:
+        if self.conditions.variant:
+            query_variants.vary(self.connection, *self.conditions.variant)
+        if self.conditions.is_backwards:
+            self.connection.execute("PRAGMA reverse_unordered_selects = ON")
+            self.connection.create_function("rank_of_arrival", 0, count().__next__)
+        if self.conditions.enforces_keys:
+            self.connection.execute("PRAGMA foreign_keys = ON")
+            self.allowed_pragmas.remove("foreign_keys")
 
     def _execute(self, statements: list[str]) -> dict[str, Any]:
         result: dict[str, Any] = {}
@@ -101,67 +147,74 @@ class _Run:
         self.deadline = math.inf
         return result
 
+    def _is_late(self) -> bool:
+        return time.process_time() > self.deadline
+
     def _failure(self, error: Exception) -> dict[str, Any]:
-        return {"error": str(error)[:500], "is_late": time.process_time() > self.deadline}
+        return {"error": str(error)[:500], "is_late": self._is_late()}
 
     def _authorise(self, action: int, name: str | None, *_details: str | None) -> int:
-        self.reads |= action == sqlite3.SQLITE_READ
+        if action in (sqlite3.SQLITE_READ, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE):
+            self.tables_read.add(str(name).lower())
         self.writes |= action not in _ONLY_READING
         if action == sqlite3.SQLITE_ATTACH:  # the only way from SQL to a file
             return sqlite3.SQLITE_DENY
-        if action == sqlite3.SQLITE_PRAGMA and str(name).lower() not in (
-            "foreign_keys",
-            "table_info",
-        ):
+        if action == sqlite3.SQLITE_PRAGMA and str(name).lower() not in self.allowed_pragmas:
             return sqlite3.SQLITE_IGNORE
         return sqlite3.SQLITE_OK
 
     def _changes_since(self, earlier: sqlite3.Connection) -> dict[str, Any]:
         started = time.process_time()
-        old = _tables(earlier)
+        old = query_schemas.schemas_of(earlier)
+        old_rows = {name: _rows(earlier, name, schema.names) for name, schema in old.items()}
         now = time.process_time()
         self.deadline = now + self.seconds + 3 * (now - started)  # a view can be endless too
         try:
-            new = _tables(self.connection)
+            new = query_schemas.schemas_of(self.connection)
+            changes = {
+                name: self._change(
+                    name, old.get(name), old_rows.get(name, Counter()), new.get(name)
+                )
+                for name in sorted(old.keys() | new.keys())
+            }
         except sqlite3.Error as error:
             return self._failure(error)
-        changes = {}
-        for name in sorted(old.keys() | new.keys()):
-            (was, had), (columns, has) = (t.get(name, ([], Counter())) for t in (old, new))
-            if (was, had) != (columns, has):
-                changes[name] = {
-                    "names": [column["name"] for column in columns],
-                    "columns": None if columns == was else columns,
-                    "added": list((has - had).elements())[: self.most + 1],
-                    "removed": list((had - has).elements()),
-                }
-        return {"changes": changes}
+        return {"changes": {name: change for name, change in changes.items() if change}}
 
-
-def _tables(connection: sqlite3.Connection) -> dict[str, _Table]:
-    query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB ?"
-    tables = {}
-    for (name,) in connection.execute(query, ["sqlite_*"]).fetchall():
-        quoted = name.replace('"', '""')
-        rows = Counter(map(plain, connection.execute(f'SELECT * FROM "{quoted}"')))
-        tables[name.lower()] = _columns(connection, name), rows
-    return tables
-
-
-def _columns(connection: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
-    keys = 'SELECT lower("from"), lower("table") FROM pragma_foreign_key_list(?)'
-    references = dict(connection.execute(keys, [table]))
-    columns = 'SELECT lower(name), upper(type), pk, "notnull" FROM pragma_table_info(?)'
-    return [
-        {
-            "name": name,
-            "type": next((kind for word, kind in _AFFINITIES.items() if word in type), "REAL"),
-            "is_key": bool(key),
-            "is_required": bool(key or required),
-            "references": references.get(name, ""),
+    def _change(
+        self,
+        table: str,
+        old: query_schemas.Schema | None,
+        had: Counter[Row],
+        new: query_schemas.Schema | None,
+    ) -> dict[str, Any]:
+        if new is None:
+            return {"columns": [], "removed": list(had.elements())}
+        # A table that is made again with its columns in another order still has the same rows.
+        names = old.names if old and set(old.names) == set(new.names) else new.names
+        if new.is_view and new != old:  # what it reads is only known once it is used
+            self.connection.set_authorizer(self._authorise)
+        has = _rows(self.connection, table, names)
+        self.connection.set_authorizer(None)
+        if (old, had) == (new, has):
+            return {}
+        change = {
+            "names": names,
+            "is_view": new.is_view,
+            "added": list((has - had).elements())[: self.most + 1],
+            "removed": list((had - has).elements()),
         }
-        for name, type, key, required in connection.execute(columns, [table]).fetchall()
-    ]
+        if new != old:
+            samples = self.conditions.samples.get(table)
+            constraints = query_schemas.constraints_of(table, new, samples, self._is_late)
+            return change | {"columns": list(new.columns.values()), "constraints": constraints}
+        return change
+
+
+def _rows(connection: sqlite3.Connection, table: str, names: list[str]) -> Counter[Row]:
+    columns = ", ".join(map(query_schemas.quoted, names))
+    query = f"SELECT {columns} FROM {query_schemas.quoted(table)}"
+    return Counter(map(plain, connection.execute(query)))
 
 
 def plain(row: Row) -> Row:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from bareme.engine.libraries import tests_environment
+from bareme.engine.sql.dialects import translating_libraries
 from bareme.kit.archive import zipped
 from bareme.kit.contents import public_files, statement_files, statement_names, under
 from bareme.kit.wheel import checker_wheel
@@ -65,7 +66,8 @@ class Site:
     def _add_exercise(self, exercise: Exercise, kit: Files, libraries: Libraries) -> Entry:
         prefix = f"graders/{exercise.id}/"
         grader = {n.removeprefix(prefix): data for n, data in kit.items() if n.startswith(prefix)}
-        packages = {name: libraries.add(name) for name in tests_environment(exercise).libraries}
+        wanted = (*tests_environment(exercise).libraries, *translating_libraries(exercise))
+        packages = {name: libraries.add(name) for name in wanted}
         absent = [name for name, found in packages.items() if not found]
         for name, files in obstacles(exercise, grader, absent).items():
             message = _(

@@ -1,22 +1,21 @@
 """Running the reference's queries once, to know what each question expects."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
 from bareme.engine.feedback import wording
-from bareme.engine.sql.running import MOST_ROWS, Databases
+from bareme.engine.sql.running import AS_USUAL, MOST_ROWS, Conditions, Databases, Run
+from bareme.engine.sql.ties import with_ties
 from bareme.model.definition import Decision
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Expected, Query, Result, Row, Tie
+from bareme.model.queries import Expected, Query, Result
 from bareme.protocol.stop import Stop
 from bareme.sandbox.clock import REFERENCE_PATIENCE
 from bareme.source.sql.numbering import queries_in, sections_of
-from bareme.source.sql.ordering import ordering_of
 from bareme.support.i18n import _
 
-_Run = Callable[[list[str]], Result]
+_MOST_USEFUL = 3
 
 
 def reference_queries(exercise: Exercise) -> dict[str, list[str]]:
@@ -27,8 +26,9 @@ def reference_queries(exercise: Exercise) -> dict[str, list[str]]:
 
 
 def expected_queries(exercise: Exercise) -> dict[str, Query]:
-    """By number. A query that has no result on a fresh database is tried after the earlier ones
-    that change it, as an INSERT into the table that the last question created."""
+    """By number. A query that has no result on a fresh database, or breaks a foreign key there,
+    is tried after the earlier ones that change it, as an INSERT into the table that the last
+    question created."""
     if not exercise.definition.database:
         return {}
     reference = reference_queries(exercise)
@@ -37,7 +37,8 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
 
         def expected(label: str, after: list[str], database: str) -> Expected:
             before = [text for earlier in after for text in reference[earlier]]
-            return _expected(partial(_run, exercise, databases, database, before), reference[label])
+            run = partial(run_reference, exercise, databases, database, before)
+            return _expected(run, reference[label])
 
         def query(label: str, after: list[str]) -> Query:
             own = [name for name, decision in _decisions(exercise, label).items() if not decision]
@@ -47,7 +48,7 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
         changing: list[str] = []
         for label in filter(None, reference):
             alone = queries[label] = query(label, [])
-            if changing and _usefulness(alone) < 2:
+            if changing and _usefulness(alone) < _MOST_USEFUL:
                 queries[label] = max(alone, query(label, list(changing)), key=_usefulness)
             if any(expected.result.changes for expected in queries[label].expected.values()):
                 changing.append(label)
@@ -99,15 +100,31 @@ def public_query(exercise: Exercise, query: Query) -> Query:
 
 
 def _usefulness(query: Query) -> int:
-    return 0 if fault_of(query) else 1 if tells_nothing(query) else 2
+    if fault_of(query):
+        return 0
+    if tells_nothing(query):
+        return 1
+    return 2 if any(map(_lacks_a_parent, query.expected.values())) else _MOST_USEFUL
 
 
-def _run(
-    exercise: Exercise, databases: Databases, name: str, before: list[str], statements: list[str]
+def _lacks_a_parent(expected: Expected) -> bool:
+    """It refers to a table or a row that is not there, which SQLite lets pass."""
+    constraints = (change.constraints for change in expected.result.changes.values())
+    is_refused = bool(expected.enforced and expected.enforced.error)
+    return is_refused or any(found and found.lacks_a_parent for found in constraints)
+
+
+def run_reference(
+    exercise: Exercise,
+    databases: Databases,
+    name: str,
+    before: list[str],
+    statements: list[str],
+    conditions: Conditions = AS_USUAL,
 ) -> Result:
     seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
     try:
-        result = databases.run(name, before, statements, seconds)
+        result = databases.run(name, before, statements, seconds, conditions=conditions)
     except Stop as stop:
         return Result(error=wording.for_the_teacher(stop))
     if max(map(len, (result.rows, *(c.added for c in result.changes.values())))) > MOST_ROWS:
@@ -115,51 +132,8 @@ def _run(
     return result
 
 
-def _expected(run: _Run, statements: list[str]) -> Expected:
-    result = run(statements)
-    ordering = ordering_of(statements[-1])
-    if not result.rows or not (ordering.is_ordered or ordering.is_limited):
-        return Expected(result)
-    ties = _ties(run, statements[:-1], ordering.unlimited, ordering.is_ordered, result.width)
-    if ties:
-        return Expected(result, _within(ties, ordering.offset, len(result.rows)))
-    return Expected(result, [Tie(1, [row]) for row in result.rows] if ordering.is_ordered else [])
-
-
-def _ties(run: _Run, first: list[str], query: str, is_ordered: bool, width: int) -> list[list[Row]]:
-    """The runs of rows that the query's ORDER BY does not tell apart.
-
-    It may sort on what it does not show. So ties are broken one way, then the other: a run ends
-    wherever both results have given the same rows so far.
-    """
-    if not query:
-        return []
-    if not is_ordered:
-        return list(filter(None, [run([*first, query]).rows]))
-
-    def rows(direction: str) -> list[Row]:
-        more = "".join(f", {n} COLLATE BINARY {direction}" for n in range(1, width + 1))
-        return run([*first, query + more]).rows
-
-    ties: list[list[Row]] = []
-    unmatched: Counter[Row] = Counter()
-    for up, down in zip(rows("ASC"), rows("DESC"), strict=False):
-        if not unmatched:
-            ties.append([])
-        ties[-1].append(up)
-        for row, step in ((up, 1), (down, -1)):
-            unmatched[row] += step
-            if not unmatched[row]:
-                del unmatched[row]
-    return ties
-
-
-def _within(ties: list[list[Row]], offset: int, count: int) -> list[Tie]:
-    """A LIMIT that cuts through a tie may keep any of its rows."""
-    kept, start = [], 0
-    for rows in ties:
-        shown = min(start + len(rows), offset + count) - max(start, offset)
-        if shown > 0:
-            kept.append(Tie(shown, rows))
-        start += len(rows)
-    return kept
+def _expected(run: Run, statements: list[str]) -> Expected:
+    expected = with_ties(run, statements, run(statements))
+    if expected.result.changes:
+        expected.enforced = run(statements, Conditions(enforces_keys=True))
+    return expected

@@ -1,34 +1,25 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bareme.engine.feedback import wording
-from bareme.engine.sql.comparing import difference, most_rows
-from bareme.engine.sql.expecting import check_id, fault_of, reference_queries, tells_nothing
+from bareme.engine.sql.copying import Side, is_spelt_out
+from bareme.engine.sql.dialects import Translator
+from bareme.engine.sql.examining import Answer, Ending, Examiner
+from bareme.engine.sql.expecting import check_id, reference_queries, run_reference, tells_nothing
 from bareme.engine.sql.running import Databases
-from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Expected, Query, Result
-from bareme.model.report import Check, Feedback, Verdict
+from bareme.model.queries import Query
+from bareme.model.report import Check
 from bareme.model.submission import SourceFile, Work
-from bareme.protocol.stop import Stop
 from bareme.source.sql.numbering import queries_in, sections_of
 from bareme.source.sql.statements import Statement
 from bareme.support.i18n import _
-from bareme.support.text import printable
 
 _MOST_ATTEMPTS = 20
-_CULPRIT = re.compile(r'near "(.+)": syntax|token: "(.+)"|(?:column|table|function|name): (\S+)')
-_OF_OTHER_SYSTEMS = re.compile(
-    r"(?i)no such function: (concat|concat_ws|year|month|day|now|curdate|datediff|if|len|left"
-    r"|right|string_agg|char_length|ceil|ceiling|floor|sqrt|pow|power|mod|truncate)$"
-    r"|OUTER JOINs are not currently supported"
-)
-"""Valid SQL in MySQL, PostgreSQL or a newer SQLite, which a student may have worked with."""
 
 
 class Judgement(NamedTuple):
@@ -38,43 +29,42 @@ class Judgement(NamedTuple):
     doubt: str = ""
 
 
-class _Ending(NamedTuple):
-    verdict: Verdict
-    feedback: Feedback | None = None
-    is_debatable: bool = False
-    is_of_another_system: bool = False
-
-
 class QueryJudge:
-    """`has_waited` is set by a limit on waiting, which the next run may not meet."""
-
     def __init__(self, exercise: Exercise, queries: Mapping[str, Query], work: Work) -> None:
         self._exercise = exercise
         self._expected, self._reference = queries, reference_queries(exercise)
         self._public = exercise.definition.database[0]
         blank = SourceFile("", exercise.queries_file)
-        self._file = work.files.get(exercise.queries_file, blank)
+        file = work.files.get(exercise.queries_file, blank)
         template = exercise.template_work.files.get(exercise.queries_file, blank)
         given = sections_of(template.text, self._expected)
         self._given_texts = {(section.label, _words(section.text)) for section in given}
         self._given = {label: _texts(found) for label, found in queries_in(given).items()}
-        self._sections = sections_of(self._file.text, self._expected)
+        self._sections = sections_of(file.text, self._expected)
         self._written = queries_in(self._sections)
         self._answers = {
             label: statements
             for label, statements in self._written.items()
             if _texts(statements) != self._given.get(label)
         }
-        self._results: dict[tuple[object, ...], Result | Stop] = {}
-        self.databases = Databases(exercise, "student")
-        self.has_waited = False
+        self._as_judged: dict[str, list[str]] = {}
+        self._nearly_right: set[str] = set()
+        self._translator = Translator(exercise)
+        self._teachers = Databases(exercise, "teacher")
+        self.examiner = Examiner(exercise, queries, file)
+
+    def close(self) -> None:
+        for process in (self.examiner.databases, self._translator, self._teachers):
+            process.close()
 
     def judge(self, id: str, label: str) -> Judgement:
         query, statements = self._expected[label], self._answers.get(label)
         if not statements:
             return Judgement(doubt=self._doubt_about_absence(label))
+        answer, doubt = self._best_reading(self._answer(label, statements))
+        self._as_judged[label] = answer.texts
         endings = {
-            name: self._ending(label, name, statements)
+            name: self.examiner.ending(answer, name)
             for name in self._exercise.definition.database
             if name not in query.uncounted
         }
@@ -82,33 +72,88 @@ class QueryJudge:
         failures = [
             ending for ending in endings.values() if ending.verdict not in ("pass", "skipped")
         ]
-        if failures and all(ending.is_debatable for ending in failures):
-            return Judgement(checks, _("The result differs only in form: the teacher will decide."))
-        if failures and all(ending.is_of_another_system for ending in failures):
-            message = _("This query may be right in another database: the teacher will decide.")
-            return Judgement(checks, message)
-        if failures and len(statements) > query.length and self._any_passes(label, statements):
-            message = _("There are several queries, and one is right: the teacher will decide.")
-            return Judgement(checks, message)
-        if failures and not tells_nothing(query) and self._is_misnumbered(label, statements):
-            message = _("The right query is under another number: the teacher will decide.")
-            return Judgement(checks, message)
-        if not failures and tells_nothing(query):
+        if all(ending.doubt for ending in failures):
+            self._nearly_right.add(label)
+        if failures:
+            return Judgement(checks, doubt or self._doubt_about_failure(answer, failures))
+        if tells_nothing(query):
             message = _(
                 "The expected result is empty, which proves nothing: the teacher will decide."
             )
             return Judgement(checks, message)
-        if not failures:
-            checks += self._drafts(id, label, statements)
+        checks += self._drafts(id, answer)
+        if not any(check.failed for check in checks) and self._is_spelt_out(id, answer):
+            message = _(
+                "The query may spell out values that it should find in the database: the teacher "
+                "will decide."
+            )
+            return Judgement(checks, message)
         return Judgement(checks)
 
-    def _drafts(self, id: str, label: str, statements: list[Statement]) -> Iterator[Check]:
-        for name in self._expected[label].drafts:
-            ending = self._ending(label, name, statements)
+    def _best_reading(self, written: Answer) -> tuple[Answer, str]:
+        """The answer as it is to be judged, and why the teacher should decide if that fails.
+
+        It may be meant for the student's own tables, or for another database system."""
+        ending = self.examiner.first_look(written, self._public)
+        if ending.verdict not in ("wrong_answer", "exception"):
+            return written, ""
+        earlier = self._expected[written.label].after
+        on_own_tables = written._replace(before=self._own_scene(earlier))
+        if on_own_tables != written and self._passes(on_own_tables):
+            if self._nearly_right.issuperset(earlier):
+                return on_own_tables, ""
+            return written, _(
+                "The query is right after the earlier ones as they were written: the teacher will "
+                "decide."
+            )
+        readings = self._translator.readings(written.before, written.texts, ending.error)
+        may_be_right = readings.is_valid
+        # When SQLite runs a query and gives other rows, that is what the student saw.
+        was_seen_wrong = ending.verdict == "wrong_answer" and not ending.doubt
+        for texts, is_exact in readings.translations:
+            lines = (statement.line for statement in written.statements)
+            translated = written._replace(statements=list(map(Statement, texts, lines)))
+            found = self.examiner.first_look(translated, self._public)
+            if found.verdict == "pass" and is_exact and not was_seen_wrong:
+                return translated, _elsewhere()
+            may_be_right |= found.verdict == "pass" or bool(found.doubt and not ending.doubt)
+        return written, _elsewhere() if may_be_right else ""
+
+    def _doubt_about_failure(self, answer: Answer, failures: list[Ending]) -> str:
+        label, statements = answer.label, answer.statements
+        query = self._expected[label]
+        if all(ending.doubt for ending in failures):
+            return failures[0].doubt
+        attempts = (answer._replace(statements=[one]) for one in statements[:_MOST_ATTEMPTS])
+        if len(statements) > query.length and any(map(self._passes, attempts)):
+            return _("There are several queries, and one is right: the teacher will decide.")
+        is_wrong = not tells_nothing(query) and not self._passes(answer)
+        if is_wrong and self._is_answered_elsewhere(label):
+            return _("The right query is under another number: the teacher will decide.")
+        return ""
+
+    def _is_spelt_out(self, id: str, answer: Answer) -> bool:
+        """A kit has no reference to tell. Nor is the teacher asked again, once they have said that
+        other rows are not asked."""
+        query, reference = self._expected[answer.label], self._reference.get(answer.label)
+        settings = (self._exercise.settings_of(check_id(id, name)) for name in query.uncounted)
+        if not reference or any(found.decision == "not_asked" for found in settings):
+            return False
+        before = self._answer(answer.label, []).before
+        theirs = partial(run_reference, self._exercise, self._teachers, self._public, before)
+        mine = self.examiner.runner(answer, self._public)
+        return is_spelt_out(
+            Side(theirs, reference, query.expected[self._public].result),
+            Side(mine, answer.texts, mine(answer.texts)),
+        )
+
+    def _drafts(self, id: str, answer: Answer) -> Iterator[Check]:
+        for name in self._expected[answer.label].drafts:
+            ending = self.examiner.first_look(answer, name)
             if ending.verdict != "grader_fault":
                 yield replace(self._check(id, name, ending), weight=0.0, draft=True)
 
-    def _check(self, id: str, database: str, ending: _Ending) -> Check:
+    def _check(self, id: str, database: str, ending: Ending) -> Check:
         title = _("The result on {database}").format(database=database)
         hidden = database != self._public
         return Check(check_id(id, database), title, ending.verdict, 1.0, hidden, ending.feedback)
@@ -135,79 +180,30 @@ class QueryJudge:
         length = self._expected[label].length
         for other, statements in self._answers.items():
             query = self._expected.get(other)
-            is_in_use = (
-                query and len(statements) <= query.length and self._passes(other, statements)
-            )
-            if other != label and not is_in_use:
-                runs = (statements[n : n + length] for n in range(len(statements[:_MOST_ATTEMPTS])))
-                if any(self._passes(label, run) for run in runs):
-                    return True
+            may_be_in_use = query and len(statements) <= query.length
+            if other == label or (may_be_in_use and self._passes(self._answer(other, statements))):
+                continue
+            runs = (statements[n : n + length] for n in range(len(statements[:_MOST_ATTEMPTS])))
+            if any(self._passes(self._answer(label, run)) for run in runs):
+                return True
         return False
 
-    def _is_misnumbered(self, label: str, statements: list[Statement]) -> bool:
-        return not self._passes(label, statements) and self._is_answered_elsewhere(label)
+    def _passes(self, answer: Answer) -> bool:
+        return self.examiner.first_look(answer, self._public).verdict == "pass"
 
-    def _any_passes(self, label: str, statements: list[Statement]) -> bool:
-        return any(self._passes(label, [one]) for one in statements[:_MOST_ATTEMPTS])
+    def _answer(self, label: str, statements: list[Statement]) -> Answer:
+        """It runs after the reference's earlier queries that it needs. A kit does not have them."""
+        earlier = self._expected[label].after
+        before = [text for other in earlier for text in self._reference.get(other, ())]
+        return Answer(label, before or self._own_scene(earlier), statements)
 
-    def _passes(self, label: str, statements: list[Statement]) -> bool:
-        return self._ending(label, self._public, statements).verdict == "pass"
-
-    def _ending(self, label: str, database: str, statements: list[Statement]) -> _Ending:
-        query = self._expected[label]
-        if fault := fault_of(query):
-            return _Ending("grader_fault", Feedback(fault))
-        expected = _expected_on(database, query)
-        if expected is None:
-            return _Ending("skipped", Feedback(teacher_only()))
-        result = self._result(label, database, statements)
-        feedback = Feedback("", location=self._file.locate(statements[-1].line))
-        if isinstance(result, Stop) and result.cause == "fault":
-            return _Ending("grader_fault", Feedback(wording.stopped(result)))
-        if isinstance(result, Stop) or result.is_late:
-            feedback.message = _(
-                "Your query took too long or too much memory, and was stopped. Is a join condition "
-                "missing?"
-            )
-            return _Ending(
-                wording.VERDICTS[result.cause] if isinstance(result, Stop) else "time", feedback
-            )
-        if result.error:
-            feedback.message = _("SQLite refuses your query: {error}").format(
-                error=printable(result.error)
-            )
-            feedback.location = self._file.locate(_line_of(result.error, statements[result.failed]))
-            is_foreign = bool(_OF_OTHER_SYSTEMS.search(result.error))
-            return _Ending("exception", feedback, is_of_another_system=is_foreign)
-        if found := difference(expected, result):
-            feedback.message, feedback.comparison = found.message, found.rows
-            return _Ending("wrong_answer", feedback, found.is_debatable)
-        return _Ending("pass")
-
-    def _result(self, label: str, database: str, statements: list[Statement]) -> Result | Stop:
-        """Each query runs once, so that one that never ends is only waited for once."""
-        query, limits = self._expected[label], self._exercise.definition.limits
-        before = [text for earlier in query.after for text in self._scene(earlier)]
-        key = database, tuple(before), tuple(statements)
-        if key not in self._results:
-            every = [found for q in self._expected.values() if (found := _expected_on(database, q))]
-            slowest = max(expected.result.seconds for expected in every)
-            seconds = max(limits.cpu_seconds, limits.slowdown * slowest)
-            texts, most = [s.text for s in statements], max(map(most_rows, every))
-            try:
-                self._results[key] = self.databases.run(database, before, texts, seconds, most)
-            except Stop as stop:
-                self._results[key] = stop
-                self.has_waited |= stop.cause == "wait"
-        return self._results[key]
-
-    def _scene(self, label: str) -> list[str]:
-        """An earlier query that this one needs: the reference's, which a kit does not have."""
-        return self._reference.get(label) or [s.text for s in self._written.get(label, [])]
+    def _own_scene(self, labels: list[str]) -> list[str]:
+        written = {label: [s.text for s in self._written.get(label, ())] for label in labels}
+        return [text for label in labels for text in self._as_judged.get(label, written[label])]
 
 
-def _expected_on(database: str, query: Query) -> Expected | None:
-    return query.expected.get(database) or query.drafts.get(database)
+def _elsewhere() -> str:
+    return _("This query may be right in another database: the teacher will decide.")
 
 
 def _words(text: str) -> str:
@@ -216,11 +212,3 @@ def _words(text: str) -> str:
 
 def _texts(statements: list[Statement]) -> list[str]:
     return [_words(statement.text) for statement in statements]
-
-
-def _line_of(error: str, statement: Statement) -> int:
-    """SQLite gives no position, but names the word that it stumbled on."""
-    found = _CULPRIT.search(error)
-    word = next(filter(None, found.groups())) if found else ""
-    place = re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", statement.text) if word else None
-    return statement.line + (statement.text.count("\n", 0, place.start()) if place else 0)

@@ -1,16 +1,16 @@
 """The grader's end of the confined process that runs queries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 from msgspec.structs import replace
 
 from bareme.engine.program import teachers_module
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Result
+from bareme.model.queries import Result, Value
 from bareme.protocol.messages import SourceModule
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
@@ -22,6 +22,35 @@ from bareme.support.text import decode
 
 MOST_ROWS = 100_000
 _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is for all the rest
+
+_MODULES = ("queries.py", "query_schemas.py", "query_variants.py")
+
+
+class Variant(NamedTuple):
+    """A change to some `tables`, as `student.query_variants.vary` describes it."""
+
+    kind: Literal["halve", "rename", "reverse", "shift"]
+    tables: list[str]
+    values: Sequence[str] = ()
+    number: int = 0
+
+
+class Conditions(NamedTuple):
+    """How a query is run, as `student.queries.Conditions` describes it."""
+
+    is_backwards: bool = False
+    enforces_keys: bool = False
+    samples: Mapping[str, list[Value]] = {}
+    variant: Variant | tuple[()] = ()
+
+
+AS_USUAL = Conditions()
+
+
+class Run(Protocol):
+    """Runs statements on one database, after the same earlier ones. A limit gives an error."""
+
+    def __call__(self, statements: list[str], conditions: Conditions = AS_USUAL) -> Result: ...
 
 
 @cache
@@ -38,15 +67,22 @@ def as_sent(database: bytes) -> bytes:
 class Databases:
     """Runs queries on an exercise's databases, each time on a fresh copy.
 
-    `helpers` are other files of `bareme.student` that the process needs."""
+    `helpers` are other files of `bareme.student` that the process needs, and `libraries` the
+    modules outside the standard library that those import."""
 
     def __init__(
-        self, exercise: Exercise, owner: Literal["student", "teacher"], helpers: Sequence[str] = ()
+        self,
+        exercise: Exercise,
+        owner: Literal["student", "teacher"],
+        helpers: Sequence[str] = (),
+        libraries: Sequence[str] = (),
     ) -> None:
         self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
         sent = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
-        environment = Environment(owner).importing(["sqlite3", "json", "hashlib"])
-        self._payload = Payload(tuple(map(_module, ("queries.py", *helpers))), sent)
+        packages = tuple({name.partition(".")[0] for name in libraries})
+        preload = ["sqlite3", "json", "hashlib", "random", *libraries]
+        environment = Environment(owner, packages).importing(preload)
+        self._payload = Payload(tuple(map(_module, (*_MODULES, *helpers))), sent)
         self.session = Session(environment, self._limits)
         self._conversation: Conversation | None = None
 
@@ -57,9 +93,11 @@ class Databases:
         statements: Sequence[str],
         seconds: float,
         most_rows: int = MOST_ROWS,
+        conditions: Conditions = AS_USUAL,
     ) -> Result:
         """Raises Stop if the process meets a limit; the next query then gets a new one."""
-        arguments = database, list(before), list(statements), seconds, most_rows
+        plain = (*conditions[:-1], tuple(conditions.variant))
+        arguments = database, list(before), list(statements), seconds, most_rows, plain
         return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=Result)
 
     def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:

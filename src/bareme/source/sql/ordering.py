@@ -7,8 +7,6 @@ from typing import NamedTuple
 from bareme.source.sql.statements import Token, tokens_of
 
 _WINDOW = re.compile(r"limit (\d+)(?: (offset|,) (\d+))?")
-_LAST_COME_FIRST = ", rank_of_arrival() DESC "
-"""`student.queries` defines this function, which counts its calls."""
 
 
 class Ordering(NamedTuple):
@@ -37,7 +35,9 @@ def passes_on_an_inner_order(query: str) -> bool:
     """It only sorts in a subquery or a window, and then does not gather the rows anew."""
     outer = {token.word for token in _outer(query)}
     sorts = any(token.word == "order" for token in tokens_of(query))
-    return sorts and outer.isdisjoint(("order", "group", "distinct", "union", "except", "intersect"))
+    return sorts and outer.isdisjoint(
+        ("order", "group", "distinct", "union", "except", "intersect")
+    )
 
 
 def with_ties_broken(query: str, width: int) -> Iterator[str]:
@@ -58,8 +58,9 @@ def with_fewer_keys(query: str) -> Iterator[str]:
             yield query[: token.start]
 
 
-def with_inner_ties_reversed(query: str) -> str:
-    """Where a subquery's LIMIT or a ROW_NUMBER chooses among tied rows, the last one wins."""
+def with_inner_ties_broken(query: str, direction: str) -> str:
+    """Where a subquery's LIMIT or a ROW_NUMBER chooses among tied rows, the first to come wins, or
+    the last. `student.queries` defines `rank_of_arrival`, which counts its calls."""
     tokens = list(tokens_of(query))
     sorting: set[int] = set()  # the depths at which an ORDER BY is under way
     numbering: set[int] = set()
@@ -76,7 +77,7 @@ def with_inner_ties_reversed(query: str) -> str:
                 position = token.start
             sorting.discard(depth)
             numbering.discard(depth)
-    return _LAST_COME_FIRST.join([*pieces, query[position:]])
+    return f", rank_of_arrival() {direction} ".join([*pieces, query[position:]])
 
 
 def _outer(query: str) -> list[Token]:

@@ -25,8 +25,8 @@ _OPENING = re.compile(
     FLAGS,
 )
 _CANNOT_END_A_STATEMENT = set(
-    "all and as between by column distinct do else except exists explain for from having in "
-    "intersect into join minus not on or select set table then union when where "
+    "all and as between by column corresponding distinct do else except exists explain for from "
+    "having in intersect into join key minus not on or select set table then union when where "
     ", . = < > <= >= <> != + - / |".split()
 )
 
