@@ -166,7 +166,7 @@ class _Run:
     def _changes_since(self, earlier: sqlite3.Connection) -> dict[str, Any]:
         started = time.process_time()
         old = query_schemas.schemas_of(earlier)
-        old_rows = {name: _rows(earlier, name, schema.names) for name, schema in old.items()}
+        old_rows = {name: _rows(earlier, schema, schema.names) for name, schema in old.items()}
         now = time.process_time()
         self.deadline = now + self.seconds + 3 * (now - started)  # a view can be endless too
         try:
@@ -194,7 +194,7 @@ class _Run:
         names = old.names if old and set(old.names) == set(new.names) else new.names
         if new.is_view and new != old:  # what it reads is only known once it is used
             self.connection.set_authorizer(self._authorise)
-        has = _rows(self.connection, table, names)
+        has = _rows(self.connection, new, names)
         self.connection.set_authorizer(None)
         if (old, had) == (new, has):
             return {}
@@ -206,15 +206,20 @@ class _Run:
         }
         if new != old:
             samples = self.conditions.samples.get(table)
-            constraints = query_schemas.constraints_of(table, new, samples, self._is_late)
+            constraints = query_schemas.constraints_of(new, samples, self._is_late)
             return change | {"columns": list(new.columns.values()), "constraints": constraints}
         return change
 
 
-def _rows(connection: sqlite3.Connection, table: str, names: list[str]) -> Counter[Row]:
-    columns = ", ".join(map(query_schemas.quoted, names))
-    query = f"SELECT {columns} FROM {query_schemas.quoted(table)}"
-    return Counter(map(plain, connection.execute(query)))
+def _rows(
+    connection: sqlite3.Connection, schema: query_schemas.Schema, names: list[str]
+) -> Counter[Row]:
+    """With their columns in the order of the `names`."""
+    rows = map(plain, connection.execute(f"SELECT * FROM {query_schemas.quoted(schema.table)}"))
+    if names == schema.names:
+        return Counter(rows)
+    order = list(map(schema.names.index, names))
+    return Counter(tuple(row[n] for n in order) for row in rows)
 
 
 def plain(row: Row) -> Row:

@@ -29,7 +29,8 @@ _STATEMENTS = (
 )
 _SQLGLOT_LACKS = re.compile(
     r"""
-    ^create\s+(domain|type|assertion)\b | ^rename\s+table\b | ^table\s+\w+$
+    ^create\s+(or\s+replace\s+)?(assertion|domain|function|procedure|trigger|type)\b
+    | ^rename\s+table\b | ^table\s+\w+$
     | ^insert\s+into\s+\w+\s+set\b | \bcorresponding\s+(by|select)\b | \bunique\s*\(\s*select\b
     | \((leading|trailing|both)\s+from\b
     """,

@@ -25,6 +25,7 @@ class Schema(NamedTuple):
     """`columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions
     as they were written. A table `lacks_a_parent` if a foreign key points to no table."""
 
+    table: str
     columns: dict[str, dict[str, Any]]
     clauses: list[str]
     checks: list[str]
@@ -54,7 +55,12 @@ def schemas_of(connection: sqlite3.Connection) -> dict[str, Schema]:
         }
         parents = {column["references"] for column in columns.values()} - {""}
         schemas[name.lower()] = Schema(
-            columns, sorted(clauses), list(_checks_in(sql)), not parents <= tables, type == "view"
+            name,
+            columns,
+            sorted(clauses),
+            list(_checks_in(sql)),
+            not parents <= tables,
+            type == "view",
         )
     return schemas
 
@@ -147,21 +153,22 @@ def _checks_in(definition: str) -> Iterator[str]:
 
 
 def constraints_of(
-    table: str, schema: Schema, samples: list[Any] | None, is_late: Callable[[], bool]
+    schema: Schema, samples: list[Any] | None, is_late: Callable[[], bool]
 ) -> dict[str, Any]:
     """The fields of a `model.queries.Constraints`. To compare two tables, the second is given the
     `samples` of the first. They gain any value that it spells and they lack, and so differ."""
     tokens = [token for check in schema.checks for token in _TOKEN.findall(check)]
-    words = {token.strip('"`[]').lower() for token in tokens}
-    checked = sorted(words & schema.columns.keys())
+    # SQLite tells É from é, so a column keeps the spelling that the condition gives it.
+    words = {word.lower(): word for word in (token.strip('"`[]') for token in tokens)}
+    checked = [words[name] for name in sorted(words.keys() & schema.columns.keys())]
     spelt = list(_values_in(tokens, schema))
     if samples is None:
         samples = [*_USUAL_SAMPLES, *(near for value in spelt for near in _near(value))]
     samples = sorted({*samples, *spelt}, key=repr) if checked else []
-    refused = _refused(table, schema, checked, samples, is_late) if checked else []
+    refused = _refused(schema, checked, samples, is_late) if checked else []
     return {
         "clauses": schema.clauses,
-        "checked_columns": checked,
+        "checked_columns": [name.lower() for name in checked],
         "samples": samples,
         "refusals": hashlib.sha256(repr(refused).encode()).hexdigest()[:16],
         "lacks_a_parent": schema.lacks_a_parent,
@@ -188,20 +195,22 @@ def _near(value: int | float | str) -> list[int | float | str]:
 
 
 def _refused(
-    table: str, schema: Schema, checked: list[str], samples: list[Any], is_late: Callable[[], bool]
+    schema: Schema, checked: list[str], samples: list[Any], is_late: Callable[[], bool]
 ) -> list[Any]:
-    types = [schema.columns[name]["type"] for name in checked]
+    types = [schema.columns[name.lower()]["type"] for name in checked]
+    table = quoted(schema.table)
     columns = ", ".join(f"{quoted(n)} {type}" for n, type in zip(checked, types, strict=True))
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.set_progress_handler(is_late, 10_000)
-        connection.execute(f"CREATE TABLE {quoted(table)} ({columns})")
+        connection.execute(f"CREATE TABLE {table} ({columns})")
         marks = ", ".join("?" * len(checked))
-        connection.executemany(
-            f"INSERT INTO {quoted(table)} VALUES ({marks})", _rows(types, samples)
-        )
+        connection.executemany(f"INSERT INTO {table} VALUES ({marks})", _rows(types, samples))
         condition = " AND ".join(schema.checks)
-        query = f"SELECT _rowid_ FROM {quoted(table)} WHERE NOT ({condition}) ORDER BY 1"
-        return connection.execute(query).fetchall()
+        query = f"SELECT _rowid_ FROM {table} WHERE NOT ({condition}) ORDER BY 1"
+        try:
+            return connection.execute(query).fetchall()
+        except sqlite3.OperationalError:  # as when a JSON function meets a sample
+            return ["".join(condition.lower().split())]
 
 
 def _rows(types: list[str], samples: list[Any]) -> Iterator[list[Any]]:

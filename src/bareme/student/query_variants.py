@@ -6,6 +6,7 @@ This file travels to the confined process as a module, beside queries.py.
 import re
 import sqlite3
 from collections.abc import Callable
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING or __package__:
@@ -26,24 +27,23 @@ def vary(
     numbers and moves the dates, but for those in `values`.
 
     The last two treat a value alike in every table, so that joins hold with no key declared."""
-    changes: dict[str, Callable[[_Rows], _Rows]] = {
-        "halve": lambda rows: _halved(rows, *divmod(number, 2)),
-        "rename": lambda rows: _renamed(rows, set(values)),
-        "shift": lambda rows: _shifted(rows, set(values), number),
-    }
     objects = connection.execute("SELECT type, name, sql FROM sqlite_master").fetchall()
     triggers = {name: sql for type, name, sql in objects if type == "trigger"}
     (enforces_keys,) = connection.execute("PRAGMA foreign_keys").fetchone()
     connection.executescript("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")
     for name in triggers:
         connection.execute(f"DROP TRIGGER {quoted(name)}")
-    for type, name, _sql in objects:
-        if type != "table" or name.lower() not in tables:
+    for name in (name for type, name, _sql in objects if type == "table"):
+        if name.lower() not in tables:
             continue
         if kind == "reverse":
             _reverse(connection, name)
+        elif kind == "halve":
+            _halve(connection, name, *divmod(number, 2))
+        elif kind == "rename":
+            _rewrite(connection, name, lambda rows: _renamed(rows, set(values)))
         else:
-            _rewrite(connection, name, changes[kind])
+            _rewrite(connection, name, lambda rows: _shifted(rows, set(values), number))
     for sql in triggers.values():
         connection.execute(sql)
     connection.execute(f"PRAGMA foreign_keys = {enforces_keys}")
@@ -59,6 +59,12 @@ def _reverse(connection: sqlite3.Connection, table: str) -> None:
     """)
 
 
+def _halve(connection: sqlite3.Connection, table: str, bit: int, value: int) -> None:
+    """Keeps the rows whose rank has this value at this bit."""
+    connection.create_function("next_rank", 0, count().__next__)
+    connection.execute(f"DELETE FROM {quoted(table)} WHERE (next_rank() >> {bit}) & 1 <> {value}")
+
+
 def _rewrite(connection: sqlite3.Connection, table: str, change: Callable[[_Rows], _Rows]) -> None:
     found = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
     names = [quoted(name) for (name,) in found]
@@ -68,11 +74,6 @@ def _rewrite(connection: sqlite3.Connection, table: str, change: Callable[[_Rows
     connection.execute(f"DELETE FROM {quoted(table)}")
     connection.executemany(f"INSERT INTO {quoted(table)} ({columns}) VALUES ({marks})", rows)
     connection.commit()
-
-
-def _halved(rows: _Rows, bit: int, value: int) -> _Rows:
-    """Those whose rank has this value at this bit."""
-    return [row for rank, row in enumerate(rows) if (rank >> bit) & 1 == value]
 
 
 def _renamed(rows: _Rows, texts: set[str]) -> _Rows:

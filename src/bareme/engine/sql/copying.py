@@ -13,6 +13,7 @@ from bareme.engine.sql.running import AS_USUAL, Conditions, Run, Variant
 from bareme.engine.sql.ties import differs_only_by_ties, with_ties
 from bareme.model.queries import Result, Row
 from bareme.source.sql.literals import Literals, literals_in
+from bareme.source.sql.statements import tokens_of
 
 _SMALL_STEP, _LARGE_STEP = 1, 1000
 _MOST_HALVES = 8
@@ -34,6 +35,8 @@ class Side(NamedTuple):
 
 def is_spelt_out(model: Side, own: Side) -> bool:
     """Of an answer whose result is right."""
+    if _words(own.statements) == _words(model.statements):
+        return False
     theirs, mine = literals_in(model.statements), literals_in(own.statements)
     if not (model.result.tables and mine.values) or _changes_one_named_row(model.result, theirs):
         return False
@@ -48,6 +51,10 @@ def is_spelt_out(model: Side, own: Side) -> bool:
     halves = range(2 if extra.isdisjoint(shown) else _MOST_HALVES)
     variants = (Variant("halve", [t], number=n) for t in model.result.tables for n in halves)
     return any(_ignores(model, own, variant) for variant in variants)
+
+
+def _words(statements: list[str]) -> list[str]:
+    return [token.word for text in statements for token in tokens_of(text)]
 
 
 def _changes_one_named_row(model: Result, literals: Literals) -> bool:
@@ -69,7 +76,7 @@ def _variants(
     new = set(mine.values) - set(theirs.values) - set(mine.bounds)
     texts = {text for text in new if text in shown or text in mine.sought}
     # The statement may give two names for one thing, as a town and its postcode.
-    is_another_name = len(texts) == 1 and not set(theirs.sought) <= set(mine.values)
+    is_another_name = len(texts) == 1 and bool(theirs.sought)
     if texts & shown or (texts and not is_another_name):
         yield Variant("rename", tables, sorted(texts))
     yield Variant("shift", tables, theirs.values, _SMALL_STEP)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bareme.model.queries import Row, Tie
 
-_MOST_VALUES_COMPARED = 20_000_000
+_MOST_VALUES_COMPARED = 5_000_000
 
 
 def fits(rows: Sequence[Row], ties: Sequence[Tie]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from bareme.engine.sql.comparing import difference, is_a_change, ties_of
 from bareme.engine.sql.fitting import fits, fits_in_some_column_order
@@ -16,6 +17,7 @@ from bareme.source.sql.ordering import (
     with_ties_broken,
 )
 
+_MOST_KEYS = 3
 _DIRECTIONS = ("ASC", "DESC")
 
 
@@ -33,9 +35,8 @@ def with_ties(run: Run, statements: list[str], result: Result) -> Expected:
         expected.ties = [Tie(1, [row]) for row in result.rows] if ordering.is_ordered else []
     elif ordering.is_ordered and ordering.is_limited:
         # The later keys may only be there to choose among the rows that the first leaves tied.
-        coarser = (
-            _groups(run, first, q, result.width) for q in with_fewer_keys(ordering.unlimited)
-        )
+        queries = islice(with_fewer_keys(ordering.unlimited), _MOST_KEYS)
+        coarser = (_groups(run, first, query, result.width) for query in queries)
         for each in (groups, *coarser):
             rows = [row for tie in _within(each, window) for row in tie.rows]
             if len(rows) > len(window):

@@ -21,7 +21,7 @@ _LABEL = rf"""
 _IN_A_COMMENT = re.compile(rf"[-/*\#=_~(\[\s]*+ {_LABEL} (?P<rest>.*)", FLAGS)
 _BARE = rf"""
     (?P<bare> ^[ \t]*\(? {_LABEL} [ \t]* (?(word) (?:[.):-]|(?=\s|$)) | (?:°\)?|[.):]) )
-    (?=\s|$|{VERB}) (?P<prose> (?![ \t]*(?:{VERB}|\w+\ .*;)) .* )? )
+    (?=\s|$|{VERB}) (?P<prose> (?![ \t(]*(?:{VERB}|\w+\ .*;)) .* )? )
 """
 _PIECE = re.compile(rf"{_BARE} | {LITERAL_OR_COMMENT} | [();]", FLAGS)
 _ODD_SPACE = re.compile(r"('[^'\n]*')|[\u00a0\u202f\ufeff]")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bareme.source.sql.statements import Token, tokens_of
 
+_REGROUPING = {"order", "group", "distinct", "union", "except", "intersect", "window"}
 _WINDOW = re.compile(r"limit (\d+)(?: (offset|,) (\d+))?")
 
 
@@ -32,12 +33,17 @@ def ordering_of(query: str) -> Ordering:
 
 
 def passes_on_an_inner_order(query: str) -> bool:
-    """It only sorts in a subquery or a window, and then does not gather the rows anew."""
-    outer = {token.word for token in _outer(query)}
-    sorts = any(token.word == "order" for token in tokens_of(query))
-    return sorts and outer.isdisjoint(
-        ("order", "group", "distinct", "union", "except", "intersect")
-    )
+    """It reads a sorted subquery, under FROM or WITH, and does not gather its rows anew."""
+    previous, reads_sorted_rows = "", False
+    for token in tokens_of(query):
+        if token.depth:
+            is_sorting = token.word == "order" and token.depth == 1
+            reads_sorted_rows |= is_sorting and previous in ("from", "as")
+        elif token.word in _REGROUPING:
+            return False
+        else:
+            previous = token.word
+    return reads_sorted_rows
 
 
 def with_ties_broken(query: str, width: int) -> Iterator[str]:

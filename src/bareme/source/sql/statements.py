@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-VERB = r"(?:select|with|values|insert|replace|update|delete|create|alter|drop)\b"
+VERB = r"(?:select|with|values|insert|replace|update|delete|truncate|create|alter|drop)\b"
 
 # A quote that is never closed must not swallow the questions that follow it.
 _NEXT_LINE = r"\n(?![ \t]*(?:--|/\*|\#|\d+[.)]|q\w*[ ]?\d))"
@@ -16,18 +16,20 @@ FLAGS = re.VERBOSE | re.MULTILINE | re.IGNORECASE
 _TOKEN = re.compile(rf"{LITERAL_OR_COMMENT} | \d+\.\d+ | \w+ | [<>!]= | <> | \S", FLAGS)
 _OPENING = re.compile(
     r"""
-    (?: select | insert | replace\s+into | update | delete | create | truncate\b(?!\s*\() | pragma
-      | (?:alter|drop) \s+ (?:table|view|index|trigger)
-      | with \s+ (?:recursive\s+)? \w+ \s* (?:\([^()]*\)\s*)? as
-      | begin | start\s+transaction | commit | rollback | savepoint
+    (?: select | insert | replace\s+into | (?<!key\s)update | delete | truncate\b(?!\s*\()
+      | create | (?:alter|drop) \s+ (?:table|view|index|trigger)
+      | with \s+ (?:recursive\s+)? (?:\w+|["`\[][^"`\]]*.) \s* (?:\([^()]*\)\s*)? as
+      | begin | start\s+transaction | commit | rollback | savepoint | pragma
     ) \b
     """,
     FLAGS,
 )
 _CANNOT_END_A_STATEMENT = set(
-    "all and as between by column corresponding distinct do else except exists explain for from "
-    "having in intersect into join key minus not on or select set table then union when where "
-    ", . = < > <= >= <> != + - / |".split()
+    """
+    add all and as between by column conflict corresponding distinct do else except exists explain
+    for from having in intersect into join minus not on or release select set table then to union
+    when where , . = < > <= >= <> != + - / |
+    """.split()
 )
 
 
@@ -94,10 +96,10 @@ def _lacks_its_semicolon(before: list[Token], token: Token, text: str) -> bool:
     is_unfinished = before[-1].word in _CANNOT_END_A_STATEMENT and before[0].word != "pragma"
     if is_unfinished or _is_inside_a_trigger(before):
         return False
-    words = [earlier.word for earlier in before if not earlier.depth]
-    verb = next((word for word in words if re.fullmatch(VERB, word) and word != "with"), "")
-    if not verb:  # the parts that WITH names come before the verb
-        return before[0].word != "with"
-    if verb in ("insert", "replace") and token.word in ("select", "with"):
-        return not {"values", "select"}.isdisjoint(words)
+    outer = [earlier for earlier in before if not earlier.depth]
+    verbs = [t.word for t in outer if t.word == "values" or _OPENING.match(text, t.start)]
+    if verbs[-1:] == ["with"]:  # the subqueries that it names come before the verb
+        return False
+    if verbs[-1:] in (["insert"], ["replace"]):
+        return token.word not in ("select", "with")
     return True
