@@ -16,26 +16,34 @@ from bareme.model.submission import SourceFile, Work
 CASES = tomllib.loads((ROOT / "tests/data/sql-answers.toml").read_text("utf-8"))
 
 
-def numbered(*queries):
-    return "".join(f"-- {n}\n{query};\n" for n, query in enumerate(filter(None, queries), 1))
+def numbered(queries):
+    return "".join(f"-- {number}\n{query};\n" for number, query in enumerate(queries, 1))
 
 
-def mark(exercise, expected, text):
-    """Of the last question."""
-    with closing(
-        QueryJudge(exercise, expected, Work({"q.sql": SourceFile(text, "q.sql")}))
-    ) as judge:
-        checks, doubt = [judge.judge(f"q{label}", label) for label in expected][-1]
-    assert checks and all(check.verdict != "grader_fault" for check in checks)
-    return "waits" if doubt else "zero" if any(check.failed for check in checks) else "full"
+def marks(references, answers):
+    definition = Definition("Rowing", ["q.sql"], database=["base.sql"])
+    database, reference = CASES["database"].encode(), numbered(references).encode()
+    exercise = with_queries(
+        Exercise("ex", definition, {"base.sql": database}, {"q.sql": reference}, {})
+    )
+    expected, work = expected_queries(exercise), SourceFile(numbered(answers), "q.sql")
+    with closing(QueryJudge(exercise, expected, Work({"q.sql": work}))) as judge:
+        return [mark_of(*judge.judge(f"q{label}", label)) for label in expected]
+
+
+def mark_of(checks, doubt):
+    (check,) = checks
+    assert check.verdict != "grader_fault", check.feedback.message
+    assert "another number" not in doubt  # the answers to one question must not excuse each other
+    return "waits" if doubt else "zero" if check.failed else "full"
 
 
 @pytest.mark.parametrize("case", CASES["question"], ids=lambda case: case["reference"][:60])
 def test_each_answer_gets_the_mark_that_a_teacher_would_give(case):
-    definition = Definition("Rowing", ["q.sql"], database=["base.sql"])
-    reference = {"q.sql": numbered(case.get("earlier"), case["reference"]).encode()}
-    database = {"base.sql": CASES["database"].encode()}
-    exercise = with_queries(Exercise("ex", definition, database, reference, {}))
-    expected, earlier = expected_queries(exercise), case.get("own_earlier", case.get("earlier"))
     due = {answer: name for name in ("full", "waits", "zero") for answer in case.get(name, ())}
-    assert {answer: mark(exercise, expected, numbered(earlier, answer)) for answer in due} == due
+    if "earlier" in case:
+        references, own = [case["earlier"], case["reference"]], case.get("own_earlier")
+        given = [marks(references, [own or case["earlier"], answer])[1] for answer in due]
+    else:  # asking the question once for each answer takes far fewer processes
+        given = marks([case["reference"]] * len(due), due)
+    assert dict(zip(due, given, strict=True)) == due

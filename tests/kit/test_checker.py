@@ -28,8 +28,11 @@ def test_it_requires_all_that_its_modules_import_as_they_load(wheel):
     (metadata,) = (data.decode() for name, data in wheel.items() if name.endswith("METADATA"))
     required = set(re.findall(r"Requires-Dist: ([-\w]+)", metadata))
     assert required.isdisjoint({"flask", "waitress", "python-calamine", "jinja2", "xlsxwriter"})
+    assert "sqlglot" not in required
     imported = set()
     for name, data in wheel.items():
+        if re.search(r"student/query_(dialects|rewriting|slips)", name):
+            continue  # only loaded for an SQL exercise, whose kit requires sqlglot
         for node in ast.parse(data).body if name.endswith(".py") else []:
             if isinstance(node, ast.Import):
                 imported.update(alias.name.partition(".")[0] for alias in node.names)

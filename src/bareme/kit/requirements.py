@@ -5,6 +5,7 @@ The workflows that grade a class run this where no library is installed yet.
 
 import sys
 from collections.abc import Iterable
+from importlib import metadata
 from pathlib import Path
 
 from bareme.course.loading import load_exercises
@@ -27,7 +28,7 @@ def installed_requirements(exercises: Iterable[Exercise]) -> list[str]:
     """On the teacher's machine: the exercises' libraries, and those of their tests."""
     names: set[str] = set()
     for exercise in exercises:
-        names.update(translating_libraries(exercise))
+        names.update(map(_within_our_bounds, translating_libraries(exercise)))
         for module in tests_environment(exercise).libraries:
             if not packages.is_packaged(module):
                 message = _(
@@ -37,6 +38,11 @@ def installed_requirements(exercises: Iterable[Exercise]) -> list[str]:
                 raise UserError(message.format(id=exercise.id, module=module))
             names.add(packages.project_name(module))
     return sorted(names)
+
+
+def _within_our_bounds(library: str) -> str:
+    needs = metadata.requires("bareme") or []
+    return next((need for need in needs if need.startswith(library)), library)
 
 
 def missing_requirements(exercises: Iterable[Exercise]) -> list[str]:

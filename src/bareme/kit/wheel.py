@@ -41,7 +41,7 @@ def _information(version: str, libraries: Sequence[str]) -> dict[str, str]:
     lines.append(f"Requires-Python: {installed.metadata['Requires-Python']}")
     needs = {re.split(r"[^-\w]", need)[0]: need for need in installed.requires or []}
     lines += [f"Requires-Dist: {needs[name]}" for name in sorted(DEPENDENCIES)]
-    lines += [f"Requires-Dist: {needs.get(name, name)}" for name in libraries]
+    lines += [f"Requires-Dist: {name}" for name in libraries]
     copied = {name: installed.read_text(name) for name in ("entry_points.txt", "licenses/LICENSE")}
     information = {name: text for name, text in copied.items() if text}
     return information | {"METADATA": "\n".join(lines) + "\n", "WHEEL": _WHEEL}

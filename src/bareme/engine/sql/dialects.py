@@ -14,7 +14,7 @@ from bareme.protocol.stop import Stop
 _LIBRARY = "sqlglot"
 _DIALECTS = ("mysql", "oracle", "postgres", "sqlite", "tsql")
 _SECONDS = 2
-_NAMES_A_TYPE = re.compile(r"(?i)\b(cast|create|alter)\b")
+_ABOUT_A_TYPE = re.compile(r"(?i)\b(cast|auto_increment|identity|(big|small)?serial)\b")
 """SQLite accepts any word as a type, so it may run such a query and mean something else by it."""
 
 
@@ -40,7 +40,7 @@ class Translator:
 
     def readings(self, before: list[str], statements: list[str], error: str) -> Readings:
         """When it cannot tell, a query that SQLite refused may be valid."""
-        if not error and not any(map(_NAMES_A_TYPE.search, statements)):
+        if not error and not any(map(_ABOUT_A_TYPE.search, statements)):
             return Readings(False, [])
         arguments = self._database, before, statements, error
         try:
