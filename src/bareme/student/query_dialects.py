@@ -36,7 +36,9 @@ _SQLGLOT_LACKS = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_SQLITE_LACKS = re.compile(r"(?i)not currently supported|^cannot (add|drop|modify) ")
+_SQLITE_LACKS = re.compile(
+    r"(?i)not currently supported|may not be dropped|^cannot (add|drop|modify) "
+)
 _MISSING = re.compile(r"no such (?P<kind>function|column|table): (?:\w+\.)*(?P<name>\w+)")
 _SHORT_CAST = re.compile(r"(?i)::|\b(date|time|timestamp)\s*'")
 
