@@ -188,3 +188,11 @@ def test_a_test_sees_the_students_notebook_as_it_was_at_its_cell(tmp_path):
 )
 def test_a_program_is_cut_at_the_last_marker(text, kept):
     assert text_until(text, ["other", "check()"]) == kept
+
+
+def test_the_imports_of_a_test_cell_serve_the_functions_that_it_calls():
+    text = "def f(): return copy(1)\n\ncheck()\nx = 1\nfrom copy import copy\n\nimport later"
+    assert (
+        text_until(text, ["check()"], [1, 3, 7])
+        == "def f(): return copy(1)\n\n\n\nfrom copy import copy\n"
+    )

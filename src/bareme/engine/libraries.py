@@ -108,7 +108,8 @@ def with_install_advice(exercise: Exercise, message: str) -> str:
 
 def library_versions(exercise: Exercise) -> list[tuple[str, int]]:
     """Changes when one is installed again, so that the cache does not outlive it."""
-    places = map(packages.location, libraries_of(exercise))
+    translator = ["sqlglot"] if exercise.queries_file else []
+    places = map(packages.location, [*libraries_of(exercise), *translator])
     return [(place, os.stat(place).st_mtime_ns) for place in places if os.path.exists(place)]
 
 

@@ -92,7 +92,10 @@ class Program:
         if not question or not question.until:
             return self
         if id not in self._beginnings:
-            texts = {n: text_until(m.text, question.until) for n, m in self.modules.items()}
+            texts = {
+                name: text_until(module.text, question.until, self.cell_starts.get(name, ()))
+                for name, module in self.modules.items()
+            }
             self._beginnings[id] = self.with_texts(texts)
         return self._beginnings[id]
 
