@@ -81,8 +81,9 @@ def _compare_notebook(name: str, root: Path, master: Path, python: Path, place: 
     counts = Counter(notebooks=1, warnings=len(arrival.warnings))
     theirs = json.loads(kept.read_text())
     tested = {path.stem.removeprefix("test_") for path in course.glob("graders/*/test_*.py")}
+    said = [guess for guess in arrival.imported.guesses if "left untouched" in guess]
     for report in grade(course, "--jobs=1"):
-        counts += _compare_marks(report, tested, theirs[report["student"]["name"]])
+        counts += _compare_marks(report, tested, said, theirs[report["student"]["name"]])
     blank = place / "copies/submissions/blank" / master.name
     return counts + _look_at_the_handout(course, master, blank)
 
@@ -116,7 +117,7 @@ def _source(cell: dict) -> str:
 
 
 def _compare_marks(
-    report: dict, tested: set[str], theirs: list[tuple[str, float, float]]
+    report: dict, tested: set[str], said: list[str], theirs: list[tuple[str, float, float]]
 ) -> Counter:
     """Question by question, as a share of its points: otter only scales the total."""
     (exercise,) = report["exercises"]
@@ -133,6 +134,8 @@ def _compare_marks(
             outcome = "left_to_the_teacher"
         elif abs(mark - (worth * score / top if top else 0)) < 0.011:
             outcome = "same"
+        elif question["status"] == "missing" and any(f" {question['id']}:" in s for s in said):
+            outcome = "said_at_import"
         else:
             is_flagged = re.search(rf"\b{re.escape(question['title'])}\b", flags)
             outcome = "flagged" if is_flagged else "SILENT"
@@ -147,8 +150,14 @@ def _look_at_the_handout(course: Path, master: Path, blank: Path) -> Counter:
     """For each line of code that the tool keeps from students. This owes nothing to Bareme's own
     search."""
     handout = bareme(course, "handout", "kit")
+    consent = re.search(r"`(may_show = .*)`", handout.stderr)
+    if consent:  # The teacher takes the way on that is offered. The search below still applies.
+        print(f"  The handout stops, until {consent[1]}")
+        (definition,) = course.glob("graders/*/exercise.toml")
+        definition.write_text(f"{consent[1]}\n{definition.read_text('utf-8')}", encoding="utf-8")
+        handout = bareme(course, "handout", "kit")
     if handout.returncode:
-        print("  " + (handout.stderr or handout.stdout).strip()[-400:])
+        print("  " + handout.stderr.strip())
         return Counter(handouts_refused=1)
     public = _dense(_text_of(blank))
     cells = json.loads(master.read_bytes())["cells"]
@@ -167,7 +176,9 @@ def _look_at_the_handout(course: Path, master: Path, blank: Path) -> Counter:
     leaked = sorted(line for line in secret if line in kit)
     for line in leaked:
         print(f"  LEAKED {line[:100]}")
-    return Counter(handouts=1, secret_lines=len(secret), LEAKED=len(leaked))
+    return Counter(
+        handouts=1, stopped_once=bool(consent), secret_lines=len(secret), LEAKED=len(leaked)
+    )
 
 
 def _with_otters_tests(cells: list[dict]):

@@ -131,11 +131,13 @@ def example_of(
     body = tree.body[bool(title) :]
     before += [step for node in body if is_import(node) for step in import_steps(node, folder)]
     text = "\n".join(_in_a_test(node, test.code) for node in body if not is_import(node))
-    script = select([*before, Step(text or "pass", is_check=True, title=test.title)], solution)
+    is_advice = not (test.weight or test.hidden)  # which then runs as in the student's notebook
+    earlier = [step for step in before if not (is_advice and step.hidden)]
+    script = select([*earlier, Step(text or "pass", is_check=True, title=test.title)], solution)
     example = script.examples[-1]
     title = title.partition("\n")[0].strip() or title_of(example, solution)
     example.title = title.replace("notebook_variables(", "globals(")
-    secrets = {step.as_set_up.text for step in before if step.hidden}
+    secrets = {step.as_set_up.text for step in earlier if step.hidden}
     example.check.hidden = test.hidden or any(step.text in secrets for step in example.set_up)
     return example, script
 

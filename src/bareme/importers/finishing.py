@@ -197,7 +197,10 @@ def _settle_head_starts(sketch: Sketch, questions: list[str]) -> None:
     for id in questions:
         sketch.definition.questions[id].repair = not keeps_points
         if keeps_points:
-            message = _("The template passes some checks of {question}: they keep their points.")
+            message = _(
+                "The template passes some checks of {question}: they keep their points, but an "
+                "answer that is left untouched earns none."
+            )
         else:
             message = _(
                 "The template passes some checks of {question}: only the others earn points."

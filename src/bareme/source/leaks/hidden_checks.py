@@ -174,6 +174,7 @@ class _Tests:
         facts = [_Fact(case, self._all_public) for case in self._cases(check.test, node)]
         facts = [f for f in facts if f.is_telling and not f.line_in(self._examples, is_data=True)]
         lines = [p for p in map(Phrase.of_code, _lines(node)) if not p.is_in(self._all_public)]
+        lines = [line for line in lines if not line.is_in(self._public_cells)]
         steps = [line for line in lines if line.tokens[0] != "assert"]
         description = _("the hidden check {test} of {id}").format(
             test=check.test, id=self._exercise.id
@@ -198,6 +199,12 @@ class _Tests:
             )
         docstrings = filter(None, map(ast.get_docstring, self._definitions))
         return Passage("\n".join([*texts, *docstrings]))
+
+    @cached_property
+    def _public_cells(self) -> str:
+        """A notebook's reference holds its public test cells, which a hidden check may run again."""
+        scripts = (self._exercise.reference.get(name, b"") for name in self._exercise.notebooks)
+        return simplified("\n".join(ast.unparse(parse_or_empty(decode(s)[0])) for s in scripts))
 
     @cached_property
     def _all_public(self) -> str:

@@ -1,8 +1,10 @@
 """The look that is taken at a handout before it is written."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import starmap
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -78,35 +80,40 @@ class Secrets:
 def refuse_leaks(course: Sequence[Secrets], files: Files) -> None:
     """Raise if the files, by their path in a kit, hold a secret of one of the exercises."""
     told: list[str] = []
+    consents: dict[str, list[str]] = {}  # by exercise
     for path, data in files.items():
         passages = passages_of(path, data)
         for secrets in course:
-            told += (_told(leak, secrets.exercise) for leak in secrets.leaks_in(path, passages))
-            if path.startswith(f"{secrets.exercise.id}/"):
-                told += _markers(secrets.exercise, path, passages)
+            exercise = secrets.exercise
+            for leak in secrets.leaks_in(path, passages):
+                told.append(_told(leak))
+                if len(told) <= _MOST_TOLD:
+                    given = consents.setdefault(exercise.id, [*exercise.definition.may_show])
+                    given.append(leak.consent)
+            if path.startswith(f"{exercise.id}/"):
+                told += _markers(exercise, path, passages)
     if told:
-        raise UserError("\n".join(told[:_MOST_TOLD]))
+        raise UserError("\n".join([*told[:_MOST_TOLD], *starmap(_way_on, consents.items())]))
 
 
-def _told(leak: Leak, exercise: Exercise) -> str:
+def _way_on(id: str, consents: list[str]) -> str:
+    message = _(
+        "If students are meant to see this, write {line} at the top of graders/{id}/exercise.toml."
+    )
+    entries = json.dumps(list(dict.fromkeys(consents)), ensure_ascii=False)
+    return message.format(line=f"`may_show = {entries}`", id=id)
+
+
+def _told(leak: Leak) -> str:
     if isinstance(leak.secret, HiddenCheck):
         advice = _("Take that example out, or give the check other values.")
     elif leak.file.startswith("graders/") and leak.file.endswith(".py"):
         advice = _("Take the solution out of it, or hide the checks that need it.")
     else:
         advice = _("Take the solution out of it.")
-    message = _(
-        "{file} would give away {secret}: see {place}. {advice} If students are meant to see it, "
-        "write {line} at the top of graders/{id}/exercise.toml."
-    )
-    entries = ", ".join(f'"{entry}"' for entry in (*exercise.definition.may_show, leak.consent))
+    message = _("{file} would give away {secret}: see {place}. {advice}")
     return message.format(
-        file=leak.file,
-        secret=leak.secret.description,
-        place=leak.place,
-        advice=advice,
-        line=f"`may_show = [{entries}]`",
-        id=exercise.id,
+        file=leak.file, secret=leak.secret.description, place=leak.place, advice=advice
     )
 
 
