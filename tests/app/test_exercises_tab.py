@@ -132,3 +132,26 @@ def test_a_new_version_waits_for_the_teachers_choice(school):
     assert exercise_ids(school.folder) == ["sums", "twice", "twice-2"]
     assert tree_of(school.folder, "twice") == first
     assert list(school.site.home.uploads.iterdir()) == []
+
+
+def test_what_an_import_left_out_is_shown_until_it_is_dealt_with(school):
+    edit(school, "\n", '\nleft_out = ["<b>Plugins</b> are left out."]\n')
+    assert "Incomplete import" in text_of(school.site.get("/exercises/").text)
+    save = form_of(school)
+    assert "&lt;b&gt;Plugins" in school.site.get("/exercises/sums/").text
+    save({"title": "Other", "complete": ""})
+    assert "left_out" in (school.folder / TOML).read_text("utf-8")
+    form_of(school)({"complete": "on"})
+    assert "left_out" not in (school.folder / TOML).read_text("utf-8")
+
+
+def test_a_handout_that_stops_for_a_leak_can_be_allowed(school):
+    solution = "def double(n):\n    return sum(n for _ in range(2))\n"
+    reference = school.folder / "reference/sums/sums.py"
+    write(school.folder, {"graders/sums/statement.md": f"```\n{solution}```"})
+    reference.write_text(reference.read_text("utf-8") + "\n" + solution, "utf-8")
+    page = school.send("/exercises/sums/hand-out/statement")
+    assert "would give away" in text_of(page)
+    assert "is in your downloads" not in text_of(page)
+    school.send("/exercises/sums/may-show", secret=re.findall(r'"secret" value="(.*?)"', page))
+    assert "is in your downloads" in text_of(school.send("/exercises/sums/hand-out/statement"))

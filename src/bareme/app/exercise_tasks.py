@@ -15,6 +15,7 @@ from bareme.importers.importing import ImportRequest, Skipped
 from bareme.intake import read_submission
 from bareme.model.report import Report
 from bareme.model.submission import Submission
+from bareme.source.leaks.look import Leaking
 from bareme.support import atomic
 from bareme.support.errors import UserError
 from bareme.verify.appraisal import appraise
@@ -24,6 +25,13 @@ from bareme.verify.survey import Survey, survey_of
 class Tried(NamedTuple):
     report: Report
     submission: Submission
+
+
+class Stopped(NamedTuple):
+    """A handout that was not made: why, and the `may_show` that would let it be."""
+
+    told: list[str]
+    may_show: list[str]
 
 
 def survey(files: ExerciseFiles, _progress: Progress) -> Survey:
@@ -61,9 +69,12 @@ def try_answer(files: ExerciseFiles, answer: Path, _progress: Progress) -> Tried
 
 def hand_out(
     files: ExerciseFiles, kind: handouts.Kind, folder: Path, _progress: Progress
-) -> handouts.Handout:
+) -> handouts.Handout | Stopped:
     """It is written in `folder`, under the name of its kind. What comes back has no content."""
-    made = handouts.handout(files, kind)
+    try:
+        made = handouts.handout(files, kind)
+    except Leaking as leaking:
+        return Stopped(leaking.told, leaking.consents.get(files.id, []))
     folder.mkdir(parents=True, exist_ok=True)
     atomic.write(folder / kind, made.content)
     return made._replace(content=b"")

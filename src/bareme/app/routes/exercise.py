@@ -8,11 +8,12 @@ from werkzeug.datastructures import FileStorage
 
 from bareme.app import uploads
 from bareme.app.context import dropped, home, outcome, watched_for
-from bareme.app.exercise_tasks import Tried
+from bareme.app.exercise_tasks import Stopped, Tried
 from bareme.app.opened import Opened
 from bareme.app.painting import paint
 from bareme.app.workshop import Import
-from bareme.course import history
+from bareme.course import history, saving
+from bareme.course.definition_editor import definition_of, with_definition
 from bareme.editing.handouts import Handout, Kind, kinds_for
 from bareme.editing.settings import as_typed
 from bareme.editing.texts import as_handed_out
@@ -80,7 +81,9 @@ def handouts(id: str) -> str:
     opened = Opened(id)
     kinds = kinds_for(opened.loaded) if opened.loaded else []
     made, kind = outcome(Handout), request.args.get("kind")
-    return opened.render("exercise_hand_out.html", kinds=kinds, made=made, made_kind=kind)
+    return opened.render(
+        "exercise_hand_out.html", kinds=kinds, made=made, made_kind=kind, stopped=outcome(Stopped)
+    )
 
 
 @routes.post("/hand-out/<kind>")
@@ -88,6 +91,15 @@ def make(id: str, kind: str) -> dict[str, str]:
     opened = Opened(id)
     job = home().workshop.hand_out(opened.files, _kind(opened, kind))
     return watched_for(job, "exercise.handouts", id=id, kind=kind)
+
+
+@routes.post("/may-show")
+def allow(id: str) -> dict[str, str]:
+    opened = Opened(id)
+    definition = definition_of(opened.files)
+    definition.may_show = list(dict.fromkeys(definition.may_show + request.form.getlist("secret")))
+    saving.save(opened.course, opened.files, with_definition(opened.files, definition), "changed")
+    return {"then": url_for("exercise.handouts", id=id)}
 
 
 @routes.get("/hand-out/<kind>")

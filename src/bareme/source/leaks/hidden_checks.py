@@ -202,7 +202,7 @@ class _Tests:
 
     @cached_property
     def _public_cells(self) -> str:
-        """A notebook's reference holds its public test cells, which a hidden check may run again."""
+        """A notebook's reference holds the public test cells, which a hidden check may repeat."""
         scripts = (self._exercise.reference.get(name, b"") for name in self._exercise.notebooks)
         return simplified("\n".join(ast.unparse(parse_or_empty(decode(s)[0])) for s in scripts))
 

@@ -34,6 +34,15 @@ class Leak(NamedTuple):
     consent: str
 
 
+class Leaking(UserError):
+    """`told` has a sentence for each leak. `consents` are, by exercise, the whole `may_show` that
+    would let them be."""
+
+    def __init__(self, told: list[str], consents: dict[str, list[str]]) -> None:
+        super().__init__("\n".join([*told, *starmap(_way_on, consents.items())]))
+        self.told, self.consents = told, consents
+
+
 class Secrets:
     """What one exercise keeps from students. With no `checks`, that is only its reference."""
 
@@ -93,7 +102,7 @@ def refuse_leaks(course: Sequence[Secrets], files: Files) -> None:
             if path.startswith(f"{exercise.id}/"):
                 told += _markers(exercise, path, passages)
     if told:
-        raise UserError("\n".join([*told[:_MOST_TOLD], *starmap(_way_on, consents.items())]))
+        raise Leaking(told[:_MOST_TOLD], consents)
 
 
 def _way_on(id: str, consents: list[str]) -> str:
