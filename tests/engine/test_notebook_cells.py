@@ -128,6 +128,17 @@ def test_notebooks_of_variables_or_of_saved_files_are_found_run_and_sound(tmp_pa
     assert verified.returncode == 0, verified.stdout
 
 
+def test_every_question_has_the_time_that_the_notebook_takes_to_run(tmp_path):
+    """Each runs it again, down to its own cell."""
+    cells = ["import time\nwhile time.process_time() < 0.3: pass", "a = 1  # one", "b = 2", "# two"]
+    toml = 'limits.cpu_seconds = 0.1\n[questions.a]\n[questions.b]\nuntil = ["# two"]'
+    exercise(tmp_path, "a", "from tp import a\ndef test_a(): assert a == 1", cells, toml)
+    write(tmp_path / "graders/a", {"test_b.py": "from tp import b\ndef test_b(): assert b == 2"})
+    hand_in(tmp_path, "tp.ipynb", right=cells)
+    marks = grade(tmp_path)["right"]
+    assert (marks.score, [note["code"] for note in marks.notes]) == (2, ["notebook"])
+
+
 def test_cells_follow_their_lines_when_a_passage_is_changed():
     file = SourceFile("a = (\n1)\n\nb = 2", "tp.ipynb", [(1, 1), (4, 3)])
     assert file.edited("a = 0\n\nb = 2").cells == [(1, 1), (3, 3)]

@@ -31,10 +31,9 @@ def with_checks(prepared: PreparedExercise) -> PreparedExercise:
         for file, ending in endings.items()
         if not (ending.has_passed or ending.is_skipped)
     }
-    checks = [
-        replace(check, loading_seconds=endings[check.file].seconds)
-        for check in plan(exercise, found, faults)
-    ]
+    # The first file paid for importing the code, and in a later run any file may come first.
+    loading = sum(ending.seconds for ending in endings.values())
+    checks = [replace(check, loading_seconds=loading) for check in plan(exercise, found, faults)]
     timed = timed_tests(prepared.whole_folder.files, checks)
     return dataclasses.replace(prepared, checks=checks, timed=timed)
 
