@@ -112,7 +112,7 @@ def test_otter_compares_with_the_saved_output(tmp_path):
     ]
     sketch = otter.read(save(tmp_path / "lab.ipynb", cells), ())
     tests, template = sketch.grader["test_q1.py"].decode(), everything(sketch.template)
-    for line in ("assert x == 42", "(repr(x / 4)) == '10.5'", "    test_type(x)"):
+    for line in ("assert x == 42", "assert repr(x / 4) == '10.5'", "    test_type(x)"):
         assert line in tests
     assert "x = ..." in template
     assert "y = 0" in template

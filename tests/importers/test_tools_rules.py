@@ -1,5 +1,7 @@
 """An imported notebook keeps the meaning that it has in nbgrader or in otter."""
 
+import tomllib
+
 import pytest
 from courses import bareme, grade, write
 from notebooks import cell, hand_in, save, sources, text
@@ -176,6 +178,12 @@ def test_an_exercise_is_not_sound_until_what_was_left_out_is_dealt_with(tmp_path
     lines = definition.read_text().split("\n")
     definition.write_text("\n".join(line for line in lines if "left_out" not in line))
     assert "Sound:" in bareme("verify", cwd=tmp_path).stdout
+    settings = "# ASSIGNMENT CONFIG\nplugins: [late.Penalty]\ngenerate: {score_threshold: 0.5}"
+    save(tmp_path / "lab.ipynb", [raw(settings), *answer])
+    assert bareme("import", "lab.ipynb", "--update", cwd=tmp_path).returncode == 1
+    assert tomllib.loads(definition.read_text())["left_out"] == [
+        "This setting of otter is left out: score_threshold."
+    ]
 
 
 OLDER = [

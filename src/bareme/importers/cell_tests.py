@@ -17,7 +17,7 @@ from bareme.source.reachability import bound_by, by_name
 from bareme.source.syntax import parse_or_empty
 from bareme.support.text import decode
 
-NUMPY_NUMBER = r"\bnp\.(?:(True|False)_|(?:float|u?int|str_)\d*\(('[^']*'|[^()]+)\))"
+NUMPY_NUMBER = r"np\.(?:(True|False)_|(?:float|u?int|str_)\d*\(('[^']*'|[^()]+)\))"
 
 # These import what they need themselves: a notebook may well have its own `numbers`.
 _CELL_SCORE = '''def cell_score(value, points):

@@ -90,7 +90,7 @@ class _Master:
             message = _("The tests of {question} are left out: you mark that question by hand.")
             self._notebook.sketch.leave_out(message.format(question=name))
         elif tests:
-            checks, points = weighed(tests, config, self._assignment.has_test_functions)
+            checks, points = weighed(tests, config, self._assignment)
             question = self._notebook.add_tests(name, checks, points)
             question.until = [f'grader.check("{name}")']
             self._notebook.add_marker(question)

@@ -1,7 +1,9 @@
 """otter's settings, which are YAML, and what those of a whole assignment become."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from bareme.importers import neighbours
 from bareme.importers.otter_cells import boundary
 from bareme.importers.sketch import Sketch, Unusable
 from bareme.source.notebooks import Cell
+from bareme.source.python_text import imports
 from bareme.support.i18n import _
 from bareme.support.text import decode
 
@@ -52,6 +55,14 @@ class Assignment:
     @property
     def has_test_functions(self) -> bool:
         return _table(self._config, "tests").get("ok_format") is False
+
+    @cached_property
+    def may_use_numpy(self) -> bool:
+        """Any library may give its numbers, and students only get those that the notebook has."""
+        code = "\n".join(cell.source for cell in self._cells if cell.kind == "code")
+        libraries = {module.partition(".")[0] for module in imports(code)} - {"otter"}
+        is_shown = any("np." in str(cell.outputs) for cell in self._cells)
+        return is_shown or not libraries <= sys.stdlib_module_names
 
     def _in_file(self, name: object) -> Config:
         if not name:

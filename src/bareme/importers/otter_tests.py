@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from bareme.importers.cell_tests import NUMPY_NUMBER, Test, python_of
-from bareme.importers.otter_settings import Config, config_in
+from bareme.importers.otter_settings import Assignment, Config, config_in
 from bareme.importers.parts import parsed
 from bareme.importers.sketch import Unusable
 from bareme.source.examples.steps import text_of
@@ -20,9 +20,9 @@ _TEST_CONFIG = re.compile(
 )
 
 
-def weighed(cells: list[Cell], config: Config, are_functions: bool) -> tuple[list[Test], float]:
+def weighed(cells: list[Cell], config: Config, assignment: Assignment) -> tuple[list[Test], float]:
     """A question's tests and its points, by otter's rules."""
-    read = [_test(cell, are_functions) for cell in cells]
+    read = [_test(cell, assignment) for cell in cells]
     tests, stated = [test for test, _points in read], [points for _test, points in read]
     total = config.get("points")
     if isinstance(total, dict) and isinstance(each := total.get("each", 1), int | float):
@@ -46,16 +46,17 @@ def weighed(cells: list[Cell], config: Config, are_functions: bool) -> tuple[lis
     return tests, total
 
 
-def _test(cell: Cell, is_function: bool) -> tuple[Test, Any]:
+def _test(cell: Cell, assignment: Assignment) -> tuple[Test, Any]:
     """The test, and the points that it states."""
     found = _TEST_CONFIG.match(cell.source)
     config = config_in(found[1]) if found else {}
     is_hidden = bool(re.match(r"(?i)\s*#.*\bhidden", cell.source))
     code = python_of(cell.source[found.end() if found else 0 :])
     body = parsed(code).body
-    function = _test_function(body, is_function)
+    function = _test_function(body, assignment.has_test_functions)
+    lines = _calling(function, code) if function else _asserting(body, code, cell, assignment)
     test = Test(
-        "\n".join(_calling(function, code) if function else _asserting(body, code, cell)),
+        "\n".join(lines),
         hidden=bool(config.get("hidden", is_hidden)),
         hint=str(config.get("failure_message") or ""),
         title=function.name if function else ast.unparse(ast.Module(body[-1:], [])),
@@ -82,12 +83,18 @@ def _calling(function: ast.FunctionDef, code: str) -> Iterator[str]:
     yield f"{function.name}({', '.join('globals()' if n == 'env' else n for n in names)})"
 
 
-def _asserting(body: list[ast.stmt], code: str, cell: Cell) -> Iterator[str]:
+def _asserting(
+    body: list[ast.stmt], code: str, cell: Cell, assignment: Assignment
+) -> Iterator[str]:
     """The cell's code, with an assertion in place of the saved output."""
+
+    def plain(text: str) -> str:
+        return f"without_numpy({text})" if assignment.may_use_numpy else text
+
     outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     printed = "".join("".join(output.get("text", "")) for output in outputs)
     results = (o.get("data", {}) for o in outputs if o.get("output_type") != "display_data")
-    result = _plain("".join("".join(data.get("text/plain", "")) for data in results))
+    result = _without_numpy("".join("".join(data.get("text/plain", "")) for data in results))
     last = None
     if body and isinstance(body[-1], ast.Expr):
         last, body = body[-1].value, body[:-1]
@@ -95,18 +102,18 @@ def _asserting(body: list[ast.stmt], code: str, cell: Cell) -> Iterator[str]:
     yield from (text_of(node, code) for node in body)
     value = ast.unparse(last) if last else None
     if printed:
-        expected = _plain(printed) + result
+        expected = _without_numpy(printed) + result
         expected = "\n".join(line.rstrip() for line in expected.rstrip().split("\n"))
-        yield f"assert without_numpy(shown({value}, capsys)) == {expected!r}"
+        yield f"assert {plain(f'shown({value}, capsys)')} == {expected!r}"
     elif result in ("True", "") and isinstance(last, ast.Compare):
         yield f"assert {value}"
     elif result in ("True", "False"):
         yield ast.unparse(parsed(f"assert ({value}) == {result}"))
     elif result:
-        yield f"assert without_numpy(repr({value})) == {result!r}"
+        yield f"assert {plain(f'repr({value})')} == {result!r}"
     elif value:  # The cell showed nothing, or was never run.
-        yield f"assert without_numpy(repr({value})) in ('None', 'True')"
+        yield f"assert {plain(f'repr({value})')} in ('None', 'True')"
 
 
-def _plain(shown: str) -> str:
+def _without_numpy(shown: str) -> str:
     return re.sub(NUMPY_NUMBER, lambda found: found[1] or found[2], shown)

@@ -34,6 +34,8 @@ def joined_definition(versions: Versions) -> Definition:
         base.questions = {n: q for n, q in base.questions.items() if n not in versions.still_asked}
     keys = merged_tables(_keys(base), _keys(ours), _keys(theirs))
     joined = msgspec.convert(keys, Definition)
+    settled = set(base.left_out if base else ()) - set(ours.left_out)
+    joined.left_out = [sentence for sentence in theirs.left_out if sentence not in settled]
     joined.questions = _answerable(joined, versions.new)
     joined.checks = dict(_tables(joined, ours, versions))
     _ask_again_if_changed(joined, versions)
