@@ -30,7 +30,7 @@ def test_the_last_value_of_an_nbgrader_cell_is_its_score(tmp_path):
         *(answer("b"), scored("assert 'b' in globals()\nb - 1;")),
         *(answer("c"), scored("c == 2")),
         *(answer("d"), scored("import sys\nif d != 2:\n    print('No', file=sys.stderr)")),
-        *(answer("e"), scored("### AUTOTEST e + 1\n### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS")),
+        *(answer("e"), scored("### AUTOTEST e + 1; [e]"), "e = 'changed'"),
     ]
     assert bareme("import", save(tmp_path / "lab.ipynb", source), cwd=tmp_path).returncode == 0
     hand_in(

@@ -86,7 +86,7 @@ def python_of(source: str) -> str:
 
 def helpers() -> list[Step]:
     """What the tests may use. A test file gets only the ones that it needs."""
-    own = ("from bareme import ask_teacher, reference, same_as_reference",)
+    own = ("from bareme import ask_teacher, reference",)
     return [*preamble(), *map(Step, (*own, _CELL_SCORE, _WITHOUT_NUMPY, _NOTEBOOK_VARIABLES))]
 
 

@@ -68,6 +68,7 @@ class GradedNotebook:
         self._template: list[Cell] = []
         self._statements: list[ast.stmt] = []
         self._from_tests: list[ast.stmt] = []
+        self._test_cells: set[int] = set()
         self._imports: list[ast.stmt] = []  # of the test cells
         self._solved: list[ast.stmt] = []
         self._locked: set[str] = set()
@@ -116,15 +117,17 @@ class GradedNotebook:
         self._solved = []
         return self.sketch.definition.questions.setdefault(id, QuestionSpec(points=points))
 
-    def add_test_cell(self, cell: Cell, public: str) -> None:
-        """Students keep the public part. Later questions' tests may use the cell's variables: they
-        make them again, unless these depend on a state that the notebook may have left behind."""
-        self._reference.append(cell._replace(source=public))
+    def add_test_cell(self, cell: Cell, public: str, in_reference: str = "") -> None:
+        """Students keep the public part, and by default so does the reference. Later questions'
+        tests may use the cell's variables: they make them again, unless these depend on a state
+        that the notebook may have left behind."""
+        self._reference.append(cell._replace(source=in_reference or public))
         self._template.append(cell._replace(source=public))
         data = (
             node for node in self._statements if not isinstance(node, Code) and not is_import(node)
         )
         passing = {name for node in (*data, *self._from_tests) for name in bound_names(node)}
+        self._test_cells.add(cell.number)
         code = python_of(cell.source)
         self._imports += filter(is_import, parsed(code).body)
         for step in steps_left_by(code, python_of(public)):
@@ -183,7 +186,9 @@ class GradedNotebook:
     ) -> None:
         """What only the hidden tests name is not for students."""
         sketch = self.sketch
-        code = as_script(cell for cell in self._reference if not has_syntax_error(cell)).text
+        pairs = zip(self._reference, self._template, strict=True)
+        cells = (public if own.number in self._test_cells else own for own, public in pairs)
+        code = as_script(cell for cell in cells if not has_syntax_error(cell)).text
         needed = neighbours.needed_by_code(code, source, in_folders=True)
         support = {
             name: file for name, file in (needed | dict(listed)).items() if name not in secret

@@ -1,23 +1,17 @@
 """An nbgrader source notebook."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from bareme.importers import markers, templates, written
-from bareme.importers.cell_tests import python_of
 from bareme.importers.graded_notebook import GradedNotebook, python_cells
 from bareme.importers.nbgrader_settings import Settings, settings_for
-from bareme.importers.nbgrader_tests import AUTOTEST, tests_of
-from bareme.importers.parts import touched_by
+from bareme.importers.nbgrader_tests import Autotests, tests_of
 from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
-from bareme.source.examples.steps import is_import
 from bareme.source.notebooks import Cell
-from bareme.source.syntax import parse_or_empty
 from bareme.support.i18n import _
 
 
@@ -130,26 +124,17 @@ class _Source:
         tests = [
             test
             for cell, shown in zip(group, public, strict=True)
-            for test in tests_of(cell.source, shown, _points(cell), notebook.sketch, self._steady)
+            for test in tests_of(cell, shown, _points(cell))
         ]
         question = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
-        public = [AUTOTEST.sub(r"\1", shown) for shown in public]
-        lines = map(str.strip, public[0].split("\n"))
+        lines = map(str.strip, Autotests(group[0]).in_template(public[0]).split("\n"))
         if line := next((line for line in lines if _is_a_landmark(line, self._cells)), ""):
             question.until = [line]
         else:
             notebook.add_marker(question)
         for cell, shown in zip(group, public, strict=True):
-            notebook.add_test_cell(cell, shown)
-
-    @cached_property
-    def _steady(self) -> set[str]:
-        """The names that keep their first value, which is then that of the whole reference."""
-        codes = (python_of(cell.source) for cell in self._cells if cell.kind == "code")
-        statements = (node for code in codes for node in parse_or_empty(code).body)
-        own = (node for node in statements if not is_import(node))
-        bindings = Counter(name for node in own for name in touched_by(node))
-        return {name for name, count in bindings.items() if count == 1}
+            autotests = Autotests(cell)
+            notebook.add_test_cell(cell, autotests.in_template(shown), autotests.in_reference())
 
 
 def _is_a_landmark(line: str, cells: list[Cell]) -> bool:

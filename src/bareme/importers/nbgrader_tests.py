@@ -2,31 +2,51 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from bareme.importers.cell_tests import Test, python_of, steps_left_by
 from bareme.importers.parts import parsed
-from bareme.importers.sketch import Sketch
-from bareme.source.examples.solution import BUILTINS
 from bareme.source.examples.steps import text_of
+from bareme.source.notebooks import Cell
 from bareme.source.python_text import masked
-from bareme.source.reachability import global_names
 from bareme.source.syntax import called_name, mentions, parse_or_empty
 from bareme.support.i18n import _
 
-AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
+_AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
 
 
-def tests_of(
-    source: str, public: str, points: float, sketch: Sketch, steady: Collection[str]
-) -> Iterator[Test]:
-    """A cell with a hidden part is a hidden check. Its `public` part is then advice. `steady` are
-    the notebook's names that are only ever given one value."""
+class Autotests:
+    """nbgrader compares each expression with its value in the solution, at that cell. So the
+    reference keeps that value in a variable, which the test then asks for."""
 
-    def as_python(text: str) -> str:
-        return python_of(AUTOTEST.sub(lambda found: _autotest(found, sketch, steady), text))
+    def __init__(self, cell: Cell) -> None:
+        self._cell = cell
+        self._lines = [found[0] for found in _AUTOTEST.finditer(cell.source)]
 
-    code, advice = as_python(source), as_python(public)
+    def in_tests(self, text: str) -> str:
+        return self._rewritten(text, "assert ({value}) == about(reference.{name})")
+
+    def in_reference(self) -> str:
+        """Nothing for a cell that has none."""
+        keeping = "{name} = __import__('copy').deepcopy({value})"
+        return self._rewritten(self._cell.source, keeping) if self._lines else ""
+
+    def in_template(self, text: str) -> str:
+        return _AUTOTEST.sub(r"\1", text)
+
+    def _rewritten(self, text: str, statement: str) -> str:
+        def rewrite(found: re.Match[str]) -> str:
+            name = f"autotest_{self._cell.number}_{self._lines.index(found[0])}"
+            values = map(ast.unparse, parsed(found[2].strip()).body)
+            lines = (statement.format(name=f"{name}_{n}", value=v) for n, v in enumerate(values))
+            return "\n".join(found[1] + line for line in lines)
+
+        return _AUTOTEST.sub(rewrite, text)
+
+
+def tests_of(cell: Cell, public: str, points: float) -> Iterator[Test]:
+    """A cell with a hidden part is a hidden check. Its `public` part is then advice."""
+    code, advice = (python_of(Autotests(cell).in_tests(text)) for text in (cell.source, public))
     if advice != code and any(not _is_text(node) for node in parse_or_empty(advice).body):
         yield Test(advice, weight=0)
     yield Test(
@@ -57,39 +77,4 @@ def _scored(code: str, points: float) -> str:
 
 
 def _returns_nothing(function: str) -> bool:
-    return function in ("print", "display", "same_as_reference") or function.startswith("assert")
-
-
-def _autotest(found: re.Match[str], sketch: Sketch, steady: Collection[str]) -> str:
-    """nbgrader compares each expression with its value in the solution."""
-    lines = []
-    for node in parse_or_empty(found[2].strip()).body:
-        match node:
-            case ast.Expr(ast.Call(ast.Name(name), arguments, keywords)) if name in steady:
-                call = ast.Call(
-                    ast.Name("same_as_reference"), [ast.Name(name), *arguments], keywords
-                )
-                lines.append(ast.unparse(call))
-            case ast.Expr(value) if _can_be_asked(value, steady):
-                own = ast.unparse(value)
-                lines.append(
-                    f"assert ({own}) == about({ast.unparse(_of_reference(value, steady))})"
-                )
-            case _:
-                message = _("This AUTOTEST cannot be compared with the solution: {example}")
-                sketch.leave_out(message.format(example=ast.unparse(node)))
-                lines.append(f"ask_teacher({f'AUTOTEST {ast.unparse(node)}'!r})")
-    return "\n".join(found[1] + line for line in lines)
-
-
-def _can_be_asked(value: ast.expr, steady: Collection[str]) -> bool:
-    names = global_names(value) - BUILTINS
-    return bool(names) and names <= set(steady)
-
-
-def _of_reference(value: ast.expr, steady: Collection[str]) -> ast.expr:
-    names = global_names(value).intersection(steady)
-    for node in ast.walk(value):
-        if isinstance(node, ast.Name) and node.id in names:
-            node.id = f"reference.{node.id}"
-    return value
+    return function in ("print", "display") or function.startswith("assert")
