@@ -159,6 +159,8 @@ class _Grading:
 
     def look_for_losses_to_later_cells(self) -> None:
         """A teacher reads an answer under its question, whatever becomes of its data below."""
+        if any(note.code == "name-reused" for note in self.notes):
+            return  # which already says so
         for cut in cells.cuts(self.prepared, self.program, self._lost()):
             tried = [question for question in self._lost() if question.id in cut.questions]
             if tried and (better := self._better_with(cut.program(), tried)):

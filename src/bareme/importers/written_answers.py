@@ -55,7 +55,8 @@ def _split(text: str, above: Cell, below: Cell, is_in_a_place: bool) -> tuple[st
         if _HOLDS_CODE.search(answer):
             return markers.without_solutions(text, "…"), None
         return markers.without_solutions(text, invitation()), answer
-    if found := _ANNOUNCEMENT.search(text):
+    announcements = (f for f in _ANNOUNCEMENT.finditer(text) if not _is_a_title(f, above))
+    if found := next(announcements, None):
         prompt, answer = text[: found.start()], text[found.end() :]
         asking = prompt if prompt.strip() or above.kind == "code" else above.source
         if below.kind == "code":  # "Solution", or "Answer:" alone, may only introduce that code
@@ -70,6 +71,15 @@ def _split(text: str, above: Cell, below: Cell, is_in_a_place: bool) -> tuple[st
     ):
         return text, ""
     return (invitation(), text) if is_in_a_place else (text, None)
+
+
+def _is_a_title(announcement: re.Match[str], above: Cell) -> bool:
+    """Such as "# Correction" at the very top, or "## Correction: exercise 2"."""
+    if announcement["answer"]:
+        return False
+    rest_of_line = announcement.string[announcement.end() :].partition("\n")[0]
+    is_a_heading = announcement[0].lstrip().startswith("#") and bool(rest_of_line.strip())
+    return is_a_heading or (above is _EDGE and announcement.start() == 0)
 
 
 def with_questions(

@@ -40,6 +40,9 @@ def load(packages: list[str], preload: list[str], scratch: str) -> None:
     os.environ.pop("MPLCONFIGDIR", None)
     if "numpy" in sys.modules:
         __import__("numpy.random").random.seed(0)
+    if threads := sys.modules.get("threadpoolctl"):
+        # For scikit-learn it would read /proc, which is closed. It has another way.
+        vars(threads)["_HAS_PROCFS"] = False
     if "pytest" in sys.modules:
         from bareme.harness import pytest_api
 
