@@ -58,6 +58,7 @@ class Environment(NamedTuple):
             threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
             variables |= dict.fromkeys(threads, "1")  # or CPU time would depend on the cores
             variables |= {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}
+            variables["JOBLIB_MULTIPROCESSING"] = "0"  # or `n_jobs=-1` would start programs
         if any(name.startswith(("matplotlib", "seaborn")) for name in self.preload):
             variables["MPLCONFIGDIR"] = _font_list_folder()
         return variables
