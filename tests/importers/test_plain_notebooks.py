@@ -79,6 +79,14 @@ def test_other_text_is_no_question(tmp_path, remark):
     assert [*sketch.definition.questions] == ["double"]
 
 
+def test_the_data_of_a_hidden_check_stays_with_it(tmp_path):
+    hidden = "### BEGIN HIDDEN TESTS\nkey = 4591\nassert x < key\n### END HIDDEN TESTS"
+    sketch, template = read(tmp_path, ["x = 1 + 1", "assert x == 2", "x = x * 3", hidden])
+    assert "4591" not in "".join(template)
+    assert b"key = 4591" in sketch.grader["test_x_.py"]
+    assert sketch.definition.checks["test_x__1"].hidden
+
+
 def test_each_question_is_judged_on_the_data_at_its_cell(tmp_path):
     mistake = cell("def broken(:\n    pass", tags=["raises-exception"])
     source = [

@@ -82,6 +82,7 @@ def test_nbgrader_takes_the_courses_own_delimiters_and_header(tmp_path):
         ("### START SECRET", "### STOP SECRET"),
         ("# Début des tests cachés", "# Fin des tests cachés"),
         ("# --- hidden tests begin", ""),
+        ("## DÉBUT DU PROF", "## FIN DU PROF"),
     ],
 )
 def test_hidden_tests_stay_hidden_without_the_courses_settings(tmp_path, begin, end):
@@ -157,6 +158,7 @@ def test_otter_gives_students_a_seed_of_their_own(tmp_path):
     [
         ("plugins: [late.Penalty]", "", "plugins"),
         ("generate:\n  score_threshold: 0.5", "", "score_threshold"),
+        ("generate: {seed: today}", "", "seed"),
         ("config_file: ../lost.yml", "", "lost.yml"),
         ("", "manual: true", "tests of q1"),
     ],

@@ -14,6 +14,11 @@ from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.source.notebooks import Cell
 from bareme.support.i18n import _
 
+_SET_APART = re.compile(
+    r"(?m)^([ \t]*#[^\w\n]*(?:BEGIN|START|D[EÉ]BUT)\b(?!.*(?:PUBLI|VISIBLE)).*)\n"
+    r"(?s:.*?)^[ \t]*#[^\w\n]*(?:END|STOP|FIN)\b.*\n?"
+)
+
 
 def recognises(cells: Sequence[Cell]) -> bool:
     return any(_role(cell).get("grade") or _role(cell).get("task") for cell in cells)
@@ -72,6 +77,7 @@ def _name(cell: Cell) -> str:
 class _Source:
     def __init__(self, notebook: GradedNotebook, settings: Settings, cells: list[Cell]) -> None:
         self._notebook, self._cells = notebook, cells
+        self._has_settings = settings.file is not None
         self._solution, self._hidden, self._scheme = map(
             settings.region, ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
         )
@@ -100,6 +106,16 @@ class _Source:
     def _without_secrets(self, text: str) -> str:
         return markers.without_hidden_tests(self._hidden.split(self._scheme.split(text)[0])[0])
 
+    def _public_part(self, test: Cell) -> str:
+        """With no settings to tell, whatever is set apart is taken to be hidden."""
+        public = self._without_secrets(self._blanked(test.source, ""))
+        found = None if self._has_settings else _SET_APART.search(public)
+        if found:
+            message = _("The tests under “{marker}” are taken to be hidden.")
+            guess, sketch = message.format(marker=found[1].strip()), self._notebook.sketch
+            sketch.guesses += [] if guess in sketch.guesses else [guess]
+        return _SET_APART.sub("", public) if found else public
+
     def _add_cell(self, cell: Cell) -> None:
         role, notebook, is_code = _role(cell), self._notebook, cell.kind == "code"
         blank = templates.blank() if is_code else written.invitation()
@@ -120,7 +136,7 @@ class _Source:
     def _add_tests(self, group: list[Cell], answered: str) -> None:
         """Test cells that follow each other are one question, named after the answer above them."""
         notebook = self._notebook
-        public = [self._without_secrets(self._blanked(cell.source, "")) for cell in group]
+        public = [self._public_part(cell) for cell in group]
         tests = [
             test
             for cell, shown in zip(group, public, strict=True)

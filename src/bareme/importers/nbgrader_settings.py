@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bareme.importers.sketch import Unusable
 from bareme.source.examples.steps import is_literal
-from bareme.source.syntax import parse_or_empty
+from bareme.source.syntax import parse, syntax_error
 from bareme.support.i18n import _
 from bareme.support.text import decode
 
@@ -93,7 +93,10 @@ def settings_for(notebook: Path) -> Settings:
     if file is None:
         return Settings()
     values: dict[str, Any] = {}
-    for node in ast.walk(parse_or_empty(decode(file.read_bytes())[0])):
+    text = decode(file.read_bytes())[0]
+    if syntax_error(text):
+        raise Unusable(_("{file} has a syntax error").format(file=file))
+    for node in ast.walk(parse(text)):
         match node:
             case ast.Assign([ast.Name(name)], value) if is_literal(value):
                 values[name] = ast.literal_eval(value)

@@ -105,16 +105,23 @@ class Assignment:
 
     def _add_seed(self, sketch: Sketch) -> None:
         variable = self._variable or str(self._generate.get("seed_variable") or "")
-        given = (self._seeds.get("autograder_value"), self._generate.get("seed"))
-        seeds = [seed for seed in (*given, self._config.get("seed")) if type(seed) is int]
+        given: tuple[object, ...] = (
+            self._seeds.get("autograder_value"),
+            self._generate.get("seed"),
+        )
+        given += () if self._seeds else (self._config.get("seed"),)  # as before version 4
+        seeds = [int(str(seed)) for seed in given if str(seed).isdecimal()]
         by_hand = list(dict.fromkeys(self._seeds_by_hand()))
         if not seeds and len(by_hand) == 1 and by_hand[0] is not None:
             seeds = [by_hand[0]]
             message = _("Every cell starts from the seed {seed}, as its # SEED lines do.")
             sketch.guesses.append(message.format(seed=seeds[0]))
-        if seeds and 0 <= seeds[0] < 2**32:
+        if seeds and seeds[0] < 2**32:
             sketch.definition.seed, sketch.definition.seed_variable = seeds[0], variable
-        elif seeds or by_hand:
+        elif any(seed is not None for seed in given):
+            message = _("This setting of {tool} is left out: {name}.")
+            sketch.leave_out(message.format(tool="otter", name="seed"))
+        elif by_hand:
             sketch.leave_out(_("The # SEED lines are left out: no setting gives the seed."))
 
     def _scale(self, sketch: Sketch) -> None:

@@ -2,6 +2,7 @@
 was checked, or they read a file that it writes. Each question is judged at its own cell."""
 
 import ast
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -80,7 +81,7 @@ class _Steps:
         self._loaders = set(map(ast.dump, loading(tree.body)))
         self._is_marked = bool(markers.solution_lines(document.code))
         self._tests: list[Test] = []
-        self._set_up: list[str] = []
+        self._set_up: list[Step] = []
         self._asked: list[str] = []
         self._prompt = ""
 
@@ -91,7 +92,8 @@ class _Steps:
                 self._notebook.add_cell(cell)
         elif cell.kind == "code":
             code = python_of(cell.source)
-            for are_tests, group in groupby(parsed(code).body, self._is_of_a_test):
+            is_of_a_test = partial(self._is_of_a_test, markers.hidden_lines(code))
+            for are_tests, group in groupby(parsed(code).body, is_of_a_test):
                 if are_tests:
                     self._add_tests(list(group), code)
                 else:
@@ -100,8 +102,9 @@ class _Steps:
             self.close_question()
             self._add_text(cell)
 
-    def _is_of_a_test(self, node: ast.stmt) -> bool:
-        return _is_a_check(node) or (self._is_a_loader(node) and names_a_file(node, self._written))
+    def _is_of_a_test(self, hidden_lines: set[int], node: ast.stmt) -> bool:
+        reads_back = self._is_a_loader(node) and names_a_file(node, self._written)
+        return _is_a_check(node) or reads_back or node.lineno in hidden_lines
 
     def _is_a_loader(self, node: ast.stmt) -> bool:
         return ast.dump(node) in self._loaders
@@ -122,10 +125,12 @@ class _Steps:
         hidden = markers.hidden_lines(code)
         for node in nodes:
             if _is_a_check(node):
-                text = "\n".join([*self._set_up, text_of(node, code)])
-                self._tests.append(Test(text, hidden=node.lineno in hidden))
+                is_hidden = node.lineno in hidden
+                set_up = (step.text for step in self._set_up if is_hidden or not step.hidden)
+                text = "\n".join([*set_up, text_of(node, code)])
+                self._tests.append(Test(text, hidden=is_hidden))
             else:
-                self._set_up.append(text_of(node, code))
+                self._set_up.append(Step(text_of(node, code), hidden=node.lineno in hidden))
 
     def _add_work(self, nodes: list[ast.stmt], code: str, cell: Cell) -> None:
         self.close_question()

@@ -29,6 +29,7 @@ class Lookup(NamedTuple):
     is_failed: bool
     has_drafts: bool
     has_derived: bool
+    is_a_query: bool = False
 
 
 def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
@@ -83,7 +84,7 @@ def _spelt_out(prepared: PreparedExercise, question: str) -> Lookup:
     }
     is_caught = not decisions.isdisjoint((None, "fair")) or not shown.rows
     return Lookup(
-        float(not is_caught), "waiting" in decisions, "waiting" in decisions, bool(hidden)
+        float(not is_caught), "waiting" in decisions, "waiting" in decisions, bool(hidden), True
     )
 
 
@@ -115,7 +116,9 @@ class Strength:
             yield message.format(caught=self._fates["caught"], count=count)
         if noticed := self._fates["noticed"]:
             yield _("The drafts notice {count} more.").format(count=noticed)
-        if self._lets_a_lookup_pass:
+        if self._lets_a_lookup_pass and self._lookup.is_a_query:
+            yield _("A query that is only right on this database could earn full marks.")
+        elif self._lets_a_lookup_pass:
             yield _("A lookup of the visible examples would earn full marks.")
         elif self._lookup.share == 1:
             yield _("A lookup of the visible examples would wait for you.")
