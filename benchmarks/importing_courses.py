@@ -28,10 +28,13 @@ class Course(NamedTuple):
     repository: str
     root: str
     notebooks: str
+    lacks_points: bool = False
 
 
 COURSES = {
-    "intropy": Course("nbgrader", "lukassnoek/introPy", "intropy", "solutions/week_1/*.ipynb"),
+    "intropy": Course(
+        "nbgrader", "lukassnoek/introPy", "intropy", "solutions/week_1/*.ipynb", True
+    ),
     "numerical": Course(
         "nbgrader", "219project/num_meth_nbgrader", "TestCourse", "source/*/*.ipynb"
     ),
@@ -46,6 +49,8 @@ _TELLING_LENGTH = 20
 def compare(course: Course, clone: Path, python: Path, scratch: Path, only: str = "") -> None:
     """What the tool gave is kept in `scratch`, and used again."""
     root, totals = clone / course.root, Counter()
+    if course.lacks_points:
+        root = _with_points(root, course.notebooks, scratch / f"with_points{only}")
     for master in sorted(root.glob(course.notebooks)):
         if only in master.name:
             place = scratch / re.sub(r"\W", "_", str(master.relative_to(root)))
@@ -53,6 +58,15 @@ def compare(course: Course, clone: Path, python: Path, scratch: Path, only: str 
             print(f"{master.name}: {dict(counts)}", flush=True)
             totals += counts
     print(f"In all: {dict(totals)}")
+
+
+def _with_points(root: Path, notebooks: str, copy: Path) -> Path:
+    """A copy in which each test cell is worth a point. With none, any marks would agree."""
+    shutil.copytree(root, copy, dirs_exist_ok=True)
+    for path in copy.glob(notebooks):
+        text = re.sub(r'"points": 0\b(?!\.)', '"points": 1', path.read_text("utf-8"))
+        path.write_text(text, encoding="utf-8")
+    return copy
 
 
 def _compare_notebook(name: str, root: Path, master: Path, python: Path, place: Path) -> Counter:
@@ -130,9 +144,11 @@ def _compare_marks(
     counts = Counter()
     for question, (_name, score, top) in zip(ours, theirs, strict=True):
         mark, worth = question["score"], question["max_score"]
-        if mark is None:
+        if not top:
+            outcome = "worth_nothing"
+        elif mark is None:
             outcome = "left_to_the_teacher"
-        elif abs(mark - (worth * score / top if top else 0)) < 0.011:
+        elif abs(mark - worth * score / top) < 0.011:
             outcome = "same"
         elif question["status"] == "missing" and any(f" {question['id']}:" in s for s in said):
             outcome = "said_at_import"
@@ -140,7 +156,8 @@ def _compare_marks(
             is_flagged = re.search(rf"\b{re.escape(question['title'])}\b", flags)
             outcome = "flagged" if is_flagged else "SILENT"
         counts[outcome] += 1
-        if outcome != "same":
+        counts["spoilt_and_lost"] += report["student"]["name"] == "spoilt" and score < top
+        if outcome not in ("same", "worth_nothing"):
             student = report["student"]["name"]
             print(f"  {outcome} {student} {question['id']}: {mark}/{worth}, for {score:g}/{top:g}")
     return counts

@@ -237,3 +237,14 @@ def test_what_a_test_cell_takes_from_the_earlier_ones_and_from_the_courses_modul
     marks = grade(tmp_path)["wrong"]
     assert marks.scores == {"half": 4, "again": 2}
     assert marks.checks["half_5"]["hidden"]
+
+
+def test_a_test_takes_from_students_what_they_answer_and_no_more(tmp_path):
+    def raising(condition):
+        return scored(f"if {condition}:\n    message = 'No'\n    raise ValueError(message)")
+
+    answer = cell("from math import sqrt as root", solution=True, grade_id="root")
+    cells = [HALF, raising("half(4) != 2"), answer, raising("root(4) != 2")]
+    tests = nbgrader.read(save(tmp_path / "hw.ipynb", cells), {}).grader["test_root.py"].decode()
+    assert tests.startswith("from hw import root\n")
+    assert "half" not in tests

@@ -13,7 +13,7 @@ from bareme.source.examples.selection import Example, Script, select
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import Step, is_import, script_of, text_of
 from bareme.source.notebooks import plain_python
-from bareme.source.reachability import bound_by, by_name
+from bareme.source.reachability import bound_by, bound_names, by_name, global_names
 from bareme.source.syntax import parse_or_empty
 from bareme.support.text import decode
 
@@ -133,13 +133,36 @@ def example_of(
     text = "\n".join(_in_a_test(node, test.code) for node in body if not is_import(node))
     is_advice = not (test.weight or test.hidden)  # which then runs as in the student's notebook
     earlier = [step for step in before if not (is_advice and step.hidden)]
-    script = select([*earlier, Step(text or "pass", is_check=True, title=test.title)], solution)
+    check = Step(text or "pass", is_check=True, title=test.title)
+    check.reads = _read_before_set(check.tree.body, set())
+    script = select([*earlier, check], solution)
     example = script.examples[-1]
     title = title.partition("\n")[0].strip() or title_of(example, solution)
     example.title = title.replace("notebook_variables(", "globals(")
     secrets = {step.as_set_up.text for step in earlier if step.hidden}
     example.check.hidden = test.hidden or any(step.text in secrets for step in example.set_up)
     return example, script
+
+
+def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
+    """Not the `message` that a branch sets before it raises it. To count it would bring in the
+    earlier tests that had one too, and so the answers to other questions."""
+    found: set[str] = set()
+    for node in body:
+        match node:
+            case ast.If(test, then, otherwise):
+                found |= global_names(test) - bound
+                found |= _read_before_set(then, bound) | _read_before_set(otherwise, bound)
+            case ast.Try(tried, handlers, otherwise, last):
+                found |= _read_before_set([*tried, *otherwise, *last], bound)
+                for handler in handlers:
+                    found |= global_names(handler.type) - bound if handler.type else set()
+                    found |= _read_before_set(handler.body, bound | {handler.name or ""})
+                bound = bound.union(*map(bound_names, tried))
+            case _:
+                found |= Step(ast.unparse(node)).reads - bound
+                bound = bound.union(bound_names(node))
+    return found
 
 
 def _in_a_test(statement: ast.stmt, code: str) -> str:

@@ -29,6 +29,7 @@ from bareme.source.examples.writing import Writer
 from bareme.source.notebook_writing import as_notebook
 from bareme.source.notebooks import Cell, as_script, has_syntax_error, read_cells
 from bareme.source.reachability import bound_names, global_names
+from bareme.source.syntax import parse_or_empty
 from bareme.support.i18n import _
 from bareme.support.text import decode
 
@@ -87,6 +88,7 @@ class GradedNotebook:
         if cell.kind != "code" or (template in (None, cell.source) and has_syntax_error(cell)):
             return
         body = parsed(python_of(cell.source)).body
+        body = body if template is None else _with_imports_asked_for(body, template)
         names = {name for node in body for name in bound_names(node)}
         self._statements += body
         self._solved += body if template is not None else []
@@ -226,6 +228,18 @@ class GradedNotebook:
         names = _functions_tested(tested, examples, solution)
         if all(bindings[name] == 1 for name in names):
             self.sketch.definition.questions[id].defines = [f"{self.module}.{n}" for n in names]
+
+
+def _with_imports_asked_for(body: list[ast.stmt], template: str) -> list[ast.stmt]:
+    """A test makes the notebook's imports again, unless they are the whole answer. They then stand
+    as variables, which it takes from the student."""
+    given = {ast.dump(node) for node in parse_or_empty(python_of(template)).body}
+    own = [node for node in body if ast.dump(node) not in given]
+    if not all(map(is_import, own)):
+        return body
+    names = [name for node in own for name in bound_names(node) if name != "*"]
+    variables = parsed("\n".join(f"{name} = ..." for name in names)).body
+    return [node for node in body if node not in own or "*" in bound_names(node)] + variables
 
 
 def _functions_tested(tested: _Tested, examples: list[Example], solution: Solution) -> list[str]:
