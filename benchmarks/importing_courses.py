@@ -31,6 +31,7 @@ class Course(NamedTuple):
     lacks_points: bool = False
 
 
+# The seventh lab of cosmos trains models for minutes, which each question would do again.
 COURSES = {
     "intropy": Course(
         "nbgrader", "lukassnoek/introPy", "intropy", "solutions/week_1/*.ipynb", True
@@ -38,7 +39,7 @@ COURSES = {
     "numerical": Course(
         "nbgrader", "219project/num_meth_nbgrader", "TestCourse", "source/*/*.ipynb"
     ),
-    "cosmos": Course("otter", "dsc-courses/cosmos-ml-cluster-2026", "labs", "lab*/src/lab*.ipynb"),
+    "cosmos": Course("otter", "dsc-courses/cosmos-ml-cluster-2026", "labs", "*/src/lab0[1-6].*nb"),
     "data8": Course(
         "otter", "sean-morris/otterizing-jupyter-notebooks", ".", "raw_notebooks/lab/*/*.ipynb"
     ),

@@ -6,6 +6,9 @@ from exercises.builtin_marks import copy_course
 from samples import SAMPLES, shares_the_samples
 from web.browsing import Student
 
+from bareme.course.loading import load_exercises
+from bareme.intake import read_submission
+
 pytestmark = [pytest.mark.slow, shares_the_samples]
 
 EXERCISES = ("klotski", "partie", "udice")
@@ -84,6 +87,22 @@ def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit):
 
 
 def test_downloaded_work_gets_the_same_marks(in_the_browser, by_the_teacher, course, folder):
+    """All come back as they were typed, so to grade a few is enough."""
+    exercises, graded = load_exercises(course), ("half-done", "tests-in-the-same-file")
+    downloads = sorted((folder / "submissions").iterdir())
+    for sample, download in zip(SAMPLES, downloads, strict=True):
+        typed, received = (
+            texts_in(read_submission(path, exercises))
+            for path in (ROOT / "submissions" / sample, download)
+        )
+        assert typed and typed.items() <= received.items(), sample
+        if sample not in graded:
+            download.unlink()
     marks = grade(folder, "--course", course)
-    for sample in SAMPLES:
+    for sample in graded:
         assert (marks[sample].scores, marks[sample].flags) == (by_the_teacher[sample].scores, [])
+
+
+def texts_in(submission):
+    works = submission.work.items()
+    return {(id, name): file.text for id, work in works for name, file in work.files.items()}
