@@ -8,7 +8,7 @@ from bareme.deriving.database_tables import Edit
 from bareme.deriving.database_trials import Observation, Run, Trials
 from bareme.source.sql.literals import literals_in
 from bareme.source.sql.ordering import ordering_of, with_ties_broken
-from bareme.source.sql.statements import tokens_of
+from bareme.source.sql.statements import words_in
 
 _MOST_VARIANTS = 12
 _VARIATIONS = {
@@ -45,7 +45,7 @@ class Question:
 
     def __init__(self, run: Run, public: Observation) -> None:
         self.run, self.public = run, public
-        self.words = [token.word for text in run.statements for token in tokens_of(text)]
+        self.words = words_in(run.statements)
         self.literals, self.sought, self.patterns, _bounds = literals_in(run.statements)
         self.changes_the_schema = not {"create", "alter", "drop"}.isdisjoint(self.words)
         self.writes = self.changes_the_schema or any(use[0] != "reads" for use in public.uses)

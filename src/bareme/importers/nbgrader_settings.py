@@ -9,7 +9,7 @@ from bareme.importers.sketch import Unusable
 from bareme.source.examples.steps import is_literal
 from bareme.source.syntax import parse, syntax_error
 from bareme.support.i18n import _
-from bareme.support.text import decode
+from bareme.support.text import decode, margin_of
 
 _FILE = "nbgrader_config.py"
 _FOLDERS_ABOVE = 4
@@ -41,8 +41,7 @@ class Region(NamedTuple):
         opened = ""
         for line in text.split("\n"):
             if self.begin in line and not (opened and self.begin == self.end):
-                margin = line[: len(line) - len(line.lstrip())]
-                kept += [margin + part for part in stub.splitlines()]
+                kept += [margin_of(line) + part for part in stub.splitlines()]
                 opened = line
             elif self.end in line:
                 opened = ""

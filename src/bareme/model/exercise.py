@@ -191,6 +191,11 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         answers = ((id, question.answer) for id, question in self.questions.items())
         return {answer.label: id for id, answer in answers if answer and answer.file == file}
 
+    def file_behind(self, name: str) -> str:
+        """The notebook that this script or page stands for, or else the file itself."""
+        notebooks = self.notebooks.items()
+        return next((n.name for script, n in notebooks if name in (script, n.prose)), name)
+
     def _as_work(
         self, folder: Files, cells_of: Callable[[Notebook], list[tuple[int, int]]]
     ) -> Work:

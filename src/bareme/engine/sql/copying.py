@@ -13,7 +13,7 @@ from bareme.engine.sql.running import AS_USUAL, Conditions, Run, Variant
 from bareme.engine.sql.ties import differs_only_by_ties, with_ties
 from bareme.model.queries import Result, Row
 from bareme.source.sql.literals import Literals, literals_in
-from bareme.source.sql.statements import tokens_of
+from bareme.source.sql.statements import words_in
 
 _SMALL_STEP, _LARGE_STEP = 1, 1000
 _MOST_HALVES = 8
@@ -35,7 +35,7 @@ class Side(NamedTuple):
 
 def is_spelt_out(model: Side, own: Side) -> bool:
     """Of an answer whose result is right."""
-    if _words(own.statements) == _words(model.statements):
+    if words_in(own.statements) == words_in(model.statements):
         return False
     theirs, mine = literals_in(model.statements), literals_in(own.statements)
     if not (model.result.tables and mine.values) or _changes_one_named_row(model.result, theirs):
@@ -51,10 +51,6 @@ def is_spelt_out(model: Side, own: Side) -> bool:
     halves = range(2 if extra.isdisjoint(shown) else _MOST_HALVES)
     variants = (Variant("halve", [t], number=n) for t in model.result.tables for n in halves)
     return any(_ignores(model, own, variant) for variant in variants)
-
-
-def _words(statements: list[str]) -> list[str]:
-    return [token.word for text in statements for token in tokens_of(text)]
 
 
 def _changes_one_named_row(model: Result, literals: Literals) -> bool:

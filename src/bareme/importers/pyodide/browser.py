@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
+from bareme.importers.templates import first_line
 from bareme.source.examples.testing import asserts
 from bareme.source.reachability import bound_by, bound_names, global_names, in_scope
 from bareme.source.syntax import Function, called_name, parse
@@ -57,7 +58,7 @@ class Adapter:
         lines: list[str | None] = [*text.split("\n")]
         for node in body:
             before = ast.unparse(node)
-            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
+            first = first_line(node) - 1
             last = node.end_lineno or node.lineno
             kept = self._kept(_Plain().visit(ast.Module([node], [])).body, self.absent)
             after = "\n".join(ast.unparse(ast.fix_missing_locations(part)) for part in kept)

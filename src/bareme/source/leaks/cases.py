@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from bareme.source.examples.steps import is_literal
 from bareme.source.syntax import Function, called_name, parse_or_empty
 
 Values = Mapping[str, ast.expr]
@@ -76,7 +77,7 @@ def _rows(target: ast.expr, table: ast.expr, values: Values) -> list[dict[str, a
 def _bound(target: ast.expr, value: ast.expr) -> dict[str, ast.expr]:
     if isinstance(target, ast.Name):
         is_small = sum(1 for _node in ast.walk(value)) < _MOST_NODES
-        return {target.id: value if is_small or _is_written(value) else target}
+        return {target.id: value if is_small or is_literal(value) else target}
     is_param = isinstance(value, ast.Call) and called_name(value) == "param"
     parts = getattr(value, "args" if is_param else "elts", [])
     pairs = zip(getattr(target, "elts", []), parts, strict=False)
@@ -115,7 +116,7 @@ def _subject_and_values(
         for node in parse_or_empty(code.value).body:  # a helper may be given the call as a text
             if isinstance(call := _value_of(node), ast.Call) and _root(call) in students:
                 return call, []
-    if _is_written(code):
+    if isinstance(code, ast.expr) and is_literal(code):
         return None, list(_values_in(code))
     found = [_subject_and_values(child, students) for child in ast.iter_child_nodes(code)]
     subject = next((subject for subject, _values in found if subject), None)
@@ -138,16 +139,8 @@ def _spelt(subject: ast.expr, students: Collection[str]) -> str:
     return text[dotted.start(1) :] if dotted and dotted[1] in students else text
 
 
-def _is_written(code: ast.AST) -> bool:
-    try:
-        ast.literal_eval(code)
-    except (ValueError, TypeError):
-        return False
-    return True
-
-
 def _values_in(code: ast.AST) -> Iterator[object]:
-    if isinstance(code, ast.expr) and _is_written(code):
+    if isinstance(code, ast.expr) and is_literal(code):
         yield ast.literal_eval(code)
     else:
         for child in ast.iter_child_nodes(code):

@@ -54,7 +54,7 @@ class Secrets:
     def leaks_in(self, path: str, passages: Sequence[Passage]) -> Iterator[Leak]:
         folder, _slash, name = path.removeprefix("graders/").partition("/")
         is_own = folder == self.exercise.id
-        name = self._notebook_of(name) if is_own else path
+        name = self.exercise.file_behind(name) if is_own else path
         entries = (entry.rpartition(":") for entry in self.exercise.definition.may_show)
         allowed = {secret.strip() for file, _colon, secret in entries if file.strip() == name}
         meant = {line for a in self._answers if a.name in allowed for line in a.lines}
@@ -72,10 +72,6 @@ class Secrets:
                 allowed.add(answer.name)
         for check in self._checks if is_own else ():
             yield from found(check, partial(check.shown_in, is_data=is_data_file(path)))
-
-    def _notebook_of(self, name: str) -> str:
-        notebooks = self.exercise.notebooks.items()
-        return next((n.name for script, n in notebooks if name in (script, n.prose)), name)
 
     def hinted_in(self, passages: Sequence[Passage], is_own: bool) -> str:
         """The description of a secret that a link's passages hold, or nothing."""

@@ -153,9 +153,7 @@ def _text_of(data: bytes | None) -> str:
 
 
 def _path(exercise: Exercise, file: str) -> str:
-    notebooks = exercise.notebooks.items()
-    name = next((n.name for script, n in notebooks if file in (script, n.prose)), file)
-    return f"reference/{exercise.id}/{name}"
+    return f"reference/{exercise.id}/{exercise.file_behind(file)}"
 
 
 class _Module:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bareme.source.sql.statements import tokens_of
+from bareme.source.sql.statements import words_in
 
 
 class Literals(NamedTuple):
@@ -17,7 +17,7 @@ class Literals(NamedTuple):
 
 
 def literals_in(statements: Iterable[str]) -> Literals:
-    words = [token.word for text in statements for token in tokens_of(text)]
+    words = words_in(statements)
     found = Literals([], [], [], [])
     is_in_a_list = False
     for previous, word in zip(["", *words], words, strict=False):

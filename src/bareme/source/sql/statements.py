@@ -1,7 +1,7 @@
 """Cutting SQL into statements, even when it is not valid."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 VERB = r"(?:select|with|values|insert|replace|update|delete|truncate|create|alter|drop)\b"
@@ -55,6 +55,10 @@ def tokens_of(text: str) -> Iterator[Token]:
         if not match["comment"]:
             depth = 0 if match[0] == ";" else depth + (match[0] == "(") - (match[0] == ")")
             yield Token(match[0].lower(), match.start(), match.end(), depth)
+
+
+def words_in(statements: Iterable[str]) -> list[str]:
+    return [token.word for text in statements for token in tokens_of(text)]
 
 
 def blanked(text: str) -> str:
