@@ -15,7 +15,7 @@ PROJECT = nox.project.load_toml("pyproject.toml")
 def _install(session: nox.Session, *groups: str) -> None:
     session.env["PYTHONDONTWRITEBYTECODE"] = None  # or every process would compile what it imports
     session.env["UV_SYSTEM_CERTS"] = "1"  # as pip does, for a school's own certificate
-    session.install("--editable", ".", *nox.project.dependency_groups(PROJECT, *groups))
+    session.install("--editable", ".[wasm]", *nox.project.dependency_groups(PROJECT, *groups))
 
 
 @nox.session

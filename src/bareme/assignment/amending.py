@@ -50,7 +50,7 @@ def amend(store: Store, amendment: Amendment, progress: Progress = lambda *_: No
         withdrawn = concerned.intersection(_added(before))
         publisher = Publisher(store, run, store.class_list(), copy, withdrawn)
         stack.enter_context(publisher)
-        batch = open_batch(store, select(course, ids), running, stack)
+        batch = open_batch(store, select(course, ids), running, stack, run.trusted)
         fresh = batch.reports([entry.read(picks) for entry in entries], len(entries))
         graded = {report.student.id: (report, work) for report, work in fresh}
         for done, student in enumerate(run.students, 1):

@@ -1,6 +1,6 @@
 """The workers and the cache that grade one class."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 
@@ -27,8 +27,9 @@ def open_batch(
     exercises: Sequence[Exercise],
     running: tuple[Executor, int],
     stack: ExitStack,
+    trusted: Collection[str],
     no_cache: bool = False,
 ) -> Batch:
     cache = Cache(None if no_cache else store.folder.state / "cache.sqlite")
     stack.callback(cache.close)
-    return Batch(exercises, *running, cache)
+    return Batch(exercises, *running, cache, trusted)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bareme.assignment.batching import open_batch, start_workers
 from bareme.assignment.destination import check_destination
 from bareme.course.loading import ExerciseFiles, find_course, load, read_exercises, select
+from bareme.engine.needs import refuse_untrusted
 from bareme.intake import Entry, Intake, find_submissions
 from bareme.model.exercise import Exercise
 from bareme.model.report import Report
@@ -26,7 +27,7 @@ from bareme.results.summary import Summary
 class Request:
     """Without `course`, it is the nearest. With `copy`, the exercises are those, and `course` only
     says where they came from. `only_folders` restricts the run to the submissions with these names
-    in the source."""
+    in the source. With `trust`, students' code runs outside the sandbox where it must."""
 
     source: Path
     out: Path
@@ -40,6 +41,7 @@ class Request:
     no_cache: bool = False
     scheduler: str | None = None
     only_folders: Collection[str] | None = None
+    trust: bool = False
 
 
 class Progress(NamedTuple):
@@ -65,6 +67,8 @@ def grade_class(
     course = [load(files, folder or Path()) for files in copy]
     exercises = select(course, request.exercise_ids)
     check_destination(request.out, source, course)
+    if not (request.trust or request.scheduler):  # a cluster's workers answer for their own systems
+        refuse_untrusted(exercises, ())
     with ExitStack() as stack:
         late = LateWork(store).all()
         intake = stack.enter_context(_open(request, course, late))
@@ -80,7 +84,7 @@ def grade_class(
             run = _describe(request, folder, course, intake)
         publisher = stack.enter_context(Publisher(store, run, request.roster, copy))
         entries = [entry for entry in intake.entries if _is_selected(entry, request)]
-        batch = open_batch(store, exercises, running, stack, request.no_cache)
+        batch = open_batch(store, exercises, running, stack, run.trusted, request.no_cache)
         results = batch.reports((entry.read(picks) for entry in entries), len(entries))
         for done, (entry, result) in enumerate(zip(entries, results, strict=True), 1):
             progress(Progress(done, len(entries), publisher.add(*result), source / entry.folder))
@@ -111,6 +115,7 @@ def _describe(request: Request, folder: Path | None, course: list[Exercise], int
         canvas_column=request.canvas_column,
         added=[entry.student.id for entry in entries if entry.added_work],
     )
+    run.trusted = [exercise.id for exercise in exercises] if request.trust else []
     check_class_list(run, request.roster)
     return run
 

@@ -79,7 +79,7 @@ def _regraded(
     running = start_workers(len(run.students), stack)
 
     def results() -> Results:
-        batch = open_batch(store, exercises, running, stack)
+        batch = open_batch(store, exercises, running, stack, run.trusted)
         reports = batch.reports(map(work.of, run.students), len(run.students))
         for done, result in enumerate(reports, 1):
             yield result

@@ -5,7 +5,7 @@ import hashlib
 import os
 import platform
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,16 +13,20 @@ from importlib.metadata import version
 from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
 from bareme.batch.cache import Cache
-from bareme.batch.task import gave_way, grade_jobs, harness_digest
+from bareme.batch.task import Job, gave_way, grade_jobs, harness_digest
 from bareme.batch.worker import workers
 from bareme.engine.libraries import library_versions
+from bareme.engine.needs import refuse_untrusted
 from bareme.model import scoring
 from bareme.model.exercise import Exercise
 from bareme.model.graded import Graded
-from bareme.model.report import Provenance, Report
+from bareme.model.recording import RECORDING
+from bareme.model.report import ExerciseReport, Provenance, Report
 from bareme.model.submission import Submission
+from bareme.sandbox import choice
 from bareme.support import i18n, shortcuts
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -48,10 +52,15 @@ def cores() -> int:
 
 
 def grade_one(
-    exercises: Sequence[Exercise], submission: Submission, executor: Executor
+    exercises: Sequence[Exercise], submission: Submission, executor: Executor, trust: bool = False
 ) -> Iterator[Report]:
-    """Starts at once; the iterator waits for the report."""
-    results = Batch(exercises, executor, 1, Cache(None)).reports([submission], 1)
+    """Starts at once; the iterator waits for the report. A kit is for checking one's own work,
+    which needs no sandbox."""
+    if choice.asked() != "wasm":
+        exercises = [replace(e, is_native=RECORDING in e.grader) for e in exercises]
+    trusted = [exercise.id for exercise in exercises] if trust else []
+    refuse_untrusted(exercises, trusted)
+    results = Batch(exercises, executor, 1, Cache(None), trusted).reports([submission], 1)
     return (report for report, _submission in results)
 
 
@@ -74,14 +83,22 @@ class _Slot:
 @dataclass
 class _Chunk:
     rows: list[tuple[Submission, list[_Slot]]] = field(default_factory=list)
-    jobs: list[tuple[int, bytes]] = field(default_factory=list)
+    jobs: list[Job] = field(default_factory=list)
     future: "Future[list[bytes]] | None" = None
 
 
 class Batch:
+    """Students' code may run outside the sandbox for the exercises whose ids are `trusted`."""
+
     def __init__(
-        self, exercises: Sequence[Exercise], executor: Executor, jobs: int, cache: Cache
+        self,
+        exercises: Sequence[Exercise],
+        executor: Executor,
+        jobs: int,
+        cache: Cache,
+        trusted: Collection[str] = (),
     ) -> None:
+        self._trusted = trusted
         self._exercises, self._executor, self._jobs, self._cache = exercises, executor, jobs, cache
         self._encoded = [msgspec.msgpack.encode(exercise) for exercise in exercises]
         settings: list[object] = [
@@ -89,6 +106,8 @@ class Batch:
             i18n.language(),
             platform.system(),
             os.environ.get("BAREME_START"),
+            choice.relies_on_kernel(),
+            choice.uses_wasm(),
         ]
         settings += [os.environ.get(shortcuts.SWITCH), list(map(library_versions, exercises))]
         self._settings = repr(settings)
@@ -116,12 +135,12 @@ class Batch:
             for index, exercise in enumerate(self._exercises):
                 work = msgspec.msgpack.encode(submission.work[exercise.id], order="deterministic")
                 work_hash = hashlib.sha256(work).hexdigest()
-                key = hashlib.sha256(
-                    f"{self._settings}{exercise.digest}{exercise.cells}{work_hash}".encode()
-                ).digest()
+                is_trusted = exercise.id in self._trusted
+                facts = f"{self._settings}{is_trusted}{exercise.digest}{exercise.cells}{work_hash}"
+                key = hashlib.sha256(facts.encode()).digest()
                 result = self._cache.get(key)
                 slots.append(_Slot(work_hash, key, result, cached=result is not None))
-                chunk.jobs += [] if result else [(index, work)]
+                chunk.jobs += [] if result else [(index, work, is_trusted)]
             chunk.rows.append((submission, slots))
         if chunk.jobs:
             task = harness_digest(), i18n.language(), self._encoded, chunk.jobs
@@ -137,14 +156,14 @@ class Batch:
             raise UserError(_("The scheduler was lost. Run the command again to finish.")) from None
         except Exception as error:
             message = _("The grader failed: {error}").format(error=type(error).__name__)
-            return [gave_way(self._encoded[index], message) for index, _work in chunk.jobs]
+            return [gave_way(self._encoded[index], message) for index, *_job in chunk.jobs]
 
     def _collect(self, chunk: _Chunk) -> Iterator[tuple[Report, Submission]]:
         fresh = iter(self._results(chunk))
         for submission, slots in chunk.rows:
             provenance, reports, ids = Provenance(_versions()), [], [e.id for e in self._exercises]
             notes = [note for note in submission.notes if note.exercise in (None, *ids)]
-            protections = []
+            protections, is_unconfined = [], False
             for exercise, slot in zip(self._exercises, slots, strict=True):
                 result = slot.result or next(fresh)
                 graded = _decode(result)
@@ -154,9 +173,25 @@ class Batch:
                     self._cache.put(slot.key, result)
                 reports.append(graded.report)
                 notes += graded.notes
+                is_unconfined |= graded.is_unconfined
                 protections += [graded.protections] if graded.protections else []
                 provenance.submission_hashes[exercise.id] = slot.work_hash
                 provenance.grader_hashes[exercise.id] = exercise.digest
                 provenance.seconds = round(provenance.seconds + graded.seconds, 4)
-            provenance.isolation = min(protections, key=len, default=[])
+            provenance.isolation = min(protections, key=_strength, default=[])
+            if is_unconfined:
+                _withdraw_proofs(reports)
             yield scoring.student_report(submission.student, reports, notes, provenance), submission
+
+
+def _strength(protections: list[str]) -> tuple[bool, int]:
+    return "wasm" in protections, len(protections)
+
+
+def _withdraw_proofs(reports: Sequence[ExerciseReport]) -> None:
+    """Code that is loose on the machine could change the marks of every exercise."""
+    reason = _("Students' code ran outside the sandbox, with the teacher's agreement.")
+    for report in reports:
+        for check in (check for question in report.questions for check in question.checks):
+            check.tamper_proof = False
+        report.together = {"*": reason}

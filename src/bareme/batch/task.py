@@ -22,6 +22,9 @@ from bareme.support.text import printable
 if TYPE_CHECKING:
     from bareme.engine.prepared import PreparedExercise
 
+Job = tuple[int, bytes, bool]
+"""The index of an exercise, a student's work, and whether it may run outside the sandbox."""
+
 _MAX_WARM = 20
 _warm: dict[tuple[bytes, str], "PreparedExercise"] = {}
 
@@ -37,10 +40,8 @@ def harness_digest() -> str:
     return f"{bareme.__version__}+{digest.hexdigest()[:12]}"
 
 
-def grade_jobs(
-    harness: str, language: str, exercises: list[bytes], jobs: list[tuple[int, bytes]]
-) -> list[bytes]:
-    """Each job is the index of an exercise and a student's work. Gives a `Graded` for each."""
+def grade_jobs(harness: str, language: str, exercises: list[bytes], jobs: list[Job]) -> list[bytes]:
+    """Gives a `Graded` for each job."""
     i18n.set_language(language)
     if harness != harness_digest():
         raise other_version(harness_digest())
@@ -57,7 +58,7 @@ def other_version(theirs: str) -> UserError:
     return UserError(message.format(theirs=theirs))
 
 
-def _grade_alone(exercises: list[bytes], job: tuple[int, bytes]) -> bytes:
+def _grade_alone(exercises: list[bytes], job: Job) -> bytes:
     try:
         return workers.call(_grade_here, exercises, [job])[0]
     except WorkerDied:
@@ -74,13 +75,13 @@ def gave_way(exercise: bytes, message: str) -> bytes:
     )
 
 
-def _grade_here(exercises: list[bytes], jobs: list[tuple[int, bytes]]) -> list[bytes]:
+def _grade_here(exercises: list[bytes], jobs: list[Job]) -> list[bytes]:
     from bareme.engine.grading import grade_work
 
     results = []
-    for index, work in jobs:
+    for index, work, is_trusted in jobs:
         try:
-            prepared = prepare_once(exercises[index])
+            prepared = prepare_for_students(exercises[index], is_trusted)
             started = time.perf_counter()
             graded: Graded = grade_work(prepared, msgspec.msgpack.decode(work, type=Work))
             graded.seconds = time.perf_counter() - started
@@ -92,6 +93,15 @@ def _grade_here(exercises: list[bytes], jobs: list[tuple[int, bytes]]) -> list[b
             message = _("The grader failed: {error}").format(error=described)
             results.append(gave_way(exercises[index], message))
     return results
+
+
+def prepare_for_students(exercise: bytes, is_trusted: bool) -> "PreparedExercise":
+    from bareme.engine.needs import NeedsTrust
+
+    prepared = prepare_once(exercise)
+    if prepared.needs and not is_trusted:
+        raise NeedsTrust({prepared.exercise.id: prepared.needs})
+    return prepared
 
 
 def prepare_once(exercise: bytes) -> "PreparedExercise":

@@ -12,6 +12,7 @@ from bareme.cli.common import (
     github_option,
     junit_option,
     start_a_worker,
+    trust_option,
 )
 from bareme.support.i18n import N_, _
 
@@ -27,6 +28,7 @@ from bareme.support.i18n import N_, _
     help=N_("Succeed from this share of the automatic points."),
 )
 @click.option("--watch", is_flag=True, help=N_("Check again at each save."))
+@trust_option
 @github_option
 @junit_option
 @click.option("--gradescope", type=FILE, help=N_("Write Gradescope's results to this file."))

@@ -34,6 +34,9 @@ github_option = click.option(
     "--github", is_flag=True, help=N_("Write a GitHub job summary and annotations.")
 )
 junit_option = click.option("--junit", type=FILE, help=N_("Write JUnit XML to this file."))
+trust_option = click.option(
+    "--trust", is_flag=True, help=N_("Run outside the sandbox what cannot run in it.")
+)
 _language_option = click.option(
     "--lang",
     type=click.Choice(LANGUAGES),

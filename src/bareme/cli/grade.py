@@ -13,6 +13,7 @@ from bareme.cli.common import (
     junit_option,
     out_option,
     start_a_worker,
+    trust_option,
 )
 from bareme.support.i18n import N_
 
@@ -47,6 +48,7 @@ from bareme.support.i18n import N_
     "--changed-since", metavar="REV", help=N_("Only the folders changed since this git revision.")
 )
 @click.option("--scheduler", metavar="ADDRESS", help=N_("Run on this Dask cluster."))
+@trust_option
 @github_option
 @junit_option
 def grade(**options: Any) -> int:

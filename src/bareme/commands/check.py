@@ -27,6 +27,7 @@ class Options:
     github: bool
     junit: Path | None
     gradescope: Path | None
+    trust: bool
 
 
 def run(options: Options) -> int:
@@ -63,7 +64,7 @@ def _check(options: Options, executor: Executor) -> int:
     course = load_exercises(find_course(options.course))
     exercises = select(course, options.exercise_ids)
     submission = read_submission(options.path, course, options.exercise_ids)
-    reports = grade_one(exercises, submission, executor)
+    reports = grade_one(exercises, submission, executor, options.trust)
     if not options.as_json:  # rich takes a while to import: do it while the checks run
         from bareme.outputs.terminal.report import show_report
     report = scoring.for_student(next(reports))

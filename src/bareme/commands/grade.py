@@ -30,6 +30,7 @@ class Options:
     scheduler: str | None
     github: bool
     junit: Path | None
+    trust: bool
 
 
 def run(options: Options) -> int:
@@ -72,5 +73,6 @@ def _request(options: Options) -> Request:
         jobs=options.jobs,
         no_cache=options.no_cache,
         scheduler=options.scheduler,
+        trust=options.trust,
         only_folders=None if since is None else changed_folders(options.source, since),
     )

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import errno
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -25,6 +24,7 @@ _NO_SUCH_NAME = re.compile(
 _LACKING = re.compile(
     "can't start new thread|unsupported locale setting|No time zone found|getpwuid"
     "|unable to open database file|getaddrinfo failed|name resolution|Name or service not known"
+    "|Non-recoverable error"
 )
 """What Python says, with no error number of the system's, when the machine lacks something."""
 _NO_SCREEN = "tkinter"
@@ -79,9 +79,9 @@ def errors_maybe_caught(program: Program, environment: Environment) -> Iterator[
         for imported, number in imported_modules(module.tree):
             top, line = imported.partition(".")[0], (module.name, number)
             if imported.startswith(_NETWORK):
-                yield Explanation("PermissionError", "", line, "", (), errno.EPERM)
+                yield Explanation("PermissionError", "", line, "", (), "EPERM")
             elif top and top not in (*own, *sys.stdlib_module_names) and not environment.has(top):
-                yield Explanation("ModuleNotFoundError", "", line, top, (), 0)
+                yield Explanation("ModuleNotFoundError", "", line, top, (), "")
 
 
 def _cause(program: Program, error: Explanation) -> tuple[str, str] | None:
@@ -91,12 +91,12 @@ def _cause(program: Program, error: Explanation) -> tuple[str, str] | None:
     if error.kind == "ModuleNotFoundError" and not _is_expected(program, error.name):
         message = _("This code imports {name}, which is not among the exercise's libraries.")
         return "no_library", message.format(name=name)
-    if error.errno in (errno.EPERM, errno.EACCES) or _LACKING.search(error.text):
+    if error.errno in ("EPERM", "EACCES") or _LACKING.search(error.text):
         return "refused", _(
             "This code uses a file, a program or the network in a way that is refused while "
             "grading."
         )
-    if error.errno == errno.ENOENT and _ABSOLUTE_PATH.match(error.name):
+    if error.errno == "ENOENT" and _ABSOLUTE_PATH.match(error.name):
         message = _("This code opens {name}, which may only exist on the student's computer.")
         return "own_path", message.format(name=name)
     if _may_be_newer(program, error):

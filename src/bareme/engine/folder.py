@@ -126,8 +126,8 @@ class Folder:
         """Nothing when the course leaves pytest as it is. Its `addopts` are for a terminal."""
         if not (self.settings or plugins or any(n.endswith("conftest.py") for n in self.files)):
             return ()
-        chosen = self.settings[0] if self.settings else os.devnull
-        return ("-c", chosen, "-o", "addopts=", "-o", "testpaths=", *(f"-p{p}" for p in plugins))
+        chosen = ("-c", self.settings[0]) if self.settings else ()
+        return (*chosen, "-o", "addopts=", "-o", "testpaths=", *(f"-p{p}" for p in plugins))
 
 
 def _is_solution(exercise: Exercise, name: str, content: bytes) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bareme.engine import blame, cells
+from bareme.engine import blame, cells, needs
 from bareme.engine.feedback import notes, wording
 from bareme.engine.head_start import given
 from bareme.engine.prepared import PreparedExercise
@@ -19,6 +19,7 @@ from bareme.model.recording import Obstacle
 from bareme.model.report import Note, Question
 from bareme.model.submission import Work
 from bareme.protocol.stop import Explanation, Stop
+from bareme.sandbox import lacks
 from bareme.source.syntax import room_to_recurse
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -58,9 +59,12 @@ class _Grading:
         self._explained: set[str] = set()
 
     def run(self) -> Graded:
-        self.questions.grade(list(self.exercise.questions))
+        with lacks.recorded() as lacked:
+            self.questions.grade(list(self.exercise.questions))
         self.troubles = self.questions.explainer.troubles()
         self.tell_what_was_set_aside()
+        if lacked:
+            self.leave_what_the_sandbox_lost()
         self.tell_what_needs_a_fresh_copy()
         self.look_for_tampering()
         self.look_for_bugs_under_given_code()
@@ -79,6 +83,20 @@ class _Grading:
         self.notes += reused_name_notes(self.exercise, program, self.questions.graded.values())
         self.notes += given.restored_notes(program)
         self.notes += self.questions.notes
+
+    def leave_what_the_sandbox_lost(self) -> None:
+        """The note only names what the code does, since a hidden check may have met the lack."""
+        named = needs.lacks_named_in(module.tree for module in self.program.modules.values())
+        message = _(
+            "This code needs something that the sandbox lacks ({needs}). The questions that it "
+            "does not pass there are left to the teacher."
+        )
+        others = _("a module, very deep recursion, or a size above two billion")
+        self.alert(
+            "sandbox_lacks", message.format(needs=", ".join(needs.described(named)) or others)
+        )
+        for question in self._lost():
+            self.questions.leave_to_the_teacher(question)
 
     def tell_what_needs_a_fresh_copy(self) -> None:
         checker, id = self.questions.checker, self.exercise.id
@@ -220,7 +238,9 @@ class _Grading:
                 reason = wording.obstacle(check.obstacle or Obstacle("reference"))
                 report.together.setdefault(check.file, reason)
         in_use = filter(None, (session.protections for session in self.questions.sessions))
-        return Graded(report, self.notes, min(in_use, key=len, default=[]), self._is_repeatable())
+        protections = min(in_use, key=len, default=[])
+        is_unconfined = bool(self.prepared.needs)
+        return Graded(report, self.notes, protections, self._is_repeatable(), is_unconfined)
 
     def _is_repeatable(self) -> bool:
         troubles = self.questions.runner.session.troubles

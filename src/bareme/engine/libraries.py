@@ -90,14 +90,17 @@ def missing_libraries(exercise: Exercise) -> list[str]:
     return sorted(name for name in _used(exercise) if not packages.location(name))
 
 
-def install_advice(exercise: Exercise, missing: list[str]) -> str:
-    projects = " ".join(dict.fromkeys(map(packages.project_name, missing)))
+def install_command(projects: Iterable[str]) -> str:
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip install {' '.join(dict.fromkeys(projects))}"
+
+
+def install_advice(exercise: Exercise, missing: list[str]) -> str:
     message = _(
         "{exercise} needs {names}, which is not installed. If it is a file of yours, add it. If it "
         "is a library, install it with: {command}"
     )
-    command = f"{python} -m pip install {projects}"
+    command = install_command(map(packages.project_name, missing))
     return message.format(exercise=exercise.id, names=", ".join(missing), command=command)
 
 
@@ -174,4 +177,6 @@ def _environment(exercise: Exercise, imported: set[str], more: Iterable[str] = (
     preload = {module for module in imported if module.partition(".")[0] in libraries}
     # They are loaded before the process is confined, and a `__main__` is a program.
     preload = {module for module in (*preload, *declared) if "__main__" not in module}
-    return Environment(libraries=tuple(libraries), preload=tuple(sorted(preload)))
+    return Environment(
+        libraries=tuple(libraries), preload=tuple(sorted(preload)), is_native=exercise.is_native
+    )

@@ -28,6 +28,7 @@ class PreparedExercise:
     reference: Program
     template: Program
     is_kit: bool
+    needs: Sequence[str] = ()  # why students' code would run with nothing to confine it
     given: Sequence[Given]
     queries: Mapping[str, Query]
     oracle: Oracle

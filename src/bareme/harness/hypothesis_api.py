@@ -4,7 +4,9 @@ tests/harness/test_contracts.py pins that API. Hypothesis is slow to import, so 
 """
 
 import functools
+import unicodedata
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 _PROFILE = "bareme"
@@ -33,6 +35,20 @@ def make_repeatable(home: str) -> None:
     # Otherwise the constants of whichever modules happen to be imported seep into the inputs.
     constants = providers._local_constants
     providers._get_local_constants = lambda: constants
+
+
+def load_tables_of_characters(home: str) -> None:
+    """They take seconds to make. Those of codecs take 100 MB too, so any that another Python
+    left in `home` are used: they do not depend on its version of Unicode."""
+    from hypothesis import configuration, strategies
+
+    own = Path(home, "unicode_data", unicodedata.unidata_version)
+    own.mkdir(parents=True, exist_ok=True)
+    for table in list(own.parent.glob("*/codec-*")):
+        table.replace(own / table.name)
+    configuration.set_hypothesis_home_dir(home)
+    for codec in ("ascii", "utf-8"):
+        strategies.characters(codec=codec).validate()
 
 
 def with_body(given: Any, body: Callable[..., Any], shrinks: bool) -> Callable[..., Any]:

@@ -5,6 +5,9 @@ processes, and that is where nearly all of its start-up time goes.
 """
 
 import contextlib
+import gc
+import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +15,9 @@ from typing import Any
 
 import pytest
 from _pytest.config import _prepareconfig, default_plugins
+from _pytest.logging import _FileHandler
+
+from bareme.harness.no_settings import NO_SETTINGS
 
 _UNUSED_PLUGINS = """
     cacheprovider faulthandler junitxml doctest pastebin stepwise setuponly setupplan
@@ -31,12 +37,22 @@ def start_session(options: Sequence[str], plugin: object) -> pytest.Session:
         os.environ.pop(name, None)
     common = ["--rootdir=.", "--confcutdir=.", "--assert=plain", "-qq", "--tb=no"]
     common += ["--disable-plugin-autoload", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
+    common += ["-c", NO_SETTINGS]  # unless the options name a file of settings
     config = _prepareconfig([*common, *options], [plugin])
     session = pytest.Session.from_config(config)
     config._do_configure()
     config.hook.pytest_sessionstart(session=session)
     config.pluginmanager.unregister(name="terminalreporter")
     return session
+
+
+def close_log_files() -> None:
+    """Each session keeps one open, on the null device. A snapshot of this process would not."""
+    for handler in gc.get_objects():
+        if isinstance(handler, _FileHandler) and handler.stream:
+            handler.stream.close()
+            handler.setLevel(logging.CRITICAL + 1)
+            handler.stream = io.StringIO()  # type: ignore[assignment]
 
 
 def collect(session: pytest.Session, file: str) -> list[Any]:

@@ -35,7 +35,8 @@ class Notebook(msgspec.Struct):
 class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     """`grader`, `reference` and `template` are the exercise's three folders. `notebooks` are by the
     Python file that each stands for in those. The test files that are `replaying` were made from a
-    script, and repeat its earlier steps in each test."""
+    script, and repeat its earlier steps in each test. One that `is_native` is not to run in
+    WebAssembly; that is decided for each run, and never stored."""
 
     id: str
     definition: Definition
@@ -44,6 +45,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     template: Files
     notebooks: dict[str, Notebook] = {}
     replaying: list[str] = []
+    is_native: bool = False
 
     @property
     def title(self) -> str:
@@ -138,6 +140,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     def digest(self) -> str:
         """Stored in reports. A struct's own encoding changes once it has 16 fields, even unused."""
         plain = msgspec.to_builtins(self, builtin_types=(bytes,), order="deterministic")
+        plain.pop("is_native", None)
         for notebook in plain.get("notebooks", {}).values():  # stored digests do not have these
             del notebook["reference_cells"], notebook["template_cells"]
         return hashlib.sha256(msgspec.msgpack.encode(plain)).hexdigest()

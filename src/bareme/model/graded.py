@@ -10,12 +10,14 @@ from bareme.support.i18n import localised
 
 class Graded(Struct):
     """`repeatable` is false when the result must not be cached: after a grader fault, a wall-clock
-    timeout or a full disk, which may not recur, and when the tests use files outside the course."""
+    timeout or a full disk, which may not recur, and when the tests use files outside the course.
+    `is_unconfined` is true when the code ran outside the sandbox, on the teacher's word."""
 
     report: ExerciseReport
     notes: list[Note]
     protections: list[str]
     repeatable: bool
+    is_unconfined: bool = False
     seconds: float = 0.0
 
 

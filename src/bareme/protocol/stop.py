@@ -49,17 +49,17 @@ class Explanation(NamedTuple):
     line: SourceLine | None
     name: str
     known: tuple[str, ...]
-    errno: int
+    errno: str  # such as "ENOENT": the numbers are not the same in WebAssembly
     frames: str = ""  # its traceback, as far as it is in the program's files
 
     @classmethod
     def of(cls, value: Any) -> "Explanation":
         kind, text, line, name, known, errno, frames = value
-        if {type(part) for part in (kind, text, name, frames, *known)} != {str}:
+        if {type(part) for part in (kind, text, name, errno, frames, *known)} != {str}:
             raise ValueError("not text")
         known = tuple(known[:500])
         return cls(
-            kind[:100], text[:1000], as_line(line), name[:100], known, int(errno), frames[:4000]
+            kind[:100], text[:1000], as_line(line), name[:100], known, errno[:20], frames[:4000]
         )
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bareme.support.atomic import WriteError
+from bareme.support.atomic import write_error
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -143,7 +143,7 @@ class Database:
             # Python's own complaint, about text that does not decode, has no code.
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
                 raise Damaged(self.path) from None
-            raise _unusable(self.path, error) from error
+            raise write_error(self.path, error) from error
 
     def _check_format(self, db: Connection) -> None:
         if _format_of(db) < _FORMAT:
@@ -161,41 +161,9 @@ class Database:
             raise UserError(message.format(file=self.path))
 
 
-@contextmanager
-def locked(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
-    """Holds a lock that the system frees if the process is killed. SQLite's is portable, and is
-    not inherited by a worker. `waiting` is called once if someone else holds it."""
-    try:
-        if path.exists() and path.stat().st_size:
-            path.write_bytes(b"")  # nothing is ever stored there: this is damage
-        with closing(_connect(path, 0.2)) as db:
-            if not _take(db):
-                waiting()
-                while not _take(db):
-                    pass
-            yield
-    except sqlite3.OperationalError as error:
-        raise _unusable(path, error) from error
-
-
-def _take(db: Connection) -> bool:
-    try:
-        db.execute("PRAGMA journal_mode = MEMORY")
-        db.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
-
-
 def _connect(path: Path, patience: float) -> Connection:
     return sqlite3.connect(path, timeout=patience, isolation_level=None)
 
 
 def _format_of(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _unusable(path: Path, error: sqlite3.Error) -> WriteError:
-    return WriteError(_("Cannot write {file}: {cause}.").format(file=path, cause=error))

@@ -42,7 +42,8 @@ class Run(Struct, kw_only=True):
     selected: marks for them are no error, and their reports stay. `class_list` is the name of the
     copy kept in the store, and `platform` is where the submissions came from. The origins
     are unknown for a folder that the first release wrote. `added` are the students whose work the
-    teacher added in the app. `news` tells what this run changed.
+    teacher added in the app. `news` tells what this run changed. For the exercises that are
+    `trusted`, the teacher agreed that this class's code runs outside the sandbox.
 
     `former_students` and `former_questions` are gone, but may still have rows in marks.csv."""
 
@@ -60,6 +61,7 @@ class Run(Struct, kw_only=True):
     source: Origin | None = None
     added: list[str] = []
     news: list[Note] = []
+    trusted: list[str] = []
     former_students: list[Student] = []
     former_questions: list[tuple[str, str]] = []
 

@@ -24,7 +24,7 @@ from bareme.model.exercise import Exercise
 from bareme.model.report import Report
 from bareme.model.submission import Submission
 from bareme.results import copies, editing, filing, released
-from bareme.results.database import Connection, Database, locked, recall
+from bareme.results.database import Connection, Database, recall
 from bareme.results.folder import Folder
 from bareme.results.ledger import IS_ANSWER, Change, Ledger
 from bareme.results.marks import Answer, AnswerId, Edit, Mark, ReusableComment
@@ -35,6 +35,7 @@ from bareme.results.upgrade import upgrade
 from bareme.support.atomic import WriteError
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
+from bareme.support.locks import locked
 
 _STUDENTS_A_READ = 50  # no mark can be saved during a read
 

@@ -62,7 +62,7 @@ class Clock:
 
     def _look(self, waited: float) -> None:
         user, system, memory, programs = self.process.usage()
-        budget = self.budget
+        budget, slowdown = self.budget, self.process.slowdown
         self._looks += 1
         self._idle = self._idle + waited if user + system == self._last_total else 0.0
         self._last_total = user + system
@@ -75,11 +75,11 @@ class Clock:
             raise Stop("disk")
         # System time is counted loosely, so that a hog meets the memory limit before this one.
         used = max(user - self._start[0], (system - self._start[1]) / _SYSTEM_FACTOR)
-        if used > budget.cpu + self._allowance:
+        if used > (budget.cpu + self._allowance) * slowdown:
             raise Stop("cpu")
         if (
             self._idle > budget.wait + 0.5
-            or self.waited > _WALL_FACTOR * budget.cpu + 10 * budget.wait
+            or self.waited > _WALL_FACTOR * budget.cpu * slowdown + 10 * budget.wait
         ):
             raise Stop("wait")
 

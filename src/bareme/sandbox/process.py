@@ -39,7 +39,12 @@ class Usage(NamedTuple):
 
 
 class Process:
-    """Messages go out marshalled. What comes back is only ever bytes."""
+    """Messages go out marshalled. What comes back is only ever bytes.
+
+    It takes `slowdown` seconds to compute what a native Python does in one.
+    """
+
+    slowdown = 1
 
     def __init__(self, may_start_programs: bool) -> None:
         self.pid = 0
@@ -69,7 +74,9 @@ class Process:
         """Apply a limit that the process cannot set for itself."""
 
     def send(self, message: Message) -> None:
-        data = marshal.dumps(message, _MARSHAL_VERSION)
+        self.send_bytes(marshal.dumps(message, _MARSHAL_VERSION))
+
+    def send_bytes(self, data: bytes) -> None:
         self._write(len(data).to_bytes(4, "big") + data)
 
     def receive(self) -> bytes | None:
@@ -212,10 +219,10 @@ class Spawned(Process):
 
     def __init__(self, child: "subprocess.Popen[bytes]", may_start_programs: bool) -> None:
         super().__init__(may_start_programs)
-        self._child = child
+        self.child = child
         self._incoming: queue.Queue[bytes] = queue.Queue(64)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._ended = False
+        self.has_ended = False
         if sys.platform == "win32":
             self._job = Job(child.pid)
         threading.Thread(target=self._pump_in, args=(child.stdout,), daemon=True).start()
@@ -224,7 +231,7 @@ class Spawned(Process):
     def _pump_in(self, stream: IO[bytes]) -> None:
         with stream:
             data = b"."
-            while data and not self._ended:
+            while data and not self.has_ended:
                 data = os.read(stream.fileno(), 1 << 16)
                 self._incoming.put(data)
 
@@ -252,23 +259,23 @@ class Spawned(Process):
     def exit_status(self) -> int:
         self._kill_group()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            return self._child.wait(1)
+            return self.child.wait(1)
         return -1
 
     def _kill_group(self) -> None:
         """With its programs, but only while its number is still its own."""
-        if sys.platform != "win32" and self._child.returncode is None:
+        if sys.platform != "win32" and self.child.returncode is None:
             with contextlib.suppress(OSError):
-                os.killpg(self._child.pid, signal.SIGKILL)
+                os.killpg(self.child.pid, signal.SIGKILL)
 
     def kill(self) -> None:
         self._kill_group()
-        self._child.kill()
+        self.child.kill()
 
     def end(self) -> None:
-        self._ended = True
+        self.has_ended = True
         self.kill()
-        self._child.wait()
+        self.child.wait()
         self._outgoing.put(b"")
         while not self._incoming.empty():
             self._incoming.get()

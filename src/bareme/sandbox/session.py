@@ -9,7 +9,8 @@ from bareme.protocol.stop import Explanation, Stop, as_line
 from bareme.sandbox.clock import Budget
 from bareme.sandbox.conversation import Conversation
 from bareme.sandbox.environment import Environment
-from bareme.sandbox.launcher import Sandbox, shared_sandbox
+from bareme.sandbox.launcher import Sandbox
+from bareme.sandbox.pool import shared_sandbox
 from bareme.sandbox.workspace import Workspace
 
 _MAX_TROUBLES = 100

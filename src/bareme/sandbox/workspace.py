@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from bareme.student import scratch
 
+_FOLDERS = ("work", "tmp", "home")
 _LARGE = 256 << 10
 _NEARLY_FULL = 32 << 20
 _COST_OF_AN_ENTRY = 4096
@@ -21,25 +22,26 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 
 class Workspace:
-    """`scratch` is all that a confined process may write in: `folder`, where it works, and
-    `temporary`, which is also its home. Neither is ever replaced, only emptied."""
+    """`scratch` is all that a confined process may write in: `folder`, where it works,
+    `temporary` and `home`. None is ever replaced, only emptied."""
 
     def __init__(self, parent: str) -> None:
-        self._root = os.path.realpath(tempfile.mkdtemp(prefix="bareme-", dir=parent))
-        self.scratch = os.path.join(self._root, "scratch")
-        self.folder, self.temporary = (os.path.join(self.scratch, n) for n in ("work", "tmp"))
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="bareme-", dir=parent))
+        self.scratch = os.path.join(self.root, "scratch")
+        self._folders = [os.path.join(self.scratch, name) for name in _FOLDERS]
+        self.folder, self.temporary, self.home = self._folders
         self._written: dict[str, tuple[bytes, Stamp]] = {}  # by name
         self._given_bytes = 0
-        for folder in (self.folder, self.temporary):
+        for folder in self._folders:
             os.makedirs(folder)
         self._identities = self._identify()
 
     def _identify(self) -> list[tuple[int, int]]:
-        statuses = map(os.lstat, (self.folder, self.temporary))
+        statuses = map(os.lstat, self._folders)
         return [(status.st_ino, status.st_mode) for status in statuses]
 
     def is_intact(self) -> bool:
-        """False once a student has removed or replaced one of the two folders themselves."""
+        """False once a student has removed or replaced one of the three folders themselves."""
         try:
             return self._identify() == self._identities
         except OSError:
@@ -48,9 +50,10 @@ class Workspace:
     def fill(self, files: Mapping[str, bytes]) -> None:
         """Leave exactly these files. One is written again only if it was touched."""
         for name in os.listdir(self.scratch):
-            if name not in ("work", "tmp"):
+            if name not in _FOLDERS:
                 scratch.remove(os.path.join(self.scratch, name))
         scratch.wipe(self.temporary)
+        scratch.wipe(self.home)
         folders = {name[:end] for name in files for end, sign in enumerate(name) if sign == "/"}
         kept = self._keep_only(self.folder, "", files, folders)
         self._written = {name: self._written[name] for name in kept}
@@ -114,8 +117,8 @@ class Workspace:
         return False
 
     def is_disk_full(self) -> bool:
-        return shutil.disk_usage(self._root).free < _NEARLY_FULL
+        return shutil.disk_usage(self.root).free < _NEARLY_FULL
 
     def remove(self) -> None:
         with contextlib.suppress(OSError):
-            scratch.remove(self._root)
+            scratch.remove(self.root)

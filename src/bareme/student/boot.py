@@ -28,7 +28,7 @@ sys.path.pop()
 
 
 class _Launcher:
-    """`settings` are those of `bareme.sandbox.launcher`."""
+    """`settings` are those of `bareme.sandbox.native`."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.scratch = settings["scratch"]
@@ -41,7 +41,8 @@ class _Launcher:
             settings["may_start_programs"],
         )
         host.warm_up()
-        libraries.load(settings["packages"], settings["preload"], self.scratch)
+        libraries.load(settings["packages"], settings["preload"])
+        libraries.set_up_tools(self.scratch)
         self.run_checks = None
         if settings["runs_checks"]:
             from bareme.student.checks import runner

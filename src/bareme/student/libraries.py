@@ -21,7 +21,7 @@ class _OnlyThese:
         pass
 
 
-def load(packages: list[str], preload: list[str], scratch: str) -> None:
+def load(packages: list[str], preload: list[str]) -> None:
     """`packages` are paths, and `preload` the modules to import."""
     folders: dict[str, set[str]] = {}
     for path in packages:
@@ -43,6 +43,10 @@ def load(packages: list[str], preload: list[str], scratch: str) -> None:
     if threads := sys.modules.get("threadpoolctl"):
         # For scikit-learn it would read /proc, which is closed. It has another way.
         vars(threads)["_HAS_PROCFS"] = False
+
+
+def set_up_tools(scratch: str) -> None:
+    """pytest and Hypothesis, if they were loaded."""
     if "pytest" in sys.modules:
         from bareme.harness import pytest_api
 

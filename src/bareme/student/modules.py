@@ -1,6 +1,7 @@
 """The files of the program as modules, in which a top-level statement that fails is set aside."""
 
 import builtins
+import errno
 import linecache
 import os
 import sys
@@ -177,14 +178,14 @@ class Modules:
         return "\n".join(lines[-_MAX_FRAMES:])
 
 
-def _errno(error: BaseException) -> int:
+def _errno(error: BaseException) -> str:
     """Its own, else that of the error behind it: libraries wrap what the system refused."""
     cause: BaseException | None = error
     for _ in range(_MAX_FRAMES):
         if isinstance(cause, OSError) and type(cause.errno) is int:
-            return cause.errno
+            return errno.errorcode.get(cause.errno, "")
         cause = cause and (cause.__cause__ or cause.__context__)
-    return 0
+    return ""
 
 
 def _lookup(error: BaseException) -> tuple[str, list[str]]:

@@ -10,6 +10,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bareme.harness.no_settings import NO_SETTINGS
 from bareme.protocol.borrowing import write_back
 from bareme.protocol.messages import SourceModule
 from bareme.protocol.values import NotPlain, freeze, thaw
@@ -21,7 +22,7 @@ from bareme.student.modules import Modules, SetAside
 
 _RUNNERS = {"unittest": ["main"], "doctest": ["testmod"], "pytest": ["main"]}
 _PYTEST_OPTIONS = [
-    *("-s", "-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--assert=plain", "--tb=no"),
+    *("-s", "-c", NO_SETTINGS, "--rootdir=.", "--confcutdir=.", "--assert=plain", "--tb=no"),
     *(f"-pno:{name}" for name in ("cacheprovider", "faulthandler", "logging", "unittest")),
 ]
 _FROM_THE_FUNCTION = "raised_by_the_function"

@@ -42,8 +42,9 @@ def writing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
         raise
 
 
-def write_error(path: Path, error: OSError) -> WriteError:
-    message = _("Cannot write {file}: {cause}.").format(file=path, cause=error.strerror or error)
+def write_error(path: Path, error: Exception) -> WriteError:
+    cause = getattr(error, "strerror", None) or error
+    message = _("Cannot write {file}: {cause}.").format(file=path, cause=cause)
     if isinstance(error, PermissionError) and path.is_file():
         message += " " + _("If it is open in Excel or another program, close it and try again.")
     return WriteError(message)

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
+from pathlib import Path
 
 _PROJECT_OF = {
     "PIL": "pillow",
@@ -20,6 +22,7 @@ _PROJECT_OF = {
     "yaml": "pyyaml",
 }
 """Well-known modules that pip knows under another name."""
+_COMPILED = (".so", ".pyd", ".dll", ".dylib")
 _NOT_LIBRARIES = ("..", "__pycache__", "bareme", "bin")
 
 
@@ -77,6 +80,30 @@ def paths_of(modules: Iterable[str], with_extras_of: Iterable[str] = ()) -> list
             paths |= {str(distribution.locate_file(entry)) for entry in _entries(project)}
             waiting += _requirements(project, with_extras=False)
     return sorted(path for path in paths if os.path.exists(path))
+
+
+def has_compiled_code(path: str) -> bool:
+    """A module that is also there as Python was only compiled for speed."""
+    files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
+    compiled = (file for file in files if file.suffix in _COMPILED)
+    return any(
+        not file.with_name(file.name.partition(".")[0] + ".py").exists() for file in compiled
+    )
+
+
+def copy_without_compiled_code(paths: Iterable[str], folder: Path) -> None:
+    left_out = shutil.ignore_patterns("__pycache__", *(f"*{suffix}" for suffix in _COMPILED))
+    for path in map(Path, paths):
+        if path.is_dir():
+            shutil.copytree(
+                path,
+                folder / path.name,
+                ignore=left_out,
+                copy_function=shutil.copyfile,
+                dirs_exist_ok=True,
+            )
+        elif path.suffix not in _COMPILED:
+            shutil.copyfile(path, folder / path.name)
 
 
 def pytest_plugins(module: str) -> list[str]:

@@ -1,7 +1,6 @@
 """From how a test ended to a verdict, and to feedback that a student can act on."""
 
 import ast
-import errno
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +17,7 @@ from bareme.source.syntax import Function, statements_in
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
-_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT)
+_DISK_IS_FULL = ("ENOSPC", "EDQUOT")
 
 
 @dataclass
@@ -135,7 +134,7 @@ class Judge:
     def _raised(self, error: Explanation) -> Outcome:
         if error.errno in _DISK_IS_FULL:
             return fault(_("The disk of the machine that grades is full."))
-        if error.errno == errno.EFBIG:
+        if error.errno == "EFBIG":
             return self._stopped(Stop("disk"))
         line = error.line or self._callee()[0]
         feedback = self._feedback(wording.raised(error), line)

@@ -1,5 +1,10 @@
 """Preparing an exercise, once for the whole class."""
 
+import dataclasses
+
+from msgspec.structs import replace
+
+from bareme.engine.needs import described, native_needs
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.preparing import calibration
 from bareme.engine.preparing.collecting import with_checks
@@ -8,9 +13,28 @@ from bareme.engine.preparing.hiding import with_folders
 from bareme.engine.preparing.reading import as_written
 from bareme.engine.runs.runner import Runner
 from bareme.model.exercise import Exercise
+from bareme.sandbox import lacks
+from bareme.support.errors import UserError
 
 
 def prepare(exercise: Exercise) -> PreparedExercise:
+    """Natively, if it needs what the sandbox lacks. Only the teacher's own code runs here, and
+    whoever runs a student's must look at `needs` first."""
+    needs = native_needs(exercise)
+    if not needs:
+        with lacks.recorded() as lacked:
+            try:
+                prepared = _through_the_stages(exercise)
+            except UserError:
+                if not lacked:
+                    raise
+        if not lacked:
+            return prepared
+        needs = described(lacked)
+    return dataclasses.replace(_through_the_stages(replace(exercise, is_native=True)), needs=needs)
+
+
+def _through_the_stages(exercise: Exercise) -> PreparedExercise:
     """A kit has recorded what the stages after the first would find."""
     prepared = as_written(exercise)
     if exercise.test_files:

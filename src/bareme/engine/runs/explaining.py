@@ -97,11 +97,11 @@ class Explainer:
 
     def _outcome(self, result: Result) -> Outcome:
         check, ending = result.check, result.ending
-        stop = ending.stop
-        if stop and stop.detail == IN_THE_TEST and not check.calibrated:
+        look = self._looks.get((check.id, bool(result.lent)))
+        if not check.calibrated and _is_stuck_in_the_test(ending, look):
             return fault(_("The test itself never ends."))
         if not self._is_quick:
-            ending = _told(ending, self._looks.get((check.id, bool(result.lent))))
+            ending = _told(ending, look)
         if result.second and result.second.stop and result.second.stop.cause == "always_equal":
             ending = Ending(stop=result.second.stop, last_call=ending.last_call)
         outcome = Judge(self._runner.program, check.calibrated).outcome(ending)
@@ -110,6 +110,13 @@ class Explainer:
             result.is_confirmed or ending.stop
         )
         return outcome
+
+
+def _is_stuck_in_the_test(first: Ending, look: Ending | None) -> bool:
+    """In WebAssembly, only the look tells what was running."""
+    if not first.stop or first.stop.cause != "cpu" or first.last_call.callee:
+        return False
+    return IN_THE_TEST in (first.stop.detail, look and look.stop and look.stop.detail)
 
 
 def _end_alike(first: Ending, look: Ending) -> bool:
@@ -128,7 +135,9 @@ def _told(first: Ending, look: Ending | None) -> Ending:
     """The verdict of the first run, in the words of the look."""
     if first.stop and first.stop.cause in _LIMITS:
         line = look.stop.line if look and look.stop else None
-        return (look or Ending())._replace(stop=Stop(first.stop.cause, line=line))
+        is_flood = look and look.stop and look.stop.cause == "output"
+        cause = "output" if is_flood and first.stop.cause in ("cpu", "memory") else first.stop.cause
+        return (look or Ending())._replace(stop=Stop(cause, line=line))
     if first.stop and first.stop.cause in (*_NOTHING_TO_SEE, "ask_teacher"):
         return Ending(stop=first.stop, remark=look.remark if look else "")
     if look:

@@ -81,7 +81,7 @@ class Databases:
         sent = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
         packages = tuple({name.partition(".")[0] for name in libraries})
         preload = ["sqlite3", "json", "hashlib", "random", *libraries]
-        environment = Environment(owner, packages).importing(preload)
+        environment = Environment(owner, packages, is_native=exercise.is_native).importing(preload)
         self._payload = Payload(tuple(map(_module, (*_MODULES, *helpers))), sent)
         self.session = Session(environment, self._limits)
         self._conversation: Conversation | None = None

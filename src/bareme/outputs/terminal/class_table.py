@@ -60,7 +60,12 @@ class ClassView:
             if exercise.together:
                 self._together[exercise.id] = None
         applied = report.provenance.isolation
-        if applied and not self._warned and not _CONFINED.issubset(applied):
+        if (
+            applied
+            and not self._warned
+            and "wasm" not in applied
+            and not _CONFINED.issubset(applied)
+        ):
             self._warned = True
             message = _(
                 "Warning: this system cannot fully confine students' code (applied: {applied}). "

@@ -44,6 +44,11 @@ from bareme.support import i18n
 _CAPTURE = "--capture=sys"
 _SAMPLE_TESTS = 12
 _BUSY_SECONDS = 0.04
+_TIMED_MODES = {
+    "linux": ("first_run", "closer_look"),
+    "darwin": ("first_run", "closer_look"),
+    "wasi": ("closer_look",),  # its timer slows the code down
+}
 _MAX_REFUSED_READS = 1000
 _process_time, _wall_time = time.process_time, time.perf_counter  # a test may patch them
 
@@ -55,7 +60,7 @@ def warm_up(configures_pytest: bool, will_fork: bool) -> Callable[..., None]:
     if not configures_pytest:
         return run
     plugin = Plugin()
-    session = pytest_api.start_session([_CAPTURE, "--noconftest", "-c", os.devnull], plugin)
+    session = pytest_api.start_session([_CAPTURE, "--noconftest"], plugin)
     if will_fork:
         _run_sample_tests(session)
     return functools.partial(run, ready=(session, plugin))
@@ -172,7 +177,7 @@ class _Run:
         return items
 
     def _start_session(self) -> pytest.Session:
-        options = self.plan.options or ("--noconftest", "-c", os.devnull)
+        options = self.plan.options or ("--noconftest",)
         session = pytest_api.start_session([*options, _CAPTURE], self.plugin)
         sys.stdin = Keyboard(self._refuse_to_read)
         return session
@@ -228,7 +233,7 @@ class _Run:
         """A process that runs out of time is killed, so it says beforehand what it is doing."""
         if sys.platform == "emscripten":  # the browser has no such timer, and calls this itself
             signal.signal(signal.SIGVTALRM, self._on_busy)
-        if sys.platform not in ("linux", "darwin") or self.plan.mode == "second_run":
+        if self.plan.mode not in _TIMED_MODES.get(sys.platform, ()):
             yield
             return
         signal.signal(signal.SIGVTALRM, self._on_busy)

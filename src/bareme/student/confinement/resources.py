@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-if sys.platform != "win32" and sys.platform != "emscripten":
+if sys.platform != "win32" and sys.platform != "emscripten" and sys.platform != "wasi":
     import resource
 
 _MAX_OPEN_FILES = 256
@@ -25,6 +25,8 @@ def note_inherited_memory() -> None:
 
 def limit(memory_bytes: int, file_bytes: int) -> bool:
     """Says whether the system now limits memory."""
+    if sys.platform == "wasi":  # its machine has set them
+        return True
     if sys.platform == "win32" or sys.platform == "emscripten":
         return False
     # One byte, where zero would still let Linux hand the dump to a crash reporter.

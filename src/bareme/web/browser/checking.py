@@ -13,7 +13,7 @@ from bareme.engine.preparing.stages import prepare
 from bareme.intake import read_submission
 from bareme.model.exercise import Exercise, Files
 from bareme.protocol.stop import Cause
-from bareme.sandbox import launcher
+from bareme.sandbox import pool
 from bareme.support import packages
 from bareme.web.browser.feedback import as_html
 from bareme.web.browser.running import write_files
@@ -26,12 +26,12 @@ class Checker:
     def __init__(self, worker: Worker) -> None:
         self._supervisor = supervisor = Supervisor(worker)
         self._prepared: dict[str, PreparedExercise] = {}
-        launcher.make_sandboxes_with(lambda environment, _: BrowserSandbox(supervisor, environment))
+        pool.make_sandboxes_with(lambda environment, _: BrowserSandbox(supervisor, environment))
 
     def prepare(self, exercise: Exercise) -> PreparedExercise:
         if exercise.id not in self._prepared:
             prepared = prepare(_without_absent_libraries(exercise))
-            launcher.shared_sandbox(prepared.tests_environment).get_ready()
+            pool.shared_sandbox(prepared.tests_environment).get_ready()
             self._prepared[exercise.id] = prepared
             gc.freeze()  # pytest's many objects would make each collection slow
         return self._prepared[exercise.id]

@@ -41,7 +41,8 @@ class BrowserSandbox(Sandbox):
         if not self._is_ready:
             host.warm_up()
             unsupported.load()
-            libraries.load([], list(self.environment.preload), self.workspace.scratch)
+            libraries.load([], list(self.environment.preload))
+            libraries.set_up_tools(self.workspace.scratch)
             self._is_ready = True
 
     def start(self, files: Mapping[str, bytes]) -> Process:
@@ -123,7 +124,7 @@ class _BrowserProcess(Process):
         snapshot, self._is_running = Snapshot(), True
         try:
             os.chdir(workspace.folder)
-            os.environ.update(self._sandbox.environment.variables(workspace.temporary))
+            os.environ.update(self._sandbox.environment.variables(workspace))
             tempfile.tempdir, sys.dont_write_bytecode = None, True
             unsupported.on_use(self.supervisor.absent, lambda: self._halt(Stop("unrecorded")))
             os._exit = lambda status: self._halt(Stop("exit"))

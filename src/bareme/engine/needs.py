@@ -1,0 +1,105 @@
+"""What an exercise needs that WebAssembly lacks. Students' code then runs natively, or not at all.
+
+Reading the exercise tells most of it before anything runs. Running the reference tells the rest.
+"""
+
+import ast
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from bareme.engine import libraries
+from bareme.model.exercise import Exercise
+from bareme.sandbox import choice, lacks
+from bareme.sandbox.wasm.component import missing_projects
+from bareme.source.imports import Aliases, imported_modules
+from bareme.source.syntax import parse_or_empty
+from bareme.support import packages
+from bareme.support.errors import UserError
+from bareme.support.hints import in_terminal
+from bareme.support.i18n import _
+from bareme.support.text import decode
+
+_ABSENT_MODULES = "bz2 ctypes curses fcntl lzma mmap resource ssl termios".split()
+_LACK_BEHIND = {
+    **{name: name for name in (*_ABSENT_MODULES, "signal.alarm")},
+    "threading.Thread": lacks.THREADS,
+    "threading.Timer": lacks.THREADS,
+    "asyncio.to_thread": lacks.THREADS,
+    "concurrent.futures.ThreadPoolExecutor": lacks.THREADS,
+    "concurrent.futures.ProcessPoolExecutor": lacks.THREADS,
+}
+
+
+class NeedsTrust(UserError):
+    """`needs` are those of each exercise, by its id."""
+
+    def __init__(self, needs: Mapping[str, Collection[str]]) -> None:
+        super().__init__(needs)
+        self.needs = needs
+
+    def __str__(self) -> str:
+        lines = [why_not_confined(id, needs) for id, needs in self.needs.items()]
+        return "\n".join([*lines, risk() + in_terminal("--trust")])
+
+
+def why_not_confined(exercise: str, needs: Collection[str]) -> str:
+    message = _("{exercise} cannot run in the sandbox, since it needs: {needs}.")
+    return message.format(exercise=exercise, needs=", ".join(needs))
+
+
+def risk() -> str:
+    return _(
+        "Outside the sandbox, a determined student could read or change your files and the marks. "
+        "Their code will only run there if you agree to it."
+    )
+
+
+def refuse_untrusted(exercises: Iterable[Exercise], trusted: Collection[str]) -> None:
+    needs = {e.id: native_needs(e) for e in exercises if e.id not in trusted}
+    if wanting := {id: each for id, each in needs.items() if each}:
+        raise NeedsTrust(wanting)
+
+
+def native_needs(exercise: Exercise) -> list[str]:
+    """In the teacher's words. None where the kernel confines a native process."""
+    if choice.relies_on_kernel() or exercise.is_native:
+        return []
+    if choice.asked() == "native":
+        return [f"{choice.SWITCH}=native"]
+    if missing := missing_projects():
+        message = _("the sandbox itself, which is not installed ({command})")
+        return [message.format(command=libraries.install_command(missing))]
+    return list(_needs_of_its_files(exercise))
+
+
+def _needs_of_its_files(exercise: Exercise) -> Iterator[str]:
+    environment = libraries.tests_environment(exercise)
+    for name in environment.libraries:
+        alone = environment._replace(libraries=(name,))
+        if any(map(packages.has_compiled_code, alone.packages_beyond_tools())):
+            yield _("the compiled library {name}").format(name=name)
+    if environment.may_start_programs:
+        yield _("other programs (subprocess)")
+    for path in environment.outside_files:
+        yield _("{path}, outside the course").format(path=path)
+    files = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
+    trees = (parse_or_empty(decode(content)[0]) for name, content in files if name.endswith(".py"))
+    yield from described(lacks_named_in(trees))
+
+
+def lacks_named_in(trees: Iterable[ast.Module]) -> set[str]:
+    named = set()
+    for tree in trees:
+        aliases = Aliases(tree)
+        named |= {module.partition(".")[0] for module, _line in imported_modules(tree)}
+        named |= set(map(aliases.resolve, ast.walk(tree)))
+    return {_LACK_BEHIND[name] for name in named & _LACK_BEHIND.keys()}
+
+
+def described(lacked: Iterable[str]) -> list[str]:
+    abilities = {
+        lacks.THREADS: _("threads"),
+        lacks.DEPTH: _("very deep recursion"),
+        lacks.SIZES: _("sizes above two billion"),
+        lacks.SYNTAX: _("syntax that Python 3.14 does not have"),
+    }
+    return sorted({abilities.get(name) or name.lstrip("_") for name in lacked})

@@ -1,0 +1,27 @@
+"""What code needed, and did not find only because it ran in WebAssembly.
+
+A lack is a module, a member of one of `SYSTEM_MODULES`, or one of `ABILITIES`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+ABILITIES = THREADS, DEPTH, SIZES, SYNTAX = "<threads>", "<depth>", "<sizes>", "<syntax>"
+SYSTEM_MODULES = ("hashlib", "os", "select", "signal", "socket", "time")
+
+_records: list[set[str]] = []
+
+
+@contextmanager
+def recorded() -> Iterator[set[str]]:
+    """Those of every process of this worker, while the block runs."""
+    _records.append(set())
+    try:
+        yield _records[-1]
+    finally:
+        _records.pop()
+
+
+def note(name: str) -> None:
+    for record in _records:
+        record.add(name)

@@ -1,0 +1,106 @@
+"""Building the component: `python -m bareme.sandbox.wasm.building FILE`.
+
+It prints the name of each step, for `component` to show.
+"""
+
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import componentize_py
+import wasmtime
+from wasmtime.component import Component
+
+from bareme.harness import hypothesis_api
+from bareme.sandbox.environment import TESTING_TOOLS
+from bareme.sandbox.wasm import component, interface, runtime
+from bareme.support import atomic, packages
+from bareme.support.errors import UserError
+from bareme.support.locks import locked
+
+_VERSIONS_KEPT = 3
+_APP = "bareme_guest"
+
+# Python would draw a hash seed while the component is built, and so the order of a set of strings,
+# and perhaps a mark, would differ from one computer to the next. componentize-py passes no variable
+# on, but it runs the initialiser of each compiled module that it finds before it starts Python.
+_FIXED_HASH_SEED = r"""
+(module
+  (@dylink.0 (mem-info (memory 32 0)) (needed "libc.so"))
+  (import "env" "memory" (memory 0))
+  (import "env" "__memory_base" (global $setting i32))
+  (import "env" "putenv" (func $putenv (param i32) (result i32)))
+  (data (global.get $setting) "PYTHONHASHSEED=0\00")
+  (func (export "__wasm_call_ctors") (drop (call $putenv (global.get $setting)))))
+"""
+
+
+def build(folder: Path, target: str = "") -> bytes:
+    """The compiled component. `folder` is an empty one to work in."""
+    print("building", flush=True)
+    portable = _componentize(folder)
+    print("compiling", flush=True)
+    return bytes(Component(runtime.make_engine(target), portable).serialize())
+
+
+def _componentize(folder: Path) -> bytes:
+    code, scratch, world, output = (folder / n for n in ("0", "1", "guest.wit", "guest.wasm"))
+    _gather_code(code)
+    interface.lay_out(folder)
+    # The guest would never give back the memory that this takes.
+    hypothesis_api.load_tables_of_characters(f"{folder}{interface.TEMPORARY}")
+    world.write_text(interface.WORLD, "utf-8")
+    componentize_py.componentize(
+        wit_path=[world],
+        worlds=["guest"],
+        features=[],
+        all_features=False,
+        world_module=None,
+        python_path=[str(code), str(scratch)],
+        module_worlds=[],
+        app_name=_APP,
+        output_path=output,
+        stub_wasi=False,
+        import_interface_names=[],
+        export_interface_names=[],
+        full_names=False,
+        intersect_world=None,
+    )
+    return output.read_bytes()
+
+
+def _gather_code(folder: Path) -> None:
+    """Only what may be imported, since a student can read all that is in the component."""
+    for source in component.guest_sources():
+        copy = folder / source.relative_to(component.PACKAGE.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+    packages.copy_without_compiled_code(packages.paths_of(TESTING_TOOLS), folder)
+    (folder / f"{_APP}.py").write_text("from bareme.sandbox.wasm.guest.snapshot import WitWorld\n")
+    (folder / "hash_seed.abi3.so").write_bytes(wasmtime.wat2wasm(_FIXED_HASH_SEED))
+
+
+def _build_in_cache(path: Path) -> None:
+    """Of two runs that start at once, one builds and the other waits."""
+    cache, folder = path.parent, path.parent / "building"
+    cache.mkdir(parents=True, exist_ok=True)
+    with locked(cache / "lock", lambda: print("waiting", flush=True)):
+        if path.exists():
+            return
+        shutil.rmtree(folder, ignore_errors=True)  # left by a build that was killed
+        try:
+            atomic.write(path, build(folder), scratch=folder)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+        for old in sorted(cache.glob("*.cwasm"), key=os.path.getmtime)[:-_VERSIONS_KEPT]:
+            with suppress(OSError):  # Windows keeps one that is in use
+                old.unlink()
+
+
+if __name__ == "__main__":
+    try:
+        _build_in_cache(Path(sys.argv[1]))
+    except (UserError, OSError) as error:
+        sys.exit(str(error))

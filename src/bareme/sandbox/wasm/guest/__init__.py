@@ -1,0 +1,1 @@
+"""What runs in WebAssembly. `snapshot` runs once, while the component is built."""

@@ -1,0 +1,63 @@
+"""Telling the worker of each error that only WebAssembly gives, even if the code catches it."""
+
+import sys
+from types import CodeType, ModuleType
+from typing import Any
+
+import wit_world
+
+from bareme.sandbox import lacks
+from bareme.source import syntax
+from bareme.student import compiling
+
+_monitoring: Any = vars(sys)["monitoring"]
+_TOOL = 3
+_STANDARD_LIBRARY = ("/python/", "<frozen ")
+_TOO_LARGE = ("ssize_t", "index-sized integer", "C long", "too many items")
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.is_on = False
+        self._told: set[str] = set()
+
+    def install(self) -> None:
+        """While the component is built, since each function is checked again after this."""
+        _monitoring.use_tool_id(_TOOL, "bareme's watch")
+        _monitoring.register_callback(_TOOL, _monitoring.events.RAISE, self._on_error)
+        _monitoring.set_events(_TOOL, _monitoring.events.RAISE)
+
+    def _on_error(self, code: CodeType, _offset: int, error: BaseException) -> None:
+        """Called in each function that the error reaches. The standard library often tries
+        something, and does without."""
+        if type(error).__module__ != "builtins" or not self.is_on:
+            return
+        if code.co_filename.startswith(_STANDARD_LIBRARY):
+            return
+        name = _lack_behind(error, code)
+        if name and name not in self._told:
+            self._told.add(name)
+            wit_world.lacks(name)
+
+
+def _lack_behind(error: BaseException, code: CodeType) -> str:
+    text = error.args[0] if error.args and type(error.args[0]) is str else ""
+    match error:
+        case ModuleNotFoundError(name=str(module)):
+            return module.partition(".")[0]
+        case ImportError(name=str(module), name_from=str(member)):  # type: ignore[misc]
+            return f"{module}.{member}"
+        case AttributeError(obj=ModuleType() as owner, name=str(member)):
+            module = str(vars(owner).get("__name__"))
+            return f"{module}.{member}" if module in lacks.SYSTEM_MODULES else ""
+        case RecursionError() if text.startswith("Stack overflow"):
+            return lacks.DEPTH
+        case RuntimeError() if text == "can't start new thread":
+            return lacks.THREADS
+        case OverflowError() if any(sign in text for sign in _TOO_LARGE):
+            return lacks.SIZES
+        case SyntaxError() if (
+            code is compiling.whole_code.__code__ or code is syntax.parse.__code__
+        ):
+            return lacks.SYNTAX  # the worker's Python, which is newer, has compiled this file
+    return ""

@@ -1,0 +1,69 @@
+"""What a confined process gets from Linux, and WebAssembly does not give.
+
+None of this confines anything. It only makes ordinary code end as it would natively.
+"""
+
+import asyncio
+import errno
+import os
+import subprocess
+import sys
+import time
+import zoneinfo
+from typing import Any, NoReturn
+
+from bareme.sandbox.wasm import interface
+
+_REFUSED = "fork kill killpg link symlink posix_spawn chown".split()
+_COMMAND_NOT_RUN = 127 << 8
+_sleep = time.sleep
+
+
+def install() -> None:
+    vars(os).update(dict.fromkeys(_REFUSED, _refuse))
+    vars(os).update(chmod=_keep_mode, system=lambda command: _COMMAND_NOT_RUN)
+    os.supports_follow_symlinks.add(_keep_mode)
+    subprocess.Popen.__init__ = _refuse  # type: ignore[method-assign]
+    zoneinfo.reset_tzpath([interface.TIME_ZONES])
+    policy: Any = asyncio.events._get_event_loop_policy()  # type: ignore[attr-defined]
+    policy._loop_factory = _EventLoop
+    asyncio.set_event_loop(_EventLoop())  # before Python 3.14, `get_event_loop` made one
+
+
+def start() -> None:
+    """In each instance, which is given none of this."""
+    os.chdir(interface.WORK)
+    os.environ |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), interface.TEMPORARY)
+    os.environ |= {"HOME": interface.HOME, "USER": "student", "LANG": "C.UTF-8", "PATH": "/bin"}
+
+
+def widen_maxsize() -> None:
+    """Students take it for infinity. Call it last: libraries take it for the size of a pointer."""
+    sys.maxsize = 2**63 - 1
+
+
+def _refuse(*_arguments: Any, **_keywords: Any) -> NoReturn:
+    raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+
+
+def _keep_mode(path: Any, *_arguments: Any, **_keywords: Any) -> None:
+    """`shutil.copy` changes it in passing. A file that does not exist is still an error."""
+    os.stat(path)
+
+
+class _Sleeper:
+    def select(self, seconds: float | None) -> list[Any]:
+        _sleep(60 if seconds is None else seconds)
+        return []
+
+
+class _EventLoop(asyncio.BaseEventLoop):
+    """The usual one needs a pair of sockets, only to be woken by other threads."""
+
+    _selector = _Sleeper()
+
+    def _process_events(self, events: list[Any]) -> None:
+        pass
+
+    def _write_to_self(self) -> None:
+        pass
