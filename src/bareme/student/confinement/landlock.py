@@ -6,7 +6,7 @@ import struct
 import sys
 from collections.abc import Iterator
 
-from bareme.student.confinement.audit import Rights
+from bareme.student.confinement.audit import Rights, harmless_paths
 
 _syscall = ctypes.CDLL(None, use_errno=True).syscall
 
@@ -14,10 +14,6 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
 _REMOVE, _MAKE_DIR_OR_FILE, _REFER, _TRUNCATE = 3 << 4, 3 << 7, 1 << 13, 1 << 14
 _SCOPE_SIGNAL, _VERSION_WITH_SCOPES = 1 << 1, 6
-_HARMLESS = """
-    /etc/ld.so.cache /etc/localtime /etc/mime.types /dev/urandom /usr/share/zoneinfo
-    /usr/share/fonts /usr/lib/locale
-""".split()
 
 
 def _children(folder: str) -> list[str]:
@@ -76,7 +72,7 @@ def build_ruleset(rights: Rights) -> int | None:
 
     writable, standard_library, packages, outside_files, may_start_programs = rights
     execute = _EXECUTE if may_start_programs else 0
-    for path in (*_python(standard_library), *packages, *outside_files, *_HARMLESS):
+    for path in (*_python(standard_library), *packages, *outside_files, *harmless_paths()):
         allow(path, _READ_FILE | _READ_DIR)
     programs = ("/bin", "/usr/bin", sys.executable) if may_start_programs else ()
     for path in (*_shared_libraries(), *programs):
