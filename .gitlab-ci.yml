@@ -30,10 +30,11 @@ grade:
         since=$(git merge-base "$trusted" HEAD || true)
       fi
       git worktree add --quiet --detach "$work/trusted" "$trusted"
-    # -I keeps Python from importing a venv.py or pip.py that came with the push.
+    # -I keeps Python from importing a venv.py or pip.py that came with the push. [wasm] is for a
+    # runner whose kernel has no Landlock.
     - |
       python -I -m venv "$work/venv"
-      "$work/venv/bin/python" -I -m pip install --quiet "$work/trusted"
+      "$work/venv/bin/python" -I -m pip install --quiet "$work/trusted[wasm]"
       "$work/venv/bin/python" -I -m bareme.kit.requirements "$work/trusted" |
         xargs -r "$work/venv/bin/python" -I -m pip install --quiet
     - |

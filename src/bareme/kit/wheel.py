@@ -32,11 +32,20 @@ def checker_wheel(libraries: Sequence[str] = (), also: Sequence[str] = ()) -> tu
     return f"bareme-{version}-py3-none-any.whl", zipped(files)
 
 
-def _information(version: str, libraries: Sequence[str]) -> dict[str, str]:
+def requirements_of_extra(extra: str) -> list[str]:
+    needs = (need.partition(";") for need in _installed().requires or [])
+    return [need.strip() for need, _sign, marker in needs if re.search(rf"\b{extra}\b", marker)]
+
+
+def _installed() -> metadata.Distribution:
     try:
-        installed = metadata.distribution("bareme")
+        return metadata.distribution("bareme")
     except metadata.PackageNotFoundError:
         raise UserError(_("Install Bareme with pip before you make a kit.")) from None
+
+
+def _information(version: str, libraries: Sequence[str]) -> dict[str, str]:
+    installed = _installed()
     lines = ["Metadata-Version: 2.1", "Name: bareme", f"Version: {version}"]
     lines.append(f"Requires-Python: {installed.metadata['Requires-Python']}")
     needs = {re.split(r"[^-\w]", need)[0]: need for need in installed.requires or []}

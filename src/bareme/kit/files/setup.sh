@@ -38,9 +38,10 @@ fi
 "$python" -m venv venv
 venv/bin/python -m pip install --disable-pip-version-check ./*.whl
 
-# A grader that does not work here stops the build, where the teacher sees it.
+# A grader that does not work here stops the build, where the teacher sees it. This also
+# prepares the WebAssembly sandbox, if the kernel needs it.
 for exercise in course/reference/*/; do
   [ -d "$exercise" ] || continue
-  venv/bin/python -I -X utf8 -m bareme check "$exercise" --course course --min-score 0 \
+  venv/bin/python -I -X utf8 -m bareme check "$exercise" --course course --min-score 0 --trust \
     --exercise "$(basename "$exercise")" --lang "$(cat language)"
 done
