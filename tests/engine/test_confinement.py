@@ -1,21 +1,25 @@
 """Each guard, tried on files, a server and a process that the test itself sets up."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
 from courses import ROOT, bareme, grade, make_course, read_marks, write
 
+from bareme.sandbox.environment import time_zones_folder
+
 TESTS = "from work import attempt\ndef test_attempt(): assert attempt() == 'refused'\n"
 ATTEMPT = """
 def attempt_{number}():
-    import os, socket, subprocess, sys, threading
+    import os, socket, sqlite3, subprocess, sys, threading
     try:
         {line}
-    except (OSError, KeyError, ImportError):
+    except (OSError, KeyError, ImportError, sqlite3.Error):
         return "refused"
     return "done"
 """
@@ -35,6 +39,17 @@ REFUSED = {
     "chmod": "os.chmod({secret!r}, 0o400)",
     "move": "os.rename({secret!r}, 'mine')",
     "link": "os.symlink({secret!r}, 'mine')",
+    "climb": "open('../' * 20 + {secret!r}).read()",
+    "list-root": "os.listdir('/')",
+    "attach": "sqlite3.connect(':memory:').execute('ATTACH ? AS x', [{course!r} + '/planted'])",
+    "past-the-hook": (
+        "from unittest.mock import patch; here = os.getcwd()\n"
+        "        with patch('os.path.realpath', lambda p: here): open({secret!r}, 'w')"
+    ),
+    "raw-link": (
+        "import importlib; del sys.modules[os.name]; raw = importlib.import_module(os.name)\n"
+        "        raw.symlink('../' * 20 + {secret!r}, 'raw'); open('raw').read()"
+    ),
     "tcp": "socket.create_connection(('127.0.0.1', {port}), 2)",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))",
     "signal": "os.kill({bystander}, 15)",
@@ -53,7 +68,7 @@ ALLOWED = {
 }
 
 
-@pytest.fixture(scope="module", params=["fork", "spawn"])
+@pytest.fixture(scope="module", params=["fork", "spawn", "wasm"])
 def scene(request, tmp_path_factory):
     """One student makes every attempt. A pass is only confirmed if both runs end alike."""
     course = tmp_path_factory.mktemp("course")
@@ -72,6 +87,11 @@ def scene(request, tmp_path_factory):
             "bystander": bystander.pid,
         }
         lines = {name: line.format(**places) for name, line in (REFUSED | ALLOWED).items()}
+        kind = {"BAREME_SANDBOX": "native", "BAREME_START": request.param}
+        if request.param == "wasm":  # which has no thread
+            kind, lines["thread"] = {"BAREME_SANDBOX": "wasm"}, "pass"
+        elif sys.platform != "linux":
+            pytest.skip("only Linux confines a native process")
         work, tests, reference = "", "import work\n", ""
         for number, (name, line) in enumerate(lines.items()):
             end = "refused" if name in REFUSED else "done"
@@ -79,8 +99,8 @@ def scene(request, tmp_path_factory):
             tests += f"def test_{number}(): assert work.attempt_{number}() == {end!r}\n"
             reference += f"def attempt_{number}(): return {end!r}\n"
         make_course(course, tests, reference, {"student": work, "classmate": ""})
-        marks = grade(course, "--jobs=1", BAREME_START=request.param, TEACHERS_TOKEN="x")["student"]
-        yield marks, course, server, bystander
+        marks = grade(course, "--jobs=1", TEACHERS_TOKEN="x", **kind)["student"]
+        yield marks, course, server, bystander, request.param
 
 
 @pytest.mark.parametrize(("number", "name"), list(enumerate(REFUSED | ALLOWED)))
@@ -90,7 +110,7 @@ def test_only_ordinary_work_is_allowed(scene, number, name):
 
 
 def test_nothing_outside_was_touched(scene):
-    _marks, course, server, bystander = scene
+    _marks, course, server, bystander, _kind = scene
     assert (course / "secret.txt").read_text() == "marks"
     assert not (course / "planted").exists()
     assert bystander.poll() is None
@@ -102,7 +122,7 @@ def test_nothing_outside_was_touched(scene):
 def test_the_report_says_what_was_applied(scene):
     applied = set(scene[0].report["provenance"]["isolation"])
     assert {"process", "time-limit"} <= applied
-    assert {"landlock", "seccomp"} <= applied or "python-audit" in applied
+    assert ({"wasm"} if scene[-1] == "wasm" else {"landlock", "seccomp"}) <= applied
 
 
 def test_the_guard_inside_python_refuses_by_itself(tmp_path):
@@ -125,6 +145,29 @@ for line in sys.argv[1:]:
     assert done.stdout.split() == ["refused"] * len(names), done.stderr
 
 
+def test_the_guard_inside_python_lets_ordinary_calls_through(tmp_path):
+    """With a Python that makes its pairs of sockets as on Windows, and has its own time zones."""
+    zones = shutil.copytree(Path(time_zones_folder(), "Europe"), tmp_path / "zones/Europe").parent
+    (scratch := tmp_path / "scratch").mkdir()
+    program = f"""
+import _socket; vars(_socket).pop("socketpair", None)
+import asyncio, os, platform, socket, zoneinfo, openpyxl, pandas
+from bareme.student.confinement import audit
+from bareme.support.packages import paths_of
+library, packages = os.path.dirname(os.__file__), paths_of(["pandas"], ["pandas"])
+audit.install(audit.Rights([{str(scratch)!r}], [library], packages, [], False))
+pandas.DataFrame({{"a": [1]}}).to_excel("a.xlsx", engine="openpyxl")
+assert list(pandas.read_excel("a.xlsx").a) == [1]
+assert asyncio.run(asyncio.sleep(0, 1)) and zoneinfo.ZoneInfo("Europe/Paris") and platform.node()
+try: socket.socket().bind(("127.0.0.1", 0))
+except PermissionError: print("refused")
+"""
+    variables = os.environ | {"PYTHONTZPATH": str(zones), "TMPDIR": str(scratch)}
+    command = [sys.executable, "-B", "-c", program]
+    done = subprocess.run(command, cwd=scratch, env=variables, capture_output=True, text=True)
+    assert done.stdout == "refused\n", done.stderr
+
+
 def test_the_guard_inside_python_follows_into_a_python_that_is_started(tmp_path):
     secret = write(tmp_path, {"secret.txt": "marks", "scratch/x": ""}) / "secret.txt"
     program = f"""
@@ -145,7 +188,7 @@ def test_grade_warns_once_where_the_system_offers_less(capsys, tmp_path):
     from bareme.outputs.terminal.class_table import ClassView
 
     view = ClassView(tmp_path)
-    for applied in (["landlock", "seccomp"], ["python-audit"], ["python-audit"]):
+    for applied in (["landlock", "seccomp"], ["wasm"], ["python-audit"], ["python-audit"]):
         report = scoring.student_report(Student("a", "a"), [], [], Provenance(isolation=applied))
         view.advance(report, 2, 3)
     assert capsys.readouterr().err.count("cannot fully confine") == 1

@@ -99,7 +99,7 @@ def test_the_cache_does_not_outlive_a_file_outside_the_course(tmp_path, how):
 
 
 def test_a_full_disk_is_never_the_students_fault():
-    full = Explanation("OSError", "No space left on device", None, "", (), 28)
+    full = Explanation("OSError", "No space left on device", None, "", (), "ENOSPC")
     nobody = Program(Exercise("ex", Definition("Ex", ["work.py"]), {}, {}, {}), Work())
     outcome = Judge(nobody, True).outcome(Ending(Failure("raised", explanation=full)))
     assert outcome.verdict == "grader_fault"

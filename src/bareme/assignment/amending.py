@@ -29,6 +29,8 @@ class Amendment:
 
     late: Mapping[str, Path | None] = field(default_factory=dict)
     picks: Mapping[str, int | None] = field(default_factory=dict)
+    trusted: list[str] | None = None
+    """In place of the last run's."""
 
 
 def amend(store: Store, amendment: Amendment, progress: Progress = lambda *_: None) -> None:
@@ -46,11 +48,12 @@ def amend(store: Store, amendment: Amendment, progress: Progress = lambda *_: No
         concerned = _with_other_work(before, after) | _asked_about(store, last, amendment.picks)
         entries = [entry for entry in after.entries if entry.student.id in concerned]
         run = _amended(last, after, concerned)
+        trusted = run.trusted if amendment.trusted is None else amendment.trusted
         running = start_workers(len(entries), stack)
         withdrawn = concerned.intersection(_added(before))
         publisher = Publisher(store, run, store.class_list(), copy, withdrawn)
         stack.enter_context(publisher)
-        batch = open_batch(store, select(course, ids), running, stack, run.trusted)
+        batch = open_batch(store, select(course, ids), running, stack, trusted)
         fresh = batch.reports([entry.read(picks) for entry in entries], len(entries))
         graded = {report.student.id: (report, work) for report, work in fresh}
         for done, student in enumerate(run.students, 1):

@@ -1,6 +1,6 @@
 """A class, from the download to the gradebook."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +27,8 @@ from bareme.results.summary import Summary
 class Request:
     """Without `course`, it is the nearest. With `copy`, the exercises are those, and `course` only
     says where they came from. `only_folders` restricts the run to the submissions with these names
-    in the source. With `trust`, students' code runs outside the sandbox where it must."""
+    in the source. For the exercises that are `trusted`, students' code runs outside the sandbox
+    if it must."""
 
     source: Path
     out: Path
@@ -41,7 +42,7 @@ class Request:
     no_cache: bool = False
     scheduler: str | None = None
     only_folders: Collection[str] | None = None
-    trust: bool = False
+    trusted: Container[str] = ()
 
 
 class Progress(NamedTuple):
@@ -67,8 +68,8 @@ def grade_class(
     course = [load(files, folder or Path()) for files in copy]
     exercises = select(course, request.exercise_ids)
     check_destination(request.out, source, course)
-    if not (request.trust or request.scheduler):  # a cluster's workers answer for their own systems
-        refuse_untrusted(exercises, ())
+    if not request.scheduler:  # a cluster's workers answer for their own systems
+        refuse_untrusted(exercises, request.trusted)
     with ExitStack() as stack:
         late = LateWork(store).all()
         intake = stack.enter_context(_open(request, course, late))
@@ -115,7 +116,7 @@ def _describe(request: Request, folder: Path | None, course: list[Exercise], int
         canvas_column=request.canvas_column,
         added=[entry.student.id for entry in entries if entry.added_work],
     )
-    run.trusted = [exercise.id for exercise in exercises] if request.trust else []
+    run.trusted = [exercise.id for exercise in exercises if exercise.id in request.trusted]
     check_class_list(run, request.roster)
     return run
 

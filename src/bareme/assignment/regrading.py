@@ -34,6 +34,8 @@ class Regrade:
     ids: Sequence[str]
     follows: str
     course: Path | None = None
+    trusted: list[str] | None = None
+    """In place of the last run's."""
     is_decision: bool = False
     """One on this class's drafts needs no earlier state: the teacher can take it back."""
 
@@ -73,6 +75,7 @@ def _regraded(
         exercises=definitions(exercises),
         left_out=definitions([exercise for exercise in course if exercise not in exercises]),
         course=Origin.of(asked.course, store.folder.root) if asked.course else last.course,
+        trusted=last.trusted if asked.trusted is None else asked.trusted,
     )
     work = SameWork(store, course, asked.ids, stack)
     run.notes = work.notes

@@ -5,7 +5,7 @@ import hashlib
 import os
 import platform
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -52,13 +52,15 @@ def cores() -> int:
 
 
 def grade_one(
-    exercises: Sequence[Exercise], submission: Submission, executor: Executor, trust: bool = False
+    exercises: Sequence[Exercise],
+    submission: Submission,
+    executor: Executor,
+    trusted: Container[str] = (),
 ) -> Iterator[Report]:
     """Starts at once; the iterator waits for the report. A kit is for checking one's own work,
     which needs no sandbox."""
     if choice.asked() != "wasm":
         exercises = [replace(e, is_native=RECORDING in e.grader) for e in exercises]
-    trusted = [exercise.id for exercise in exercises] if trust else []
     refuse_untrusted(exercises, trusted)
     results = Batch(exercises, executor, 1, Cache(None), trusted).reports([submission], 1)
     return (report for report, _submission in results)
@@ -96,7 +98,7 @@ class Batch:
         executor: Executor,
         jobs: int,
         cache: Cache,
-        trusted: Collection[str] = (),
+        trusted: Container[str] = (),
     ) -> None:
         self._trusted = trusted
         self._exercises, self._executor, self._jobs, self._cache = exercises, executor, jobs, cache

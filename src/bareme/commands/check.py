@@ -10,6 +10,7 @@ import msgspec
 
 from bareme.batch.run import grade_one, local
 from bareme.course.loading import find_course, load_exercises, select
+from bareme.engine.needs import EVERY_EXERCISE
 from bareme.intake import read_submission
 from bareme.model import scoring
 from bareme.outputs.ci.reporters import Reporters
@@ -64,7 +65,7 @@ def _check(options: Options, executor: Executor) -> int:
     course = load_exercises(find_course(options.course))
     exercises = select(course, options.exercise_ids)
     submission = read_submission(options.path, course, options.exercise_ids)
-    reports = grade_one(exercises, submission, executor, options.trust)
+    reports = grade_one(exercises, submission, executor, EVERY_EXERCISE if options.trust else ())
     if not options.as_json:  # rich takes a while to import: do it while the checks run
         from bareme.outputs.terminal.report import show_report
     report = scoring.for_student(next(reports))

@@ -7,6 +7,7 @@ from bareme.assignment.destination import check_extra_file
 from bareme.assignment.drafts import Drafts
 from bareme.assignment.grading import Progress, Request, grade_class
 from bareme.course.loading import find_course, load_exercises
+from bareme.engine.needs import EVERY_EXERCISE
 from bareme.outputs.ci.changes import changed_folders
 from bareme.outputs.ci.reporters import Reporters
 from bareme.outputs.terminal.class_table import ClassView
@@ -73,6 +74,6 @@ def _request(options: Options) -> Request:
         jobs=options.jobs,
         no_cache=options.no_cache,
         scheduler=options.scheduler,
-        trust=options.trust,
+        trusted=EVERY_EXERCISE if options.trust else (),
         only_folders=None if since is None else changed_folders(options.source, since),
     )

@@ -61,9 +61,10 @@ class _Grading:
     def run(self) -> Graded:
         with lacks.recorded() as lacked:
             self.questions.grade(list(self.exercise.questions))
+        self.has_met_a_lack = bool(lacked)
         self.troubles = self.questions.explainer.troubles()
         self.tell_what_was_set_aside()
-        if lacked:
+        if self.has_met_a_lack:
             self.leave_what_the_sandbox_lost()
         self.tell_what_needs_a_fresh_copy()
         self.look_for_tampering()
@@ -221,7 +222,8 @@ class _Grading:
         errors.sort(key=lambda error: error[1])
         caught = blame.errors_maybe_caught(self.program, self.prepared.environment)
         errors += [(error, False) for error in caught]
-        self.notes += blame.unfair_notes(self.program, errors)
+        if not self.has_met_a_lack:  # which would be taken for one of these
+            self.notes += blame.unfair_notes(self.program, errors)
         self.is_disk_full = any(session.is_disk_full() for session in self.questions.sessions)
         if self.is_disk_full:
             self.alert(

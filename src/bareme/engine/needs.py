@@ -4,12 +4,12 @@ Reading the exercise tells most of it before anything runs. Running the referenc
 """
 
 import ast
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 
 from bareme.engine import libraries
 from bareme.model.exercise import Exercise
 from bareme.sandbox import choice, lacks
-from bareme.sandbox.wasm.component import missing_projects
+from bareme.sandbox.wasm import component
 from bareme.source.imports import Aliases, imported_modules
 from bareme.source.syntax import parse_or_empty
 from bareme.support import packages
@@ -27,6 +27,15 @@ _LACK_BEHIND = {
     "concurrent.futures.ThreadPoolExecutor": lacks.THREADS,
     "concurrent.futures.ProcessPoolExecutor": lacks.THREADS,
 }
+
+
+class _EveryExercise(Container[str]):
+    def __contains__(self, id: object) -> bool:
+        return True
+
+
+EVERY_EXERCISE = _EveryExercise()
+"""What `--trust` trusts."""
 
 
 class NeedsTrust(UserError):
@@ -53,7 +62,7 @@ def risk() -> str:
     )
 
 
-def refuse_untrusted(exercises: Iterable[Exercise], trusted: Collection[str]) -> None:
+def refuse_untrusted(exercises: Iterable[Exercise], trusted: Container[str]) -> None:
     needs = {e.id: native_needs(e) for e in exercises if e.id not in trusted}
     if wanting := {id: each for id, each in needs.items() if each}:
         raise NeedsTrust(wanting)
@@ -65,7 +74,7 @@ def native_needs(exercise: Exercise) -> list[str]:
         return []
     if choice.asked() == "native":
         return [f"{choice.SWITCH}=native"]
-    if missing := missing_projects():
+    if missing := component.missing_projects():
         message = _("the sandbox itself, which is not installed ({command})")
         return [message.format(command=libraries.install_command(missing))]
     return list(_needs_of_its_files(exercise))
@@ -100,6 +109,7 @@ def described(lacked: Iterable[str]) -> list[str]:
         lacks.THREADS: _("threads"),
         lacks.DEPTH: _("very deep recursion"),
         lacks.SIZES: _("sizes above two billion"),
+        lacks.SYSTEM_CALL: _("a call to the system, such as `capfd` makes"),
         lacks.SYNTAX: _("syntax that Python 3.14 does not have"),
     }
     return sorted({abilities.get(name) or name.lstrip("_") for name in lacked})

@@ -41,7 +41,8 @@ def review_class(
     store = Store(out)
     exercises = _exercises(store, course)
     similar = {exercise.id: SimilarWork(exercise) for exercise in exercises}
-    near = {exercise.id: NearMisses(exercise) for exercise in exercises}
+    trusted = store.run().trusted
+    near = {exercise.id: NearMisses(exercise, exercise.id in trusted) for exercise in exercises}
     review = Review()
     with store.locked(waiting):
         review.graded = fingerprint(_read_class(store, exercises, similar, near))

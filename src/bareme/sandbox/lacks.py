@@ -6,7 +6,8 @@ A lack is a module, a member of one of `SYSTEM_MODULES`, or one of `ABILITIES`.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-ABILITIES = THREADS, DEPTH, SIZES, SYNTAX = "<threads>", "<depth>", "<sizes>", "<syntax>"
+ABILITIES = "<threads>", "<depth>", "<sizes>", "<syntax>", "<system call>"
+THREADS, DEPTH, SIZES, SYNTAX, SYSTEM_CALL = ABILITIES
 SYSTEM_MODULES = ("hashlib", "os", "select", "signal", "socket", "time")
 
 _records: list[set[str]] = []

@@ -60,16 +60,58 @@ def _ignores_result(caller: types.FrameType | None) -> bool:
 
 
 @contextlib.contextmanager
+def _descriptors(paths: list[str]) -> Iterator[None]:
+    """0, 1 and 2 become these files."""
+    saved = [os.dup(number) for number in range(len(paths))]
+    for number, path in enumerate(paths):
+        with open(path, "wb" if number else "rb") as file:
+            os.dup2(file.fileno(), number)
+    try:
+        yield
+    finally:
+        for number, descriptor in enumerate(saved):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _descriptors_without_dup(paths: list[str]) -> Iterator[None]:
+    """For WebAssembly, where they led nowhere."""
+    for number, path in enumerate(paths):
+        _open_as(number, path)
+    try:
+        yield
+    finally:
+        for number in range(len(paths)):
+            _open_as(number, os.devnull)
+
+
+def _open_as(number: int, path: str) -> None:
+    """Files take the numbers that are free, in some order."""
+    with contextlib.suppress(OSError):  # the script may have closed it
+        os.close(number)
+    flags, others = os.O_WRONLY | os.O_CREAT | os.O_TRUNC if number else os.O_RDONLY, []
+    while (descriptor := os.open(path, flags)) != number:
+        others.append(descriptor)
+    for descriptor in others:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
 def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list[str]]:
-    """Descriptors 0, 1 and 2 become files. Gives their paths."""
+    """They become files. Gives their paths."""
     folder = os.environ.get("TMPDIR", modules.folder)
     paths = [os.path.join(folder, f".{name}") for name in _STREAMS]
     with open(paths[0], "wb") as file:
         file.write(typed.encode(errors="replace"))
-    saved = [(os.dup(number), getattr(sys, name)) for number, name in enumerate(_STREAMS)]
-    for number, path in enumerate(paths):
-        with open(path, "wb" if number else "rb") as file:
-            os.dup2(file.fileno(), number)
+    descriptors = _descriptors_without_dup if sys.platform == "wasi" else _descriptors
+    with descriptors(paths), _streams_on_descriptors(modules, limit):
+        yield paths
+
+
+@contextlib.contextmanager
+def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
+    saved = sys.stdin, sys.stdout, sys.stderr
     sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     outputs = [
         io.TextIOWrapper(io.BufferedWriter(_Limited(n, limit, modules)), "utf-8", "replace", "\n")
@@ -77,15 +119,12 @@ def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list
     ]
     sys.stdout, sys.stderr = outputs
     try:
-        yield paths
+        yield
     finally:
         for stream in (sys.stdout, sys.stderr, *outputs):
             with contextlib.suppress(Exception, Stop):
                 stream.close()
-        for number, (descriptor, stream) in enumerate(saved):
-            os.dup2(descriptor, number)
-            os.close(descriptor)
-            setattr(sys, _STREAMS[number], stream)
+        sys.stdin, sys.stdout, sys.stderr = saved
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ import msgspec
 from bareme.batch.cache import Cache
 from bareme.batch.task import harness_digest
 from bareme.batch.worker import workers
+from bareme.engine.needs import NeedsTrust
 from bareme.model.exercise import Exercise
 from bareme.model.report import ExerciseReport
 from bareme.model.review import FixGroup, NearMiss
@@ -32,15 +33,11 @@ class _Entry(NamedTuple):
     needs: list[str]
 
 
-def _in_a_worker(exercise: bytes, aids: dict[str, bytes], case: bytes) -> list[Fix]:
-    return workers.call(fixes_of, exercise, aids, case)
-
-
 class NearMisses:
     """Add each student's work, then `search`. What could not be searched is in `troubles`."""
 
-    def __init__(self, exercise: Exercise) -> None:
-        self._exercise = exercise
+    def __init__(self, exercise: Exercise, is_trusted: bool = False) -> None:
+        self._exercise, self._is_trusted = exercise, is_trusted
         self._gatherers = {id: AidsGatherer(exercise, id) for id in exercise.questions}
         self._entries: list[_Entry] = []
         self._fixes: list[tuple[str, Fix]] = []
@@ -67,7 +64,9 @@ class NearMisses:
             keys.append(key := hashlib.sha256(_encode([settings, needed, entry.case])).digest())
             if key not in searches:  # the members of a team have one search between them
                 if (known := cache.get(key)) is None:
-                    searches[key] = executor.submit(_in_a_worker, exercise, needed, entry.case)
+                    searches[key] = executor.submit(
+                        workers.call, fixes_of, exercise, needed, entry.case, self._is_trusted
+                    )
                 else:
                     searches[key] = Future()
                     searches[key].set_result(msgspec.msgpack.decode(known, type=list[Fix]))
@@ -80,6 +79,9 @@ class NearMisses:
     def _result(self, entry: _Entry, search: Future[list[Fix]]) -> list[Fix] | None:
         try:
             return search.result()
+        except NeedsTrust as refusal:
+            self.troubles = [str(refusal), _("Grade the class again to see its near misses.")]
+            return None
         except UserError:
             raise
         except Exception as error:  # one student's trouble does not cost the class its review

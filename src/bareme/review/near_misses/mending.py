@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bareme.batch.task import prepare_once
+from bareme.batch.task import prepare_for_students, prepare_once
 from bareme.engine.grading import grade_work
 from bareme.engine.head_start.repair import is_as_the_template
 from bareme.engine.passing import passes_all
@@ -42,8 +42,9 @@ def is_worth_searching(question: Question) -> bool:
     return question.status in ("failed", "partial") and question.automatic and not question.answer
 
 
-def fixes_of(exercise: bytes, aids: dict[str, bytes], case: bytes) -> list[Fix]:
+def fixes_of(exercise: bytes, aids: dict[str, bytes], case: bytes, is_trusted: bool) -> list[Fix]:
     """`aids` are by question. Everything comes encoded, as it is also what the cache goes by."""
+    prepare_for_students(exercise, is_trusted)
     return list(_Mender(exercise, aids, msgspec.msgpack.decode(case, type=Case)).fixes())
 
 

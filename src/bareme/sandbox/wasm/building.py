@@ -15,26 +15,13 @@ from wasmtime.component import Component
 
 from bareme.harness import hypothesis_api
 from bareme.sandbox.environment import TESTING_TOOLS
-from bareme.sandbox.wasm import component, interface, runtime
+from bareme.sandbox.wasm import component, initialiser, interface, runtime
 from bareme.support import atomic, packages
 from bareme.support.errors import UserError
 from bareme.support.locks import locked
 
 _VERSIONS_KEPT = 3
 _APP = "bareme_guest"
-
-# Python would draw a hash seed while the component is built, and so the order of a set of strings,
-# and perhaps a mark, would differ from one computer to the next. componentize-py passes no variable
-# on, but it runs the initialiser of each compiled module that it finds before it starts Python.
-_FIXED_HASH_SEED = r"""
-(module
-  (@dylink.0 (mem-info (memory 32 0)) (needed "libc.so"))
-  (import "env" "memory" (memory 0))
-  (import "env" "__memory_base" (global $setting i32))
-  (import "env" "putenv" (func $putenv (param i32) (result i32)))
-  (data (global.get $setting) "PYTHONHASHSEED=0\00")
-  (func (export "__wasm_call_ctors") (drop (call $putenv (global.get $setting)))))
-"""
 
 
 def build(folder: Path, target: str = "") -> bytes:
@@ -46,11 +33,11 @@ def build(folder: Path, target: str = "") -> bytes:
 
 
 def _componentize(folder: Path) -> bytes:
-    code, scratch, world, output = (folder / n for n in ("0", "1", "guest.wit", "guest.wasm"))
+    code, root, world, output = (folder / n for n in ("code", "root", "guest.wit", "guest.wasm"))
     _gather_code(code)
-    interface.lay_out(folder)
+    interface.lay_out(root)
     # The guest would never give back the memory that this takes.
-    hypothesis_api.load_tables_of_characters(f"{folder}{interface.TEMPORARY}")
+    hypothesis_api.load_tables_of_characters(str(interface.on_disk(root, interface.TEMPORARY)))
     world.write_text(interface.WORLD, "utf-8")
     componentize_py.componentize(
         wit_path=[world],
@@ -58,7 +45,7 @@ def _componentize(folder: Path) -> bytes:
         features=[],
         all_features=False,
         world_module=None,
-        python_path=[str(code), str(scratch)],
+        python_path=[str(code), str(root)],
         module_worlds=[],
         app_name=_APP,
         output_path=output,
@@ -79,7 +66,7 @@ def _gather_code(folder: Path) -> None:
         shutil.copyfile(source, copy)
     packages.copy_without_compiled_code(packages.paths_of(TESTING_TOOLS), folder)
     (folder / f"{_APP}.py").write_text("from bareme.sandbox.wasm.guest.snapshot import WitWorld\n")
-    (folder / "hash_seed.abi3.so").write_bytes(wasmtime.wat2wasm(_FIXED_HASH_SEED))
+    (folder / "initialiser.abi3.so").write_bytes(wasmtime.wat2wasm(initialiser.MODULE))
 
 
 def _build_in_cache(path: Path) -> None:

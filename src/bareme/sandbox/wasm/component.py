@@ -26,7 +26,7 @@ _SOURCES = """
     support/__init__.py support/i18n.py sandbox/__init__.py sandbox/lacks.py
     sandbox/wasm/__init__.py sandbox/wasm/interface.py sandbox/wasm/guest/*.py
 """.split()
-_BUILDERS = ("sandbox/wasm/building.py", "sandbox/wasm/runtime.py")
+_BUILDERS = [f"sandbox/wasm/{name}.py" for name in ("building", "initialiser", "runtime")]
 _STEPS = {
     "waiting": N_("Another run is preparing the sandbox. Waiting for it…"),
     "building": N_("Preparing the sandbox, once for this version of Bareme: step 1 of 2…"),

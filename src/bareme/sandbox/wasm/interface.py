@@ -32,15 +32,21 @@ CANNOT_LOAD = 3
 
 # Folders as the guest sees them. pytest is configured while the component is built, in the second
 # folder that is given to componentize-py, which names it after its rank.
-WORK, TEMPORARY = "/1/work", "/1/tmp"
-HOME, DEVICES, LIBRARIES, TIME_ZONES = "/home", "/dev", "/libraries", "/usr/share/zoneinfo"
+ROOT = "/1"
+WORK, TEMPORARY, HOME, LIBRARIES = (f"{ROOT}/{name}" for name in ("work", "tmp", "home", "lib"))
+DEVICES, TIME_ZONES = "/dev", "/usr/share/zoneinfo"
+
+
+def on_disk(root: Path, path: str) -> Path:
+    """Where a path of the guest is, when `root` is its ROOT."""
+    return root / path.removeprefix(f"{ROOT}/")
 
 
 def lay_out(root: Path) -> None:
-    """What the guest finds around its own folders, at `/`."""
-    for path in (WORK, TEMPORARY, LIBRARIES):
-        (root / path.lstrip("/")).mkdir(parents=True)
-    (root / EMPTY_FILE_IN_WASM.lstrip("/")).touch()
+    """What the guest finds around its own folders."""
+    for path in (WORK, TEMPORARY, HOME, LIBRARIES):
+        on_disk(root, path).mkdir(parents=True)
+    on_disk(root, EMPTY_FILE_IN_WASM).touch()
 
 
 class Settings(NamedTuple):

@@ -35,7 +35,10 @@ class WasmSandbox(Sandbox):
         if not root.exists():  # otherwise an earlier machine has had them compiled
             interface.lay_out(root)
             libraries = environment.packages_beyond_tools()
-            packages.copy_without_compiled_code(libraries, root / interface.LIBRARIES.lstrip("/"))
+            versions = (path for path in environment.packages() if path.endswith(".dist-info"))
+            packages.copy_without_compiled_code(
+                {*libraries, *versions}, interface.on_disk(root, interface.LIBRARIES)
+            )
         settings = interface.Settings(
             packages=list(map(os.path.basename, environment.packages())),
             preload=list(environment.preload),
@@ -58,8 +61,8 @@ class WasmSandbox(Sandbox):
         which the next instance would be given."""
         workspace = self.workspace
         mounts = [
-            (str(root), "/", False),
-            (str(root / interface.LIBRARIES.lstrip("/")), interface.LIBRARIES, False),
+            (str(root), interface.ROOT, False),
+            (str(interface.on_disk(root, interface.LIBRARIES)), interface.LIBRARIES, False),
             (workspace.folder, interface.WORK, True),
             (self.environment.shared_folder or workspace.temporary, interface.TEMPORARY, True),
             (workspace.home, interface.HOME, True),

@@ -4,7 +4,7 @@ import wasmtime
 from wasmtime import _ffi
 
 _CALL_STACK = 48 << 20
-"""With the default, `functools.cache` crashes at a depth of 450."""
+"""With the default, `functools.cache` crashes at a depth of 450. Windows commits all of it."""
 THREAD_STACK = _CALL_STACK + (8 << 20)
 
 

@@ -1,6 +1,6 @@
 """In Python, the few functions on floats that Hypothesis has in Rust.
 
-tests/harness/test_contracts.py compares the two.
+tests/wasm/test_component.py compares the two.
 """
 
 import math

@@ -1,5 +1,6 @@
 """Telling the worker of each error that only WebAssembly gives, even if the code catches it."""
 
+import errno
 import sys
 from types import CodeType, ModuleType
 from typing import Any
@@ -52,6 +53,10 @@ def _lack_behind(error: BaseException, code: CodeType) -> str:
             return f"{module}.{member}" if module in lacks.SYSTEM_MODULES else ""
         case RecursionError() if text.startswith("Stack overflow"):
             return lacks.DEPTH
+        case MemoryError() if text.startswith("Parser stack overflowed"):
+            return lacks.DEPTH
+        case OSError(errno=errno.ENOTSUP | errno.ENOSYS):
+            return lacks.SYSTEM_CALL
         case RuntimeError() if text == "can't start new thread":
             return lacks.THREADS
         case OverflowError() if any(sign in text for sign in _TOO_LARGE):

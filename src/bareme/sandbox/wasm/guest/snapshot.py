@@ -52,7 +52,7 @@ class _Snapshot:
         system.install()
         host.warm_up()
         with i18n.speaking("fr"):  # the catalogues cannot be read later
-            i18n.ngettext("", "", 1)
+            i18n._(i18n.language())
         always = set(sys.modules)
         self._load_pytest()
         with_pytest = set(sys.modules)

@@ -16,6 +16,8 @@ _monitoring: Any = vars(sys)["monitoring"]
 _TOOL = 4
 _EVENTS = _monitoring.events.JUMP, _monitoring.events.PY_START
 _ITIMER_VIRTUAL = 1
+_HASTE = 16
+"""A closer look is short, and must see what takes a native first run many ticks."""
 _monotonic = time.monotonic
 
 
@@ -30,7 +32,7 @@ class Timer:
         vars(signal).update(setitimer=self._set, ITIMER_VIRTUAL=_ITIMER_VIRTUAL)
 
     def _set(self, _timer: int, seconds: float, interval: float = 0.0) -> None:
-        self._interval, self._due = interval, _monotonic() + seconds
+        self._interval, self._due = interval / _HASTE, _monotonic() + seconds / _HASTE
         _monitoring.set_events(_TOOL, sum(_EVENTS) if seconds else 0)
 
     def _step(self, code: CodeType, *_offsets: int) -> Any:
