@@ -65,6 +65,10 @@ LACKING = {
     "caught": "try: import ctypes; ok = True\n    except ImportError: ok = False",
     "thread": "import threading; threading.Thread(target=int).start(); ok = True",
     "size": "ok = len(range(10**10))",
+    "local-time": (
+        "import sqlite3; query = \"select date('now', 'localtime')\"\n"
+        "    ok = sqlite3.connect(':memory:').execute(query).fetchone()[0]"
+    ),
     "member": "import signal; signal.alarm(0); ok = True",
 }
 

@@ -13,17 +13,15 @@ from importlib.metadata import version
 from itertools import islice
 
 import msgspec
-from msgspec.structs import replace
 
 from bareme.batch.cache import Cache
 from bareme.batch.task import Job, gave_way, grade_jobs, harness_digest
 from bareme.batch.worker import workers
 from bareme.engine.libraries import library_versions
-from bareme.engine.needs import refuse_untrusted
+from bareme.engine.needs import native_if_a_kit, refuse_untrusted
 from bareme.model import scoring
 from bareme.model.exercise import Exercise
 from bareme.model.graded import Graded
-from bareme.model.recording import RECORDING
 from bareme.model.report import ExerciseReport, Provenance, Report
 from bareme.model.submission import Submission
 from bareme.sandbox import choice
@@ -57,10 +55,8 @@ def grade_one(
     executor: Executor,
     trusted: Container[str] = (),
 ) -> Iterator[Report]:
-    """Starts at once; the iterator waits for the report. A kit is for checking one's own work,
-    which needs no sandbox."""
-    if choice.asked() != "wasm":
-        exercises = [replace(e, is_native=RECORDING in e.grader) for e in exercises]
+    """Starts at once; the iterator waits for the report."""
+    exercises = list(map(native_if_a_kit, exercises))
     refuse_untrusted(exercises, trusted)
     results = Batch(exercises, executor, 1, Cache(None), trusted).reports([submission], 1)
     return (report for report, _submission in results)

@@ -6,8 +6,11 @@ Reading the exercise tells most of it before anything runs. Running the referenc
 import ast
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from bareme.engine import libraries
 from bareme.model.exercise import Exercise
+from bareme.model.recording import RECORDING
 from bareme.sandbox import choice, lacks
 from bareme.sandbox.wasm import component
 from bareme.source.imports import Aliases, imported_modules
@@ -68,6 +71,13 @@ def refuse_untrusted(exercises: Iterable[Exercise], trusted: Container[str]) -> 
         raise NeedsTrust(wanting)
 
 
+def native_if_a_kit(exercise: Exercise) -> Exercise:
+    """Students who check their own work need no sandbox, and are asked nothing."""
+    if RECORDING in exercise.grader and (choice.asked() != "wasm" or native_needs(exercise)):
+        return replace(exercise, is_native=True)
+    return exercise
+
+
 def native_needs(exercise: Exercise) -> list[str]:
     """In the teacher's words. None where the kernel confines a native process."""
     if choice.relies_on_kernel() or exercise.is_native:
@@ -110,6 +120,7 @@ def described(lacked: Iterable[str]) -> list[str]:
         lacks.DEPTH: _("very deep recursion"),
         lacks.SIZES: _("sizes above two billion"),
         lacks.SYSTEM_CALL: _("a call to the system, such as `capfd` makes"),
+        lacks.SQLITE: _("a part of SQLite (localtime, full-text search)"),
         lacks.SYNTAX: _("syntax that Python 3.14 does not have"),
     }
     return sorted({abilities.get(name) or name.lstrip("_") for name in lacked})

@@ -6,8 +6,8 @@ A lack is a module, a member of one of `SYSTEM_MODULES`, or one of `ABILITIES`.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-ABILITIES = "<threads>", "<depth>", "<sizes>", "<syntax>", "<system call>"
-THREADS, DEPTH, SIZES, SYNTAX, SYSTEM_CALL = ABILITIES
+ABILITIES = "<threads>", "<depth>", "<sizes>", "<syntax>", "<system call>", "<sqlite>"
+THREADS, DEPTH, SIZES, SYNTAX, SYSTEM_CALL, SQLITE = ABILITIES
 SYSTEM_MODULES = ("hashlib", "os", "select", "signal", "socket", "time")
 
 _records: list[set[str]] = []

@@ -1,6 +1,7 @@
 """Telling the worker of each error that only WebAssembly gives, even if the code catches it."""
 
 import errno
+import sqlite3
 import sys
 from types import CodeType, ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from bareme.student import compiling
 
 _monitoring: Any = vars(sys)["monitoring"]
 _TOOL = 3
+_connect = sqlite3.connect
 _STANDARD_LIBRARY = ("/python/", "<frozen ")
 _TOO_LARGE = ("ssize_t", "index-sized integer", "C long", "too many items")
 
@@ -27,16 +29,26 @@ class Watch:
         _monitoring.use_tool_id(_TOOL, "bareme's watch")
         _monitoring.register_callback(_TOOL, _monitoring.events.RAISE, self._on_error)
         _monitoring.set_events(_TOOL, _monitoring.events.RAISE)
+        sqlite3.connect = self._connect
 
     def _on_error(self, code: CodeType, _offset: int, error: BaseException) -> None:
         """Called in each function that the error reaches. The standard library often tries
         something, and does without."""
-        if type(error).__module__ != "builtins" or not self.is_on:
-            return
-        if code.co_filename.startswith(_STANDARD_LIBRARY):
-            return
-        name = _lack_behind(error, code)
-        if name and name not in self._told:
+        is_pythons = type(error).__module__ in ("builtins", "sqlite3")
+        if is_pythons and not code.co_filename.startswith(_STANDARD_LIBRARY):
+            self._tell(_lack_behind(error, code))
+
+    def _connect(self, *arguments: Any, **keywords: Any) -> Any:
+        connection = _connect(*arguments, **keywords)
+        connection.set_trace_callback(self._on_statement)
+        return connection
+
+    def _on_statement(self, statement: str) -> None:
+        if "localtime" in statement.lower():  # which gives NULL here, and no error
+            self._tell(lacks.SQLITE)
+
+    def _tell(self, name: str) -> None:
+        if name and self.is_on and name not in self._told:
             self._told.add(name)
             wit_world.lacks(name)
 
@@ -57,6 +69,8 @@ def _lack_behind(error: BaseException, code: CodeType) -> str:
             return lacks.DEPTH
         case OSError(errno=errno.ENOTSUP | errno.ENOSYS):
             return lacks.SYSTEM_CALL
+        case sqlite3.OperationalError() if text.startswith("no such module"):
+            return lacks.SQLITE
         case RuntimeError() if text == "can't start new thread":
             return lacks.THREADS
         case OverflowError() if any(sign in text for sign in _TOO_LARGE):
