@@ -1,6 +1,7 @@
 """What the benchmarks share: writing a course, and running the real command on it."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -27,10 +28,12 @@ def bareme(course: Path, *arguments: str | Path) -> subprocess.CompletedProcess[
     return subprocess.run(command, cwd=course, capture_output=True, text=True, check=False)
 
 
-def grade(course: Path, *options: str) -> Iterator[dict[str, Any]]:
+def grade(course: Path, *options: str, **variables: str) -> Iterator[dict[str, Any]]:
     """The reports of the course's submissions."""
     command = [*BAREME, "grade", "--no-cache", "--lang=en", *options]
-    done = subprocess.run(command, cwd=course, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=course, env=os.environ | variables, capture_output=True, text=True, check=False
+    )
     if done.returncode not in (0, 3):
         sys.exit(done.stdout + done.stderr)
     for path in sorted(course.glob("reports/students/*.json")):

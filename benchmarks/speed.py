@@ -20,6 +20,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import classes
 import psutil
@@ -120,6 +121,32 @@ class Bench:
         run = partial(grade, self.folder(classes.search_class(self.question, 1000)), "--no-cache")
         self.against_p("Question 1, right, one job (1,000)", partial(run, "--jobs=1"), 1 / 15)
         self.against_p("  with two jobs", partial(run, "--jobs=2"))
+
+    def sandboxes(self) -> None:
+        folder = self.folder(classes.search_class(self.question, 300))
+
+        def timing(**variables: str) -> float:
+            with mock.patch.dict(os.environ, variables):
+                return grade(folder, "--no-cache", "--jobs=1")
+
+        timing(BAREME_SANDBOX="wasm")  # which may have to build its component
+        kinds = {
+            "forked": partial(timing, BAREME_SANDBOX="native"),
+            "in WebAssembly": partial(timing, BAREME_SANDBOX="wasm"),
+            "spawned": partial(timing, BAREME_SANDBOX="native", BAREME_START="spawn"),
+        }
+        rounds = [{kind: run() for kind, run in kinds.items()} for _ in range(self.rounds)]
+        for kind in kinds:
+            ratios = [each[kind] / each["forked"] for each in rounds]
+            elapsed = statistics.median(each[kind] for each in rounds)
+            measured = f"{elapsed * 1000:.0f} ms = {spread(ratios, times)}"
+            target = "4x" if kind == "in WebAssembly" else ""
+            row(
+                f"Question 1, {kind}, one job (300)",
+                measured,
+                target,
+                statistics.median(ratios) <= 4,
+            )
 
     def together(self) -> None:
         files = classes.search_class(self.question, 300)
@@ -231,7 +258,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = "search builtin reference together pandas".split()
+    parts = "search builtin reference sandboxes together pandas".split()
     parts += "jobs mistakes loops cold rivals scale regrade".split()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
