@@ -5,6 +5,7 @@ import http.client
 import importlib.util
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import tarfile
@@ -13,6 +14,8 @@ import urllib.request
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+
+import truststore
 
 from bareme.kit.archive import zipped
 from bareme.model.exercise import Files
@@ -124,11 +127,13 @@ class Downloads:
 
     def _fetch_from_cdn(self, folder: str, files: Hashes) -> None:
         root = os.environ.get("BAREME_CDN", _CDN).rstrip("/")
+        # The system's certificates, a school's own among them. python.org's macOS Python has none.
+        tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         for name, digest in self._missing(files).items():
             address = f"{root}/{folder}/{name}"
             try:
-                with urllib.request.urlopen(address, timeout=_STALLED_SECONDS) as response:
-                    data = response.read()
+                with urllib.request.urlopen(address, timeout=_STALLED_SECONDS, context=tls) as sent:
+                    data = sent.read()
             except (OSError, ValueError, http.client.HTTPException) as error:
                 raise _failed(address, str(error)) from None
             self._keep(name, digest, data)
