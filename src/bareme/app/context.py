@@ -121,6 +121,7 @@ def render(template: str, **values: object) -> Markup:
         "markdown": markdown,
         "key_of": key_of,
         "rounded": rounded,
+        "libraries": home().libraries,
         "language": language(),
         "job": request.args.get("job"),
         "preferences": home().preferences,

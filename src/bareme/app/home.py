@@ -13,6 +13,8 @@ from bareme.app.assignment import Assignment
 from bareme.app.class_lists import ClassLists
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
+from bareme.app.libraries import Libraries
+from bareme.app.shelf import Shelf
 from bareme.app.workshop import Workshop
 from bareme.assignment.kept import make_missing_copy
 from bareme.course.loading import builtin_course, find_course, nearest_course
@@ -43,14 +45,17 @@ class Preferences(msgspec.Struct):
 
 class Home:
     """The first assignment goes in the folder itself, as with `bareme grade`, and the next ones
-    under assignments/."""
+    under assignments/. Libraries are installed on the `shelf`, or else beside Bareme."""
 
-    def __init__(self, root: Path, course: Path | None, lang: str | None = None) -> None:
+    def __init__(
+        self, root: Path, course: Path | None, lang: str | None = None, shelf: Shelf | None = None
+    ) -> None:
         self.root = root.resolve()
         self.own = self.root / ".bareme-app"
         self.class_lists = ClassLists(self.own / "class-lists")
         self.uploads = self.own / "uploads"
         self.workshop = Workshop(self.own)
+        self.libraries = Libraries(shelf)
         self.preferences = Preferences()
         self.jobs: list[Job] = []
         """Those that a page follows, by their place in this list."""
@@ -135,6 +140,11 @@ class Home:
             count += 1
             folder = self.root / "assignments" / (stem if count == 1 else f"{stem}-{count}")
         return self.at(folder)
+
+    def unfinished_job(self) -> Job | None:
+        """One that the teacher asked for. Ratings and reviews start again by themselves."""
+        unasked = [self.workshop.rating, *(each.reviewing for each in self._assignments.values())]
+        return next((job for job in self.jobs if job.running and job not in unasked), None)
 
     def close(self) -> None:
         """Ends the jobs, and leaves every folder's files up to date."""

@@ -1,7 +1,9 @@
 """Listening on this machine."""
 
+import _thread
 import logging
 import secrets
+import signal
 import socket
 import sys
 from wsgiref.types import WSGIApplication
@@ -29,8 +31,13 @@ class Server:
         )
 
     def run(self) -> None:
-        """Until Ctrl+C."""
+        """Until Ctrl+C, or `interrupt`."""
         self._server.run()
+
+
+def interrupt() -> None:
+    """From any thread. `bareme open` takes a request to end as it takes Ctrl+C."""
+    _thread.interrupt_main(signal.SIGTERM)
 
 
 def _listen(port: int) -> socket.socket:

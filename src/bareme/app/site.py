@@ -16,9 +16,11 @@ from bareme.app.routes import (
     exercises,
     hand_back,
     importing,
+    libraries,
     marking,
     overview,
     questions,
+    quitting,
     review,
     settings,
     start,
@@ -44,7 +46,7 @@ def create_app(home: Home) -> Flask:
         MAX_FORM_MEMORY_SIZE=_LONGEST_FORM,
     )
     of_assignments = start, overview, settings, drafts, marking, review, hand_back
-    for module in (*of_assignments, exercises, importing, questions, exercise):
+    for module in (*of_assignments, exercises, importing, questions, exercise, libraries, quitting):
         app.register_blueprint(module.routes)
     app.add_url_rule("/shared/<any('base.css', 'class.css', 'class.js'):name>", "shared", _shared)
 

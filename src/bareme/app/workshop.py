@@ -74,6 +74,13 @@ class Workshop:
         """Of an exercise that was surveyed in that state."""
         return self._settings.get(stamp)
 
+    @property
+    def rating(self) -> Job | None:
+        return self._rating[1] if self._rating else None
+
+    def forget_surveys(self) -> None:
+        self._settings.clear()
+
     def _remember(self, files: ExerciseFiles, survey: Survey) -> None:
         settings = Settings(files, survey)
         self._settings[stamp_of(settings.exercise)] = settings

@@ -3,9 +3,12 @@
 import signal
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
+from bareme.app.guard import invitation_to
+from bareme.app.shelf import Shelf
 from bareme.course.loading import find_course
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -16,7 +19,17 @@ _STOPS = [
 ]
 
 
-def run(out: Path, course: Path | None, port: int, *, browser: bool, lang: str | None) -> int:
+def run(
+    out: Path,
+    course: Path | None,
+    port: int,
+    *,
+    browser: bool,
+    lang: str | None,
+    shelf: Shelf | None = None,
+    while_open: Callable[[str], AbstractContextManager[object]] = nullcontext,
+) -> int:
+    """`while_open` is given the address, and is entered for as long as the app answers there."""
     try:  # a students' kit installs Bareme without the app's libraries
         from bareme.app.home import Home
         from bareme.app.server import Server
@@ -24,18 +37,20 @@ def run(out: Path, course: Path | None, port: int, *, browser: bool, lang: str |
     except ModuleNotFoundError as error:
         message = _("The app needs {library}. Install it with: pip install flask waitress")
         raise UserError(message.format(library=error.name)) from None
-    home = Home(out, find_course(course).resolve() if course else None, lang)
+    home = Home(out, find_course(course).resolve() if course else None, lang, shelf)
     server = Server(create_app(home), port)
     address = server.address
     for name in _STOPS:
         if signal.getsignal(name) != signal.SIG_IGN:  # as `nohup` asks
             signal.signal(name, signal.default_int_handler)
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), while_open(address):
             print(address, flush=True)
-            print(_("Bareme is open at this address. Press Ctrl+C to close it."), flush=True)
+            print(_("Bareme is open at this address. Leave this window open."))
+            print(_("To close Bareme, choose Quit in its page, or press Ctrl+C here."), flush=True)
             if browser:  # some browsers keep the caller waiting until they are closed
-                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+                invitation = invitation_to(address)
+                threading.Thread(target=webbrowser.open, args=(invitation,), daemon=True).start()
             server.run()
     finally:
         for name in _STOPS:  # a second Ctrl+C must not cut the last writing short

@@ -24,6 +24,7 @@ from bareme.importers.finishing import checks_in, finished
 from bareme.importers.origin import Origin, origin_of
 from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.importers.starter import NothingToWrite
+from bareme.kit.requirements import lacking
 from bareme.model.exercise import Files
 from bareme.model.paths import module_name
 from bareme.source.notebooks import DamagedNotebook
@@ -71,11 +72,13 @@ class Imported:
 
 @dataclass
 class Skipped:
-    """A source that gave no exercise. A copy, or a project's spare file, `is_harmless`."""
+    """A source that gave no exercise. A copy, or a project's spare file, `is_harmless`.
+    `libraries` are those that it lacks, which may be the cause."""
 
     source: Path
     reason: str
     is_harmless: bool = False
+    libraries: list[str] = field(default_factory=list)
 
 
 class _Shared(NamedTuple):
@@ -128,6 +131,7 @@ class _Importer:
         self._sources: list[Source] = []
         self._shared: list[_Shared] = []
         self._names: dict[Path, Path] = {}
+        self._being_tried: ExerciseFiles | None = None
 
     def add(self, path: Path) -> None:
         """A zip is read where it was opened, and named as the teacher knows it. Another course
@@ -176,6 +180,7 @@ class _Importer:
         return sources
 
     def _attempt(self, source: Source | _Shared) -> Imported | Skipped:
+        self._being_tried = None
         try:
             return self._import(source) if isinstance(source, Source) else self._take(source.path)
         except (Unusable, UserError, OSError) as error:
@@ -186,7 +191,12 @@ class _Importer:
             reason = _("its code is too deeply nested")
         except WorkerDied:
             reason = _("the grader's process ended while trying it")
-        return Skipped(source.path, reason, is_harmless=source.is_optional)
+        return Skipped(source.path, reason, source.is_optional, self._lacking())
+
+    def _lacking(self) -> list[str]:
+        with suppress(UserError, RecursionError):
+            return lacking(load(self._being_tried)) if self._being_tried else []
+        return []
 
     def _import(self, source: Source) -> Imported | Skipped:
         if original := self._original_of(source.path):
@@ -216,6 +226,7 @@ class _Importer:
     def _take(self, grader: Path) -> Imported:
         files, warnings = shared.read(grader.parents[1], grader.name)
         id = self._id_for(files.id, grader)
+        self._being_tried = files
         checks = checks_in(load(files))
         self._made.add(id)
         return Imported(grader, id, Origin(files), checks, warnings=warnings)
@@ -240,6 +251,7 @@ class _Importer:
                 sketch.template |= {name: data[name] for name in names}
                 message = _("Students get these files: {names}.")
                 sketch.guesses.append(message.format(names=", ".join(names)))
+            self._being_tried = sketch.as_files()
             return sketch
 
         return finished(source._replace(read=read), read(source.path, {}), self._progress)

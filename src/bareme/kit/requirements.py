@@ -17,7 +17,7 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 # Any other name that a file imports could be a stranger's on the package index.
-_WELL_KNOWN = """
+WELL_KNOWN = """
     beautifulsoup4 gradescope-utils matplotlib networkx numpy opencv-python openpyxl pandas pillow
     pygame pytest-asyncio pytest-mock pyyaml scikit-image scikit-learn scipy seaborn statsmodels
     sympy tabulate
@@ -51,8 +51,17 @@ def missing_requirements(exercises: Iterable[Exercise]) -> list[str]:
     for exercise in exercises:
         names.update(map(packages.project_name, exercise.definition.libraries or ()))
         imported = map(packages.project_name, missing_libraries(exercise))
-        names.update(name for name in imported if name in _WELL_KNOWN)
+        names.update(name for name in imported if name in WELL_KNOWN)
     return sorted(names)
+
+
+def lacking(exercise: Exercise) -> list[str]:
+    """What is not installed, by the names that pip knows. Declared libraries come first and alone,
+    since they may bring what is imported. An import may also be a file that the teacher forgot."""
+    declared = exercise.definition.libraries or ()
+    absent = [name for name in declared if not packages.location(packages.module_name(name))]
+    projects = map(packages.project_name, absent or missing_libraries(exercise))
+    return sorted(set(map(packages.normalised, projects)))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import metadata
+from importlib import invalidate_caches, metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -73,7 +73,7 @@ def paths_of(modules: Iterable[str], with_extras_of: Iterable[str] = ()) -> list
         waiting += _requirements(project_name(module), with_extras=True)
     paths, seen = {location(module) for module in modules}, set()
     while waiting:
-        project = _normalised(waiting.pop())
+        project = normalised(waiting.pop())
         distribution = _distribution(project)
         if distribution and project not in seen and project != "bareme":
             seen.add(project)
@@ -112,8 +112,15 @@ def pytest_plugins(module: str) -> list[str]:
     return [entry.module for entry in entries]
 
 
-def _normalised(project: str) -> str:
+def normalised(project: str) -> str:
     return re.sub(r"[-_.]+", "-", project).lower()
+
+
+def look_again() -> None:
+    """After an installation."""
+    invalidate_caches()
+    _distribution.cache_clear()
+    _entries.cache_clear()
 
 
 @cache

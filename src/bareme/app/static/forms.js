@@ -20,7 +20,8 @@ async function run(form, start) {
     const { job, then } = await started;
     $(".stop", working).onclick = () => post(job);
     if (job) await follow(job, show);
-    if (form.dataset.into) await bringIn(form, then);
+    if (form.dataset.thenSubmit) handOver(form);
+    else if (form.dataset.into) await bringIn(form, then);
     else goTo(then, form);
   } catch (error) {
     const file = await changedFile(form);
@@ -30,6 +31,12 @@ async function run(form, start) {
   }
   working.hidden = true;
   for (const button of buttons) button.disabled = false;
+}
+
+/** What this form has done was all that another one lacked. */
+function handOver(form) {
+  form.hidden = true;
+  document.getElementById(form.dataset.thenSubmit).requestSubmit();
 }
 
 function goTo(address, form) {
@@ -48,7 +55,7 @@ async function bringIn(form, address) {
     const ticked = $$(":checked", old).map(({ value }) => value);
     old.replaceWith(fresh);
     if (!fresh.matches("[data-ticked]")) {
-      for (const box of $$("[type=checkbox]", fresh)) box.checked = ticked.includes(box.value);
+      for (const box of $$("[type=checkbox]:not(.offer *)", fresh)) box.checked = ticked.includes(box.value);
     }
     if (fresh.matches("[role=status], [aria-live]")) fresh.scrollIntoView({ block: "nearest" });
     startAtOnce(fresh);

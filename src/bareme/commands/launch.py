@@ -1,0 +1,54 @@
+"""`bareme launch`: what a double-click does."""
+
+import os
+import sys
+import webbrowser
+from pathlib import Path
+
+import platformdirs
+
+from bareme.app.guard import invitation_to
+from bareme.app.instance import AlreadyOpen, Instance
+from bareme.app.shelf import Shelf
+from bareme.commands import open as open_command
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+
+
+def run(course: Path | None, *, browser: bool, lang: str | None) -> int:
+    own = platformdirs.user_data_path("bareme", appauthor=False)
+    instance, shelf = Instance(own / "running"), Shelf(own / "libraries")
+    course = course and course.resolve()
+    try:
+        with instance.claimed(_say_waiting):
+            _enter(platformdirs.user_documents_path() / "Bareme")
+            shelf.use()
+            return open_command.run(
+                Path("reports"),
+                course,
+                port=0,
+                browser=browser,
+                lang=lang,
+                shelf=shelf,
+                while_open=instance.answering_at,
+            )
+    except AlreadyOpen as running:
+        print(running.address, flush=True)
+        if browser and not webbrowser.open(invitation_to(running.address)):
+            message = _("Bareme is already open. Copy the address above into your browser.")
+            raise UserError(message) from None
+        return 0
+
+
+def _enter(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(folder)
+    except OSError as error:
+        message = _("Bareme keeps your work in {folder}, and cannot use it: {cause}.")
+        raise UserError(message.format(folder=folder, cause=error.strerror)) from None
+
+
+def _say_waiting() -> None:
+    message = _("Waiting for Bareme, which is starting or closing in another window…")
+    print(message, file=sys.stderr, flush=True)
