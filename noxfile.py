@@ -93,7 +93,14 @@ def bench(session: nox.Session) -> None:
 
 
 @nox.session
+def bundle(session: nox.Session) -> None:
+    """Build in dist/ the zips that teachers double-click in. Needs micromamba."""
+    _install(session, "bundle")
+    session.run("python", "-m", "tools.bundle", "dist", *session.posargs)
+
+
+@nox.session
 def wine(session: nox.Session) -> None:
-    """Get the same marks from Windows Python. Needs wine and micromamba."""
-    _install(session, "test")
-    session.run("python", "tools/wine.py", session.create_tmp())
+    """Use dist/Bareme-windows.zip as a teacher would, and get the same marks. Needs wine 10."""
+    _install(session)
+    session.run("python", "-m", "tools.wine", "dist/Bareme-windows.zip", *session.posargs)

@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-SESSIONS = ("tests", "newest", "coverage", "lint", "types", "bench", "wine")
+SESSIONS = ("tests", "newest", "coverage", "lint", "types", "bench", "bundle", "wine")
 
 
 def install(name: str, *requirement: str) -> None:

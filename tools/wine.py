@@ -1,7 +1,7 @@
-"""Try Bareme on a Windows Python under wine: `python tools/wine.py WORKDIR`.
+"""Use the Windows bundle under wine: `python -m tools.wine ZIP [launcher] [marks]`.
 
-Needs wine and micromamba. Fails unless the marks and verdicts are those of this system, and
-the app, started from the installed wheel, takes an assignment from its zip to its gradebook.
+`launcher` double-clicks it as a teacher would, and takes an assignment from its zip to its
+gradebook. `marks` fails unless the samples get the marks and verdicts of this system.
 """
 
 import json
@@ -9,24 +9,26 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
-from try_app import try_app
+from tools.try_app import Visitor, try_app
 
 ROOT = Path(__file__).parents[1]
-VERSION = "3.11"  # conda-forge's later builds do not start under wine 8
 SAMPLE = "classic-mistakes"  # the one with the most kinds of feedback
-WINDOWS_ONLY = ["colorama"]  # pip reads requirement markers for the system that it runs on
+FOLDER = "Mes outils (été) & à moi!"  # wine, unlike Windows, would read a % in it
+DOCUMENTS = "OneDrive - Lycée/Mes documents"
+_SHELL_FOLDERS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders"
+_ANOTHER_PYTHON = {"PYTHONHOME": r"C:\Python27", "PYTHONPATH": r"C:\Python27\Lib"}
 
 
-def run(*command: object, cwd: Path = ROOT, exits: tuple[int, ...] = (0,), **env: str) -> bytes:
+def run(*command: object, cwd: Path, exits: tuple[int, ...] = (0,), **env: str) -> bytes:
     words = [str(word) for word in command]
     print("$", *words, flush=True)
     done = subprocess.run(
-        words, cwd=cwd, env=os.environ | env, input=b"", capture_output=True, timeout=1800
+        words, cwd=cwd, env=os.environ | env, input=b"\n", capture_output=True, timeout=1800
     )
     if done.returncode not in exits or b"Traceback (most recent call last)" in done.stderr:
         output = (done.stdout + done.stderr).decode(errors="replace")
@@ -35,56 +37,52 @@ def run(*command: object, cwd: Path = ROOT, exits: tuple[int, ...] = (0,), **env
 
 
 class Windows:
-    """conda-forge's Python for Windows, in a wine prefix of its own."""
+    """A new wine prefix, whose Documents are in OneDrive, with the bundle unzipped in it."""
 
-    def __init__(self, work: Path) -> None:
-        self.work = work
-        self.home = work / "python"
-        self._bareme = ["wine", str(self.home / "python.exe"), "-m", "bareme"]
-        self._settings = {"WINEPREFIX": str(work / "prefix"), "WINEDEBUG": "-all"}
-        if not (self.home / "python.exe").exists():
-            options = ["--platform", "win-64", "--override-channels", "--channel", "conda-forge"]
-            run(
-                "micromamba",
-                "create",
-                "--yes",
-                "--prefix",
-                self.home,
-                *options,
-                f"python={VERSION}",
-            )
-            # On a case-sensitive disk, this Unix folder would hide Lib.
-            shutil.rmtree(self.home / "lib", ignore_errors=True)
+    def __init__(self, work: Path, bundle: Path) -> None:
+        self.drive = work / "prefix" / "drive_c"
+        self.folder, self.documents = self.drive / FOLDER, self.drive / DOCUMENTS
+        self._settings = {"WINEPREFIX": str(self.drive.parent), "WINEDEBUG": "-all"}
+        self._settings |= {"HOME": str(work), "LC_ALL": "C.UTF-8"}
+        self.wine("wineboot", "--init", cwd=work)
+        self.documents.mkdir(parents=True)
+        documents = "C:\\" + DOCUMENTS.replace("/", "\\")
+        self.wine("reg", "add", _SHELL_FOLDERS, "/v", "Personal", "/d", documents, "/f", cwd=work)
+        shutil.unpack_archive(bundle, self.folder)
 
-    def install(self, wheel: Path) -> None:
-        packages = self.home / "Lib" / "site-packages"
-        shutil.rmtree(packages)
-        options = ["--platform", "win_amd64", "--python-version", VERSION, "--only-binary", ":all:"]
-        pip = [sys.executable, "-m", "pip", "install", "--no-compile", "--target", packages]
-        run(*pip, *options, wheel, *WINDOWS_ONLY)
+    def wine(self, *command: object, cwd: Path, exits: tuple[int, ...] = (0,), **env: str) -> bytes:
+        return run("wine", *command, cwd=cwd, exits=exits, **(env | self._settings))
 
-    def bareme(self, *arguments: object, exits: tuple[int, ...] = (0,), **env: str) -> bytes:
-        """Run in the copy of the course."""
-        command = [*self._bareme, *arguments]
-        return run(*command, cwd=self.work / "run", exits=exits, **(env | self._settings))
+    def bareme(
+        self, *arguments: str, cwd: Path, exits: tuple[int, ...] = (0,), **env: str
+    ) -> bytes:
+        python = self.folder / "program" / "python.exe"
+        return self.wine(python, "-m", "bareme", *arguments, cwd=cwd, exits=exits, **env)
 
-    @contextmanager
-    def app(self) -> Iterator[str]:
-        """The address of `bareme open`. There is no course in its folder: it has the wheel's."""
-        command = [*self._bareme, "open", "--no-browser", "--lang", "en", "--out", "run/app"]
-        with subprocess.Popen(
-            command,
-            cwd=self.work,
-            env=os.environ | self._settings,
-            stdin=subprocess.PIPE,
+    def double_click(self) -> "subprocess.Popen[bytes]":
+        print("$ Bareme.cmd", flush=True)
+        return subprocess.Popen(
+            ["wine", "cmd", "/c", "Bareme.cmd", "--no-browser", "--lang", "en"],
+            cwd=self.folder,
+            env=os.environ | self._settings | _ANOTHER_PYTHON,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-        ) as process:
-            try:
-                assert process.stdout
-                yield process.stdout.readline().decode().strip()
-            finally:
-                process.terminate()
+        )
+
+    def switch_off(self) -> None:
+        """Kills what runs in this prefix."""
+        for option in ("--kill", "--wait"):
+            run("wineserver", option, cwd=ROOT, exits=(0, 1), **self._settings)
+
+
+def address_from(window: "subprocess.Popen[bytes]") -> str:
+    said = []
+    for line in window.stdout or ():
+        if line.startswith(b"http://"):
+            return line.decode().strip()
+        said.append(line.decode(errors="replace"))
+    sys.exit("".join([*said, "The launcher gave no address."]))
 
 
 def results(report: dict[str, Any], hidden: bool = True) -> dict[str, object]:
@@ -112,44 +110,86 @@ def read_reports(folder: Path) -> dict[str, Any]:
     return {path.stem: json.loads(path.read_bytes()) for path in folder.glob("students/*.json")}
 
 
-def main(work: Path) -> None:
-    folder = work / "run"
-    shutil.rmtree(folder, ignore_errors=True)
-    for name in ("graders", "reference", "student_template", "submissions"):
-        shutil.copytree(ROOT / name, folder / name)
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder / "dist", ROOT)
-    windows = Windows(work)
-    windows.install(next(folder.glob("dist/*.whl")))
+def try_launcher(windows: Windows, course: Path) -> list[str]:
+    problems = []
+    # From inside a zip, Explorer extracts only the file that was clicked.
+    shutil.copy(windows.folder / "Bareme.cmd", windows.drive)
+    if b"Extraire tout" not in windows.wine(
+        "cmd", "/c", "Bareme.cmd", cwd=windows.drive, exits=(1,)
+    ):
+        problems.append("launcher: inside the zip, it did not say what to do")
 
-    run(sys.executable, "-m", "bareme", "grade", "--no-cache", "--out", "here", cwd=folder)
-    windows.bareme("grade", "--no-cache", "--out", "windows")
-    expected, found = read_reports(folder / "here"), read_reports(folder / "windows")
+    addresses = {address_from(each) for each in (windows.double_click(), windows.double_click())}
+    if len(addresses) > 1:
+        problems.append("launcher: two double-clicks opened two apps")
+    export = shutil.make_archive(str(course / "export"), "zip", course / "submissions")
+    problems += try_app(addresses.pop(), Path(export))
+
+    windows.switch_off()
+    window = windows.double_click()
+    Visitor(address_from(window)).post("quit")
+    if window.wait(120):
+        problems.append(f"launcher: exit code {window.returncode} after Quit")
+    reports = read_reports(windows.documents / "Bareme" / "reports")
+    return problems + not_in_webassembly(reports, "app")
+
+
+def try_marks(windows: Windows, course: Path) -> list[str]:
+    run(sys.executable, "-m", "bareme", "grade", "--no-cache", "--out", "here", cwd=course)
+    windows.bareme("grade", "--no-cache", "--out", "windows", cwd=course)
+    expected, found = read_reports(course / "here"), read_reports(course / "windows")
     if not expected or expected.keys() != found.keys():
-        sys.exit(f"Reports here: {sorted(expected)}. On Windows: {sorted(found)}.")
-    differences = [
-        line for id in expected for line in compare(id, results(expected[id]), results(found[id]))
+        return [f"Reports here: {sorted(expected)}. On Windows: {sorted(found)}."]
+    problems = not_in_webassembly(found, "grade")
+    for id in expected:
+        problems += compare(id, results(expected[id]), results(found[id]))
+
+    windows.bareme("handout", "kit", "--lang", "fr", cwd=course, PYTHONIOENCODING="cp850")
+    arguments = ["check", f"submissions/{SAMPLE}", "--course", "kit", "--lang", "fr"]
+    in_kit = json.loads(windows.bareme(*arguments, "--json", cwd=course, exits=(1,)))
+    problems += compare("kit", results(expected[SAMPLE], False), results(in_kit, False))
+    for encoding in ("cp1252", "cp850"):
+        text = windows.bareme(*arguments, cwd=course, exits=(1,), PYTHONIOENCODING=encoding)
+        if "é".encode(encoding) not in text:
+            problems.append(f"check wrote no French in {encoding}")
+    return problems
+
+
+def not_in_webassembly(reports: dict[str, Any], where: str) -> list[str]:
+    if not reports:
+        return [f"{where}: there is no report"]
+    return [
+        f"{where}: {id} was graded with {report['provenance']['isolation']}"
+        for id, report in reports.items()
+        if "wasm" not in report["provenance"]["isolation"]
     ]
 
-    windows.bareme("handout", "kit", "--lang", "fr", PYTHONIOENCODING="cp850")
-    arguments = ["check", f"submissions/{SAMPLE}", "--course", "kit", "--lang", "fr"]
-    in_kit = json.loads(windows.bareme(*arguments, "--json", exits=(1,)))
-    differences += compare("kit", results(expected[SAMPLE], False), results(in_kit, False))
-    for encoding in ("cp1252", "cp850"):
-        text = windows.bareme(*arguments, exits=(1,), PYTHONIOENCODING=encoding)
-        if "é".encode(encoding) not in text:
-            differences.append(f"check wrote no French in {encoding}")
-        (folder / f"check-{encoding}.txt").write_bytes(text)
 
-    with windows.app() as address:
-        export = shutil.make_archive(str(folder / "export"), "zip", folder / "submissions")
-        differences += try_app(address, Path(export))
+TRIALS = {"launcher": try_launcher, "marks": try_marks}
 
-    if differences:
-        sys.exit("\n".join(differences))
-    print(f"Same marks and verdicts on Windows for {len(expected)} submissions. The app works.")
+
+def main(bundle: Path, names: list[str]) -> None:
+    if not bundle.is_file():
+        sys.exit(f"There is no {bundle}. Build it with: python run.py bundle windows")
+    problems = []
+    with tempfile.TemporaryDirectory(prefix="bareme-wine-") as work:
+        windows = Windows(Path(work), bundle)
+        course = windows.documents / "Cours d’été"
+        for name in ("graders", "reference", "student_template", "submissions"):
+            shutil.copytree(ROOT / name, course / name)
+        try:
+            for name in names or TRIALS:
+                start = time.monotonic()
+                problems += TRIALS[name](windows, course)
+                print(f"{name}: {time.monotonic() - start:.0f} s", flush=True)
+        finally:
+            windows.switch_off()
+    if problems:
+        sys.exit("\n".join(problems))
+    print("The bundle works under wine.")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or not TRIALS.keys() >= set(sys.argv[2:]):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]), sys.argv[2:])

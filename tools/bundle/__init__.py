@@ -1,0 +1,1 @@
+"""Building the zips that teachers download: `python run.py bundle [windows] [macos] [linux]`."""
