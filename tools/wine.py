@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from bareme.app.keys import key_of
 from tools.try_app import Visitor, try_app
 
 ROOT = Path(__file__).parents[1]
@@ -127,7 +128,9 @@ def try_launcher(windows: Windows, course: Path) -> list[str]:
 
     windows.switch_off()
     window = windows.double_click()
-    Visitor(address_from(window)).post("quit")
+    app = Visitor(address_from(window))
+    app.get(f"{key_of('.')}/")  # which starts the review, for Quit to stop
+    app.post("quit")
     if window.wait(120):
         problems.append(f"launcher: exit code {window.returncode} after Quit")
     reports = read_reports(windows.documents / "Bareme" / "reports")

@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing import connection
 from typing import Any
 
 from bareme.batch.worker import WorkerDied
@@ -53,7 +54,8 @@ class Job:
     def _listen(self) -> None:
         ended = False
         with suppress(EOFError, OSError), self._pipe:
-            while not ended:
+            # On Windows, the pipe stays open if the process is killed before it has taken its end.
+            while not ended and self._pipe in connection.wait([self._pipe, self._process.sentinel]):
                 match self._pipe.recv():
                     case "progress", done, total:
                         self.done, self.total = done, total
