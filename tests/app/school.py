@@ -35,7 +35,7 @@ TESTS = {
 
 
 class InlineJob:
-    running, done, total = False, 0, 0
+    running, done, total, refusal = False, 0, 0, None
 
     def __init__(self, work, conclude=lambda _job: None):
         self.result, self.error = None, ""

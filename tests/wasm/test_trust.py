@@ -103,3 +103,12 @@ def test_a_kit_needs_no_sandbox(tmp_path):
     assert bareme("check", "submissions/a", "--course", "kit", cwd=course, **system).returncode == 0
     refused = bareme("check", "submissions/a", cwd=course, **system)
     assert (refused.returncode, "pip install wasmtime" in refused.stderr) == (2, True)
+
+
+def test_a_colleagues_exercise_is_not_tried_natively_unasked(tmp_path):
+    theirs = make_course(tmp_path / "theirs", TESTS, "import lzma\n" + RIGHT)
+    (ours := tmp_path / "ours").mkdir()
+    refused = bareme("import", theirs, cwd=ours, **WASM)
+    assert (refused.returncode, "lzma" in refused.stderr, list(ours.iterdir())) == (2, True, [])
+    bareme("import", theirs, "--trust", cwd=ours, **WASM)
+    assert (ours / "graders/ex/test_ex.py").exists()

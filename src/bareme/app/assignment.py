@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -44,16 +45,19 @@ class Listed(NamedTuple):
 
 class Assignment:
     """`course` is the one that the app was given, if any. `proposal` is the regrade that was last
-    rehearsed, with the job that tells what it would change."""
+    rehearsed, with the job that tells what it would change. `trusted` gives the exercises that may
+    now run outside the sandbox."""
 
-    def __init__(self, folder: Path, key: str, course: Path | None) -> None:
+    def __init__(
+        self, folder: Path, key: str, course: Path | None, trusted: Callable[[], list[str]]
+    ) -> None:
         self.folder, self.key = folder, key
         self.store = Store(folder)
         self.grading: Job | None = None
         self.reviewing: Job | None = None
         self.proposal: tuple[Regrade, Job] | None = None
         self._publishing = Publishing(self.store)
-        self._course = course
+        self._course, self._trusted = course, trusted
         self._graded: Graded | None = None
 
     @property
@@ -129,18 +133,22 @@ class Assignment:
     ) -> Job:
         """The feedback keeps its language, unless another is given."""
         language = language or (self.store.run().language if self.is_taken() else i18n.language())
+        request = replace(request, trusted=self._trusted())
         return self._start_grading(partial(tasks.grade, request, language), upload, then)
 
     def amend(self, amendment: Amendment, upload: Path | None = None) -> Job:
         make_missing_copy(self.store, self.course)
+        amendment = replace(amendment, trusted=self._trusted())
         return self._start_grading(partial(tasks.amend, self.folder, amendment), upload)
 
     def rehearse(self, regrade: Regrade) -> Job:
+        regrade = replace(regrade, trusted=self._trusted())
         job = self._start_grading(partial(tasks.rehearse, self.folder, regrade))
         self.proposal = regrade, job
         return job
 
     def regrade(self, regrade: Regrade) -> Job:
+        regrade = replace(regrade, trusted=self._trusted())
         return self._start_grading(partial(tasks.regrade, self.folder, regrade))
 
     def drafts(self) -> Drafts:

@@ -60,11 +60,13 @@ def rate(exercises: Sequence[ExerciseFiles], ratings: Ratings, progress: Progres
                 ratings.keep(exercise, Rating(None, None))
 
 
-def try_answer(files: ExerciseFiles, answer: Path, _progress: Progress) -> Tried:
+def try_answer(
+    files: ExerciseFiles, answer: Path, trusted: list[str], _progress: Progress
+) -> Tried:
     exercise = load(files)
     submission = read_submission(answer, [exercise], [exercise.id])
     with local(1) as (executor, _jobs):
-        return Tried(next(grade_one([exercise], submission, executor)), submission)
+        return Tried(next(grade_one([exercise], submission, executor, trusted)), submission)
 
 
 def hand_out(

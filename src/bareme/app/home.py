@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -34,13 +34,15 @@ def _with_earlier(folder: Path) -> Iterator[Path]:
 
 
 class Preferences(msgspec.Struct):
-    """`names` are where a release kept those of assignments, by their ids."""
+    """`names` are where a release kept those of assignments, by their ids. The exercises that are
+    `trusted` may run outside the sandbox."""
 
     language: str = ""
     hide_names: bool = False
     class_list: str = ""
     scale: float = 20
     names: dict[str, str] = {}
+    trusted: list[str] = []
 
 
 class Home:
@@ -71,6 +73,14 @@ class Home:
     def save_preferences(self) -> None:
         self.own.mkdir(parents=True, exist_ok=True)
         atomic.write(self.own / "preferences.json", msgspec.json.encode(self.preferences))
+
+    def trust(self, ids: Iterable[str]) -> None:
+        self.preferences.trusted = sorted({*self.preferences.trusted, *ids})
+        self.save_preferences()
+
+    def distrust(self, id: str) -> None:
+        self.preferences.trusted = [other for other in self.preferences.trusted if other != id]
+        self.save_preferences()
 
     def _open_assignments(self) -> None:
         """Before anything can change the course, of which a release kept no copy."""
@@ -128,7 +138,9 @@ class Home:
     def at(self, folder: Path) -> Assignment:
         key = key_of(folder.relative_to(self.root).as_posix())
         if key not in self._assignments:
-            self._assignments[key] = Assignment(folder, key, self._given_course)
+            self._assignments[key] = Assignment(
+                folder, key, self._given_course, lambda: self.preferences.trusted
+            )
         return self._assignments[key]
 
     def new_assignment(self, name: str) -> Assignment:

@@ -11,6 +11,7 @@ from multiprocessing import connection
 from typing import Any
 
 from bareme.batch.worker import WorkerDied
+from bareme.engine.needs import NeedsTrust
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -21,7 +22,8 @@ Progress = Callable[[int, int], None]
 
 class Job:
     """Runs `work(progress)`, which must be picklable. Once `running` is false, the job has either
-    its `result` or an `error` in the command line's words, and `conclude` has been called."""
+    its `result` or an `error` in the command line's words, and `conclude` has been called.
+    One that stopped for want of the teacher's agreement has that `refusal` too."""
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class Job:
         self.done = self.total = 0
         self.result: object = None
         self.error = ""
+        self.refusal: NeedsTrust | None = None
         spawn = multiprocessing.get_context("spawn")
         self._pipe, theirs = spawn.Pipe(duplex=False)
         self._process = spawn.Process(target=_run, args=(work, i18n.language(), theirs))
@@ -59,6 +62,8 @@ class Job:
                 match self._pipe.recv():
                     case "progress", done, total:
                         self.done, self.total = done, total
+                    case "refusal", refusal:
+                        self.refusal = refusal
                     case "end", result, error:
                         self.result, self.error, ended = result, error, True
         self._process.join()
@@ -84,6 +89,8 @@ def _run(work: Callable[[Progress], object], language: str, pipe: Any) -> None:
     try:
         pipe.send(("end", work(lambda done, total: pipe.send(("progress", done, total))), ""))
     except (UserError, OSError) as error:
+        if isinstance(error, NeedsTrust):
+            pipe.send(("refusal", error))
         pipe.send(("end", None, str(error)))
     except WorkerDied:
         pipe.send(("end", None, _("The grader's process ended in the middle of the tests.")))

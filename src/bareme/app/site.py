@@ -24,6 +24,7 @@ from bareme.app.routes import (
     review,
     settings,
     start,
+    trust,
 )
 from bareme.outputs.html.templating import TEMPLATES
 from bareme.results.marks import BadEntry
@@ -46,7 +47,8 @@ def create_app(home: Home) -> Flask:
         MAX_FORM_MEMORY_SIZE=_LONGEST_FORM,
     )
     of_assignments = start, overview, settings, drafts, marking, review, hand_back
-    for module in (*of_assignments, exercises, importing, questions, exercise, libraries, quitting):
+    of_exercises = exercises, importing, questions, exercise, libraries, trust
+    for module in (*of_assignments, *of_exercises, quitting):
         app.register_blueprint(module.routes)
     app.add_url_rule("/shared/<any('base.css', 'class.css', 'class.js'):name>", "shared", _shared)
 

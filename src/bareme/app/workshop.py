@@ -117,12 +117,14 @@ class Workshop:
             self._rating = exercises, Job(partial(tasks.rate, exercises, self.ratings))
         return self._rating[1]
 
-    def try_answer(self, files: ExerciseFiles, upload: Path, answer: Path) -> Job:
+    def try_answer(
+        self, files: ExerciseFiles, upload: Path, answer: Path, trusted: list[str]
+    ) -> Job:
         def conclude(job: Job) -> None:
             job.error = without_folder(job.error, upload)
             shutil.rmtree(upload, ignore_errors=True)
 
-        return Job(partial(tasks.try_answer, files, answer), conclude)
+        return Job(partial(tasks.try_answer, files, answer, trusted), conclude)
 
     def hand_out(self, files: ExerciseFiles, kind: Kind) -> Job:
         return Job(partial(tasks.hand_out, files, kind, self.handouts_of(files.id)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bareme.cli.common import PATH, command, start_a_worker
+from bareme.cli.common import PATH, command, start_a_worker, trust_option
 from bareme.support.i18n import N_
 
 
@@ -17,10 +17,18 @@ from bareme.support.i18n import N_
 @click.option(
     "--starter", type=PATH, help=N_("What students were given: a file, a folder or a statement.")
 )
+@trust_option
 def import_(
-    sources: tuple[Path, ...], course: Path | None, update: bool, force: bool, starter: Path | None
+    sources: tuple[Path, ...],
+    course: Path | None,
+    update: bool,
+    force: bool,
+    starter: Path | None,
+    trust: bool,
 ) -> int:
     start_a_worker()
     from bareme.commands.import_ import run
 
-    return run(sources, course, "update" if update else "replace" if force else "refuse", starter)
+    return run(
+        sources, course, "update" if update else "replace" if force else "refuse", starter, trust
+    )

@@ -11,6 +11,7 @@ from bareme.commands.progress import ProgressLines
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import nearest_course
 from bareme.editing.arrivals import Arrival, arrivals
+from bareme.engine.needs import EVERY_EXERCISE
 from bareme.importers.importing import IfTaken, ImportRequest, Skipped
 from bareme.model.display import show_number
 from bareme.support.errors import UserError
@@ -19,13 +20,20 @@ from bareme.support.text import printable
 
 
 def run(
-    sources: Sequence[Path], given: Path | None, if_taken: IfTaken, starter: Path | None
+    sources: Sequence[Path],
+    given: Path | None,
+    if_taken: IfTaken,
+    starter: Path | None,
+    trust: bool,
 ) -> int:
     """1 when something was left out or is unsound, although some exercise was made."""
     course = given or nearest_course() or Path.cwd()
     made, needs_attention = [], False
+    request = ImportRequest(
+        sources, course, if_taken, starter, trusted=EVERY_EXERCISE if trust else ()
+    )
     with ProgressLines() as progress:
-        for outcome in arrivals(ImportRequest(sources, course, if_taken, starter), progress):
+        for outcome in arrivals(request, progress):
             if isinstance(outcome, Arrival):
                 outcome.put_in(course)
                 _describe(outcome)

@@ -48,21 +48,18 @@ class NeedsTrust(UserError):
         super().__init__(needs)
         self.needs = needs
 
+    @property
+    def sentences(self) -> list[str]:
+        message = _("{exercise} cannot run in the sandbox, since it needs: {needs}.")
+        risk = _(
+            "Outside the sandbox, a determined student, or whoever wrote the exercise, could read "
+            "or change your files and the marks. Their code only runs there if you agree to it."
+        )
+        reasons = (message.format(exercise=id, needs=", ".join(n)) for id, n in self.needs.items())
+        return [*reasons, risk]
+
     def __str__(self) -> str:
-        lines = [why_not_confined(id, needs) for id, needs in self.needs.items()]
-        return "\n".join([*lines, risk() + in_terminal("--trust")])
-
-
-def why_not_confined(exercise: str, needs: Collection[str]) -> str:
-    message = _("{exercise} cannot run in the sandbox, since it needs: {needs}.")
-    return message.format(exercise=exercise, needs=", ".join(needs))
-
-
-def risk() -> str:
-    return _(
-        "Outside the sandbox, a determined student could read or change your files and the marks. "
-        "Their code will only run there if you agree to it."
-    )
+        return "\n".join(self.sentences) + in_terminal("--trust")
 
 
 def refuse_untrusted(exercises: Iterable[Exercise], trusted: Container[str]) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +17,8 @@ from bareme.course.loading import ExerciseFiles, exercise_ids, load, load_exerci
 from bareme.course.names import FOLDERS
 from bareme.course.saving import is_taken
 from bareme.deriving.additions import Progress
+from bareme.engine.libraries import libraries_of
+from bareme.engine.needs import refuse_untrusted
 from bareme.importers import shared
 from bareme.importers.discovery import Source, as_new_version, sources_in, without_starters
 from bareme.importers.documents import SUFFIXES
@@ -25,8 +27,9 @@ from bareme.importers.origin import Origin, origin_of
 from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.importers.starter import NothingToWrite
 from bareme.kit.requirements import lacking
-from bareme.model.exercise import Files
+from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import module_name
+from bareme.sandbox import choice
 from bareme.source.notebooks import DamagedNotebook
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
@@ -42,7 +45,8 @@ IfTaken = Literal["refuse", "update", "replace"]
 class ImportRequest:
     """`paths` are files and folders of any kind, and the `course` need not exist. `data` is for
     students, by its name. With `into`, the source is a new version of that exercise. Zips are
-    opened in `scratch`, or else in the system's temporary folder."""
+    opened in `scratch`, or else in the system's temporary folder. Someone else's exercise is only
+    taken if it can run in the sandbox, or is `trusted`."""
 
     paths: Sequence[Path]
     course: Path
@@ -51,6 +55,7 @@ class ImportRequest:
     data: Mapping[str, Path] = field(default_factory=dict)
     into: str = ""
     scratch: Path | None = None
+    trusted: Container[str] = ()
 
 
 @dataclass
@@ -161,6 +166,8 @@ class _Importer:
     def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
         """Each outcome comes after the place that its source was really read from."""
         sources = self._to_import()
+        if not choice.relies_on_kernel():
+            refuse_untrusted(_readable(sources), self._request.trusted)
         for done, source in enumerate(sources):
             self._progress(source.path.name, done, len(sources))
             if (place := source.path.resolve()) not in self.used:
@@ -282,6 +289,15 @@ class _Importer:
             message = _("the exercise {id} already exists, but you can update or replace it")
             raise Unusable(message.format(id=id) + in_terminal("--update", "--force"))
         return id
+
+
+def _readable(sources: Sequence[Source | _Shared]) -> Iterator[Exercise]:
+    """The shared ones. What is wrong with the others is told in their turn."""
+    for grader in (source.path for source in sources if isinstance(source, _Shared)):
+        with suppress(Unusable, UserError, OSError):
+            exercise = load(shared.read(grader.parents[1], grader.name)[0])
+            libraries_of(exercise)
+            yield exercise
 
 
 def _id_in(source: Source) -> str:

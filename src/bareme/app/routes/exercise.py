@@ -72,7 +72,8 @@ def try_answer(id: str) -> dict[str, str]:
     if not (files := dropped("answer") or pasted):
         raise UserError(_("Paste an answer, or drop its files."))
     upload = uploads.keep(files, home().uploads)
-    job = home().workshop.try_answer(opened.files, upload, uploads.as_source(upload))
+    answer, trusted = uploads.as_source(upload), home().preferences.trusted
+    job = home().workshop.try_answer(opened.files, upload, answer, trusted)
     return watched_for(job, "exercise.trial", id=id)
 
 

@@ -33,6 +33,7 @@ def start() -> dict[str, str]:
         data={path.as_posix(): upload / path for path in paths[len(corrections) :]},
         into=request.form.get("into", ""),
         scratch=scratch,
+        trusted=home().preferences.trusted,
     )
     job = home().workshop.import_exercises(asked, [upload, others, scratch])
     route, values = _page()

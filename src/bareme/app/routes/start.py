@@ -12,6 +12,8 @@ from bareme.assignment.grading import Request
 from bareme.course.loading import load_exercises
 from bareme.results.labels import rename
 from bareme.results.spreadsheets.cells import read_number
+from bareme.sandbox import choice
+from bareme.sandbox.wasm import component
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints
 from bareme.support.i18n import _
@@ -67,7 +69,12 @@ def grade() -> dict[str, str]:
 @routes.get("/jobs/<int:number>")
 def job(number: int) -> dict[str, object]:
     job = _job(number)
-    state = {"running": job.running, "done": job.done, "total": job.total}
+    state: dict[str, object] = {"running": job.running, "done": job.done, "total": job.total}
+    if job.running and choice.uses_wasm() and not component.location().exists():
+        state["step"] = _("Preparing the sandbox, once for this version of Bareme…")
+    if job.refusal and not set(job.refusal.needs) <= set(home().preferences.trusted):
+        reasons = list(map(printable, job.refusal.sentences))
+        state["question"] = {"exercises": list(job.refusal.needs), "reasons": reasons}
     return state | {"error": without_hints(printable(job.error))}
 
 

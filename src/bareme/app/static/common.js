@@ -8,9 +8,9 @@ const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milli
 
 /** A request that failed. Its message is for the teacher. */
 export class Refusal extends Error {
-  constructor({ error, conflict = false, status = 0 }) {
+  constructor({ error, conflict = false, status = 0, question = null }) {
     super(error);
-    Object.assign(this, { conflict, status });
+    Object.assign(this, { conflict, status, question });
   }
 }
 

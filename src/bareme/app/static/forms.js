@@ -1,25 +1,35 @@
 // Forms that may start a job. The page stays until it succeeds, so an error keeps what was filled in.
 import { $, $$, follow, load, post, write } from "./common.js";
 import { changedFile, forgetFiles, withFiles } from "./drops.js";
+import { agrees } from "./trust.js";
 
 async function run(form, start) {
   const area = $(`[data-for="${form.getAttribute("id")}"]`) ?? form;
   const [problem, working] = [$(".problem", area), $(".working", area)];
   const buttons = [...form.elements].filter((element) => element.type === "submit");
-  const show = ({ done, total }) => {
+  const show = ({ done, total, step = "" }) => {
     if (total) Object.assign($("progress", working), { max: total, value: done });
     else $("progress", working).removeAttribute("value");
-    $("output", working).textContent = total ? `${done} / ${total}` : "";
+    $("output", working).textContent = total ? `${done} / ${total}` : step;
   };
   const started = start();
   show({});
   problem.hidden = true;
   working.hidden = false;
   for (const button of buttons) button.disabled = true;
-  try {
-    const { job, then } = await started;
+  const finish = async (asked) => {
+    const { job, then } = await asked;
     $(".stop", working).onclick = () => post(job);
-    if (job) await follow(job, show);
+    try {
+      if (job) await follow(job, show);
+    } catch (error) {
+      if (error.question && (await agrees(error.question))) return finish(start());
+      throw error;
+    }
+    return then;
+  };
+  try {
+    const then = await finish(started);
     if (form.dataset.thenSubmit) handOver(form);
     else if (form.dataset.into) await bringIn(form, then);
     else goTo(then, form);
