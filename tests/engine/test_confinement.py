@@ -182,18 +182,6 @@ subprocess.run([sys.executable, "-c", "import sys; print('ran'); open(sys.argv[1
     assert (done.stdout, "PermissionError" in done.stderr) == ("ran\n", True)
 
 
-def test_grade_warns_once_where_the_system_offers_less(capsys, tmp_path):
-    from bareme.model import scoring
-    from bareme.model.report import Provenance, Student
-    from bareme.outputs.terminal.class_table import ClassView
-
-    view = ClassView(tmp_path)
-    for applied in (["landlock", "seccomp"], ["wasm"], ["python-audit"], ["python-audit"]):
-        report = scoring.student_report(Student("a", "a"), [], [], Provenance(isolation=applied))
-        view.advance(report, 2, 3)
-    assert capsys.readouterr().err.count("cannot fully confine") == 1
-
-
 def test_no_process_or_file_is_left_behind(tmp_path):
     import psutil
 

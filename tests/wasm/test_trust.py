@@ -69,7 +69,9 @@ def test_grade_says_why_and_goes_on_with_trust(tmp_path):
     assert "plain" not in refused.stderr
     assert bareme("check", "submissions/a", cwd=course, **WASM).returncode == 2
 
-    assert bareme("grade", "--trust", "--jobs=1", cwd=course, **WASM).returncode == 0
+    done = bareme("grade", "--trust", "--jobs=1", cwd=course, **WASM)
+    for told in (done.stdout, (course / "reports/index.html").read_text("utf-8")):
+        assert "No check is tamper-proof" in told
     marks = read_marks(course / "reports")["a"]
     checks = [c for e in marks.report["exercises"] for q in e["questions"] for c in q["checks"]]
     assert (marks.score, [check["tamper_proof"] for check in checks]) == (2, [False, False])

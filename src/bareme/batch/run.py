@@ -20,9 +20,10 @@ from bareme.batch.worker import workers
 from bareme.engine.libraries import library_versions
 from bareme.engine.needs import native_if_a_kit, refuse_untrusted
 from bareme.model import scoring
+from bareme.model.display import ran_unconfined
 from bareme.model.exercise import Exercise
 from bareme.model.graded import Graded
-from bareme.model.report import ExerciseReport, Provenance, Report
+from bareme.model.report import EVERY_FILE, ExerciseReport, Provenance, Report
 from bareme.model.submission import Submission
 from bareme.sandbox import choice
 from bareme.support import i18n, shortcuts
@@ -188,8 +189,8 @@ def _strength(protections: list[str]) -> tuple[bool, int]:
 
 def _withdraw_proofs(reports: Sequence[ExerciseReport]) -> None:
     """Code that is loose on the machine could change the marks of every exercise."""
-    reason = _("Students' code ran outside the sandbox, with the teacher's agreement.")
+    reason = ran_unconfined()
     for report in reports:
         for check in (check for question in report.questions for check in question.checks):
             check.tamper_proof = False
-        report.together = {"*": reason}
+        report.together = {EVERY_FILE: reason}

@@ -50,6 +50,10 @@ def status_names() -> dict[Status, str]:
     }
 
 
+def ran_unconfined() -> str:
+    return _("No check is tamper-proof: the teacher let students' code run outside the sandbox.")
+
+
 def teacher_only() -> str:
     """The feedback of a check that a kit cannot judge."""
     return _("Only the teacher's run judges this.")

@@ -147,9 +147,13 @@ class Question(Struct, kw_only=True):
         return Fraction(self.exact_max_score)
 
 
+EVERY_FILE = "*"
+
+
 class ExerciseReport(Struct, kw_only=True):
     """`complete` is false while a question has no score: the total is then a lower bound.
-    `together` gives, for each test file whose checks are not tamper-proof, what decided it."""
+    `together` gives, for each test file whose checks are not tamper-proof, what decided it. When
+    students' code ran outside the sandbox, its one key is `*`."""
 
     id: str
     title: str

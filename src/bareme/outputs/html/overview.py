@@ -8,9 +8,9 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 from msgspec.structs import replace
 
-from bareme.model.display import show_number, status_names
+from bareme.model.display import ran_unconfined, show_number, status_names
 from bareme.model.exercise import Exercise
-from bareme.model.report import Note, Report
+from bareme.model.report import EVERY_FILE, Note, Report
 from bareme.model.review import Review, fingerprint
 from bareme.outputs.html.mistakes import Mistakes
 from bareme.results.register import Line
@@ -71,6 +71,8 @@ class Overview:
             "tallest": max(bar.final + bar.provisional for bar in bars) or 1,
             "mistakes": self._mistakes.commonest(_MISTAKES_SHOWN),
             "together": self._together,
+            "unconfined": any(file == EVERY_FILE for _id, file in self._together)
+            and ran_unconfined(),
             "cells": lambda result: Markup("".join([cells[cell] for cell in result.cells])),
             "rows_at_once": ROWS_AT_ONCE,
         }

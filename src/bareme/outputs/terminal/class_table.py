@@ -9,14 +9,13 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from bareme.model.display import show_number, status_names
-from bareme.model.report import Report
+from bareme.model.display import ran_unconfined, show_number, status_names
+from bareme.model.report import EVERY_FILE, Report
 from bareme.outputs.terminal.report import out_of, plain
 from bareme.results.summary import Summary
 from bareme.support.i18n import _, ngettext
 
 _MAX_ROWS, _MAX_LINES = 100, 20
-_CONFINED = {"landlock", "seccomp"}
 
 
 def waiting_for_folder(out: Path) -> str:
@@ -29,7 +28,7 @@ class ClassView:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._errors = Console(stderr=True, highlight=False)
-        self._warned = False
+        self._ran_unconfined = False
         self._faults: dict[str, None] = {}
         self._together: dict[str, None] = {}
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -57,23 +56,10 @@ class ClassView:
 
     def _notice(self, report: Report) -> None:
         for exercise in report.exercises:
-            if exercise.together:
+            if EVERY_FILE in exercise.together:
+                self._ran_unconfined = True
+            elif exercise.together:
                 self._together[exercise.id] = None
-        applied = report.provenance.isolation
-        if (
-            applied
-            and not self._warned
-            and "wasm" not in applied
-            and not _CONFINED.issubset(applied)
-        ):
-            self._warned = True
-            message = _(
-                "Warning: this system cannot fully confine students' code (applied: {applied}). "
-                "A determined student could reach your files. Linux, or WSL 2, confines it."
-            )
-            self._errors.print(
-                plain(message.format(applied=", ".join(applied)), "yellow"), soft_wrap=True
-            )
         for exercise, question in report.questions():
             faults = (c.feedback for c in question.checks if c.verdict == "grader_fault")
             if (
@@ -102,7 +88,9 @@ class ClassView:
             say("! " + _("… and {count} more in index.html").format(count=more), "yellow")
         for fault in self._faults:
             say(_("Grader fault in {fault}").format(fault=fault), "magenta")
-        if self._together:
+        if self._ran_unconfined:
+            say(ran_unconfined(), "yellow")
+        elif self._together:
             message = _(
                 "Not tamper-proof: a second run could not confirm some checks of {exercises}. "
                 "index.html says which, and why."

@@ -8,8 +8,23 @@ from rich.padding import Padding
 from rich.text import Text
 
 from bareme.model import scoring
-from bareme.model.display import show_location, show_number, status_names, teacher_only
-from bareme.model.report import Check, ExerciseReport, Feedback, Location, Note, Question, Report
+from bareme.model.display import (
+    ran_unconfined,
+    show_location,
+    show_number,
+    status_names,
+    teacher_only,
+)
+from bareme.model.report import (
+    EVERY_FILE,
+    Check,
+    ExerciseReport,
+    Feedback,
+    Location,
+    Note,
+    Question,
+    Report,
+)
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
 
@@ -85,7 +100,9 @@ class _Layout:
             )
             yield 0, plain(message.format(count=later))
         checks = [check for question in questions for check in question.checks]
-        if together := sum(not check.tamper_proof for check in checks):
+        if any(EVERY_FILE in exercise.together for exercise in report.exercises):
+            yield 0, plain(ran_unconfined(), "dim")
+        elif together := sum(not check.tamper_proof for check in checks):
             message = ngettext(
                 "{count} check was not confirmed by a second run: it is not tamper-proof.",
                 "{count} checks were not confirmed by a second run: they are not tamper-proof.",

@@ -41,20 +41,20 @@ def _python(standard_library: list[str]) -> Iterator[str]:
     yield os.path.join(os.path.dirname(os.path.dirname(sys.executable)), "pyvenv.cfg")
 
 
-def version() -> int:
-    """Less than 1 where the kernel has no Landlock."""
+def _version() -> int:
     return int(_syscall(_CREATE_RULESET, None, ctypes.c_size_t(0), 1))
 
 
 def keeps_signals_inside() -> bool:
-    return version() >= _VERSION_WITH_SCOPES
+    return _version() >= _VERSION_WITH_SCOPES
 
 
 def build_ruleset(rights: Rights) -> int | None:
     """A descriptor, or None where the kernel has no Landlock."""
-    if version() < 1:
+    version = _version()
+    if version < 1:
         return None
-    handled = (1 << {1: 13, 2: 14}.get(version(), 15)) - 1
+    handled = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
     rules = struct.pack("Q", handled)
     if keeps_signals_inside():
         rules += struct.pack("QQ", 0, _SCOPE_SIGNAL)

@@ -10,7 +10,7 @@ from bareme.student.confinement.audit import Rights
 _libc = ctypes.CDLL(None, use_errno=True)
 _prctl, _capset = _libc.prctl, _libc.capset
 
-_SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _SET_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 21, 22, 36, 38
+_SET_PDEATHSIG, _SET_SECCOMP, _SET_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 22, 36, 38
 
 
 def end_with_parent() -> None:
@@ -23,9 +23,14 @@ def adopt_orphans() -> None:
 
 
 def can_confine() -> bool:
-    """Has this kernel both? Asking changes nothing."""
-    has_seccomp = _prctl(_GET_SECCOMP, 0, 0, 0, 0) >= 0 and seccomp.build_filter(False, False)
-    return bool(has_seccomp) and landlock.version() >= 1
+    """Tried on a thread that then ends, since both protections only bind the thread that asks."""
+    import threading
+
+    confinement, applied = Confinement(Rights([], [], [], [], False)), list[str]()
+    trial = threading.Thread(target=lambda: applied.extend(confinement.apply()))
+    trial.start()
+    trial.join()
+    return applied == ["landlock", "seccomp"]
 
 
 class Confinement:
