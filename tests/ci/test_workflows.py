@@ -74,7 +74,7 @@ class Service:
         self.log = "".join(done.stdout for done in results)
         assert not any(done.returncode for done in results), self.log
         harness, *libraries = pip_log.read_text().splitlines()
-        assert Path(harness, "harness").read_text() == "trusted"
+        assert Path(harness.removesuffix("[wasm]"), "harness").read_text() == "trusted"
         assert libraries == ["pyyaml"]
         paths = reports.glob("students/*.json")
         return {path.stem: json.loads(path.read_bytes())["score"] for path in paths}

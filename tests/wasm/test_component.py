@@ -20,7 +20,7 @@ def test_of_two_runs_at_once_one_builds_and_the_other_waits(tmp_path, monkeypatc
     path, builds, is_waiting = tmp_path / "new.cwasm", [], threading.Event()
 
     def build(folder):
-        builds.append(folder.mkdir())
+        builds.append(folder)
         assert is_waiting.wait(30) and not path.exists()
         return b"component"
 

@@ -9,7 +9,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import componentize_py
 import wasmtime
 from wasmtime.component import Component
 
@@ -24,15 +23,18 @@ _VERSIONS_KEPT = 3
 _APP = "bareme_guest"
 
 
-def build(folder: Path, target: str = "") -> bytes:
+def build(folder: Path) -> bytes:
     """The compiled component. `folder` is an empty one to work in."""
     print("building", flush=True)
-    portable = _componentize(folder)
+    shipped = component.PACKAGE / component.SHIPPED
+    portable = shipped.read_bytes() if shipped.exists() else componentize(folder)
     print("compiling", flush=True)
-    return bytes(Component(runtime.make_engine(target), portable).serialize())
+    return bytes(Component(runtime.make_engine(), portable).serialize())
 
 
-def _componentize(folder: Path) -> bytes:
+def componentize(folder: Path) -> bytes:
+    import componentize_py  # the Windows bundle does without it
+
     code, root, world, output = (folder / n for n in ("code", "root", "guest.wit", "guest.wasm"))
     _gather_code(code)
     interface.lay_out(root)
@@ -77,6 +79,7 @@ def _build_in_cache(path: Path) -> None:
         if path.exists():
             return
         shutil.rmtree(folder, ignore_errors=True)  # left by a build that was killed
+        folder.mkdir()
         try:
             atomic.write(path, build(folder), scratch=folder)
         finally:

@@ -17,8 +17,8 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import N_, _
 
 PACKAGE = Path(bareme.__file__).parent
-SHIPPED = Path("sandbox", "wasm", "shipped.cwasm")
-"""Where `shipping` puts it in the package, for an installation that must not have to build it."""
+SHIPPED = Path("sandbox", "wasm", "shipped.wasm")
+"""Where `shipping` puts it in the package, for an installation that only has to compile it."""
 
 _SOURCES = """
     __init__.py authoring.py harness/**/*.py locale/*/*.mo protocol/**/*.py student/**/*.py
@@ -40,11 +40,14 @@ def guest_sources() -> Iterator[Path]:
         yield from sorted(PACKAGE.glob(pattern))
 
 
+def _tools() -> list[str]:
+    return ["wasmtime"] if (PACKAGE / SHIPPED).exists() else ["wasmtime", "componentize_py"]
+
+
 @cache
 def missing_projects() -> list[str]:
     """What pip must install for this sandbox to work."""
-    modules = ["wasmtime"] if (PACKAGE / SHIPPED).exists() else ["wasmtime", "componentize_py"]
-    return [packages.project_name(name) for name in modules if not packages.location(name)]
+    return [packages.project_name(name) for name in _tools() if not packages.location(name)]
 
 
 @cache
@@ -52,15 +55,14 @@ def _version() -> str:
     digest = hashlib.sha256()
     for file in (*guest_sources(), *(PACKAGE / name for name in _BUILDERS)):
         digest.update(file.read_bytes())
-    for project in (*sorted(TESTING_TOOLS), "wasmtime", "componentize-py"):
+    for project in (*sorted(TESTING_TOOLS), *_tools()):
         digest.update(metadata.version(project).encode())
     return digest.hexdigest()[:16]
 
 
 def location() -> Path:
     """It may not be there yet."""
-    shipped = PACKAGE / SHIPPED
-    return shipped if shipped.exists() else cache_folder() / "sandbox" / f"{_version()}.cwasm"
+    return cache_folder() / "sandbox" / f"{_version()}.cwasm"
 
 
 def ready() -> Path:
@@ -73,8 +75,7 @@ def ready() -> Path:
 
 def forget() -> None:
     """It does not load: it is damaged, or was compiled on another processor."""
-    if location() != PACKAGE / SHIPPED:
-        location().unlink(missing_ok=True)
+    location().unlink(missing_ok=True)
 
 
 def _build(path: Path) -> None:

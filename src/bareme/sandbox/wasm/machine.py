@@ -39,7 +39,7 @@ class _Machine:
         self._mounts, self._settings = mounts, interface.Settings(*settings)
         self._engine = runtime.make_engine()
         try:
-            self._component = component.Component.deserialize_file(self._engine, path)
+            self._component = _load(self._engine, path)
         except wasmtime.WasmtimeError:
             sys.exit(interface.CANNOT_LOAD)
         self._linker = component.Linker(self._engine)
@@ -136,6 +136,13 @@ class _Machine:
 
     def _lacks(self, _store: object, name: str) -> None:
         _write(interface.LACK + name.encode())
+
+
+def _load(engine: wasmtime.Engine, path: str) -> component.Component:
+    if sys.platform == "win32":  # wine refuses the way in which wasmtime maps a file
+        with open(path, "rb") as file:
+            return component.Component.deserialize(engine, file.read())
+    return component.Component.deserialize_file(engine, path)
 
 
 def _limit(store: wasmtime.Store, taken_bytes: int, setup: Setup) -> None:

@@ -8,12 +8,9 @@ _CALL_STACK = 48 << 20
 THREAD_STACK = _CALL_STACK + (8 << 20)
 
 
-def make_engine(target: str = "") -> wasmtime.Engine:
-    """With a `target`, it compiles for every processor of that system."""
+def make_engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     config.max_wasm_stack = _CALL_STACK
     # It must not be the smaller of the two, although we make no asynchronous call.
     _ffi.wasmtime_config_async_stack_size_set(config.ptr(), THREAD_STACK)
-    if target:
-        config.target = target
     return wasmtime.Engine(config)

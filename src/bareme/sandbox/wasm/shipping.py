@@ -1,8 +1,9 @@
 """Putting the component in an installation, which then needs no componentize-py.
 
-    python -m bareme.sandbox.wasm.shipping SITE_PACKAGES --target x86_64-pc-windows-msvc
+    python -m bareme.sandbox.wasm.shipping SITE_PACKAGES
 
-That installation must have the same Bareme and wasmtime as this one.
+That installation must have the same Bareme as this one. It compiles the component on first use,
+since wasmtime's Python library cannot compile for another system.
 """
 
 import argparse
@@ -16,13 +17,12 @@ from bareme.support import atomic
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site_packages", type=Path)
-    parser.add_argument("--target", required=True, help="the system, as Rust names it")
     options = parser.parse_args()
     package = options.site_packages / "bareme"
     if not package.is_dir():
         parser.error(f"Bareme is not installed in {options.site_packages}")
     with tempfile.TemporaryDirectory() as folder:
-        atomic.write(package / component.SHIPPED, building.build(Path(folder), options.target))
+        atomic.write(package / component.SHIPPED, building.componentize(Path(folder)))
 
 
 if __name__ == "__main__":
