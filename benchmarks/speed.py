@@ -123,30 +123,25 @@ class Bench:
         self.against_p("  with two jobs", partial(run, "--jobs=2"))
 
     def sandboxes(self) -> None:
-        folder = self.folder(classes.search_class(self.question, 300))
-
-        def timing(**variables: str) -> float:
-            with mock.patch.dict(os.environ, variables):
-                return grade(folder, "--no-cache", "--jobs=1")
-
-        timing(BAREME_SANDBOX="wasm")  # which may have to build its component
-        kinds = {
-            "forked": partial(timing, BAREME_SANDBOX="native"),
-            "in WebAssembly": partial(timing, BAREME_SANDBOX="wasm"),
-            "spawned": partial(timing, BAREME_SANDBOX="native", BAREME_START="spawn"),
-        }
-        rounds = [{kind: run() for kind, run in kinds.items()} for _ in range(self.rounds)]
-        for kind in kinds:
-            ratios = [each[kind] / each["forked"] for each in rounds]
-            elapsed = statistics.median(each[kind] for each in rounds)
-            measured = f"{elapsed * 1000:.0f} ms = {spread(ratios, times)}"
-            target = "4x" if kind == "in WebAssembly" else ""
-            row(
-                f"Question 1, {kind}, one job (300)",
-                measured,
-                target,
-                statistics.median(ratios) <= 4,
+        def timing(size: int, **variables: str) -> Timing:
+            folder = self.folder(classes.search_class(self.question, size))
+            return mock.patch.dict(os.environ, variables)(
+                lambda: grade(folder, "--no-cache", "--jobs=1")
             )
+
+        timing(1, BAREME_SANDBOX="wasm")()  # which may have to build its component
+        kinds = {
+            "forked (300)": timing(300, BAREME_SANDBOX="native"),
+            "in WebAssembly (300)": timing(300, BAREME_SANDBOX="wasm"),
+            "spawned (40)": timing(40, BAREME_SANDBOX="native", BAREME_START="spawn"),
+        }
+        rounds = [[run() for run in kinds.values()] for _ in range(self.rounds)]
+        for rank, kind in enumerate(kinds):
+            ratios = [each[rank] / each[0] for each in rounds]
+            elapsed = statistics.median(each[rank] for each in rounds)
+            measured = f"{elapsed * 1000:.0f} ms = {spread(ratios, times)}"
+            target = "4x" if "WebAssembly" in kind else ""
+            row(f"Question 1, one job, {kind}", measured, target, statistics.median(ratios) <= 4)
 
     def together(self) -> None:
         files = classes.search_class(self.question, 300)

@@ -22,6 +22,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="DIR",
         help="The work that a Bareme grader judges. Default: the reference.",
     )
+    parser.getgroup("bareme").addoption(
+        "--trust", action="store_true", help="Run outside the sandbox what cannot run in it."
+    )
 
 
 def _exercise_folder(path: Path) -> Path | None:
@@ -76,8 +79,10 @@ def _grade(folder: Path, config: pytest.Config) -> list["Question"]:
     try:
         exercises = load_exercises(course)
         submission = read_submission(path, exercises, [folder.name])
+        chosen = select(exercises, [folder.name])
+        trusted = [folder.name] if config.getoption("trust") or not given else []
         with local(1) as (executor, _jobs):
-            report = next(grade_one(select(exercises, [folder.name]), submission, executor))
+            report = next(grade_one(chosen, submission, executor, trusted))
     except UserError as error:
         raise pytest.Collector.CollectError(str(error)) from None
     return scoring.for_student(report).exercises[0].questions

@@ -58,6 +58,7 @@ STOPPED = {
     "disk": ("for n in range(10**6): open(str(n), 'wb').write(bytes(10**5))", "output"),
     "exit": ("import os; os._exit(0)", "crash"),
     "abort": ("import os; os.abort()", "crash"),
+    "flood-of-lacks": ("import wit_world\n    while True: wit_world.lacks('x')", "time"),
     "no-such-module": ("import nowhere", "exception"),
 }
 LACKING = {

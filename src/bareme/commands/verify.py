@@ -13,6 +13,7 @@ from bareme.batch.worker import WorkerDied, workers
 from bareme.commands.progress import ProgressLines
 from bareme.course.loading import find_course, load_exercises
 from bareme.engine.inputs import INPUTS
+from bareme.engine.needs import NeedsTrust
 from bareme.model.exercise import Exercise
 from bareme.model.paths import masked_id
 from bareme.support import atomic
@@ -75,7 +76,9 @@ def _verify(
         _say(message.format(file=file, reason=reason))
     for remark in findings.remarks:
         _say(remark)
-    if not findings.together:
+    if findings.needs:
+        _say(str(NeedsTrust({exercise.id: findings.needs})))
+    elif not findings.together:
         _say(_("Every check is tamper-proof."))
     if findings.flaws:
         return findings.flaws, []

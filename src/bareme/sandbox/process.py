@@ -219,7 +219,7 @@ class Spawned(Process):
 
     def __init__(self, child: "subprocess.Popen[bytes]", may_start_programs: bool) -> None:
         super().__init__(may_start_programs)
-        self.child = child
+        self.child, self.pid = child, child.pid
         self._incoming: queue.Queue[bytes] = queue.Queue(64)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.has_ended = False

@@ -19,6 +19,7 @@ def cold_verdicts(grader: Path, submission: Path) -> dict[str, str]:
         ]
         options = [f"-c{settings}", f"--rootdir={grader}", "--noconftest", "-pno:cacheprovider"]
         options += [f"--submission={submission}", "--json-report", f"--json-report-file={report}"]
+        options += ["--trust"]  # it is the teacher's own code
         command = [sys.executable, "-BP", "-m", "pytest", str(grader), *plugins, *options]
         subprocess.run(command, capture_output=True, check=False)
         tests = json.loads(report.read_bytes())["tests"] if report.exists() else []

@@ -30,7 +30,8 @@ _TEMPORARY = re.compile(r"\btmp\w{8}")
 
 class Findings(Struct):
     """`verdicts` are the reference's; `inputs` is what inputs.json should hold; `together` says,
-    for each test file that is not tamper-proof, what decided it. `remarks` are no flaws."""
+    for each test file that is not tamper-proof, what decided it. `remarks` are no flaws, nor
+    are the `needs` that keep it out of the sandbox."""
 
     flaws: list[str]
     verdicts: dict[str, str]
@@ -38,6 +39,7 @@ class Findings(Struct):
     inputs: bytes
     together: dict[str, str]
     remarks: list[str]
+    needs: list[str]
 
 
 def examine(prepared: PreparedExercise) -> Findings:
@@ -54,6 +56,7 @@ def examine(prepared: PreparedExercise) -> Findings:
     return Findings(
         flaws=list(dict.fromkeys(flaws)),
         remarks=list(_head_starts(prepared, template)),
+        needs=list(prepared.needs),
         verdicts=verdicts,
         unrecorded=sorted(prepared.drawn & kept.keys()),
         inputs=encode_inputs(exercise, kept) if kept else b"",

@@ -17,8 +17,7 @@ if sys.platform == "win32":
 
 _MACHINE_BYTES = 256 << 20
 _REWRITES_ALLOWED = 20
-_SECONDS_TO_END = 0.1
-"""An instance that is still computing after this is ended with its machine, which takes longer."""
+_SECONDS_TO_END = 10  # the machine does not wait nearly so long before it ends itself
 
 
 class Instance(Process):
@@ -42,7 +41,7 @@ class Instance(Process):
             if machine.child.poll() == interface.CANNOT_LOAD:
                 component.forget()  # so the next try builds it again
             raise
-        self.pid = machine.pid = machine.child.pid
+        self.pid = machine.pid
         self._written_before = self._written()
 
     def send_bytes(self, data: bytes) -> None:
@@ -51,18 +50,16 @@ class Instance(Process):
 
     def receive(self) -> bytes | None:
         assert self._machine
-        while not self._ending:
-            data = self._machine.receive()
-            if data is None:
-                return None
-            kind, content = data[:1], data[1:]
-            if kind == interface.MESSAGE:
-                return content
-            if kind == interface.LACK:
-                self._note_lack(content.decode())
-            else:
-                self._ending = Stop("exit" if kind == interface.EXITED else "crash")
-        raise self._ending
+        if self._ending:
+            raise self._ending
+        data = self._machine.receive() or b""
+        kind, content = data[:1], data[1:]
+        if kind in (interface.EXITED, interface.CRASHED):
+            self._ending = Stop("exit" if kind == interface.EXITED else "crash")
+            raise self._ending
+        if kind == interface.LACK and not self._is_killed:  # or the next student would get it
+            self._note_lack(content.decode())
+        return content if kind == interface.MESSAGE else None
 
     def _note_lack(self, name: str) -> None:
         """Unless a native process would lack it too."""

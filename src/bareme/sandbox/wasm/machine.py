@@ -26,10 +26,19 @@ if sys.platform != "win32":
 
 _MAX_ADDRESSES = 1 << 32
 _MAX_OPEN_FILES = 256
+_SECONDS_TO_END = 0.1
 
 
 class _Ended(Exception):
     """The worker wants no more of this instance."""
+
+
+class _Turn:
+    """The life of one instance. Its messages go with it, so none can reach the next."""
+
+    def __init__(self) -> None:
+        self.inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.must_end, self.has_stopped = threading.Event(), threading.Event()
 
 
 class _Machine:
@@ -41,7 +50,7 @@ class _Machine:
         try:
             self._component = _load(self._engine, path)
         except wasmtime.WasmtimeError:
-            sys.exit(interface.CANNOT_LOAD)
+            os._exit(interface.CANNOT_LOAD)
         self._linker = component.Linker(self._engine)
         self._linker.add_wasip2()
         with self._linker.root() as imports:
@@ -49,26 +58,29 @@ class _Machine:
             imports.add_func("receive", self._receive)
             imports.add_func("lacks", self._lacks)
             imports.add_func("cpu-seconds", lambda _store: time.thread_time())
-        self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._unread: bytes | None = None
-        self._is_ending = self._has_ended = False
+        self._turn, self._deciding = _Turn(), threading.Lock()
+        self._unread = b""
 
     def listen(self) -> None:
         """Until the worker is gone, which must end a student's endless loop too."""
         while len(header := sys.stdin.buffer.read(4)) == 4:
-            message = sys.stdin.buffer.read(int.from_bytes(header, "big"))
-            self._is_ending |= not message
-            self._inbox.put(message)
+            message, turn = sys.stdin.buffer.read(int.from_bytes(header, "big")), self._turn
+            turn.inbox.put(message)
+            if not message:
+                turn.must_end.set()
+                turn.has_stopped.wait(_SECONDS_TO_END)
+                with self._deciding:
+                    if not turn.has_stopped.is_set():
+                        os._exit(0)
 
     def run(self) -> None:
         try:
             if self._settings.compiles:
                 self._compile_libraries()
             while True:
-                self._is_ending = self._has_ended = False
                 _write(self._run_instance())
-                while not self._has_ended:  # nothing that was meant for it may reach the next
-                    self._next_message()
+                self._turn.must_end.wait()
+                self._turn = _Turn()
         except Exception as error:
             if not isinstance(error, OSError):  # which only says that the worker is gone
                 traceback.print_exc()
@@ -86,7 +98,7 @@ class _Machine:
         with self._store(self._mounts) as store:
             instance = self._instantiate(store)
             taken = self._call(store, instance, "start", json.dumps(self._settings))
-            self._unread = self._next_message()
+            self._unread = self._turn.inbox.get()
             try:
                 if self._unread:
                     _limit(store, taken, Setup(*marshal.loads(self._unread)[1]))
@@ -98,6 +110,9 @@ class _Machine:
                     return interface.CRASHED
             except _Ended:
                 pass
+            finally:
+                with self._deciding:
+                    self._turn.has_stopped.set()
         return interface.EXITED
 
     def _store(self, mounts: list[tuple[str, str, bool]]) -> wasmtime.Store:
@@ -118,18 +133,13 @@ class _Machine:
         assert function
         return function(store, *arguments)
 
-    def _next_message(self) -> bytes:
-        message = self._inbox.get()
-        self._has_ended = not message
-        return message
-
     def _send(self, _store: object, message: str) -> None:
-        if self._is_ending:
+        if self._turn.must_end.is_set():
             raise _Ended
         _write(interface.MESSAGE + message.encode())
 
     def _receive(self, _store: object) -> str:
-        message, self._unread = self._unread or self._next_message(), None
+        message, self._unread = self._unread or self._turn.inbox.get(), b""
         if not message:
             raise _Ended
         return message.decode("latin-1")
