@@ -1,7 +1,9 @@
 """Time small loads natively and in WebAssembly: `python benchmarks/wasm_slowdown.py`.
 
-The sandbox's SLOWDOWN must stay above the largest ratio, on the fastest Python that teachers have.
+The sandbox's SLOWDOWN must be at least the largest ratio, on the fastest Python that teachers have.
 """
+
+import statistics
 
 from bareme.model.definition import Limits
 from bareme.protocol.messages import SourceModule
@@ -43,8 +45,11 @@ def main() -> None:
         exec(text, native)
         payload = Payload((SourceModule("loads.py", text, False, text),), {})
         guest = Session(Environment(), limits).begin(payload, Budget.of(limits))
-        inside = min(guest.request("call", "loads", "seconds", ()) for _ in range(3))
-        print(f"{name:<20}{inside / min(native['seconds']() for _ in range(3)):.1f}x")
+        # In turns, since a machine's speed drifts.
+        pairs = [
+            (guest.request("call", "loads", "seconds", ()), native["seconds"]()) for _ in range(7)
+        ]
+        print(f"{name:<20}{statistics.median(inside / here for inside, here in pairs):.1f}x")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ ORDINARY = {
     "submodule": "import xml.dom.minidom as xml; ok = xml.parseString('<a/>')",
     "time-zone": "import zoneinfo; ok = zoneinfo.ZoneInfo('Europe/Paris')",
     "within-memory": "ok = bytearray(40 << 20)",
-    # Twice the limit on a real clock, which is within it for a Python that is four times slower.
+    # Twice the limit on a real clock, which is within it for a Python that is five times slower.
     "slow": (
         "import time; now = lambda: time.clock_gettime(time.CLOCK_MONOTONIC); end = now() + 0.2\n"
         "    while now() < end: ok = True"

@@ -22,8 +22,8 @@ world guest {
 }
 """
 
-SLOWDOWN = 4
-"""Seconds of computing here that count as one. docs/isolation.md has what was measured."""
+SLOWDOWN = 5
+"""Seconds of computing here that count as one: the most that benchmarks/wasm_slowdown.py finds."""
 
 # The first byte of what a machine sends. The worker sends messages, and an empty one for the end.
 MESSAGE, LACK, EXITED, CRASHED = b"m", b"l", b"e", b"c"

@@ -17,6 +17,11 @@ _TOOL = 3
 _connect = sqlite3.connect
 _STANDARD_LIBRARY = ("/python/", "<frozen ")
 _TOO_LARGE = ("ssize_t", "index-sized integer", "C long", "too many items")
+_KINDS = {
+    *(AttributeError, ImportError, MemoryError, ModuleNotFoundError, OSError, OverflowError),
+    *(RecursionError, RuntimeError, SyntaxError, sqlite3.OperationalError),
+}
+"""Those of `_lack_behind`. Every other error must cost as little as it can."""
 
 
 class Watch:
@@ -34,8 +39,7 @@ class Watch:
     def _on_error(self, code: CodeType, _offset: int, error: BaseException) -> None:
         """Called in each function that the error reaches. The standard library often tries
         something, and does without."""
-        is_pythons = type(error).__module__ in ("builtins", "sqlite3")
-        if is_pythons and not code.co_filename.startswith(_STANDARD_LIBRARY):
+        if type(error) in _KINDS and not code.co_filename.startswith(_STANDARD_LIBRARY):
             self._tell(_lack_behind(error, code))
 
     def _connect(self, *arguments: Any, **keywords: Any) -> Any:
