@@ -29,6 +29,12 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python run.py tests --slow
+        if: runner.os == 'Linux'
+      # The other tests use numpy, threads or programs, which only Linux runs without --trust.
+      - run: >-
+          python run.py tests tests/wasm tests/engine/test_confinement.py tests/commands
+          tests/course tests/editing tests/exercises tests/importers tests/intake tests/review
+        if: runner.os != 'Linux'
 
   everything:
     name: lint, types, window and browser

@@ -27,7 +27,10 @@ def as_upload(name, content):
 
 @pytest.mark.parametrize(
     ("language", "hand_out", "refusal"),
-    [("en", "Hand out", "not a number of points"), ("fr", "Distribuer", "pas un nombre de points")],
+    [
+        pytest.param("en", "Hand out", "not a number of points", marks=pytest.mark.repeat),
+        ("fr", "Distribuer", "pas un nombre de points"),
+    ],
 )
 def test_a_teacher_needs_no_terminal_and_no_file(browser, tmp_path, language, hand_out, refusal):
     with browser.new_context() as context, running(tmp_path, "--lang", language) as address:

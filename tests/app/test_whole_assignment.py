@@ -51,7 +51,7 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("lang", ["en", "fr"])
+@pytest.mark.parametrize("lang", [pytest.param("en", marks=pytest.mark.repeat), "fr"])
 def test_a_whole_assignment(browser, tmp_path, lang):
     write(tmp_path, COURSE)
     words, out = WORDS[lang], tmp_path / "reports"

@@ -51,7 +51,9 @@ def test_a_link_out_of_a_colleagues_course_is_refused(lab, executor, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("start", [{}, {"BAREME_START": "spawn"}])
+@pytest.mark.parametrize(
+    "start", [{}, pytest.param({"BAREME_START": "spawn"}, marks=pytest.mark.repeat)]
+)
 def test_a_shared_exercise_neither_reads_nor_writes_the_teachers_files(tmp_path, start):
     home = write(tmp_path / "home", {"marks.txt": "private"})
     prying = f"""

@@ -21,6 +21,7 @@ def test_the_teachers_tools_are_left_out(wheel):
     packages = {name.split("/")[1] for name in wheel}
     assert packages.isdisjoint({"app", "web", "importers", "review", "kit", "verify", "builtin"})
     assert {"student", "engine", "locale"} <= packages
+    assert not [name for name in wheel if "wasm/guest" in name or "wasm/machine" in name]
     assert not [name for name in wheel if "outputs/html" in name or "cli/grade" in name]
 
 

@@ -19,6 +19,8 @@ from ci.workflow_steps import (
 )
 from courses import bareme
 
+from bareme.sandbox.wasm.component import PACKAGE, guest_sources
+
 SOLUTION = "def double(n):\n    return n + n\n"
 WORKFLOW = ".github/workflows/check.yml"
 ONLY_PUBLIC = "def double(n):\n    return 4 if n == 2 else 6\n"
@@ -204,6 +206,13 @@ class TestGradescope:
         with zipfile.ZipFile(next(root.glob("source/*.whl"))) as wheel:
             [name] = (name for name in wheel.namelist() if name.endswith("/METADATA"))
             assert b"Requires-Dist: ruff\n" in wheel.read(name)
+
+    def test_it_brings_the_sandbox_for_a_kernel_that_has_none(self, root):
+        with zipfile.ZipFile(next(root.glob("source/*.whl"))) as wheel:
+            [name] = (name for name in wheel.namelist() if name.endswith("/METADATA"))
+            assert re.search(rb"Requires-Dist: wasmtime[^;]*?\n", wheel.read(name))
+            sources = (path.relative_to(PACKAGE.parent).as_posix() for path in guest_sources())
+            assert {*sources, "bareme/sandbox/wasm/machine.py"} <= set(wheel.namelist())
 
     def test_a_release_candidate_stops_the_build(self, root):
         candidate = "import sys; sys.version_info = type('V', (), {'releaselevel': 'candidate'})"

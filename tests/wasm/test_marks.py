@@ -128,6 +128,7 @@ def test_an_import_that_is_not_used_costs_nothing(marks):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 @shares_the_samples
 def test_a_sample_gets_its_native_verdicts(tmp_path, by_the_teacher):
     name = "classic-mistakes"

@@ -12,6 +12,12 @@ from bareme.intake import read_submission
 pytestmark = [pytest.mark.slow, shares_the_samples]
 
 EXERCISES = ("klotski", "partie", "udice")
+REPEATS = ("all-correct", "endless-loop", "noisy-script", "paid-once", "print-for-return")
+
+
+def each_of(samples):
+    marks = {sample: [pytest.mark.repeat] if sample in REPEATS else [] for sample in samples}
+    return pytest.mark.parametrize("sample", [pytest.param(s, marks=marks[s]) for s in samples])
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +37,13 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def in_the_browser(browser, site, folder):
+def in_the_browser(browser, site, folder, pytestconfig):
     """By sample, each check's verdict, each question's points, and the text of the results. Each
     also downloads its work."""
     (folder / "submissions").mkdir()
     student, results = Student(browser, site.address), {}
-    for sample in SAMPLES:
+    left_out = REPEATS if "not repeat" in pytestconfig.getoption("markexpr") else ()
+    for sample in (sample for sample in SAMPLES if sample not in left_out):
         student.forget()
         verdicts, points, texts = results[sample] = {}, {}, []
         for exercise in EXERCISES:
@@ -62,7 +69,7 @@ def test_the_site_is_under_25_megabytes_and_draws_no_warning(site):
     assert "Warning" not in site.said
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@each_of(SAMPLES)
 def test_every_check_has_the_kits_verdict(sample, in_the_browser, with_the_kit):
     verdicts, points, _texts = in_the_browser[sample]
     native = questions(with_the_kit[sample])
@@ -72,9 +79,7 @@ def test_every_check_has_the_kits_verdict(sample, in_the_browser, with_the_kit):
         assert ("partie", "tests::right") in verdicts
 
 
-@pytest.mark.parametrize(
-    "sample", ["classic-mistakes", "paid-once", "print-for-return", "syntax-error"]
-)
+@each_of(["classic-mistakes", "paid-once", "print-for-return", "syntax-error"])
 def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit):
     shown, marks = " ".join(in_the_browser[sample][2]), with_the_kit[sample]
     checks = [check for _id, question in questions(marks) for check in question["checks"]]
@@ -90,7 +95,7 @@ def test_downloaded_work_gets_the_same_marks(in_the_browser, by_the_teacher, cou
     """All come back as they were typed, so to grade a few is enough."""
     exercises, graded = load_exercises(course), ("half-done", "tests-in-the-same-file")
     downloads = sorted((folder / "submissions").iterdir())
-    for sample, download in zip(SAMPLES, downloads, strict=True):
+    for sample, download in zip(in_the_browser, downloads, strict=True):
         typed, received = (
             texts_in(read_submission(path, exercises))
             for path in (ROOT / "submissions" / sample, download)

@@ -81,6 +81,8 @@ def native_needs(exercise: Exercise) -> list[str]:
         return []
     if choice.asked() == "native":
         return [f"{choice.SWITCH}=native"]
+    if not component.is_in_this_package():
+        return [_("the whole of Bareme, of which a kit only has a part")]
     if missing := component.missing_projects():
         message = _("the sandbox itself, which is not installed ({command})")
         return [message.format(command=libraries.install_command(missing))]

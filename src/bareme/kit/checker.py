@@ -13,13 +13,7 @@ from bareme.source.syntax import statements_in
 DEPENDENCIES = {"click", "hypothesis", "msgspec", "psutil", "pytest", "rich", "watchfiles"}
 
 # What is started by name rather than imported: a module, or a whole package.
-_STARTS = (
-    "bareme.__main__",
-    "bareme.cli.check",
-    "bareme.pytest_plugin",
-    "bareme.sandbox.wasm",
-    "bareme.student",
-)
+_STARTS = ("bareme.__main__", "bareme.cli.check", "bareme.pytest_plugin", "bareme.student")
 _PACKAGE = Path(bareme.__file__).parent
 
 

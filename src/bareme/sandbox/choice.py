@@ -36,4 +36,6 @@ def relies_on_kernel() -> bool:
 
 def uses_wasm() -> bool:
     """For the exercises that can run there."""
-    return not (relies_on_kernel() or asked() == "native" or component.missing_projects())
+    if relies_on_kernel() or asked() == "native":
+        return False
+    return component.is_in_this_package() and not component.missing_projects()

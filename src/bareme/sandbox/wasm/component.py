@@ -40,6 +40,11 @@ def guest_sources() -> Iterator[Path]:
         yield from sorted(PACKAGE.glob(pattern))
 
 
+def is_in_this_package() -> bool:
+    """The checker of a students' kit does not have the code that builds and runs it."""
+    return all((PACKAGE / name).exists() for name in _BUILDERS)
+
+
 def _tools() -> list[str]:
     return ["wasmtime"] if (PACKAGE / SHIPPED).exists() else ["wasmtime", "componentize_py"]
 
