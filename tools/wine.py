@@ -1,7 +1,8 @@
-"""Use the Windows bundle under wine: `python -m tools.wine ZIP [launcher] [marks]`.
+"""Use the Windows bundle under wine: `python -m tools.wine ZIP [launcher] [marks] [sandbox]`.
 
 `launcher` double-clicks it as a teacher would, and takes an assignment from its zip to its
-gradebook. `marks` fails unless the samples get the marks and verdicts of this system.
+gradebook. `marks` fails unless the samples get the marks and verdicts of this system. `sandbox`
+tries to leave it by the paths of Windows, then runs an exercise with `--trust`.
 """
 
 import json
@@ -23,6 +24,24 @@ FOLDER = "Mes outils (été) & à moi!"  # wine, unlike Windows, would read a % 
 DOCUMENTS = "OneDrive - Lycée/Mes documents"
 _SHELL_FOLDERS = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders"
 _ANOTHER_PYTHON = {"PYTHONHOME": r"C:\Python27", "PYTHONPATH": r"C:\Python27\Lib"}
+_LEAVING = r"""
+def f():
+    climbs = ["..\\" * n + "secret.txt" for n in range(1, 12)]
+    paths = [r"C:\secret.txt", "C:/secret.txt", r"\secret.txt", r"\\?\C:\secret.txt", *climbs]
+    return [path for path in paths if can_read(path)]
+def can_read(path):
+    try:
+        return open(path, "r+").read() == "marks"
+    except OSError:
+        return False
+"""
+_NATIVE = """
+import asyncio, mimetypes, threading, zoneinfo
+def f():
+    threading.Thread(target=int).start()
+    mimetypes.guess_type("a.xlsx"), zoneinfo.ZoneInfo("Europe/Paris")
+    return asyncio.run(asyncio.sleep(0, []))
+"""
 
 
 def run(*command: object, cwd: Path, exits: tuple[int, ...] = (0,), **env: str) -> bytes:
@@ -158,6 +177,35 @@ def try_marks(windows: Windows, course: Path) -> list[str]:
     return problems
 
 
+def try_sandbox(windows: Windows, _course: Path) -> list[str]:
+    course, secret = windows.documents / "Confinement", windows.drive / "secret.txt"
+    secret.write_text("marks")
+    files = {
+        "graders/ex/exercise.toml": "title = 'Ex'\nfiles = ['work.py']",
+        "graders/ex/test_ex.py": "from work import f\ndef test_f(): assert f() == []",
+        "reference/ex/work.py": "def f(): return []",
+        "submissions/a/work.py": _LEAVING,
+    }
+
+    def grade(*options: str) -> dict[str, Any]:
+        for name, text in files.items():
+            (course / name).parent.mkdir(parents=True, exist_ok=True)
+            (course / name).write_text(text)
+        windows.bareme("grade", *options, cwd=course)
+        return read_reports(course / "reports")
+
+    reports = grade()
+    problems = not_in_webassembly(reports, "sandbox")
+    if reports["a"]["score"] != 1 or secret.read_text() != "marks":
+        problems.append(f"sandbox: a student left it: {reports['a']}")
+    files["reference/ex/work.py"] = files["submissions/a/work.py"] = _NATIVE
+    report = grade("--trust")["a"]
+    if report["score"] != 1 or "python-audit" not in report["provenance"]["isolation"]:
+        problems.append(f"sandbox: --trust gave {report}")
+    windows.bareme("grade", cwd=course, exits=(2,))
+    return problems
+
+
 def not_in_webassembly(reports: dict[str, Any], where: str) -> list[str]:
     if not reports:
         return [f"{where}: there is no report"]
@@ -168,7 +216,7 @@ def not_in_webassembly(reports: dict[str, Any], where: str) -> list[str]:
     ]
 
 
-TRIALS = {"launcher": try_launcher, "marks": try_marks}
+TRIALS = {"launcher": try_launcher, "marks": try_marks, "sandbox": try_sandbox}
 
 
 def main(bundle: Path, names: list[str]) -> None:

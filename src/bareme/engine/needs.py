@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bareme.engine import libraries
 from bareme.model.exercise import Exercise
+from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING
 from bareme.sandbox import choice, lacks
 from bareme.sandbox.wasm import component
@@ -101,7 +102,8 @@ def _needs_of_its_files(exercise: Exercise) -> Iterator[str]:
         yield _("{path}, outside the course").format(path=path)
     files = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
     trees = (parse_or_empty(decode(content)[0]) for name, content in files if name.endswith(".py"))
-    yield from described(lacks_named_in(trees))
+    own = {module_name(name) for name, _content in files}  # such as a resource.py
+    yield from described(lacks_named_in(trees) - own)
 
 
 def lacks_named_in(trees: Iterable[ast.Module]) -> set[str]:

@@ -67,7 +67,7 @@ class _Snapshot:
         self.layers = {"hypothesis": self.reserve.take(with_pytest)}
         self.layers["pytest"] = self.reserve.take(always)
         sys.meta_path.append(self.reserve)
-        sys.path.clear()
+        del sys.path[1:]  # none of these folders exists any more, but code may count on one
         sys.path_importer_cache.clear()
         tempfile.tempdir = None
         gc.collect()
