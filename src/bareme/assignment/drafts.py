@@ -1,6 +1,6 @@
 """The teacher's decisions on drafts, from the class's answers to the marks that follow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from bareme.assignment.kept import in_course, needed_course
 from bareme.assignment.regrading import Regrade
 from bareme.course.decisions import decide, decided
 from bareme.course.loading import ExerciseFiles, find_course, load
-from bareme.model.definition import CheckSpec, Decision, Guessable
-from bareme.model.drafts import DraftId, guesses_in, title_of
+from bareme.model.definition import Decision
+from bareme.model.drafts import DraftId, decisions_in, question_of, title_of
 from bareme.model.exercise import Exercise
 from bareme.results.differences import Group, groups_in
 from bareme.results.queue import Queue
@@ -33,34 +33,36 @@ class Drafts:
         self._queue, store = queue, queue.store
         self._run_key, self._ids = store.run_key(), [e.id for e in store.run().exercises]
         graded = [e for e in store.run().exercises if e.id in (queue.exercises or [e.id])]
-        self._as_graded = {d: t for e in graded for d, t in guesses_in(e.id, e.definition).items()}
+        self._as_graded = _decisions(graded)
         self._course = course or store.course()
         self._copy: list[ExerciseFiles] = []
-        self._in_course: dict[DraftId, Guessable] = {}
+        self._shared: dict[str, Exercise] = {}  # the course's, where they have the same checks
         self._exercises: dict[str, Exercise] = {}
         self.problem = ""
         try:
-            if self._as_graded:
-                self._load(find_course(course) if course else self._course, [e.id for e in graded])
+            self._load(find_course(course) if course else self._course, [e.id for e in graded])
         except UserError as error:
-            self.problem = _("The drafts cannot be decided on: {cause}").format(cause=error)
-        self._now: dict[DraftId, Guessable] = {}
-        for id, exercise in self._exercises.items():
-            self._now |= guesses_in(id, exercise.definition)
+            if self._as_graded:
+                self.problem = _("The drafts cannot be decided on: {cause}").format(cause=error)
+        self._now = _decisions(self._exercises.values())
 
     def _load(self, course: Path | None, ids: list[str]) -> None:
         copy, newer = needed_course(self._queue.store, course), in_course(course, ids)
         for files in copy:
             if course and files.id in newer and _checks(newer[files.id]) == _checks(files):
-                self._in_course |= guesses_in(files.id, load(newer[files.id], course).definition)
-        decisions = {
-            draft: table.decision
-            for draft, table in self._in_course.items()
-            if draft in self._as_graded and table.decision != self._as_graded[draft].decision
-            if table.decision
-        }
+                self._shared[files.id] = load(newer[files.id], course)
+        decisions = self._changed(_decisions(self._shared.values()))
         self._copy = [decided(files, decisions) for files in copy]
         self._exercises = {files.id: load(files) for files in self._copy if files.id in ids}
+
+    def _changed(self, decisions: Mapping[DraftId, Decision]) -> dict[DraftId, Decision]:
+        """Those that are not as the class was graded."""
+        return {
+            draft: decision
+            for draft, decision in decisions.items()
+            if draft in self._as_graded or draft.section == "variants"
+            if decision != self._as_graded.get(draft)
+        }
 
     def groups(self) -> list[Group]:
         return groups_in(self._queue, self._exercises)
@@ -68,37 +70,44 @@ class Drafts:
     def decided(self) -> list[Decided]:
         """For a teacher who changes their mind."""
         found = []
-        for draft, table in self._now.items():
-            if table.decision and table.decision != "waiting":
-                question = table.question if isinstance(table, CheckSpec) else draft.name
-                title = title_of(draft, table)
-                if question in (self._queue.questions or [question]):
-                    found.append(Decided(draft, table.decision, question or draft.exercise, title))
+        for draft, decision in self._now.items():
+            definition = self._exercises[draft.exercise].definition
+            question, title = question_of(draft, definition), title_of(draft, definition)
+            if decision != "waiting" and question in (self._queue.questions or [question]):
+                found.append(Decided(draft, decision, question or draft.exercise, title))
         return found
 
     @property
     def marks_are_behind(self) -> bool:
         """A decision was taken since the class was graded."""
-        shared = self._now.keys() & self._as_graded.keys()
-        return any(self._now[draft].decision != self._as_graded[draft].decision for draft in shared)
+        return bool(self._changed(self._now))
 
     def keep(self, decisions: Mapping[DraftId, Decision]) -> None:
         """The class is then to be graded again, as `regrade` says."""
-        if not decisions.keys() <= self._now.keys():
+        groups = self.groups()
+        if not decisions.keys() <= {*self._now, *(group.draft for group in groups)}:
             raise UserError(_("The exercise has changed since. Grade the class again first."))
-        accepted = (group for group in self.groups() if decisions.get(group.draft) == "fair")
+        accepted = (group for group in groups if decisions.get(group.draft) == "fair")
         along: dict[DraftId, Decision] = {d: "fair" for group in accepted for d in group.with_it}
         taken = along | dict(decisions)
         if self._course:
-            decide(
-                self._course, {draft: taken[draft] for draft in taken if draft in self._in_course}
-            )
+            decide(self._course, {d: taken[d] for d in taken if self._is_in_the_course(d)})
         self._copy = [decided(files, taken) for files in self._copy]
+
+    def _is_in_the_course(self, draft: DraftId) -> bool:
+        if draft.section == "variants":
+            return draft.exercise in self._shared
+        return draft in _decisions(self._shared.values())
 
     @property
     def regrade(self) -> Regrade:
         """With the decisions, and no other change that the course has had."""
         return Regrade(self._copy, self._ids, self._run_key, is_decision=not self.marks_are_behind)
+
+
+def _decisions(exercises: Iterable[Exercise]) -> dict[DraftId, Decision]:
+    found = (decisions_in(exercise.id, exercise.definition) for exercise in exercises)
+    return {draft: decision for own in found for draft, decision in own.items()}
 
 
 def _checks(files: ExerciseFiles) -> dict[str, bytes]:

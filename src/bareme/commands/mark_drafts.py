@@ -22,6 +22,11 @@ _ANSWERS: dict[str, Decision] = {
     **dict.fromkeys(("n", "no", "not asked", "non", "non demande"), "not_asked"),
     **dict.fromkeys(("d", "draft", "p", "proposition"), "waiting"),
 }
+_RULINGS: dict[str, Decision] = {
+    **dict.fromkeys(("a", "accept", "accepter", "y", "yes", "o", "oui"), "fair"),
+    **dict.fromkeys(("r", "refuse", "refuser", "n", "no", "non"), "not_asked"),
+    **dict.fromkeys(("d", "draft", "p", "proposition"), "waiting"),
+}
 _SKIP, _QUIT = "s", "q"
 _MOST_SHOWN = 6
 
@@ -71,9 +76,8 @@ class DraftSession:
         if not drafts.decided():
             self._say(_("You have decided on no draft yet."))
         for each in drafts.decided():
-            self._say(
-                f"\n{each.question}  {each.title}  ({decision_names()[each.decision]})", "bold"
-            )
+            name = decision_names(each.draft.section)[each.decision]
+            self._say(f"\n{each.question}  {each.title}  ({name})", "bold")
             if (decision := self._ask(each.draft)) not in (None, each.decision):
                 assert decision
                 yield each.draft, decision
@@ -93,12 +97,16 @@ class DraftSession:
 
     def _ask(self, draft: DraftId) -> Decision | None:
         self._asked.add(draft)
+        if draft.section == "variants":
+            answers, prompt = _RULINGS, _("a: accept, r: refuse, s: skip, q: quit > ")
+        else:
+            answers, prompt = _ANSWERS, _("f: fair, n: not asked, s: skip, q: quit > ")
         while True:
-            line = unaccented(self._read(_("f: fair, n: not asked, s: skip, q: quit > ")))
+            line = unaccented(self._read(prompt))
             if line == _QUIT:
                 raise EOFError
-            if line == _SKIP or line in _ANSWERS:
-                return _ANSWERS.get(line)
+            if line == _SKIP or line in answers:
+                return answers.get(line)
             self._say(_("Type one of these letters. With d, it is a draft again."), "yellow")
 
     def _tell(self, changes: Changes) -> None:

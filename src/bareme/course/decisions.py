@@ -7,7 +7,7 @@ from bareme.course.definition_editor import definition_of, with_definition
 from bareme.course.loading import ExerciseFiles, read_exercises
 from bareme.course.saving import save
 from bareme.model.definition import Decision
-from bareme.model.drafts import DraftId
+from bareme.model.drafts import RULINGS, DraftId
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -29,7 +29,10 @@ def decided(files: ExerciseFiles, decisions: Decisions) -> ExerciseFiles:
         return files
     definition = definition_of(files)
     for draft, decision in own.items():
-        if (table := getattr(definition, draft.section).get(draft.name)) is None:
+        if draft.section == "variants":
+            definition.variants.setdefault(draft.name, {})[draft.variant] = RULINGS[decision]
+        elif table := getattr(definition, draft.section).get(draft.name):
+            table.decide(decision)
+        else:
             raise UserError(_("The exercise has changed since. Grade the class again first."))
-        table.decide(decision)
     return with_definition(files, definition)

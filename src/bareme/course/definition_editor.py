@@ -14,14 +14,14 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Item, Table
 
 from bareme.course.definition_reader import key_in, read_definition
-from bareme.course.definition_writer import as_toml, toml_value
+from bareme.course.definition_writer import as_toml, toml_key, toml_value
 from bareme.course.loading import ExerciseFiles
 from bareme.model.definition import Definition
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 from bareme.support.text import decode
 
-_SECTIONS = ("questions", "checks")
+_SECTIONS = ("questions", "checks", "variants")
 _TO_DELETE = "\0"  # marks a line, and cannot be in a TOML file
 _PASTED_SPACES = re.compile("(?<=[=\n])[\u00a0\u202f]+|[\u00a0\u202f]+(?==)")
 
@@ -109,7 +109,7 @@ def _edit_keys(table: Any, old: Keys, new: Keys) -> None:
         if (above := _last_line(table)) is None:
             table[key] = tomlkit.value(text)
         else:
-            above.trivia.trail += f"{key} = {text}\n"
+            above.trivia.trail += f"{toml_key(key)} = {text}\n"
 
 
 def _delete(section: Any, name: str) -> None:
@@ -123,7 +123,8 @@ def _delete(section: Any, name: str) -> None:
 
 
 def _spelling(table: Any, key: str) -> str:
-    return next((str(written) for written in table if key_in(written) == key), key)
+    spellings = (str(written) for written in table if key_in(written) == key)
+    return key if key in table else next(spellings, key)
 
 
 def _has_a_heading(table: Any) -> bool:

@@ -20,18 +20,20 @@ def _table(table: dict[str, Any], path: str) -> Iterator[str]:
     inner = {key: v for key, v in table.items() if isinstance(v, dict) and not is_flat}
     if path and (len(inner) < len(table) or "." in path):
         yield f"\n[{path}]"
-    yield from (f"{_key(key)} = {toml_value(v)}" for key, v in table.items() if key not in inner)
+    yield from (
+        f"{toml_key(key)} = {toml_value(v)}" for key, v in table.items() if key not in inner
+    )
     for key, value in inner.items():
-        yield from _table(value, f"{path}.{_key(key)}".lstrip("."))
+        yield from _table(value, f"{path}.{toml_key(key)}".lstrip("."))
 
 
-def _key(key: str) -> str:
+def toml_key(key: str) -> str:
     return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
 
 
 def toml_value(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(k)} = {toml_value(v)}" for k, v in value.items()) + " }"
+        return "{ " + ", ".join(f"{toml_key(k)} = {toml_value(v)}" for k, v in value.items()) + " }"
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, list):

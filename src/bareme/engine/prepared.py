@@ -11,9 +11,11 @@ from bareme.engine.plan import keys_of
 from bareme.engine.program import Program
 from bareme.engine.reference.oracle import Oracle
 from bareme.engine.student_tests.versions import Versions
+from bareme.engine.variants import Rulings, Vocabulary
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Query
 from bareme.model.recording import Given, PlannedCheck
+from bareme.protocol.ending import Ending
 from bareme.protocol.messages import Inputs, Key
 from bareme.sandbox.environment import Environment
 from bareme.sandbox.session import Troubles
@@ -55,6 +57,7 @@ class PreparedExercise:
     needs_fresh_copy: bool = False
     replaced_by_tests: frozenset[str] = frozenset()  # parts of the test machinery
     asked: frozenset[str] = frozenset()  # the names that the tests take from `reference`
+    vocabularies: Mapping[str, Vocabulary] = field(default_factory=dict)  # by question
 
     @cached_property
     def keys(self) -> dict[str, Key]:
@@ -85,6 +88,14 @@ class PreparedExercise:
     def drafts_of(self, question: str) -> list[PlannedCheck]:
         """Also those that are never run: the teacher did not ask them, or the reference fails."""
         return [check for check in self._by_question.get(question, ()) if check.draft]
+
+    def with_rulings(self, key: Key, ending: Ending) -> Ending:
+        """How a check ends, once the teacher's rulings on its variants are applied."""
+        if not ending.variants:
+            return ending
+        question = next(check.question for check in self.checks if self.keys[check.id] == key)
+        vocabulary = self.vocabularies.get(question, Vocabulary())
+        return Rulings(self.exercise.definition, question, vocabulary).applied_to(ending)
 
     @contextlib.contextmanager
     def for_one_program(self) -> Iterator[None]:

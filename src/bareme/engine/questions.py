@@ -200,7 +200,8 @@ class Questions:
         if "ask_teacher" in stops or (not worth and "unrecorded" in stops):
             question.automatic = False
             return _settled(question, "pending", None, worth)
-        if doubts := list(self._doubts(planned, outcomes)):
+        doubts = list(self._doubts(planned, outcomes))
+        if doubts or any(check.draft and check.weight for check in question.checks):
             self.notes += doubts
             return _settled(question, "pending", None, worth)
         share = self._share(question, spec, planned)
@@ -315,7 +316,7 @@ class Questions:
         if feedback and not planned.hidden and outcome.signature and outcome.verdict != "skipped":
             first = self._first_with.setdefault(outcome.signature, planned.id)
             if first != planned.id:
-                feedback = Feedback(feedback.message, same_as=first)
+                feedback = Feedback(feedback.message, same_as=first, variants=feedback.variants)
         if (
             feedback
             and not feedback.same_as
@@ -333,7 +334,7 @@ class Questions:
             feedback,
             tamper_proof=not (planned.obstacle or outcome.is_unconfirmed),
             partial_credit=outcome.partial_credit,
-            draft=planned.draft,
+            draft=planned.draft or (outcome.stop == "variant" and bool(planned.weight)),
         )
 
     def _query(self, question: Question, label: str) -> Question:

@@ -5,6 +5,8 @@ from typing import Any
 
 from bareme.protocol.messages import ScriptRun
 from bareme.protocol.stop import Stop
+from bareme.protocol.variants import MOST_VARIANTS, Variant
+from bareme.support.i18n import _
 
 
 class RunningCheck:
@@ -21,11 +23,24 @@ class RunningCheck:
         self.shrinks = False
         self.remark = ""
         self.credit: float | None = None
+        self.variants: dict[tuple[str, ...], Variant] = {}
         self._descriptions: dict[str, str] = {}
 
     def halt(self, stop: Stop) -> Stop:
         """Remember the first stop, so that it decides the verdict even if a test swallows it."""
         raise NotImplementedError
+
+    def note_variant(self, *names: str, expected: str = "", actual: str = "") -> None:
+        """The answer is right but for this, which is the teacher's to accept. The test goes on."""
+        if names in self.variants:
+            return
+        if len(self.variants) == MOST_VARIANTS:
+            raise AssertionError(_("The result is not the expected one."))
+        self.variants[names] = self.with_feedback(Variant(names, expected, actual))
+
+    def with_feedback(self, variant: Variant) -> Variant:
+        """With the call under way, where calls are recorded."""
+        return variant
 
     def ask_reference(self, path: str, call: str) -> str:
         """The answer to a call; with no call, the description of what `path` names."""

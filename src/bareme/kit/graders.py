@@ -16,6 +16,7 @@ from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import matches
 from bareme.model.recording import PlannedCheck
+from bareme.protocol.variants import sides_of
 from bareme.source.public_tests.cutting import public_modules
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -75,6 +76,10 @@ def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -
         definition,
         left_out=[],  # it may quote a hidden test
         may_show=[],
+        variants={  # a wording quotes a classmate, and may be that of a hidden case
+            id: {name: ruling for name, ruling in own.items() if not any(sides_of(name))}
+            for id, own in definition.variants.items()
+        },
         questions={id: _public_question(spec) for id, spec in definition.questions.items()},
         checks={
             pattern: spec if spec.hint in hints else replace(spec, hint="")

@@ -28,6 +28,9 @@ class Limits(Table):
 
 Decision = Literal["waiting", "fair", "not_asked"]
 
+Ruling = Literal["asked", "accepted", "refused"]
+"""On a variant of the answer. While it is `asked`, the answers that have it wait."""
+
 
 class Guessable(Table, kw_only=True):
     """What Bareme guessed has a `draft` key, which is true until the teacher has decided. It then
@@ -128,7 +131,7 @@ class Definition(Table):
     Without `outside_files`, tests cannot read what they name by an absolute path. `left_out` tells
     what an import could not keep, so that marks may differ from those of the source's own tool.
     Before each cell of a notebook, `seed` goes to `seed_variable`, or else to `random` and numpy.
-    `may_show` lists what a handout may give away, each as `file: name`.
+    `may_show` lists what a handout may give away, each as `file: name`. `variants` are by question.
     """
 
     title: Text
@@ -147,3 +150,4 @@ class Definition(Table):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     seed_variable: str = ""
     may_show: list[str] = []
+    variants: dict[str, dict[str, Ruling]] = {}

@@ -59,5 +59,8 @@ def teacher_only() -> str:
     return _("Only the teacher's run judges this.")
 
 
-def decision_names() -> dict[Decision, str]:
+def decision_names(section: str = "") -> dict[Decision, str]:
+    """For the drafts of that section of exercise.toml."""
+    if section == "variants":
+        return {"fair": _("Accepted"), "not_asked": _("Refused"), "waiting": _("Undecided")}
     return {"fair": _("Fair"), "not_asked": _("Not asked"), "waiting": _("Undecided")}

@@ -2,20 +2,37 @@
 
 from typing import Literal, NamedTuple
 
-from bareme.model.definition import CheckSpec, Definition, Guessable
+from bareme.model.definition import Decision, Definition, Guessable, Ruling
 from bareme.model.paths import matches
 from bareme.model.report import Check, Feedback
+from bareme.model.variants import sentences
 from bareme.support.i18n import _, localised
 
 _UNWRITTEN = "::written"
 
 
 class DraftId(NamedTuple):
-    """The table `[section.name]` of an exercise's exercise.toml."""
+    """The table `[section.name]` of an exercise's exercise.toml, and for a variant its key."""
 
     exercise: str
-    section: Literal["questions", "checks"]
+    section: Literal["questions", "checks", "variants"]
     name: str
+    variant: str = ""
+
+
+RULINGS: dict[Decision, Ruling] = {"fair": "accepted", "not_asked": "refused", "waiting": "asked"}
+"""What a decision comes to, for a variant."""
+
+
+def decisions_in(exercise: str, definition: Definition) -> dict[DraftId, Decision]:
+    """On its guesses, and on the variants that it names."""
+    guesses = guesses_in(exercise, definition).items()
+    decisions = {ruling: decision for decision, ruling in RULINGS.items()}
+    return {draft: table.decision for draft, table in guesses if table.decision} | {
+        DraftId(exercise, "variants", question, name): decisions[ruling]
+        for question, own in definition.variants.items()
+        for name, ruling in own.items()
+    }
 
 
 def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable]:
@@ -37,10 +54,16 @@ def waiting_in(exercise: str, definition: Definition) -> list[DraftId]:
     return [draft for draft, table in guesses if table.decision == "waiting"]
 
 
-def title_of(draft: DraftId, table: Guessable) -> str:
-    if isinstance(table, CheckSpec):
-        return localised(table.title) or draft.name
+def title_of(draft: DraftId, definition: Definition) -> str:
+    if draft.section == "variants":
+        return sentences(draft.variant).title
+    if draft.section == "checks":
+        return localised(definition.checks[draft.name].title) or draft.name
     return unwritten(draft.name).title
+
+
+def question_of(draft: DraftId, definition: Definition) -> str:
+    return definition.checks[draft.name].question if draft.section == "checks" else draft.name
 
 
 def is_part_of(check: Check, draft: DraftId) -> bool:

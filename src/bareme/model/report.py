@@ -61,6 +61,17 @@ class Note(Struct, omit_defaults=True):
     for_teacher: bool = False
 
 
+class Undecided(Struct, omit_defaults=True):
+    """A way in which the answer is right, but not as the correction has it. The teacher's ruling
+    on the first of its `names` settles it. Never in what students get."""
+
+    names: list[str]
+    expected: str = ""
+    actual: str = ""
+    call: str = ""
+    comparison: str = ""
+
+
 class Feedback(Struct, omit_defaults=True):
     """Why a check failed. `call` is Python that reproduces it, `comparison` is for a fixed-width
     font, and `same_as` is the id of an earlier check of the exercise with the same cause."""
@@ -73,13 +84,15 @@ class Feedback(Struct, omit_defaults=True):
     location: Location | None = None
     hint: str = ""
     same_as: str = ""
+    variants: list[Undecided] = []
 
 
 class Check(Struct):
     """One test. `weight` is its share of the question; advice weighs nothing. A pass is
     `tamper_proof` when a second run confirmed it, with the student's code in a process that never
     held a test. `partial_credit` is the share of its weight that a failed test chose to give.
-    A `draft` was guessed by Bareme: it weighs nothing, and an answer that fails it waits."""
+    An answer that fails a `draft` waits for the teacher: the check was guessed by Bareme, and
+    weighs nothing, or the answer only fails it by its wording or the like."""
 
     id: str
     title: str

@@ -138,6 +138,8 @@ def student_report(
 
 def _as_students_see_it(check: Check) -> Check:
     if not check.hidden:
+        if check.feedback and check.feedback.variants:
+            return replace(check, feedback=replace(check.feedback, variants=[]))
         return check
     feedback = check.feedback if check.verdict == "skipped" else None
     return replace(check, id=masked_id(check.id), feedback=feedback)

@@ -6,6 +6,7 @@ from bareme.protocol.messages import SourceLine
 from bareme.protocol.showing import Shown, show
 from bareme.protocol.stop import Cause, Explanation, Stop, as_line
 from bareme.protocol.values import NotPlain, freeze, thaw
+from bareme.protocol.variants import MOST_VARIANTS, Variant
 
 _MAX_FROZEN = 100_000
 _MAX_TEXT = 4000
@@ -34,7 +35,8 @@ class Failure(NamedTuple):
 
 
 class LastCall(NamedTuple):
-    """`text` is Python that makes the call again, and `callee` the function that it ran."""
+    """`text` is Python that makes the call again, and `callee` the function that it ran.
+    `comparison` shows its dialogue beside the expected one."""
 
     text: str = ""
     callee: str = ""
@@ -42,6 +44,7 @@ class LastCall(NamedTuple):
     is_returned: bool = False  # by a call, rather than read from an attribute
     has_printed: bool = False
     returned_from: SourceLine | None = None
+    comparison: str = ""
 
 
 class Ending(NamedTuple):
@@ -58,6 +61,7 @@ class Ending(NamedTuple):
     seconds: float = 0.0
     idle_seconds: float = 0.0
     remark: str = ""
+    variants: tuple[Variant, ...] = ()
 
     @property
     def is_skipped(self) -> bool:
@@ -84,14 +88,18 @@ def pack(ending: Ending) -> tuple[Any, ...]:
         _pack_failure(failure) if failure else None,
         (stop.cause, stop.detail, stop.line) if stop else None,
         (call.text, call.callee, _pack_value(call.result), *call[3:]),
-        *ending[3:],
+        ending.credit,
+        ending.seconds,
+        ending.idle_seconds,
+        ending.remark,
+        tuple(map(tuple, ending.variants)),
     )
 
 
 def unpack(packed: Any) -> Ending:
     """What a confined process sent may be anything: this raises an Exception unless it fits."""
-    failure, stop, call, credit, seconds, idle_seconds, remark = packed
-    text, callee, result, is_returned, has_printed, line = call
+    failure, stop, call, credit, seconds, idle_seconds, remark, variants = packed
+    text, callee, result, is_returned, has_printed, line, comparison = call
     if stop and stop[0] not in get_args(Cause):
         raise ValueError("not a cause")
     return Ending(
@@ -104,12 +112,20 @@ def unpack(packed: Any) -> Ending:
             bool(is_returned),
             bool(has_printed),
             as_line(line),
+            _text(comparison),
         ),
         None if credit is None else max(0.0, min(1.0, float(credit))),
         float(seconds),
         float(idle_seconds),
         _text(remark),
+        _unpack_variants(variants),
     )
+
+
+def _unpack_variants(packed: Any) -> tuple[Variant, ...]:
+    if len(packed) > MOST_VARIANTS or not all(0 < len(each[0]) <= MOST_VARIANTS for each in packed):
+        raise ValueError("not variants")
+    return tuple(Variant(tuple(map(_text, names)), *map(_text, texts)) for names, *texts in packed)
 
 
 def _pack_failure(failure: Failure) -> tuple[Any, ...]:

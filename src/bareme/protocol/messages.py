@@ -68,6 +68,7 @@ Topic = Literal[
     "read_by_code",  # and those that the program opened
     "values",  # what a test gave to the program and got from it
     "trusted",  # the operators and attributes that a test used on the program's objects
+    "dialogues",  # for each one, the skeletons of its expected lines, as JSON
     "ran",  # `file:line`, among the plan's `watched`
     "recursed",  # `file:line` of a function that was called while it was running
 ]

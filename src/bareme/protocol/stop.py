@@ -17,6 +17,7 @@ Cause = Literal[
     "crash",
     "exit",
     "input",
+    "extra_input",
     "set_aside",
     "absent",
     "always_equal",
@@ -26,6 +27,7 @@ Cause = Literal[
     "unlendable",
     "unrecorded",
     "ask_teacher",
+    "variant",  # right but for one thing, on which the teacher has not decided
     "busy_machine",
     "put_off",  # not run yet, since lending may settle it
     "cannot_cross",  # only ever in the second run

@@ -1,21 +1,25 @@
 """The answers that wait on drafts, as one question to the teacher for each draft.
 
 An answer is counted under the first draft that it fails. Usual calls come before edge cases, so
-that the teacher is asked what is least open to doubt.
+that the teacher is asked what is least open to doubt. It also counts under each of its variants.
 """
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from bareme.model import drafts
-from bareme.model.definition import CheckSpec
 from bareme.model.drafts import DraftId
 from bareme.model.exercise import Exercise
-from bareme.model.report import Check, Feedback, Question
+from bareme.model.report import Check, Feedback, Question, Undecided
+from bareme.model.variants import clearest, sentences
 from bareme.results.marks import AnswerId
 from bareme.results.queue import Queue
 from bareme.support.i18n import _, ngettext
+
+_NOTES_VARIANTS = re.compile(r"\bsame_(dialogue|drawing)\b")
 
 
 @dataclass
@@ -44,7 +48,13 @@ class Group:
 
     def sentence(self, difference: Difference) -> str:
         count, title = difference.students, self.title
-        if self.draft.section == "questions":
+        if self.draft.section == "variants":
+            message = ngettext(
+                "{count} student may have the right answer, with this difference: {title}.",
+                "{count} students may have the right answer, with this difference: {title}.",
+                count,
+            )
+        elif self.draft.section == "questions":
             message = ngettext(
                 "{count} student did not write `{question}`, which may only be a helper of yours.",
                 "{count} students did not write `{question}`, which may only be a helper of yours.",
@@ -82,6 +92,8 @@ class Group:
     @property
     def consequence(self) -> str:
         """Of saying that it is fair."""
+        if self.draft.section == "variants":
+            return _("If you accept it, it costs nothing. If you refuse it, it is a wrong answer.")
         if self.draft.section == "questions":
             return _("If it is fair, they get no point for it.")
         if self.is_rule:
@@ -97,22 +109,61 @@ def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
     guesses = {id: drafts.guesses_in(id, each.definition) for id, each in exercises.items()}
     waiting = [d for own in guesses.values() for d, t in own.items() if t.decision == "waiting"]
     groups: dict[DraftId, Group] = {}
-    for answer, question in _answers(queue) if waiting else ():
-        own = [draft for draft in waiting if draft.exercise == answer.exercise]
-        failed = [check for check in question.checks if drafts.holds_back(check)]
-        draft = next((d for d in own if any(drafts.is_part_of(c, d) for c in failed)), None)
-        if draft is None:
-            continue
-        table = guesses[answer.exercise][draft]
-        check = min((check for check in failed if drafts.is_part_of(check, draft)), key=_size)
-        is_rule = isinstance(table, CheckSpec) and table.is_rule
-        group = groups.setdefault(draft, Group(draft, drafts.title_of(draft, table), is_rule))
-        if draft.section == "checks" and not group.is_rule:
-            group.with_it = [other for other in _examples(question, own) if other != draft]
-        _add(group, answer, check, exercises[answer.exercise])
+    if waiting or any(map(_may_have_variants, exercises.values())):
+        for answer, question in _answers(queue):
+            if exercise := exercises.get(answer.exercise):
+                _add_to_its_variants(groups, answer, question)
+                _add_to_its_draft(groups, answer, question, exercise, waiting)
     for group in groups.values():
         group.differences.sort(key=lambda each: (-each.students, len(each.call), each.call))
-    return [groups[draft] for draft in waiting if draft in groups]
+    variants = [group for group in groups.values() if group.draft.section == "variants"]
+    variants.sort(key=lambda group: (group.draft[:3], -group.differences[0].students))
+    return [groups[draft] for draft in waiting if draft in groups] + variants
+
+
+def _may_have_variants(exercise: Exercise) -> bool:
+    return any(map(_NOTES_VARIANTS.search, exercise.grader_sources.values()))
+
+
+def _add_to_its_draft(
+    groups: dict[DraftId, Group],
+    answer: AnswerId,
+    question: Question,
+    exercise: Exercise,
+    waiting: list[DraftId],
+) -> None:
+    own = [draft for draft in waiting if draft.exercise == answer.exercise]
+    failed = [c for c in question.checks if drafts.holds_back(c) and not _variants_of(c)]
+    draft = next((d for d in own if any(drafts.is_part_of(c, d) for c in failed)), None)
+    if draft is None:
+        return
+    check = min((check for check in failed if drafts.is_part_of(check, draft)), key=_size)
+    definition = exercise.definition
+    is_rule = draft.section == "checks" and definition.checks[draft.name].is_rule
+    group = groups.setdefault(draft, Group(draft, drafts.title_of(draft, definition), is_rule))
+    if draft.section == "checks" and not is_rule:
+        group.with_it = [other for other in _examples(question, own) if other != draft]
+    _add(group, answer, check, exercise)
+
+
+def _add_to_its_variants(
+    groups: dict[DraftId, Group], answer: AnswerId, question: Question
+) -> None:
+    checks = (check for check in question.checks if drafts.holds_back(check))
+    noted = [(variant, check) for check in checks for variant in _variants_of(check)]
+    for rank in clearest([variant.names for variant, _check in noted]):
+        variant, check = noted[rank]
+        draft = DraftId(answer.exercise, "variants", question.id, variant.names[0])
+        if draft not in groups:
+            shown = replace(check.feedback or Feedback(""), comparison=variant.comparison)
+            title = sentences(draft.variant, variant.expected, variant.actual).title
+            example = Difference(variant.call, "", replace(check, feedback=shown))
+            groups[draft] = Group(draft, title, False, [example])
+        groups[draft].differences[0].answers.append(answer)
+
+
+def _variants_of(check: Check) -> list[Undecided]:
+    return check.feedback.variants if check.feedback else []
 
 
 def _answers(queue: Queue) -> Iterator[tuple[AnswerId, Question]]:

@@ -29,7 +29,7 @@ def page() -> str:
         is_behind=drafts.marks_are_behind,
         moved=moved if isinstance(moved, int) else None,
         news=assignment().graded.run.news,
-        names=decision_names(),
+        names=decision_names,
         field_of=_field_of,
     )
 

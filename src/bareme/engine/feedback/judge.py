@@ -7,12 +7,13 @@ from typing import Any
 from bareme.engine.feedback import wording
 from bareme.engine.feedback.comparison import compare
 from bareme.engine.program import Program
-from bareme.model.report import Feedback, Verdict
+from bareme.model.report import Feedback, Undecided, Verdict
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import SourceLine
 from bareme.protocol.showing import Shown, show, without_addresses
 from bareme.protocol.stop import Cause, Explanation, Stop
 from bareme.protocol.values import class_name
+from bareme.protocol.variants import Variant
 from bareme.source.syntax import Function, statements_in
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -62,6 +63,8 @@ class Judge:
         outcome.ending = ending
         if outcome.feedback and ending.stop and ending.stop.cause == "ask_teacher":
             outcome.feedback.message = printable(ending.remark) or outcome.feedback.message
+        if outcome.feedback:
+            outcome.feedback.variants = list(map(_as_reported, ending.variants))
         if outcome.has_failed and not ending.stop:
             outcome.partial_credit = ending.credit or 0.0
         return outcome
@@ -100,6 +103,7 @@ class Judge:
         return Feedback(
             message,
             call=printable(without_addresses(self._call.text)),
+            comparison=printable(self._call.comparison),
             location=self._program.locate(line),
         )
 
@@ -118,6 +122,8 @@ class Judge:
         verdict, message = wording.VERDICTS[stop.cause], wording.stopped(stop)
         if verdict in ("grader_fault", "skipped"):
             return Outcome(verdict, Feedback(message), stop.cause, (message,))
+        if stop.cause == "variant":
+            return Outcome(verdict, self._feedback(message, None), stop.cause, (message,), True)
         line = stop.line
         if stop.cause == "absent":
             file, _colon, name = stop.detail.partition(":")
@@ -198,13 +204,18 @@ class Judge:
         return ""
 
 
+def _as_reported(variant: Variant) -> Undecided:
+    texts = variant.expected, variant.actual, variant.call, variant.comparison
+    return Undecided(list(map(printable, variant.names)), *map(printable, texts))
+
+
 def _has_dots(function: ast.AST) -> bool:
     return any(isinstance(n, ast.Constant) and n.value is Ellipsis for n in ast.walk(function))
 
 
 def _show_values(feedback: Feedback, expected: Any, actual: Any) -> str:
     """Fills in the two values, which must not read the same. Gives the sentence for them."""
-    feedback.comparison = printable(compare(expected, actual))
+    feedback.comparison = feedback.comparison or printable(compare(expected, actual))
     wanted, got = printable(show(expected)), printable(show(actual))
     if wanted == got and _type_name(expected) != _type_name(actual):
         wanted, got = f"{wanted} ({_type_name(expected)})", f"{got} ({_type_name(actual)})"

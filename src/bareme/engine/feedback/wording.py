@@ -27,6 +27,8 @@ VERDICTS: dict[Cause, Verdict] = {
     "crash": "crash",
     "exit": "crash",
     "input": "exception",
+    "extra_input": "wrong_answer",
+    "variant": "wrong_answer",
     "set_aside": "exception",
     "absent": "exception",
     "always_equal": "wrong_answer",
@@ -65,6 +67,8 @@ def stopped(stop: Stop) -> str:
             )
         case "input":
             return _("Your code calls input(), but nobody is there to type. Use the parameters.")
+        case "extra_input":
+            return _("Your program keeps asking, although all the answers have been typed.")
         case "set_aside":
             return _("This needs code that has a syntax error.")
         case "absent":

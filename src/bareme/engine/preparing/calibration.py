@@ -14,6 +14,7 @@ from bareme.engine.runs.explaining import Explainer
 from bareme.engine.runs.runner import Runner, rehearser
 from bareme.engine.runs.sequence import Record
 from bareme.engine.student_tests.proposed import ProposedTestsJudge
+from bareme.engine.variants import Vocabulary
 from bareme.model.recording import Obstacle, PlannedCheck
 from bareme.protocol.ending import Ending
 from bareme.support.errors import UserError
@@ -43,7 +44,15 @@ def rehearsed(prepared: PreparedExercise) -> tuple[PreparedExercise, Record]:
             prepared = _with_faults(prepared, failed, record)
         elif not record.drawn:
             timed = [_measured(prepared, check, record.endings[check.id]) for check in checks]
+            prepared = dataclasses.replace(prepared, vocabularies=_vocabularies(checks, record))
             return _with(prepared, timed), record
+
+
+def _vocabularies(checks: Sequence[PlannedCheck], record: Record) -> dict[str, Vocabulary]:
+    dialogues: dict[str, set[str]] = {}
+    for check in checks:
+        dialogues.setdefault(check.question, set()).update(record.seen("dialogues", [check.id]))
+    return {question: Vocabulary.of(seen) for question, seen in dialogues.items() if seen}
 
 
 def rehearsed_checks(runner: Runner) -> list[PlannedCheck]:

@@ -15,7 +15,7 @@ IN_THE_TEST = "in the test"
 _LOOKS_TO_TELL = 5
 _FLOOD_BYTES = 30_000
 _MAX_OBSERVED_CHARACTERS = 50_000_000
-_ONLY_THE_WORKER_KNOWS = ("unrecorded", "unlendable", "busy_machine", "put_off")
+_ONLY_THE_WORKER_KNOWS = ("unrecorded", "unlendable", "variant", "busy_machine", "put_off")
 
 Seen = Topic | Literal["borrowed", "asked"]
 """The worker itself sees which lent functions are called, and what is asked of the reference."""
@@ -32,8 +32,15 @@ class Attempt:
     stopped, `stop` says why, and `file` or `key` what it was then doing.
     """
 
-    def __init__(self, conversation: Conversation, plan: Plan, output_limit: int) -> None:
+    def __init__(
+        self,
+        conversation: Conversation,
+        plan: Plan,
+        output_limit: int,
+        with_rulings: Callable[[Key, Ending], Ending],
+    ) -> None:
         self._conversation, self._plan, self._output_limit = conversation, plan, output_limit
+        self._with_rulings = with_rulings
         self._unstarted, self._uncollected = set(plan.keys), set(plan.test_files)
         self.found: dict[str, list[FoundTest]] = {}
         self.collections: dict[str, Ending] = {}
@@ -118,7 +125,7 @@ class Attempt:
         if key != self.key:
             raise ValueError("out of turn")
         self._conversation.clock.weigh_at_the_end()
-        ending = self.endings[key] = self._taken(packed)
+        ending = self.endings[key] = self._with_rulings(key, self._taken(packed))
         self.key = None
         if self._stops_at_failure and not ending.has_passed:
             raise _Enough("exit")

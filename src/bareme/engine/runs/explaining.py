@@ -142,6 +142,9 @@ def _told(first: Ending, look: Ending | None) -> Ending:
         return Ending(stop=first.stop, remark=look.remark if look else "")
     if look:
         return look._replace(credit=first.credit)
+    if first.stop and first.stop.cause == "variant":
+        stop = Stop("variant", _("This is left to the teacher."))
+        return Ending(stop=stop, variants=first.variants)
     if first.stop and first.stop.cause == "fault":
         return Ending(stop=Stop("fault", _("The test could not be carried out.")))
     if first.is_skipped:

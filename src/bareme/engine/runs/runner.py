@@ -261,7 +261,7 @@ class Runner:
 
     def _following(self, run: _Run, plan: Plan, tests: Conversation, code: Conversation) -> Attempt:
         prepared = self.prepared
-        attempt = Attempt(tests, plan, self._limits.output_kb * 1000)
+        attempt = Attempt(tests, plan, self._limits.output_kb * 1000, prepared.with_rulings)
         answer_loans(code, prepared.oracle, run.lent, partial(attempt.see, "borrowed"))
 
         def may_ask(name: str) -> bool:

@@ -13,6 +13,7 @@ from bareme.protocol.showing import show
 from bareme.protocol.stop import Stop
 from bareme.protocol.transcript import Transcript
 from bareme.protocol.values import TooLarge, class_name, dumps
+from bareme.protocol.variants import Variant
 from bareme.student.channel import Channel
 from bareme.student.checks.check import Check
 from bareme.student.checks.code import Code
@@ -205,6 +206,9 @@ class FollowedCheck(Check):
 
     def call_under_way(self) -> str:
         return self._transcript.text() if self._calls <= _MAX_RECORDED_CALLS else ""
+
+    def with_feedback(self, variant: Variant) -> Variant:
+        return variant._replace(call=self.call_under_way(), comparison=self._last.comparison)
 
     def every_call(self) -> str:
         return self._transcript.whole()

@@ -206,7 +206,8 @@ class _Run:
         credit = take_credit(function)
         if credit is None and not check.ending.failure:
             credit = check.credit
-        ending = check.ending._replace(credit=credit, remark=check.remark)
+        variants = tuple(check.variants.values())
+        ending = check.ending._replace(credit=credit, remark=check.remark, variants=variants)
         if self.plan.is_rehearsal and isinstance(check, FollowedCheck) and ending.has_passed:
             ending = ending._replace(last_call=LastCall(check.every_call()))  # for `verify`
         self._report_observations(check)

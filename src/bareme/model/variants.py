@@ -1,0 +1,79 @@
+"""Variants: the ways in which an answer may be right, yet not as the correction has it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bareme.model.definition import Definition, Ruling
+from bareme.protocol.variants import NOTHING, PROMPT, sides_of
+from bareme.support.i18n import _
+
+LENIENCIES = ("spacing", "case", "accents", "numbers")
+"""These are accepted unless exercise.toml says otherwise."""
+
+
+class Sentences(NamedTuple):
+    """`title` is for the teacher, and `told` for the student."""
+
+    title: str
+    told: str
+
+
+def ruling_on(definition: Definition, question: str, name: str) -> Ruling:
+    usual: Ruling = "accepted" if name in LENIENCIES else "asked"
+    return definition.variants.get(question, {}).get(name, usual)
+
+
+def clearest(readings: Sequence[Sequence[str]]) -> list[int]:
+    """The ranks of the variants to ask about, given the names of each. One that can be read as
+    another is most likely the same wording, met with values that happen to be equal."""
+    kept: list[int] = []
+    for rank, names in sorted(enumerate(readings), key=lambda each: len(each[1])):
+        if not any(readings[other][0] in names for other in kept):
+            kept.append(rank)
+    return kept
+
+
+def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
+    """`expected` and `actual` are the lines of one answer. The name has them masked."""
+    wanted, printed = sides_of(name)
+    if not wanted:
+        return _named().get(name) or Sentences(name, name)
+    if printed == NOTHING:
+        title, told = _("“{expected}” is not printed"), _("Your program should print “{expected}”.")
+    elif wanted in (NOTHING, PROMPT):
+        title = _("“{actual}” is printed too")
+        told = _("Your program prints “{actual}”, which is not expected here.")
+    else:
+        title = _("“{actual}” in place of “{expected}”")
+        told = _("Your program prints “{actual}” in place of “{expected}”.")
+    lines = {"expected": expected or wanted, "actual": actual or printed}
+    return Sentences(title.format(**lines), told.format(**lines))
+
+
+def _named() -> dict[str, Sentences]:
+    return {
+        "spacing": Sentences(_("Other spacing"), _("The spaces are not the expected ones.")),
+        "case": Sentences(
+            _("Other capitals"), _("Capitals and small letters are not as expected.")
+        ),
+        "accents": Sentences(_("Other accents"), _("The accents are not the expected ones.")),
+        "numbers": Sentences(
+            _("Numbers spelt otherwise"), _("A number is right, but is not written as expected.")
+        ),
+        "rounding": Sentences(
+            _("Numbers rounded otherwise"), _("A number is not rounded as expected.")
+        ),
+        "punctuation": Sentences(
+            _("Other punctuation"), _("The punctuation is not the expected one.")
+        ),
+        "line breaks": Sentences(
+            _("Other line breaks"), _("The lines do not end where they are expected to.")
+        ),
+        "line order": Sentences(
+            _("The same lines in another order"), _("The lines are not in the expected order.")
+        ),
+        "fewer questions": Sentences(
+            _("Fewer questions, and the same result"),
+            _("Your program asks fewer questions than expected."),
+        ),
+    }

@@ -1,0 +1,48 @@
+"""What a test notes of an answer that is right but for one thing, such as its wording.
+
+The test goes on, and the worker applies what the teacher has decided about each variant.
+"""
+
+import re
+from typing import NamedTuple
+
+MOST_VARIANTS = 50
+"""Of one check. An answer that has more is too different to ask the teacher about."""
+
+NOTHING, PROMPT = "∅", "∅?"
+"""In the name of a wording, for a line that one side lacks. `PROMPT` is for the correction's
+side, when the student's line comes just before a question."""
+
+VALUE, OTHER_VALUE = "□", "…"
+"""In the name of a wording: a value that the line must have, and any other."""
+
+_ARROW = " → "
+
+
+class Variant(NamedTuple):
+    """It has several `names` when equal values leave several ways to read a line.
+
+    `expected` and `actual` are the two lines. `call` and `comparison` come from a closer look.
+    """
+
+    names: tuple[str, ...]
+    expected: str = ""
+    actual: str = ""
+    call: str = ""
+    comparison: str = ""
+
+
+def wording_name(expected: str, actual: str) -> str:
+    """From the two lines, with their values masked: `sum: □ → the total is □`."""
+    return expected + _ARROW + actual
+
+
+def sides_of(name: str) -> tuple[str, str]:
+    """The two lines of a wording. Both are empty for another kind of variant."""
+    expected, arrow, actual = name.partition(_ARROW)
+    return (expected, actual) if arrow else ("", "")
+
+
+def skeleton(masked: str) -> str:
+    """A masked line, whatever part each of its values plays."""
+    return re.sub(rf"{VALUE}\d*", OTHER_VALUE, masked)
