@@ -74,6 +74,13 @@ def same_as_reference(function: Any, *arguments: Any, **keywords: Any) -> None:
         raise AssertionError
 
 
+def same_drawing(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Assert that the student's function draws what the reference's of that name draws, with
+    turtle or matplotlib, and give what it returns. An argument that is a turtle stands for a new
+    one. For a whole program, write `same_drawing("file.py", input="3\\n")`."""
+    return current.running().same_drawing(function, arguments, keywords)
+
+
 class ScriptOutput(str):
     """What a program printed, prompts included. It also has the program's `stderr` and
     `exit_code`, and the same text `without_prompts`."""

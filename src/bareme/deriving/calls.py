@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from bareme.deriving.probe import Script
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import RESULT
+from bareme.source.examples.drawings import NEW_TURTLE
 from bareme.source.syntax import parse_or_empty
 
 SPECIAL_METHODS = {
@@ -109,6 +110,8 @@ def _value(node: ast.expr, objects: dict[str, Built]) -> Any:
     match node:
         case ast.Name(name):
             return objects[name]
+        case ast.Call(ast.Name("Turtle"), [], []):
+            return Code(NEW_TURTLE)
         case ast.List(items):
             return [_value(item, objects) for item in items]
         case ast.Tuple(items):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, get_args
 
-from bareme.deriving import expecting, statement
+from bareme.deriving import drawings, expecting, statement
 from bareme.deriving.calls import Built, within
 from bareme.deriving.dice import Kind
 from bareme.deriving.expecting import Comparison
@@ -69,6 +69,11 @@ class Chooser:
 
     def choose(self, count: int) -> list[Case]:
         """`count` is for the usual ones."""
+        subject, samples = self._subject, self._samples
+        if drawings.draws(subject, samples):
+            self.depends_on_chance = drawings.depends_on_chance(subject, samples)
+            calls = () if self.depends_on_chance else self._drawn("usual")
+            return drawings.cases(subject, samples, calls)
         kinds = (kind for kind in get_args(Kind) if kind not in self._barred)
         runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
         candidates = self._cases(runs)
@@ -205,6 +210,8 @@ class Chooser:
 
     def _despite_chance(self, calls: list[Arguments]) -> list[Case]:
         """What every draw has in common."""
+        if self._samples.observe(self._subject, calls[0]).drawing:
+            return []
         scripts = sorted((self._samples.script(self._subject, each, ()) for each in calls), key=str)
         cases = []
         for script in [script for script in scripts if not script.set_up][:_CALLS_BY_CHANCE]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bareme.deriving.probe import Script
 from bareme.protocol.observation import RESULT, Observation, View
+from bareme.source.examples.drawings import as_calls, as_check
 from bareme.source.syntax import called_name, parse_or_empty
 
 _DECIMAL = re.compile(r"\d\.\d|\de[-+]\d")
@@ -40,6 +41,15 @@ def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list
     if comparison.printed:
         lines.append(_assertion(("printed(capsys)", repr(seen.printed)), comparison))
     return lines + [_assertion(view, comparison) for view in after]
+
+
+def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
+    """What it returns is compared too, if that is a plain value. Nothing for a method."""
+    if not (call := as_check(script.call)):
+        return []
+    is_plain = len(seen.result) == 1 and not (seen.gives_none or seen.uses_chance)
+    lines = lines_for(Script(script.set_up, call), seen, Comparison()) if is_plain else []
+    return lines or [*script.set_up, call]
 
 
 def _assertion(view: View, comparison: Comparison) -> str:
@@ -107,7 +117,7 @@ def ignores_order(tests: str, function: str) -> bool:
 def as_session(case: str) -> str:
     """A case as Python's console would show it, for a statement."""
     lines = []
-    for node in parse_or_empty(case).body:
+    for node in parse_or_empty(as_calls(case)).body:
         match node:
             case ast.Assert(
                 ast.Compare(left, _, [ast.Call(ast.Name("about" | "any_order"), [value]) | value])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bareme.deriving.calls import Code
 from bareme.deriving.statement import speaks_of_sorting
 from bareme.deriving.subjects import Subject
+from bareme.source.examples.drawings import NEW_TURTLE
 from bareme.support.text import unaccented
 
 
@@ -178,6 +179,29 @@ _SORTS = [
         code=r"P\[2\]",
     ),
 ]
+COLOURS = ["red", "blue", "green", "orange", "purple"]
+_FOR_TURTLES = [
+    Sort(
+        [Code(NEW_TURTLE)],
+        annotation=r".*turtle",
+        name=r"t|tortue|turtle|pen|crayon",
+        code=r"P\.(forward|fd|goto|circle|left|right|penup|up)\(|\(P, ",
+    ),
+    Sort(
+        [90, 60, 150, 120],
+        [40, 100, 70, 50],
+        r"int|float",
+        r"[chlrw]\d?|(cot[eé]|side|long|len|taille|size|ray|rad|larg|haut|width|height|dist|pas)\w*",
+        r"(forward|fd|circle|dot)\([^)]*\bP\b",
+        odds=1.5,
+    ),
+    Sort([30, 45, 20, 60], name=r"angle\w*", code=r"(left|right|lt|rt|setheading)\(P\)", odds=1),
+    Sort([20, -80, 0, 110], [50, 30, -60, 0], name=r"[xy]\d?", code=r"goto\([^)]*\bP\b", odds=1),
+    Sort([5, 3, 6, 8], name=r"n|nb\w*", code=r"360 / P|range\(P\)", odds=1.6),
+    Sort([2, 1, 3, 0], name=r"n|(prof|depth|ni?ve|level|ord)\w*", code=r"P - 1[,)]", odds=1.7),
+    Sort(COLOURS, COLOURS[::-1], r"str", r"(coul|colou?r)\w*", r"color\([^)]*\bP\b"),
+    Sort([COLOURS[:3], COLOURS[2:]], name=r"(coul|colou?r)\w*s", code=r"color\(P\[", odds=1),
+]
 _WEIGHT_OF_AN_ANNOTATION, _WEIGHT_OF_A_NAME, _WEIGHT_OF_CODE, _WEIGHT_OF_WORDS = 6, 1.5, 2, 1
 
 
@@ -209,6 +233,8 @@ def likely_sorts(
         )
 
     sorts = [*known, *_from_constants(subject), *_SORTS]
+    if re.search(r"\bturtle\b|\.forward\(", subject.module.text):
+        sorts[len(known) : len(known)] = _FOR_TURTLES
     if speaks_of_sorting(words) or re.search(r"fusion|merge|dicho", words):
         lists = _LISTS_OF_NUMBERS
         ordered = [list(map(sorted, samples)) for samples in (lists.samples, lists.others)]

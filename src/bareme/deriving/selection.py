@@ -49,7 +49,7 @@ def selected(candidates: list[Case], usual: int, subject: Subject, probe: Probe)
         if kind == "branches":
             kept += _reaching_further(own, kept)
         else:
-            kept += _varied(own, usual if kind == "usual" else _KEPT_OF_AN_EDGE)
+            kept += varied(own, usual if kind == "usual" else _KEPT_OF_AN_EDGE)
     others = [case for case in candidates if case.kind != "branches" and case not in kept]
     others.sort(key=lambda case: case.kind != "usual")
     functions = [node for node in subject.code if isinstance(node, ast.FunctionDef)]
@@ -61,7 +61,7 @@ def selected(candidates: list[Case], usual: int, subject: Subject, probe: Probe)
     return [case for case in candidates if case in kept]
 
 
-def _varied(cases: list[Case], count: int) -> list[Case]:
+def varied(cases: list[Case], count: int) -> list[Case]:
     """`cases` go from the smallest. Each step of the reference and each form of an argument is
     kept, then as many of each outcome as of the others: half small, and half of every size."""
     kept: list[Case] = []

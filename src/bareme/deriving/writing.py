@@ -79,6 +79,9 @@ def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str
     """`homes` has the module to import each of the student's names from."""
     names = global_names(parse("\n".join(functions)))
     imports = {"bareme": sorted(names & {"about", "any_order"}), "pytest": [*names & {"raises"}]}
+    if "same_drawing" in names:
+        imports["bareme"].append("same_drawing")
+    imports["turtle"] = [*names & {"Turtle"} - homes.keys()]
     for name in sorted(names & homes.keys()):
         imports.setdefault(homes[name], []).append(name)
     head = [f'"""{textwrap.fill(introduction, 96)}"""', ""]

@@ -174,7 +174,7 @@ def pytest_plugins(environment: Environment) -> list[str]:
 def _environment(exercise: Exercise, imported: set[str], more: Iterable[str] = ()) -> Environment:
     libraries = sorted({*libraries_of(exercise), *more})
     declared = libraries_of(exercise) if exercise.definition.libraries else ()
-    preload = {module for module in imported if module.partition(".")[0] in libraries}
+    preload = {m for m in imported if m.partition(".")[0] in (*libraries, "turtle")}
     # They are loaded before the process is confined, and a `__main__` is a program.
     preload = {module for module in (*preload, *declared) if "__main__" not in module}
     return Environment(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from bareme.engine import answered, blame, rules
-from bareme.engine.feedback import wording
+from bareme.engine.feedback import drawings, wording
 from bareme.engine.feedback.judge import Outcome, fault
 from bareme.engine.feedback.notes import about_checks, reasons_to_ask
 from bareme.engine.head_start import repair
@@ -74,6 +74,7 @@ class Questions:
             for id in ids:
                 spec = self.exercise.questions[id]
                 self.graded[id] = self._question(id, spec, id in tested)
+                drawings.keep_few_pictures(self.graded[id].checks)
                 if spec.decision == "waiting" and self.graded[id].status == "missing":
                     self._wait_if_left_out(self.graded[id], spec)
         finally:
@@ -332,6 +333,7 @@ class Questions:
             planned.weight,
             planned.hidden,
             feedback,
+            pictures=outcome.pictures,
             tamper_proof=not (planned.obstacle or outcome.is_unconfirmed),
             partial_credit=outcome.partial_credit,
             draft=planned.draft or (outcome.stop == "variant" and bool(planned.weight)),

@@ -54,6 +54,9 @@ class RunningCheck:
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         raise NotImplementedError
 
+    def same_drawing(self, target: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
+        raise NotImplementedError
+
     def imported_name(self, function: Any) -> str:
         """The name under which the student's file has this function."""
         raise NotImplementedError

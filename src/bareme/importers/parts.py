@@ -9,6 +9,7 @@ from bareme.importers.data_files import loading
 from bareme.importers.sketch import Unusable
 from bareme.importers.templates import is_data, lines_of
 from bareme.source.broken import whole_file
+from bareme.source.examples.drawings import turtle_commands
 from bareme.source.examples.solution import BUILTINS, Definition, Solution, root_of
 from bareme.source.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source.examples.testing import asserts, is_test, testing_definitions
@@ -62,9 +63,16 @@ class Parts:
             if isinstance(node, Definition) and node not in testing and node.name not in judges
         }
         self.results = set(results)
-        usable = self._data_statements()
+        around, main = turtle_commands(self.tree, self.definitions)
+        usable = [
+            node
+            for node in self._data_statements(around)
+            if node not in main or node in self.marked
+        ]
         used = set().union(results, *map(global_names, self.definitions.values()))
-        starts = [node for node in usable if node in self.marked or used & touched_by(node)]
+        starts = [
+            node for node in usable if node in (*self.marked, *around) or used & touched_by(node)
+        ]
         makers: dict[str, list[ast.stmt]] = {}
         for node in usable:
             for name in touched_by(node):
@@ -111,7 +119,7 @@ class Parts:
                         if solution.changes_attribute(name, attribute):
                             yield Step(f"{name}.{attribute} = {ast.unparse(value)}")
 
-    def _data_statements(self) -> list[ast.stmt]:
+    def _data_statements(self, around: Collection[ast.stmt]) -> list[ast.stmt]:
         """Those that may belong to the module. Once a check has followed a variable, what the
         file does to it next is the set-up of a later check."""
         usable: list[ast.stmt] = []
@@ -122,7 +130,7 @@ class Parts:
             if isinstance(node, Definition) or is_import(node) or is_main_block(node):
                 continue
             touched = touched_by(node)
-            if node in self.marked:
+            if node in self.marked or node in around:
                 usable.append(node)
             elif asserts(node):
                 closed |= seen

@@ -11,6 +11,7 @@ from bareme.deriving.writing import LOOKUP_SHARE
 from bareme.importers.leniency import lenient
 from bareme.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.model.definition import CheckSpec, QuestionSpec
+from bareme.source.examples.drawings import on_a_blank_sheet, turtles_in
 from bareme.source.examples.naming import names_used, subject_of, title_of
 from bareme.source.examples.selection import Example, select
 from bareme.source.examples.solution import Solution
@@ -45,7 +46,10 @@ class Questions:
         self.answers = list(answers)
         self.idle: list[Example] = []
         self.examples: dict[str, list[Example]] = {}
-        examples = _without_repeats(self.script.examples)
+        turtles = turtles_in([*modules.values(), *(step.tree for step in steps)])
+        examples = _without_repeats(
+            on_a_blank_sheet(example, self.solution, turtles) for example in self.script.examples
+        )
         preference = self._by_preference(examples)
         for example in sorted(examples, key=_precedence):
             subject = self._subject_of(example, preference)

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from bareme.importers.templates import comment_above
+from bareme.source.examples.drawings import as_calls
 from bareme.source.examples.selection import Example
 from bareme.source.examples.solution import Definition
 from bareme.source.syntax import Function
@@ -68,7 +69,7 @@ def _paragraphs(
             yield from _paragraphs(member, text, [], level + "#")
     shown = [e for e in examples if not (e.check.hidden or e.check.owner or e.check.test_name)]
     shown = [example for example in shown if not example.check.is_trial]
-    if lines := [step.text for example in shown[:_MAX_EXAMPLES] for step in example.steps]:
+    if lines := [as_calls(step.text) for e in shown[:_MAX_EXAMPLES] for step in e.steps]:
         are_alone = not any(example.set_up for example in shown[:_MAX_EXAMPLES])
         yield _fenced("\n".join(lines if are_alone else lines[: len(shown[0].steps)]), "python")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from bareme.deriving.expecting import Comparison, lines_for
+from bareme.deriving.expecting import Comparison, lines_for, lines_for_drawing
 from bareme.deriving.probe import Probe, Script
 from bareme.engine.preparing.reading import as_written
 from bareme.model.exercise import Exercise
@@ -65,6 +65,8 @@ def _check(probe: Probe, script: Script) -> str:
     seen: Observation = probe.observe(script)
     if seen.error:
         return ""
+    if seen.drawing and (lines := lines_for_drawing(script, seen)):
+        return "\n".join(lines[len(script.set_up) :])
     # If the teacher printed an argument that the call changed, that is the next trial.
     comparison = Comparison(
         not seen.gives_none, seen.gives_none and bool(seen.printed), is_exact=True

@@ -87,6 +87,33 @@ class Feedback(Struct, omit_defaults=True):
     variants: list[Undecided] = []
 
 
+class Shape(Struct, omit_defaults=True):
+    """A `path` in SVG's notation, or a `text` whose base line is centred `at` that point. `size` is
+    the width of the stroke, or the height of the text."""
+
+    path: str = ""
+    stroke: str = ""
+    fill: str = ""
+    size: float = 0.0
+    text: str = ""
+    at: tuple[int, int] = (0, 0)
+
+
+class Picture(Struct, omit_defaults=True):
+    """800 wide and 600 high, from the top left. One that `is_cut` had too much to show it all."""
+
+    shapes: list[Shape]
+    background: str = "#ffffff"
+    is_cut: bool = False
+
+
+class Pictures(Struct, omit_defaults=True):
+    """What the student's code drew. `expected` is only there if it is not the very same."""
+
+    drawn: Picture
+    expected: Picture | None = None
+
+
 class Check(Struct):
     """One test. `weight` is its share of the question; advice weighs nothing. A pass is
     `tamper_proof` when a second run confirmed it, with the student's code in a process that never
@@ -103,6 +130,7 @@ class Check(Struct):
     tamper_proof: bool = True
     partial_credit: float = 0.0
     draft: bool = False
+    pictures: Pictures | None = None
 
     @property
     def failed(self) -> bool:

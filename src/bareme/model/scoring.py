@@ -142,7 +142,7 @@ def _as_students_see_it(check: Check) -> Check:
             return replace(check, feedback=replace(check.feedback, variants=[]))
         return check
     feedback = check.feedback if check.verdict == "skipped" else None
-    return replace(check, id=masked_id(check.id), feedback=feedback)
+    return replace(check, id=masked_id(check.id), feedback=feedback, pictures=None)
 
 
 def for_student(report: Report) -> Report:

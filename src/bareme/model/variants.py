@@ -50,8 +50,48 @@ def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
     return Sentences(title.format(**lines), told.format(**lines))
 
 
-def _named() -> dict[str, Sentences]:
+def _of_drawings() -> dict[str, Sentences]:
     return {
+        "moved": Sentences(
+            _("The drawing is in another place"), _("Your drawing is not in the expected place.")
+        ),
+        "turned": Sentences(
+            _("The drawing is turned"), _("Your drawing does not point the expected way.")
+        ),
+        "mirrored": Sentences(
+            _("The drawing is mirrored"), _("Your drawing is a mirror image of the expected one.")
+        ),
+        "scaled": Sentences(
+            _("The drawing is of another size"), _("Your drawing is not of the expected size.")
+        ),
+        "approximate": Sentences(
+            _("The drawing is only nearly the same"),
+            _("Your drawing is close to the expected one, but not the same."),
+        ),
+        "colours": Sentences(_("Other colours"), _("The colours are not the expected ones.")),
+        "fill": Sentences(
+            _("Other parts are filled"), _("The filled parts are not the expected ones.")
+        ),
+        "pen width": Sentences(
+            _("Another pen width"), _("The lines are not of the expected width.")
+        ),
+        "text": Sentences(
+            _("Other text in the drawing"),
+            _("The text in your drawing, or its place, is not as expected."),
+        ),
+        "chart kind": Sentences(
+            _("The same data in another kind of chart"),
+            _("The data is right, but this is not the expected kind of chart."),
+        ),
+        "too large": Sentences(
+            _("The drawing has too many points to be compared"),
+            _("Your drawing has too many points to be compared."),
+        ),
+    }
+
+
+def _named() -> dict[str, Sentences]:
+    return _of_drawings() | {
         "spacing": Sentences(_("Other spacing"), _("The spaces are not the expected ones.")),
         "case": Sentences(
             _("Other capitals"), _("Capitals and small letters are not as expected.")

@@ -28,7 +28,8 @@ class Ways(NamedTuple):
 class Observation(NamedTuple):
     """`result` is empty for a value that no test could compare. `after` has the views of each
     variable that was watched, and `changed` names those that the call changed. `steps` are the
-    pairs of lines that followed each other."""
+    pairs of lines that followed each other. `drawing` is the same for the same figure, and empty if
+    it drew nothing and moved no turtle. It has that many `points`."""
 
     error: str = ""
     result: tuple[View, ...] = ()
@@ -37,6 +38,8 @@ class Observation(NamedTuple):
     changed: tuple[str, ...] = ()
     steps: tuple[tuple[int, int], ...] = ()
     uses_chance: bool = False
+    drawing: str = ""
+    points: int = 0
 
     @property
     def gives_none(self) -> bool:

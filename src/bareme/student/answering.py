@@ -11,6 +11,8 @@ from bareme.protocol.values import (
     known_name,
     thaw,
 )
+from bareme.student.drawing import answering as drawing
+from bareme.student.drawing.asking import DRAWING
 from bareme.student.modules import Modules
 
 
@@ -73,8 +75,10 @@ def _as_data(error: Exception) -> tuple[type, str]:
 
 def evaluate(modules: Modules, path: str, call: str) -> tuple[str, bool]:
     """The answer, and whether the same call always gives it."""
-    owner, function = _find(modules, path)
     (state, arguments, keywords), (old_state, old_arguments, _) = thaw(call), thaw(call)
+    if arguments == DRAWING:
+        return drawing.answer(modules, lambda each: _find(modules, each)[1], path, keywords), True
+    owner, function = _find(modules, path)
     target: Any = types.SimpleNamespace() if state is None else object.__new__(owner)
     vars(target).update(state or {})
     chance = random.getstate()

@@ -17,6 +17,7 @@ from bareme.protocol.messages import Setup
 from bareme.student import answering, lending, probing, testrun
 from bareme.student.channel import Channel
 from bareme.student.confinement import resources
+from bareme.student.drawing import turtles
 from bareme.student.modules import Modules
 from bareme.student.second_run.code_link import CodeLink
 from bareme.student.streams import Keyboard, Screen
@@ -28,6 +29,7 @@ def warm_up() -> None:
     """Do once, before any fork, what every process would repeat."""
     site.setquit()
     site.sethelper()
+    turtles.install()
     for name in ("heapq", "string", "struct", "linecache", "logging", "encodings.latin_1"):
         __import__(name)
 

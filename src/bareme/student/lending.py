@@ -9,6 +9,7 @@ from bareme.protocol.messages import Lent, SourceModule
 from bareme.protocol.values import NotPlain
 from bareme.student.channel import Channel
 from bareme.student.compiling import careful_code
+from bareme.student.drawing import asking, lending, sheet
 from bareme.student.modules import SetAside
 
 
@@ -20,7 +21,7 @@ def install(file: SourceModule, module: types.ModuleType, lent: Lent, channel: C
         if home == file.file and isinstance(owner, type | types.ModuleType):
             own_code = careful_code(file, dotted) if runs_own else None
             own = _define(own_code, module, name) if own_code else None
-            stand_in: Any = _lent(channel, path, reads, own)
+            stand_in: Any = _lent(channel, path, reads, own, module)
             setattr(owner, name, staticmethod(stand_in) if classes and reads is None else stand_in)
 
 
@@ -30,13 +31,17 @@ def _define(code: types.CodeType, module: types.ModuleType, name: str) -> Any:
     return names[name]
 
 
-def _lent(channel: Channel, path: str, reads: Any, own: Any) -> Callable[..., Any]:
+def _lent(
+    channel: Channel, path: str, reads: Any, own: Any, module: types.ModuleType
+) -> Callable[..., Any]:
     def ask(path: str, call: str) -> str:
         return str(channel.ask("lent", path, call))
 
     def lent(*arguments: Any, **keywords: Any) -> Any:
         target, rest = (None, arguments) if reads is None else (arguments[0], arguments[1:])
         try:
+            if sheet.in_use and reads is None:
+                return lending.borrow(ask, path, asking.by_key(rest, keywords), vars(module))
             if own:  # the student's own lines may set up attributes that the reference has not
                 call(ask, path, target, reads, rest, keywords)
                 try:  # noqa: SIM105

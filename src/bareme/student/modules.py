@@ -16,7 +16,7 @@ from bareme.student import jupyter
 from bareme.student.channel import Channel
 from bareme.student.compiling import salvaging_code, whole_code
 
-_WINDOWS = frozenset({"tkinter", "_tkinter", "turtle"})
+_WINDOWS = frozenset({"tkinter", "_tkinter"})
 _MAX_FRAMES = 10
 _LONG_FILE = 20_000
 

@@ -18,6 +18,7 @@ from bareme.harness.tolerance import about, any_order
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import RESULT, TOO_LONG, Observation, View, Ways
 from bareme.protocol.values import NotPlain
+from bareme.student.drawing.sheet import ACTIONS, blank_sheet
 from bareme.student.modules import Modules
 
 _MOST_STEPS = 30_000
@@ -37,7 +38,7 @@ class _Run:
         self._screen = io.StringIO()
         self.steps: set[tuple[int, int]] = set()
         helpers = {"about": about, "any_order": any_order, "printed": lambda _: self.printed()}
-        self.names = names | helpers | {"capsys": None}
+        self.names = {"Turtle": ACTIONS["new_turtle"]} | names | helpers | {"capsys": None}
 
     def execute(self, script: str) -> None:
         with self._limited():
@@ -98,7 +99,8 @@ def observe(
         run.printed()
         run.steps.clear()
         before = {name: _state(run.names[name]) for name in watched}
-        run.names[RESULT] = run.evaluate(call)
+        with blank_sheet() as sheet:
+            run.names[RESULT] = run.evaluate(call)
         printed, steps = run.printed(), tuple(sorted(run.steps))
         changed = tuple(name for name in watched if _state(run.names[name]) != before[name])
         result = _views(run, RESULT, Ways(*ways))
@@ -108,7 +110,9 @@ def observe(
     except (Exception, SystemExit) as error:
         return (f"{type(error).__name__}: {error}"[:200].removesuffix(": "),)
     uses_chance = random.getstate() != chance
-    return tuple(Observation("", result, printed, after, changed, steps, uses_chance))
+    figure = [point for mark in sheet.drawing.marks for point in mark.points]
+    drawn = str(hash(tuple(figure))) if figure else "", len(figure)
+    return tuple(Observation("", result, printed, after, changed, steps, uses_chance, *drawn))
 
 
 def failing(

@@ -7,7 +7,7 @@ from typing import Any
 from bareme.engine.feedback import wording
 from bareme.engine.feedback.comparison import compare
 from bareme.engine.program import Program
-from bareme.model.report import Feedback, Undecided, Verdict
+from bareme.model.report import Feedback, Pictures, Undecided, Verdict
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import SourceLine
 from bareme.protocol.showing import Shown, show, without_addresses
@@ -39,6 +39,7 @@ class Outcome:
     partial_credit: float = 0.0
     lent: frozenset[str] = frozenset()
     is_unconfirmed: bool = False
+    pictures: Pictures | None = None
 
     @property
     def has_failed(self) -> bool:

@@ -156,9 +156,7 @@ def raised(error: Explanation) -> str:
     if error.kind == "NoInput":
         return stopped(Stop("input"))
     if error.name == "tkinter":
-        return _(
-            "Your code opens a window (tkinter, turtle), and there is no screen while grading."
-        )
+        return _("Your code opens a window (tkinter), and there is no screen while grading.")
     described = ": ".join(filter(None, (printable(error.kind), _text_of(error))))
     head = _("Your code raised {error}").format(error=described)
     return "\n".join(filter(None, (head, advice(error))))

@@ -6,6 +6,7 @@ checks it happens in a process that holds no hidden data, and all that students 
 
 from collections.abc import Iterable, Sequence
 
+from bareme.engine.feedback import drawings
 from bareme.engine.feedback.judge import Judge, Outcome, fault
 from bareme.engine.runs.attempt import IN_THE_TEST
 from bareme.engine.runs.checking import Checker, Result
@@ -28,6 +29,7 @@ class Explainer:
         modules = self._runner.program.modules.values()
         self._may_equal_anything = any("__eq__" in module.text for module in modules)
         self._looks: dict[tuple[str, bool], Ending] = {}
+        self._pictures: dict[tuple[str, bool], set[str]] = {}
 
     def outcomes(self, results: Sequence[Result]) -> dict[str, Outcome]:
         self.look_at(results)
@@ -67,10 +69,15 @@ class Explainer:
         if self._is_quick or (result.check.id, bool(result.lent)) in self._looks:
             return False
         if ending.has_passed:
-            return not result.is_confirmed and self._may_equal_anything
+            is_pictured = (result.check.id, bool(result.lent)) in self._pictures
+            wants_pictures = not is_pictured and drawings.is_shown(self._prepared, result.check)
+            return wants_pictures or self._may_be_forged(result)
         if result.was_stopped_by("ask_teacher"):
             return not result.check.hidden  # for what the test tells the student
         return not (ending.is_skipped or (ending.stop and ending.stop.cause in _NOTHING_TO_SEE))
+
+    def _may_be_forged(self, result: Result) -> bool:
+        return not result.is_confirmed and self._may_equal_anything
 
     def _look(self, results: list[Result], is_hidden: bool, lent: Lent) -> None:
         prepared = self._prepared
@@ -90,6 +97,9 @@ class Explainer:
         )
         for id, result in wanted.items():
             look = record.endings[id]
+            self._pictures[id, bool(lent)] = record.seen("pictures", [id])
+            if result.ending.has_passed and not self._may_be_forged(result):
+                continue
             is_smaller = id in shrunk and look.failure and not look.is_skipped
             is_alike = is_smaller or _end_alike(result.ending, look)
             if is_alike or (look.stop and look.stop.cause == "always_equal"):
@@ -105,6 +115,7 @@ class Explainer:
         if result.second and result.second.stop and result.second.stop.cause == "always_equal":
             ending = Ending(stop=result.second.stop, last_call=ending.last_call)
         outcome = Judge(self._runner.program, check.calibrated).outcome(ending)
+        drawings.illustrate(outcome, self._pictures.get((check.id, bool(result.lent)), ()))
         outcome.lent = result.borrowed
         outcome.is_unconfirmed = result.must_be_confirmed and not (
             result.is_confirmed or ending.stop

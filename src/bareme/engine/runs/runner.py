@@ -28,6 +28,8 @@ _PATIENCE_TO_LOOK, _PATIENCE_TO_SEE_A_LOOP = 3, 0.15
 _PATIENCE_TO_TRACE = 20
 _PATIENCE_WITH_PLACEHOLDERS = 3
 
+_WAYS_TO_ASK = ("reference", "same_as_reference", "same_drawing")
+
 _MAX_CROSSINGS = 20_000
 """A check that needs more with the reference would take too long to confirm for a class."""
 
@@ -269,7 +271,7 @@ class Runner:
             attempt.see("asked", name)
             if self._is_rehearsal or name in prepared.asked:
                 return True
-            asks = not run.folder.words.isdisjoint(("reference", "same_as_reference"))
+            asks = not run.folder.words.isdisjoint(_WAYS_TO_ASK)
             return asks and (name in run.folder.words or name == "__init__")
 
         answer_tests(tests, prepared.oracle, may_ask)

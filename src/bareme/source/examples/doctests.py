@@ -5,6 +5,7 @@ import doctest
 import re
 from collections.abc import Iterator
 
+from bareme.source.examples.drawings import may_draw
 from bareme.source.examples.solution import BUILTINS, PRINTING, Solution
 from bareme.source.examples.steps import Step, is_literal, text_of
 from bareme.source.examples.testing import asserts
@@ -30,6 +31,7 @@ def preamble() -> list[Step]:
     """What the steps made here may use. A test file gets only the ones that it needs."""
     imports: tuple[str, ...] = ("import contextlib", "import doctest", "import pytest")
     imports += ("from bareme import about, any_order",)
+    imports += ("from bareme import same_drawing", "from turtle import Turtle")
     return [Step(text) for text in (*imports, _SHOWN, _ECHO, PRINTED)]
 
 
@@ -120,7 +122,9 @@ class Doctests:
         if not isinstance(value, ast.Call):
             return False
         function = self._solution.definitions.get(called_name(value))
-        if not isinstance(function, Function):
+        if not isinstance(function, Function) or (
+            may_draw(value, self._solution) and not self._exact
+        ):
             return False
         return not self._solution.may_change(value) and (
             self._exact or not self._solution.may_print(value)

@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Sequence
 
+from bareme.source.examples.drawings import as_calls
 from bareme.source.examples.selection import Example
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import is_literal
@@ -50,6 +51,7 @@ def subject_of(example: Example, solution: Solution, answers: Sequence[str]) -> 
 def title_of(example: Example, solution: Solution) -> str:
     """The call that the example tests, with the values of its arguments when they are short."""
     title = _call_in(example, solution).partition("\n")[0].removeprefix("assert ")
+    title = as_calls(title)
     return title if len(title) <= _MAX_TITLE else title[: _MAX_TITLE - 1] + "…"
 
 

@@ -15,11 +15,14 @@ from bareme.harness.failure import (
     teachers_traceback,
 )
 from bareme.protocol.borrowing import key_of
+from bareme.protocol.drawing import Difference, Drawing
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun
 from bareme.protocol.stop import Stop
 from bareme.student.channel import Channel
 from bareme.student.checks.code import Code
+from bareme.student.drawing.asking import by_key
+from bareme.student.drawing.checking import DrawingCheck
 from bareme.student.modules import Modules, SetAside
 
 
@@ -54,6 +57,15 @@ class Check(RunningCheck):
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         return self._code.run_script(file, input, arguments)
+
+    def same_drawing(self, target: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
+        check = DrawingCheck(self, self._code.on_sheet, self._show_drawings)
+        if type(target) is str:
+            return check.of_script(target, *arguments, **keywords)
+        return check.of_function(target, by_key(arguments, keywords))
+
+    def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
+        """Only a closer look does."""
 
     def imported_name(self, function: Any) -> str:
         return self._code.imported_name(function)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bareme.harness.failure import failed_statement, read_failure
+from bareme.protocol.drawing import Difference, Drawing, Pictured
 from bareme.protocol.ending import Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun, SourceLine
 from bareme.protocol.showing import show
@@ -91,6 +92,7 @@ class FollowedCheck(Check):
         self._last = LastCall()
         self._raised: BaseException | None = None
         self._calls = self._depth = 0
+        self._pictured: list[str] = []  # the variants
         self.values: set[str] = set()
         self._room_for_values = _MAX_CHARACTERS_OF_VALUES if plan.is_rehearsal else 0
 
@@ -109,6 +111,13 @@ class FollowedCheck(Check):
         run = super().run_script(file, input, arguments)
         self._note_value((input, arguments, run.stdout))
         return run
+
+    def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
+        """The first, and each that has something new to show."""
+        if not self._pictured or difference.fault or set(difference.variants) - {*self._pictured}:
+            for text in Pictured(drawn, expected, difference).as_texts(len(self._pictured)):
+                self._channel.tell("observed", "pictures", text)
+            self._pictured += difference.variants or [""]
 
     def compared(self, operator: str, left: Any, right: Any) -> None:
         super().compared(operator, left, right)

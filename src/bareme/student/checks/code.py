@@ -30,6 +30,9 @@ class Code(Protocol):
     def imported_name(self, function: Any) -> str:
         """The name under which the student's file has this function."""
 
+    def on_sheet(self, action: str, *arguments: Any) -> Any:
+        """Do one of `drawing.sheet.ACTIONS` where the code draws."""
+
     def is_used_by(self, action: Callable[[], None]) -> bool:
         """Does the action run any of it?"""
 

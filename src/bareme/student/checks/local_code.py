@@ -8,6 +8,7 @@ from typing import Any
 from bareme.harness.absent import Leniency, Placeholder
 from bareme.protocol.messages import Key, Plan, ScriptRun, Topic
 from bareme.student import scripts
+from bareme.student.drawing import sheet
 from bareme.student.modules import Modules
 from bareme.student.on_disk import FilesOnDisk
 
@@ -69,6 +70,9 @@ class LocalCode:
             if any(vars(module).get(name) is function for module in self._files.loaded.values()):
                 return name
         return own_name
+
+    def on_sheet(self, action: str, *arguments: Any) -> Any:
+        return sheet.ACTIONS[action](*arguments)
 
     def is_used_by(self, action: Callable[[], None]) -> bool:
         entered: set[types.CodeType] = set()

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from bareme.harness.chance import Chance
 from bareme.student import scripts
 from bareme.student.channel import Channel
+from bareme.student.drawing import sheet
 from bareme.student.modules import Modules
 from bareme.student.on_disk import FilesOnDisk
 from bareme.student.second_run.link import Link
@@ -33,6 +34,7 @@ class CodeLink(Link):
             "del": lambda module, name: delattr(sys.modules[module], name),
             "names": lambda module: tuple(vars(sys.modules[module])),
             "script": lambda *script: tuple(scripts.run(modules, screen.limit, *script)),
+            "sheet": lambda action, *given: sheet.ACTIONS[action](*given),
             "take": lambda iterator, count: tuple(itertools.islice(iterator, count)),
         }
         sys.meta_path.insert(0, self._files)

@@ -65,6 +65,9 @@ class RemoteCode:
     def imported_name(self, function: Any) -> str:
         return self._names.get(id(function)) or str(function.__name__)
 
+    def on_sheet(self, action: str, *arguments: Any) -> Any:
+        return self.link.request("sheet", action, *arguments)
+
     def is_used_by(self, action: Callable[[], None]) -> bool:
         before = self.link.requests
         action()

@@ -1,0 +1,148 @@
+"""What a program drew, as it crosses between processes: bounded, and only numbers and words."""
+
+import cmath
+import re
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, NamedTuple, get_args
+
+from bareme.protocol.values import dumps, loads
+
+BLACK, WHITE = "#000000", "#ffffff"
+MOST_POINTS = 55_000
+"""In a drawing, where each mark counts as a few more. A Koch snowflake of depth 7 fits."""
+
+_POINTS_A_MARK = 4
+_LARGEST, _LONGEST_TEXT = 1e100, 80
+_COLOUR = re.compile(r"#[0-9a-f]{6}")
+
+TurtleKind = Literal[
+    "line",  # `size` is the pen's width
+    "fill",
+    "dot",  # its centre, and `size` is its diameter
+    "text",  # where the turtle was, then the middle of its base line. `size` is the font's
+    "turtle",  # only where nothing was drawn: where it went, then a point ahead of it
+]
+PlotKind = Literal[
+    "curve",
+    "points",
+    "bar",  # the middle of its base, then of its end. `size` is its width, and `text` its label
+    "share",  # of a pie: the angles at which it starts and ends, in degrees, as x and y
+]
+Fault = Literal["", "blank", "missing", "extra", "other", "text", "place", "data", "bars"]
+_KINDS = (*get_args(TurtleKind), *get_args(PlotKind))
+
+
+class Mark(NamedTuple):
+    """A point is `x + yj`: in pixels for a turtle, and in the data's units in a plot's `panel`."""
+
+    kind: TurtleKind | PlotKind
+    points: tuple[complex, ...]
+    colour: str = BLACK
+    size: float = 1.0
+    text: str = ""
+    panel: int = 0
+
+    @property
+    def is_plotted(self) -> bool:
+        return self.kind in _KINDS[-len(get_args(PlotKind)) :]
+
+
+class Drawing(NamedTuple):
+    """`marks` are in the order that they were painted. `scale` gives the pixels in a turtle's unit,
+    across and up. One that `is_cut` had more than is kept."""
+
+    marks: tuple[Mark, ...] = ()
+    background: str = WHITE
+    scale: complex = 1 + 1j
+    is_cut: bool = False
+
+    @property
+    def is_blank(self) -> bool:
+        return all(mark.kind == "turtle" for mark in self.marks)
+
+    def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind in kinds]
+
+
+def is_drawable(point: complex) -> bool:
+    return cmath.isfinite(point) and max(abs(point.real), abs(point.imag)) < _LARGEST
+
+
+def bounded(drawing: Drawing) -> Drawing:
+    marks, room = [], MOST_POINTS
+    for mark in drawing.marks:
+        room -= _POINTS_A_MARK + len(mark.text[:_LONGEST_TEXT])
+        if room <= 0:
+            return drawing._replace(marks=tuple(marks), is_cut=True)
+        marks.append(mark._replace(points=mark.points[:room], text=mark.text[:_LONGEST_TEXT]))
+        room -= len(mark.points)
+    return drawing._replace(marks=tuple(marks), is_cut=drawing.is_cut or room < 0)
+
+
+def as_text(drawing: Drawing) -> str:
+    marks = [[mark.kind, _numbers(mark.points), *mark[2:]] for mark in drawing.marks]
+    return dumps([marks, drawing.background, _numbers([drawing.scale]), drawing.is_cut])
+
+
+def from_text(text: str) -> Drawing:
+    """What a confined process sent may be anything: this raises an Exception unless it fits."""
+    marks, background, scale, is_cut = loads(text)
+    [factors] = _points(scale)
+    if not (_COLOUR.fullmatch(background) and min(abs(factors.real), abs(factors.imag)) > 1e-100):
+        raise ValueError("not a drawing")
+    return bounded(
+        Drawing(tuple(_mark(*mark) for mark in marks), background, factors, bool(is_cut))
+    )
+
+
+def _numbers(points: Iterable[complex]) -> list[float]:
+    return [float(f"{part:.10g}") for point in points for part in (point.real, point.imag)]
+
+
+def _points(numbers: Any) -> tuple[complex, ...]:
+    if not (numbers and all(abs(number) <= _LARGEST for number in numbers)):  # nor NaN
+        raise ValueError("not points")
+    return tuple(map(complex, numbers[::2], numbers[1::2]))
+
+
+def _mark(kind: Any, numbers: Any, colour: Any, size: Any, text: Any, panel: Any) -> Mark:
+    points = _points(numbers)
+    is_whole = len(points) >= (2 if kind in ("text", "turtle", "bar") else 1)
+    if not (kind in _KINDS and is_whole and _COLOUR.fullmatch(colour) and type(text) is str):
+        raise ValueError("not a mark")
+    return Mark(kind, points, colour, size if 0 <= size < _LARGEST else 0.0, text, int(panel))
+
+
+class Difference(NamedTuple):
+    """With no `fault`, the drawing is right but for its `variants`. The fault is at `place`."""
+
+    fault: Fault = ""
+    place: complex | None = None
+    variants: tuple[str, ...] = ()
+
+
+class Pictured(NamedTuple):
+    """One comparison, as a closer look tells it: in parts, since each may fill a message."""
+
+    drawn: Drawing
+    expected: Drawing
+    difference: Difference
+
+    def as_texts(self, rank: int) -> list[str]:
+        fault, place, variants = self.difference
+        difference = dumps([fault, _numbers([] if place is None else [place]), list(variants)])
+        parts = as_text(self.drawn), as_text(self.expected), difference
+        return [f"{rank:03}{part}{text}" for part, text in enumerate(parts)]
+
+    @classmethod
+    def chosen(cls, texts: Collection[str], variant: str) -> "Pictured":
+        """The one with a fault, else the first with that variant, else the first. Like `from_text`,
+        this raises an Exception unless the texts fit."""
+        parts = [text[4:] for text in sorted(texts)]
+        told = [loads(text) for text in parts[2::3]]
+        rank = max(range(len(told)), key=lambda n: (bool(told[n][0]), variant in told[n][2], -n))
+        fault, place, _variants = told[rank]
+        if fault not in get_args(Fault):
+            raise ValueError("not a fault")
+        drawn, expected = map(from_text, parts[3 * rank : 3 * rank + 2])
+        return cls(drawn, expected, Difference(fault, _points(place)[0] if place else None))

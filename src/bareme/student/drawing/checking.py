@@ -1,0 +1,84 @@
+"""`bareme.same_drawing`, in the process that holds the tests."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from bareme.harness.current import RunningCheck
+from bareme.protocol.drawing import Difference, Drawing, from_text
+from bareme.protocol.stop import Stop
+from bareme.protocol.values import NotPlain, thaw
+from bareme.student.drawing import asking
+from bareme.student.drawing.asking import Arguments
+from bareme.student.drawing.comparing import compare
+from bareme.support.i18n import localised
+
+_SCRIPTS = ".same_drawing"
+"""The path under which a whole file is asked for."""
+_BY_CHANCE = {
+    "en": "The correction draws by chance, so the pictures cannot be compared.",
+    "fr": "Le corrigé dessine au hasard : les images ne peuvent pas être comparées.",
+}
+_TOO_LARGE = {
+    "en": "The correction's drawing has too many points to be compared.",
+    "fr": "Le dessin du corrigé a trop de points pour être comparé.",
+}
+
+
+class DrawingCheck:
+    """`on_sheet` does one of `sheet.ACTIONS` beside the student's code. `show` is given what they
+    drew, what was expected, and the difference."""
+
+    def __init__(
+        self,
+        check: RunningCheck,
+        on_sheet: Callable[..., Any],
+        show: Callable[[Drawing, Drawing, Difference], None],
+    ) -> None:
+        self._check, self._on_sheet, self._show = check, on_sheet, show
+
+    def of_script(self, file: str, input: str = "") -> None:
+        answer = self._check.ask_reference(_SCRIPTS, asking.as_call("script", file, input))
+        self._judge(answer, lambda: self._check.run_script(file, input, ()), is_script=True)
+
+    def of_function(self, function: Any, given: dict[int | str, Any]) -> Any:
+        check = self._check
+        try:
+            arguments = Arguments.of(given, check.imported_name)
+            call = asking.as_call("function", tuple(arguments))
+        except NotPlain as error:
+            raise check.halt(Stop("fault", f"same_drawing: a {error} is not plain data")) from None
+        answer = check.ask_reference(f".{check.imported_name(function)}", call)
+
+        def draw() -> Any:
+            values = copy.deepcopy(arguments.values)
+            values |= {key: given[key] for key, _library, _name in arguments.functions}
+            values |= {key: self._on_sheet("new_turtle") for key in arguments.turtles}
+            return asking.call_with(check.calling(function), values)
+
+        return self._judge(answer, draw, is_script=False)
+
+    def _judge(self, answer: str, draw: Callable[[], Any], is_script: bool) -> Any:
+        text, chance = thaw(answer)
+        expected = from_text(text)
+        self._on_sheet("lay", is_script)
+        try:
+            result = draw()
+        except (Exception, SystemExit):
+            self._show(self._take(), expected, Difference("other"))
+            raise
+        drawn = self._take()
+        if (chance == "figure" or expected.is_cut) and not drawn.is_blank:
+            self._show(drawn, expected, Difference())
+            reason = localised(_TOO_LARGE if expected.is_cut else _BY_CHANCE)
+            raise self._check.halt(Stop("ask_teacher", reason))
+        difference = compare(drawn, expected, minds_style=not chance)
+        self._show(drawn, expected, difference)
+        if difference.fault:
+            raise AssertionError("not the expected drawing")
+        for name in difference.variants:
+            self._check.note_variant(name)
+        return result
+
+    def _take(self) -> Drawing:
+        return from_text(self._on_sheet("take"))
