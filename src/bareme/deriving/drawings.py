@@ -41,7 +41,7 @@ def depends_on_chance(subject: Subject, samples: Samples) -> bool:
 def cases(subject: Subject, samples: Samples, drawn: Iterable[Arguments]) -> list[Case]:
     """`drawn` are other calls like the examples."""
     known = {samples.script(subject, arguments, ()) for arguments in samples.given(subject)}
-    fair = _coloured(each for each in drawn if _is_fair(subject, each, samples.of(subject)))
+    fair = list(_coloured(each for each in drawn if _is_fair(subject, each, samples.of(subject))))
     scripts = dict.fromkeys(samples.script(subject, arguments, ()) for arguments in fair)
     found, endless = [], 0
     for script in itertools.islice((s for s in scripts if s not in known), _MOST_TRIED):
@@ -52,10 +52,25 @@ def cases(subject: Subject, samples: Samples, drawn: Iterable[Arguments]) -> lis
         if seen.drawing and seen.points <= _MOST_POINTS:
             text = "\n".join(expecting.lines_for_drawing(script, seen))
             found.append(Case("usual", text, seen.drawing, frozenset(seen.steps)))
+    together = _one_change_at_a_time(subject, samples, fair) if found else []
     samples.probe.start_afresh()
     found.sort(key=lambda case: (len(case.text), case.text))
     kept = varied(found, _KEPT)
-    return [case for case in found if case in kept]
+    return [case for case in found if case in kept] + together
+
+
+def _one_change_at_a_time(subject: Subject, samples: Samples, calls: Sequence[Arguments]) -> list[Case]:
+    """A case that shows an argument which is ignored: the drawing then stays the same."""
+    first, lines = min(samples.of(subject), key=lambda each: samples.observe(subject, each).points), []
+    changed = [first]
+    for rank, value in enumerate(first):
+        others = (each[rank] for each in calls if len(each) == len(first) and each[rank] != value)
+        changed += [(*first[:rank], other, *first[rank + 1 :]) for other in itertools.islice(others, 1)]
+    for arguments in changed if changed[2:] else ():
+        seen = samples.probe.observe(script := samples.script(subject, arguments, ()))
+        if seen.drawing and seen.points <= _MOST_POINTS:
+            lines += expecting.lines_for_drawing(script, seen)
+    return [Case("usual", "\n".join(lines), "each argument")] if lines[1:] else []
 
 
 def _is_fair(subject: Subject, arguments: Arguments, examples: Sequence[Arguments]) -> bool:

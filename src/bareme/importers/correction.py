@@ -21,6 +21,7 @@ from bareme.importers.trials import with_trials
 from bareme.model.definition import Definition
 from bareme.source.cell_order import may_draw
 from bareme.source.examples.doctests import Doctests, docstrings, preamble
+from bareme.source.examples.drawings import turtle_names
 from bareme.source.examples.solution import Solution
 from bareme.source.examples.steps import script_of
 from bareme.source.notebook_writing import as_notebook
@@ -180,7 +181,7 @@ class _Correction:
             for node in self.parts.state
             if isinstance(node, ast.Assign | ast.AnnAssign) and node not in worked_out
             if not self._uses_an_answer(node, questions.solution)
-            for name in sorted(touched_by(node))
+            for name in sorted(touched_by(node) - turtle_names(self.parts.tree))
         ]
         names = dict.fromkeys([*data, *self.parts.definitions])
         if self._starter:

@@ -180,6 +180,11 @@ class Question(Struct, kw_only=True):
     line_comments: list[LineComment] = []
 
     @property
+    def pictured(self) -> Check | None:
+        """The check whose pictures stand for the answer, beside those of the class."""
+        return min((c for c in self.checks if c.pictures), key=lambda c: c.hidden, default=None)
+
+    @property
     def earned(self) -> Fraction:
         return Fraction(self.exact_score or 0)
 

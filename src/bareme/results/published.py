@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bareme import __version__
-from bareme.model.report import Report
+from bareme.model.report import Check, Question, Report
 from bareme.results.database import Database, decode, encode, recall, remember
 
 _STUDENTS_A_READ = 200
@@ -21,18 +21,22 @@ class Part(NamedTuple):
 
 
 def outline(report: Report) -> bytes:
-    """A marked report without its passed checks, which say nothing of the class as a whole."""
+    """A marked report without its passed checks, which say nothing of the class as a whole, but
+    for their pictures."""
     exercises = [
         replace(
             exercise,
-            questions=[
-                replace(question, checks=[check for check in question.checks if check.failed])
-                for question in exercise.questions
-            ],
+            questions=[replace(question, checks=_kept(question)) for question in exercise.questions],
         )
         for exercise in report.exercises
     ]
     return encode(replace(report, exercises=exercises))
+
+
+def _kept(question: Question) -> list[Check]:
+    pictured = question.pictured
+    checks = (check for check in question.checks if check.failed or check is pictured)
+    return [c if c is pictured or not c.pictures else replace(c, pictures=None) for c in checks]
 
 
 class Published:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bareme.model.recording import Given
 from bareme.source.dependencies import names_set
+from bareme.source.examples.drawings import turtle_names
 from bareme.source.reachability import bound_names, global_names, is_main_block, reach
 from bareme.source.stubs import fingerprint, functions_in, is_stub
 from bareme.source.syntax import Function, parse, preamble
@@ -103,7 +104,7 @@ def find_given(
     else:
         imposed = names = {*listed, *(solved.needs(listed) & alike)}
     found = []
-    for name in sorted(names):
+    for name in sorted(names - turtle_names(template)):  # students draw with what they like
         makers = solved.makers.get(name) or blank.makers.get(name, [])
         in_both = [node for node in makers if fingerprint(node) in shared]
         if any(name in bound_names(node) for node in in_both):

@@ -21,8 +21,9 @@ from bareme.app.keys import key_of
 from bareme.app.reach import Reach
 from bareme.model.display import show_number
 from bareme.model.report import LineComment
+from bareme.outputs.html.gallery import Entry, Gallery
 from bareme.results.ledger import MarkChange
-from bareme.results.marks import Answer, Conflict, Edit, Mark, ReusableComment, show_mark
+from bareme.results.marks import Answer, AnswerId, Conflict, Edit, Mark, ReusableComment, show_mark
 from bareme.results.queue import Queue
 from bareme.results.store import Saved, default_marker
 from bareme.results.versions import for_work, work_in
@@ -67,6 +68,26 @@ def page() -> str:
         standing=standing,
         pin_key=marking.pin_key,
         show_mark=show_mark,
+    )
+
+
+@routes.get("/drawings")
+def drawings() -> str:
+    """The whole class's pictures. With names hidden, their order must not tell whose they are."""
+    store, gallery = assignment().store, Gallery()
+    students = sorted(order().students, key=shown_name) if hides_names() else order().students
+    for _id, report in store.reports([student.id for student in students]):
+        gallery.add(report)
+
+    def id_of(entry: Entry) -> AnswerId:
+        return AnswerId(entry.student.id, entry.exercise, entry.question)
+
+    def masked(entry: Entry, html: str) -> str:
+        has_text = any(shape.text for shape in entry.picture.shapes)
+        return _shown_mask(store.answer(id_of(entry))).summary(html) if has_text else html
+
+    return render(
+        "drawings.html", walls=gallery.walls, link=lambda e: answer_url(id_of(e)), masked=masked
     )
 
 

@@ -44,6 +44,7 @@ def _sentence(difference: Difference) -> str:
         "blank": _("Your code draws nothing."),
         "missing": _("Your drawing lacks a line of the expected one, near {place}."),
         "extra": _("Your drawing has a line that the expected one does not, near {place}."),
+        "unchanged": _("Your drawing stays the same when it should change with the values given."),
         "text": _("Your drawing lacks the expected text."),
         "place": _("The turtle does not end at {place}, as it should."),
         "data": _("The values that you plot are not the expected ones."),

@@ -12,6 +12,7 @@ from bareme.model.display import ran_unconfined, show_number, status_names
 from bareme.model.exercise import Exercise
 from bareme.model.report import EVERY_FILE, Note, Report
 from bareme.model.review import Review, fingerprint
+from bareme.outputs.html.gallery import Gallery
 from bareme.outputs.html.mistakes import Mistakes
 from bareme.results.register import Line
 from bareme.results.summary import Cell, Result, Summary
@@ -36,7 +37,7 @@ class Overview:
         self.flagged: list[tuple[Result, Note]] = []
         self._titles = {exercise.id: exercise.title for exercise in exercises}
         self._notes = notes
-        self._mistakes = Mistakes()
+        self._mistakes, self._gallery = Mistakes(), Gallery()
         self._together: dict[tuple[str, str], str] = {}
         self._headings: list[Report] = []
 
@@ -44,6 +45,7 @@ class Overview:
         self._headings.append(replace(report, exercises=[], notes=[]))
         self.flagged += [(result, note) for note in report.notes if note.attention]
         self._mistakes.add(report, result)
+        self._gallery.add(report)
         for exercise in report.exercises:
             for file, reason in exercise.together.items():
                 self._together.setdefault((exercise.id, file), reason)
@@ -70,6 +72,7 @@ class Overview:
             "bars": bars,
             "tallest": max(bar.final + bar.provisional for bar in bars) or 1,
             "mistakes": self._mistakes.commonest(_MISTAKES_SHOWN),
+            "walls": self._gallery.walls,
             "together": self._together,
             "unconfined": any(file == EVERY_FILE for _id, file in self._together)
             and ran_unconfined(),

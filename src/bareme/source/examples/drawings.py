@@ -115,6 +115,16 @@ def turtles_in(statements: Iterable[ast.AST]) -> set[str]:
     return {name for node in making for name in bound_names(node)}
 
 
+def turtle_names(tree: ast.Module) -> set[str]:
+    """Of the module and what it gives, of the turtles and of the screen."""
+    imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+    makers: list[ast.stmt] = [node for node in imports if "turtle" in ast.unparse(node).split()]
+    if not makers:
+        return set()
+    makers += (n for n in tree.body if isinstance(n, ast.Assign) and "Screen" in mentions(n))
+    return turtles_in(tree.body).union(*map(bound_names, makers))
+
+
 def turtle_commands(
     tree: ast.Module, definitions: Collection[str]
 ) -> tuple[list[ast.stmt], list[ast.stmt]]:
@@ -122,11 +132,7 @@ def turtle_commands(
     and those of the main program: they move the turtle once the functions are in use."""
     if "forward" not in verbs_of(tree):
         return [], []
-    imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    of_turtle = [node for node in imports if "turtle" in ast.unparse(node).split()]
-    others = {name for node in tree.body if node not in of_turtle for name in bound_names(node)}
-    screens = (n for n in tree.body if isinstance(n, ast.Assign) and "Screen" in mentions(n))
-    others -= turtles_in(tree.body).union(*map(bound_names, screens))
+    others = {name for node in tree.body for name in bound_names(node)} - turtle_names(tree)
 
     def is_command(node: ast.AST) -> bool:
         is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)

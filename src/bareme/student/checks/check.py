@@ -37,6 +37,7 @@ class Check(RunningCheck):
         super().__init__(plan.answers)
         self._modules, self._code, self._channel, self._plan = modules, code, channel, plan
         self.ending = Ending()
+        self._drawings = DrawingCheck(self, code.on_sheet, self._show_drawings)
 
     def halt(self, stop: Stop) -> Stop:
         if not self.ending.stop:
@@ -59,10 +60,9 @@ class Check(RunningCheck):
         return self._code.run_script(file, input, arguments)
 
     def same_drawing(self, target: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
-        check = DrawingCheck(self, self._code.on_sheet, self._show_drawings)
         if type(target) is str:
-            return check.of_script(target, *arguments, **keywords)
-        return check.of_function(target, by_key(arguments, keywords))
+            return self._drawings.of_script(target, *arguments, **keywords)
+        return self._drawings.of_function(target, by_key(arguments, keywords))
 
     def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
         """Only a closer look does."""

@@ -36,6 +36,7 @@ class DrawingCheck:
         show: Callable[[Drawing, Drawing, Difference], None],
     ) -> None:
         self._check, self._on_sheet, self._show = check, on_sheet, show
+        self._expected_for: dict[Drawing, Drawing] = {}
 
     def of_script(self, file: str, input: str = "") -> None:
         answer = self._check.ask_reference(_SCRIPTS, asking.as_call("script", file, input))
@@ -73,6 +74,10 @@ class DrawingCheck:
             reason = localised(_TOO_LARGE if expected.is_cut else _BY_CHANCE)
             raise self._check.halt(Stop("ask_teacher", reason))
         difference = compare(drawn, expected, minds_style=not chance)
+        earlier = self._expected_for.setdefault(drawn, expected)
+        # Otherwise, accepting a drawing that is moved would accept one that ignores its position.
+        if difference.variants and compare(earlier, expected, not chance) != Difference():
+            difference = Difference("unchanged")
         self._show(drawn, expected, difference)
         if difference.fault:
             raise AssertionError("not the expected drawing")
