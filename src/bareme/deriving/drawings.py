@@ -59,13 +59,20 @@ def cases(subject: Subject, samples: Samples, drawn: Iterable[Arguments]) -> lis
     return [case for case in found if case in kept] + together
 
 
-def _one_change_at_a_time(subject: Subject, samples: Samples, calls: Sequence[Arguments]) -> list[Case]:
+def _one_change_at_a_time(
+    subject: Subject, samples: Samples, calls: Sequence[Arguments]
+) -> list[Case]:
     """A case that shows an argument which is ignored: the drawing then stays the same."""
-    first, lines = min(samples.of(subject), key=lambda each: samples.observe(subject, each).points), []
+    first, lines = (
+        min(samples.of(subject), key=lambda each: samples.observe(subject, each).points),
+        [],
+    )
     changed = [first]
     for rank, value in enumerate(first):
         others = (each[rank] for each in calls if len(each) == len(first) and each[rank] != value)
-        changed += [(*first[:rank], other, *first[rank + 1 :]) for other in itertools.islice(others, 1)]
+        changed += [
+            (*first[:rank], other, *first[rank + 1 :]) for other in itertools.islice(others, 1)
+        ]
     for arguments in changed if changed[2:] else ():
         seen = samples.probe.observe(script := samples.script(subject, arguments, ()))
         if seen.drawing and seen.points <= _MOST_POINTS:

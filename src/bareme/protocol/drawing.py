@@ -28,7 +28,9 @@ PlotKind = Literal[
     "bar",  # the middle of its base, then of its end. `size` is its width, and `text` its label
     "share",  # of a pie: the angles at which it starts and ends, in degrees, as x and y
 ]
-Fault = Literal["", "blank", "missing", "extra", "other", "text", "place", "data", "bars", "unchanged"]
+Fault = Literal[
+    "", "blank", "missing", "extra", "other", "text", "place", "data", "bars", "unchanged"
+]
 _KINDS = (*get_args(TurtleKind), *get_args(PlotKind))
 
 

@@ -26,7 +26,9 @@ def outline(report: Report) -> bytes:
     exercises = [
         replace(
             exercise,
-            questions=[replace(question, checks=_kept(question)) for question in exercise.questions],
+            questions=[
+                replace(question, checks=_kept(question)) for question in exercise.questions
+            ],
         )
         for exercise in report.exercises
     ]

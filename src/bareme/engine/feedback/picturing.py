@@ -3,6 +3,7 @@
 import cmath
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,9 @@ from bareme.support.text import printable
 
 _SIZE = 800 + 600j
 _MARGIN, _ROOM_FOR_NUMBERS = 30 + 30j, 70 + 30j
-_MOST_CHARACTERS, _COST_OF_A_SHAPE = 10_000, 40
-_STEPS = (1, 3, 6, 12)
-"""Points closer than this to the last are left out, more and more until the picture fits."""
+_COST_OF_A_SHAPE = 40
+_TRIES = ((1, 8_000), (3, 8_000), (6, 12_000), (12, 40_000))
+"""Points that are closer than the step are left out, until the picture fits in the characters."""
 _MOST_ZOOM, _MOST_PANELS = 40, 6
 _SHARED_FRAME = 4
 """Both drawings are shown in one frame, unless that is so many times wider than one of them."""
@@ -52,17 +53,16 @@ def pictures_of(drawn: Drawing, expected: Drawing) -> Pictures:
 def picture_of(drawing: Drawing, beside: Drawing | None = None) -> Picture:
     is_a_plot = any(mark.is_plotted for mark in drawing.marks)
     strokes = list(_plotted(drawing) if is_a_plot else _traced(drawing, beside or drawing))
-    for step in _STEPS:
-        shapes, is_cut = _shapes(strokes, step)
+    for step, room in _TRIES:
+        shapes, is_cut = _shapes(strokes, step, room)
         if not is_cut:
             break
     return Picture(shapes, drawing.background, is_cut or drawing.is_cut)
 
 
-def _shapes(strokes: Iterable[_Stroke], step: int) -> tuple[list[Shape], bool]:
+def _shapes(strokes: Iterable[_Stroke], step: int, room: int) -> tuple[list[Shape], bool]:
     """With whether some did not fit."""
     shapes: list[Shape] = []
-    room = _MOST_CHARACTERS
     for points, stroke, fill, size, text in strokes:
         path, size = "" if text else _path(points, step), round(size, 1)
         if shapes and stroke and (shapes[-1].stroke, shapes[-1].size) == (stroke, size):
@@ -73,7 +73,7 @@ def _shapes(strokes: Iterable[_Stroke], step: int) -> tuple[list[Shape], bool]:
             room -= _COST_OF_A_SHAPE
         room -= len(path) + len(text)
         if room < 0:
-            shapes[-1].path = shapes[-1].path[:room].rpartition(" ")[0]
+            shapes[-1].path = re.sub(r"(M[^ M]*| [^ M]*)$", "", shapes[-1].path[:room])
             return shapes, True
     return shapes, False
 

@@ -50,7 +50,9 @@ class Gallery:
                 wall.left_out += 1
                 continue
             drawn = check.pictures.drawn
-            wall.entries.append(Entry(report.student, exercise.id, question.id, question.status, drawn))
+            wall.entries.append(
+                Entry(report.student, exercise.id, question.id, question.status, drawn)
+            )
             wall.models[check.title, msgspec.msgpack.encode(check.pictures.expected or drawn)] += 1
 
     @property

@@ -19,7 +19,7 @@ _FROM_THE_PLAINEST = ("moved", "turned", "mirrored", "scaled")
 
 
 def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> Difference:
-    if drawn == expected:
+    if drawn == expected or _have_the_same_dots(drawn, expected):
         return Difference()
     if drawn.is_blank and not expected.is_blank:
         return Difference("blank")
@@ -31,6 +31,18 @@ def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> Diff
         place = None if traced.place is None else _stretched(traced.place, 1 + 1j, expected.scale)
         return plotted if plotted.fault else traced._replace(place=place)
     return Difference(variants=tuple(dict.fromkeys((*plotted.variants, *traced.variants))))
+
+
+def _have_the_same_dots(*drawings: Drawing) -> bool:
+    """And nothing else, in one colour. A cloud has too many for their edges to be compared."""
+    marks = [mark for drawing in drawings for mark in drawing.marks]
+    if {(mark.kind, mark.colour) for mark in marks} != {("dot", m.colour) for m in marks[:1]}:
+        return False
+    one, other = (
+        (d[1:], {(round(m.points[0].real, 3), round(m.points[0].imag, 3), m.size) for m in d.marks})
+        for d in drawings
+    )
+    return one == other
 
 
 def _stretched(point: complex, new: complex, old: complex) -> complex:
@@ -49,12 +61,13 @@ def _at_scale(drawing: Drawing, scale: complex) -> Drawing:
 
 
 class _Figure:
-    """The lines of a drawing. Those in the colour of a bare sheet are not there."""
+    """The lines of a drawing, and the edges of its dots."""
 
     def __init__(self, drawing: Drawing, with_fills: bool, speck: float) -> None:
-        marks = drawing.of_kind("line", "dot", *(["fill"] if with_fills else []))  # type: ignore
+        marks = drawing.of_kind("line", "fill") if with_fills else drawing.of_kind("line")
+        self._dots = list(map(outline_of, drawing.of_kind("dot")))
         self._paths, self._speck = _end_to_end(list(map(outline_of, marks))), speck
-        self.ink = Ink(self._paths, speck)
+        self.ink = Ink(self._paths + self._dots, speck)
         self._read: dict[tuple[int, bool], Ink] = {}
 
     def with_arcs(self, lean: int = 0, is_lax: bool = False) -> Ink:
@@ -62,7 +75,7 @@ class _Figure:
             return self.ink
         if (lean, is_lax) not in self._read:
             paths = (with_true_arcs(path, lean, is_lax) for path in self._paths)
-            self._read[lean, is_lax] = Ink(paths, self._speck)
+            self._read[lean, is_lax] = Ink([*paths, *self._dots], self._speck)
         return self._read[lean, is_lax]
 
     @cached_property
@@ -74,7 +87,7 @@ class _Figure:
         return all(part.is_integer() for z in self.ink.corners for part in (z.real, z.imag))
 
 
-def _end_to_end(paths: Sequence[Path]) -> list[list[complex]]:
+def _end_to_end(paths: Sequence[Path]) -> list[Path]:
     """A line goes on where the pen changes."""
     joined: list[list[complex]] = []
     for path in paths:
@@ -82,7 +95,7 @@ def _end_to_end(paths: Sequence[Path]) -> list[list[complex]]:
             joined[-1] += path[1:]
         else:
             joined.append(list(path))
-    return joined
+    return [*joined]
 
 
 class _Comparison:
@@ -95,7 +108,7 @@ class _Comparison:
         low, high = box_of([point for mark in marks for point in outline_of(mark)] or [0])
         size = abs(high - low)
         self._near = min(max(_ROUNDING, 0.004 * size), 0.025 * size) or _ROUNDING
-        self._far = min(max(2.0, 0.02 * size), 0.05 * size)
+        self._far = max(min(max(2.0, 0.02 * size), 0.05 * size, 5.0), 2 * self._near)
         with_fills = _has_bare_fills(expected)
         self._own, self._model = (_Figure(d, with_fills, self._near) for d in (drawn, expected))
 
@@ -104,38 +117,56 @@ class _Comparison:
             return self._of_the_turtles()
         if self._expected.of_kind("text") and not self._drawn.of_kind("text"):
             return Difference("text")
-        own, model = self._own.ink, self._model.ink
-        missing, extra = own.lacks(model, _EXACT), model.lacks(own, _EXACT)
-        if missing is None and extra is None:
+        own, model, near, far = self._own.ink, self._model.ink, self._near, self._far
+        gaps = own.lacks(model, _EXACT), model.lacks(own, _EXACT)
+        if gaps == (None, None):
             return self._right_but_for((), STILL)
         # Rounding moves lines. When none has moved, a line beside another is one more line.
-        is_a_part = None in (missing, extra)
-        margins = [
-            Margin(m, min(m, _ROUNDING) if is_a_part else m) for m in (self._near, self._far)
-        ]
-        may_have_moved = not is_a_part or abs(own.size - model.size) > self._near
-        for margin, names in zip(margins, ((), ("approximate",)), strict=True):
-            if any(b.is_like(a, margin) for a, b in self._readings(is_lax=bool(names))):
-                return self._right_but_for(names, STILL)
-            if may_have_moved and own.sides and model.sides and (found := self._moved(margin)):
-                return self._right_but_for((*found[0], *names), found[1])
-        return self._by_sight(is_a_part) or self._fault(margins[0])
+        margin = Margin(near, min(near, _ROUNDING) if None in gaps else near)
+        fault, is_a_part = Difference("other"), False
+        for own, model in self._readings(is_lax=False):
+            missing, extra = own.lacks(model, margin), model.lacks(own, margin)
+            if missing is None and extra is None:
+                return self._right_but_for((), STILL)
+            if not is_a_part and (missing is None or extra is None):
+                is_a_part = True
+                fault = (
+                    Difference("extra", extra)
+                    if missing is None
+                    else Difference("missing", missing)
+                )
+        may_have_moved = not is_a_part or abs(own.size - model.size) > near
+        if may_have_moved and (moved := self._moved(Margin(near, near), ())):
+            return moved
+        wide = (
+            Margin(min(far, 0.03 * model.size), margin.beside) if None in gaps else Margin(far, far)
+        )
+        if any(b.is_like(a, wide) for a, b in self._readings(is_lax=True)):
+            return self._right_but_for(("approximate",), STILL)
+        if may_have_moved and (moved := self._moved(Margin(far, far, tilt=0.15), ("approximate",))):
+            return moved
+        return self._by_sight(is_a_part) or fault
 
     def _readings(self, is_lax: bool) -> Iterator[tuple[Ink, Ink]]:
         own, model = self._own, self._model
+        if not (own.has_arcs or model.has_arcs):
+            yield own.ink, model.ink
+            return
+        leans = (_LEANS if figure.has_arcs or is_lax else (0,) for figure in (own, model))
+        for lean, other in itertools.product(*leans):
+            yield own.with_arcs(lean, is_lax), model.with_arcs(other, is_lax)
         yield own.ink, model.ink
-        if own.has_arcs or model.has_arcs:
-            for leans in itertools.product(_LEANS, _LEANS):
-                yield own.with_arcs(leans[0], is_lax), model.with_arcs(leans[1], is_lax)
 
-    def _moved(self, margin: Margin) -> tuple[list[str], Motion] | None:
-        """The plainest motion that brings it onto the expected one."""
+    def _moved(self, margin: Margin, more: tuple[str, ...]) -> Difference | None:
+        """By the plainest motion that brings it onto the expected one."""
         own, model = self._own.with_arcs(), self._model.with_arcs()
-        named = [
-            (_names_of(motion, model, margin), motion) for motion in _motions(own, model, margin)
-        ]
+        motions = _motions(own, model, margin) if own.sides and model.sides else ()
+        named = [(_names_of(motion, model, 2 * self._near), motion) for motion in motions]
         named.sort(key=lambda each: (len(each[0]), list(map(_FROM_THE_PLAINEST.index, each[0]))))
-        return next((e for e in named if e[0] and model.is_like(own, margin, e[1])), None)
+        for names, motion in named:
+            if model.is_like(own, margin, motion):
+                return self._right_but_for((*names, *more) or ("approximate",), motion)
+        return None
 
     def _by_sight(self, is_a_part: bool) -> Difference | None:
         """Lines may differ under the paint, or by the jags of whole coordinates."""
@@ -150,15 +181,8 @@ class _Comparison:
             return None
         factor = model.size / own.size
         motion = Motion(factor, model.low - own.low * factor)
-        names = _names_of(motion, self._model.ink, Margin(self._far, self._far))
+        names = _names_of(motion, self._model.ink, self._far)
         return self._right_but_for((*names, "approximate"), motion)
-
-    def _fault(self, margin: Margin) -> Difference:
-        own, model = self._own.with_arcs(), self._model.with_arcs()
-        missing, extra = own.lacks(model, margin), model.lacks(own, margin)
-        if extra is None:
-            return Difference("missing", missing)
-        return Difference("extra", extra) if missing is None else Difference("other")
 
     def _right_but_for(self, names: Sequence[str], motion: Motion) -> Difference:
         style = self._style(motion) if self._minds_style else ()
@@ -269,13 +293,13 @@ def _motions(own: Ink, model: Ink, margin: Margin) -> Iterator[Motion]:
             yield unshifted._replace(shift=target - unshifted(middle))
 
 
-def _names_of(motion: Motion, model: Ink, margin: Margin) -> list[str]:
+def _names_of(motion: Motion, model: Ink, margin: float) -> list[str]:
     """A figure that is turned or scaled around the turtle's home is not also moved."""
     scale, angle = abs(motion.factor), math.atan2(motion.factor.imag, motion.factor.real)
     has = {
-        "moved": abs(motion.shift) > margin.along,
-        "turned": not motion.mirrored and abs(angle) * model.size > margin.along,
+        "moved": abs(motion.shift) > margin,
+        "turned": not motion.mirrored and abs(angle) * model.size > margin,
         "mirrored": motion.mirrored,
-        "scaled": abs(scale - 1) * model.size > margin.along,
+        "scaled": abs(scale - 1) * model.size > margin,
     }
     return [name for name in _FROM_THE_PLAINEST if has[name]]

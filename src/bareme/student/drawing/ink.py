@@ -11,7 +11,6 @@ from typing import NamedTuple
 Path = Sequence[complex]
 
 _SMOOTH = math.cos(math.radians(31))
-_PARALLEL = math.sin(math.radians(35))
 _SHARE_OF_A_SIDE = 0.2
 """A line is never further than this share of its length from its like, so none goes unnoticed."""
 _MOST_CELLS_ACROSS = 300
@@ -27,10 +26,12 @@ class Side(NamedTuple):
 
 
 class Margin(NamedTuple):
-    """How far a line may stop short of its like, and how far it may lie beside it."""
+    """How far a line may stop short of its like, and how far it may lie beside it. `tilt` is the
+    sine of the largest angle between them."""
 
     along: float
     beside: float
+    tilt: float = 0.57
 
 
 class Motion(NamedTuple):
@@ -73,7 +74,9 @@ class Ink:
 
     def is_like(self, other: "Ink", margin: Margin, motion: Motion = STILL) -> bool:
         """Once the other has made that motion. Both ways are tried in turn, to fail early."""
-        back = Margin(*(distance / abs(motion.factor) for distance in margin))
+        back = Margin(
+            margin.along / abs(motion.factor), margin.beside / abs(motion.factor), margin.tilt
+        )
         ways = self._gaps(other, margin, motion), other._gaps(self, back, motion.undone())
         return all(pair == (None, None) for pair in itertools.zip_longest(*ways))
 
@@ -105,7 +108,17 @@ class Ink:
             if not self.sides or abs(point - middle) > self.size / 2 + 2 * margin.along:
                 return point
         span, reached = side.end - side.start, 0.0
-        covered = (_covered(side, near, margin) for near in self._near(side, margin.along))
+        cell, grid = self._grid(margin.along)
+        slack = min(margin.beside, margin.along, abs(span) * _SHARE_OF_A_SIDE)
+        for start, end, _reach in grid.get(_cell_of(side.start + span / 2, cell), ()):
+            if abs(start - side.start) > slack:
+                start, end = end, start
+            if abs(start - side.start) <= slack and abs(end - side.end) <= slack:
+                return None  # the usual case: the same side, but for rounding
+        steps = (-1, 0, 1)
+        places = {(x + i, y + j) for x, y in _cells(side, cell) for i in steps for j in steps}
+        around = {own for place in places for own in grid.get(place, ())}
+        covered = (_covered(side, own, margin) for own in around)
         for first, last in sorted(filter(None, covered)):
             if first > reached:
                 return side.start + span * (reached + first) / 2
@@ -118,18 +131,17 @@ class Ink:
         mean = sum(abs(side.end - side.start) for side in self.sides) / len(self.sides)
         return mean, max(side.reach for side in self.sides)
 
-    def _near(self, side: Side, distance: float) -> set[Side]:
+    def _grid(self, distance: float) -> tuple[float, dict[tuple[int, int], list[Side]]]:
+        """The width of a cell, and the sides in each: any within that distance is next door."""
         mean, longest = self._lengths
         distance = min(distance, longest * _SHARE_OF_A_SIDE)
-        cell = max(3 * distance, min(mean, self.size / 20), self.size / _MOST_CELLS_ACROSS)
+        cell = max(3 * distance, min(mean, self.size / 40), self.size / _MOST_CELLS_ACROSS)
         if cell not in self._grids:
             grid = self._grids[cell] = defaultdict(list)
             for own in self.sides:
                 for place in _cells(own, cell):
                     grid[place].append(own)
-        steps, grid = (-1, 0, 1), self._grids[cell]
-        places = {(x + i, y + j) for x, y in _cells(side, cell) for i in steps for j in steps}
-        return {own for place in places for own in grid.get(place, ())}
+        return cell, self._grids[cell]
 
     @cached_property
     def hull(self) -> list[complex]:
@@ -151,10 +163,13 @@ def _turn(first: complex, second: complex, third: complex) -> float:
 
 
 def _cells(side: Side, cell: float) -> set[tuple[int, int]]:
-    start, span = side.start / cell, (side.end - side.start) / cell
-    count = 1 + int(2 * abs(span))
-    points = (start + span * step / count for step in range(count + 1))
-    return {(math.floor(point.real), math.floor(point.imag)) for point in points}
+    span = side.end - side.start
+    count = 2 + 2 * int(abs(span) / cell)
+    return {_cell_of(side.start + span * step / count, cell) for step in range(count + 1)}
+
+
+def _cell_of(point: complex, cell: float) -> tuple[int, int]:
+    return math.floor(point.real / cell), math.floor(point.imag / cell)
 
 
 def _covered(side: Side, by: Side, margin: Margin) -> tuple[float, float] | None:
@@ -162,7 +177,7 @@ def _covered(side: Side, by: Side, margin: Margin) -> tuple[float, float] | None
     length = abs(by.end - by.start)
     to_its_axes = length / (by.end - by.start)
     span = (side.end - side.start) * to_its_axes
-    if abs(span.imag) > _PARALLEL * abs(span):
+    if abs(span.imag) > margin.tilt * abs(span):
         return None
     start, most = (
         (side.start - by.start) * to_its_axes,
@@ -219,11 +234,18 @@ def with_true_arcs(path: Path, lean: int, is_lax: bool = False) -> Path:
             points += itertools.accumulate(steps[rank : rank + count], initial=points.pop())
         else:
             radius = step * cmath.rect(1, lean * turn / 2) / (cmath.rect(1, turn) - 1)
-            centre, pieces = points[-1] - radius, math.ceil(abs(turn * count) / _ARC_STEP - 0.01)
-            angles = (turn * count * piece / pieces for piece in range(1, pieces + 1))
-            points += [centre + radius * cmath.rect(1, angle) for angle in angles]
+            points += _arc(points[-1] - radius, radius, turn * count)
         rank += count
     return points
+
+
+def _arc(centre: complex, radius: complex, angle: float) -> list[complex]:
+    """Its points are at round angles, so that two arcs of one circle have the same sides."""
+    first = cmath.phase(radius) / _ARC_STEP
+    low, high = sorted((first, first + angle / _ARC_STEP))
+    ranks = range(math.ceil(low + 0.1), math.floor(high - 0.1) + 1)[:: 1 if angle > 0 else -1]
+    between = (centre + cmath.rect(abs(radius), rank * _ARC_STEP) for rank in ranks)
+    return [*between, centre + radius * cmath.rect(1, angle)]
 
 
 def _equal_steps(steps: list[complex], first: int) -> tuple[int, float]:

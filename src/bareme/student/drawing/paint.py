@@ -12,7 +12,6 @@ from bareme.student.drawing.ink import STILL, Motion, box_of
 _PIXELS = 160
 _ROW = _PIXELS + 8
 _NEAR_COLOURS = 4  # of 255, for rounding
-_DOT_STEPS = 72
 
 Pixels = int
 """One bit each, row after row."""
@@ -20,7 +19,8 @@ Pixels = int
 
 def outline_of(mark: Mark) -> Sequence[complex]:
     if mark.kind == "dot":
-        angles = (math.tau * step / _DOT_STEPS for step in range(_DOT_STEPS + 1))
+        steps = 12 if mark.size <= 6 else 72
+        angles = (math.tau * step / steps for step in range(steps + 1))
         return [mark.points[0] + cmath.rect(mark.size / 2, angle) for angle in angles]
     return (*mark.points, mark.points[0]) if mark.kind == "fill" else mark.points
 

@@ -25,7 +25,13 @@ def watched() -> Iterator[Callable[[], list[Mark]]]:
             from matplotlib import axes, figure, pyplot
 
             pyplot.close("all")
-            for owner, name in ((pyplot, "show"), (pyplot, "pause"), (figure.Figure, "savefig")):
+            owners = {
+                "show": pyplot,
+                "pause": pyplot,
+                "savefig": figure.Figure,
+                "tight_layout": figure.Figure,
+            }
+            for name, owner in owners.items():
                 stack.enter_context(replaced(owner, name, lambda *_, **__: None))
             for name in _ADDERS:
                 adder = _noting(getattr(axes.Axes, name), plotted, labels)
