@@ -15,6 +15,7 @@ __all__ = [
     "reference",
     "run_script",
     "same_as_reference",
+    "same_dialogue",
     "translate",
 ]
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
         reference,
         run_script,
         same_as_reference,
+        same_dialogue,
         translate,
     )
 

@@ -1,12 +1,14 @@
 """What a grader's tests import from `bareme`."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 import pytest
 
 from bareme.harness import current
+from bareme.harness.dialogues.checking import same_dialogue as same_dialogue
+from bareme.harness.dialogues.tokens import asks, has_words
 from bareme.harness.tolerance import about as about
 from bareme.harness.tolerance import any_order as any_order
 from bareme.protocol import borrowing
@@ -91,10 +93,21 @@ def run_script(file: str, input: str = "", arguments: Sequence[str] = ()) -> Scr
     run: ScriptRun = current.running().run_script(file, input, tuple(map(str, arguments)))
     output = ScriptOutput(run.stdout)
     output.stderr, output.exit_code = run.stderr, run.exit_code
-    starts = [0, *(end for _start, end in run.prompts)]
-    ends = [*(start for start, _end in run.prompts), len(run.stdout)]
-    output.without_prompts = "".join(run.stdout[a:b] for a, b in zip(starts, ends, strict=True))
+    output.without_prompts = "".join(_between_prompts(run))
     return output
+
+
+def _between_prompts(run: ScriptRun) -> Iterator[str]:
+    """Where `input` was given no words, its prompt may have been printed just before."""
+    done = 0
+    for start, end in run.prompts:
+        printed = run.stdout[done:start]
+        last = printed[printed.removesuffix("\n").rfind("\n") + 1 :]
+        is_a_prompt = asks(last) or (has_words(last) and not last.endswith("\n"))
+        is_printed = is_a_prompt and not has_words(run.stdout[start:end])
+        yield printed.removesuffix(last) if is_printed else printed
+        done = end
+    yield run.stdout[done:]
 
 
 def answer(question: str) -> str:

@@ -214,6 +214,8 @@ def _check_question(id: str, question: QuestionSpec, definition: Definition) -> 
     if question.query and not definition.database:
         fix = _("this key is missing; add {name} = {example}")
         raise _Mistake("database", fix.format(name="database", example='"cinema.db"'))
+    if question.program:
+        _check_among(f"{key}.program", question.program, [*map(script_name, files)], not_listed)
     if question.answer:
         _check_among(f"{key}.answer.file", question.answer.file, files, not_listed)
     ids = list(definition.questions)

@@ -12,11 +12,12 @@ from bareme.batch.task import prepare_once
 from bareme.batch.worker import workers
 from bareme.deriving.cases import UNSTEADY
 from bareme.deriving.databases import hidden_database
-from bareme.deriving.question import Derived, Deriver
+from bareme.deriving.derived import Derived
+from bareme.deriving.question import Deriver
 from bareme.deriving.remarks import why_not
 from bareme.deriving.writing import in_both_languages
 from bareme.model import scoring
-from bareme.model.definition import CheckSpec, Definition
+from bareme.model.definition import CheckSpec, Definition, Ruling
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import DERIVED_DATABASE, derived_file, is_derived
 from bareme.support.hints import in_terminal
@@ -30,7 +31,8 @@ Progress = Callable[[str, int, int], None]
 class Additions:
     """`points` pin the questions that were worth their tests, so that a draft does not change them.
     `outdated` are the derived files that the reference now fails, and `kept` those that it passes.
-    `calls` counts the derived ones by question, and `examples` are for the statement."""
+    `calls` counts the derived ones by question, and `examples` are for the statement. The teacher
+    is to be asked about the leniencies that are `doubted` for a question."""
 
     files: Files = field(default_factory=dict)
     tables: dict[str, CheckSpec] = field(default_factory=dict)
@@ -40,6 +42,7 @@ class Additions:
     calls: dict[str, int] = field(default_factory=dict)
     examples: dict[str, list[str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+    doubted: dict[str, list[str]] = field(default_factory=dict)
 
     def summary(self) -> Iterator[str]:
         for question, count in self.calls.items():
@@ -62,7 +65,16 @@ class Additions:
             questions=definition.questions | pinned,
             checks=definition.checks | self.tables,
             database=list(dict.fromkeys(database)),
+            variants=self.variants_after(definition),
         )
+
+    def variants_after(self, definition: Definition) -> dict[str, dict[str, Ruling]]:
+        """The teacher's own rulings stay."""
+        variants = dict(definition.variants)
+        for question, names in self.doubted.items():
+            asked: dict[str, Ruling] = dict.fromkeys(names, "asked")
+            variants[question] = asked | variants.get(question, {})
+        return variants
 
 
 class _Survey(Struct):
@@ -142,6 +154,8 @@ def _gathered(
         additions.tables |= tables
         additions.examples |= own.examples
         additions.remarks += own.remarks
+        if own.doubted:
+            additions.doubted[question] = own.doubted
         if own.tests:
             additions.files[derived_file(question)] = own.tests.encode()
             additions.calls[question] = own.calls

@@ -100,6 +100,8 @@ class Chooser:
 
     def _is_open(self, kind: Kind) -> bool:
         names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
+        if kind == "decimals":  # only a typed answer does not show its type
+            return False
         if statement.rules_out(f"{self._words}\n{names}", kind):
             return False
         return kind != "unordered" or not self._counts_on_order()

@@ -5,7 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["usual", "empty", "single", "repeats", "negative", "absent", "unordered", "branches"]
+Kind = Literal[
+    "usual", "empty", "single", "repeats", "negative", "decimals", "absent", "unordered", "branches"
+]
 """A usual call keeps all that the examples have in common. Each other kind gives up one thing, so
 that the teacher can refuse it alone. `branches` gives up anything, to reach a line of the
 reference that no other call does."""

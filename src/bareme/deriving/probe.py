@@ -59,6 +59,15 @@ class Probe:
         except NoAnswer:
             return None
 
+    def listen(self, *request: Any) -> tuple[Any, ...]:
+        """Gives the fields of a `Heard`. A script is not loaded first, since it would run."""
+        if len(self._stops) < _MOST_STOPS:
+            try:  # with the reference's own limits: it may have a library to import
+                return tuple(self._oracle.request("listen", *request))
+            except NoAnswer as error:
+                self._stops.append(str(error).partition(": ")[2])
+        return (self._stops[-1],)
+
     def start_afresh(self) -> None:
         """Earlier calls may have changed the reference's data."""
         self._oracle.forget()

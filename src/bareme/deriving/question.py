@@ -4,15 +4,16 @@ import ast
 from collections.abc import Sequence
 from functools import lru_cache
 
-from msgspec import Struct
-
 from bareme.deriving import remarks, statement, writing
 from bareme.deriving.calls import Call, calls_in
 from bareme.deriving.cases import Chooser, Underivable
+from bareme.deriving.derived import Derived, offered_among
+from bareme.deriving.dialogues.checks import derived_from
+from bareme.deriving.dialogues.question import dialogues_of
 from bareme.deriving.expecting import as_session
 from bareme.deriving.samples import Samples
 from bareme.deriving.selection import Case
-from bareme.deriving.subjects import Subject, subjects_of, words_about
+from bareme.deriving.subjects import Subject, statement_of, subjects_of, words_about
 from bareme.engine.prepared import PreparedExercise
 from bareme.engine.transcripts import transcripts
 from bareme.model.definition import CheckSpec
@@ -23,18 +24,6 @@ from bareme.source.reachability import bound_names
 from bareme.support.i18n import N_
 
 _CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
-_EXAMPLES = 3
-
-
-class Derived(Struct):
-    """`tests` is the text of a test file, and `tables` are for exercise.toml. `examples` are
-    offered for the statement, by function. `remarks` say what could not be derived."""
-
-    tests: str = ""
-    tables: dict[str, CheckSpec] = {}
-    calls: int = 0
-    examples: dict[str, list[str]] = {}
-    remarks: list[str] = []
 
 
 class Deriver:
@@ -58,6 +47,10 @@ class Deriver:
     def checks(self, question: str) -> Derived:
         subjects, derived = self.subjects(question), Derived()
         counted = [check for check in self._prepared.checks_of(question) if not check.fault]
+        visible = sum(check.weight for check in counted if not check.hidden)
+        if dialogues := dialogues_of(self._prepared, question, subjects):
+            home = writing.import_name(self._exercise, dialogues.module.name)
+            return derived_from(dialogues, question, visible, home)
         files = dict.fromkeys(check.file for check in counted)
         tests = "\n".join(self._exercise.grader_sources[file] for file in files)
         count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
@@ -80,9 +73,8 @@ class Deriver:
                 derived.remarks.append(remarks.nothing_to_compare(question))
             return derived
         steady = {name: found for name, found in cases.items() if name not in by_chance}
-        offered = {} if counted else _offered(steady)
+        offered = {} if counted else offered_among(steady)
         made = writing.tests_for(cases, [case for some in offered.values() for case in some])
-        visible = sum(check.weight for check in counted if not check.hidden)
         derived.tests = writing.test_file(made, self._homes(subjects))
         derived.tables = dict(writing.tables(question, made, visible))
         derived.calls = sum(len(test.cases) for test in made)
@@ -114,6 +106,8 @@ class Deriver:
         spec, subjects = self._exercise.questions[question], self.subjects(question)
         trees = {name: module.tree for name, module in self._prepared.reference.modules.items()}
         words = "\n\n".join(words_about(self._prepared, subject) for subject in subjects)
+        if spec.program and len(self._exercise.questions) == 1:
+            words = statement_of(self._exercise)
         tables = {}
         for rule in statement.rules_in(words):
             try:
@@ -141,22 +135,3 @@ class Deriver:
             )
             homes |= {bound: name for node in definitions for bound in bound_names(node)}
         return homes
-
-
-def _offered(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
-    """A few with different outcomes, and not the smallest, which show little."""
-    offered = {}
-    for subject, every in cases.items():
-        usual = [case for case in every if case.kind == "usual"]
-        middling = usual[len(usual) // 3 :] + usual[: len(usual) // 3]
-        middling.sort(key=_changes_nothing)
-        distinct = list({case.outcome: case for case in reversed(middling)}.values())
-        count = min(_EXAMPLES if len(cases) == 1 else 1, max(len(usual) // 2, 1))
-        offered[subject] = sorted(distinct, key=middling.index)[:count]
-    return offered
-
-
-def _changes_nothing(case: Case) -> bool:
-    """Such as sorting a list that is in order."""
-    last = case.text.rpartition("\nassert ")[2].replace(" == ", " = ", 1)
-    return last in case.text.split("\n")[:-1]

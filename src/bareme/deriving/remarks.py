@@ -9,6 +9,8 @@ from bareme.deriving.subjects import Subject
 from bareme.protocol.observation import TOO_LONG
 from bareme.support.i18n import _
 
+SAYS_NOTHING = "says nothing"
+
 _NETWORK = re.compile(r"\b(socket|urllib|urlopen|urlretrieve|requests|httpx?|ftplib|smtplib)\b")
 
 
@@ -35,6 +37,22 @@ def nothing_to_compare(name: str) -> str:
         "Add an assert that says what to look at."
     )
     return message.format(name=name)
+
+
+def why_no_dialogue(name: str, error: str) -> str:
+    if error == SAYS_NOTHING:
+        message = _("Nothing is derived for {name}: it prints nothing but its prompts.")
+    elif error in (TOO_LONG, "cpu", "wait", "sleep"):
+        message = _(
+            "Nothing is derived for {name}: no answers that were tried bring it to an end. Show a "
+            "short dialogue in the statement."
+        )
+    else:
+        message = _(
+            "Nothing is derived for {name}: it fails on all the answers that were tried ({error}). "
+            "If it is right, show a dialogue in the statement."
+        )
+    return message.format(name=name, error=error)
 
 
 def why_not(name: str, error: str, code: str = "") -> str:

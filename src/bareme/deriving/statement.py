@@ -24,6 +24,18 @@ _RULED_OUT: dict[Kind, str] = {
     r"|(known|guaranteed|assumed?|suppose|garanti)[^.]*(occurs|present|in the|dans l|exist)",
     "unordered": _SORTED + r"|[a-z] ?<=? ?[a-z]",
 }
+_EXACTLY = (
+    r"(print|output|affich|sortie|messag)\w*[^.]*\bexact"
+    r"|\bexact\w* (as|like|comme|le m|the s|ce|th)|au caractere pres"
+)
+_INSISTS = {
+    "spacing": _EXACTLY + r"|\b(spaces?|spacing|espaces?|espacement|align\w*|cent(e?red|ree?))\b",
+    "case": _EXACTLY
+    + r"|majuscule|minuscule|\bla casse\b|capital(s|i[sz]| letter)|(upper|lower).?case"
+    r"|case.sensitive",
+    "accents": _EXACTLY + r"|\baccent",
+    "numbers": _EXACTLY + r"|decimal places?|\bdecimale?s\b|apres la virgule",
+}
 _ANY_ORDER = re.compile(
     r"any order|whatever order|no particular order|order (of [\w ]+ )?"
     r"(does ?n.t|does not|is not|is irrelevant|is unimportant|is free)"
@@ -84,6 +96,12 @@ class Rule(NamedTuple):
 def rules_out(words: str, kind: Kind) -> bool:
     """Whether the statement promises that calls of this kind are not made."""
     return kind in _RULED_OUT and bool(re.search(_RULED_OUT[kind], unaccented(words)))
+
+
+def insisted_on(words: str) -> set[str]:
+    """The leniencies of a dialogue that the statement may take back."""
+    prose = unaccented(" ".join(_sentences(words)))
+    return {name for name, pattern in _INSISTS.items() if re.search(pattern, prose)}
 
 
 def speaks_of_sorting(words: str) -> bool:

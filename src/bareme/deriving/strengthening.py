@@ -36,6 +36,7 @@ def strengthened(
     definition = definition_of(files)
     kept = {n: t for n, t in definition.checks.items() if not is_left_over(n, additions.kept)}
     definition.checks = kept | additions.tables
+    definition.variants = additions.variants_after(definition)
     for id, points in additions.points.items():
         definition.questions.setdefault(id, exercise.declared[id]).points = points
     if DERIVED_DATABASE in additions.files:

@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, get_args
 
 from bareme.deriving.dice import Kind
@@ -78,7 +78,10 @@ def test_file(tests: Sequence[Test], homes: Mapping[str, str]) -> str:
 def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str]) -> str:
     """`homes` has the module to import each of the student's names from."""
     names = global_names(parse("\n".join(functions)))
-    imports = {"bareme": sorted(names & {"about", "any_order"}), "pytest": [*names & {"raises"}]}
+    imports = {
+        "bareme": sorted(names & {"about", "any_order", "same_dialogue"}),
+        "pytest": [*names & {"raises"}],
+    }
     for name in sorted(names & homes.keys()):
         imports.setdefault(homes[name], []).append(name)
     head = [f'"""{textwrap.fill(introduction, 96)}"""', ""]
@@ -108,8 +111,15 @@ def function_of(name: str, body: str) -> str:
     return f"def {name}({fixtures}):\n{textwrap.indent(body, '    ')}"
 
 
-def tables(question: str, tests: Sequence[Test], visible: float) -> Iterator[tuple[str, CheckSpec]]:
-    """One draft for each topic. `visible` is the weight of the public checks that are there."""
+def tables(
+    question: str,
+    tests: Sequence[Test],
+    visible: float,
+    titles: Mapping[str, str] = {},
+    as_usual: Collection[str] = (),
+) -> Iterator[tuple[str, CheckSpec]]:
+    """One draft for each topic. `visible` is the weight of the public checks that are there.
+    `titles` replace those for calls, and the edges that are `as_usual` weigh as much as those."""
     visible += sum(test.topic == _EXAMPLE for test in tests)
     edges = [test for test in tests if test.topic not in (_EXAMPLE, "usual")]
     usual = sum(test.topic == "usual" for test in tests)
@@ -118,11 +128,12 @@ def tables(question: str, tests: Sequence[Test], visible: float) -> Iterator[tup
     guessable = visible + edge_weight * sum(not _is_varied(test.cases) for test in edges)
     needed = max(guessable, 1) * (1 / LOOKUP_SHARE - 1)
     weights = {_EXAMPLE: 1.0, "usual": math.ceil(10 * needed / max(usual, 1)) / 10}
+    weights |= dict.fromkeys(as_usual, weights["usual"])
     for topic in dict.fromkeys(test.topic for test in tests):
         yield (
             f"{derived_file(question)}::test_{topic}_*",
             CheckSpec(
-                title=in_both_languages(_TITLES[topic]),
+                title=in_both_languages(titles.get(topic) or _TITLES[topic]),
                 question=question,
                 weight=weights.get(topic, edge_weight),
                 hidden=topic != _EXAMPLE,

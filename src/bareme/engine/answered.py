@@ -5,7 +5,7 @@ import re
 from pathlib import PurePosixPath
 
 from bareme.engine.feedback import wording
-from bareme.engine.program import Program
+from bareme.engine.program import Module, Program
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import split_defined
@@ -14,6 +14,7 @@ from bareme.protocol.messages import SourceLine
 from bareme.source.dependencies import relied_on
 from bareme.source.sections import answer_in_comments, may_hold_answer, sections
 from bareme.source.syntax import Function, is_docstring, statements_in
+from bareme.source.top_level import program_of
 
 
 def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
@@ -56,10 +57,21 @@ def is_untouched(
     if _has_new_data(exercise, program.work, exercise.files_of(spec)):
         return False
     files = [name for name in exercise.files_of(spec) if name in program.work.files]
+    if (
+        spec.program
+        and len(exercise.questions) > 1
+        and _runs_nothing(program.modules.get(spec.program))
+    ):
+        return True
     as_given = all(is_blank(name, program, template) for name in files) or (
         bool(spec.defines) and all(_is_as_given(path, program, template) for path in spec.defines)
     )
     return as_given and not _relies_on_a_change(exercise, spec, program, template)
+
+
+def _runs_nothing(module: Module | None) -> bool:
+    """It has functions at most."""
+    return bool(module and not module.broken and not program_of(module.tree))
 
 
 def _relies_on_a_change(

@@ -88,7 +88,7 @@ class Questions:
         """A student who did the rest may have been right to do without this function."""
         files = [file for file in self.exercise.files_of(spec) if file in self.work.files]
         if not all(answered.is_blank(file, self.program, self.prepared.template) for file in files):
-            question.checks = [drafts.unwritten(question.id)]
+            question.checks = [drafts.unwritten(question.id, spec)]
             self.leave_to_the_teacher(question)
 
     def _question(self, id: str, spec: QuestionSpec, is_answered: bool) -> Question:

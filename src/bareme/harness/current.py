@@ -1,10 +1,11 @@
 """The check that is running now, for the functions that tests call."""
 
 from collections.abc import Callable
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NoReturn
 
-from bareme.protocol.messages import ScriptRun
-from bareme.protocol.stop import Stop
+from bareme.protocol.messages import ScriptRun, Topic
+from bareme.protocol.stop import Cause, Stop
 from bareme.protocol.variants import MOST_VARIANTS, Variant
 from bareme.support.i18n import _
 
@@ -53,6 +54,24 @@ class RunningCheck:
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         raise NotImplementedError
+
+    def run_as_main(self, file: str) -> bool:
+        """Run a file with the streams as they are. Says whether it ended on a pause."""
+        raise NotImplementedError
+
+    def end_process(self, cause: Cause) -> NoReturn:
+        """For code that catches every exception."""
+        raise NotImplementedError
+
+    def observe(self, topic: Topic, text: Callable[[], str]) -> None:
+        """Tell the worker, in a rehearsal."""
+
+    def commenting(self, comment: str) -> AbstractContextManager[None]:
+        """Meanwhile, feedback shows each call with this comment."""
+        return nullcontext()
+
+    def show_comparison(self, comparison: Callable[[], str]) -> None:
+        """Feedback shows this under the last call."""
 
     def imported_name(self, function: Any) -> str:
         """The name under which the student's file has this function."""

@@ -10,6 +10,7 @@ from bareme.importers.starter import NothingToWrite, Starter
 from bareme.source.examples.naming import names_used
 from bareme.source.reachability import global_names
 from bareme.source.syntax import Function, definition_in, mentions
+from bareme.source.top_level import reads_the_keyboard
 from bareme.support.i18n import _
 
 
@@ -114,7 +115,13 @@ class Asked:
             is_helper = last.startswith("_") or any(
                 last in mentions(other) for other in self._other_answers(name)
             )
-            if is_named or self.parts.marked or self.points([name]):
+            is_shown = isinstance(node, Function) and ">>>" in (ast.get_docstring(node) or "")
+            if (
+                is_named
+                or (is_shown and reads_the_keyboard(node))
+                or self.parts.marked
+                or self.points([name])
+            ):
                 found[name] = False
             elif not (name in in_examples or name == "main" or (is_helper and has_examples)):
                 found[name] = is_helper or has_examples

@@ -14,6 +14,7 @@ from bareme.importers.documents import Document, read_document
 from bareme.importers.neighbours import add_neighbours
 from bareme.importers.parts import Parts, touched_by
 from bareme.importers.printed_verdicts import able_to_fail
+from bareme.importers.programs import Program
 from bareme.importers.questions import Questions
 from bareme.importers.sketch import Rewritten, Sketch, id_from
 from bareme.importers.starter import Starter
@@ -22,11 +23,12 @@ from bareme.model.definition import Definition
 from bareme.source.cell_order import may_draw
 from bareme.source.examples.doctests import Doctests, docstrings, preamble
 from bareme.source.examples.solution import Solution
-from bareme.source.examples.steps import script_of
+from bareme.source.examples.steps import Step, script_of
 from bareme.source.notebook_writing import as_notebook
 from bareme.source.notebooks import Cell, is_meant_to_fail
 from bareme.source.reachability import global_names
 from bareme.source.syntax import Function, definition_in
+from bareme.source.top_level import reads_the_keyboard
 from bareme.support.i18n import _
 
 
@@ -38,6 +40,9 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         return stepwise.read(source, document, starter, id)
     if document.skeleton and not starter:
         starter = Starter(Document(document.skeleton, document.prose), source)
+    program = Program(document, starter)
+    if (role := program.role()) == "all":
+        return program.sketch(source, id)
     correction = _Correction(document, starter)
     id = id or id_from(source.stem) or correction.suggested_id()
     handed_out = starter.document if starter else document
@@ -55,6 +60,8 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         template = correction.template(range(correction.text.count("\n") + 2))
         docstring = ast.get_docstring(correction.parts.tree) or ""
         sketch.template[file] = statements.retitled(template, docstring).encode()
+    if role != "none":
+        program.add_to(sketch, is_a_guess=role == "doubtful")
     add_neighbours(sketch, source, correction.text, document.prose)
     return sketch
 
@@ -67,10 +74,7 @@ def _add_starter(sketch: Sketch, starter: Starter, correction: "_Correction") ->
     else:
         sketch.template[file] = starter.template(correction.stubs_for(starter, sketch)).encode()
     add_neighbours(sketch, starter.path, starter.compiling + "\n" + correction.text, document.prose)
-    sketch.has_starter = True
-    sketch.used.add(starter.path)
-    message = _("The template of {name} comes from {file}.")
-    sketch.guesses.insert(0, message.format(name=file, file=starter.path.name))
+    sketch.take_starter(starter.path, file)
 
 
 def _template_cells(
@@ -84,6 +88,13 @@ def _template_cells(
             yield from [cell] if is_meant_to_fail(cell) else []
         elif code := correction.template(document.lines_of(cell)).strip():
             yield cell._replace(source=code)
+
+
+def _is_a_dialogue(step: Step, solution: Solution) -> bool:
+    """Running the solution will tell what such an example types. A test brings its own answers."""
+    return bool(step.owner or step.is_trial) and any(
+        map(reads_the_keyboard, solution.reached(step.tree))
+    )
 
 
 class _Correction:
@@ -160,7 +171,10 @@ class _Correction:
             given = (step for text in starter.sessions for step in reader.steps(text, module))
             steps += script_of(starter.compiling, starter.trying_out(parts.tree), (), given)
         self.unreadable = list(dict.fromkeys([*self._document.unreadable, *reader.unreadable]))
-        return Questions(module, modules, [*preamble(), *with_trials(steps, solution)], answers)
+        steps = [
+            step for step in with_trials(steps, solution) if not _is_a_dialogue(step, solution)
+        ]
+        return Questions(module, modules, [*preamble(), *steps], answers)
 
     def stubs_for(self, starter: Starter, sketch: Sketch) -> Iterator[str]:
         """For the questions that it has no skeleton of."""

@@ -7,6 +7,7 @@ from bareme.course.loading import load
 from bareme.deriving.additions import Progress, additions_to
 from bareme.engine.libraries import absolute_paths
 from bareme.importers import statements
+from bareme.importers.dialogue_examples import add_example_dialogues
 from bareme.importers.discovery import Source
 from bareme.importers.dry_run import DryRun, screen, try_exercise
 from bareme.importers.sketch import Sketch, Unusable
@@ -23,6 +24,8 @@ def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch
     """With the number of its checks that count."""
     progress(_("Trying the examples"), 0, 1)
     sketch = _Mending(source, sketch).mended()
+    if sketch.without_examples:
+        add_example_dialogues(sketch, _encoded(sketch))
     _remove_telling_links(sketch)
     _try(sketch)
     _strengthen(sketch, progress)

@@ -12,6 +12,7 @@ from bareme.deriving.probe import Script
 from bareme.model.definition import Definition
 from bareme.model.exercise import Files
 from bareme.model.paths import derived_file
+from bareme.support.i18n import _
 from bareme.support.text import unaccented, with_true_coding_line
 
 CORRECTION_WORDS = "corrections?|corrigee?s?|corr|solutions?|sol|prof|teacher"
@@ -62,6 +63,13 @@ class Sketch:
         if sentence not in self.definition.left_out:
             self.warnings.append(sentence)
             self.definition.left_out = [*self.definition.left_out, sentence]
+
+    def take_starter(self, starter: Path, file: str) -> None:
+        """The template of that `file` is what students were given."""
+        self.has_starter = True
+        self.used.add(starter)
+        message = _("The template of {name} comes from {file}.")
+        self.guesses.insert(0, message.format(name=file, file=starter.name))
 
     def remove_question(self, id: str) -> None:
         """With its tests."""

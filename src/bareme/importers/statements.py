@@ -80,7 +80,9 @@ def _fenced(code: str, language: str) -> str:
 def with_examples(statement: str, examples: Mapping[str, Sequence[str]]) -> bytes:
     """Each function's go at the end of its section, or else of the statement."""
     for name, sessions in examples.items():
-        block = _fenced("\n".join(sessions), "pycon")
+        is_a_program = name.endswith(".py")
+        blocks = [_fenced(session, "text") for session in sessions]
+        block = "\n\n".join(blocks) if is_a_program else _fenced("\n".join(sessions), "pycon")
         heading = rf"(?m)^#+ `{re.escape(name.rpartition('.')[2])}\(.*\n"
         section = re.search(rf"{heading}(?:(?!#+ ).*\n)*", statement)
         if section is None:

@@ -49,6 +49,13 @@ def comment_above(node: ast.stmt, text: str) -> list[str]:
     return [line for line in comment if not _ANNOUNCES_A_SOLUTION.match(line)]
 
 
+def is_for_students(comment: str) -> bool:
+    """It has no old code, and does not announce the solution."""
+    lines = comment.split("\n")
+    is_announcing = len(lines) == 1 and _ANNOUNCES_A_SOLUTION.match(comment) and len(comment) < 16
+    return not (is_announcing or any(map(_LOOKS_LIKE_CODE.search, lines)) or "SOLUTION" in comment)
+
+
 def excerpt(
     text: str, statements: Iterable[ast.stmt], rewritten: Mapping[ast.stmt, str] = {}
 ) -> str:

@@ -106,9 +106,9 @@ class QuestionSpec(Guessable):
     question (`module.function` or `module.Class.method`), and `builds_on` the earlier questions
     whose code it needs. With `until`, its tests see only the code above the last line that holds
     one of those texts. A question with a rubric and no test is the teacher's to mark.
-    `query` is the number of the SQL query that answers it. A draft is a function that may only be
-    a helper of the teacher's. One that is `provided` is no question for now: students get the
-    reference's code."""
+    `query` is the number of the SQL query that answers it, and `program` the file that does when
+    it is run. A draft is a function that may only be a helper of the teacher's. One that is
+    `provided` is no question for now: students get the reference's code."""
 
     title: Text = ""
     points: NonNegative | None = None
@@ -121,6 +121,7 @@ class QuestionSpec(Guessable):
     require: list[str] = []
     answer: Answer | None = None
     query: str = ""
+    program: str = ""
     rubric: Text = ""
     proposed_tests: ProposedTests | None = None
     provided: bool = False

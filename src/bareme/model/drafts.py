@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from bareme.model.definition import Decision, Definition, Guessable, Ruling
+from bareme.model.definition import Decision, Definition, Guessable, QuestionSpec, Ruling
 from bareme.model.paths import matches
 from bareme.model.report import Check, Feedback
 from bareme.model.variants import sentences
@@ -59,7 +59,7 @@ def title_of(draft: DraftId, definition: Definition) -> str:
         return sentences(draft.variant).title
     if draft.section == "checks":
         return localised(definition.checks[draft.name].title) or draft.name
-    return unwritten(draft.name).title
+    return unwritten(draft.name, definition.questions[draft.name]).title
 
 
 def question_of(draft: DraftId, definition: Definition) -> str:
@@ -77,8 +77,12 @@ def holds_back(check: Check) -> bool:
     return check.draft and check.failed
 
 
-def unwritten(question: str) -> Check:
+def unwritten(question: str, spec: QuestionSpec) -> Check:
     """What an answer fails when the question itself is a draft."""
+    title = _("The function is written")
     message = _("You did not write this function. The teacher will say whether it was asked for.")
-    title, feedback = _("The function is written"), Feedback(message)
+    if spec.program:
+        title = _("The main program is written")
+        message = _("You wrote no main program. The teacher will say whether it was asked for.")
+    feedback = Feedback(message)
     return Check(question + _UNWRITTEN, title, "wrong_answer", 0.0, feedback=feedback, draft=True)

@@ -182,6 +182,8 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
             return [question.answer.file]
         if question.query:
             return [self.queries_file]
+        if question.program:
+            return [question.program]
         if question.proposed_tests:
             return question.proposed_tests.files
         if question.rubric and not (question.defines or question.tests):

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bareme.model.definition import Definition, Ruling
-from bareme.protocol.variants import NOTHING, PROMPT, sides_of
+from bareme.protocol.variants import LENIENCIES, NOTHING, PROMPT, sides_of, told_of_wording
 from bareme.support.i18n import _
-
-LENIENCIES = ("spacing", "case", "accents", "numbers")
-"""These are accepted unless exercise.toml says otherwise."""
 
 
 class Sentences(NamedTuple):
@@ -38,16 +35,16 @@ def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
     wanted, printed = sides_of(name)
     if not wanted:
         return _named().get(name) or Sentences(name, name)
-    if printed == NOTHING:
-        title, told = _("“{expected}” is not printed"), _("Your program should print “{expected}”.")
-    elif wanted in (NOTHING, PROMPT):
+    expected = "" if wanted in (NOTHING, PROMPT) else expected or wanted
+    actual = "" if printed == NOTHING else actual or printed
+    if not actual:
+        title = _("“{expected}” is not printed")
+    elif not expected:
         title = _("“{actual}” is printed too")
-        told = _("Your program prints “{actual}”, which is not expected here.")
     else:
         title = _("“{actual}” in place of “{expected}”")
-        told = _("Your program prints “{actual}” in place of “{expected}”.")
-    lines = {"expected": expected or wanted, "actual": actual or printed}
-    return Sentences(title.format(**lines), told.format(**lines))
+    title = title.format(expected=expected, actual=actual)
+    return Sentences(title, told_of_wording(expected, actual))
 
 
 def _named() -> dict[str, Sentences]:

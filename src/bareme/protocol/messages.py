@@ -34,6 +34,7 @@ Request = Literal[  # from the worker
     "is_as_given",  # of the reference: module, name, the code that first makes it
     "observe",  # of the reference: a call to derive a check from. Gives an `Observation`
     "failing",  # of the reference, or of a mutant: derived scripts. Gives the ranks that fail
+    "listen",  # of the reference, or of a mutant: answers to type. Gives a `Heard`
     "tests",  # run the student's own tests: the function, where the tests are, the libraries
 ]
 

@@ -1,9 +1,10 @@
 """The calls of a check, kept as Python that a student can paste."""
 
+import contextlib
 import itertools
 import re
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from bareme.protocol.showing import show
@@ -45,6 +46,7 @@ class Transcript:
         self._taken: dict[str, int] = {}
         self._lines: list[tuple[str, set[str], bool]] = []  # text, variables, changes something
         self._unworded: list[tuple[str, Any]] = []
+        self._comment = ""
 
     def add(self, operation: str, arguments: tuple[Any, ...]) -> None:
         """`operation` is call, method, builtin, getattr or setattr. Its target comes first."""
@@ -59,6 +61,21 @@ class Transcript:
     def add_script(self, file: str, input: str, arguments: tuple[str, ...]) -> None:
         self._catch_up()
         self._lines.append((f"# python {' '.join([file, *arguments])}  <  {input!r}", set(), True))
+
+    def add_program(self, file: str) -> None:
+        self._catch_up()
+        self._lines.append((f"python {file}{self._comment}", set(), True))
+
+    @contextlib.contextmanager
+    def commenting(self, comment: str) -> Iterator[None]:
+        """The lines that are added meanwhile end with it."""
+        self._catch_up()
+        self._comment = f"  # {comment}" if comment else ""
+        try:
+            yield
+        finally:
+            self._catch_up()
+            self._comment = ""
 
     def name_result(self, value: Any) -> None:
         """Give a variable to an object that the last line produced."""
@@ -92,7 +109,7 @@ class Transcript:
             case "builtin":
                 text = f"{arguments[1]}({self._name(target)})"
         variables = {self._names[id(v)] for v in (target, *given) if id(v) in self._names}
-        self._lines.append((text, variables, operation != "getattr"))
+        self._lines.append((text + self._comment, variables, operation != "getattr"))
 
     def _word_result(self, value: Any) -> None:
         if id(value) in self._names or not self._lines:

@@ -6,8 +6,13 @@ The test goes on, and the worker applies what the teacher has decided about each
 import re
 from typing import NamedTuple
 
+from bareme.support.i18n import _
+
 MOST_VARIANTS = 50
 """Of one check. An answer that has more is too different to ask the teacher about."""
+
+LENIENCIES = ("spacing", "case", "accents", "numbers")
+"""Two lines that differ in no more than these are the same, unless exercise.toml says otherwise."""
 
 NOTHING, PROMPT = "∅", "∅?"
 """In the name of a wording, for a line that one side lacks. `PROMPT` is for the correction's
@@ -16,6 +21,7 @@ side, when the student's line comes just before a question."""
 VALUE, OTHER_VALUE = "□", "…"
 """In the name of a wording: a value that the line must have, and any other."""
 
+_ANY_VALUE = rf"(?:{VALUE}\d*|{OTHER_VALUE})"
 _ARROW = " → "
 
 
@@ -45,4 +51,15 @@ def sides_of(name: str) -> tuple[str, str]:
 
 def skeleton(masked: str) -> str:
     """A masked line, whatever part each of its values plays."""
-    return re.sub(rf"{VALUE}\d*", OTHER_VALUE, masked)
+    return re.sub(rf"{_ANY_VALUE}(?: {_ANY_VALUE})*", OTHER_VALUE, masked)
+
+
+def told_of_wording(expected: str, actual: str) -> str:
+    """For the student. Either line may be absent."""
+    if not actual:
+        message = _("Your program should print “{expected}”.")
+    elif not expected:
+        message = _("Your program prints “{actual}”, which is not expected here.")
+    else:
+        message = _("Your program prints “{actual}” in place of “{expected}”.")
+    return message.format(expected=expected, actual=actual)

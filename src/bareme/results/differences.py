@@ -45,6 +45,7 @@ class Group:
     is_rule: bool
     differences: list[Difference] = field(default_factory=list)
     with_it: list[DraftId] = field(default_factory=list)
+    is_a_program: bool = False
 
     def sentence(self, difference: Difference) -> str:
         count, title = difference.students, self.title
@@ -52,6 +53,12 @@ class Group:
             message = ngettext(
                 "{count} student may have the right answer, with this difference: {title}.",
                 "{count} students may have the right answer, with this difference: {title}.",
+                count,
+            )
+        elif self.is_a_program:
+            message = ngettext(
+                "{count} student wrote no main program. Yours may only try out your functions.",
+                "{count} students wrote no main program. Yours may only try out your functions.",
                 count,
             )
         elif self.draft.section == "questions":
@@ -141,7 +148,9 @@ def _add_to_its_draft(
     definition = exercise.definition
     is_rule = draft.section == "checks" and definition.checks[draft.name].is_rule
     group = groups.setdefault(draft, Group(draft, drafts.title_of(draft, definition), is_rule))
-    if draft.section == "checks" and not is_rule:
+    if draft.section == "questions":
+        group.is_a_program = bool(definition.questions[draft.name].program)
+    elif not is_rule:
         group.with_it = [other for other in _examples(question, own) if other != draft]
     _add(group, answer, check, exercise)
 
@@ -149,7 +158,10 @@ def _add_to_its_draft(
 def _add_to_its_variants(
     groups: dict[DraftId, Group], answer: AnswerId, question: Question
 ) -> None:
-    checks = (check for check in question.checks if drafts.holds_back(check))
+    """Those in drafts can wait while the answer fails another draft outright."""
+    checks = [check for check in question.checks if drafts.holds_back(check)]
+    if not all(map(_variants_of, checks)):
+        checks = [check for check in checks if check.weight]
     noted = [(variant, check) for check in checks for variant in _variants_of(check)]
     for rank in clearest([variant.names for variant, _check in noted]):
         variant, check = noted[rank]

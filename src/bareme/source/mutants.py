@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterable, Iterator
 
-from bareme.source.syntax import syntax_error
+from bareme.source.syntax import called_name, syntax_error
 
 _SWAPS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),
@@ -53,7 +53,8 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     while waiting:
         node = waiting.pop()
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_docstring or isinstance(node, ast.JoinedStr | ast.Assert):
+        is_a_prompt = isinstance(node, ast.Call) and called_name(node) == "input"
+        if is_docstring or is_a_prompt or isinstance(node, ast.JoinedStr | ast.Assert):
             continue
         if isinstance(node, ast.expr | ast.stmt):
             yield node

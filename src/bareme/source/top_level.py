@@ -1,10 +1,10 @@
 """What a module's top-level statements are there for."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from bareme.source.reachability import bound_names, global_names, in_scope, is_main_block
-from bareme.source.syntax import Function
+from bareme.source.reachability import bound_names, global_names, in_scope, is_main_block, names_in
+from bareme.source.syntax import Function, called_name, is_docstring
 
 
 def is_script(tree: ast.Module) -> bool:
@@ -17,6 +17,26 @@ def is_script(tree: ast.Module) -> bool:
         if is_call or not names.isdisjoint(("print", "input")):
             return True
     return False
+
+
+def program_of(tree: ast.Module) -> list[ast.stmt]:
+    """What it does when it is run, besides importing and defining. A main block is opened."""
+    inner = (
+        node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
+        for node in tree.body
+    )
+    idle = Function | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Pass
+    return [n for nodes in inner for n in nodes if not (isinstance(n, idle) or is_docstring(n))]
+
+
+def reads_the_keyboard(code: ast.AST) -> bool:
+    return "input" in global_names(code) or "stdin" in names_in(code)
+
+
+def prompts_in(code: ast.AST) -> Iterator[str]:
+    calls = (n for n in ast.walk(code) if isinstance(n, ast.Call) and called_name(n) == "input")
+    parts = (part for call in calls for part in ast.walk(call))
+    return (p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str))
 
 
 def trials_in(tree: ast.Module, tested: Collection[str]) -> list[ast.stmt]:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bareme.protocol.messages import Setup
-from bareme.student import answering, lending, probing, testrun
+from bareme.student import answering, lending, listening, probing, testrun
 from bareme.student.channel import Channel
 from bareme.student.confinement import resources
 from bareme.student.modules import Modules
@@ -61,6 +61,7 @@ class Host:
             "is_as_given": lambda *given: answering.is_as_given(modules, *given),
             "observe": lambda *given: probing.observe(modules, *given),
             "failing": lambda *given: probing.failing(modules, *given),
+            "listen": lambda *given: listening.listen(modules, *given),
             "tests": lambda *plan: testrun.run(modules, channel, *plan),
         }
 

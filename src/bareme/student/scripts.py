@@ -5,6 +5,7 @@ import contextlib
 import io
 import os
 import sys
+import time
 import types
 from collections.abc import Iterator
 from typing import Any
@@ -183,15 +184,45 @@ def _execute(code: types.CodeType, module: types.ModuleType) -> tuple[int, BaseE
     return 0, None
 
 
+def _code_of(modules: Modules, file: str) -> types.CodeType:
+    if file in modules.filenames:
+        return whole_code(modules.filenames[file])
+    with open(os.path.join(modules.folder, file), "rb") as source:  # a support file
+        return compile(source.read(), source.name, "exec", dont_inherit=True)
+
+
+def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None) -> bool:
+    """With the streams as they are, and with no waiting. Says whether it ended on a pause, such as
+    "press Enter to close the window". `code` runs in place of the file's."""
+    saved, has_paused = (builtins.input, time.sleep), False
+
+    def ask(prompt: object = "", /) -> str:
+        nonlocal has_paused
+        try:
+            return saved[0](str(prompt))
+        except EOFError:
+            if has_paused or not _ignores_result(sys._getframe().f_back):
+                raise
+            has_paused = True
+            return ""
+
+    with _as_main(modules, file, ()) as main:
+        builtins.input, time.sleep = ask, lambda _seconds: None
+        try:
+            exec(code or _code_of(modules, file), vars(main))
+        except SystemExit as exit:
+            if isinstance(exit.code, str):  # a terminal shows it among the rest
+                print(exit.code)
+        finally:
+            builtins.input, time.sleep = saved
+    return has_paused
+
+
 def run(
     modules: Modules, limit: int, file: str, typed: str, arguments: tuple[str, ...], raises: bool
 ) -> ScriptRun:
     """With `raises`, a program that fails raises its error instead of giving an exit code."""
-    if file in modules.filenames:
-        code = whole_code(modules.filenames[file])
-    else:  # a support file in the workspace
-        with open(os.path.join(modules.folder, file), "rb") as source:
-            code = compile(source.read(), source.name, "exec", dont_inherit=True)
+    code = _code_of(modules, file)
     keyboard, real_input = _Keyboard(), builtins.input
     with (
         _standard_streams(modules, typed, limit) as paths,

@@ -60,7 +60,7 @@ def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
                     for p in spec.defines
                     if exercise.split_defined(p)[0] == file
                 ]
-                roots = list(filter(None, named))
+                roots = module.tree.body if spec.program else list(filter(None, named))
                 is_in_cells = not roots and file in exercise.notebooks
                 if is_in_cells:
                     roots = _cells_behind(prepared, id, file)

@@ -23,7 +23,8 @@ SHIPPED = Path("sandbox", "wasm", "shipped.wasm")
 _SOURCES = """
     __init__.py authoring.py harness/**/*.py locale/*/*.mo protocol/**/*.py student/**/*.py
     source/__init__.py source/instrument.py source/own_tests.py source/syntax.py
-    support/__init__.py support/i18n.py sandbox/__init__.py sandbox/lacks.py
+    support/__init__.py support/i18n.py support/text.py
+    sandbox/__init__.py sandbox/lacks.py
     sandbox/wasm/__init__.py sandbox/wasm/interface.py sandbox/wasm/guest/*.py
 """.split()
 _BUILDERS = [f"sandbox/wasm/{name}.py" for name in ("building", "initialiser", "runtime")]

@@ -3,7 +3,7 @@
 import sys
 import types
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from bareme.harness.current import RunningCheck
 from bareme.harness.failure import (
@@ -16,8 +16,8 @@ from bareme.harness.failure import (
 )
 from bareme.protocol.borrowing import key_of
 from bareme.protocol.ending import Ending, Failure, LastCall
-from bareme.protocol.messages import Plan, ScriptRun
-from bareme.protocol.stop import Stop
+from bareme.protocol.messages import Plan, ScriptRun, Topic
+from bareme.protocol.stop import Cause, Stop
 from bareme.student.channel import Channel
 from bareme.student.checks.code import Code
 from bareme.student.modules import Modules, SetAside
@@ -54,6 +54,16 @@ class Check(RunningCheck):
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         return self._code.run_script(file, input, arguments)
+
+    def run_as_main(self, file: str) -> bool:
+        return self._code.run_as_main(file)
+
+    def end_process(self, cause: Cause) -> NoReturn:
+        self._modules.stop(cause)
+
+    def observe(self, topic: Topic, text: Callable[[], str]) -> None:
+        if self._plan.is_rehearsal:
+            self._channel.tell("observed", topic, text())
 
     def imported_name(self, function: Any) -> str:
         return self._code.imported_name(function)

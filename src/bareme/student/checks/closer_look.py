@@ -4,6 +4,7 @@ import io
 import sys
 import types
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from bareme.harness.failure import failed_statement, read_failure
@@ -109,6 +110,18 @@ class FollowedCheck(Check):
         run = super().run_script(file, input, arguments)
         self._note_value((input, arguments, run.stdout))
         return run
+
+    def run_as_main(self, file: str) -> bool:
+        self._transcript.add_program(file)
+        self._last, self._calls = LastCall(callee=file), self._calls + 1
+        return super().run_as_main(file)
+
+    def commenting(self, comment: str) -> AbstractContextManager[None]:
+        self._note_value(comment)
+        return self._transcript.commenting(comment)
+
+    def show_comparison(self, comparison: Callable[[], str]) -> None:
+        self._last = self._last._replace(comparison=comparison())
 
     def compared(self, operator: str, left: Any, right: Any) -> None:
         super().compared(operator, left, right)

@@ -34,3 +34,6 @@ class Code(Protocol):
         """Does the action run any of it?"""
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun: ...
+
+    def run_as_main(self, file: str) -> bool:
+        """With the streams as they are. Says whether it ended on a pause."""

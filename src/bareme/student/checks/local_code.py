@@ -87,3 +87,10 @@ class LocalCode:
         except BaseException as error:
             self._script_error = error
             raise
+
+    def run_as_main(self, file: str) -> bool:
+        try:
+            return scripts.run_as_main(self._modules, file)
+        except BaseException as error:
+            self._script_error = error
+            raise

@@ -33,6 +33,7 @@ class CodeLink(Link):
             "del": lambda module, name: delattr(sys.modules[module], name),
             "names": lambda module: tuple(vars(sys.modules[module])),
             "script": lambda *script: tuple(scripts.run(modules, screen.limit, *script)),
+            "main": lambda file: scripts.run_as_main(modules, file),
             "take": lambda iterator, count: tuple(itertools.islice(iterator, count)),
         }
         sys.meta_path.insert(0, self._files)

@@ -76,6 +76,9 @@ class RemoteCode:
             self.link.give_up()
         return ScriptRun(*run)
 
+    def run_as_main(self, file: str) -> bool:
+        return self.link.request("main", file) is True
+
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
         if spec is None or relative_to(self._folder, spec.origin) not in self._plan.elsewhere:

@@ -1,0 +1,163 @@
+"""Of all the dialogues that were tried, a few of each kind that reach every bound and catch the
+mutants. Each kind but the usual one gives up one thing, so that the teacher can refuse it alone."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from bareme.deriving.dialogues.answers import Question, number_in
+from bareme.deriving.dialogues.exploring import Feature, features_of
+from bareme.deriving.dialogues.program import Asker, Dialogue
+from bareme.deriving.dice import Kind
+from bareme.protocol.listening import Site
+
+_USUAL, _OF_AN_EDGE = 12, 3
+_MOST_OF_A_KIND = 36
+_MOST_MUTANTS, _MOST_TRIED_ON_A_MUTANT = 60, 80
+_MOST_LINES, _MOST_CHARACTERS = 45, 1500
+_FROM_THE_MILDEST: tuple[Kind, ...] = (
+    *("usual", "repeats", "decimals", "single", "empty"),
+    *("negative", "absent", "branches"),
+)
+
+
+class Sorter:
+    """Tells the kind of each dialogue."""
+
+    def __init__(self, dialogues: Sequence[Dialogue], questions: Mapping[Site, Question]) -> None:
+        self._questions = questions
+        self._endings: dict[Site, list[Kind]] = {}
+        self._of_known_words: dict[Site, set[int]] = {}
+        for dialogue in dialogues:
+            for site, typed in self._last_at_each_site(dialogue).values():
+                self._endings.setdefault(site, []).append(self._kind_of(site, typed))
+            for site, typed in dialogue.typed_at():
+                if typed in questions[site].words:
+                    self._of_known_words.setdefault(site, set()).update(dialogue.lines)
+        self._must_repeat = all(map(self._has_repeats, dialogues))
+
+    def kind_of(self, dialogue: Dialogue) -> Kind:
+        """What it takes to end a loop, such as 0, is usual there."""
+        last, kinds = self._last_at_each_site(dialogue), set[Kind]()
+        for rank, (site, typed) in enumerate(dialogue.typed_at()):
+            kind = self._kind_of(site, typed)
+            if rank in last and kind == min(self._endings[site], key=_FROM_THE_MILDEST.index):
+                is_at_once = kind != "usual" and dialogue.heard.sites.count(site) == 1
+                kind = "empty" if is_at_once and not rank else "usual"
+            if kind == "usual" and self._is_unforeseen(dialogue, site, typed or ""):
+                kind = "absent"
+            kinds.add(kind)
+        if self._has_repeats(dialogue) and not self._must_repeat:
+            kinds.add("repeats")
+        edges = kinds - {"usual"}
+        return edges.pop() if len(edges) == 1 else "branches" if edges else "usual"
+
+    @staticmethod
+    def _last_at_each_site(dialogue: Dialogue) -> dict[int, tuple[Site, str | None]]:
+        ranks = {site: rank for rank, (site, _typed) in enumerate(dialogue.typed_at())}
+        return {rank: dialogue.typed_at()[rank] for rank in ranks.values()}
+
+    def _kind_of(self, site: Site, typed: str | None) -> Kind:
+        question = self._questions[site]
+        if typed is None or (typed and typed in (*question.words, *question.examples)):
+            return "usual"
+        pieces = question.pieces_of(typed)
+        numbers = [n for n in map(number_in, pieces) if n is not None]
+        if "" in pieces or 0 in numbers:
+            return "empty"
+        is_signed = question.bounds and question.bounds[0] < 0
+        if any(number < 0 for number in numbers) and not is_signed:
+            return "negative"
+        if not question.allows(typed):
+            return "branches"
+        if any(isinstance(number, float) for number in numbers):
+            return "decimals"
+        if not numbers and typed != typed.lower() and not question.takes_a_name:
+            return "branches"
+        return "single" if len(typed) == 1 and not (numbers or question.takes_a_letter) else "usual"
+
+    def _is_unforeseen(self, dialogue: Dialogue, site: Site, typed: str) -> bool:
+        """None of the commands that the code knows, and no line of it is for such a word."""
+        words = self._questions[site].words
+        is_another = len(words) > 1 and typed not in words and dialogue.heard.sites.count(site) == 1
+        return is_another and dialogue.lines <= self._of_known_words.get(site, set())
+
+    def _has_repeats(self, dialogue: Dialogue) -> bool:
+        """A command may well come twice."""
+        pieces = [
+            piece
+            for site, typed in dialogue.typed_at()
+            if typed is not None and not (question := self._questions[site]).words
+            for piece in question.pieces_of(typed)
+        ]
+        return len(set(pieces)) < len(pieces)
+
+
+def chosen(
+    dialogues: Sequence[Dialogue],
+    questions: Mapping[Site, Question],
+    asker: Asker,
+    mutants: Iterator[str],
+) -> dict[Kind, list[Dialogue]]:
+    """The smallest come first, so that a student's first failure is their smallest."""
+    dialogues = [each for each in dialogues if _is_short(each)] or [min(dialogues, key=_size)]
+    sorter, by_kind = Sorter(dialogues, questions), dict[Kind, list[Dialogue]]()
+    for dialogue in dialogues:
+        by_kind.setdefault(sorter.kind_of(dialogue), []).append(dialogue)
+    if "usual" not in by_kind:
+        by_kind["usual"] = by_kind.pop(max(by_kind, key=lambda kind: len(by_kind[kind])))
+    kept: dict[Kind, list[Dialogue]] = {}
+    for kind in (kind for kind in _FROM_THE_MILDEST if kind in by_kind):
+        if kind == "branches":
+            kept[kind] = _reaching_further(by_kind[kind], _every(kept))
+        else:
+            kept[kind] = _varied(by_kind[kind], _USUAL if kind == "usual" else _OF_AN_EDGE, kept)
+    others = [(k, each) for k in kept if k != "branches" for each in by_kind[k]]
+    for mutant in itertools.islice(mutants, _MOST_MUTANTS):
+        untried = (pair for pair in others if pair[1] not in kept[pair[0]])
+        candidates = [*((k, d) for k in kept for d in kept[k]), *untried]
+        for kind, each in candidates[:_MOST_TRIED_ON_A_MUTANT]:
+            if asker.run(each.call, each.answers, mutant).outcome != each.outcome:
+                kept[kind] += [each] * (each not in kept[kind])
+                break
+    return {kind: sorted(own, key=_size) for kind, own in kept.items() if own}
+
+
+def _every(kept: Mapping[Kind, list[Dialogue]]) -> list[Dialogue]:
+    return [dialogue for own in kept.values() for dialogue in own]
+
+
+def _varied(
+    dialogues: list[Dialogue], count: int, milder: Mapping[Kind, list[Dialogue]]
+) -> list[Dialogue]:
+    """Those that have a feature which no milder kind has, then others in the order that they were
+    drawn: each path through the code gets its turn."""
+    covered = set[Feature]().union(*map(features_of, _every(milder)))
+    kept = []
+    for dialogue in sorted(dialogues, key=_size):
+        if new := features_of(dialogue) - covered:
+            kept.append(dialogue)
+            covered |= new
+    by_path: dict[object, list[Dialogue]] = {}
+    for dialogue in (each for each in dialogues if each not in kept):
+        by_path.setdefault(dialogue.heard.steps, []).append(dialogue)
+    in_turn = (d for ds in itertools.zip_longest(*by_path.values()) for d in ds if d)
+    kept = kept[:_MOST_OF_A_KIND]
+    return kept + list(itertools.islice(in_turn, max(count - len(kept), count // 3)))
+
+
+def _reaching_further(dialogues: list[Dialogue], kept: list[Dialogue]) -> list[Dialogue]:
+    further: list[Dialogue] = []
+    for dialogue in sorted(dialogues, key=_size):
+        if not dialogue.lines <= set[int]().union(*(each.lines for each in (*kept, *further))):
+            further.append(dialogue)
+    return further
+
+
+def _is_short(dialogue: Dialogue) -> bool:
+    lines = [line for turn in dialogue.turns for line in turn.printed]
+    return len(lines) <= _MOST_LINES and sum(map(len, lines)) <= _MOST_CHARACTERS
+
+
+def _size(dialogue: Dialogue) -> tuple[int, int, str]:
+    answers = [typed or "" for typed in dialogue.answers]
+    return len(answers), len("".join(answers)), repr((dialogue.call, answers))

@@ -1,0 +1,60 @@
+"""The worker's end of the confined process in which the reference is given typed answers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bareme.deriving.probe import Probe
+from bareme.engine.prepared import PreparedExercise
+from bareme.engine.program import Module
+from bareme.harness.dialogues.terminal import Turn, Typed
+from bareme.model.paths import module_name
+from bareme.protocol.listening import Compared, Heard, Site, Use
+
+Answers = tuple[Typed, ...]
+
+
+class Dialogue(NamedTuple):
+    """One run. `call` is empty for a script."""
+
+    call: str
+    answers: Answers
+    heard: Heard
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [Turn(*turn) for turn in self.heard.turns]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.heard.error or self.heard.wants_more)
+
+    @property
+    def lines(self) -> set[int]:
+        """Of the source, those that ran."""
+        return {line for _earlier, line in self.heard.steps}
+
+    @property
+    def outcome(self) -> tuple[object, ...]:
+        """All that a check would compare."""
+        printed = tuple(turn.printed for turn in self.turns)
+        return self.heard.error, self.heard.wants_more, printed, self.heard.result
+
+    def typed_at(self) -> list[tuple[Site, Typed]]:
+        return list(zip(self.heard.sites, self.answers, strict=False))
+
+
+class Asker:
+    """A file of the reference, which asks when it is run or when one of its functions is called."""
+
+    def __init__(self, prepared: PreparedExercise, module: Module) -> None:
+        self.module = module
+        self._probe = Probe(prepared, module_name(module.name))
+
+    def run(self, call: str, answers: Sequence[Typed], version: str = "") -> Dialogue:
+        """Answers that it did not read are dropped. `version` is another text for the file."""
+        heard = Heard(*self._probe.listen(self.module.name, call, tuple(answers), version))
+        heard = heard._replace(
+            uses=tuple(Use(*use) for use in heard.uses),
+            compared=tuple(Compared(*pair) for pair in heard.compared),
+        )
+        return Dialogue(call, tuple(answers[: len(heard.sites)]), heard)

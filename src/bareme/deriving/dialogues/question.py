@@ -1,0 +1,155 @@
+"""The dialogues of one script, or of one function that asks. It runs in a worker."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from bareme.deriving.cases import Underivable
+from bareme.deriving.dialogues.choosing import chosen
+from bareme.deriving.dialogues.examples import Examples, examples_in
+from bareme.deriving.dialogues.exploring import Explorer, literals_in
+from bareme.deriving.dialogues.program import Answers, Asker, Dialogue
+from bareme.deriving.dialogues.writing import Writer
+from bareme.deriving.remarks import SAYS_NOTHING
+from bareme.deriving.selection import Case
+from bareme.deriving.statement import insisted_on
+from bareme.deriving.subjects import Subject, statement_of, subjects_of, words_about
+from bareme.engine.prepared import PreparedExercise
+from bareme.engine.program import Module
+from bareme.protocol.observation import TOO_LONG
+from bareme.source.examples.steps import is_literal
+from bareme.source.mutants import mutants
+from bareme.source.syntax import called_name, parse_or_empty
+from bareme.source.top_level import reads_the_keyboard
+
+_A_PROMPT = re.compile(r"(?i)prompt|message|question|te?xte?|msg|invite|consigne|label")
+_MOST_CALLS = 4
+
+
+class Dialogues:
+    """With no `subject`, the module is run as a program."""
+
+    def __init__(
+        self, prepared: PreparedExercise, module: Module, subject: Subject | None = None
+    ) -> None:
+        self._prepared, self.module, self._subject = prepared, module, subject
+        self._asker = Asker(prepared, module)
+        self._code = subject.code if subject else module.tree.body
+        self.words = words_about(prepared, subject) if subject else statement_of(prepared.exercise)
+        self.name = subject.name if subject else module.name
+        self.shown: dict[str, str] = {}  # each case as a statement would show it, by its text
+
+    @cached_property
+    def examples(self) -> Examples:
+        """A script that asks nothing has one dialogue, which is no guess."""
+        if self._subject is None:
+            first = self._asker.run("", ())
+            if first.is_whole:
+                return Examples([first], [])
+            return examples_in(self.words, self._asker, "", "")
+        bare_call = None if self._subject.required else f"{self.name}()"
+        return examples_in(self.words, self._asker, self.name, bare_call)
+
+    @cached_property
+    def _explorer(self) -> Explorer:
+        own = [(each.call, each.answers) for each in self.examples.dialogues] + [*self._in_tests()]
+        explorer = Explorer(self._asker, self._code)
+        explorer.explore(self._calls([call for call, _answers in own]), own)
+        if not explorer.whole:
+            raise Underivable(explorer.error or TOO_LONG)
+        return explorer
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer(
+            self.module.name, list(self._explorer.whole.values()), literals_in(self._code)
+        )
+
+    def checks_of(self, dialogues: Sequence[Dialogue]) -> list[str]:
+        if dialogues and not any(map(self.writer.says_something, self._explorer.whole.values())):
+            raise Underivable(SAYS_NOTHING)
+        return [self.writer.check_of(dialogue) for dialogue in dialogues]
+
+    def cases(self) -> list[Case]:
+        """Without those that the tests already have."""
+        known, cases = set(self._in_tests()), []
+        others = [each for key, each in self._explorer.whole.items() if key not in known]
+        changed = mutants(self.module.text, self._code)
+        kept = chosen(others, self._explorer.questions, self._asker, changed) if others else {}
+        for kind, own in kept.items():
+            for each, text in zip(own, self.checks_of(own), strict=True):
+                cases.append(Case(kind, text, repr(each.outcome), frozenset(each.heard.steps)))
+                self.shown[text] = _as_in_a_terminal(each)
+        return cases
+
+    def doubted_leniencies(self) -> list[str]:
+        """Those that the statement insists on, or that the exercise seems to be about."""
+        return sorted(self.writer.at_stake() | insisted_on(self.words))
+
+    @property
+    def depends_on_chance(self) -> bool:
+        return any(each.heard.uses_chance for each in self._explorer.whole.values())
+
+    def _in_tests(self) -> Iterator[tuple[str, Answers]]:
+        """Those that the teacher wrote with `same_dialogue`."""
+        trees = map(parse_or_empty, self._prepared.exercise.grader_sources.values())
+        for node in (node for tree in trees for node in ast.walk(tree)):
+            match node:
+                case ast.Call(ast.Name("same_dialogue"), [program, *steps]):
+                    call = _call_of(program)
+                    if (call.partition("(")[0] or getattr(program, "value", "")) == self.name:
+                        pairs = (ast.literal_eval(s) for s in steps if _is_a_question(s))
+                        yield call, tuple(typed for _prompt, typed in pairs)
+
+    def _calls(self, of_examples: Sequence[str]) -> list[str]:
+        """As in the examples, or else in the reference. Failing that, the arguments are guessed."""
+        if self._subject is None:
+            return [""]
+        own = (node for node in ast.walk(self.module.tree) if isinstance(node, ast.Call))
+        named = (c for c in own if called_name(c) == self.name and all(map(is_literal, c.args)))
+        written = list(dict.fromkeys([*of_examples, *map(ast.unparse, named)]))
+        parameters = self._subject.parameters[: self._subject.required]
+        guessed = (
+            f"{self.name}({', '.join(_guess(p, n, scale) for n, p in enumerate(parameters))})"
+            for scale in (1, 2)
+        )
+        return written[:_MOST_CALLS] or list(dict.fromkeys(guessed))
+
+
+def dialogues_of(
+    prepared: PreparedExercise, question: str, subjects: Sequence[Subject] | None = None
+) -> Dialogues | None:
+    """If the question is about a program, or about one function that reads the keyboard."""
+    if module := prepared.reference.modules.get(prepared.exercise.questions[question].program):
+        return Dialogues(prepared, module)
+    match subjects_of(prepared, question, ()) if subjects is None else subjects:
+        case [subject] if not subject.owner and any(map(reads_the_keyboard, subject.code)):
+            return Dialogues(prepared, subject.module, subject)
+    return None
+
+
+def _as_in_a_terminal(dialogue: Dialogue) -> str:
+    lines = [f">>> {dialogue.call}"] if dialogue.call else []
+    for turn in dialogue.turns:
+        lines += turn.printed
+        lines += [turn.prompt + turn.typed] if turn.typed is not None else []
+    return "\n".join(lines + [dialogue.heard.result] * (dialogue.heard.result not in ("", "None")))
+
+
+def _call_of(program: ast.expr) -> str:
+    if isinstance(program, ast.Lambda):
+        return ast.unparse(program.body)
+    return f"{program.id}()" if isinstance(program, ast.Name) else ""
+
+
+def _is_a_question(step: ast.expr) -> bool:
+    return isinstance(step, ast.Tuple) and len(step.elts) == 2 and is_literal(step)
+
+
+def _guess(parameter: ast.arg, rank: int, scale: int) -> str:
+    """Numbers go up, as a lowest and a highest value would."""
+    hint = ast.unparse(parameter.annotation) if parameter.annotation else ""
+    if hint == "str" or (not hint and _A_PROMPT.search(parameter.arg)):
+        return repr("? ")
+    return str((1 + scale) * 4**rank)

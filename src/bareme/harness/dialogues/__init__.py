@@ -1,0 +1,1 @@
+"""Running a program against typed answers, and comparing what it prints with a dialogue."""

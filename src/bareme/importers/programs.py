@@ -1,0 +1,208 @@
+"""A correction that is a program to run, rather than functions to call."""
+
+import ast
+import itertools
+import re
+from pathlib import Path
+from typing import Literal
+
+from bareme.course.names import module_for
+from bareme.deriving.writing import in_both_languages
+from bareme.importers import markers, statements, templates
+from bareme.importers.documents import Document
+from bareme.importers.neighbours import add_neighbours
+from bareme.importers.parts import parsed
+from bareme.importers.questions import stated_points
+from bareme.importers.sketch import Sketch, id_from
+from bareme.importers.starter import NothingToWrite, Starter
+from bareme.model.definition import Definition, QuestionSpec
+from bareme.source.examples.doctests import PROMPT
+from bareme.source.examples.solution import Definition as Defining
+from bareme.source.examples.testing import asserts
+from bareme.source.notebook_writing import as_notebook
+from bareme.source.reachability import global_names, is_main_block
+from bareme.source.stubs import fingerprint
+from bareme.source.syntax import parse_or_empty
+from bareme.source.top_level import program_of, prompts_in, reads_the_keyboard
+from bareme.support.i18n import N_, _
+from bareme.support.text import unaccented
+
+Role = Literal["none", "all", "asked", "doubtful"]
+"""What part of the exercise the program is. Beside functions, it is `asked` for too, or it is
+`doubtful`: it may only try them out, and they may only be its helpers."""
+
+_MAIN = re.compile(r"(?i)main|principale?|(programme|prog)_principal")
+_SPEAKS_OF_ASKING = re.compile(
+    r"\b(program|programme|script)\b[^.]*\b(asks?|demande\w*|saisi\w*|reads?|lit|lire)\b"
+    r"|\b(ask|prompt)s? the user|\bdemande\w* a l.utilisateur"
+)
+_SETS_A_TASK = re.compile(r"\b(exerci[cs]e|enonce|consigne|ex[ae]mple|write a|ecri(re|s|vez) un)")
+_IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
+
+
+class Program:
+    """What the correction does when it is run, and what the teacher's words say of that."""
+
+    def __init__(self, document: Document, starter: Starter | None) -> None:
+        self._document, self._starter = document, starter
+        self._text, self._tree = document.code, parsed(document.code)
+        self._definitions = [
+            node
+            for node in self._tree.body
+            if isinstance(node, Defining) and not _MAIN.fullmatch(node.name)
+        ]
+        mains = [
+            n for n in self._tree.body if isinstance(n, Defining) and n not in self._definitions
+        ]
+        self._top = program_of(self._tree)
+        called = set().union(*map(global_names, self._top))
+        self._statements = [*self._top, *(main for main in mains if main.name in called)]
+        self.introduction = (starter and _words_of(starter.document)) or _words_of(document)
+
+    def role(self) -> Role:
+        asks = any(map(reads_the_keyboard, self._statements))
+        if not self._definitions:
+            is_tested = any(map(asserts, self._tree.body)) or PROMPT.search(self._text)
+            shows = not self._document.cells and any(map(_shows, self._statements))
+            return "all" if asks or (shows and not is_tested) else "none"
+        if not asks or self._document.cells or markers.solution_lines(self._text):
+            return "none"
+        if self._starter and self._is_given():
+            return "none"
+        if self._are_functions_asked():
+            return "asked" if self._is_described() else "none"
+        return "all" if self._is_described() or self._starter else "doubtful"
+
+    def _is_given(self) -> bool:
+        assert self._starter
+        return fingerprint(program_of(self._starter.tree)) == fingerprint(self._top)
+
+    def _are_functions_asked(self) -> bool:
+        names = "|".join(node.name for node in self._definitions)
+        if self._starter:
+            return any(self._starter.mentions(node.name) for node in self._definitions)
+        return bool(
+            re.search(
+                rf"\b({names})(\(|`)|(fonction|function|class)e? ({names})\b", self.introduction
+            )
+            or any(map(ast.get_docstring, self._definitions))
+            or any(asserts(node) for node in self._tree.body if node not in self._definitions)
+        )
+
+    def _is_described(self) -> bool:
+        words = unaccented(self.introduction)
+        prompts = (unaccented(p).strip() for node in self._statements for p in prompts_in(node))
+        is_begun = self._starter and any(map(reads_the_keyboard, program_of(self._starter.tree)))
+        return bool(
+            is_begun
+            or _SPEAKS_OF_ASKING.search(words)
+            or any(len(prompt) > 3 and prompt in words for prompt in prompts)
+        )
+
+    def sketch(self, source: Path, id: str) -> Sketch:
+        """For one that is `all` the exercise."""
+        document, starter = self._document, self._starter
+        id = id or id_from(source.stem) or id_from(statements.title_in(self.introduction, ""))
+        id = id or "exercise"
+        script, handed_out = f"{module_for(id)}.py", starter.document if starter else document
+        file = script.removesuffix(".py") + (".ipynb" if handed_out.cells else ".py")
+        title = statements.title_in(self.introduction, id)
+        sketch = Sketch(id, Definition(title, [file]))
+        sketch.reference[script] = markers.without_hidden_tests(self._text).encode()
+        sketch.grader[statements.STATEMENT] = statements.statement(
+            title, file, self.introduction, []
+        )
+        sketch.template[file] = self._template(source)
+        self._add_question(sketch, module_for(id), is_a_guess=False)
+        add_neighbours(sketch, source, self._text, document.prose)
+        if starter:
+            if fingerprint(starter.tree) == fingerprint(self._tree):
+                message = _(
+                    "it has the same code as {file}, which leaves nothing for students to write"
+                )
+                raise NothingToWrite(message.format(file=starter.path.name))
+            sketch.take_starter(starter.path, file)
+            sketch.starter_file = starter.path
+        return sketch
+
+    def add_to(self, sketch: Sketch, is_a_guess: bool) -> None:
+        """As one more question, after those on its functions. Importing the reference must not
+        run it."""
+        ((script, functions),) = sketch.reference.items()
+        own = [node for node in self._tree.body if node in self._statements or is_main_block(node)]
+        known = set(map(ast.dump, parsed(functions.decode()).body))
+        mains = [node for node in own if isinstance(node, Defining) and ast.dump(node) not in known]
+        body = [node for node in self._top if not asserts(node)]
+        guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
+        ending = "\n\n\n".join(map(ast.unparse, [*mains, guard]))
+        sketch.reference[script] = f"{functions.decode().rstrip()}\n\n\n{ending}\n".encode()
+        for question in sketch.definition.questions.values() if is_a_guess else ():
+            question.draft = True
+        if not self._starter:
+            invitation = "# " + _("Write the main program here.")
+            sketch.template[script] += f"\n\n{invitation}\n".encode()
+        taken = sketch.definition.questions
+        self._add_question(sketch, "program" + "_" * ("program" in taken), is_a_guess)
+
+    def _add_question(self, sketch: Sketch, id: str, is_a_guess: bool) -> None:
+        (script,), is_alone = sketch.reference, not sketch.definition.questions
+        points = stated_points(self.introduction) if is_alone else None
+        sketch.definition.questions[id] = QuestionSpec(
+            title="" if is_alone else in_both_languages(N_("The main program")),
+            points=points or 1.0,
+            program=script,
+            draft=is_a_guess or None,
+        )
+        sketch.without_examples.append(id)
+        sketch.unpriced += [] if points else [id]
+
+    def _template(self, source: Path) -> bytes:
+        if self._starter:
+            given = self._starter.document
+            if given.cells:
+                return as_notebook(given.cells, self._starter.path.read_bytes())
+            return (given.code.strip("\n") or templates.invitation()).encode() + b"\n"
+        if cells := self._document.cells:
+            blank = [
+                c if c.kind == "markdown" else c._replace(source=_blanked(c.source)) for c in cells
+            ]
+            return as_notebook(blank, source.read_bytes())
+        if markers.solution_lines(self._text):
+            return _blanked(self._text).encode()
+        is_a_page = bool(self._document.prose)
+        heading = "" if is_a_page else statements.retitled(_heading(self._text), self.introduction)
+        return f"{heading}\n\n{templates.invitation()}\n".lstrip("\n").encode()
+
+
+def _blanked(code: str) -> str:
+    if not markers.solution_lines(code):
+        return templates.invitation()
+    return markers.without_solutions(markers.without_hidden_tests(code), templates.blank())
+
+
+def _shows(statement: ast.stmt) -> bool:
+    return "print" in global_names(statement)
+
+
+def _words_of(document: Document) -> str:
+    """A script's statement is its docstring, or the comment that it opens with."""
+    if document.prose:
+        return document.prose
+    heading = _heading(document.code)
+    if docstring := ast.get_docstring(parse_or_empty(heading)):
+        return docstring
+    lines = (re.sub(r"^#+ ?", "", line).rstrip() for line in heading.split("\n"))
+    return "\n".join(line for line in lines if line.strip("#=*-") or not line)
+
+
+def _heading(code: str) -> str:
+    """A comment that touches the first statement is about that, unless it sets the task."""
+    tree = parse_or_empty(code)
+    if ast.get_docstring(tree):
+        return ast.get_source_segment(code, tree.body[0]) or ""
+    opening = itertools.takewhile(lambda line: line.strip()[:1] in "#", code.split("\n"))
+    lines = [line for line in opening if not _IS_FOR_TOOLS.match(line)]
+    blocks = re.split(r"\n\s*\n", "\n".join(lines).strip("\n"))
+    if lines and lines[-1].strip() and not _SETS_A_TASK.search(unaccented(blocks[-1])):
+        blocks.pop()
+    return "\n\n".join(filter(templates.is_for_students, blocks))

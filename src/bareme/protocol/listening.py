@@ -1,0 +1,43 @@
+"""What the reference's process tells of a run with typed answers, to derive dialogues from."""
+
+from typing import NamedTuple
+
+Site = tuple[tuple[int, int], ...]
+"""Where a question is asked: the line and the instruction of each call that leads there."""
+
+Operand = int | float | str
+
+WHOLE = -1
+"""The rank of the piece that a `Use` is about, when the answer was not split."""
+
+
+class Use(NamedTuple):
+    """What the code did to an answer: `int`, `float`, `lower`, or `split` with its `separator`."""
+
+    answer: int
+    piece: int
+    how: str
+    separator: str = ""
+
+
+class Compared(NamedTuple):
+    """`place` tells apart the comparisons of the source."""
+
+    place: int
+    left: Operand
+    right: Operand
+
+
+class Heard(NamedTuple):
+    """`turns` are those of `Terminal`, and `sites` has one for each question. A program that
+    `wants_more` was stopped at its last question. `result` is that of a function, as source."""
+
+    error: str = ""
+    wants_more: bool = False
+    turns: tuple[tuple[tuple[str, ...], str, str | None], ...] = ()
+    sites: tuple[Site, ...] = ()
+    uses: tuple[Use, ...] = ()
+    compared: tuple[Compared, ...] = ()
+    steps: tuple[tuple[int, int], ...] = ()
+    result: str = "None"
+    uses_chance: bool = False
