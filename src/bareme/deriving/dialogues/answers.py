@@ -9,7 +9,7 @@ from bareme.protocol.listening import WHOLE, Use
 from bareme.support.text import unaccented
 
 # The same in English and in French.
-_WORDS = """
+_WORDS: list[str] = """
     python radar orange kayak table piano robot tennis zoo animal village taxi mississippi
     abracadabra ananas bus melon tunnel ski dragon alphabet cactus koala barbecue
 """.split()
@@ -57,7 +57,7 @@ class Question:
     def __post_init__(self) -> None:
         self._hint = unaccented(self.prompt)
         offered = _CHOICES.search(self.prompt)
-        self.choices = re.findall(r"\w+", offered[1]) if offered else []
+        self.choices: list[str] = re.findall(r"\w+", offered[1]) if offered else []
 
     def learn(self, use: Use) -> bool:
         """Says whether answers are now to be drawn otherwise."""
@@ -91,6 +91,11 @@ class Question:
         return bool(_LETTER.search(self._hint)) and not self.conversions
 
     @property
+    def is_closed(self) -> bool:
+        """It has only a few possible answers, such as yes and no."""
+        return bool(self.choices) or any(word in _OPPOSITES for word in self.words)
+
+    @property
     def takes_a_name(self) -> bool:
         return bool(_NAME.search(self._hint))
 
@@ -98,6 +103,8 @@ class Question:
         """As far as the prompt tells."""
         number, bounds = number_in(answer), self.bounds
         if number is not None:
+            if not (self.conversions or self._is_for_a_number()):
+                return bool(_BINARY.search(self._hint))
             return not bounds or bounds[0] <= number <= bounds[1]
         if self.conversions and not self.separator:
             return False
@@ -130,9 +137,9 @@ class Question:
             return chance.choice(list(self.words))
         if opposites := [_OPPOSITES[w] for w in self.words if w in _OPPOSITES]:
             return chance.choice(opposites)
-        words: list[str] = [word for word in _WORDS if word not in avoided] or _WORDS
+        words = [word for word in _WORDS if word not in avoided] or _WORDS
         if self.takes_a_letter:
-            return chance.choice(list(chance.choice(words)))
+            return chance.choice("".join(words))
         if self.takes_a_name:
             return chance.choice(_NAMES)
         is_a_sentence = rank == WHOLE and _SENTENCE.search(self._hint)

@@ -30,6 +30,7 @@ def derived_from(dialogues: Dialogues, question: str, visible: float, home: str)
     derived.remarks += _remarks(dialogues, derived.doubted)
     usual = set[int]().union(*(_lines(case) for case in every if case.kind == "usual"))
     apart = {case.kind for case in every if not _lines(case) <= usual} - {"branches"}
+    apart.add("decimals")  # the correction did not convert with `float` by accident
     cases = {
         question: [
             case

@@ -33,6 +33,9 @@ class Sorter:
             for site, typed in dialogue.typed_at():
                 if typed in questions[site].words:
                     self._of_known_words.setdefault(site, set()).update(dialogue.lines)
+        self._in_a_loop = {
+            site for d in dialogues for site in d.heard.sites if d.heard.sites.count(site) > 1
+        }
         self._must_repeat = all(map(self._has_repeats, dialogues))
 
     def kind_of(self, dialogue: Dialogue) -> Kind:
@@ -41,8 +44,8 @@ class Sorter:
         for rank, (site, typed) in enumerate(dialogue.typed_at()):
             kind = self._kind_of(site, typed)
             if rank in last and kind == min(self._endings[site], key=_FROM_THE_MILDEST.index):
-                is_at_once = kind != "usual" and dialogue.heard.sites.count(site) == 1
-                kind = "empty" if is_at_once and not rank else "usual"
+                is_an_end = kind != "usual" or typed in self._questions[site].words
+                kind = "empty" if is_an_end and not rank and site in self._in_a_loop else "usual"
             if kind == "usual" and self._is_unforeseen(dialogue, site, typed or ""):
                 kind = "absent"
             kinds.add(kind)
@@ -86,8 +89,9 @@ class Sorter:
         pieces = [
             piece
             for site, typed in dialogue.typed_at()
-            if typed is not None and not (question := self._questions[site]).words
-            for piece in question.pieces_of(typed)
+            if typed is not None and typed not in self._questions[site].words
+            for piece in self._questions[site].pieces_of(typed)
+            if not self._questions[site].is_closed
         ]
         return len(set(pieces)) < len(pieces)
 

@@ -29,7 +29,11 @@ Place = tuple[int, int]
 
 def features_of(dialogue: Dialogue) -> set[Feature]:
     """The steps that it takes, and how each comparison falls: under, just under, equal…"""
-    return {*dialogue.heard.steps, *map(_side_of, dialogue.heard.compared)}
+    sides = list(map(_side_of, dialogue.heard.compared))
+    features: set[Feature] = {*dialogue.heard.steps, *sides}
+    if len({pair.place for pair in dialogue.heard.compared}) == len(sides):  # none is in a loop
+        features.add(tuple(side[:3] for side in sides))  # `a and b` takes the same step for either
+    return features
 
 
 def _side_of(pair: Compared) -> Feature:
@@ -195,7 +199,7 @@ class Explorer:
     def _edges(self, dialogue: Dialogue, place: Place) -> Iterator[str]:
         question, piece = self._question_at(dialogue, place), self._piece_at(dialogue, place)
         others = [self._piece_at(dialogue, p) for p in self._places(dialogue) if p != place]
-        yield from others[:3]
+        yield from [o for o in others if (number_in(o) is None) == (number_in(piece) is None)][:3]
         if (number := number_in(piece)) is not None and question.conversion_of(place[1]):
             yield from ("0", "1", _negated(piece))
             if question.conversion_of(place[1]) == "float":

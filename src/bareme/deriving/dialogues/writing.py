@@ -26,7 +26,7 @@ Slot = tuple[str, int]
 
 
 class Writer:
-    """`texts` are the strings of the source, and `numbers` what it spells out."""
+    """`literals` are the texts and the numbers that the source spells out."""
 
     def __init__(
         self, file: str, dialogues: Sequence[Dialogue], literals: Sequence[object]
@@ -34,7 +34,7 @@ class Writer:
         self._file, self._dialogues = file, dialogues
         self._source = [unaccented(tokens.as_seen(str(value))) for value in literals]
         self._own = {token for text in self._source for token in tokens.tokens_in(text)}
-        self._prompt_lines = {site: self._count_prompt_lines(site) for site in self._sites()}
+        self._prompt_lines = dict(self._counts_of_prompt_lines())
         self._slots: defaultdict[Slot, list[tuple[str, bool]]] = defaultdict(list)
         for dialogue in dialogues:
             for line in self._results(dialogue):
@@ -65,8 +65,8 @@ class Writer:
         lines = (
             line.strip()
             for dialogue in self._dialogues
-            for site, turn in zip(dialogue.heard.sites, dialogue.turns, strict=False)
-            for line in turn.printed[len(turn.printed) - self._prompt_lines[site] :]
+            for rank, turn in enumerate(dialogue.turns)
+            for line in self._parted(dialogue, rank)[1]
             if tokens.has_words(turn.prompt) and tokens.has_words(line)
         )
         return [line for line in dict.fromkeys(lines) if not tokens.asks(line)]
@@ -96,22 +96,28 @@ class Writer:
     def _parted(self, dialogue: Dialogue, rank: int) -> tuple[list[str], list[str]]:
         """The lines of a turn that count, and those that belong to its prompt."""
         lines, sites = list(map(tokens.as_seen, dialogue.turns[rank].printed)), dialogue.heard.sites
-        count = len(lines) - (self._prompt_lines.get(sites[rank], 0) if rank < len(sites) else 0)
+        asking = (sites[rank], sites.index(sites[rank]) == rank) if rank < len(sites) else None
+        count = len(lines) - self._prompt_lines.get(asking, 0)
         return lines[:count], lines[count:]
 
     # Prompts
 
-    def _sites(self) -> set[Site]:
-        return {site for dialogue in self._dialogues for site in dialogue.heard.sites}
+    def _counts_of_prompt_lines(self) -> Iterator[tuple[tuple[Site, bool] | None, int]]:
+        """By site, and whether it asks for the first time: instructions come before a loop."""
+        askings: dict[Site, list[tuple[Dialogue, int]]] = {}
+        for dialogue in self._dialogues:
+            for rank, site in enumerate(dialogue.heard.sites):
+                askings.setdefault(site, []).append((dialogue, rank))
+        for site, every in askings.items():
+            firsts = [(d, rank) for d, rank in every if d.heard.sites.index(site) == rank]
+            count = self._count_prompt_lines(site, every)
+            if len(firsts) < len(every) and count == 1 and _is_a_refrain(*firsts[0]):
+                continue
+            yield (site, False), count
+            yield (site, True), max(count, self._count_prompt_lines(site, firsts))
 
-    def _count_prompt_lines(self, site: Site) -> int:
-        """Of the lines that are printed just before that question."""
-        askings = [
-            (dialogue, rank)
-            for dialogue in self._dialogues
-            for rank, own in enumerate(dialogue.heard.sites)
-            if own == site
-        ]
+    def _count_prompt_lines(self, site: Site, askings: list[tuple[Dialogue, int]]) -> int:
+        """Of the lines that are printed just before each of these."""
         count = 0
         while all(len(d.turns[rank].printed) > count for d, rank in askings):
             if not self._is_a_prompt(site, askings, count + 1):
@@ -179,6 +185,14 @@ class Writer:
         return unaccented(token) not in self._own and (token[-1].isalnum() or self._always is None)
 
 
+def _is_a_refrain(dialogue: Dialogue, rank: int) -> bool:
+    """One line that a loop prints each time, before a question that needs no other words. It may
+    well be what the exercise asks for."""
+    turn = dialogue.turns[rank]
+    line = turn.printed[-1]
+    return tokens.has_words(turn.prompt) and tokens.has_words(line) and not tokens.asks(line)
+
+
 def _typed_tokens(dialogue: Dialogue) -> set[str]:
     return {token for typed in dialogue.answers for token in tokens.tokens_in(typed or "")}
 
@@ -195,13 +209,8 @@ def _at_stake_in(line: str, typed: str, values: Sequence[str]) -> set[str]:
         found.add("numbers")
     is_a_drawing = not any(map(str.isalnum, line)) and " " in line
     is_padded = bool(values and re.search(r"^ {2}|\S {3,}\S", line))
-    respaced = (t for t in typed.split("\n") if len(t) > 1 and t not in line)
-    if (
-        is_a_drawing
-        or is_padded
-        or any(
-            t.replace(" ", "") in line.replace(" ", "") and tokens.has_words(t) for t in respaced
-        )
-    ):
+    squeezed = line.replace(" ", "")
+    changed = (a for a in typed.split("\n") if len(a) > 1 and tokens.has_words(a) and a not in line)
+    if is_a_drawing or is_padded or any(a.replace(" ", "") in squeezed for a in changed):
         found.add("spacing")
     return found
