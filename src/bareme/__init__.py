@@ -15,6 +15,7 @@ __all__ = [
     "reference",
     "run_script",
     "same_as_reference",
+    "same_dialogue",
     "same_drawing",
     "translate",
 ]
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         reference,
         run_script,
         same_as_reference,
+        same_dialogue,
         same_drawing,
         translate,
     )

@@ -145,7 +145,7 @@ class _Comparison:
             return self._right_but_for(("approximate",), STILL)
         if may_have_moved and (moved := self._moved(Margin(far, far, tilt=0.15), ("approximate",))):
             return moved
-        return self._by_sight(is_a_part) or fault
+        return self._by_sight(None in gaps) or fault
 
     def _readings(self, is_lax: bool) -> Iterator[tuple[Ink, Ink]]:
         own, model = self._own, self._model

@@ -34,6 +34,7 @@ class CodeLink(Link):
             "del": lambda module, name: delattr(sys.modules[module], name),
             "names": lambda module: tuple(vars(sys.modules[module])),
             "script": lambda *script: tuple(scripts.run(modules, screen.limit, *script)),
+            "main": lambda file: scripts.run_as_main(modules, file),
             "sheet": lambda action, *given: sheet.ACTIONS[action](*given),
             "take": lambda iterator, count: tuple(itertools.islice(iterator, count)),
         }
