@@ -1,5 +1,6 @@
 """What counts in a drawing, and what does not."""
 
+import itertools
 import random
 
 import pytest
@@ -96,7 +97,7 @@ def test_any_figure_may_be_drawn_otherwise_but_not_lose_a_side():
     for _ in range(25):
         size = 10 ** chance.uniform(-1, 3)
         corners = [size * complex(chance.random(), chance.random()) for _ in range(8)]
-        sides = list(zip(corners, corners[1:], strict=False))
+        sides = list(itertools.pairwise(corners))
         halves = [(end, (a + b) / 2) for a, b in sides for end in (a, b)]
         chance.shuffle(halves)
         model, split, short = (

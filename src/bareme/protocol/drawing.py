@@ -71,7 +71,8 @@ def is_drawable(point: complex) -> bool:
 
 
 def bounded(drawing: Drawing) -> Drawing:
-    marks, room = [], MOST_POINTS
+    marks: list[Mark] = []
+    room = MOST_POINTS
     for mark in drawing.marks:
         room -= _POINTS_A_MARK + len(mark.text[:_LONGEST_TEXT])
         if room <= 0:

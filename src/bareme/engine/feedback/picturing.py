@@ -110,7 +110,7 @@ def _traced(drawing: Drawing, beside: Drawing) -> Iterator[_Stroke]:
     zoom = min(room.real / (span.real or 1), room.imag / (span.imag or 1), _MOST_ZOOM)
     frame = _Frame((low + high) / 2, zoom * (1 + 1j), _SIZE / 2)
     for mark in drawing.marks:
-        points, size = list(map(frame, mark.points)), mark.size * zoom
+        points, size = [frame(point) for point in mark.points], mark.size * zoom
         if mark.kind == "fill":
             yield _Stroke(points, fill=mark.colour)
         elif mark.kind == "text":
@@ -173,7 +173,7 @@ def _panel(marks: list[Mark], centre: complex, room: complex) -> Iterator[_Strok
     for y, text in _ticks(low.imag, high.imag).items():
         yield _Stroke([complex(corner.real - 48, frame(y * 1j).imag + 9)], "", _GREY, 26, text)
     for mark in marks:
-        points = list(map(frame, _corners(mark)))
+        points = [frame(point) for point in _corners(mark)]
         if mark.kind == "points":
             yield from (_Stroke([point], mark.colour, size=14) for point in points)
         elif mark.kind == "bar":

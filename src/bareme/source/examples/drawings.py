@@ -19,7 +19,7 @@ from bareme.source.syntax import Function, called_name, mentions, parse
 NEW_TURTLE = "Turtle()"
 
 _VERBS = {
-    "turtle": "back backward bk circle dot fd forward goto setpos setposition setx sety stamp write",
+    "turtle": "back backward bk circle dot fd forward goto setpos setposition setx sety stamp",
     "matplotlib": "bar barh fill fill_between hist hlines loglog pie plot scatter semilogx "
     "semilogy stem step vlines",
 }

@@ -43,7 +43,8 @@ class Arguments(NamedTuple):
 
 
 def by_key(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[int | str, Any]:
-    return {key: value for key, value in (*enumerate(arguments), *keywords.items())}
+    keys: list[int | str] = [*range(len(arguments)), *keywords]
+    return dict(zip(keys, (*arguments, *keywords.values()), strict=True))
 
 
 def call_with(function: Callable[..., Any], values: dict[int | str, Any]) -> Any:

@@ -34,12 +34,7 @@ class _Chart:
         self.points = set(dotted) - self.joined
         self.bars = [m for m in marks if m.kind == "bar" and m.points[0] != m.points[1]]
         angles = (mark.points[0] for mark in marks if mark.kind == "share")
-        self.shares = {
-            complex(rank, size)
-            for rank, size in enumerate(
-                sorted(abs(a.imag - a.real) for a in angles if a.imag != a.real)
-            )
-        }
+        self.shares = _ranked(sorted(filter(None, (abs(z.imag - z.real) for z in angles))))
         self.values = self.joined | self.points | {m.points[1] for m in marks if m.kind == "bar"}
         held = {"curve": self.curves, "points": self.points, "bar": self.bars}
         self.kinds = {kind for kind, data in held.items() if data}
@@ -113,7 +108,9 @@ def _has_the_series(own: _Chart, model: _Chart, shift: float) -> bool:
     return (
         _are_equal((point + shift for point in own.points), model.points)
         and model.ink().is_like(own.ink(shift), _UNSEEN if is_sampled else _EXACT)
-        and _are_equal(*([p for p in each if p.real in shared] for each in (joined, model.joined)))
+        and _are_equal(
+            (p for p in joined if p.real in shared), (p for p in model.joined if p.real in shared)
+        )
     )
 
 
@@ -133,25 +130,30 @@ def _of_bars(own: _Chart, model: _Chart) -> Difference:
     is_turned = _is_upright(own.bars[0]) != _is_upright(model.bars[0])
     turned = ("turned",) * is_turned
     bars, expected = _lengths(own.bars), _lengths(model.bars)
-    labels = sorted({bar.text for bar in model.bars})
+    slack, labels = _slack(expected), sorted({bar.text for bar in model.bars})
     if all(labels) and labels == sorted({bar.text for bar in own.bars}):
-        named = [
-            [complex(labels.index(b.text), z.imag) for b, z in zip(c.bars, lengths, strict=True)]
-            for c, lengths in ((own, bars), (model, expected))
-        ]
-        if not _are_equal(*named, within=_slack(expected)):
+        if not _are_equal(_by_label(own.bars, labels), _by_label(model.bars, labels), slack):
             return Difference("bars")
-        if not _are_equal(bars, expected, _slack(expected)):
+        if not _are_equal(bars, expected, slack):
             return Difference(variants=(*turned, "moved"))
     if _are_equal(bars, expected):
         is_stacked_alike = _are_equal(_ends(own.bars), _ends(model.bars))
         return Difference(variants=turned if is_stacked_alike else (*turned, "moved"))
-    if _are_equal(bars, expected, _slack(expected)):
+    if _are_equal(bars, expected, slack):
         return Difference(variants=(*turned, "approximate"))
-    ranked = (
-        [complex(n, bar.imag) for n, bar in enumerate(_in_order(each))] for each in (bars, expected)
-    )
-    return Difference(variants=(*turned, "moved")) if _are_equal(*ranked) else Difference("bars")
+    in_a_row = [_ranked(bar.imag for bar in _in_order(each)) for each in (bars, expected)]
+    if _are_equal(in_a_row[0], in_a_row[1]):
+        return Difference(variants=(*turned, "moved"))
+    return Difference("bars")
+
+
+def _ranked(values: Iterable[float]) -> list[complex]:
+    return [complex(rank, value) for rank, value in enumerate(values)]
+
+
+def _by_label(bars: Sequence[Mark], labels: list[str]) -> list[complex]:
+    pairs = zip(bars, _lengths(bars), strict=True)
+    return [complex(labels.index(bar.text), length.imag) for bar, length in pairs]
 
 
 def _is_upright(bar: Mark) -> bool:

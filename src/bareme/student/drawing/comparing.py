@@ -99,7 +99,7 @@ def _end_to_end(paths: Sequence[Path]) -> list[Path]:
 
 
 class _Comparison:
-    """Of what turtles drew. Margins shrink with the figure, so a small one is judged as strictly."""
+    """Of what turtles drew. Margins shrink with the figure: a small one is judged as strictly."""
 
     def __init__(self, drawn: Drawing, expected: Drawing, minds_style: bool) -> None:
         self._drawn, self._expected = drawn, expected

@@ -33,7 +33,7 @@ class Paint:
 
     def __init__(self, drawing: Drawing, motion: Motion = STILL) -> None:
         marks = drawing.of_kind("line", "fill", "dot")
-        outlines = [list(map(motion, outline_of(mark))) for mark in marks]
+        outlines = [[motion(point) for point in outline_of(mark)] for mark in marks]
         self.low, high = box_of([point for outline in outlines for point in outline] or [0])
         self.size = max((high - self.low).real, (high - self.low).imag) or 1
         self.by_colour: dict[str, Pixels] = defaultdict(int)
