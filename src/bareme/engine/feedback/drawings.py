@@ -6,21 +6,11 @@ import msgspec
 
 from bareme.engine.feedback.judge import Outcome
 from bareme.engine.feedback.picturing import pictures_of
-from bareme.engine.prepared import PreparedExercise
-from bareme.model.recording import PlannedCheck
 from bareme.model.report import Check
 from bareme.protocol.drawing import Difference, Pictured
 from bareme.support.i18n import _
 
 _MOST_FAILURES, _MOST_BYTES = 3, 20_000
-
-
-def is_shown(prepared: PreparedExercise, check: PlannedCheck) -> bool:
-    """Is a pass worth a closer look, for its pictures? A hidden one only if there is no other."""
-    if "same_drawing" not in prepared.whole_folder.words:
-        return False
-    own = [other for other in prepared.runnable if other.question == check.question]
-    return not check.hidden or (check.id == own[0].id and all(other.hidden for other in own))
 
 
 def illustrate(outcome: Outcome, seen: Collection[str]) -> None:

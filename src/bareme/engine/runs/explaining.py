@@ -69,12 +69,21 @@ class Explainer:
         if self._is_quick or (result.check.id, bool(result.lent)) in self._looks:
             return False
         if ending.has_passed:
-            is_pictured = (result.check.id, bool(result.lent)) in self._pictures
-            wants_pictures = not is_pictured and drawings.is_shown(self._prepared, result.check)
-            return wants_pictures or self._may_be_forged(result)
+            return self._lacks_its_pictures(result) or self._may_be_forged(result)
         if result.was_stopped_by("ask_teacher"):
             return not result.check.hidden  # for what the test tells the student
         return not (ending.is_skipped or (ending.stop and ending.stop.cause in _NOTHING_TO_SEE))
+
+    def _lacks_its_pictures(self, result: Result) -> bool:
+        """Of a pass. A hidden check only shows them for a question that has no public one."""
+        check, prepared = result.check, self._prepared
+        if (
+            "same_drawing" not in prepared.whole_folder.words
+            or (check.id, bool(result.lent)) in self._pictures
+        ):
+            return False
+        own = [other for other in prepared.runnable if other.question == check.question]
+        return not check.hidden or (check.id == own[0].id and all(other.hidden for other in own))
 
     def _may_be_forged(self, result: Result) -> bool:
         return not result.is_confirmed and self._may_equal_anything

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from bareme.harness.failure import failed_statement, read_failure
+from bareme.protocol.arrays import ArrayCodec
 from bareme.protocol.drawing import Difference, Drawing, Pictured
 from bareme.protocol.ending import Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun, SourceLine
@@ -22,7 +23,6 @@ from bareme.student.checks.code import Code
 from bareme.student.checks.guard import equals_anything
 from bareme.student.checks.local_code import LocalCode
 from bareme.student.modules import Modules
-from bareme.student.second_run.arrays import ArrayCodec
 
 _MAX_RECORDED_CALLS = 2000
 _MAX_CHARACTERS_OF_VALUES = 1_000_000

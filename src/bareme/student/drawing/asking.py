@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from bareme.protocol.arrays import ArrayCodec
 from bareme.protocol.values import NotPlain, TooLarge, dumps, freeze, loads
 from bareme.student.drawing import turtles
-from bareme.student.second_run.arrays import ArrayCodec
 
 DRAWING = "drawing"
 """In place of the arguments of an ordinary call."""

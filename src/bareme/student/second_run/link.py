@@ -14,6 +14,7 @@ from collections.abc import Callable
 from operator import is_
 from typing import Any, NoReturn
 
+from bareme.protocol.arrays import ArrayCodec
 from bareme.protocol.values import (
     MAPPINGS,
     MAX_SIZE,
@@ -26,7 +27,6 @@ from bareme.protocol.values import (
     loads,
 )
 from bareme.student.second_run import operations, standins
-from bareme.student.second_run.arrays import ArrayCodec
 from bareme.student.second_run.operations import Keywords
 
 _FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinFunctionType)
