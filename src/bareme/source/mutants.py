@@ -28,6 +28,14 @@ _SWAPS: dict[type, tuple[type, ...]] = {
 }
 _TWINS = {"all": "any", "any": "all", "min": "max", "max": "min", "sorted": "list"}
 
+_PLOTTERS = ("plt", "pyplot", "ax", "fig")
+_OF_PLOTS = """
+    axhline axis axvline close figure grid legend savefig show tight_layout title xlabel xlim xticks
+    ylabel ylim yticks
+""".split()
+_OF_TURTLES = ("exitonclick", "hideturtle", "mainloop", "showturtle", "speed", "tracer")
+_STYLE_KEYWORDS = ("edgecolor", "figsize", "label", "linestyle", "linewidth", "marker")
+
 
 def mutants(source: str, roots: Iterable[ast.AST]) -> Iterator[str]:
     """`roots` are the parts of the source's tree to change."""
@@ -54,12 +62,24 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
         node = waiting.pop()
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_a_prompt = isinstance(node, ast.Call) and called_name(node) == "input"
-        if is_docstring or is_a_prompt or isinstance(node, ast.JoinedStr | ast.Assert):
+        if is_docstring or is_a_prompt or _is_only_style(node) or isinstance(node, ast.JoinedStr | ast.Assert):
             continue
         if isinstance(node, ast.expr | ast.stmt):
             yield node
         hints = getattr(node, "annotation", None), getattr(node, "returns", None)
         waiting += reversed([child for child in ast.iter_child_nodes(node) if child not in hints])
+
+
+def _is_only_style(node: ast.AST) -> bool:
+    """Of a drawing, which is right without it."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), name))) if owner in _PLOTTERS:
+            return name.removeprefix("set_") in _OF_PLOTS
+        case ast.Expr(ast.Call() as call):
+            return called_name(call) in _OF_TURTLES
+        case ast.keyword(name):
+            return name in _STYLE_KEYWORDS
+    return False
 
 
 def _variants(node: ast.AST) -> Iterator[ast.AST]:

@@ -13,14 +13,14 @@ from bareme.student.drawing.ink import box_of
 from bareme.support.text import printable
 
 _SIZE = 800 + 600j
-_MARGIN, _ROOM_FOR_NUMBERS = 30 + 30j, 70 + 30j
+_MARGIN, _ROOM_FOR_NUMBERS = 30 + 30j, 100 + 30j
 _COST_OF_A_SHAPE = 40
 _TRIES = ((1, 8_000), (3, 8_000), (6, 12_000), (12, 40_000))
 """Points that are closer than the step are left out, until the picture fits in the characters."""
 _MOST_ZOOM, _MOST_PANELS = 40, 6
 _SHARED_FRAME = 4
 """Both drawings are shown in one frame, unless that is so many times wider than one of them."""
-_GREY = "#767676"
+_GREY, _FONT = "#767676", 34
 
 
 class _Frame(NamedTuple):
@@ -165,13 +165,13 @@ def _panel(marks: list[Mark], centre: complex, room: complex) -> Iterator[_Strok
     frame = _Frame((low + high) / 2, complex(room.real / span.real, room.imag / span.imag), centre)
     corner = centre - room.conjugate() / 2
     yield _Stroke([corner - room.imag * 1j, corner, corner + room.real], _GREY, size=2)
-    upright = (mark for mark in marks if mark.text and mark.points[0].real == mark.points[-1].real)
-    labels = {mark.points[0].real: mark.text for mark in upright}
-    labels = {x: text[: max(60 // len(labels), 1)] for x, text in labels.items()}
-    for x, text in (labels or _ticks(low.real, high.real)).items():
-        yield _Stroke([complex(frame(x).real, corner.imag + 34)], fill=_GREY, size=26, text=text)
-    for y, text in _ticks(low.imag, high.imag).items():
-        yield _Stroke([complex(corner.real - 48, frame(y * 1j).imag + 9)], "", _GREY, 26, text)
+    named = [(mark.points[0], mark.points[-1], mark.text) for mark in marks if mark.text]
+    across = {a.real: text[: max(36 // len(named), 1)] for a, b, text in named if a.real == b.real}
+    up = {a.imag: text[:6] for a, b, text in named if a.real != b.real}
+    for x, text in (across or _ticks(low.real, high.real)).items():
+        yield _Stroke([complex(frame(x).real, corner.imag + 42)], "", _GREY, _FONT, text)
+    for y, text in (up or _ticks(low.imag, high.imag)).items():
+        yield _Stroke([complex(corner.real - 62, frame(y * 1j).imag + 12)], "", _GREY, _FONT, text)
     for mark in marks:
         points = [frame(point) for point in _corners(mark)]
         if mark.kind == "points":

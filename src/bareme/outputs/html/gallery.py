@@ -43,9 +43,11 @@ class Gallery:
 
     def add(self, report: Report) -> None:
         for exercise, question in report.questions():
+            if (exercise.id, question.id) not in self._walls:  # so that they stay in order
+                self._walls[exercise.id, question.id] = Wall(question.title)
             if not ((check := question.pictured) and check.pictures):
                 continue
-            wall = self._walls.setdefault((exercise.id, question.id), Wall(question.title))
+            wall = self._walls[exercise.id, question.id]
             if len(wall.entries) == _MOST_ENTRIES:
                 wall.left_out += 1
                 continue
@@ -57,4 +59,4 @@ class Gallery:
 
     @property
     def walls(self) -> list[Wall]:
-        return list(self._walls.values())
+        return [wall for wall in self._walls.values() if wall.entries]
