@@ -257,7 +257,8 @@ class Questions:
     ) -> bool:
         """Adds the drafts to the checks of an answer that passes all those that count."""
         planned = self._runnable_drafts(question.id)
-        outcomes = self.explainer.outcomes(self._with_loans(question.id, planned))
+        results = self._with_loans(question.id, planned)
+        outcomes = self.explainer.outcomes(results)
         self.outcomes |= outcomes
         self.depends_on_load |= any(outcome.stop == "wait" for outcome in outcomes.values())
         question.lent = sorted(set(question.lent).union(*(o.lent for o in outcomes.values())))
@@ -266,7 +267,9 @@ class Questions:
             rules.draft(question.id, name, rule, self.checker, self._passed(question.id, counted))
             for name, rule in self.exercise.draft_rules(question.id).items()
         )
-        if not (planned or counted):  # nothing is left to judge it by
+        asked = [result.ending for result in results if result.was_stopped_by("ask_teacher")]
+        self.notes += reasons_to_ask(self.exercise.id, question.title, asked)
+        if asked or not (planned or counted):  # nothing is left to judge it by
             question.automatic = False
             return True
         doubts = list(self._doubts(planned, outcomes))

@@ -43,7 +43,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
     program = Program(document, starter)
     if (role := program.role()) == "all":
         return program.sketch(source, id)
-    correction = _Correction(document, starter)
+    correction = _Correction(document if role == "none" else program.functions(), starter)
     id = id or id_from(source.stem) or correction.suggested_id()
     handed_out = starter.document if starter else document
     file = module_for(id) + (".ipynb" if handed_out.cells else ".py")

@@ -89,7 +89,13 @@ def read_document(
 
 def has_a_solution(page: Path) -> bool:
     """Most Markdown files in a folder are statements or notes."""
-    blocks = _code_blocks(decode(page.read_bytes())[0])
+    text = decode(page.read_bytes())[0]
+    solutions = (
+        block for part in _SOLUTION_PARTS.finditer(text) for block in _code_blocks(part[0])
+    )
+    if any("input(" in block and not _has_blanks(block) for block in solutions):
+        return True
+    blocks = _code_blocks(text)
     return any(_DEFINITION.search(block) and not _has_blanks(block) for block in blocks)
 
 

@@ -3,6 +3,7 @@
 import ast
 import itertools
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -20,7 +21,7 @@ from bareme.source.examples.doctests import PROMPT
 from bareme.source.examples.solution import Definition as Defining
 from bareme.source.examples.testing import asserts
 from bareme.source.notebook_writing import as_notebook
-from bareme.source.reachability import global_names, is_main_block
+from bareme.source.reachability import global_names
 from bareme.source.stubs import fingerprint
 from bareme.source.syntax import parse_or_empty
 from bareme.source.top_level import program_of, prompts_in, reads_the_keyboard
@@ -125,13 +126,16 @@ class Program:
             sketch.starter_file = starter.path
         return sketch
 
+    def functions(self) -> Document:
+        """The correction without its `main`, which is a part of the program."""
+        mains = [node for node in self._statements if isinstance(node, Defining)]
+        return replace(self._document, code=templates.without(self._text, mains))
+
     def add_to(self, sketch: Sketch, is_a_guess: bool) -> None:
         """As one more question, after those on its functions. Importing the reference must not
         run it."""
         ((script, functions),) = sketch.reference.items()
-        own = [node for node in self._tree.body if node in self._statements or is_main_block(node)]
-        known = set(map(ast.dump, parsed(functions.decode()).body))
-        mains = [node for node in own if isinstance(node, Defining) and ast.dump(node) not in known]
+        mains = [node for node in self._statements if isinstance(node, Defining)]
         body = [node for node in self._top if not asserts(node)]
         guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
         ending = "\n\n\n".join(map(ast.unparse, [*mains, guard]))

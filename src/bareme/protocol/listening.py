@@ -12,12 +12,12 @@ WHOLE = -1
 
 
 class Use(NamedTuple):
-    """What the code did to an answer: `int`, `float`, `lower`, or `split` with its `separator`."""
+    """What the code did to an answer: `int`, `float`, or `split` or `compare` with a `text`."""
 
     answer: int
     piece: int
     how: str
-    separator: str = ""
+    text: str = ""
 
 
 class Compared(NamedTuple):

@@ -62,11 +62,9 @@ class _Answer(str):
         return [self.like(text, n) for n, text in enumerate(str(self).split(sep, maxsplit))]
 
     def lower(self) -> str:
-        self.note(self.piece, "lower")
         return self.like(str(self).lower())
 
     def upper(self) -> str:
-        self.note(self.piece, "lower")
         return self.like(str(self).upper())
 
     def strip(self, characters: str | None = None) -> str:
@@ -145,6 +143,9 @@ class _Listener(Terminal):
         rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
         for right in rights if rank else ():
             if _are_comparable(self._left, right):
+                for one, other in ((self._left, right), (right, self._left)):
+                    if isinstance(one, _Answer) and type(other) is str:
+                        one.note(one.piece, "compare", other)
                 pair = Compared(place + rank, *(_plain(each) for each in (self._left, right)))
                 self._first.setdefault(pair.place, pair)
                 room = max(_KEPT_OF_A_COMPARISON, len(rights))
@@ -168,6 +169,8 @@ class _Listener(Terminal):
                 raise _Enough
             self.steps.add((self._line, frame.f_lineno))
             self._line = frame.f_lineno
+        elif event == "return":  # which tells apart the branches of `if …: print(…)` at the end
+            self.steps.add((self._line, 0))
         return self._on_line
 
 
@@ -188,7 +191,7 @@ def _evaluated(text: Any) -> Any:
 
 
 def listen(
-    modules: Modules, file: str, call: str, answers: Sequence[Typed], version: str
+    modules: Modules, file: str, call: str, seed: int, answers: Sequence[Typed], version: str
 ) -> tuple[Any, ...]:
     """Runs the file as a program, or else one `call` of its functions. `version` is another text
     for the file. Gives a `Heard`."""
@@ -196,7 +199,7 @@ def listen(
     listener, error, result, has_paused = _Listener(modules, answers), "", "None", False
     vars(builtins).update({_SIDE: listener.side, _EVALUATED: _evaluated})
     names = dict(vars(modules.load(_module_of(modules, file)))) if call else {}
-    random.seed(0)
+    random.seed(seed)
     chance = random.getstate()
     try:
         with listener.connected():

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import io
 import os
+import re
 import sys
 import time
 import types
@@ -17,6 +18,7 @@ from bareme.student.modules import Modules, SetAside
 
 _STREAMS = ("stdin", "stdout", "stderr")
 _MAX_ERROR_BYTES = 100_000
+_PAUSE = re.compile(r"(?i)\b(press|hit|appu\w+|presse[rz]?|entr[ée]e|touche|continuer?|quitter)\b")
 
 
 class _Limited(io.FileIO):
@@ -192,16 +194,19 @@ def _code_of(modules: Modules, file: str) -> types.CodeType:
 
 
 def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None) -> bool:
-    """With the streams as they are, and with no waiting. Says whether it ended on a pause, such as
-    "press Enter to close the window". `code` runs in place of the file's."""
+    """With the streams as they are, and with no waiting. A pause that says "press Enter" reads
+    nothing. Says whether it ended on another. `code` runs in place of the file's."""
     saved, has_paused = (builtins.input, time.sleep), False
 
     def ask(prompt: object = "", /) -> str:
         nonlocal has_paused
+        caller = sys._getframe().f_back
+        if _PAUSE.search(str(prompt)) and _ignores_result(caller):
+            return ""
         try:
             return saved[0](str(prompt))
         except EOFError:
-            if has_paused or not _ignores_result(sys._getframe().f_back):
+            if has_paused or not _ignores_result(caller):
                 raise
             has_paused = True
             return ""

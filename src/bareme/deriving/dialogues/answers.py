@@ -49,24 +49,26 @@ class Question:
     prompt: str
     conversions: dict[int, str] = field(default_factory=dict)
     separator: str = ""
-    ignores_case: bool = False
     words: dict[str, None] = field(default_factory=dict)
     examples: list[str] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)  # of pieces, in the answers that worked
 
     def __post_init__(self) -> None:
         self._hint = unaccented(self.prompt)
+        self._word_pieces: set[int] = set()
         offered = _CHOICES.search(self.prompt)
         self.choices: list[str] = re.findall(r"\w+", offered[1]) if offered else []
 
-    def learn(self, use: Use) -> bool:
+    def learn(self, use: Use, literals: Collection[str]) -> bool:
         """Says whether answers are now to be drawn otherwise."""
         before = self.separator, dict(self.conversions)
         if use.how == "split" and use.piece == WHOLE:
-            self.separator = self.separator or use.separator
+            self.separator = self.separator or use.text
         elif use.how in ("int", "float") and self.conversions.get(use.piece) != "float":
             self.conversions[use.piece] = use.how
-        self.ignores_case |= use.how == "lower"
+        elif use.how == "compare" and use.text in literals:
+            self.words[use.text] = None
+            self._word_pieces.add(use.piece)
         return before != (self.separator, self.conversions)
 
     def pieces_of(self, answer: str) -> list[str]:
@@ -99,9 +101,15 @@ class Question:
     def takes_a_name(self) -> bool:
         return bool(_NAME.search(self._hint))
 
+    def knows(self, answer: str | None) -> bool:
+        """It is, or has, one of the `words`."""
+        return answer is not None and not self.words.keys().isdisjoint(self.pieces_of(answer))
+
     def allows(self, answer: str) -> bool:
-        """As far as the prompt tells."""
+        """As far as the prompt and the examples tell."""
         number, bounds = number_in(answer), self.bounds
+        if self.examples and _form_of(answer) not in map(_form_of, self.examples):
+            return False
         if number is not None:
             if not (self.conversions or self._is_for_a_number()):
                 return bool(_BINARY.search(self._hint))
@@ -129,11 +137,12 @@ class Question:
     ) -> str:
         if _BINARY.search(self._hint) and not self.conversion_of(rank):
             return f"{chance.randint(2, 255):b}"
-        if self.conversion_of(rank) or self._is_for_a_number():
+        is_of_a_date = self.conversions and self.separator in ("/", ":", "-")
+        if self.conversion_of(rank) or is_of_a_date or self._is_for_a_number():
             return spelt(self._number(chance, numbers))
         if self.choices:
             return chance.choice(self.choices)
-        if self.words and chance.random() < 0.6:
+        if rank in self._word_pieces and chance.random() < 0.7:
             return chance.choice(list(self.words))
         if opposites := [_OPPOSITES[w] for w in self.words if w in _OPPOSITES]:
             return chance.choice(opposites)
@@ -162,6 +171,11 @@ class Question:
             return chance.randint(10 ** (lengths[0] - 1), 10 ** lengths[0] - 1)
         largest = chance.choice([9, 9, 12, 30, 100, 2 * int(chance.choice([50, *numbers]))])
         return chance.randint(2, max(largest, 9))
+
+
+def _form_of(answer: str) -> set[str]:
+    """Whether it has numbers and words, and its other signs."""
+    return set(re.sub(r"[^\W\d]+", "a", _A_NUMBER.sub("9", answer))) - {" "}
 
 
 def _near_digit(digit: str, chance: random.Random) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bareme.deriving import remarks, statement, writing
 from bareme.deriving.cases import Underivable
 from bareme.deriving.derived import Derived, offered_among
+from bareme.deriving.dialogues.program import reach_of
 from bareme.deriving.dialogues.question import Dialogues
-from bareme.deriving.selection import Case
 from bareme.model.variants import sentences
 from bareme.support.i18n import N_, _
 
@@ -28,8 +28,8 @@ def derived_from(dialogues: Dialogues, question: str, visible: float, home: str)
         return Derived(remarks=[remarks.why_no_dialogue(dialogues.name, str(error))])
     derived = Derived(doubted=dialogues.doubted_leniencies())
     derived.remarks += _remarks(dialogues, derived.doubted)
-    usual = set[int]().union(*(_lines(case) for case in every if case.kind == "usual"))
-    apart = {case.kind for case in every if not _lines(case) <= usual} - {"branches"}
+    usual = reach_of(step for case in every if case.kind == "usual" for step in case.steps)
+    apart = {case.kind for case in every if not reach_of(case.steps) <= usual}
     apart.add("decimals")  # the correction did not convert with `float` by accident
     cases = {
         question: [
@@ -50,10 +50,6 @@ def derived_from(dialogues: Dialogues, question: str, visible: float, home: str)
     return derived
 
 
-def _lines(case: Case) -> set[int]:
-    return {line for _earlier, line in case.steps}
-
-
 def _remarks(dialogues: Dialogues, doubted: list[str]) -> Iterator[str]:
     name = dialogues.name
     if lines := dialogues.writer.announcements():
@@ -64,6 +60,13 @@ def _remarks(dialogues: Dialogues, doubted: list[str]) -> Iterator[str]:
         message = _("{name}: you will be asked about answers that differ only in this: {what}.")
         what = ", ".join(sentences(leniency).title.lower() for leniency in doubted)
         yield message.format(name=name, what=what)
+    if unreached := dialogues.unreached_lines():
+        message = _(
+            "{name}: no answers were found that lead to `{line}`. Show such a dialogue in the "
+            "statement, or nothing checks it."
+        )
+        line = dialogues.module.text.split("\n")[unreached[0] - 1].strip()[:80]
+        yield message.format(name=name, line=line)
     if dialogues.depends_on_chance:
         message = _(
             "{name} depends on chance. An answer that draws as yours does is checked, and you will "

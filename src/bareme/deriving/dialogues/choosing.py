@@ -2,6 +2,7 @@
 mutants. Each kind but the usual one gives up one thing, so that the teacher can refuse it alone."""
 
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from bareme.deriving.dialogues.answers import Question, number_in
@@ -31,8 +32,8 @@ class Sorter:
             for site, typed in self._last_at_each_site(dialogue).values():
                 self._endings.setdefault(site, []).append(self._kind_of(site, typed))
             for site, typed in dialogue.typed_at():
-                if typed in questions[site].words:
-                    self._of_known_words.setdefault(site, set()).update(dialogue.lines)
+                if questions[site].knows(typed):
+                    self._of_known_words.setdefault(site, set()).update(dialogue.reach)
         self._in_a_loop = {
             site for d in dialogues for site in d.heard.sites if d.heard.sites.count(site) > 1
         }
@@ -73,16 +74,18 @@ class Sorter:
         if not question.allows(typed):
             return "branches"
         if any(isinstance(number, float) for number in numbers):
-            return "decimals"
-        if not numbers and typed != typed.lower() and not question.takes_a_name:
+            return "usual" if "." in "".join(question.examples) else "decimals"
+        is_plain = typed.istitle() if question.takes_a_name else typed.islower()
+        if not (numbers or (is_plain and typed.replace(" ", "").isalpha()) or question.examples):
             return "branches"
         return "single" if len(typed) == 1 and not (numbers or question.takes_a_letter) else "usual"
 
     def _is_unforeseen(self, dialogue: Dialogue, site: Site, typed: str) -> bool:
         """None of the commands that the code knows, and no line of it is for such a word."""
-        words = self._questions[site].words
-        is_another = len(words) > 1 and typed not in words and dialogue.heard.sites.count(site) == 1
-        return is_another and dialogue.lines <= self._of_known_words.get(site, set())
+        question = self._questions[site]
+        is_another = len(question.words) > 1 and not question.knows(typed)
+        is_another &= site not in self._in_a_loop  # where the words only end it
+        return is_another and dialogue.reach <= self._of_known_words.get(site, set())
 
     def _has_repeats(self, dialogue: Dialogue) -> bool:
         """A command may well come twice."""
@@ -120,7 +123,7 @@ def chosen(
         untried = (pair for pair in others if pair[1] not in kept[pair[0]])
         candidates = [*((k, d) for k in kept for d in kept[k]), *untried]
         for kind, each in candidates[:_MOST_TRIED_ON_A_MUTANT]:
-            if asker.run(each.call, each.answers, mutant).outcome != each.outcome:
+            if asker.run(each.start, each.answers, mutant).outcome != each.outcome:
                 kept[kind] += [each] * (each not in kept[kind])
                 break
     return {kind: sorted(own, key=_size) for kind, own in kept.items() if own}
@@ -135,24 +138,33 @@ def _varied(
 ) -> list[Dialogue]:
     """Those that have a feature which no milder kind has, then others in the order that they were
     drawn: each path through the code gets its turn."""
-    covered = set[Feature]().union(*map(features_of, _every(milder)))
+    covered = set[Feature]().union(*map(_features, _every(milder)))
     kept = []
     for dialogue in sorted(dialogues, key=_size):
-        if new := features_of(dialogue) - covered:
+        if new := _features(dialogue) - covered:
             kept.append(dialogue)
             covered |= new
     by_path: dict[object, list[Dialogue]] = {}
     for dialogue in (each for each in dialogues if each not in kept):
-        by_path.setdefault(dialogue.heard.steps, []).append(dialogue)
+        by_path.setdefault((dialogue.start, dialogue.heard.steps), []).append(dialogue)
     in_turn = (d for ds in itertools.zip_longest(*by_path.values()) for d in ds if d)
     kept = kept[:_MOST_OF_A_KIND]
     return kept + list(itertools.islice(in_turn, max(count - len(kept), count // 3)))
 
 
+def _features(dialogue: Dialogue) -> set[Feature]:
+    """With the signs of the numbers that each question gets: a student's maximum may start at 0."""
+    signs: dict[Site, set[bool]] = {}
+    for site, typed in dialogue.typed_at():
+        numbers = re.findall(r"-?[1-9][\d.]*", typed or "")
+        signs.setdefault(site, set()).update(number[0] == "-" for number in numbers)
+    return features_of(dialogue) | {tuple((site, *sorted(own)) for site, own in signs.items())}
+
+
 def _reaching_further(dialogues: list[Dialogue], kept: list[Dialogue]) -> list[Dialogue]:
     further: list[Dialogue] = []
     for dialogue in sorted(dialogues, key=_size):
-        if not dialogue.lines <= set[int]().union(*(each.lines for each in (*kept, *further))):
+        if not dialogue.reach <= set[int]().union(*(each.reach for each in (*kept, *further))):
             further.append(dialogue)
     return further
 
@@ -164,4 +176,4 @@ def _is_short(dialogue: Dialogue) -> bool:
 
 def _size(dialogue: Dialogue) -> tuple[int, int, str]:
     answers = [typed or "" for typed in dialogue.answers]
-    return len(answers), len("".join(answers)), repr((dialogue.call, answers))
+    return len(answers), len("".join(answers)), repr((dialogue.start, answers))

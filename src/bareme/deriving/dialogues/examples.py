@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bareme.deriving.dialogues.program import Asker, Dialogue
+from bareme.deriving.dialogues.program import Asker, Dialogue, Start
 from bareme.harness.dialogues import tokens
 from bareme.harness.dialogues.terminal import Typed
 from bareme.support.text import unaccented
@@ -37,14 +37,16 @@ def examples_in(statement: str, asker: Asker, function: str, bare_call: str | No
     while start < len(lines) and len(found.dialogues) < _MOST_EXAMPLES:
         called = calling.fullmatch(lines[start]) if function else None
         call, first = (called[1], start + 1) if called else (bare_call, start)
-        reading = None if call is None else _Reading(asker, call, lines[first:])
+        reading = None if call is None else _Reading(asker, Start(call), lines[first:])
+        if reading and reading.dialogue.heard.uses_chance:
+            break  # the statement's draws were not ours
         if reading and reading.is_right:
             found.dialogues.append(reading.dialogue)
         elif reading and reading.is_an_example:
             found.failed.append(" ⏎ ".join(lines[start : first + reading.length + 1])[:150])
         is_read = reading and (reading.is_right or reading.is_an_example)
         start = first + reading.length if reading and is_read else start + 1
-    distinct = {(dialogue.call, dialogue.answers): dialogue for dialogue in found.dialogues}
+    distinct = {(dialogue.start, dialogue.answers): dialogue for dialogue in found.dialogues}
     return found._replace(dialogues=list(distinct.values()))
 
 
@@ -59,11 +61,11 @@ def _lines_of(statement: str) -> list[str]:
 class _Reading:
     """Takes the first of the `lines` for a dialogue. `length` is how many belong to it."""
 
-    def __init__(self, asker: Asker, call: str, lines: Sequence[str]) -> None:
+    def __init__(self, asker: Asker, start: Start, lines: Sequence[str]) -> None:
         self._lines, self.length = lines, 0
         self._has_the_prompt, self._has_a_result, self._differs = False, False, False
         answers: list[Typed] = []
-        self.dialogue = asker.run(call, answers)
+        self.dialogue = asker.run(start, answers)
         while self.dialogue.heard.wants_more and len(answers) < _MOST_ANSWERS:
             turn = self.dialogue.turns[len(answers)]
             *above, prompt = turn.prompt.split("\n")
@@ -71,7 +73,7 @@ class _Reading:
             if self._differs or self.length >= len(lines):
                 break
             answers.append(self._typed_after(prompt))
-            self.dialogue = asker.run(call, answers)
+            self.dialogue = asker.run(start, answers)
         if self.dialogue.is_whole:
             self._pass(self.dialogue.turns[-1].printed, is_result=True)
             self._pass_the_value()

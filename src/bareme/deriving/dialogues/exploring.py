@@ -7,11 +7,11 @@ from a new side, is then varied: its answers are moved onto the values that they
 import ast
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from bareme.deriving.dialogues.answers import Question, number_in, spelt
-from bareme.deriving.dialogues.program import Answers, Asker, Dialogue
+from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.protocol.listening import Compared, Site
 from bareme.protocol.observation import TOO_LONG
 from bareme.source.syntax import called_name
@@ -54,53 +54,53 @@ class Explorer:
         self._texts = [text for text in literals if isinstance(text, str)]
         self._own_words = set(" ".join(map(str, literals_in(code))).lower().split())
         self._runs = self._endless = 0
-        self._seen: dict[tuple[str, Answers], Dialogue] = {}
+        self._seen: dict[tuple[Start, Answers], Dialogue] = {}
         self._features: set[Feature] = set()
         self._to_vary: list[Dialogue] = []
         self.questions: dict[Site, Question] = {}
-        self.whole: dict[tuple[str, Answers], Dialogue] = {}
+        self.whole: dict[tuple[Start, Answers], Dialogue] = {}
         self.error = ""
 
-    def explore(self, calls: Sequence[str], examples: Sequence[tuple[str, Answers]]) -> None:
-        for call, answers in examples:
-            for site, typed in self._run(call, answers).typed_at():
+    def explore(self, starts: Sequence[Start], examples: Sequence[tuple[Start, Answers]]) -> None:
+        for start, answers in examples:
+            for site, typed in self._run(start, answers).typed_at():
                 self.questions[site].examples += [typed] if typed else []
-            self._play(call, answers)
+            self._play(start, answers)
         for rank in range(_FIRST_DRAWS):
-            self._play(calls[rank % len(calls)], ())
+            self._play(starts[rank % len(starts)], ())
         for _rank in range(_MOST_VARIED):
             if not self._to_vary:
                 break
             dialogue = self._to_vary.pop(0)
             for answers in self._variations(dialogue):
-                self._play(dialogue.call, answers)
+                self._play(dialogue.start, answers)
         if not self.whole:
-            self._end_the_input(calls[0])
+            self._end_the_input(starts[0])
 
-    def _end_the_input(self, call: str) -> None:
+    def _end_the_input(self, start: Start) -> None:
         """For a program that reads until there is nothing left."""
         self._runs = 0
         unfinished = [each for each in self._seen.values() if each.heard.wants_more]
         for dialogue in [each for each in unfinished if 1 < len(each.answers) < 7][:_FIRST_DRAWS]:
-            self._play(call, (*dialogue.answers, None))
+            self._play(start, (*dialogue.answers, None))
 
-    def _run(self, call: str, answers: Answers) -> Dialogue:
-        if (call, answers) not in self._seen:
+    def _run(self, start: Start, answers: Answers) -> Dialogue:
+        if (start, answers) not in self._seen:
             self._runs += 1
-            dialogue = self._seen[call, answers] = self._asker.run(call, answers)
+            dialogue = self._seen[start, answers] = self._asker.run(start, answers)
             self._endless += dialogue.heard.error == TOO_LONG
             for site, turn in zip(dialogue.heard.sites, dialogue.turns, strict=False):
                 announced = turn.prompt.strip(" >?:") or " ".join(turn.printed[-1:])
                 self.questions.setdefault(site, Question(announced))
-        return self._seen[call, answers]
+        return self._seen[start, answers]
 
-    def _play(self, call: str, start: Answers) -> None:
-        """Types `start`, then goes on until the program ends."""
-        answers = start
+    def _play(self, start: Start, first: Answers) -> None:
+        """Types `first`, then goes on until the program ends."""
+        answers = first
         while self._runs < _MOST_RUNS and self._endless < _MOST_ENDLESS:
-            dialogue = self._run(call, answers)
-            if self._learn_from(dialogue) and len(answers) > len(start):
-                answers = start
+            dialogue = self._run(start, answers)
+            if self._learn_from(dialogue) and len(answers) > len(first):
+                answers = first
             elif dialogue.heard.wants_more and len(answers) < _MOST_ANSWERS:
                 answers = (*answers, self._next_answer(dialogue))
             else:
@@ -109,21 +109,20 @@ class Explorer:
 
     def _learn_from(self, dialogue: Dialogue) -> bool:
         """Says whether some answer was drawn of the wrong kind."""
-        sites, has_changed = dialogue.heard.sites, False
-        for use in dialogue.heard.uses:
-            has_changed |= self.questions[sites[use.answer]].learn(use)
-        for place in self._places(dialogue):
-            words = (w for w in self._compared_with(dialogue, place) if w in self._texts)
-            self.questions[sites[place[0]]].words |= dict.fromkeys(words)
-        return has_changed
+        questions = [self.questions[site] for site in dialogue.heard.sites]
+        changes = [questions[use.answer].learn(use, self._texts) for use in dialogue.heard.uses]
+        return any(changes)
 
     def _keep(self, dialogue: Dialogue) -> None:
+        if dialogue.is_whole and dialogue.answers:
+            shorter = self._run(dialogue.start, dialogue.answers[:-1])
+            dialogue = shorter if shorter.is_whole else dialogue  # the last one went to a pause
         if dialogue.is_whole:
-            self.whole.setdefault((dialogue.call, dialogue.answers), dialogue)
+            self.whole.setdefault((dialogue.start, dialogue.answers), dialogue)
             for site, typed in dialogue.typed_at():
                 question = self.questions[site]
                 question.counts.append(len(question.pieces_of(typed or "")))
-        self.error = self.error or dialogue.heard.error
+        self.error = TOO_LONG if dialogue.heard.wants_more else self.error or dialogue.heard.error
         if new := features_of(dialogue) - self._features:
             # Once it has ended a dialogue, a feature has nothing more to show.
             self._features |= new if dialogue.is_whole or self.whole else set()
@@ -136,7 +135,7 @@ class Explorer:
         if times and self._chance.random() < 0.2 * times:
             last = len(earlier) - 1 - earlier[::-1].index(site)
             targets = [*self._targets(dialogue, (last, 0))]
-            if not targets and times > 2:
+            if not targets and times > 1:
                 targets += _USUAL_ENDINGS
             if targets and (self._chance.random() < 0.8 or times < 5):
                 return self._chance.choice(targets)
@@ -188,13 +187,23 @@ class Explorer:
             pieces = [*self._targets(dialogue, place), *self._edges(dialogue, place)]
             pieces += self._onto_bounds(dialogue, place)
             yield from (self._with(dialogue, place, piece) for piece in dict.fromkeys(pieces))
-        if len(places) > 1:  # all alike, then all negative
-            for change in (lambda _: self._piece_at(dialogue, places[0]), _negated):
-                changed = dialogue
-                for place in places:
-                    piece = change(self._piece_at(dialogue, place))
-                    changed = changed._replace(answers=self._with(changed, place, piece))
-                yield changed.answers
+        sites = dialogue.heard.sites
+        commonest = max(sites, key=sites.count, default=None)
+        series = [place for place in places if sites[place[0]] == commonest]
+        for some in (places, series) if places[1:] else ():
+            yield self._changed(dialogue, some, _negated)
+            yield self._changed(dialogue, some, lambda _piece: self._piece_at(dialogue, places[0]))
+        if commonest and sites.count(commonest) > 1:  # one turn of the loop less
+            rank = sites.index(commonest)
+            yield dialogue.answers[:rank] + dialogue.answers[rank + 1 :]
+
+    def _changed(
+        self, dialogue: Dialogue, places: list[Place], change: Callable[[str], str]
+    ) -> Answers:
+        for place in places:
+            piece = change(self._piece_at(dialogue, place))
+            dialogue = dialogue._replace(answers=self._with(dialogue, place, piece))
+        return dialogue.answers
 
     def _edges(self, dialogue: Dialogue, place: Place) -> Iterator[str]:
         question, piece = self._question_at(dialogue, place), self._piece_at(dialogue, place)
@@ -208,6 +217,7 @@ class Explorer:
                 yield "abc"  # for a program that asks again
             return
         yield from ("", piece[:1], piece.capitalize(), piece.upper(), piece + piece[::-1])
+        yield from (piece + ending for ending in ("7", "!", " " + piece[::-1]))
         yield from (text for text in self._texts if 0 < len(text) < 12 and text.isalnum())
         for other in (other for other in others[:2] if len(other) > 1):
             for size in (1, 1, 1, 2, 2, 3):  # a letter or a part to look for in it
@@ -223,7 +233,7 @@ class Explorer:
         write = partial(_of_length, piece) if number is None else spelt
 
         def gaps(value: float) -> dict[tuple[int, int], float]:
-            return _gaps(self._run(dialogue.call, self._with(dialogue, place, write(value))))
+            return _gaps(self._run(dialogue.start, self._with(dialogue, place, write(value))))
 
         for comparison, gap in _gaps(dialogue).items():
             points = [(start, gap), (start + 1, gaps(start + 1).get(comparison, gap))]

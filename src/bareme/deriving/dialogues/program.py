@@ -1,6 +1,6 @@
 """The worker's end of the confined process in which the reference is given typed answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bareme.deriving.probe import Probe
@@ -13,10 +13,20 @@ from bareme.protocol.listening import Compared, Heard, Site, Use
 Answers = tuple[Typed, ...]
 
 
-class Dialogue(NamedTuple):
-    """One run. `call` is empty for a script."""
+def reach_of(steps: Iterable[tuple[int, int]]) -> set[int]:
+    """The lines that ran, and as negative numbers those on which a function or the script ended."""
+    return {line or -earlier for earlier, line in steps}
 
-    call: str
+
+class Start(NamedTuple):
+    """How a run begins: the call of a function, which is empty for a script, and a seed."""
+
+    call: str = ""
+    seed: int = 0
+
+
+class Dialogue(NamedTuple):
+    start: Start
     answers: Answers
     heard: Heard
 
@@ -29,9 +39,8 @@ class Dialogue(NamedTuple):
         return not (self.heard.error or self.heard.wants_more)
 
     @property
-    def lines(self) -> set[int]:
-        """Of the source, those that ran."""
-        return {line for _earlier, line in self.heard.steps}
+    def reach(self) -> set[int]:
+        return reach_of(self.heard.steps)
 
     @property
     def outcome(self) -> tuple[object, ...]:
@@ -50,11 +59,11 @@ class Asker:
         self.module = module
         self._probe = Probe(prepared, module_name(module.name))
 
-    def run(self, call: str, answers: Sequence[Typed], version: str = "") -> Dialogue:
+    def run(self, start: Start, answers: Sequence[Typed], version: str = "") -> Dialogue:
         """Answers that it did not read are dropped. `version` is another text for the file."""
-        heard = Heard(*self._probe.listen(self.module.name, call, tuple(answers), version))
+        heard = Heard(*self._probe.listen(self.module.name, *start, tuple(answers), version))
         heard = heard._replace(
             uses=tuple(Use(*use) for use in heard.uses),
             compared=tuple(Compared(*pair) for pair in heard.compared),
         )
-        return Dialogue(call, tuple(answers[: len(heard.sites)]), heard)
+        return Dialogue(start, tuple(answers[: len(heard.sites)]), heard)

@@ -9,7 +9,7 @@ from bareme.deriving.cases import Underivable
 from bareme.deriving.dialogues.choosing import chosen
 from bareme.deriving.dialogues.examples import Examples, examples_in
 from bareme.deriving.dialogues.exploring import Explorer, literals_in
-from bareme.deriving.dialogues.program import Answers, Asker, Dialogue
+from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.deriving.dialogues.writing import Writer
 from bareme.deriving.remarks import SAYS_NOTHING
 from bareme.deriving.selection import Case
@@ -25,6 +25,7 @@ from bareme.source.top_level import reads_the_keyboard
 
 _A_PROMPT = re.compile(r"(?i)prompt|message|question|te?xte?|msg|invite|consigne|label")
 _MOST_CALLS = 4
+_OTHER_SEEDS = (1, 2, 3)
 
 
 class Dialogues:
@@ -44,7 +45,7 @@ class Dialogues:
     def examples(self) -> Examples:
         """A script that asks nothing has one dialogue, which is no guess."""
         if self._subject is None:
-            first = self._asker.run("", ())
+            first = self._asker.run(Start(), ())
             if first.is_whole:
                 return Examples([first], [])
             return examples_in(self.words, self._asker, "", "")
@@ -53,9 +54,12 @@ class Dialogues:
 
     @cached_property
     def _explorer(self) -> Explorer:
-        own = [(each.call, each.answers) for each in self.examples.dialogues] + [*self._in_tests()]
+        own = [(each.start, each.answers) for each in self.examples.dialogues] + [*self._in_tests()]
         explorer = Explorer(self._asker, self._code)
-        explorer.explore(self._calls([call for call, _answers in own]), own)
+        calls = self._calls([start.call for start, _answers in own])
+        explorer.explore([Start(call) for call in calls], own)
+        if any(each.heard.uses_chance for each in explorer.whole.values()):
+            explorer.explore([Start(call, seed) for call in calls for seed in _OTHER_SEEDS], [])
         if not explorer.whole:
             raise Underivable(explorer.error or TOO_LONG)
         return explorer
@@ -87,11 +91,18 @@ class Dialogues:
         """Those that the statement insists on, or that the exercise seems to be about."""
         return sorted(self.writer.at_stake() | insisted_on(self.words))
 
+    def unreached_lines(self) -> list[int]:
+        """Those that print, and that no dialogue runs."""
+        reached = set[int]().union(*(each.reach for each in self._explorer.whole.values()))
+        nodes = (node for statement in self._code for node in ast.walk(statement))
+        printing = (n for n in nodes if isinstance(n, ast.Call) and called_name(n) == "print")
+        return sorted({call.lineno for call in printing} - reached)
+
     @property
     def depends_on_chance(self) -> bool:
         return any(each.heard.uses_chance for each in self._explorer.whole.values())
 
-    def _in_tests(self) -> Iterator[tuple[str, Answers]]:
+    def _in_tests(self) -> Iterator[tuple[Start, Answers]]:
         """Those that the teacher wrote with `same_dialogue`."""
         trees = map(parse_or_empty, self._prepared.exercise.grader_sources.values())
         for node in (node for tree in trees for node in ast.walk(tree)):
@@ -100,7 +111,7 @@ class Dialogues:
                     call = _call_of(program)
                     if (call.partition("(")[0] or getattr(program, "value", "")) == self.name:
                         pairs = (ast.literal_eval(s) for s in steps if _is_a_question(s))
-                        yield call, tuple(typed for _prompt, typed in pairs)
+                        yield Start(call), tuple(typed for _prompt, typed in pairs)
 
     def _calls(self, of_examples: Sequence[str]) -> list[str]:
         """As in the examples, or else in the reference. Failing that, the arguments are guessed."""
@@ -130,7 +141,7 @@ def dialogues_of(
 
 
 def _as_in_a_terminal(dialogue: Dialogue) -> str:
-    lines = [f">>> {dialogue.call}"] if dialogue.call else []
+    lines = [f">>> {dialogue.start.call}"] if dialogue.start.call else []
     for turn in dialogue.turns:
         lines += turn.printed
         lines += [turn.prompt + turn.typed] if turn.typed is not None else []

@@ -45,10 +45,10 @@ class Writer:
 
     def check_of(self, dialogue: Dialogue) -> str:
         """As a statement of a test."""
-        name, _parenthesis, arguments = dialogue.call.partition("(")
-        program = name if arguments == ")" else f"lambda: {dialogue.call}"
-        parts = [program if dialogue.call else repr(self._file), *map(repr, self._steps(dialogue))]
-        parts += ["seed=0"] * dialogue.heard.uses_chance
+        name, _parenthesis, arguments = dialogue.start.call.partition("(")
+        program = name if arguments == ")" else f"lambda: {dialogue.start.call}"
+        parts = [program if name else repr(self._file), *map(repr, self._steps(dialogue))]
+        parts += [f"seed={dialogue.start.seed}"] * dialogue.heard.uses_chance
         call = f"same_dialogue({', '.join(parts)})"
         if len(call) > _LONGEST_LINE:
             call = "same_dialogue(\n" + textwrap.indent(",\n".join(parts), "    ") + ",\n)"
@@ -209,8 +209,8 @@ def _at_stake_in(line: str, typed: str, values: Sequence[str]) -> set[str]:
         found.add("numbers")
     is_a_drawing = not any(map(str.isalnum, line)) and " " in line
     is_padded = bool(values and re.search(r"^ {2}|\S {3,}\S", line))
-    squeezed = line.replace(" ", "")
-    changed = (a for a in typed.split("\n") if len(a) > 1 and tokens.has_words(a) and a not in line)
+    squeezed = "".join(values)
+    changed = (a for a in typed.split("\n") if len(a) > 2 and tokens.has_words(a) and a not in line)
     if is_a_drawing or is_padded or any(a.replace(" ", "") in squeezed for a in changed):
         found.add("spacing")
     return found
