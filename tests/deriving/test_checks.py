@@ -199,7 +199,7 @@ def test_an_edge_is_tried_on_each_argument_and_each_of_its_types(deriver):
     [
         ("def f(n):\n    while True: pass", "never ends"),
         ("import time\ndef f(n): time.sleep(60)", "slow"),
-        ("def f(n): return input()", "keyboard"),
+        ("def f(n): input('Name? ')", "nothing but its prompts"),
         ("import socket\ndef f(name): return socket.socket().bind(('127.0.0.1', 0))", "network"),
         ("seen = []\ndef f(n):\n    seen.append(n)\n    return len(seen)", "came before"),
         ("def f(v): return merge(v) if v[1:] else v", "merge"),

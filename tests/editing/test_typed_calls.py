@@ -93,3 +93,12 @@ def test_a_typed_check_counts_at_once_and_can_be_removed(lab):
     assert (row.title, row.hidden) == ("Added call 1", True)
     lab.change({f"check/decision/{row.table}": "removed"})
     assert lab.files == before
+
+
+def test_a_program_takes_typed_answers_and_the_teacher_says_what_counts(bench):
+    bench.bring('print("Hello", input("Name? "))')
+    bench.change({"question/case/lab": "refused"}, calls={"lab": ("Anne-Marie\n", True)})
+    assert "('Name? ', 'Anne-Marie')" in bench.text("graders", "test_lab_typed.py")
+    assert bench.settings.fields["question/case/lab"] == "refused"
+    assert bench.scores('print("Hello ", input())') == {"lab": 1}
+    assert bench.scores('print("hello", input())') == {"lab": 0}

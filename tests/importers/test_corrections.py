@@ -234,7 +234,7 @@ def test_a_notebook_gives_its_prose_and_its_files(read, tmp_path):
     ("source", "reason"),
     [
         ("def f(:\n pass", "syntax error in “def f"),
-        ("print(input())", "no function or class for students to write. Put the solution in one"),
+        ("answer = 42", "no function or class for students to write. Put the solution in one"),
         ("assert 1 == 1", "no example tests what its solution defines"),
         ("def f():\n # BEGIN SOLUTION\n return 1\nassert f()", "no END SOLUTION"),
     ],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from bareme.deriving import expecting, statement
+from bareme.deriving.dialogues.question import dialogues_of
 from bareme.deriving.expecting import Comparison
 from bareme.deriving.probe import Probe, Script
 from bareme.deriving.set_order import with_sets_turned
@@ -47,6 +48,9 @@ def check_for(encoded: bytes, question: str, typed: str) -> TypedCheck:
     prepared = as_written(msgspec.msgpack.decode(encoded, type=Exercise))
     try:
         with prepared.for_one_program():
+            if dialogues := dialogues_of(prepared, question):
+                homes = {dialogues.name: import_name(prepared.exercise, dialogues.module.name)}
+                return TypedCheck(dialogues.check_for(typed), homes, [])
             return _Typed(prepared, question, typed).check()
     except UserError as error:
         message = _("`{call}` cannot be a check: {cause}")

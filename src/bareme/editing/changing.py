@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -17,9 +17,10 @@ from bareme.editing.rules import constructs_in
 from bareme.editing.settings import Fields, Row, Settings
 from bareme.editing.shown_examples import without_examples
 from bareme.importers.statements import with_examples
-from bareme.model.definition import CheckSpec, Decision, Definition, QuestionSpec
+from bareme.model.definition import CheckSpec, Decision, Definition, QuestionSpec, Ruling
 from bareme.model.drafts import waiting_in
 from bareme.model.paths import derived_file
+from bareme.protocol.variants import LENIENCIES
 from bareme.results.spreadsheets.cells import read_number
 from bareme.support.errors import UserError
 from bareme.support.i18n import Text, _, language, localised
@@ -187,7 +188,10 @@ class _Changing:
         if own.get("role") == "removed":
             self._files = written.without_written(self._files, id)
             return
-        if own.keys() - {"role"}:
+        if rulings := {name: own[name] for name in LENIENCIES if name in own}:
+            with self._definition() as definition:
+                definition.variants.setdefault(id, {}).update(cast("dict[str, Ruling]", rulings))
+        if own.keys() - {"role", *LENIENCIES}:
             self._change_keys(id, own)
         if "role" in own:
             self._change_role(id, own["role"])

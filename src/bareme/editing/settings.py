@@ -13,6 +13,8 @@ from bareme.model.definition import CheckSpec, Decision, QuestionSpec
 from bareme.model.display import show_number
 from bareme.model.drafts import waiting_in
 from bareme.model.paths import is_typed, matches
+from bareme.model.variants import ruling_on, sentences
+from bareme.protocol.variants import LENIENCIES
 from bareme.support.i18n import localised
 from bareme.verify.survey import Survey, Test
 
@@ -115,6 +117,14 @@ class Settings:
         is_a_task = spec.rubric and not (spec.defines or self.rows_of(question))
         return has_code and not (spec.answer or spec.proposed_tests or spec.provided or is_a_task)
 
+    def has_dialogues(self, question: str) -> bool:
+        return any("same_dialogue(" in row.code for row in self.rows_of(question))
+
+    @property
+    def leniencies(self) -> dict[str, str]:
+        """With their titles."""
+        return {name: sentences(name).title for name in LENIENCIES}
+
     def sample_call(self, question: str) -> str:
         """`Stack(…).pop(…)` for `Stack.pop`."""
         paths = self.questions[question].defines
@@ -126,6 +136,8 @@ class Settings:
         fields = {"title": self.exercise.title, "complete": ""}
         for id, spec in self.questions.items():
             own = _question_fields(spec) | {"points": show_number(self.points(id))}
+            if self.has_dialogues(id):
+                own |= {name: ruling_on(self.exercise.definition, id, name) for name in LENIENCIES}
             fields |= {f"question/{key}/{id}": value for key, value in own.items()}
         for row in self.rows:
             fields[f"check/hidden/{row.table}"] = "on" * row.hidden

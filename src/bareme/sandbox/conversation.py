@@ -11,7 +11,7 @@ from bareme.protocol.values import Codec, loads
 from bareme.sandbox.clock import Budget, Clock
 from bareme.sandbox.process import Process
 
-_OWN_CAUSES = ("memory", "output", "huge", "sleep", "set_aside", "input")
+_OWN_CAUSES = ("memory", "output", "huge", "sleep", "set_aside", "input", "extra_input")
 _decode_json = msgspec.json.Decoder().decode
 _decode_values = Codec().decode_all
 

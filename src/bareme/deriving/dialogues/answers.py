@@ -75,10 +75,11 @@ class Question:
         return answer.split(self.separator) if self.separator else [answer]
 
     def conversion_of(self, piece: int) -> str:
-        """The pieces after the last that was converted are taken to be like it."""
+        """The pieces after the last that was converted are taken to be like it, unless they are
+        compared with words."""
         if not self.separator or WHOLE in self.conversions:
             return self.conversions.get(WHOLE, "")
-        last = max(self.conversions, default=piece)
+        last = piece if piece in self._word_pieces else max(self.conversions, default=piece)
         return self.conversions.get(min(piece, last), "")
 
     @property

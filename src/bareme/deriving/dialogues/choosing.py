@@ -140,7 +140,7 @@ def _varied(
     drawn: each path through the code gets its turn."""
     covered = set[Feature]().union(*map(_features, _every(milder)))
     kept = []
-    for dialogue in sorted(dialogues, key=_size):
+    for dialogue in sorted(dialogues, key=lambda each: len(each.answers)):
         if new := _features(dialogue) - covered:
             kept.append(dialogue)
             covered |= new

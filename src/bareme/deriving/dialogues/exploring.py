@@ -16,10 +16,10 @@ from bareme.protocol.listening import Compared, Site
 from bareme.protocol.observation import TOO_LONG
 from bareme.source.syntax import called_name
 
-_FIRST_DRAWS, _MOST_VARIED = 40, 60
+_ROUNDS, _DRAWS, _MOST_VARIED = 2, 20, 40
 _MOST_RUNS, _MOST_ENDLESS = 6000, 40
 _MOST_ANSWERS = 26
-_STEPS_TO_A_BOUND = 4
+_STEPS_TO_A_BOUND, _MOST_DIVISORS = 4, 5
 _USUAL_ENDINGS = ("", "0", "-1")
 
 Feature = tuple[object, ...]
@@ -51,6 +51,7 @@ class Explorer:
         self._asker, self._chance = asker, random.Random(0)
         literals = literals_in(code, left_out=("input", "print"))
         self._numbers = [n for n in literals if isinstance(n, int | float) and 2 < n < 1e7]
+        self._divisors = list(_divisors_in(code))[:_MOST_DIVISORS]
         self._texts = [text for text in literals if isinstance(text, str)]
         self._own_words = set(" ".join(map(str, literals_in(code))).lower().split())
         self._runs = self._endless = 0
@@ -66,22 +67,27 @@ class Explorer:
             for site, typed in self._run(start, answers).typed_at():
                 self.questions[site].examples += [typed] if typed else []
             self._play(start, answers)
-        for rank in range(_FIRST_DRAWS):
-            self._play(starts[rank % len(starts)], ())
+        for _round in range(_ROUNDS):  # varying may show what a branch converts
+            for rank in range(_DRAWS):
+                self._play(starts[rank % len(starts)], ())
+            self._vary()
+            if not self.whole:
+                self._end_the_input(starts[0])
+                return
+
+    def _vary(self) -> None:
         for _rank in range(_MOST_VARIED):
             if not self._to_vary:
-                break
+                return
             dialogue = self._to_vary.pop(0)
             for answers in self._variations(dialogue):
                 self._play(dialogue.start, answers)
-        if not self.whole:
-            self._end_the_input(starts[0])
 
     def _end_the_input(self, start: Start) -> None:
         """For a program that reads until there is nothing left."""
         self._runs = 0
         unfinished = [each for each in self._seen.values() if each.heard.wants_more]
-        for dialogue in [each for each in unfinished if 1 < len(each.answers) < 7][:_FIRST_DRAWS]:
+        for dialogue in [each for each in unfinished if 1 < len(each.answers) < 7][: 2 * _DRAWS]:
             self._play(start, (*dialogue.answers, None))
 
     def _run(self, start: Start, answers: Answers) -> Dialogue:
@@ -211,6 +217,7 @@ class Explorer:
         yield from [o for o in others if (number_in(o) is None) == (number_in(piece) is None)][:3]
         if (number := number_in(piece)) is not None and question.conversion_of(place[1]):
             yield from ("0", "1", _negated(piece))
+            yield from (spelt(number - number % divisor or divisor) for divisor in self._divisors)
             if question.conversion_of(place[1]) == "float":
                 yield from (spelt(number + part) for part in (0.5, 0.25))
             if question.conversions and not question.separator:
@@ -266,6 +273,13 @@ def _of_length(word: str, length: float) -> str:
 def _negated(piece: str) -> str:
     number = number_in(piece)
     return spelt(-number) if number else piece
+
+
+def _divisors_in(code: Sequence[ast.stmt]) -> Iterator[int]:
+    for node in (node for statement in code for node in ast.walk(statement)):
+        match node:
+            case ast.BinOp(op=ast.Mod() | ast.FloorDiv(), right=ast.Constant(int(divisor))):
+                yield divisor or 1
 
 
 def literals_in(code: Sequence[ast.stmt], left_out: Collection[str] = ("input",)) -> list[object]:

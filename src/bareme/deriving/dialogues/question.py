@@ -22,6 +22,8 @@ from bareme.source.examples.steps import is_literal
 from bareme.source.mutants import mutants
 from bareme.source.syntax import called_name, parse_or_empty
 from bareme.source.top_level import reads_the_keyboard
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
 
 _A_PROMPT = re.compile(r"(?i)prompt|message|question|te?xte?|msg|invite|consigne|label")
 _MOST_CALLS = 4
@@ -39,6 +41,7 @@ class Dialogues:
         self._code = subject.code if subject else module.tree.body
         self.words = words_about(prepared, subject) if subject else statement_of(prepared.exercise)
         self.name = subject.name if subject else module.name
+        self._own: list[tuple[Start, Answers]] = []  # the teacher's, that no test has yet
         self.shown: dict[str, str] = {}  # each case as a statement would show it, by its text
 
     @cached_property
@@ -54,7 +57,8 @@ class Dialogues:
 
     @cached_property
     def _explorer(self) -> Explorer:
-        own = [(each.start, each.answers) for each in self.examples.dialogues] + [*self._in_tests()]
+        own = [(each.start, each.answers) for each in self.examples.dialogues]
+        own += [*self._own, *self._in_tests()]
         explorer = Explorer(self._asker, self._code)
         calls = self._calls([start.call for start, _answers in own])
         explorer.explore([Start(call) for call in calls], own)
@@ -74,6 +78,24 @@ class Dialogues:
         if dialogues and not any(map(self.writer.says_something, self._explorer.whole.values())):
             raise Underivable(SAYS_NOTHING)
         return [self.writer.check_of(dialogue) for dialogue in dialogues]
+
+    def check_for(self, typed: str) -> str:
+        """From the teacher's answers, one a line. A function's call may come first."""
+        answers = [line.strip() for line in typed.strip().split("\n")]
+        has_a_call = self._subject and re.match(rf"(>>> *)?{self.name}\(", answers[0])
+        call = answers.pop(0).lstrip("> ") if has_a_call else self._calls([])[0]
+        dialogue = self._asker.run(Start(call), answers)
+        if dialogue.heard.wants_more:  # a form drops the empty line that would end it
+            dialogue = self._asker.run(Start(call), [*answers, ""])
+        if len(dialogue.answers) > len(answers) and not dialogue.is_whole:
+            raise UserError(_("your correction asks for more answers than these."))
+        if not dialogue.is_whole:
+            message = _("your correction fails on these answers ({error}).")
+            raise UserError(message.format(error=dialogue.heard.error))
+        if len(dialogue.answers) < len(answers):
+            raise UserError(_("your correction ends before it has read all these answers."))
+        self._own = [(dialogue.start, dialogue.answers)]
+        return self.writer.check_of(dialogue)
 
     def cases(self) -> list[Case]:
         """Without those that the tests already have."""

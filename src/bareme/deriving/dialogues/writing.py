@@ -21,8 +21,8 @@ from bareme.support.text import unaccented
 
 _LONGEST_LINE = 92
 
-Slot = tuple[str, int]
-"""The fixed words of a line, and the rank of one of its other tokens."""
+Slot = tuple[str, int, int]
+"""The fixed words of a line, the number of its other tokens, and the rank of one of those."""
 
 
 class Writer:
@@ -161,7 +161,7 @@ class Writer:
             if found["number"] or is_one_letter or unaccented(found[0]) not in self._own
         ]
         fixed = " ".join(dict.fromkeys(found[0] for found in every if found not in loose))
-        return [((fixed, rank), found) for rank, found in enumerate(loose)]
+        return [((fixed, len(loose), rank), found) for rank, found in enumerate(loose)]
 
     def _with_values_marked(self, line: str, dialogue: Dialogue) -> str:
         """Its values are what is worked out, or else what it repeats of the answers."""
