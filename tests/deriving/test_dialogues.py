@@ -67,7 +67,7 @@ CALCULATOR = """
         ("LIMIT = 9 * 2\nprint(int(input()) >= LIMIT)", "usual", ["17", "18", "19"]),
         ("print((int(input()) - 32) * 5 / 9 < 100)", "usual", ["211", "212"]),
         ("print(len(input('Word: ')) > 14)", "usual", [r"\w{14}", r"\w{15}"]),
-        (LEAP, "usual", ["1[789]00", "(16|20)00"]),
+        (LEAP, "usual", ["1?[1379]00", "(16|20)00"]),
         ("print(float(input()) * 2)", "decimals", [r"\d+\.\d+"]),
         ("print(max(map(int, input().split())))", "negative", [r"-\d+( -\d+)+"]),
         (UNTIL_ZERO, "usual", [r"[1-9]\d*\|0", r"([1-9]\d*\|){3,}0"]),

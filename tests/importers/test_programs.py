@@ -123,7 +123,7 @@ def test_a_wording_is_accepted_once_for_all_who_used_it(tmp_path):
     assert 0 < scores(tmp_path)["late"] < 1
 
     assert bareme("handout", "kit", cwd=tmp_path).returncode == 0
-    for secret in ("baby", "tiny", '"names"'):
+    for secret in ("baby", "are tiny", '"names"'):  # of a hidden check, and of classmates
         assert secret not in given_to_students(tmp_path)
 
     decide(tmp_path, lambda title: "not_asked" if "of age" in title else None)

@@ -115,7 +115,8 @@ class Question:
             if not (self.conversions or self._is_for_a_number()):
                 return bool(_BINARY.search(self._hint))
             return not bounds or bounds[0] <= number <= bounds[1]
-        if self.conversions and not self.separator:
+        pieces = enumerate(self.pieces_of(answer))
+        if any(self.conversion_of(rank) and number_in(piece) is None for rank, piece in pieces):
             return False
         if self.choices:
             return answer.lower() in map(str.lower, self.choices)

@@ -85,7 +85,8 @@ class Sorter:
         question = self._questions[site]
         is_another = len(question.words) > 1 and not question.knows(typed)
         is_another &= site not in self._in_a_loop  # where the words only end it
-        return is_another and dialogue.reach <= self._of_known_words.get(site, set())
+        lines = {line for line in dialogue.reach if line > 0}
+        return is_another and lines <= self._of_known_words.get(site, set())
 
     def _has_repeats(self, dialogue: Dialogue) -> bool:
         """A command may well come twice."""
