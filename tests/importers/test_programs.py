@@ -136,7 +136,8 @@ def test_an_answer_that_draws_otherwise_is_left_to_the_teacher(tmp_path):
     answers = {"same": dice, "other": dice.replace("randint(1, 6)", "randrange(60) // 10 + 1")}
     write(tmp_path, {"dice.py": dice} | submission_files(answers, "dice.py"))
     assert "depends on chance" in bareme("import", "dice.py", cwd=tmp_path).stdout
-    marks = grade(tmp_path)
+    marks = grade(tmp_path, "--lang=fr")
+    assert "dépend du hasard" in Store(tmp_path / "reports").report("other").notes[0].message
     assert (marks["same"].scores, marks["other"].scores) == ({"dice": 1}, {"dice": None})
 
 

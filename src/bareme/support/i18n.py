@@ -54,6 +54,11 @@ def _catalogue(code: str) -> gettext.NullTranslations:
     return catalogue
 
 
+def load_catalogues() -> None:
+    """For a process that will not be able to read them later."""
+    _catalogue("fr")
+
+
 def N_(message: str) -> str:
     """Marks a message for the catalogues, when it is translated only where it is shown."""
     return message

@@ -29,8 +29,9 @@ def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *l
                     marked = len(rows)
                 rows.append(row)
     start = max(min((marked or 0) - _MOST_ROWS // 2, len(rows) - _MOST_ROWS), 0)
-    width = min(max(len(text) for text in (_("Expected"), *(row[0] for row in rows))), _WIDEST)
-    table = [f"{_('Expected'):{width}} │ {_('Your program')}", *["…"] * bool(start)]
+    headings = _("Expected"), _("Your program")
+    width = min(max(len(left) for left, _right in (headings, *rows)), _WIDEST)
+    table = [*_wrapped(headings, width, "│"), *["…"] * bool(start)]
     for rank, row in enumerate(rows[start : start + _MOST_ROWS], start):
         table += _wrapped(row, width, "≠" if rank == marked else "│")
     return "\n".join(table + ["…"] * (len(rows) > start + _MOST_ROWS))

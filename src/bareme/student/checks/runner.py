@@ -57,6 +57,7 @@ Ready = tuple[pytest.Session, Plugin]
 
 def warm_up(configures_pytest: bool, will_fork: bool) -> Callable[..., None]:
     """Gives `run`. A session made now serves every course that does not configure pytest."""
+    i18n.load_catalogues()
     if not configures_pytest:
         return run
     plugin = Plugin()

@@ -51,8 +51,7 @@ class _Snapshot:
         Timer().install()
         system.install()
         host.warm_up()
-        with i18n.speaking("fr"):  # the catalogues cannot be read later
-            i18n._(i18n.language())
+        i18n.load_catalogues()
         always = set(sys.modules)
         self._load_pytest()
         with_pytest = set(sys.modules)
