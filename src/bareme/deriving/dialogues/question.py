@@ -9,7 +9,7 @@ from bareme.deriving.cases import Underivable
 from bareme.deriving.dialogues.choosing import chosen
 from bareme.deriving.dialogues.examples import Examples, examples_in
 from bareme.deriving.dialogues.exploring import Explorer, literals_in
-from bareme.deriving.dialogues.program import Answers, Asker, Dialogue
+from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.deriving.dialogues.writing import Writer
 from bareme.deriving.remarks import SAYS_NOTHING
 from bareme.deriving.selection import Case
@@ -22,9 +22,12 @@ from bareme.source.examples.steps import is_literal
 from bareme.source.mutants import mutants
 from bareme.source.syntax import called_name, parse_or_empty
 from bareme.source.top_level import reads_the_keyboard
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
 
 _A_PROMPT = re.compile(r"(?i)prompt|message|question|te?xte?|msg|invite|consigne|label")
 _MOST_CALLS = 4
+_OTHER_SEEDS = (1, 2, 3)
 
 
 class Dialogues:
@@ -38,13 +41,14 @@ class Dialogues:
         self._code = subject.code if subject else module.tree.body
         self.words = words_about(prepared, subject) if subject else statement_of(prepared.exercise)
         self.name = subject.name if subject else module.name
+        self._own: list[tuple[Start, Answers]] = []  # the teacher's, that no test has yet
         self.shown: dict[str, str] = {}  # each case as a statement would show it, by its text
 
     @cached_property
     def examples(self) -> Examples:
         """A script that asks nothing has one dialogue, which is no guess."""
         if self._subject is None:
-            first = self._asker.run("", ())
+            first = self._asker.run(Start(), ())
             if first.is_whole:
                 return Examples([first], [])
             return examples_in(self.words, self._asker, "", "")
@@ -53,9 +57,13 @@ class Dialogues:
 
     @cached_property
     def _explorer(self) -> Explorer:
-        own = [(each.call, each.answers) for each in self.examples.dialogues] + [*self._in_tests()]
+        own = [(each.start, each.answers) for each in self.examples.dialogues]
+        own += [*self._own, *self._in_tests()]
         explorer = Explorer(self._asker, self._code)
-        explorer.explore(self._calls([call for call, _answers in own]), own)
+        calls = self._calls([start.call for start, _answers in own])
+        explorer.explore([Start(call) for call in calls], own)
+        if any(each.heard.uses_chance for each in explorer.whole.values()):
+            explorer.explore([Start(call, seed) for call in calls for seed in _OTHER_SEEDS], [])
         if not explorer.whole:
             raise Underivable(explorer.error or TOO_LONG)
         return explorer
@@ -70,6 +78,24 @@ class Dialogues:
         if dialogues and not any(map(self.writer.says_something, self._explorer.whole.values())):
             raise Underivable(SAYS_NOTHING)
         return [self.writer.check_of(dialogue) for dialogue in dialogues]
+
+    def check_for(self, typed: str) -> str:
+        """From the teacher's answers, one a line. A function's call may come first."""
+        answers = [line.strip() for line in typed.strip().split("\n")]
+        has_a_call = self._subject and re.match(rf"(>>> *)?{self.name}\(", answers[0])
+        call = answers.pop(0).lstrip("> ") if has_a_call else self._calls([])[0]
+        dialogue = self._asker.run(Start(call), answers)
+        if dialogue.heard.wants_more:  # a form drops the empty line that would end it
+            dialogue = self._asker.run(Start(call), [*answers, ""])
+        if len(dialogue.answers) > len(answers) and not dialogue.is_whole:
+            raise UserError(_("your correction asks for more answers than these."))
+        if not dialogue.is_whole:
+            message = _("your correction fails on these answers ({error}).")
+            raise UserError(message.format(error=dialogue.heard.error))
+        if len(dialogue.answers) < len(answers):
+            raise UserError(_("your correction ends before it has read all these answers."))
+        self._own = [(dialogue.start, dialogue.answers)]
+        return self.writer.check_of(dialogue)
 
     def cases(self) -> list[Case]:
         """Without those that the tests already have."""
@@ -87,11 +113,18 @@ class Dialogues:
         """Those that the statement insists on, or that the exercise seems to be about."""
         return sorted(self.writer.at_stake() | insisted_on(self.words))
 
+    def unreached_lines(self) -> list[int]:
+        """Those that print, and that no dialogue runs."""
+        reached = set[int]().union(*(each.reach for each in self._explorer.whole.values()))
+        nodes = (node for statement in self._code for node in ast.walk(statement))
+        printing = (n for n in nodes if isinstance(n, ast.Call) and called_name(n) == "print")
+        return sorted({call.lineno for call in printing} - reached)
+
     @property
     def depends_on_chance(self) -> bool:
         return any(each.heard.uses_chance for each in self._explorer.whole.values())
 
-    def _in_tests(self) -> Iterator[tuple[str, Answers]]:
+    def _in_tests(self) -> Iterator[tuple[Start, Answers]]:
         """Those that the teacher wrote with `same_dialogue`."""
         trees = map(parse_or_empty, self._prepared.exercise.grader_sources.values())
         for node in (node for tree in trees for node in ast.walk(tree)):
@@ -100,7 +133,7 @@ class Dialogues:
                     call = _call_of(program)
                     if (call.partition("(")[0] or getattr(program, "value", "")) == self.name:
                         pairs = (ast.literal_eval(s) for s in steps if _is_a_question(s))
-                        yield call, tuple(typed for _prompt, typed in pairs)
+                        yield Start(call), tuple(typed for _prompt, typed in pairs)
 
     def _calls(self, of_examples: Sequence[str]) -> list[str]:
         """As in the examples, or else in the reference. Failing that, the arguments are guessed."""
@@ -130,7 +163,7 @@ def dialogues_of(
 
 
 def _as_in_a_terminal(dialogue: Dialogue) -> str:
-    lines = [f">>> {dialogue.call}"] if dialogue.call else []
+    lines = [f">>> {dialogue.start.call}"] if dialogue.start.call else []
     for turn in dialogue.turns:
         lines += turn.printed
         lines += [turn.prompt + turn.typed] if turn.typed is not None else []

@@ -21,8 +21,8 @@ from bareme.support.text import unaccented
 
 _LONGEST_LINE = 92
 
-Slot = tuple[str, int]
-"""The fixed words of a line, and the rank of one of its other tokens."""
+Slot = tuple[str, int, int]
+"""The fixed words of a line, the number of its other tokens, and the rank of one of those."""
 
 
 class Writer:
@@ -45,10 +45,10 @@ class Writer:
 
     def check_of(self, dialogue: Dialogue) -> str:
         """As a statement of a test."""
-        name, _parenthesis, arguments = dialogue.call.partition("(")
-        program = name if arguments == ")" else f"lambda: {dialogue.call}"
-        parts = [program if dialogue.call else repr(self._file), *map(repr, self._steps(dialogue))]
-        parts += ["seed=0"] * dialogue.heard.uses_chance
+        name, _parenthesis, arguments = dialogue.start.call.partition("(")
+        program = name if arguments == ")" else f"lambda: {dialogue.start.call}"
+        parts = [program if name else repr(self._file), *map(repr, self._steps(dialogue))]
+        parts += [f"seed={dialogue.start.seed}"] * dialogue.heard.uses_chance
         call = f"same_dialogue({', '.join(parts)})"
         if len(call) > _LONGEST_LINE:
             call = "same_dialogue(\n" + textwrap.indent(",\n".join(parts), "    ") + ",\n)"
@@ -161,7 +161,7 @@ class Writer:
             if found["number"] or is_one_letter or unaccented(found[0]) not in self._own
         ]
         fixed = " ".join(dict.fromkeys(found[0] for found in every if found not in loose))
-        return [((fixed, rank), found) for rank, found in enumerate(loose)]
+        return [((fixed, len(loose), rank), found) for rank, found in enumerate(loose)]
 
     def _with_values_marked(self, line: str, dialogue: Dialogue) -> str:
         """Its values are what is worked out, or else what it repeats of the answers."""
@@ -209,8 +209,8 @@ def _at_stake_in(line: str, typed: str, values: Sequence[str]) -> set[str]:
         found.add("numbers")
     is_a_drawing = not any(map(str.isalnum, line)) and " " in line
     is_padded = bool(values and re.search(r"^ {2}|\S {3,}\S", line))
-    squeezed = line.replace(" ", "")
-    changed = (a for a in typed.split("\n") if len(a) > 1 and tokens.has_words(a) and a not in line)
+    squeezed = "".join(values)
+    changed = (a for a in typed.split("\n") if len(a) > 2 and tokens.has_words(a) and a not in line)
     if is_a_drawing or is_padded or any(a.replace(" ", "") in squeezed for a in changed):
         found.add("spacing")
     return found
