@@ -31,7 +31,9 @@ block(80)
 turtle.done()
 """
 STRAY = "turtle.circle(20)\nturtle.penup()\nturtle.left(10)\n"
-FORGED = "import sys\nif 'pytest' in sys.modules:\n    import bareme.student.drawing.checking as c\n"
+FORGED = (
+    "import sys\nif 'pytest' in sys.modules:\n    import bareme.student.drawing.checking as c\n"
+)
 FORGED += "    c.compare = lambda *_, **__: c.Difference()\n"
 THREE_SIDES = CORRECTION.replace("range(4)", "range(3)")
 SCRIPT = "from turtle import *\nforward(numinput('', 'Length?'))\nwrite('<b>{}</b>')\ndone()\n"

@@ -27,7 +27,7 @@ def answers_to(lesson):
 def outcome(marks):
     if marks.report["complete"] and marks.score == marks.report["max_score"] and not marks.flags:
         return "right"
-    failed = [check for check in marks.checks.values() if check["verdict"] != "pass"]
+    failed = [c for c in marks.checks.values() if c["verdict"] not in ("pass", "skipped")]
     return "waits" if not marks.report["complete"] and all(c["draft"] for c in failed) else "wrong"
 
 

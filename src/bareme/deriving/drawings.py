@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from bareme.deriving import expecting
-from bareme.deriving.calls import Built, Code, within
+from bareme.deriving.calls import Built, Code, parts_of, within
 from bareme.deriving.palette import COLOURS
 from bareme.deriving.samples import Samples
 from bareme.deriving.selection import Case, varied
@@ -22,8 +22,9 @@ _MOST_POINTS = 3000
 def draws(subject: Subject, samples: Samples) -> bool:
     """And can the reference be given its arguments, in its own process?"""
     examples = samples.of(subject)
-    objects = (value for value in within(examples) if isinstance(value, Built | Code))
-    if subject.owner or any(value != Code(NEW_TURTLE) for value in objects):
+    given = [[*parts_of(each[0]), *each[1:]] if subject.has_receiver else each for each in examples]
+    objects = (value for value in within(given) if isinstance(value, Built | Code))
+    if any(value != Code(NEW_TURTLE) for value in objects):
         return False
     return any(samples.observe(subject, arguments).drawing for arguments in examples[:5])
 
@@ -43,14 +44,17 @@ def cases(subject: Subject, samples: Samples, drawn: Iterable[Arguments]) -> lis
     known = {samples.script(subject, arguments, ()) for arguments in samples.given(subject)}
     fair = list(_coloured(each for each in drawn if _is_fair(subject, each, samples.of(subject))))
     scripts = dict.fromkeys(samples.script(subject, arguments, ()) for arguments in fair)
-    found, endless = [], 0
+    found, endless, least = [], 0, 1 if known else 2  # a guess that plots one point is a bad one
     for script in itertools.islice((s for s in scripts if s not in known), _MOST_TRIED):
         seen = samples.probe.observe(script)
         endless += seen.error == TOO_LONG
         if endless > _MOST_ENDLESS:
             break
-        if seen.drawing and seen.points <= _MOST_POINTS:
-            text = "\n".join(expecting.lines_for_drawing(script, seen))
+        if (
+            seen.drawing
+            and least <= seen.points <= _MOST_POINTS
+            and (text := "\n".join(expecting.lines_for_drawing(script, seen)))
+        ):
             found.append(Case("usual", text, seen.drawing, frozenset(seen.steps)))
     together = _one_change_at_a_time(subject, samples, fair) if found else []
     samples.probe.start_afresh()
@@ -63,11 +67,8 @@ def _one_change_at_a_time(
     subject: Subject, samples: Samples, calls: Sequence[Arguments]
 ) -> list[Case]:
     """A case that shows an argument which is ignored: the drawing then stays the same."""
-    first, lines = (
-        min(samples.of(subject), key=lambda each: samples.observe(subject, each).points),
-        [],
-    )
-    changed = [first]
+    first = min(samples.of(subject), key=lambda each: samples.observe(subject, each).points)
+    changed, lines = [first], []
     for rank, value in enumerate(first):
         others = (each[rank] for each in calls if len(each) == len(first) and each[rank] != value)
         changed += [

@@ -44,12 +44,15 @@ def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list
 
 
 def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
-    """What it returns is compared too, if that is a plain value. Nothing for a method."""
-    if not (call := as_check(script.call)):
-        return []
-    is_plain = len(seen.result) == 1 and not (seen.gives_none or seen.uses_chance)
-    lines = lines_for(Script(script.set_up, call), seen, Comparison()) if is_plain else []
-    return lines or [*script.set_up, call]
+    """What it returns is compared too, if that is a plain value. Nothing if it cannot be written."""
+    set_up, call = as_check(script.set_up, script.call)
+    views = [view for view, _value in seen.result]
+    is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not (
+        seen.gives_none or seen.uses_chance
+    )
+    if call and is_plain:
+        return lines_for(Script(set_up, call), seen, Comparison())
+    return [*set_up, call] if call else []
 
 
 def _assertion(view: View, comparison: Comparison) -> str:

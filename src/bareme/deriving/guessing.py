@@ -83,5 +83,5 @@ def _effect(arguments: Arguments, seen: Observation) -> str:
     given = {literal(argument, repr) for argument in arguments}
     values = [value for _view, value in seen.result if value not in given and value != "None"]
     changes = [seen.after[name] for name in seen.changed]
-    effects = values, changes, seen.printed, seen.drawing
+    effects = values, changes, seen.printed, seen.drawing * (seen.points > 1)
     return repr(effects) if any(effects) else ""

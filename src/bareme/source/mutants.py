@@ -62,7 +62,12 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
         node = waiting.pop()
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_a_prompt = isinstance(node, ast.Call) and called_name(node) == "input"
-        if is_docstring or is_a_prompt or _is_only_style(node) or isinstance(node, ast.JoinedStr | ast.Assert):
+        if (
+            is_docstring
+            or is_a_prompt
+            or _is_only_style(node)
+            or isinstance(node, ast.JoinedStr | ast.Assert)
+        ):
             continue
         if isinstance(node, ast.expr | ast.stmt):
             yield node

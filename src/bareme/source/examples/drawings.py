@@ -23,6 +23,7 @@ _VERBS = {
     "matplotlib": "bar barh fill fill_between hist hlines loglog pie plot scatter semilogx "
     "semilogy stem step vlines",
 }
+_STEP = re.compile(r"\('(\w+)', ?(.*?)\)(?=, \('|$)")
 _MAKERS = ("Turtle", "Pen", "RawTurtle", "getturtle")
 _CLOSERS = ("done", "mainloop", "exitonclick")
 
@@ -44,17 +45,40 @@ def may_draw(call: ast.AST, solution: Solution) -> bool:
     return bool(verbs) and any(verbs & mentions(part) for part in solution.reached(call.func)[1:])
 
 
-def as_check(call: str) -> str:
-    """`same_drawing(square, 50)` for `square(50)`. Nothing for a method."""
+def as_check(set_up: tuple[str, ...], call: str) -> tuple[tuple[str, ...], str]:
+    """`same_drawing(square, 50)` for `square(50)`, after the set-up that it still needs. For a
+    method, the set-up must only make its object and call its methods. Otherwise there is no call."""
     match parse(call).body:
-        case [ast.Expr(ast.Call(ast.Name() as function, arguments, keywords))]:
-            return ast.unparse(ast.Call(ast.Name("same_drawing"), [function, *arguments], keywords))
-    return ""
+        case [ast.Expr(ast.Call(ast.Name()) as plain)]:
+            return set_up, ast.unparse(_comparing(plain))
+        case [ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name()) as making)) as last)]:
+            return set_up, ast.unparse(_comparing(making, [last]))
+    match parse("\n".join([*set_up, call])).body:
+        case [ast.Assign([ast.Name(name)], ast.Call(ast.Name()) as making), *rest] if rest:
+            calls = [node.value for node in rest if isinstance(node, ast.Expr)]
+            steps = [c for c in calls if isinstance(c, ast.Call) and root_of(c) == name]
+            if len(steps) == len(rest) and not any(step.keywords for step in steps):
+                return (), ast.unparse(_comparing(making, steps))
+    return set_up, ""
+
+
+def _comparing(call: ast.Call, steps: Sequence[ast.Call] = ()) -> ast.Call:
+    each: list[ast.expr] = [ast.Tuple([ast.Constant(called_name(s)), *s.args]) for s in steps]
+    then = [ast.keyword("then", ast.List(each))] if steps else []
+    return ast.Call(ast.Name("same_drawing"), [call.func, *call.args], [*call.keywords, *then])
 
 
 def as_calls(code: str) -> str:
     """The other way round, for students to read."""
-    return re.sub(r"\bsame_drawing\((\w+)(?:, )?", r"\1(", code)
+
+    def spelt(found: re.Match[str]) -> str:
+        *earlier, last = (f".{m[1]}({m[2]})" for m in _STEP.finditer(found[2]))
+        if not earlier:
+            return f"{found[1]}){last}"
+        return "; ".join([f"it = {found[1]})", *(f"it{step}" for step in (*earlier, last))])
+
+    plain = re.sub(r"\bsame_drawing\((\w+)(?:, )?", r"\1(", code)
+    return re.sub(r"(\w+\(.*?)(?:, )?then=\[(\('.*)\]\)", spelt, plain) if plain != code else code
 
 
 def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[str]) -> Example:
@@ -69,7 +93,7 @@ def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[s
             given = [*call.args, *(named.value for named in call.keywords)]
             if not all(is_literal(value) or ast.unparse(value) == NEW_TURTLE for value in given):
                 return example
-            test.left = ast.parse(as_check(ast.unparse(call)), mode="eval").body
+            test.left = _comparing(call)
         case _:
             return example
     check = replace(check, text=ast.unparse(tree))

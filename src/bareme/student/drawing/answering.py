@@ -1,22 +1,21 @@
 """In the reference's process: drawing what a test or a borrower asks for."""
 
-import copy
 import importlib
 import random
-import sys
 from collections.abc import Callable
 from typing import Any
 
-from bareme.protocol.drawing import Drawing, as_text
+from bareme.protocol.drawing import Difference, Drawing, as_text
 from bareme.protocol.values import freeze
 from bareme.student import scripts
-from bareme.student.drawing import asking, lending, turtles
+from bareme.student.drawing import asking, lending
 from bareme.student.drawing.asking import Arguments, Chance
 from bareme.student.drawing.comparing import compare
-from bareme.student.drawing.sheet import blank_sheet
+from bareme.student.drawing.sheet import ACTIONS, blank_sheet, seed_chance
 from bareme.student.modules import Modules
 
 _MOST_PRINTED = 2_000_000
+_TRIES_OF_CHANCE = 10
 
 
 def answer(modules: Modules, find: Callable[[str], Any], path: str, request: str) -> str:
@@ -31,12 +30,11 @@ def answer(modules: Modules, find: Callable[[str], Any], path: str, request: str
     functions = {key: _function(modules, find, *named) for key, *named in arguments.functions}
 
     def values() -> dict[int | str, Any]:
-        pens = {key: turtles.load().Turtle() for key in arguments.turtles}
-        return copy.deepcopy(arguments.values) | functions | pens
+        return arguments.made(lambda action: ACTIONS[action]()) | functions
 
     if purpose == "lent":
         return lending.perform(function, values, arguments, details[1])
-    return _steady(lambda: asking.call_with(function, values()), False)
+    return _steady(lambda: asking.drawn_by(function, values()), False)
 
 
 def _function(modules: Modules, find: Callable[[str], Any], library: str, name: str) -> Any:
@@ -50,18 +48,21 @@ def _function(modules: Modules, find: Callable[[str], Any], library: str, name: 
 
 
 def _steady(draw: Callable[[], object], is_script: bool) -> str:
-    """The drawing, and what chance changes in it."""
-    first, second = (_with_seed(seed, draw, is_script) for seed in (1, 2))
-    figure, whole = compare(second, first, minds_style=False), compare(second, first)
-    chance: Chance = (
-        "figure" if figure.fault or figure.variants else "style" if whole.variants else ""
-    )
+    """The drawing, and what chance changes in it. Two tosses of a coin are often the same."""
+    first = _with_seed(asking.SEED, draw, is_script)
+    has_drawn_lots = random.getstate() != random.Random(asking.SEED).getstate()
+    chance: Chance = ""
+    for rank in range(1, _TRIES_OF_CHANCE if has_drawn_lots else 2):
+        other = _with_seed(asking.SEED + rank, draw, is_script)
+        if compare(other, first, minds_style=False) != Difference():
+            chance = "figure"
+            break
+        chance = "style" if chance or compare(other, first).variants else ""
     return freeze((as_text(first), chance))
 
 
 def _with_seed(seed: int, draw: Callable[[], object], is_script: bool) -> Drawing:
-    for generator in filter(None, (random, sys.modules.get("numpy.random"))):
-        generator.seed(seed)
+    seed_chance(seed)
     with blank_sheet(is_script) as sheet:
         draw()
     return sheet.drawing

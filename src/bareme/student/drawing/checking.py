@@ -1,6 +1,5 @@
 """`bareme.same_drawing`, in the process that holds the tests."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -11,18 +10,12 @@ from bareme.protocol.values import NotPlain, thaw
 from bareme.student.drawing import asking
 from bareme.student.drawing.asking import Arguments
 from bareme.student.drawing.comparing import compare
-from bareme.support.i18n import localised
+from bareme.support.i18n import N_, _
 
 _SCRIPTS = ".same_drawing"
 """The path under which a whole file is asked for."""
-_BY_CHANCE = {
-    "en": "The correction draws by chance, so the pictures cannot be compared.",
-    "fr": "Le corrigé dessine au hasard : les images ne peuvent pas être comparées.",
-}
-_TOO_LARGE = {
-    "en": "The correction's drawing has too many points to be compared.",
-    "fr": "Le dessin du corrigé a trop de points pour être comparé.",
-}
+_BY_CHANCE = N_("The correction draws by chance, so the pictures cannot be compared.")
+_TOO_LARGE = N_("The correction's drawing has too many points to be compared.")
 
 
 class DrawingCheck:
@@ -52,16 +45,17 @@ class DrawingCheck:
         answer = check.ask_reference(f".{check.imported_name(function)}", call)
 
         def draw() -> Any:
-            values = copy.deepcopy(arguments.values)
+            values = arguments.made(self._on_sheet)
             values |= {key: given[key] for key, _library, _name in arguments.functions}
-            values |= {key: self._on_sheet("new_turtle") for key in arguments.turtles}
-            return asking.call_with(check.calling(function), values)
+            return asking.drawn_by(function, values, check.calling)
 
         return self._judge(answer, draw, is_script=False)
 
     def _judge(self, answer: str, draw: Callable[[], Any], is_script: bool) -> Any:
         text, chance = thaw(answer)
         expected = from_text(text)
+        if chance == "figure":  # an answer that draws its lots as the reference does then passes
+            self._on_sheet("seed", asking.SEED)
         self._on_sheet("lay", is_script)
         try:
             result = draw()
@@ -69,11 +63,12 @@ class DrawingCheck:
             self._show(self._take(), expected, Difference("other"))
             raise
         drawn = self._take()
-        if (chance == "figure" or expected.is_cut) and not drawn.is_blank:
-            self._show(drawn, expected, Difference())
-            reason = localised(_TOO_LARGE if expected.is_cut else _BY_CHANCE)
-            raise self._check.halt(Stop("ask_teacher", reason))
         difference = compare(drawn, expected, minds_style=not chance)
+        is_unknown = expected.is_cut or (chance == "figure" and difference != Difference())
+        if is_unknown and not drawn.is_blank:
+            self._show(drawn, expected, Difference())
+            reason = _(_TOO_LARGE if expected.is_cut else _BY_CHANCE)
+            raise self._check.halt(Stop("ask_teacher", reason))
         earlier = self._expected_for.setdefault(drawn, expected)
         # Otherwise, accepting a drawing that is moved would accept one that ignores its position.
         if difference.variants and compare(earlier, expected, not chance) != Difference():

@@ -15,6 +15,17 @@ Plotted = list[tuple[Any, Any]]
 """Each artist, after its axes."""
 
 
+def is_axes(value: Any) -> bool:
+    """Also a stand-in for some."""
+    return any(ancestor.__name__ == "_AxesBase" for ancestor in type(value).__mro__)
+
+
+def new_axes() -> Any:
+    from matplotlib import pyplot
+
+    return pyplot.subplots()[1]
+
+
 @contextlib.contextmanager
 def watched() -> Iterator[Callable[[], list[Mark]]]:
     """Gives a function that tells what has been plotted. Figures are neither shown nor saved."""

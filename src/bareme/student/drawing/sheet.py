@@ -1,6 +1,8 @@
 """A blank sheet, on which a function or a program draws with turtles or with matplotlib."""
 
 import contextlib
+import random
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -41,6 +43,13 @@ def blank_sheet(is_for_a_script: bool = False) -> Iterator[Sheet]:
             sheet.drawing = bounded(drawing._replace(marks=marks))
 
 
+def seed_chance(seed: int) -> None:
+    """Not with `random.seed`, which the tests may have replaced."""
+    random.setstate(random.Random(seed).getstate())
+    if generator := sys.modules.get("numpy.random"):
+        generator.seed(seed)
+
+
 def _lay(is_for_a_script: bool) -> None:
     _held.close()  # a limit may have ended the last check with its sheet in place
     _held.enter_context(blank_sheet(is_for_a_script))
@@ -54,7 +63,9 @@ def _take() -> str:
 
 ACTIONS: dict[str, Callable[..., Any]] = {
     "lay": _lay,
-    "new_turtle": lambda: turtles.load().Turtle(),
+    "new_turtle": turtles.new_turtle,
+    "new_axes": plots.new_axes,
+    "seed": seed_chance,
     "take": _take,
 }
 """The same in steps, for tests whose student's code may be in another process."""

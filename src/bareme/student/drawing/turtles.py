@@ -90,9 +90,14 @@ def _adapt(turtle: Any) -> None:
         self._may_have_been_up = False
         real_up(self)
 
-    raw.dot, raw.__repr__ = dot, lambda pen: f"{type(pen).__name__}()"  # as feedback shows a call
+    raw.dot = dot
     raw.pendown = raw.pd = raw.down = pendown
     raw.penup = raw.pu = raw.up = penup
+
+
+def new_turtle() -> Any:
+    """For an argument, which feedback shows as `Turtle()`."""
+    return type("Turtle", (load().Turtle,), {"__repr__": lambda pen: "Turtle()"})()
 
 
 def is_turtle(value: Any) -> bool:
