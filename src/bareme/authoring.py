@@ -78,7 +78,7 @@ def same_as_reference(function: Any, *arguments: Any, **keywords: Any) -> None:
 
 def same_drawing(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """Assert that the student's function draws what the reference's of that name draws, with
-    turtle or matplotlib, and give what it returns. An argument that is a turtle stands for a new one.
+    turtle or matplotlib, and give what it returns. A turtle given to it stands for a new one.
 
         same_drawing(square, 50)
         same_drawing(House, 50, then=[("move", 3, 4), ("draw",)])

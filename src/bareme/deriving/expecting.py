@@ -44,7 +44,7 @@ def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list
 
 
 def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
-    """What it returns is compared too, if that is a plain value. Nothing if it cannot be written."""
+    """What it returns is compared too, if it is a plain value. Nothing if it cannot be written."""
     set_up, call = as_check(script.set_up, script.call)
     views = [view for view, _value in seen.result]
     is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not (

@@ -47,7 +47,7 @@ def may_draw(call: ast.AST, solution: Solution) -> bool:
 
 def as_check(set_up: tuple[str, ...], call: str) -> tuple[tuple[str, ...], str]:
     """`same_drawing(square, 50)` for `square(50)`, after the set-up that it still needs. For a
-    method, the set-up must only make its object and call its methods. Otherwise there is no call."""
+    method, the set-up must only make its object and call its methods. Or there is no call."""
     match parse(call).body:
         case [ast.Expr(ast.Call(ast.Name()) as plain)]:
             return set_up, ast.unparse(_comparing(plain))
