@@ -114,7 +114,7 @@ def teachers_traceback(error: BaseException, folder: str) -> str:
     return "\n".join(lines[-_MAX_TRACEBACK_LINES:])
 
 
-def failed_statement(error: BaseException, folder: str) -> str:
+def _failed_statement(error: BaseException, folder: str) -> str:
     """The line of the tests that raised."""
     steps = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
     own = [step for step in steps if step[0].startswith(folder)]
@@ -125,7 +125,7 @@ def _assertion(
     failure: Failure, error: BaseException, comparison: tuple[str, Any, Any] | None, folder: str
 ) -> Failure:
     text = without_addresses(str(error)[:2000]).replace(folder, ".").strip()
-    failure = failure._replace(condition=failed_statement(error, folder).removeprefix("assert "))
+    failure = failure._replace(condition=_failed_statement(error, folder).removeprefix("assert "))
     if raises := re.match(r"DID NOT RAISE (?:<class ')?([\w.]+)|(\w+) not raised", text):
         return failure._replace(not_raised=(raises[1] or raises[2]).rpartition(".")[2])
     frames = [frame for frame, _number in traceback.walk_tb(error.__traceback__)]

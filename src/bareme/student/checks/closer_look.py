@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from bareme.harness.failure import failed_statement, read_failure
+from bareme.harness.failure import read_failure
 from bareme.protocol.ending import Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun, SourceLine
 from bareme.protocol.showing import show
@@ -18,6 +18,7 @@ from bareme.student.checks.check import Check
 from bareme.student.checks.code import Code
 from bareme.student.checks.guard import equals_anything
 from bareme.student.checks.local_code import LocalCode
+from bareme.student.checks.own_part import own_part
 from bareme.student.modules import Modules
 from bareme.student.second_run.arrays import ArrayCodec
 
@@ -85,7 +86,7 @@ class FollowedCheck(Check):
     def __init__(self, modules: Modules, code: Code, channel: Channel, plan: Plan) -> None:
         super().__init__(modules, code, channel, plan)
         assert isinstance(code, LocalCode)
-        self._defines = code.defines
+        self._defines, self._loaded = code.defines, code.loaded
         self._transcript = Transcript(code.defines)
         self._last = LastCall()
         self._raised: BaseException | None = None
@@ -174,7 +175,7 @@ class FollowedCheck(Check):
     ) -> Callable[..., Any]:
         def call(*arguments: Any, **keywords: Any) -> Any:
             self._calls += 1
-            if self._calls > _MAX_RECORDED_CALLS:  # the test's own line is then shown instead
+            if self._calls > _MAX_RECORDED_CALLS:  # `own_part` is then shown instead
                 self._last = LastCall(callee=callee)
                 return function(*arguments, **keywords)
             self._transcript.add(operation, (*target, arguments, tuple(keywords.items())))
@@ -210,7 +211,7 @@ class FollowedCheck(Check):
         return self._transcript.whole()
 
     def _last_call(self, error: BaseException) -> LastCall:
-        text = self.call_under_way() or failed_statement(error, self._modules.folder)
+        text = self.call_under_way() or own_part(error, self._modules, self._loaded)
         return self._last._replace(text=text)
 
     def _failure_of_the_test(self, error: BaseException) -> Failure:

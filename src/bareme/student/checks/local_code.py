@@ -20,6 +20,7 @@ class LocalCode:
         self._leniency = Leniency(plan.expected, plan.is_rehearsal and not modules.filenames)
         self._files = FilesOnDisk(modules)
         self._files.after_load = self._leniency.cover
+        self.loaded = self._files.loaded
         self._script_error: BaseException | None = None
 
     def start_collecting(self) -> None:

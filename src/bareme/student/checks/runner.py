@@ -5,7 +5,6 @@ It talks only through the channel and starts no process, so the same runner serv
 
 import contextlib
 import functools
-import linecache
 import os
 import signal
 import sys
@@ -246,17 +245,17 @@ class _Run:
     def _on_busy(self, _number: int, frame: types.FrameType | None) -> None:
         if frame is None or frame.f_globals.get("__name__", "").startswith("bareme."):
             return  # it may be in the middle of a message
-        callee = statement = ""
-        while frame and not (callee and statement):
+        callee = ""
+        while frame:
             code = frame.f_code
             if self.modules.file_of(code):
                 callee = code.co_qualname
             elif callee and code.co_filename.startswith(self.modules.folder):
-                statement = linecache.getline(code.co_filename, frame.f_lineno).strip()
+                break  # the test that called it
             frame = frame.f_back
         check = current.check
         call = check.call_under_way() if isinstance(check, Check) else ""
-        self.channel.tell("busy", call or statement, callee, printed_bytes())
+        self.channel.tell("busy", call, callee, printed_bytes())
 
 
 class _Stopwatch:
