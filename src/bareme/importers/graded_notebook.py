@@ -17,6 +17,7 @@ from bareme.importers.cell_tests import (
     python_of,
     steps_left_by,
 )
+from bareme.importers.language import for_students
 from bareme.importers.parts import parsed, touched_by
 from bareme.importers.sketch import Sketch, Unusable
 from bareme.importers.written import Headings, prose_in
@@ -157,7 +158,8 @@ class GradedNotebook:
         """A comment that tells where the question's tests come in."""
         id = next(id for id, q in self.sketch.definition.questions.items() if q is question)
         marker = f"[bareme: {id}]"
-        comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
+        with for_students():
+            comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
         question.until = [*question.until, marker]
         cell = Cell(0, "code", comment.format(marker=marker), {}, [])
         self.add_test_cell(cell, cell.source)

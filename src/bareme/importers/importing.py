@@ -19,7 +19,7 @@ from bareme.course.saving import is_taken
 from bareme.deriving.additions import Progress
 from bareme.engine.libraries import libraries_of
 from bareme.engine.needs import refuse_untrusted
-from bareme.importers import shared
+from bareme.importers import language, shared
 from bareme.importers.discovery import Source, as_new_version, sources_in, without_starters
 from bareme.importers.documents import SUFFIXES
 from bareme.importers.finishing import checks_in, finished
@@ -261,7 +261,8 @@ class _Importer:
             self._being_tried = sketch.as_files()
             return sketch
 
-        return finished(source._replace(read=read), read(source.path, {}), self._progress)
+        with language.reading(source.path):
+            return finished(source._replace(read=read), read(source.path, {}), self._progress)
 
     def _original_of(self, path: Path) -> Path | None:
         """An earlier source of the same folder with the same text."""

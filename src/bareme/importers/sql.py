@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bareme.course.queries import SUFFIXES, question_id
+from bareme.importers.language import for_students
 from bareme.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.importers.statements import STATEMENT, title_in
 from bareme.model.definition import Definition, QuestionSpec
@@ -43,7 +44,10 @@ def read(path: Path, rewritten: Rewritten) -> Sketch:
         f"-- Question {label}\n" + "".join(f"-- {line}\n" for line in lines)
         for label, lines in asked.items()
     )
-    instruction = _("Write each query under its number in `{file}`. The database is `{database}`.")
+    with for_students():
+        instruction = _(
+            "Write each query under its number in `{file}`. The database is `{database}`."
+        )
     parts = [f"# {title}", instruction.format(file=file, database=database.name)]
     parts += [f"## Question {label}\n\n{' '.join(lines)}".strip() for label, lines in asked.items()]
     sketch.definition.questions = {question_id(label): QuestionSpec(points=1) for label in asked}

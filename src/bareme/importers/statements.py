@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from bareme.importers.language import for_students
 from bareme.importers.templates import comment_above
 from bareme.source.examples.selection import Example
 from bareme.source.examples.solution import Definition
@@ -38,7 +39,8 @@ def statement(title: str, file: str, introduction: str, sections: Sequence[str])
     first_line = introduction.strip().partition("\n")[0]
     if title == title_in(introduction, "") or (first_line.startswith("#") and title in first_line):
         introduction = introduction.strip().partition("\n")[2]
-    instruction = _("Write your code in `{file}`.").format(file=file)
+    with for_students():
+        instruction = _("Write your code in `{file}`.").format(file=file)
     parts = [f"# {title}", as_markdown(introduction), instruction, *sections]
     return ("\n\n".join(filter(None, map(str.strip, parts))) + "\n").encode()
 
@@ -84,7 +86,8 @@ def with_examples(statement: str, examples: Mapping[str, Sequence[str]]) -> byte
         heading = rf"(?m)^#+ `{re.escape(name.rpartition('.')[2])}\(.*\n"
         section = re.search(rf"{heading}(?:(?!#+ ).*\n)*", statement)
         if section is None:
-            block = _("Examples of `{name}`:").format(name=name) + f"\n\n{block}"
+            with for_students():
+                block = _("Examples of `{name}`:").format(name=name) + f"\n\n{block}"
         end = section.end() if section else len(statement)
         statement = f"{statement[:end].rstrip()}\n\n{block}\n\n{statement[end:]}".rstrip() + "\n"
     return statement.encode()

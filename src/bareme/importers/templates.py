@@ -6,6 +6,7 @@ import re
 import tokenize
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from bareme.importers.language import for_students
 from bareme.source.reachability import is_main_block
 from bareme.source.syntax import Function, parse_or_empty
 from bareme.support.i18n import _
@@ -19,7 +20,8 @@ _ANNOUNCES_A_SOLUTION = re.compile(r"(?i)[\s#*=-]*(correction|corrig[ée]|soluti
 
 
 def invitation() -> str:
-    return "# " + _("Write your code here.")  # on Python 3.11, Babel does not look in f-strings
+    with for_students():
+        return "# " + _("Write your code here.")  # on Python 3.11, Babel does not look in f-strings
 
 
 def blank() -> str:

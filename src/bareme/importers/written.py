@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from bareme.importers.language import for_students
 from bareme.importers.sketch import Sketch, id_from
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.source.notebooks import Cell
@@ -14,7 +15,8 @@ _NUMBERED = re.compile(r"(?i)^(?:question|partie|part|q)[ .]*(?=\d|\b\w)")
 
 
 def invitation() -> str:
-    return _("*Write your answer here.*")
+    with for_students():
+        return _("*Write your answer here.*")
 
 
 def prose_in(cells: Iterable[Cell]) -> str:
