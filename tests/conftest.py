@@ -7,7 +7,7 @@ COVERED_IN_SUBPROCESSES = {
     "test_other_courses.py",
     "test_verify_and_new.py",
 }
-LONGEST_GROUPS = ["samples", "test_answers_exercises", "test_page_web", "editing", "test_kit_kit"]
+LONGEST_GROUPS = ["samples", "test_answers_exercises", "site", "editing", "test_kit_kit"]
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -1,10 +1,38 @@
 """A course with what a site must show, what it must hide, and what it cannot run."""
 
+import json
+
+import pytest
 from courses import bareme
+
+shares_the_site = pytest.mark.xdist_group("site")
 
 SOLUTION = "def double(n):\n    total = n + n\n    return total if abs(len(str(total))) else None\n"
 TEMPLATE = "def double(n):\n    ...\n"
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+PIXEL = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
+LESSON = """\
+# Means
+The mean is $\\frac{s}{n}$. <b>Never</b> empty!
+
+![image.png](attachment:image.png)
+
+## Question 1
+Why not?
+"""
+
+
+def notebook(code, answer="*Write your answer here.*"):
+    pasted = {"image.png": {"image/gif": PIXEL}}
+    cells = [
+        {"cell_type": "markdown", "source": LESSON, "attachments": pasted},
+        {"cell_type": "markdown", "source": answer},
+        {"cell_type": "code", "source": code},
+    ]
+    return json.dumps({"cells": cells})
+
+
+MEAN = "def mean(marks):\n    return sum(marks) / len(marks)"
 COURSE = {
     "reference/double/double.py": SOLUTION,
     "student_template/double/double.py": TEMPLATE,
@@ -12,7 +40,9 @@ COURSE = {
     "student_template/double/tools.py": "HELP = '</script><b>'\n",
     "graders/double/statement.en.md": """
         # Twice
-        <script>alert(1)</script> ![near](a%20picture.svg) ![far](https://pictures.invalid/a.png)
+        <script>alert(1)</script>
+
+        <img src=x onerror=alert(2)> ![near](a%20picture.svg) ![far](https://pictures.invalid/a.png)
     """,
     "graders/double/statement.fr.md": "# Deux fois\n",
     "graders/double/a picture.svg": PICTURE,
@@ -48,12 +78,44 @@ COURSE = {
         def test_big():
             assert double("SECRET") == "SECRETSECRET"
     """,
-    "reference/films/films.sql": "-- 1\nSELECT title FROM film WHERE year < 1980;",
+    "reference/films/films.sql": """
+        -- 1
+        SELECT title FROM film WHERE year < 1980;
+        -- 2
+        INSERT INTO film VALUES ('Up', 2009);
+        -- 3
+        SELECT count(*) FROM film;
+        -- 4
+        CREATE TABLE seen (title TEXT);
+        -- 5
+        INSERT INTO seen VALUES ('Up');
+    """,
     "student_template/films/base.sql": """
         CREATE TABLE film (title TEXT, year INTEGER);
         INSERT INTO film VALUES ('Alien', 1979), ('<b>Été</b>', NULL);
     """,
     "graders/films/exercise.toml": 'title = "Films"\nfiles = ["films.sql"]\n',
+    "reference/lab/lab.ipynb": notebook(MEAN),
+    "student_template/lab/lab.ipynb": notebook("def mean(marks):\n    ..."),
+    "graders/lab/statement.md": LESSON + "\nWrite your code in `lab.ipynb`.\n",
+    "graders/lab/exercise.toml": """
+        title = "Means"
+        files = ["lab.ipynb"]
+        [questions.mean]
+        points = 2
+        [questions.why]
+        points = 1
+        answer = { file = "lab.ipynb", label = "1" }
+        rubric = "No division by zero"
+        [checks.test_mean]
+        hidden = true
+    """,
+    "graders/lab/test_mean.py": """
+        from lab import mean
+
+        def test_mean():
+            assert mean([3, 8]) == 5.5
+    """,
     "reference/hello/src/hello.py": "def greet(name):\n    return 'Hello, ' + name.title()\n",
     "student_template/hello/src/hello.py": "def greet(name):\n    ...\n",
     "graders/hello/exercise.toml": 'title = "Hello"\nfiles = ["src/hello.py"]\n',

@@ -10,7 +10,9 @@ import pytest
 import yaml
 from ci.workflow_steps import needs_bash, run_github, run_gitlab
 from courses import bareme, write
-from web.small_course import COURSE, SOLUTION
+from web.small_course import COURSE, SOLUTION, shares_the_site
+
+pytestmark = shares_the_site
 
 
 def contents(folder):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bareme.model.definition import Decision
 from bareme.model.paths import masked_id
 from bareme.model.recording import PlannedCheck
-from bareme.model.report import Check, Location, Status
+from bareme.model.report import Check, Feedback, Location, Question, Status
 from bareme.support.i18n import _, language
 from bareme.support.text import printable
 
@@ -57,6 +57,23 @@ def ran_unconfined() -> str:
 def teacher_only() -> str:
     """The feedback of a check that a kit cannot judge."""
     return _("Only the teacher's run judges this.")
+
+
+def is_for_later(check: Check) -> bool:
+    """In a kit: hidden, or in need of an answer that was not recorded."""
+    return check.verdict == "skipped" and check.feedback == Feedback(teacher_only())
+
+
+def is_all_for_later(question: Question) -> bool:
+    """A kit has run none of its checks, so it has no points to show."""
+    is_waiting = question.status == "pending" and not question.max_score
+    return is_waiting and any(map(is_for_later, question.checks))
+
+
+def show_status(question: Question) -> str:
+    if is_all_for_later(question):
+        return _("Checked when you hand it in")
+    return status_names()[question.status]
 
 
 def decision_names() -> dict[Decision, str]:

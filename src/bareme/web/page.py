@@ -14,6 +14,7 @@ from markupsafe import Markup
 from bareme.model.exercise import Exercise
 from bareme.support.i18n import _, language
 from bareme.support.text import decode
+from bareme.web.statements import text_of
 
 FILES = Path(__file__).with_name("files")
 _LARGEST_SHOWN = 100_000
@@ -48,7 +49,9 @@ class Entry:
     absent: list[str]
 
 
-def page(entries: list[Entry], statements: dict[str, Markup], addresses: Addresses) -> bytes:
+def page(
+    entries: list[Entry], statements: dict[str, Markup], addresses: Addresses, release: str
+) -> bytes:
     import_map = htmlsafe_json_dumps({"imports": addresses.modules})
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FILES),
@@ -67,6 +70,7 @@ def page(entries: list[Entry], statements: dict[str, Markup], addresses: Address
         import_map_hash=base64.b64encode(hashlib.sha256(import_map.encode()).digest()).decode(),
         settings={
             "language": language(),
+            "release": release,
             "pyodide": addresses.pyodide,
             "packages": addresses.packages,
             "exercises": [_described(entry) for entry in entries],
@@ -89,6 +93,10 @@ def _described(entry: Entry) -> dict[str, Any]:
         "templates": _texts(templates),
         "given": _texts(given),
         "queries": exercise.queries_file,
+        "written": sorted(exercise.written),
+        "notebookText": "\n".join(
+            text_of(n) for n in exercise.notebooks.values() if n.is_handed_out
+        ),
         "reserved": list(exercise.support),
         "notText": [name for name, data in templates.items() if not _is_text(name, data)],
     }

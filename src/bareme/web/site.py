@@ -19,14 +19,13 @@ from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
 from bareme.support import i18n
 from bareme.support.i18n import _
-from bareme.web import statements
 from bareme.web.downloads import Downloads, sha256
 from bareme.web.libraries import Libraries
 from bareme.web.obstacles import obstacles
 from bareme.web.page import FILES, Addresses, Entry, page
 from bareme.web.pins import pins
+from bareme.web.statements import LANGUAGES, render
 
-_LANGUAGES = ("en", "fr")
 _WORKFLOWS = {"github": ".github/workflows/publish.yml", "gitlab": ".gitlab-ci.yml"}
 
 
@@ -38,7 +37,7 @@ class Site:
     ) -> None:
         self.files: Files = {}
         pyodide = downloads.pyodide()
-        exercises, kit, self.warnings = public_files(list(map(_together, exercises)), _LANGUAGES)
+        exercises, kit, self.warnings = public_files(list(map(_together, exercises)), LANGUAGES)
         libraries = Libraries(downloads, pyodide.pop("pyodide-lock.json"), _checker_wheel())
         entries = [self._add_exercise(exercise, kit, libraries) for exercise in exercises]
         self.warnings += dict.fromkeys(libraries.failures)
@@ -50,12 +49,15 @@ class Site:
             ),
             modules=self._add_editor(downloads),
         )
-        for code in _LANGUAGES:
-            rendered = {e.id: self._add_statement(e, code) for e in exercises}
+        statements = {
+            code: {e.id: self._add_statement(e, code) for e in exercises} for code in LANGUAGES
+        }
+        release = _fingerprint(self.files)
+        for code in LANGUAGES:
             with i18n.speaking(code):
-                self.files[f"{code}.html"] = page(entries, rendered, addresses)
+                self.files[f"{code}.html"] = page(entries, statements[code], addresses, release)
         self.files["index.html"] = self.files[f"{i18n.language()}.html"]
-        self.files["offline.js"] = _service_worker(self.files)
+        self.files["offline.js"] = _service_worker(self.files, release)
         self.files |= {_WORKFLOWS[name]: (FILES / f"{name}.yml").read_bytes() for name in ci}
 
     def _add_folder(self, name: str, files: Files) -> str:
@@ -96,7 +98,7 @@ class Site:
         with i18n.speaking(code):
             files = statement_files(exercise)
             address = self._add_folder("statement", files)
-            return statements.render(statement_names(exercise), files, address)
+            return render(exercise, statement_names(exercise), files, address)
 
 
 def _together(exercise: Exercise) -> Exercise:
@@ -127,7 +129,9 @@ def _fingerprint(files: Files) -> str:
     return sha256(repr([(name, sha256(data)) for name, data in files.items()]).encode())[:10]
 
 
-def _service_worker(files: Files) -> bytes:
+def _service_worker(files: Files, release: str) -> bytes:
+    """An open page also reads it, to see whether its own `release` is still the one published."""
     addresses = [quote(name) for name in files if not name.endswith(".LICENSE.txt")]
-    site = json.dumps({"version": _fingerprint(files), "files": addresses}, indent=2)
-    return f"const SITE = {site};\n\n".encode() + (FILES / "offline.js").read_bytes()
+    site = {"version": _fingerprint(files), "release": release, "files": addresses}
+    header = f"const SITE = {json.dumps(site, indent=2)};\n\n"
+    return header.encode() + (FILES / "offline.js").read_bytes()

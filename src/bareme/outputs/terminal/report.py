@@ -9,11 +9,12 @@ from rich.text import Text
 
 from bareme.model import scoring
 from bareme.model.display import (
+    is_all_for_later,
+    is_for_later,
     ran_unconfined,
     show_location,
     show_number,
-    status_names,
-    teacher_only,
+    show_status,
 )
 from bareme.model.report import (
     EVERY_FILE,
@@ -90,9 +91,7 @@ class _Layout:
         if rest := scoring.rounded(scoring.totals(q for q in questions if not q.automatic)[1]):
             message = _("Points that the teacher marks by hand: {points}")
             yield 0, plain(message.format(points=show_number(rest)))
-        if later := sum(
-            _is_for_later(check) for question in questions for check in question.checks
-        ):
+        if later := sum(is_for_later(check) for question in questions for check in question.checks):
             message = ngettext(
                 "{count} more check is judged only in the teacher's run.",
                 "{count} more checks are judged only in the teacher's run.",
@@ -133,10 +132,11 @@ class _Layout:
     def question(self, question: Question) -> Iterator[Line]:
         status = question.status
         symbols = {"passed": self.right, "partial": self.wrong, "failed": self.wrong}
-        points = out_of(question.score, question.max_score)
-        heading = f"{symbols.get(status, self.neither)} {question.title}  {points}"
+        heading = f"{symbols.get(status, self.neither)} {question.title}"
+        if not is_all_for_later(question):
+            heading += f"  {out_of(question.score, question.max_score)}"
         if status not in symbols:
-            heading += f"  {status_names()[status]}"
+            heading += f"  {show_status(question)}"
         yield 2, plain(heading, _STYLES.get(status, "dim"))
         if question.lent and question.score:
             names = ", ".join(path.partition(".")[2] for path in question.lent)
@@ -160,7 +160,7 @@ class _Layout:
             )
             yield 6, plain(message.format(count=len(repeated)), "dim")
         for check in question.checks:
-            if _is_for_later(check):
+            if is_for_later(check):
                 yield 6, plain(f"{self.neither} {check.title} " + _("(teacher's run only)"), "dim")
         reasons = (
             c.feedback.message for c in question.checks if c.feedback and c.verdict == "skipped"
@@ -199,8 +199,3 @@ class _Layout:
             yield 8, _location(feedback.location)
         if feedback.hint:
             yield 8, plain(_("Hint: {hint}").format(hint=feedback.hint), "italic")
-
-
-def _is_for_later(check: Check) -> bool:
-    """In a kit: hidden, or in need of an answer that was not recorded."""
-    return check.verdict == "skipped" and check.feedback == Feedback(teacher_only())

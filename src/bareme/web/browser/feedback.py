@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
 from bareme.model import scoring
-from bareme.model.display import show_location, show_number, status_names, teacher_only
+from bareme.model.display import (
+    is_all_for_later,
+    is_for_later,
+    show_location,
+    show_number,
+    show_status,
+)
 from bareme.model.report import Check, ExerciseReport, Feedback, Location, Note, Question
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
@@ -46,19 +52,19 @@ def _out_of(score: float | None, maximum: float) -> str:
     return f"{'?' if score is None else show_number(score)} / {show_number(maximum)}"
 
 
-def _is_for_later(check: Check) -> bool:
-    return check.verdict == "skipped" and check.feedback == Feedback(teacher_only())
-
-
 def _total(questions: list[Question]) -> Element:
     earned, worth = map(scoring.rounded, scoring.totals(q for q in questions if q.automatic))
     title = _("Automatic points: {points}").format(points=_out_of(earned, worth))
-    bar = _tag("progress", "", value=str(earned), max=str(worth or 1), aria_hidden="true")
-    total = _tag("div", "total", _tag("h2", "", title), bar, role="status")
+    bar = _tag("progress", "", value=str(earned), max=str(worth), aria_hidden="true")
+    total = _tag("div", "total", role="status")
+    if worth:
+        total.extend([_tag("h2", "", title), bar])
+    else:
+        total.append(_tag("h2", "", _("This page gives no points for this exercise")))
     if rest := scoring.rounded(scoring.totals(q for q in questions if not q.automatic)[1]):
         message = _("Points that the teacher marks by hand: {points}")
         total.append(_tag("p", "quiet", message.format(points=show_number(rest))))
-    if later := sum(_is_for_later(check) for question in questions for check in question.checks):
+    if later := sum(is_for_later(check) for question in questions for check in question.checks):
         message = ngettext(
             "{count} more check is judged only in the teacher's run.",
             "{count} more checks are judged only in the teacher's run.",
@@ -81,12 +87,13 @@ def _place(location: Location) -> Element:
 
 def _question(question: Question, explained: set[str]) -> Element:
     """`explained` holds the checks whose cause has been given so far."""
-    status = _tag("span", "status", status_names()[question.status])
+    status = _tag("span", "status", show_status(question))
+    points = _out_of(question.score, question.max_score) if question.max_score else ""
     summary = _tag(
         "summary",
         "",
         _tag("span", "title", *_prose(question.title), status),
-        _tag("span", "points", _out_of(question.score, question.max_score)),
+        _tag("span", "points", points),
     )
     details = _tag("details", f"question {question.status}", summary, data_question=question.id)
     details.extend([_tag("p", "quiet", remark) for remark in _remarks(question)])
@@ -99,7 +106,7 @@ def _question(question: Question, explained: set[str]) -> Element:
             others.append(_line(check))
     if len(others):
         details.append(others)
-    if any(check.failed for check in question.checks):
+    if is_all_for_later(question) or any(check.failed for check in question.checks):
         details.set("open", "")
     return details
 
@@ -107,6 +114,8 @@ def _question(question: Question, explained: set[str]) -> Element:
 def _remarks(question: Question) -> Iterator[str]:
     if question.status == "missing":
         yield _("No answer was found for this question.")
+    elif is_all_for_later(question):
+        yield _("This page cannot tell whether your answer is right. Try it yourself with Run.")
     elif question.status == "pending":
         reasons = (c.feedback for c in question.checks if c.verdict == "skipped")
         reason = next(filter(None, reasons), None)
@@ -121,7 +130,7 @@ def _remarks(question: Question) -> Iterator[str]:
 def _line(check: Check) -> Element:
     """A check that needs no explanation of its own."""
     remark = _("(same cause as above)") if check.failed else ""
-    remark = _("(teacher's run only)") if _is_for_later(check) else remark
+    remark = _("(teacher's run only)") if is_for_later(check) else remark
     title = _prose(f"{check.title} {remark}".rstrip())
     return _tag("li", "", *title, data_check=check.id, data_verdict=check.verdict)
 

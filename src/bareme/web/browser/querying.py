@@ -1,38 +1,68 @@
-"""Running a student's SQL file from top to bottom, on a copy of the exercise's database."""
+"""Running a student's SQL file as its checks do: each question on a copy of the database."""
 
 import os
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 
 from bareme.engine.sql.running import as_sent
-from bareme.model.display import show_location
 from bareme.model.exercise import Exercise
+from bareme.model.recording import RECORDING, read_recording
 from bareme.model.report import Location
-from bareme.source.sql.numbering import sections_of
+from bareme.source.sql.numbering import queries_in, sections_of
+from bareme.source.sql.statements import Statement
 from bareme.student.queries import fresh_copy
 from bareme.support.i18n import _, ngettext
 from bareme.web.browser.running import write_files
+from bareme.web.browser.whereabouts import place
 from bareme.web.browser.worker import Worker, post
 
 _MOST_ROWS = 100
 _WIDEST_CELL = 60
+_REFUSALS = (sqlite3.Error, sqlite3.Warning, ValueError)
 
 
 def run_queries(worker: Worker, exercise: Exercise, file: str, text: str) -> None:
     """Each statement's rows or error, under a link to its line."""
-    statements = [statement for section in sections_of(text) for statement in section.statements]
-    with closing(_database_of(exercise)) as database:
-        for statement in statements:
-            label = show_location(Location(file, statement.line))
-            post(worker, "place", file=file, line=statement.line, label=label)
-            try:
-                outcome = _outcome(database.execute(statement.text))
-            except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
-                refusal = _("SQLite refuses your query: {error}").format(error=error)
-                post(worker, "output", stream="stderr", text=f"{refusal}\n")
-            else:
-                post(worker, "output", stream="stdout", text=f"{outcome}\n")
+    expected = read_recording(exercise.grader[RECORDING]).queries
+    answers = queries_in(sections_of(text, expected))
+    has_changed = False
+    for label, statements in answers.items():
+        after = expected[label].after if label in expected else []
+        if after or has_changed:
+            post(worker, "output", stream="note", text=_starting_point(after))
+        with closing(_database_of(exercise)) as database:
+            with suppress(*_REFUSALS):
+                for statement in (s for earlier in after for s in answers.get(earlier, ())):
+                    database.execute(statement.text).close()
+            before = _state(database)
+            for statement in statements:
+                _show(worker, database, file, statement)
+            has_changed |= _state(database) != before
+
+
+def _starting_point(after: list[str]) -> str:
+    if not after:
+        return _("As in the checks, this question starts again from the original database.")
+    return _(
+        "As in the checks, this question starts from the original database, changed only by your "
+        "answers to: {numbers}."
+    ).format(numbers=", ".join(after))
+
+
+def _state(database: sqlite3.Connection) -> tuple[int, object]:
+    return database.total_changes, database.execute("PRAGMA schema_version").fetchone()
+
+
+def _show(worker: Worker, database: sqlite3.Connection, file: str, statement: Statement) -> None:
+    post(worker, "place", **place(Location(file, statement.line)))
+    try:
+        outcome = _outcome(database.execute(statement.text))
+    except _REFUSALS as error:
+        refusal = _("SQLite refuses your query: {error}").format(error=error)
+        post(worker, "output", stream="stderr", text=f"{refusal}\n")
+    else:
+        post(worker, "output", stream="stdout", text=f"{outcome}\n")
 
 
 def _database_of(exercise: Exercise) -> sqlite3.Connection:

@@ -10,7 +10,7 @@ from bareme.course.loading import load_exercises
 from bareme.model.exercise import Exercise, Files
 from bareme.protocol.stop import Cause
 from bareme.support import i18n
-from bareme.web.browser.running import Answer, run_program
+from bareme.web.browser.running import Answer, Ending, run_program
 from bareme.web.browser.worker import Worker, post
 
 
@@ -47,25 +47,23 @@ class Requests:
 
         return checker(self._worker).check(self._exercise, _encoded(files), absent, fatal)
 
-    def run(
-        self, files: dict[str, str], main: str, seed: int, answers: list[Answer]
-    ) -> dict[str, bool]:
+    def run(self, files: dict[str, str], main: str, seed: int, answers: list[Answer]) -> Ending:
         post(self._worker, "running")
         if main == self._exercise.queries_file:
             from bareme.web.browser.querying import run_queries
 
             run_queries(self._worker, self._exercise, main, files[main])
-            return {"needs_input": False}
+            return "finished"
         everything = _encoded(files) | self._exercise.support
-        return {"needs_input": run_program(self._worker, everything, main, seed, answers)}
+        return run_program(self._worker, everything, main, seed, answers)
 
-    def read_files(self, files: list[tuple[str, str | None]]) -> dict[str, Any]:
+    def read_files(self, files: list[tuple[str, str | None]], tabs: list[str]) -> dict[str, Any]:
         """Their contents are in base 64."""
         from bareme.web.browser.reading import read_files
 
         decoded = [(name, None if data is None else base64.b64decode(data)) for name, data in files]
-        texts, refusals = read_files(decoded)
-        return {"texts": texts, "refusals": refusals}
+        texts, refusals = read_files(decoded, tabs)
+        return {"texts": [text._asdict() for text in texts], "refusals": refusals}
 
 
 def _encoded(files: dict[str, str]) -> Files:

@@ -1,4 +1,4 @@
-"""Running a student's program, as `python file.py` would.
+"""Running a student's program, as `python file.py` would, and then the tests that it defines.
 
 A worker cannot wait for the page. So when the program asks for a line that we do not have, it is
 ended, and the page runs it again with one more answer. The repeated part shows nothing, does not
@@ -9,6 +9,7 @@ import io
 import linecache
 import os
 import random
+import re
 import runpy
 import sys
 import tempfile
@@ -16,19 +17,23 @@ import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
-from bareme.model.display import show_location
 from bareme.model.exercise import Files
 from bareme.model.report import Location
-from bareme.support.i18n import _
 from bareme.web.browser.interrupter import Interrupter
 from bareme.web.browser.snapshot import Snapshot
+from bareme.web.browser.whereabouts import Whereabouts, place
 from bareme.web.browser.worker import Worker, post
 
 _MOST_CHARACTERS = 200_000
 _MOST_WRITES = 20_000
 _CLOCKS = ("time", "monotonic", "perf_counter")
+_OURS = re.compile(r"/site-packages/(?:bareme|_pytest)/")
+_DEFINES_TESTS = re.compile(rb"(?m)^(?:def test|class Test|class \w+\(.*TestCase\))")
+_RUNS_ITS_TESTS = re.compile(rb"(?m)^[^#\n]*\b(?:pytest|unittest)\.main\(")
 
+Ending = Literal["finished", "needs_input", "flooded"]
 Answer = tuple[str, float]
 """A line that the student typed, and how many seconds after the start."""
 
@@ -36,10 +41,12 @@ Answer = tuple[str, float]
 class Console:
     """The program's streams and clock, while it is first repeated and then goes on."""
 
-    def __init__(self, worker: Worker, answers: list[Answer]) -> None:
-        self.interrupter = Interrupter(worker)
+    def __init__(self, worker: Worker, answers: list[Answer], folder: str) -> None:
+        self._whereabouts = Whereabouts(worker, folder)
+        self.interrupter = Interrupter(worker, self._whereabouts.tell)
         self.needs_input = self.is_flooded = False
         self._worker, self._answers = worker, answers[::-1]
+        self._typed = [text for text, _seconds in answers]
         self._characters = self._writes = 0
         self._now, self._sleep = time.monotonic, time.sleep
         self._started = self._now()
@@ -65,12 +72,14 @@ class Console:
         self._writes += 1
         if self._characters >= _MOST_CHARACTERS or self._writes >= _MOST_WRITES:
             self.is_flooded = True
+            self._whereabouts.tell()
             self.interrupter.end()
 
     def read_line(self) -> str:
         _flush()
         if not self._answers:
             self.needs_input = True
+            self._whereabouts.tell()
             self.interrupter.end()
         text, seconds = self._answers.pop()
         self._skipped_seconds = seconds - (self._now() - self._started)
@@ -81,7 +90,15 @@ class Console:
         if self._answers:
             self._skipped_seconds += seconds
         else:
+            self._whereabouts.tell()
             self._sleep(seconds)
+
+    def typed(self) -> list[str]:
+        """The lines that the program has read so far."""
+        return self._typed[: len(self._typed) - len(self._answers)]
+
+    def is_repeating(self) -> bool:
+        return bool(self._answers)
 
     def _shifted(self, clock: Callable[[], float]) -> Callable[[], float]:
         return lambda: clock() + self._skipped_seconds
@@ -130,11 +147,13 @@ def write_files(folder: str, files: Files) -> None:
         path.write_bytes(data)
 
 
-def run_program(worker: Worker, files: Files, main: str, seed: int, answers: list[Answer]) -> bool:
-    """Says whether the program waits for another answer."""
-    console = Console(worker, answers)
+def run_program(
+    worker: Worker, files: Files, main: str, seed: int, answers: list[Answer]
+) -> Ending:
     with tempfile.TemporaryDirectory() as folder:
+        console = Console(worker, answers, folder)
         write_files(folder, files)
+        has_tests = _DEFINES_TESTS.search(files[main]) and not _RUNS_ITS_TESTS.search(files[main])
         snapshot = Snapshot()
         try:
             os.chdir(folder)
@@ -142,15 +161,25 @@ def run_program(worker: Worker, files: Files, main: str, seed: int, answers: lis
             for generator in filter(None, (random, sys.modules.get("numpy.random"))):
                 generator.seed(seed)
             error = console.interrupter.run(lambda: _run_as_main(folder, main))
+            if has_tests and not (error or console.interrupter.has_ended):
+                _run_tests(worker, console, folder, main)
         finally:
             snapshot.restore()
         if error:
             _show_error(worker, error, folder)
         linecache.clearcache()
-    if console.is_flooded:
-        message = _("The program was stopped because it printed too much. Does a loop never end?")
-        post(worker, "output", stream="stderr", text=f"\n{message}\n")
-    return console.needs_input
+    return "flooded" if console.is_flooded else "needs_input" if console.needs_input else "finished"
+
+
+def _run_tests(worker: Worker, console: Console, folder: str, main: str) -> None:
+    from bareme.web.browser.testing import run_tests  # pytest takes a second or two to import
+
+    def show_error(error: BaseException) -> None:
+        if not console.is_repeating():
+            _show_error(worker, error, folder)
+
+    path = os.path.join(folder, main)
+    console.interrupter.run(lambda: run_tests(path, console.typed(), show_error))
 
 
 def _run_as_main(folder: str, main: str) -> BaseException | None:
@@ -178,6 +207,7 @@ def _show_error(worker: Worker, error: BaseException, folder: str) -> None:
         (n for n, (file, _line) in enumerate(places) if file.startswith(inside)), len(places)
     )
     del report.stack[:first]
+    report.stack[:] = [frame for frame in report.stack if not _OURS.search(frame.filename)]
     post(
         worker,
         "output",
@@ -188,6 +218,5 @@ def _show_error(worker: Worker, error: BaseException, folder: str) -> None:
         places.append((error.filename or "", error.lineno))
     for file, line in reversed(places):
         if file.startswith(inside) and line:
-            place = Location(file.removeprefix(inside), line)
-            post(worker, "place", file=place.file, line=line, label=show_location(place))
+            post(worker, "place", **place(Location(file.removeprefix(inside), line)))
             return

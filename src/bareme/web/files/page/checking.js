@@ -11,6 +11,17 @@ export class Checking {
   #results = new Map();
   #isBusy = false;
 
+  /** `onFailure` is called when Python does not start. */
+  constructor(onFailure) {
+    this.onFailure = onFailure;
+  }
+
+  /** A check that is under way ends unseen. */
+  forget(work) {
+    this.#results.delete(work);
+    this.#showReport();
+  }
+
   /** Shows an exercise's last result, and gets Python ready while the student reads. */
   select(work) {
     this.work = work;
@@ -41,6 +52,7 @@ export class Checking {
     try {
       result.report = element("div", { innerHTML: await this.#grade(work.exercise, files, say) });
     } catch (error) {
+      await this.onFailure();
       const cause = element("pre", { className: "cause" }, error.message);
       result.report = element("div", { className: "failure" }, text("failed"), cause);
     }

@@ -44,15 +44,22 @@ const FOR_EVERY_FILE = [
   ]),
 ];
 
+/** The name of a tab that holds a replaced version has a number on its second line. */
+export function labelOf(name) {
+  const [file, number] = name.split("\n");
+  if (!number) return file;
+  return text(number === "1" ? "replacedTab" : "replacedTabNumber", { file, number });
+}
+
 export class Editor {
-  /** The state of each file that was on show, with its undo history, by exercise and name. */
+  /** The state of each file that was on show, with its undo history: by work, then by name. */
   #states = new Map();
   #view = new EditorView({ parent: byId("editor") });
 
   /** `onChange` is called once a change is saved. */
   constructor(onChange) {
     this.onChange = onChange;
-    onTabChosen(byId("files"), (tab) => this.#select(tab.textContent));
+    onTabChosen(byId("files"), (tab) => this.#select(tab.dataset.name));
     // Keeping the focus in the editor keeps a tablet's keyboard open.
     byId("keys").addEventListener("mousedown", (event) => event.preventDefault());
     byId("keys").addEventListener("click", ({ target }) => this.#press(target.closest("button")));
@@ -62,15 +69,23 @@ export class Editor {
   show(work, name = work === this.work ? this.name : undefined) {
     this.work = work;
     const own = work.names();
-    const names = [...new Set([...own, ...work.given.keys()])];
+    const names = [...new Set([...own, ...work.replacedNames(), ...work.given.keys()])];
+    const states = this.#statesOf(work);
+    for (const closed of states.keys()) if (!names.includes(closed)) states.delete(closed);
     const tabs = names.map((file) => {
-      const tab = element("button", { className: own.includes(file) ? "" : "given" }, file);
+      const tab = element("button", { className: own.includes(file) ? "" : "given" }, labelOf(file));
       tab.setAttribute("role", "tab");
+      tab.dataset.name = file;
       return tab;
     });
     byId("files").replaceChildren(...tabs);
     byId("editor").hidden = names.length === 0;
     if (names.length > 0) this.#select(names.includes(name) ? name : names[0]);
+  }
+
+  /** Drops the undo history of an exercise's files. `show` must follow. */
+  forget(work) {
+    this.#states.delete(work);
   }
 
   goTo(name, line) {
@@ -84,12 +99,15 @@ export class Editor {
     this.#view.focus();
   }
 
+  #statesOf(work) {
+    if (!this.#states.has(work)) this.#states.set(work, new Map());
+    return this.#states.get(work);
+  }
+
   #select(name) {
     const { work } = this;
-    if (this.key) this.#states.set(this.key, this.#view.state);
     this.name = name;
-    this.key = `${work.exercise.id}/${name}`;
-    const state = this.#states.get(this.key) ?? this.#newState(work, name);
+    const state = this.#statesOf(work).get(name) ?? this.#newState(work, name);
     if (state !== this.#view.state) this.#view.setState(state);
     const saved = work.read(name);
     if (saved !== state.doc.toString()) {
@@ -97,12 +115,16 @@ export class Editor {
       const annotations = [alreadySaved.of(true), commands.isolateHistory.of("full")];
       this.#view.dispatch({ changes, annotations });
     }
-    byId("given").hidden = !state.readOnly;
-    selectTab(byId("files"), (tab) => tab.textContent === name);
+    const isReplaced = work.replacedNames().includes(name);
+    byId("replaced").hidden = !isReplaced;
+    byId("given").hidden = isReplaced || !state.readOnly;
+    byId("close-tab").hidden = !work.isExtra(name);
+    selectTab(byId("files"), (tab) => tab.dataset.name === name);
   }
 
   #newState(work, name) {
     const save = ({ docChanged, state, transactions }) => {
+      this.#statesOf(work).set(name, state);
       if (!docChanged || transactions.some((change) => change.annotation(alreadySaved))) return;
       work.write(name, state.doc.toString());
       this.onChange();
@@ -113,7 +135,7 @@ export class Editor {
         name.endsWith(".py") ? FOR_PYTHON : EditorView.lineWrapping,
         FOR_EVERY_FILE,
         EditorState.readOnly.of(!work.names().includes(name)),
-        EditorView.contentAttributes.of({ "aria-label": text("editor", { file: name }) }),
+        EditorView.contentAttributes.of({ "aria-label": text("editor", { file: labelOf(name) }) }),
         EditorView.updateListener.of(save),
       ],
     });

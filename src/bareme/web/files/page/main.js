@@ -2,16 +2,18 @@
 
 import { Checking } from "./checking.js";
 import { download } from "./downloading.js";
-import { Editor } from "./editor.js";
+import { Editor, labelOf } from "./editor.js";
+import { askWhoseWork, makeRoom } from "./leaving.js";
 import { open } from "./opening.js";
 import { byId, confirmed, settings, siteAddress, tell, text } from "./page.js";
 import { Running } from "./running.js";
+import { lookForUpdate, recover, resume } from "./updating.js";
 import { showView } from "./views.js";
 import { Work } from "./work.js";
 
 const works = settings.exercises.map((exercise) => new Work(exercise));
-const checking = new Checking();
-const running = new Running();
+const checking = new Checking(() => recover("check", editor.name));
+const running = new Running(() => recover("run", editor.name));
 const editor = new Editor(() => checking.refresh());
 const anchorOf = (work) => `#${encodeURIComponent(work.exercise.id)}`;
 let current;
@@ -32,6 +34,16 @@ function showExercise() {
 
 /** After the saved files changed other than by typing here. */
 function showSavedWork(name) {
+  const erased = works.filter((work) => work.wasErased());
+  for (const work of erased) {
+    editor.forget(work);
+    checking.forget(work);
+  }
+  if (erased.includes(current)) running.forget();
+  if (erased.length > 0) {
+    for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close("");
+    askWhoseWork();
+  }
   editor.show(current, name);
   checking.refresh();
 }
@@ -44,7 +56,29 @@ function run() {
 function check() {
   showView("result");
   checking.check();
+  lookForUpdate();
 }
+
+const offerDownload = () => download(works, current, editor.name);
+
+async function startAsNewStudent() {
+  await makeRoom(works, offerDownload);
+  showSavedWork();
+}
+
+async function closeTab() {
+  const [work, name] = [current, editor.name];
+  byId("close-title").textContent = text("closeTab", { file: labelOf(name) });
+  if (!(await confirmed(byId("close-dialog")))) return;
+  work.remove(name);
+  showSavedWork();
+}
+
+/** For an action that a reload interrupted. */
+const withFile = (action) => (name) => {
+  showSavedWork(name);
+  action();
+};
 
 async function startAgain() {
   if (!(await confirmed(byId("restart-dialog")))) return;
@@ -68,6 +102,7 @@ async function openPicked({ target: picker }) {
     showSavedWork(first.name);
     showView("work");
   } catch (error) {
+    await recover("open");
     tell(`${text("failed")}\n${error.message}`);
   } finally {
     byId("open").setAttribute("aria-busy", false);
@@ -98,14 +133,21 @@ async function keepForOffline() {
 byId("run").addEventListener("click", run);
 byId("check").addEventListener("click", check);
 byId("restart").addEventListener("click", startAgain);
-byId("download").addEventListener("click", () => download(works, current, editor.name));
+byId("download").addEventListener("click", offerDownload);
+byId("new-student").addEventListener("click", startAsNewStudent);
+byId("not-mine").addEventListener("click", startAsNewStudent);
+byId("close-tab").addEventListener("click", closeTab);
+byId("put-back").addEventListener("click", () => showSavedWork(current.putBack(editor.name)));
 byId("open").addEventListener("click", () => byId("picker").click());
 byId("picker").addEventListener("change", openPicked);
 addEventListener("click", goToPlace);
 addEventListener("keydown", useShortcut, { capture: true });
 addEventListener("hashchange", showExercise);
 addEventListener("storage", () => showSavedWork()); // the same site, in another tab
+addEventListener("pageshow", () => showSavedWork()); // the Back button revives a page as it was
 
 showExercise();
+askWhoseWork();
+resume({ run: withFile(run), check: withFile(check) });
 byId("not-started").remove();
 keepForOffline().catch(() => {});

@@ -17,14 +17,21 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** Shows a dialog, and tells whether the student confirmed it. */
-export function confirmed(dialog) {
+export function showTime(milliseconds) {
+  const parts = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
+  return new Date(milliseconds).toLocaleString(settings.language, parts);
+}
+
+/** Shows a dialog, and gives the value of the button that closed it. */
+export function answerTo(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true });
   });
 }
+
+export const confirmed = async (dialog) => (await answerTo(dialog)) === "yes";
 
 export function tell(message) {
   byId("message").textContent = message;

@@ -6,6 +6,8 @@
 import { byId, element, tell, text } from "./page.js";
 import { Died, Python, Stopped } from "./python.js";
 
+const STYLES = { stdout: "", stderr: "error", note: "note" };
+
 const output = byId("output");
 const form = byId("input");
 
@@ -30,6 +32,7 @@ function printPlace({ file, line, label }) {
   const link = element("button", { className: "place" }, label);
   Object.assign(link.dataset, { file, line });
   output.append(link);
+  scrollSoon();
 }
 
 function showRunning(isRunning) {
@@ -46,8 +49,12 @@ export class Running {
   #current = null;
   /** Ends the wait for an answer, if there is one. */
   #refuseInput = null;
+  /** The lines at which the program was last seen. */
+  #whereabouts = [];
 
-  constructor() {
+  /** `onFailure` is called when Python does not start. */
+  constructor(onFailure) {
+    this.onFailure = onFailure;
     form.addEventListener("submit", (event) => event.preventDefault());
     byId("stop").addEventListener("click", () => this.stop());
     byId("close-console").addEventListener("click", () => this.close());
@@ -63,11 +70,15 @@ export class Running {
     byId("console-title").textContent = text("output", { file: main });
     showRunning(true);
     this.#current = this.#converse(work.exercise, work.files(), main)
-      .then(() => print(text("finished"), "note"))
-      .catch((error) => {
-        if (error instanceof Stopped) print(text("stopped"), "note");
-        else if (error instanceof Died) print(text("crashed"), "error");
-        else print(`${text("failed")}\n${error.message}`, "error");
+      .then((ending) => {
+        if (ending === "flooded") this.#showStop(`\n${text("flooded")}`, "error");
+        else print(text("finished"), "note");
+      })
+      .catch(async (error) => {
+        if (error instanceof Stopped) return this.#showStop(text("stopped"), "note");
+        if (error instanceof Died) return print(text("crashed"), "error");
+        await this.onFailure();
+        print(`${text("failed")}\n${error.message}`, "error");
       })
       .finally(() => {
         this.#current = this.#refuseInput = null;
@@ -83,11 +94,24 @@ export class Running {
 
   close() {
     byId("console").hidden = true;
-    this.stop();
+    return this.stop();
+  }
+
+  async forget() {
+    await this.close();
+    output.replaceChildren();
+    form.reset();
+  }
+
+  #showStop(message, className) {
+    print(message, className);
+    if (this.#whereabouts.length > 0) print(` ${text("wasAt")}`, className);
+    this.#whereabouts.forEach(printPlace);
   }
 
   async #converse(exercise, files, main) {
     output.replaceChildren();
+    this.#whereabouts = [];
     print(text("loading"), "note");
     const request = { files, main, seed: Math.floor(Math.random() * 2 ** 31), answers: [] };
     let started;
@@ -97,10 +121,13 @@ export class Running {
         output.replaceChildren();
         started = Date.now() / 1000;
       },
-      output: (message) => print(message.text, message.stream === "stderr" ? "error" : ""),
+      output: (message) => print(message.text, STYLES[message.stream]),
       place: printPlace,
+      whereabouts: ({ places }) => (this.#whereabouts = places),
     };
-    while ((await this.python.call("run", exercise, request, listeners)).needs_input) {
+    for (;;) {
+      const ending = await this.python.call("run", exercise, request, listeners);
+      if (ending !== "needs_input") return ending;
       const answer = await this.#ask();
       print(`${answer}\n`, "typed");
       request.answers.push([answer, Date.now() / 1000 - started]);

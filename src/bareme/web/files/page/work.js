@@ -1,84 +1,130 @@
-// A student's files, saved in the browser at each change.
+// A student's name and files, saved in the browser at each change.
 
-import { byId, siteAddress } from "./page.js";
+import { dropUnsaved, keysUnder, read, write } from "./storage.js";
 
-/** What the browser refused to save. It lasts as long as the page. Null is a removal. */
-const unsaved = new Map();
+const KINDS = ["files", "about", "replaced"];
 
-/** Several sites can share an origin, and so its storage. */
-const keyOf = (...names) => ["bareme", new URL(siteAddress("./")).pathname, ...names].join("\n");
+export const savedName = () => read(["name"]) ?? "";
+export const saveName = (name) => write(["name"], name);
+export const holdsAnything = () => Boolean(savedName()) || keysUnder("files").length > 0;
 
-function read(key) {
-  if (unsaved.has(key)) return unsaved.get(key);
-  try {
-    return localStorage.getItem(key);
-  } catch {
-    return null;
-  }
+/** When a file was `changed`, and whether the student `hasCopy` of it. Either may be unknown. */
+const about = (id, name) => JSON.parse(read(["about", id, name])) ?? {};
+
+/** Pairs of an exercise's id and a file's name. The site may no longer have that exercise. */
+export function neverDownloaded() {
+  const files = keysUnder("files").map((key) => key.slice(1));
+  return files.filter(([id, name]) => !about(id, name).hasCopy);
 }
 
-function write(key, value) {
-  try {
-    if (value === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, value);
-    unsaved.delete(key);
-  } catch {
-    unsaved.set(key, value);
-  }
-  byId("not-saved").hidden = unsaved.size === 0;
-  byId("saved").hidden = unsaved.size > 0;
+export function eraseEverything(works) {
+  for (const key of keysUnder()) write(key, null);
+  for (const work of works) work.erase();
 }
-
-function keys() {
-  try {
-    return [...Object.keys(localStorage), ...unsaved.keys()];
-  } catch {
-    return [...unsaved.keys()];
-  }
-}
-
-addEventListener("beforeunload", (event) => {
-  if (unsaved.size > 0) event.preventDefault();
-});
-
-export const savedName = () => read(keyOf("name")) ?? "";
-export const saveName = (name) => write(keyOf("name"), name);
 
 /**
  * The files of one exercise. Only those that differ from their template are saved, so a new version
  * of the site updates the others.
+ *
+ * What an opened file replaces gets a tab of its own, which is not handed in. Its name is the
+ * file's, then a new line and a number.
  */
 export class Work {
+  #id;
+  #lastErasure;
+
   constructor(exercise) {
     this.exercise = exercise;
     this.templates = new Map(exercise.templates);
     this.given = new Map(exercise.given);
-    this.prefix = keyOf("files", exercise.id, "");
+    this.#id = exercise.id;
+    this.#lastErasure = read(["erased", this.#id]);
   }
 
-  savedNames() {
-    const own = keys().filter((key) => key.startsWith(this.prefix) && read(key) !== null);
-    return own.map((key) => key.slice(this.prefix.length)).sort();
+  #namesOf(kind) {
+    return keysUnder(kind, this.#id).map((key) => key.slice(2).join("\n"));
   }
 
   /** The files to hand in, then those that the student added. */
   names() {
-    return [...new Set([...this.templates.keys(), ...this.savedNames()])];
+    return [...new Set([...this.templates.keys(), ...this.#namesOf("files")])];
+  }
+
+  replacedNames() {
+    return this.#namesOf("replaced");
   }
 
   files() {
     return Object.fromEntries(this.names().map((name) => [name, this.read(name)]));
   }
 
+  isStarted(name) {
+    return read(["files", this.#id, name]) !== null;
+  }
+
+  /** Its tab is there through the student's doing. */
+  isExtra(name) {
+    return this.replacedNames().includes(name) || (this.isStarted(name) && !this.templates.has(name));
+  }
+
+  changed(name) {
+    return about(this.#id, name).changed;
+  }
+
   read(name) {
-    return read(this.prefix + name) ?? this.templates.get(name) ?? this.given.get(name);
+    const saved = read(["files", this.#id, name]) ?? read(["replaced", this.#id, name]);
+    return saved ?? this.templates.get(name) ?? this.given.get(name);
   }
 
-  write(name, content) {
-    write(this.prefix + name, content === this.templates.get(name) ? null : content);
+  write(name, content, { changed = Date.now(), hasCopy = false } = {}) {
+    const isTemplate = content === this.templates.get(name);
+    write(["files", this.#id, name], isTemplate ? null : content);
+    write(["about", this.#id, name], isTemplate ? null : JSON.stringify({ changed, hasCopy }));
   }
 
+  noteCopy(name) {
+    const noted = { ...about(this.#id, name), hasCopy: true };
+    if (this.isStarted(name)) write(["about", this.#id, name], JSON.stringify(noted));
+  }
+
+  wouldLose(name, content) {
+    return this.isStarted(name) && this.read(name) !== content;
+  }
+
+  /** Like `write`, but it keeps what the tab held. */
+  replace(name, content, details) {
+    if (this.wouldLose(name, content)) {
+      let number = 1;
+      const isTaken = (held) => held !== undefined && held !== this.read(name);
+      while (isTaken(this.read(`${name}\n${number}`))) number++;
+      write(["replaced", this.#id, name, number], this.read(name));
+    }
+    this.write(name, content, details);
+  }
+
+  /** Exchanges a replaced version with the file's, whose name it gives. */
+  putBack(replaced) {
+    const [[name], content] = [replaced.split("\n"), this.read(replaced)];
+    this.remove(replaced);
+    this.replace(name, content);
+    return name;
+  }
+
+  remove(name) {
+    for (const kind of KINDS) write([kind, this.#id, name], null);
+  }
+
+  /** It leaves a mark, for the site's other tabs to find. */
   erase() {
-    for (const name of this.savedNames()) write(this.prefix + name, null);
+    for (const key of KINDS.flatMap((kind) => keysUnder(kind, this.#id))) write(key, null);
+    write(["erased", this.#id], String(Math.random()));
+  }
+
+  /** Whether this tab or another has erased it since the last call. */
+  wasErased() {
+    const [before, now] = [this.#lastErasure, read(["erased", this.#id])];
+    this.#lastErasure = now;
+    if (now !== before) for (const kind of KINDS) dropUnsaved(kind, this.#id);
+    return now !== before;
   }
 }

@@ -21,23 +21,24 @@ function timeAndDate(now) {
   return [...short(time), ...short(date)];
 }
 
-/** `files` are pairs of a path and a text. */
+/** A file that `isTemplate` gets a comment, by which a later version of the site knows it. */
 export function zip(files) {
   const encoder = new TextEncoder();
   const entries = [];
   const directory = [];
   let offset = 0;
-  for (const [path, content] of files) {
+  for (const { path, content, changed, isTemplate } of files) {
     const [name, data] = [encoder.encode(path), encoder.encode(content)];
+    const comment = encoder.encode(isTemplate ? `template ${crc32(data)}` : "");
     const [version, method, extraLength] = [short(20), short(0), short(0)];
     const description = [
-      ...[version, short(UTF8_NAMES), method, timeAndDate(new Date())],
+      ...[version, short(UTF8_NAMES), method, timeAndDate(new Date(changed))],
       ...[long(crc32(data)), long(data.length), long(data.length), short(name.length), extraLength],
     ].flat();
     const header = Uint8Array.from([...long(0x04034b50), ...description, ...name]);
-    const noCommentOrAttributes = Array(10).fill(0);
-    directory.push(...long(0x02014b50), ...version, ...description, ...noCommentOrAttributes);
-    directory.push(...long(offset), ...name);
+    const noAttributes = Array(8).fill(0);
+    directory.push(...long(0x02014b50), ...version, ...description, ...short(comment.length));
+    directory.push(...noAttributes, ...long(offset), ...name, ...comment);
     entries.push(header, data);
     offset += header.length + data.length;
   }
