@@ -91,6 +91,26 @@ def test_the_call_shows_its_arguments_as_they_were(tmp_path):
     assert marks.feedback("list")["call"] == "drain([[3]], [])"
 
 
+def test_a_call_that_was_not_recorded_is_shown_without_the_tests_own_code(tmp_path):
+    tests = """
+    from work import double, total
+    def agrees(found, wanted): assert found == wanted
+    def test_variable(): assert total == 6
+    def test_passed_on():
+        n = 4
+        agrees(
+            list(map(double, [n])), [8]
+        )
+    def test_only_ours():
+        table = {"f": double}
+        assert list(map(table["f"], [1])) == [2]
+    """
+    right, wrong = (f"total = {3 * n}\ndef double(n): return {n} * n" for n in (2, 3))
+    marks = grade(make_course(tmp_path, tests, right, {"a": wrong}))["a"]
+    calls = [marks.feedback(name).get("call") for name in ("variable", "passed_on", "only_ours")]
+    assert calls == ["total", "list(map(double, [4]))", None]
+
+
 def test_unittest_failures_show_their_values(marks):
     feedback = marks["subtracts"].feedback("old")
     assert (feedback["call"], feedback["expected"], feedback["actual"]) == ("double(3)", "6", "3")

@@ -5,7 +5,10 @@ import zipfile
 import pytest
 from courses import bareme, grade, write
 
-HALF = "def half(x): return x / 2\nassert half(2) == 1\nassert half(4) == 3"
+HALF = """# Renvoie la moitié de x.
+def half(x): return x / 2
+assert half(2) == 1
+assert half(4) == 3"""
 CORRECTION = '''
 def double(x):
     """
@@ -35,6 +38,15 @@ def imported(tmp_path_factory):
         "mine/wrong.py": "def f(): return 1\nassert f() == 2",
     }
     return folder, bareme("import", "mine", "absent.py", cwd=write(folder, files))
+
+
+def test_students_read_the_language_that_the_teacher_wrote_in(imported):
+    def read(name):
+        return (imported[0] / name).read_text(encoding="utf-8")
+
+    assert "# Écrivez votre code ici." in read("student_template/half/half.py")
+    assert "Écrivez votre code dans `half.py`." in read("graders/half/statement.md")
+    assert "# Write your code here." in read("student_template/double/double.py")
 
 
 def test_a_folder_is_imported_and_the_rest_named(imported):

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from bareme.model.exercise import Exercise
 from bareme.support.i18n import _, language
 from bareme.support.text import decode
-from bareme.web.statements import text_of
+from bareme.web.statements import notebook_text
 
 FILES = Path(__file__).with_name("files")
 _LARGEST_SHOWN = 100_000
@@ -94,9 +94,7 @@ def _described(entry: Entry) -> dict[str, Any]:
         "given": _texts(given),
         "queries": exercise.queries_file,
         "written": sorted(exercise.written),
-        "notebookText": "\n".join(
-            text_of(n) for n in exercise.notebooks.values() if n.is_handed_out
-        ),
+        "notebookText": notebook_text(exercise),
         "reserved": list(exercise.support),
         "notText": [name for name, data in templates.items() if not _is_text(name, data)],
     }

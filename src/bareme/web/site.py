@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from bareme.engine.libraries import tests_environment
 from bareme.engine.sql.dialects import translating_libraries
 from bareme.kit.archive import zipped
-from bareme.kit.contents import public_files, statement_files, statement_names, under
+from bareme.kit.contents import public_files, statement_files, under
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
 from bareme.support import i18n
@@ -96,9 +96,8 @@ class Site:
 
     def _add_statement(self, exercise: Exercise, code: str) -> Markup:
         with i18n.speaking(code):
-            files = statement_files(exercise)
-            address = self._add_folder("statement", files)
-            return render(exercise, statement_names(exercise), files, address)
+            address = self._add_folder("statement", statement_files(exercise))
+            return render(exercise, address, has_tabs=True)
 
 
 def _together(exercise: Exercise) -> Exercise:

@@ -1,57 +1,30 @@
-"""An exercise's statement, as the site shows it."""
+"""An exercise's statement, as the site and the teacher's app show it."""
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
 from markupsafe import Markup
 
-from bareme.model.exercise import Exercise, Files, Notebook
+from bareme.kit.contents import statement_files, statement_names
+from bareme.model.exercise import Exercise, Notebook
 from bareme.source.notebooks import read_cells
 from bareme.support.i18n import _, speaking
 from bareme.support.text import decode
 from bareme.web.markup import as_html
 
 LANGUAGES = ("en", "fr")
+_MARKDOWN = (".md", ".markdown")
 _PLAIN_TEXT = ("", ".txt", ".rst")
 _PASTED = "attachment:"
 
 
-def render(exercise: Exercise, names: Sequence[str], files: Files, address: str) -> Markup:
-    """`names` are the statement's documents. They and their pictures are `files`, which the site
-    holds in the folder `address`. Without any, the statement is the text of the notebook."""
-    if not names:
-        notebooks = (each for each in exercise.notebooks.values() if each.is_handed_out)
-        text = "\n\n".join(map(text_of, notebooks))
-        return _markdown(exercise, text, files, address) if text.strip() else Markup("")
-    return Markup("").join(_document(exercise, name, files, address) for name in names)
-
-
-def text_of(notebook: Notebook) -> str:
-    """The Markdown cells of the one that students start from."""
-    cells = read_cells(decode(notebook.template)[0]) if notebook.template else []
-    return "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
-
-
-def _document(exercise: Exercise, name: str, files: Files, address: str) -> Markup:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix in (".md", ".markdown"):
-        return _markdown(exercise, decode(files[name])[0], files, address)
-    if suffix in _PLAIN_TEXT:
-        text = _naming_the_tabs(exercise, decode(files[name])[0])
-        return Markup('<pre class="plain">{}</pre>').format(text)
-    link = Markup('<p><a class="button" href="{}" download>{}</a></p>')
-    return link.format(f"{address}/{quote(name)}", _("Open {file}").format(file=name))
-
-
-def _markdown(exercise: Exercise, text: str, files: Files, address: str) -> Markup:
-    pasted: dict[str, list[str]] = defaultdict(list)
-    for notebook in exercise.notebooks.values():
-        for name, picture in _pasted_pictures(notebook):
-            pasted[_PASTED + name].append(picture)
+def render(exercise: Exercise, address: str, *, has_tabs: bool) -> Markup:
+    """In the current language. Its `statement_files` are in the folder `address`. A page that
+    `has_tabs` shows a notebook as two files. With no statement, the notebook's text is one."""
+    files, pasted = statement_files(exercise), _pasted_in(exercise)
 
     def locate(target: str) -> str | None:
         name = unquote(target).removeprefix("./")
@@ -59,7 +32,34 @@ def _markdown(exercise: Exercise, text: str, files: Files, address: str) -> Mark
             return pictures.pop(0) if len(pictures) > 1 else pictures[0]
         return f"{address}/{quote(name)}" if name in files else None
 
-    return as_html(_naming_the_tabs(exercise, text), locate)
+    def document(name: str, text: str) -> Markup:
+        suffix = PurePosixPath(name).suffix.lower()
+        if suffix not in (*_MARKDOWN, *_PLAIN_TEXT):
+            link = Markup('<p><a class="button" href="{}" download>{}</a></p>')
+            return link.format(locate(quote(name)), _("Open {file}").format(file=name))
+        text = _naming_the_tabs(exercise, text) if has_tabs else text
+        if suffix in _MARKDOWN:
+            return as_html(text, locate)
+        return Markup('<pre class="plain">{}</pre>').format(text)
+
+    if names := statement_names(exercise):
+        return Markup("").join(document(name, decode(files[name])[0]) for name in names)
+    return document("statement.md", notebook_text(exercise))
+
+
+def notebook_text(exercise: Exercise) -> str:
+    """The Markdown cells of the notebooks that students start from."""
+    notebooks = (n.template for n in exercise.notebooks.values() if n.is_handed_out and n.template)
+    cells = (cell for notebook in notebooks for cell in read_cells(decode(notebook)[0]))
+    return "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
+
+
+def _pasted_in(exercise: Exercise) -> dict[str, list[str]]:
+    pasted: dict[str, list[str]] = {}
+    for notebook in exercise.notebooks.values():
+        for name, picture in _pasted_pictures(notebook):
+            pasted.setdefault(_PASTED + name, []).append(picture)
+    return pasted
 
 
 def _pasted_pictures(notebook: Notebook) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ from bareme.course.definition_editor import definition_of, with_definition
 from bareme.editing.handouts import Handout, Kind, kinds_for
 from bareme.editing.settings import as_typed
 from bareme.editing.texts import as_handed_out
-from bareme.kit.contents import statement_files, statement_names
+from bareme.kit.contents import statement_files
 from bareme.model.exercise import is_text
 from bareme.outputs.html.listing import Listing
 from bareme.outputs.html.pages import Pages
@@ -33,8 +33,7 @@ def student(id: str) -> str:
     opened, values = Opened(id), dict[str, Any]()
     if exercise := opened.loaded:
         address = url_for("exercise.student", id=id).rstrip("/")
-        names, files = statement_names(exercise), statement_files(exercise)
-        values["statement"] = statements.render(names, files, address)
+        values["statement"] = statements.render(exercise, address, has_tabs=False)
         values["templates"] = list(as_handed_out(exercise))
     return opened.render("exercise_student.html", paint=paint, **values)
 

@@ -40,7 +40,7 @@ def _imported_from_the_program(tree: ast.Module, loaded: Loaded) -> Iterator[str
         if isinstance(node, ast.Import):
             names = (alias.name for alias in node.names if not alias.asname)
             yield from (name.partition(".")[0] for name in names if name in loaded)
-        elif isinstance(node, ast.ImportFrom) and node.module in loaded:
+        elif isinstance(node, ast.ImportFrom) and node.module and node.module in loaded:
             yield from (alias.name for alias in node.names if not alias.asname)
             if node.names[0].name == "*":
                 yield from vars(loaded[node.module])

@@ -36,7 +36,7 @@ def read_files(
     """The texts, and why the other files were refused. A file's content is None when it was too
     large to be read. A notebook stays whole if one of the `tabs` has its name."""
     texts: list[Text] = []
-    refusals = []
+    refusals: list[str] = []
     for name, data in files:
         try:
             if data is None:

@@ -23,15 +23,14 @@ from bareme.model.exercise import Files
 from bareme.model.report import Location
 from bareme.web.browser.interrupter import Interrupter
 from bareme.web.browser.snapshot import Snapshot
+from bareme.web.browser.spotting import tests_not_run
 from bareme.web.browser.whereabouts import Whereabouts, place
 from bareme.web.browser.worker import Worker, post
 
 _MOST_CHARACTERS = 200_000
 _MOST_WRITES = 20_000
 _CLOCKS = ("time", "monotonic", "perf_counter")
-_OURS = re.compile(r"/site-packages/(?:bareme|_pytest)/")
-_DEFINES_TESTS = re.compile(rb"(?m)^(?:def test|class Test|class \w+\(.*TestCase\))")
-_RUNS_ITS_TESTS = re.compile(rb"(?m)^[^#\n]*\b(?:pytest|unittest)\.main\(")
+_MACHINERY = re.compile(r"^/lib/.*/(?:bareme|_pytest|hypothesis|unittest)/")
 
 Ending = Literal["finished", "needs_input", "flooded"]
 Answer = tuple[str, float]
@@ -153,16 +152,16 @@ def run_program(
     with tempfile.TemporaryDirectory() as folder:
         console = Console(worker, answers, folder)
         write_files(folder, files)
-        has_tests = _DEFINES_TESTS.search(files[main]) and not _RUNS_ITS_TESTS.search(files[main])
         snapshot = Snapshot()
         try:
             os.chdir(folder)
             console.install()
             for generator in filter(None, (random, sys.modules.get("numpy.random"))):
                 generator.seed(seed)
-            error = console.interrupter.run(lambda: _run_as_main(folder, main))
-            if has_tests and not (error or console.interrupter.has_ended):
-                _run_tests(worker, console, folder, main)
+            with tests_not_run(files[main].decode(errors="replace")) as tests:
+                error = console.interrupter.run(lambda: _run_as_main(folder, main))
+            if tests and not (error or console.interrupter.has_ended):
+                _run_tests(worker, console, folder, main, tests)
         finally:
             snapshot.restore()
         if error:
@@ -171,15 +170,15 @@ def run_program(
     return "flooded" if console.is_flooded else "needs_input" if console.needs_input else "finished"
 
 
-def _run_tests(worker: Worker, console: Console, folder: str, main: str) -> None:
+def _run_tests(worker: Worker, console: Console, folder: str, main: str, tests: set[str]) -> None:
     from bareme.web.browser.testing import run_tests  # pytest takes a second or two to import
 
     def show_error(error: BaseException) -> None:
         if not console.is_repeating():
             _show_error(worker, error, folder)
 
-    path = os.path.join(folder, main)
-    console.interrupter.run(lambda: run_tests(path, console.typed(), show_error))
+    path = Path(folder, main)
+    console.interrupter.run(lambda: run_tests(path, tests, console.typed(), show_error))
 
 
 def _run_as_main(folder: str, main: str) -> BaseException | None:
@@ -207,7 +206,7 @@ def _show_error(worker: Worker, error: BaseException, folder: str) -> None:
         (n for n, (file, _line) in enumerate(places) if file.startswith(inside)), len(places)
     )
     del report.stack[:first]
-    report.stack[:] = [frame for frame in report.stack if not _OURS.search(frame.filename)]
+    report.stack[:] = [frame for frame in report.stack if not _MACHINERY.search(frame.filename)]
     post(
         worker,
         "output",

@@ -1,12 +1,11 @@
 """Running the tests of a student's file under pytest, since `python file.py` only defines them."""
 
-import ast
 import contextlib
 import io
-import os
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Any, TextIO
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -16,12 +15,14 @@ _OPTIONS = ["--capture=no", "--tb=no", "--color=no", "-p", "no:cacheprovider"]
 _OPTIONS += ["-p", "no:faulthandler", "--disable-plugin-autoload", "--noconftest"]
 
 
-def run_tests(path: str, typed: Sequence[str], show_error: Callable[[BaseException], None]) -> None:
+ShowError = Callable[[BaseException], None]
+
+
+def run_tests(path: Path, names: set[str], typed: Sequence[str], show_error: ShowError) -> None:
     """The file has just run as a program, and was given the `typed` lines."""
-    with open(path, "rb") as file:
-        reporter = _Reporter(ast.parse(file.read()), typed, show_error)
+    reporter = _Reporter(path, names, typed, show_error)
     with contextlib.redirect_stdout(io.StringIO()):  # pytest's own report
-        pytest.main([path, f"--rootdir={os.path.dirname(path)}", *_OPTIONS], [reporter])
+        pytest.main([str(path), f"--rootdir={path.parent}", *_OPTIONS], [reporter])
     reporter.sum_up()
 
 
@@ -29,25 +30,28 @@ class _Reporter:
     """A plugin that gives each test a line."""
 
     def __init__(
-        self, tree: ast.Module, typed: Sequence[str], show_error: Callable[[BaseException], None]
+        self, path: Path, names: set[str], typed: Sequence[str], show_error: ShowError
     ) -> None:
-        self._typed, self._show_error, self._console = typed, show_error, sys.stdout
-        self._called = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        self._module, self._names, self._typed = path.stem, names, typed
+        self._show_error, self._console = show_error, sys.stdout
         self._has_failed: dict[str, bool] = {}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, Any, Any]:
         """pytest imports the file, which must not ask the same questions again."""
-        with _reading(io.StringIO("".join(f"{line}\n" for line in self._typed))):
+        sys.modules.pop(self._module, None)  # it may be called queue.py
+        keyboard, sys.stdin = sys.stdin, io.StringIO("".join(f"{line}\n" for line in self._typed))
+        try:
             return (yield)
+        finally:
+            sys.stdin = keyboard
 
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
             self._show_error(call.excinfo.value)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
-        """The program has already run those that it calls itself, such as `test_prime(n)`."""
-        items[:] = [item for item in items if item.originalname not in self._called]
+        items[:] = [item for item in items if item.originalname in self._names]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self) -> Generator[None, Any, Any]:
@@ -84,12 +88,3 @@ class _Reporter:
         elif total:
             message = ngettext("Your test passes.", "Your {count} tests pass.", total)
             print(message.format(count=total))
-
-
-@contextlib.contextmanager
-def _reading(stream: TextIO) -> Iterator[None]:
-    keyboard, sys.stdin = sys.stdin, stream
-    try:
-        yield
-    finally:
-        sys.stdin = keyboard

@@ -1,7 +1,7 @@
 // The Download button: what the student hands in, laid out as in a kit.
 
 import { byId, confirmed, element, showTime, text } from "./page.js";
-import { savedName, saveName } from "./work.js";
+import { labelOf, savedName, saveName } from "./work.js";
 import { zip } from "./zip.js";
 
 const KEPT_MS = 60_000;
@@ -41,9 +41,10 @@ function contents(work) {
 
 /** Offers every exercise's files, or only the file `shown` of the `current` one. */
 export async function download(works, current, shown) {
-  const one = current.names().includes(shown) ? shown : current.names()[0];
+  const isOwn = current.names().includes(shown) || current.isExtra(shown);
+  const one = isOwn ? shown : current.names()[0];
   const notText = works.flatMap((work) => work.exercise.notText);
-  byId("only-file").textContent = text("onlyFile", { file: one });
+  byId("only-file").textContent = text("onlyFile", { file: labelOf(one ?? "") });
   byId("only-file").parentElement.hidden = !one;
   byId("contents").replaceChildren(...works.flatMap(contents));
   byId("not-text").textContent = text("notText", { files: notText.join(", ") });
@@ -53,7 +54,8 @@ export async function download(works, current, shown) {
   followChoices();
   if (!(await confirmed(dialog))) return;
   if (what.value === "one") {
-    save(new Blob([current.read(one)], { type: "application/octet-stream" }), one.split("/").at(-1));
+    const blob = new Blob([current.read(one)], { type: "application/octet-stream" });
+    save(blob, one.split("\n")[0].split("/").at(-1));
     return current.noteCopy(one);
   }
   const files = works.flatMap((work) => work.names().map((name) => [work, name]));

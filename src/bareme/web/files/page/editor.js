@@ -9,6 +9,7 @@ import * as view from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 import { byId, element, onTabChosen, selectTab, text } from "./page.js";
+import { labelOf } from "./work.js";
 
 const { EditorView, keymap } = view;
 const alreadySaved = Annotation.define();
@@ -43,13 +44,6 @@ const FOR_EVERY_FILE = [
     ...commands.historyKeymap,
   ]),
 ];
-
-/** The name of a tab that holds a replaced version has a number on its second line. */
-export function labelOf(name) {
-  const [file, number] = name.split("\n");
-  if (!number) return file;
-  return text(number === "1" ? "replacedTab" : "replacedTabNumber", { file, number });
-}
 
 export class Editor {
   /** The state of each file that was on show, with its undo history: by work, then by name. */

@@ -2,7 +2,7 @@
 
 import { answerTo, byId, element, text } from "./page.js";
 import { visit } from "./storage.js";
-import { eraseEverything, holdsAnything, neverDownloaded, savedName } from "./work.js";
+import { eraseEverything, holdsAnything, labelOf, neverDownloaded, savedName } from "./work.js";
 
 const banner = byId("earlier-work");
 
@@ -19,7 +19,7 @@ export async function makeRoom(works, download) {
   const titles = new Map(works.map(({ exercise }) => [exercise.id, exercise.title]));
   for (;;) {
     const rows = neverDownloaded().map(([id, file]) =>
-      element("li", {}, text("fileOf", { file, exercise: titles.get(id) ?? id })),
+      element("li", {}, text("fileOf", { file: labelOf(file), exercise: titles.get(id) ?? id })),
     );
     byId("never-downloaded").replaceChildren(...rows);
     byId("would-be-lost").hidden = rows.length === 0;

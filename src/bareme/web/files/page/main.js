@@ -2,14 +2,14 @@
 
 import { Checking } from "./checking.js";
 import { download } from "./downloading.js";
-import { Editor, labelOf } from "./editor.js";
+import { Editor } from "./editor.js";
 import { askWhoseWork, makeRoom } from "./leaving.js";
 import { open } from "./opening.js";
 import { byId, confirmed, settings, siteAddress, tell, text } from "./page.js";
 import { Running } from "./running.js";
 import { lookForUpdate, recover, resume } from "./updating.js";
 import { showView } from "./views.js";
-import { Work } from "./work.js";
+import { labelOf, Work } from "./work.js";
 
 const works = settings.exercises.map((exercise) => new Work(exercise));
 const checking = new Checking(() => recover("check", editor.name));
@@ -22,6 +22,7 @@ function showExercise() {
   current = works.find((work) => anchorOf(work) === location.hash) ?? works[0];
   const isCurrent = (node) => node.dataset.exercise === current.exercise.id;
   for (const link of byId("exercises").children) link.setAttribute("aria-current", isCurrent(link));
+  byId("exercises").querySelector("[aria-current=true]").scrollIntoView({ block: "nearest" });
   for (const statement of byId("statement").children) statement.hidden = !isCurrent(statement);
   document.title = current.exercise.title;
   byId("language").hash = anchorOf(current);

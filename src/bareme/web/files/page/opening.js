@@ -61,8 +61,8 @@ function placed(file, works, current) {
 function bringsNothing({ work, name, content, part, is_template }) {
   if (is_template || !content.trim() || content === work.read(name)) return true;
   if (work.templates.has(name)) return words(content) === words(work.templates.get(name));
-  const statement = words(work.exercise.notebookText);
-  return part === "prose" && content.split("\n").every((line) => statement.includes(words(line)));
+  const teachers = words([work.exercise.notebookText, ...work.templates.values()].join("\n"));
+  return part === "prose" && content.split("\n").every((line) => teachers.includes(words(line)));
 }
 
 const losesWork = ({ work, name, content }) => work.wouldLose(name, content);

@@ -3,13 +3,16 @@
 import { byId, settings, siteAddress, tell, text } from "./page.js";
 import { isAllSaved, visit } from "./storage.js";
 
+const SLOW_NETWORK_MS = 10_000;
+
 /** What the student was doing when the page reloaded itself, if it just did. */
 const interrupted = visit.get("interrupted");
 visit.set("interrupted", null);
 
 /** Offers to reload if the site has changed, and says whether it has. */
 export async function lookForUpdate() {
-  const published = await fetch(siteAddress("offline.js"), { cache: "no-store" })
+  const options = { cache: "no-store", signal: AbortSignal.timeout(SLOW_NETWORK_MS) };
+  const published = await fetch(siteAddress("offline.js"), options)
     .then((response) => response.text())
     .catch(() => "");
   const release = published.match(/"release": "(\w+)"/)?.[1];

@@ -1,5 +1,6 @@
 // A student's name and files, saved in the browser at each change.
 
+import { text } from "./page.js";
 import { dropUnsaved, keysUnder, read, write } from "./storage.js";
 
 const KINDS = ["files", "about", "replaced"];
@@ -13,8 +14,16 @@ const about = (id, name) => JSON.parse(read(["about", id, name])) ?? {};
 
 /** Pairs of an exercise's id and a file's name. The site may no longer have that exercise. */
 export function neverDownloaded() {
-  const files = keysUnder("files").map((key) => key.slice(1));
+  const keys = [...keysUnder("files"), ...keysUnder("replaced")];
+  const files = keys.map(([, id, ...name]) => [id, name.join("\n")]);
   return files.filter(([id, name]) => !about(id, name).hasCopy);
+}
+
+/** The name of a tab that holds a replaced version has a number on its second line. */
+export function labelOf(name) {
+  const [file, number] = name.split("\n");
+  if (!number) return file;
+  return text(number === "1" ? "replacedTab" : "replacedTabNumber", { file, number });
 }
 
 export function eraseEverything(works) {
@@ -64,7 +73,8 @@ export class Work {
 
   /** Its tab is there through the student's doing. */
   isExtra(name) {
-    return this.replacedNames().includes(name) || (this.isStarted(name) && !this.templates.has(name));
+    const isAdded = this.isStarted(name) && !this.templates.has(name);
+    return isAdded || this.replacedNames().includes(name);
   }
 
   changed(name) {
@@ -84,7 +94,8 @@ export class Work {
 
   noteCopy(name) {
     const noted = { ...about(this.#id, name), hasCopy: true };
-    if (this.isStarted(name)) write(["about", this.#id, name], JSON.stringify(noted));
+    const isOwn = this.isStarted(name) || this.isExtra(name);
+    if (isOwn) write(["about", this.#id, name], JSON.stringify(noted));
   }
 
   wouldLose(name, content) {
@@ -98,6 +109,7 @@ export class Work {
       const isTaken = (held) => held !== undefined && held !== this.read(name);
       while (isTaken(this.read(`${name}\n${number}`))) number++;
       write(["replaced", this.#id, name, number], this.read(name));
+      write(["about", this.#id, name, number], read(["about", this.#id, name]));
     }
     this.write(name, content, details);
   }
@@ -105,8 +117,9 @@ export class Work {
   /** Exchanges a replaced version with the file's, whose name it gives. */
   putBack(replaced) {
     const [[name], content] = [replaced.split("\n"), this.read(replaced)];
+    const { hasCopy } = about(this.#id, replaced);
     this.remove(replaced);
-    this.replace(name, content);
+    this.replace(name, content, { hasCopy });
     return name;
   }
 
