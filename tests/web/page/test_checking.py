@@ -35,7 +35,7 @@ def test_feedback_stays_text_and_leads_to_the_line(student):
     [
         pytest.param("while True: pass", "time", marks=pytest.mark.repeat),
         (STUBBORN, "time"),
-        ("import time; time.sleep(60)", "time"),
+        pytest.param("import time; time.sleep(60)", "time", marks=pytest.mark.repeat),
         ("while True: print('x' * 10000)", "output"),
         ("import os; os._exit(0)", "crash"),
         ("return double(n)", "exception"),

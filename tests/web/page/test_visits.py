@@ -1,7 +1,6 @@
 """Coming back to the site. These come last, since each new page has to start Python again."""
 
 import json
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -43,20 +42,19 @@ def test_work_that_an_earlier_release_saved_opens_and_only_in_its_own_site(stude
     start = f"bareme\n{urlsplit(small_site.address).path}\n"
     saved = {"name": "Ada", "files\ndouble\ndouble.py": "mine", "files\ndouble\nlib/more.py": "x"}
     saved = {start + key: value for key, value in saved.items()}
+    saved["bareme\n/another site/\nfiles\ndouble\nwhy.md"] = "elsewhere"
     student.page.evaluate("(saved) => { Object.assign(localStorage, saved) }", saved)
-    other = shutil.copytree(
-        small_site.folder, small_site.folder.with_name("other"), dirs_exist_ok=True
-    )
-    student.page.goto(small_site.address.replace(small_site.folder.name, other.name))
-    assert student.read("double.py") == TEMPLATE
-    student.page.goto(small_site.address)
-    assert (student.read("double.py"), student.read("lib/more.py")) == ("mine", "x")
+    student.page.reload()
+    texts = [student.read(file) for file in ("double.py", "lib/more.py", "why.md")]
+    assert texts == ["mine", "x", "## 1\n"]
     student.page.click("#new-student")
     assert student.page.locator("#never-downloaded li").count() == 2
     student.answer("download")
     assert student.page.input_value("[name=student]") == "Ada"
     student.answer("")
-    student.answer("")
+    student.confirm()
+    assert student.read("double.py") == TEMPLATE
+    assert "elsewhere" in student.page.evaluate("Object.values(localStorage)")
 
 
 def test_it_opens_offline_and_in_the_other_language(student, web_space):
@@ -69,7 +67,8 @@ def test_it_opens_offline_and_in_the_other_language(student, web_space):
 
 def test_an_open_page_recovers_when_the_site_is_published_again(student, small_site, republish):
     student.write("double.py", "print(6 * 7 / 0)")
-    student.page.goto(small_site.address + "fr.html")
+    if "fr.html" not in student.page.url:
+        student.page.goto(small_site.address + "fr.html")
     student.page.wait_for_selector("#offline")
     republish()
     student.page.evaluate(UPDATE_THE_OFFLINE_COPY)  # as a visit in another tab would
