@@ -7,10 +7,12 @@ from bareme.assignment.drafts import Drafts
 from bareme.assignment.regrading import regrade
 from bareme.batch.run import local
 from bareme.importers import correction
+from bareme.importers.sketch import Unusable
 from bareme.results.queue import Queue
 from bareme.results.store import Store
 
 HALF = "def half(n):\n    return n / 2\n"
+SIDE = "from turtle import *\ndef side(n):\n    forward(n / 2)\n"
 DRIVER = "print(half(int(input('Number? '))))\n"
 
 
@@ -30,6 +32,9 @@ DRIVER = "print(half(int(input('Number? '))))\n"
         ),
         (HALF + DRIVER, "def half(n):\n    pass\n" + DRIVER, {"half": "function"}),
         (HALF + DRIVER, "n = int(input('Number? '))\n", {"lab": "program"}),
+        ("from turtle import *\ncircle(50)", None, {"lab": "program"}),
+        (SIDE + "side(50)\ngoto(0, 9)\nside(20)", None, {"side": "function"}),
+        (SIDE + "for n in 1, 2:\n    side(n)", None, {"side": "function", "program": "draft"}),
     ],
 )
 def test_what_is_asked_follows_from_the_teachers_words(tmp_path, source, starter, questions):
@@ -40,6 +45,15 @@ def test_what_is_asked_follows_from_the_teachers_words(tmp_path, source, starter
         for id, spec in sketch.definition.questions.items()
     } == questions
     assert b"n / 2" not in sketch.template["lab.py"]
+
+
+@pytest.mark.parametrize(
+    "source", ["import lab\nprint(lab.half(int(input())))", "open('d.csv', 'w')\nprint('Done')"]
+)
+def test_a_trial_of_the_module_beside_it_or_a_maker_of_data_is_no_exercise(tmp_path, source):
+    write(tmp_path, {"lab.py": HALF, "other.py": source})
+    with pytest.raises(Unusable, match="no function or class"):
+        correction.read(tmp_path / "other.py", {})
 
 
 def test_the_opening_comment_is_the_statement_and_no_other_comment_is(tmp_path):
@@ -139,6 +153,19 @@ def test_an_answer_that_draws_otherwise_is_left_to_the_teacher(tmp_path):
     marks = grade(tmp_path, "--lang=fr")
     assert "dépend du hasard" in Store(tmp_path / "reports").report("other").notes[0].message
     assert (marks["same"].scores, marks["other"].scores) == ({"dice": 1}, {"dice": None})
+
+
+@pytest.mark.repeat
+def test_a_script_that_draws_is_compared_whole_and_may_be_only_a_trial(tmp_path):
+    fan = SIDE + "for n in range(3):\n    side(100)\n    left(30)\nprint('Done')\ndone()\n"
+    answers = {"same": fan.replace("print('Done')", ""), "short": fan.replace("(3)", "(2)")}
+    write(tmp_path, {"fan.py": fan} | submission_files(answers, "fan.py"))
+    bareme("import", "fan.py", cwd=tmp_path)
+    marks = grade(tmp_path)
+    assert marks["same"].scores == {"side": 1, "program": 1}
+    assert marks["short"].scores == {"side": 1, "program": None}
+    assert decide(tmp_path, lambda title: "fair") == ["The main program is written"]
+    assert grade(tmp_path)["short"].scores == {"side": 1, "program": 0}
 
 
 def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):

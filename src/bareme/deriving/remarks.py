@@ -9,7 +9,7 @@ from bareme.deriving.subjects import Subject
 from bareme.protocol.observation import TOO_LONG
 from bareme.support.i18n import _
 
-SAYS_NOTHING = "says nothing"
+SAYS_NOTHING, ASKS_AND_DRAWS = "says nothing", "asks and draws"
 
 _NETWORK = re.compile(r"\b(socket|urllib|urlopen|urlretrieve|requests|httpx?|ftplib|smtplib)\b")
 
@@ -42,6 +42,8 @@ def nothing_to_compare(name: str) -> str:
 def why_no_dialogue(name: str, error: str) -> str:
     if error == SAYS_NOTHING:
         message = _("Nothing is derived for {name}: it prints nothing but its prompts.")
+    elif error == ASKS_AND_DRAWS:
+        message = _("Nothing is derived for {name}: it both asks and draws. Give it parameters.")
     elif error in (TOO_LONG, "cpu", "wait", "sleep"):
         message = _(
             "Nothing is derived for {name}: no answers that were tried bring it to an end. Show a "

@@ -75,7 +75,7 @@ class Questions:
                 spec = self.exercise.questions[id]
                 self.graded[id] = self._question(id, spec, id in tested)
                 drawings.keep_few_pictures(self.graded[id].checks)
-                if spec.decision == "waiting" and self.graded[id].status == "missing":
+                if spec.decision == "waiting":
                     self._wait_if_left_out(self.graded[id], spec)
         finally:
             if self._queries:
@@ -86,10 +86,16 @@ class Questions:
         return _settled(question, "pending", None)
 
     def _wait_if_left_out(self, question: Question, spec: QuestionSpec) -> None:
-        """A student who did the rest may have been right to do without this function."""
+        """A student who did the rest may have been right to do without this function, or to try
+        out their functions with another program."""
+        failed = (
+            c for c in question.checks if c.failed and not (c.feedback and c.feedback.variants)
+        )
+        if question.status != "missing" and not (spec.program and any(failed)):
+            return
         files = [file for file in self.exercise.files_of(spec) if file in self.work.files]
         if not all(answered.is_blank(file, self.program, self.prepared.template) for file in files):
-            question.checks = [drafts.unwritten(question.id, spec)]
+            question.checks.insert(0, drafts.unwritten(question.id, spec))
             self.leave_to_the_teacher(question)
 
     def _question(self, id: str, spec: QuestionSpec, is_answered: bool) -> Question:

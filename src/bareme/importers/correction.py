@@ -41,9 +41,9 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         return stepwise.read(source, document, starter, id)
     if document.skeleton and not starter:
         starter = Starter(Document(document.skeleton, document.prose), source)
-    program = Program(document, starter)
+    program = Program(source, document, starter)
     if (role := program.role()) == "all":
-        return program.sketch(source, id)
+        return program.sketch(id)
     correction = _Correction(document if role == "none" else program.functions(), starter)
     id = id or id_from(source.stem) or correction.suggested_id()
     handed_out = starter.document if starter else document
@@ -63,6 +63,12 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         sketch.template[file] = statements.retitled(template, docstring).encode()
     if role != "none":
         program.add_to(sketch, is_a_guess=role == "doubtful")
+    elif program.asks and not starter:
+        message = _(
+            "The lines that ask, outside the functions, are taken for a trial and are not checked. "
+            "If students write that program too, show one of its dialogues in the statement."
+        )
+        sketch.guesses.append(message)
     add_neighbours(sketch, source, correction.text, document.prose)
     return sketch
 

@@ -34,11 +34,12 @@ def add_example_dialogues(sketch: Sketch, encoded: bytes) -> None:
         names = [f"test_{id}_{rank}" for rank in range(1, len(found.checks) + 1)]
         functions = list(map(writing.function_of, names, found.checks))
         homes = {found.name: module_name(next(iter(sketch.reference)))}
-        introduction = _("The dialogues that the statement shows.")
+        introduction = _("What the statement shows, or the correction gives.")
         sketch.grader[f"test_{id}.py"] = writing.file_of(introduction, functions, homes).encode()
-        title = N_("An example of the statement") if found.asks else N_("What the program prints")
+        title = N_("An example of the statement") if found.asks else N_("What the program gives")
         sketch.definition.checks[f"test_{id}.py"] = CheckSpec(writing.in_both_languages(title))
-        sketch.definition.questions[id].draft = None
+        if found.asks:  # so it is no mere helper or trial
+            sketch.definition.questions[id].draft = None
         sketch.without_examples.remove(id)
 
 

@@ -10,42 +10,48 @@ from typing import Literal
 from bareme.course.names import module_for
 from bareme.deriving.writing import in_both_languages
 from bareme.importers import markers, statements, templates
+from bareme.importers.data_files import files_written
 from bareme.importers.documents import Document
-from bareme.importers.neighbours import add_neighbours
+from bareme.importers.language import for_students
+from bareme.importers.neighbours import add_neighbours, needed_by_code
 from bareme.importers.parts import parsed
 from bareme.importers.questions import stated_points
 from bareme.importers.sketch import Sketch, id_from
 from bareme.importers.starter import NothingToWrite, Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source.examples.doctests import PROMPT
+from bareme.source.examples.drawings import verbs_of
 from bareme.source.examples.solution import Definition as Defining
 from bareme.source.examples.testing import asserts
 from bareme.source.notebook_writing import as_notebook
 from bareme.source.reachability import global_names
 from bareme.source.stubs import fingerprint
-from bareme.source.syntax import parse_or_empty
+from bareme.source.syntax import mentions, parse_or_empty
 from bareme.source.top_level import program_of, prompts_in, reads_the_keyboard
 from bareme.support.i18n import N_, _
 from bareme.support.text import unaccented
 
 Role = Literal["none", "all", "asked", "doubtful"]
 """What part of the exercise the program is. Beside functions, it is `asked` for too, or it is
-`doubtful`: it may only try them out, and they may only be its helpers."""
+`doubtful`, since it may only try them out."""
 
 _MAIN = re.compile(r"(?i)main|principale?|(programme|prog)_principal")
-_SPEAKS_OF_ASKING = re.compile(
+_DESCRIBES_A_PROGRAM = re.compile(
     r"\b(program|programme|script)\b[^.]*\b(asks?|demande\w*|saisi\w*|reads?|lit|lire)\b"
+    r"|\b(program|programme|script)\b[^.]*\b(draws?|plots?|dessin\w+|trac\w+)\b"
     r"|\b(ask|prompt)s? the user|\bdemande\w* a l.utilisateur"
 )
 _SETS_A_TASK = re.compile(r"\b(exerci[cs]e|enonce|consigne|ex[ae]mple|write a|ecri(re|s|vez) un)")
+_LOOPS = (ast.For, ast.While)
+_MOVES = {"goto", "setpos", "setposition", "setx", "sety"}
 _IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
 
 
 class Program:
     """What the correction does when it is run, and what the teacher's words say of that."""
 
-    def __init__(self, document: Document, starter: Starter | None) -> None:
-        self._document, self._starter = document, starter
+    def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:
+        self._source, self._document, self._starter = source, document, starter
         self._text, self._tree = document.code, parsed(document.code)
         self._definitions = [
             node
@@ -61,18 +67,45 @@ class Program:
         self.introduction = (starter and _words_of(starter.document)) or _words_of(document)
 
     def role(self) -> Role:
-        asks = any(map(reads_the_keyboard, self._statements))
         if not self._definitions:
-            is_tested = any(map(asserts, self._tree.body)) or PROMPT.search(self._text)
-            shows = not self._document.cells and any(map(_shows, self._statements))
-            return "all" if asks or (shows and not is_tested) else "none"
-        if not asks or self._document.cells or markers.solution_lines(self._text):
+            return "all" if self._stands_alone() else "none"
+        is_given = self._starter and self._is_given()
+        if is_given or self._document.cells or markers.solution_lines(self._text):
             return "none"
-        if self._starter and self._is_given():
+        if self._is_described() and (self.asks or self._draws()):
+            return "asked" if self._are_functions_asked() else "all"
+        if self.asks and self._are_functions_asked():
             return "none"
-        if self._are_functions_asked():
-            return "asked" if self._is_described() else "none"
-        return "all" if self._is_described() or self._starter else "doubtful"
+        return "doubtful" if self.asks or self._composes_a_figure() else "none"
+
+    @property
+    def asks(self) -> bool:
+        return any(map(reads_the_keyboard, self._statements))
+
+    def _draws(self) -> bool:
+        return bool(verbs_of(self._tree) and self._top)
+
+    def _composes_a_figure(self) -> bool:
+        """It does more than call the functions at different places."""
+        verbs, own = verbs_of(self._tree) - _MOVES, {node.name for node in self._definitions}
+        loops = (n for s in self._statements for n in ast.walk(s) if isinstance(n, _LOOPS))
+        return bool(verbs) and (
+            any(verbs & mentions(statement) for statement in self._statements)
+            or any(own & mentions(loop) for loop in loops)
+        )
+
+    def _stands_alone(self) -> bool:
+        """Other files with no function hold tests, make data, or try out the module beside them."""
+        is_tested = any(map(asserts, self._tree.body)) or bool(PROMPT.search(self._text))
+        if self._document.cells:
+            return (self.asks or "forward" in verbs_of(self._tree)) and not is_tested
+        needed = needed_by_code(self._text, self._source)
+        if any(name.endswith(".py") for name in needed) and not self._is_described():
+            return False
+        shows = {"print", *verbs_of(self._tree)}
+        is_showing = any(shows & mentions(statement) for statement in self._statements)
+        makes_data = files_written(self._tree) and not verbs_of(self._tree)
+        return self.asks or (is_showing and not (is_tested or makes_data))
 
     def _is_given(self) -> bool:
         assert self._starter
@@ -96,13 +129,13 @@ class Program:
         is_begun = self._starter and any(map(reads_the_keyboard, program_of(self._starter.tree)))
         return bool(
             is_begun
-            or _SPEAKS_OF_ASKING.search(words)
+            or _DESCRIBES_A_PROGRAM.search(words)
             or any(len(prompt) > 3 and prompt in words for prompt in prompts)
         )
 
-    def sketch(self, source: Path, id: str) -> Sketch:
+    def sketch(self, id: str) -> Sketch:
         """For one that is `all` the exercise."""
-        document, starter = self._document, self._starter
+        source, document, starter = self._source, self._document, self._starter
         id = id or id_from(source.stem) or id_from(statements.title_in(self.introduction, ""))
         id = id or "exercise"
         script, handed_out = f"{module_for(id)}.py", starter.document if starter else document
@@ -113,7 +146,7 @@ class Program:
         sketch.grader[statements.STATEMENT] = statements.statement(
             title, file, self.introduction, []
         )
-        sketch.template[file] = self._template(source)
+        sketch.template[file] = self._template()
         self._add_question(sketch, module_for(id), is_a_guess=False)
         add_neighbours(sketch, source, self._text, document.prose)
         if starter:
@@ -140,10 +173,12 @@ class Program:
         guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
         ending = "\n\n\n".join(map(ast.unparse, [*mains, guard]))
         sketch.reference[script] = f"{functions.decode().rstrip()}\n\n\n{ending}\n".encode()
-        for question in sketch.definition.questions.values() if is_a_guess else ():
-            question.draft = True
+        if is_a_guess and self.asks:  # and the functions may only be its helpers
+            for question in sketch.definition.questions.values():
+                question.draft = True
         if not self._starter:
-            invitation = "# " + _("Write the main program here.")
+            with for_students():
+                invitation = "# " + _("Write the main program here.")
             sketch.template[script] += f"\n\n{invitation}\n".encode()
         taken = sketch.definition.questions
         self._add_question(sketch, "program" + "_" * ("program" in taken), is_a_guess)
@@ -160,7 +195,7 @@ class Program:
         sketch.without_examples.append(id)
         sketch.unpriced += [] if points else [id]
 
-    def _template(self, source: Path) -> bytes:
+    def _template(self) -> bytes:
         if self._starter:
             given = self._starter.document
             if given.cells:
@@ -170,7 +205,7 @@ class Program:
             blank = [
                 c if c.kind == "markdown" else c._replace(source=_blanked(c.source)) for c in cells
             ]
-            return as_notebook(blank, source.read_bytes())
+            return as_notebook(blank, self._source.read_bytes())
         if markers.solution_lines(self._text):
             return _blanked(self._text).encode()
         is_a_page = bool(self._document.prose)
@@ -182,10 +217,6 @@ def _blanked(code: str) -> str:
     if not markers.solution_lines(code):
         return templates.invitation()
     return markers.without_solutions(markers.without_hidden_tests(code), templates.blank())
-
-
-def _shows(statement: ast.stmt) -> bool:
-    return "print" in global_names(statement)
 
 
 def _words_of(document: Document) -> str:

@@ -83,6 +83,6 @@ def unwritten(question: str, spec: QuestionSpec) -> Check:
     message = _("You did not write this function. The teacher will say whether it was asked for.")
     if spec.program:
         title = _("The main program is written")
-        message = _("You wrote no main program. The teacher will say whether it was asked for.")
+        message = _("The teacher will say whether this main program was asked for.")
     feedback = Feedback(message)
     return Check(question + _UNWRITTEN, title, "wrong_answer", 0.0, feedback=feedback, draft=True)

@@ -30,7 +30,8 @@ class Compared(NamedTuple):
 
 class Heard(NamedTuple):
     """`turns` are those of `Terminal`, and `sites` has one for each question. A program that
-    `wants_more` was stopped at its last question. `result` is that of a function, as source."""
+    `wants_more` was stopped at its last question. `result` is that of a function, as source.
+    `drawing` is a digest of what it drew, if it drew."""
 
     error: str = ""
     wants_more: bool = False
@@ -41,3 +42,4 @@ class Heard(NamedTuple):
     steps: tuple[tuple[int, int], ...] = ()
     result: str = "None"
     uses_chance: bool = False
+    drawing: str = ""

@@ -57,8 +57,8 @@ class Group:
             )
         elif self.is_a_program:
             message = ngettext(
-                "{count} student wrote no main program. Yours may only try out your functions.",
-                "{count} students wrote no main program. Yours may only try out your functions.",
+                "{count} student lacks your main program, which may only try out your functions.",
+                "{count} students lack your main program, which may only try out your functions.",
                 count,
             )
         elif self.draft.section == "questions":

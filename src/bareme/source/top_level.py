@@ -30,7 +30,8 @@ def program_of(tree: ast.Module) -> list[ast.stmt]:
 
 
 def reads_the_keyboard(code: ast.AST) -> bool:
-    return "input" in global_names(code) or "stdin" in names_in(code)
+    other_ways = {"stdin", "textinput", "numinput"}  # the last two are the turtle's
+    return "input" in global_names(code) or not other_ways.isdisjoint(names_in(code))
 
 
 def prompts_in(code: ast.AST) -> Iterator[str]:

@@ -18,9 +18,10 @@ from bareme.protocol.observation import TOO_LONG
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain
 from bareme.student import scripts
+from bareme.student.drawing.sheet import blank_sheet
 from bareme.student.modules import Modules
 
-_MOST_STEPS = 30_000
+_MOST_STEPS, _PATIENCE_BEFORE_A_QUESTION = 30_000, 100
 _KEPT_OF_A_COMPARISON, _MOST_CHOICES, _LONGEST_TEXT, _LARGEST_NUMBER = 6, 12, 60, 1e15
 _SIDE, _EVALUATED = "__side__", "__evaluated__"
 
@@ -111,7 +112,9 @@ def _compiled(text: str, file: str, only_definitions: bool) -> types.CodeType:
 class _Listener(Terminal):
     def __init__(self, modules: Modules, answers: Sequence[Typed]) -> None:
         super().__init__(answers, on_runaway=lambda: None)
-        self._modules, self._steps_left, self._line = modules, _MOST_STEPS, 0
+        self._modules, self._line = modules, 0
+        # A program that asks nothing is only run once.
+        self._steps_left = _MOST_STEPS * (1 if answers else _PATIENCE_BEFORE_A_QUESTION)
         self._left: Any = None
         self.sites: list[Site] = []
         self.uses: dict[Use, None] = {}
@@ -202,7 +205,7 @@ def listen(
     random.seed(seed)
     chance = random.getstate()
     try:
-        with listener.connected():
+        with listener.connected(), blank_sheet(is_for_a_script=not call) as sheet:
             sys.settrace(listener.on_call)
             if call:
                 exec(code, names)
@@ -227,6 +230,7 @@ def listen(
         tuple(sorted(listener.steps)),
         result,
         random.getstate() != chance,
+        "" if sheet.drawing.is_blank else str(hash(sheet.drawing)),
     )
 
 

@@ -11,6 +11,7 @@ from bareme.engine.sql.expecting import check_id
 from bareme.engine.transcripts import transcripts
 from bareme.model.paths import derived_file, is_derived
 from bareme.model.recording import PlannedCheck
+from bareme.source.top_level import reads_the_keyboard
 from bareme.support.i18n import _, ngettext
 from bareme.verify.mutation import Mutant
 
@@ -23,13 +24,15 @@ _FEWEST_TO_JUDGE, _ENOUGH_NOTICED = 5, 0.5
 
 class Lookup(NamedTuple):
     """What becomes of an answer that only knows the visible examples: the `share` that it earns of
-    the checks that count, and whether a draft `is_failed`."""
+    the checks that count, and whether a draft `is_failed`. A program that asks nothing
+    `has_one_run`, so there is nothing to hide."""
 
     share: float
     is_failed: bool
     has_drafts: bool
     has_derived: bool
     is_a_query: bool = False
+    has_one_run: bool = False
 
 
 def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
@@ -53,8 +56,11 @@ def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
     for id, spec in prepared.exercise.questions.items():
         counted = [check for check in prepared.checks_of(id) if check.calibrated]
         drafts = [check for check in prepared.drafts_of(id) if check.calibrated]
+        program = prepared.reference.modules.get(spec.program)
         if spec.query:
             found[id] = _spelt_out(prepared, id)
+        elif counted and program and not reads_the_keyboard(program.tree):
+            found[id] = Lookup(0, False, bool(drafts), False, has_one_run=True)
         elif (counted or drafts) and not (spec.answer or spec.not_asked):
             stake = repair.at_stake(counted)
             share = repair.at_stake(filter(is_passed, counted)) / stake if stake else 1
@@ -116,7 +122,9 @@ class Strength:
             yield message.format(caught=self._fates["caught"], count=count)
         if noticed := self._fates["noticed"]:
             yield _("The drafts notice {count} more.").format(count=noticed)
-        if self._lets_a_lookup_pass and self._lookup.is_a_query:
+        if self._lookup.has_one_run:
+            yield _("It asks nothing, so only its result is checked, and not how it gets there.")
+        elif self._lets_a_lookup_pass and self._lookup.is_a_query:
             yield _("A query that is only right on this database could earn full marks.")
         elif self._lets_a_lookup_pass:
             yield _("A lookup of the visible examples would earn full marks.")

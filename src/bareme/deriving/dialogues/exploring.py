@@ -18,6 +18,7 @@ from bareme.source.syntax import called_name
 
 _ROUNDS, _DRAWS, _MOST_VARIED = 2, 20, 40
 _MOST_RUNS, _MOST_ENDLESS = 6000, 40
+_COST_OF_A_DRAWING = 100  # in runs
 _MOST_ANSWERS = 26
 _STEPS_TO_A_BOUND, _MOST_DIVISORS = 4, 5
 _USUAL_ENDINGS = ("", "0", "-1")
@@ -75,9 +76,13 @@ class Explorer:
                 self._end_the_input(starts[0])
                 return
 
+    @property
+    def _may_go_on(self) -> bool:
+        return self._runs < _MOST_RUNS and self._endless < _MOST_ENDLESS
+
     def _vary(self) -> None:
         for _rank in range(_MOST_VARIED):
-            if not self._to_vary:
+            if not (self._to_vary and self._may_go_on):
                 return
             dialogue = self._to_vary.pop(0)
             for answers in self._variations(dialogue):
@@ -92,8 +97,8 @@ class Explorer:
 
     def _run(self, start: Start, answers: Answers) -> Dialogue:
         if (start, answers) not in self._seen:
-            self._runs += 1
             dialogue = self._seen[start, answers] = self._asker.run(start, answers)
+            self._runs += _COST_OF_A_DRAWING if dialogue.heard.drawing else 1
             self._endless += dialogue.heard.error == TOO_LONG
             for site, turn in zip(dialogue.heard.sites, dialogue.turns, strict=False):
                 announced = turn.prompt.strip(" >?:") or " ".join(turn.printed[-1:])
@@ -103,7 +108,7 @@ class Explorer:
     def _play(self, start: Start, first: Answers) -> None:
         """Types `first`, then goes on until the program ends."""
         answers = first
-        while self._runs < _MOST_RUNS and self._endless < _MOST_ENDLESS:
+        while self._may_go_on:
             dialogue = self._run(start, answers)
             if self._learn_from(dialogue) and len(answers) > len(first):
                 answers = first

@@ -46,7 +46,13 @@ class Dialogue(NamedTuple):
     def outcome(self) -> tuple[object, ...]:
         """All that a check would compare."""
         printed = tuple(turn.printed for turn in self.turns)
-        return self.heard.error, self.heard.wants_more, printed, self.heard.result
+        return (
+            self.heard.error,
+            self.heard.wants_more,
+            printed,
+            self.heard.result,
+            self.heard.drawing,
+        )
 
     def typed_at(self) -> list[tuple[Site, Typed]]:
         return list(zip(self.heard.sites, self.answers, strict=False))

@@ -11,7 +11,7 @@ from bareme.deriving.dialogues.examples import Examples, examples_in
 from bareme.deriving.dialogues.exploring import Explorer, literals_in
 from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.deriving.dialogues.writing import Writer
-from bareme.deriving.remarks import SAYS_NOTHING
+from bareme.deriving.remarks import ASKS_AND_DRAWS, SAYS_NOTHING
 from bareme.deriving.selection import Case
 from bareme.deriving.statement import insisted_on
 from bareme.deriving.subjects import Subject, statement_of, subjects_of, words_about
@@ -77,6 +77,8 @@ class Dialogues:
     def checks_of(self, dialogues: Sequence[Dialogue]) -> list[str]:
         if dialogues and not any(map(self.writer.says_something, self._explorer.whole.values())):
             raise Underivable(SAYS_NOTHING)
+        if self._subject and any(dialogue.heard.drawing for dialogue in dialogues):
+            raise Underivable(ASKS_AND_DRAWS)
         return [self.writer.check_of(dialogue) for dialogue in dialogues]
 
     def check_for(self, typed: str) -> str:
@@ -101,7 +103,8 @@ class Dialogues:
         """Without those that the tests already have."""
         known, cases = set(self._in_tests()), []
         others = [each for key, each in self._explorer.whole.items() if key not in known]
-        changed = mutants(self.module.text, self._code)
+        # Trying each mutant on each drawing would take minutes.
+        changed = iter(()) if self.draws else mutants(self.module.text, self._code)
         kept = chosen(others, self._explorer.questions, self._asker, changed) if others else {}
         for kind, own in kept.items():
             for each, text in zip(own, self.checks_of(own), strict=True):
@@ -121,14 +124,21 @@ class Dialogues:
         return sorted({call.lineno for call in printing} - reached)
 
     @property
+    def draws(self) -> bool:
+        return any(each.heard.drawing for each in self._explorer.whole.values())
+
+    @property
     def depends_on_chance(self) -> bool:
         return any(each.heard.uses_chance for each in self._explorer.whole.values())
 
     def _in_tests(self) -> Iterator[tuple[Start, Answers]]:
-        """Those that the teacher wrote with `same_dialogue`."""
+        """Those that the teacher wrote."""
         trees = map(parse_or_empty, self._prepared.exercise.grader_sources.values())
         for node in (node for tree in trees for node in ast.walk(tree)):
             match node:
+                case ast.Call(ast.Name("same_drawing"), [ast.Constant(self.name)], keywords):
+                    typed = "".join(str(getattr(given.value, "value", "")) for given in keywords)
+                    yield Start(), tuple(typed.splitlines())
                 case ast.Call(ast.Name("same_dialogue"), [program, *steps]):
                     call = _call_of(program)
                     if (call.partition("(")[0] or getattr(program, "value", "")) == self.name:

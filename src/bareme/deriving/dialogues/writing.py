@@ -14,7 +14,7 @@ from bareme.deriving.expecting import Comparison, lines_for
 from bareme.deriving.probe import Script
 from bareme.harness.dialogues import tokens
 from bareme.harness.dialogues.checking import Step
-from bareme.harness.dialogues.wording import marked, shape_of
+from bareme.harness.dialogues.wording import marked, shape_of, unmarked
 from bareme.protocol.listening import Site
 from bareme.protocol.observation import RESULT, Observation
 from bareme.support.text import unaccented
@@ -44,7 +44,18 @@ class Writer:
         self._always = set.intersection(*printed) if dialogues[1:] else None
 
     def check_of(self, dialogue: Dialogue) -> str:
-        """As a statement of a test."""
+        """As statements of a test. Beside a drawing, a line that never changes is no result."""
+        if not any(each.heard.drawing for each in self._dialogues):
+            return self._on_the_dialogue(dialogue)
+        typed = "".join(f"{answer}\n" for answer in dialogue.answers if answer is not None)
+        checks = [f"same_drawing({self._file!r}{f', input={typed!r}' * bool(typed)})"]
+        lines = (step for step in self._steps(dialogue) if isinstance(step, str))
+        always = set(self._results(dialogue)) if self._always is None else self._always
+        if any(line and (line != unmarked(line) or line not in always) for line in lines):
+            checks.append(self._on_the_dialogue(dialogue))
+        return "\n".join(checks)
+
+    def _on_the_dialogue(self, dialogue: Dialogue) -> str:
         name, _parenthesis, arguments = dialogue.start.call.partition("(")
         program = name if arguments == ")" else f"lambda: {dialogue.start.call}"
         parts = [program if name else repr(self._file), *map(repr, self._steps(dialogue))]
@@ -58,7 +69,8 @@ class Writer:
         return lines_for(Script((), call), seen, Comparison())[0]
 
     def says_something(self, dialogue: Dialogue) -> bool:
-        return any(self._results(dialogue)) or dialogue.heard.result not in ("", "None")
+        heard = dialogue.heard
+        return bool(self._results(dialogue) or heard.drawing or heard.result not in ("", "None"))
 
     def announcements(self) -> list[str]:
         """The printed lines that are taken for prompts, although they ask nothing."""
