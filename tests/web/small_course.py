@@ -122,10 +122,15 @@ COURSE = {
     "graders/hello/test_hello.py": """
         import subprocess
         import sys
+        from hypothesis import given, strategies
         from src.hello import greet
 
         def test_here():
             assert greet("ada") == "Hello, Ada"
+
+        @given(strategies.integers(0, 99))
+        def test_anybody(n):
+            assert greet("a" * n)[-n:].lower() == "a" * n or n < 5
 
         def test_elsewhere():
             assert subprocess.run([sys.executable, "src/hello.py"]).returncode == 0

@@ -9,26 +9,9 @@ from web.browsing import Student
 from bareme.course.loading import load_exercises
 from bareme.intake import read_submission
 
-pytestmark = [pytest.mark.slow, shares_the_samples]
+pytestmark = [pytest.mark.slow, pytest.mark.repeat, shares_the_samples]
 
 EXERCISES = ("klotski", "partie", "udice")
-REPEATS = [sample for sample in SAMPLES if sample != "classic-mistakes"]
-
-
-def each_of(samples):
-    marks = {sample: [pytest.mark.repeat] if sample in REPEATS else [] for sample in samples}
-    return pytest.mark.parametrize("sample", [pytest.param(s, marks=marks[s]) for s in samples])
-
-
-@pytest.fixture(scope="module")
-def has_time(pytestconfig):
-    return "not repeat" not in pytestconfig.getoption("markexpr")
-
-
-@pytest.fixture(scope="module")
-def exercises(has_time):
-    """`partie` has the most kinds of check: properties, lending, and tests to propose."""
-    return EXERCISES if has_time else ("partie",)
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +21,8 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(publish, course, exercises):
-    return publish(course, "built-in", "--lang=en", *(f"--exercise={id}" for id in exercises))
+def site(publish, course):
+    return publish(course, "built-in", "--lang=en")
 
 
 @pytest.fixture(scope="module")
@@ -48,15 +31,15 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def in_the_browser(browser, site, folder, exercises, has_time):
+def in_the_browser(browser, site, folder):
     """By sample, each check's verdict, each question's points, and the text of the results. Each
     also downloads its work."""
     (folder / "submissions").mkdir()
     student, results = Student(browser, site.address), {}
-    for sample in (sample for sample in SAMPLES if has_time or sample not in REPEATS):
+    for sample in SAMPLES:
         student.forget()
         verdicts, points, texts = results[sample] = {}, {}, []
-        for exercise in exercises:
+        for exercise in EXERCISES:
             student.choose(exercise)
             for path in (ROOT / "submissions" / sample).iterdir():
                 if path.name in student.tabs():
@@ -70,9 +53,8 @@ def in_the_browser(browser, site, folder, exercises, has_time):
     return results
 
 
-def questions(marks, exercises):
-    chosen = (exercise for exercise in marks.report["exercises"] if exercise["id"] in exercises)
-    return [(exercise["id"], question) for exercise in chosen for question in exercise["questions"]]
+def questions(marks):
+    return [(e["id"], question) for e in marks.report["exercises"] for question in e["questions"]]
 
 
 def test_the_site_is_under_25_megabytes_and_draws_no_warning(site):
@@ -80,31 +62,30 @@ def test_the_site_is_under_25_megabytes_and_draws_no_warning(site):
     assert "Warning" not in site.said
 
 
-@each_of(SAMPLES)
-def test_every_check_has_the_kits_verdict(sample, in_the_browser, with_the_kit, exercises):
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_check_has_the_kits_verdict(sample, in_the_browser, with_the_kit):
     verdicts, points, _texts = in_the_browser[sample]
-    native = questions(with_the_kit[sample], exercises)
+    native = questions(with_the_kit[sample])
     assert verdicts == {(id, c["id"]): c["verdict"] for id, q in native for c in q["checks"]}
     assert points == {(id, question["id"]): question["score"] for id, question in native}
     if (ROOT / "submissions" / sample / "test_partie.py").exists():
         assert ("partie", "tests::right") in verdicts
 
 
-@each_of(["classic-mistakes", "paid-once", "print-for-return", "syntax-error"])
-def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit, exercises):
+@pytest.mark.parametrize(
+    "sample", ["classic-mistakes", "paid-once", "print-for-return", "syntax-error"]
+)
+def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit):
     shown, marks = " ".join(in_the_browser[sample][2]), with_the_kit[sample]
-    checks = [
-        check for _id, question in questions(marks, exercises) for check in question["checks"]
-    ]
+    checks = [check for _id, question in questions(marks) for check in question["checks"]]
     # Not exceptions, whose wording depends on the version of Python.
     explained = [check["feedback"] for check in checks if check["verdict"] == "wrong_answer"]
-    words = [note["message"] for note in marks.notes if note.get("exercise") in (None, *exercises)]
+    words = [note["message"] for note in marks.notes]
     for feedback in (feedback for feedback in explained if "same_as" not in feedback):
         words += [feedback.get(key, "") for key in ("message", "expected", "actual", "hint")]
     assert words and [text for text in words if text.replace("`", "") not in shown] == []
 
 
-@pytest.mark.repeat
 def test_downloaded_work_gets_the_same_marks(in_the_browser, by_the_teacher, course, folder):
     """All come back as they were typed, so to grade a few is enough."""
     exercises, graded = load_exercises(course), ("half-done", "tests-in-the-same-file")

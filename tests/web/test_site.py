@@ -32,6 +32,10 @@ def test_it_holds_no_solution_and_no_hidden_test(small_site):
         assert [name for name, data in ours.items() if secret in data] == []
 
 
+def test_it_is_under_25_megabytes(small_site):
+    assert sum(path.stat().st_size for path in small_site.folder.rglob("*")) < 25e6
+
+
 def test_the_teacher_is_warned_of_what_the_browser_cannot_run(small_site):
     warnings = [line for line in small_site.said.splitlines() if line.startswith("Warning")]
     for warning, name in zip(warnings, ("psutil", "subprocess"), strict=True):

@@ -64,10 +64,11 @@ def test_what_one_attempt_replaces_is_back_for_the_next(student):
     assert student.check()[TWO] == "pass"
 
 
-def test_a_check_that_starts_a_program_or_lacks_a_wheel_is_left_to_the_teacher(student):
+def test_a_property_is_checked_and_what_a_browser_cannot_run_is_left_to_the_teacher(student):
     student.choose("hello")
     student.write("src/hello.py", "def greet(name):\n    return 'Hello, Ada'\n")
-    assert list(student.check().values()) == ["pass", "skipped", "pass", "skipped"]
+    assert list(student.check().values()) == ["wrong_answer", "pass", "skipped", "pass", "skipped"]
+    assert "greet('aaaaa')" in student.page.inner_text("#report")  # the smallest that fails
     assert "judged only in the teacher's run" in student.page.inner_text("#report")
 
 
