@@ -42,7 +42,7 @@ COURSE = {
         # Twice
         <script>alert(1)</script>
 
-        <img src=x onerror=alert(2)> ![near](a%20picture.svg) ![far](https://pictures.invalid/a.png)
+        <b onclick="alert(2)">Bold</b> ![near](a%20picture.svg) ![far](https://pictures.invalid/a.png)
     """,
     "graders/double/statement.fr.md": "# Deux fois\n",
     "graders/double/a picture.svg": PICTURE,

@@ -41,6 +41,7 @@ def test_a_formula_is_drawn(markdown):
         (r"$\unknown{x}$", r"\unknown{x}"),
         ("It prints <class 'int'>, <name>", "It prints &lt;class 'int'&gt;, &lt;name&gt;"),
         ("![a tree](attachment:lost.png)", "a tree"),
+        ("Use <img src=x>", "Use &lt;img src=x&gt;"),
     ],
 )
 def test_what_is_neither_a_formula_nor_a_tag_is_read_as_typed(markdown, text):

@@ -74,12 +74,14 @@ def as_html(markdown: str, locate: Locate) -> Markup:
 
 
 def _adapted(tag: re.Match[str], locate: Locate) -> str:
-    """What is no tag, such as `<class 'int'>` or `<name>`, is meant to be read."""
+    """What is no tag, such as `<class 'int'>` or `<name>`, is meant to be read. So is a picture
+    that is nowhere, unless words stand for it."""
     is_closing, name = bool(tag[1]), tag[2].lower()
     if name in _EMBEDDING:
         pairs = _ATTRIBUTE.findall(tag[3])
         attributes = {key.lower(): html.unescape("".join(value)) for key, *value in pairs}
-        return "" if is_closing else _embedded(name, attributes, locate)
+        shown = "" if is_closing else _embedded(name, attributes, locate)
+        return shown or (html.escape(tag[0]) if name == "img" else "")
     return tag[0] if name in _TAGS | _DROPPED else html.escape(tag[0])
 
 
