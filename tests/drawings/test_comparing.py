@@ -1,13 +1,17 @@
 """What counts in a drawing, and what does not."""
 
+import base64
 import itertools
+import json
 import random
+import types
 
 import pytest
 from drawings.sheets import drawing_of, verdict
 
 from bareme.protocol.drawing import Drawing, Mark
 from bareme.student.drawing.comparing import compare
+from bareme.web.browser.easel import Easel
 
 SQUARE, ELL = "polygon(4, 50)", "forward(80); left(90); forward(30)"
 FLAG = "block(0, 30, 'blue'); block(30, 30, 'red')"
@@ -172,3 +176,15 @@ def test_plots(model, program, expected):
 
     matplotlib.use("Agg")
     assert verdict(PLOT + program, PLOT + model) == expected
+
+
+def test_the_site_shows_each_figure_as_matplotlib_draws_it():
+    import matplotlib
+
+    matplotlib.use("Agg")
+    posted = []
+    with Easel(types.SimpleNamespace(post=posted.append)).set_up(may_plot=True):
+        exec(PLOT + f"plt.close('all'); {CURVE}; plt.show(); {BARS}", {})
+    images = {each["name"]: base64.b64decode(each["png"]) for each in map(json.loads, posted)}
+    assert list(images) == [1, 2] and images[1] != images[2]
+    assert all(image.startswith(b"\x89PNG") for image in images.values())

@@ -32,6 +32,13 @@ def notebook(code, answer="*Write your answer here.*"):
     return json.dumps({"cells": cells})
 
 
+SQUARE = """\
+import turtle
+def square(side):
+    for _ in range(4):
+        turtle.forward(side)
+        turtle.left(90)
+"""
 MEAN = "def mean(marks):\n    return sum(marks) / len(marks)"
 COURSE = {
     "reference/double/double.py": SOLUTION,
@@ -115,6 +122,16 @@ COURSE = {
 
         def test_mean():
             assert mean([3, 8]) == 5.5
+    """,
+    "reference/shapes/shapes.py": SQUARE,
+    "student_template/shapes/shapes.py": "def square(side):\n    ...\n",
+    "graders/shapes/exercise.toml": 'title = "Shapes"\nfiles = ["shapes.py"]\n',
+    "graders/shapes/test_square.py": """
+        from bareme import same_drawing
+        from shapes import square
+
+        def test_square():
+            same_drawing(square, 50)
     """,
     "reference/hello/src/hello.py": "def greet(name):\n    return 'Hello, ' + name.title()\n",
     "student_template/hello/src/hello.py": "def greet(name):\n    ...\n",

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 
 import bareme
@@ -15,13 +15,15 @@ from bareme.support.i18n import _
 _WHEEL = "Wheel-Version: 1.0\nGenerator: bareme\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def checker_wheel(libraries: Sequence[str] = (), also: Sequence[str] = ()) -> tuple[str, bytes]:
+def checker_wheel(
+    libraries: Sequence[str] = (), also: Sequence[str] = (), beside: Mapping[str, bytes] = {}
+) -> tuple[str, bytes]:
     """Its file name and content. It requires the `libraries`, so that every way to install it
-    brings them, and it holds the modules in `also` too.
+    brings them, and it holds the modules in `also` too, and the files `beside` the package.
 
     The version ends in a hash, since pip does not replace a package with one of the same version.
     """
-    files = checker_files(also)
+    files = checker_files(also) | dict(beside)
     content = zipped(files) + " ".join(libraries).encode()
     version = f"{bareme.__version__}+kit{hashlib.sha256(content).hexdigest()[:8]}"
     info = f"bareme-{version}.dist-info"

@@ -5,7 +5,9 @@ folders named after their content, so that no cache can mix two versions.
 """
 
 import json
+import sysconfig
 from collections.abc import Sequence
+from pathlib import Path
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -106,8 +108,11 @@ def _together(exercise: Exercise) -> Exercise:
 
 
 def _checker_wheel() -> Files:
-    """Without the + in its name, which some servers read as a space."""
-    name, wheel = checker_wheel(also=["bareme.web.browser"])
+    """Without the + in its name, which some servers read as a space. Pyodide has no turtle.py,
+    so it gets this Python's, which carries its own licence."""
+    turtle = Path(sysconfig.get_path("stdlib"), "turtle.py")
+    beside = {turtle.name: turtle.read_bytes()} if turtle.is_file() else {}
+    name, wheel = checker_wheel(also=["bareme.web.browser"], beside=beside)
     return {name.replace("+", "."): wheel}
 
 

@@ -17,7 +17,7 @@ _MARGIN, _ROOM_FOR_NUMBERS = 30 + 30j, 100 + 30j
 _COST_OF_A_SHAPE = 40
 _TRIES = ((1, 8_000), (3, 8_000), (6, 12_000), (12, 40_000))
 """Points that are closer than the step are left out, until the picture fits in the characters."""
-_MOST_ZOOM, _MOST_PANELS = 40, 6
+_MOST_PANELS = 6
 _SHARED_FRAME = 4
 """Both drawings are shown in one frame, unless that is so many times wider than one of them."""
 _GREY, _FONT = "#767676", 34
@@ -50,9 +50,11 @@ def pictures_of(drawn: Drawing, expected: Drawing) -> Pictures:
     return Pictures(own, None if own == model else model)
 
 
-def picture_of(drawing: Drawing, beside: Drawing | None = None) -> Picture:
+def picture_of(drawing: Drawing, beside: Drawing | None = None, most_zoom: float = 40) -> Picture:
     is_a_plot = any(mark.is_plotted for mark in drawing.marks)
-    strokes = list(_plotted(drawing) if is_a_plot else _traced(drawing, beside or drawing))
+    strokes = list(
+        _plotted(drawing) if is_a_plot else _traced(drawing, beside or drawing, most_zoom)
+    )
     for step, room in _TRIES:
         shapes, is_cut = _shapes(strokes, step, room)
         if not is_cut:
@@ -99,7 +101,7 @@ def _extent(drawing: Drawing) -> list[complex]:
     return corners
 
 
-def _traced(drawing: Drawing, beside: Drawing) -> Iterator[_Stroke]:
+def _traced(drawing: Drawing, beside: Drawing, most_zoom: float) -> Iterator[_Stroke]:
     """One frame for both shows that a drawing is moved or scaled."""
     own = _extent(drawing) or [0j]
     boxes = [box_of(own), box_of(_extent(beside) or own)]
@@ -107,7 +109,7 @@ def _traced(drawing: Drawing, beside: Drawing) -> Iterator[_Stroke]:
     if abs(high - low) > _SHARED_FRAME * min(abs(b - a) for a, b in boxes):
         low, high = boxes[0]
     span, room = high - low, _SIZE - 2 * _MARGIN
-    zoom = min(room.real / (span.real or 1), room.imag / (span.imag or 1), _MOST_ZOOM)
+    zoom = min(room.real / (span.real or 1), room.imag / (span.imag or 1), most_zoom)
     frame = _Frame((low + high) / 2, zoom * (1 + 1j), _SIZE / 2)
     for mark in drawing.marks:
         points, size = [frame(point) for point in mark.points], mark.size * zoom

@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from bareme.model.display import show_location, show_number
+from bareme.model.svg import svg_text
 from bareme.outputs.html.anchors import line_anchor, names_a_definition, student_anchor
 from bareme.outputs.html.findings import side
 from bareme.support.i18n import _, language, ngettext
@@ -40,6 +41,7 @@ def environment(*folders: Path) -> jinja2.Environment:
     made.globals.update(
         _=_, ngettext=ngettext, side=side, line_anchor=line_anchor, student_anchor=student_anchor
     )
+    made.globals.update(svg=svg_text)
     made.filters.update(number=show_number, place=show_location, prose=prose)
     made.tests.update(definition=names_a_definition)
     return made

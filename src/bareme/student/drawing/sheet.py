@@ -61,6 +61,13 @@ def _take() -> str:
     return as_text(sheet.drawing)
 
 
+def put_away() -> None:
+    """For a browser, where the next program has the same interpreter."""
+    with contextlib.suppress(Exception):
+        _held.close()
+    turtles.close_window()
+
+
 ACTIONS: dict[str, Callable[..., Any]] = {
     "lay": _lay,
     "new_turtle": turtles.new_turtle,

@@ -12,6 +12,7 @@ from bareme.model.display import (
     show_status,
 )
 from bareme.model.report import Check, ExerciseReport, Feedback, Location, Note, Question
+from bareme.model.svg import svg_of
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
 
@@ -104,9 +105,10 @@ def _question(question: Question, explained: set[str]) -> Element:
             details.append(_failure(check))
         else:
             others.append(_line(check))
+            others[-1].extend(() if check.failed else _pictures(check))
     if len(others):
         details.append(others)
-    if is_all_for_later(question) or any(check.failed for check in question.checks):
+    if is_all_for_later(question) or any(c.failed or c.pictures for c in question.checks):
         details.set("open", "")
     return details
 
@@ -142,9 +144,20 @@ def _failure(check: Check) -> Element:
         "check advice" if check.is_advice else "check",
         _tag("h3", "", *_prose(advice if check.is_advice else check.title)),
         *(_explanation(check.feedback) if check.feedback else ()),
+        *_pictures(check),
         data_check=check.id,
         data_verdict=check.verdict,
     )
+
+
+def _pictures(check: Check) -> Iterator[Element]:
+    if check.pictures:
+        drawn = check.pictures.drawn
+        both = {_("Drawn"): drawn, _("Expected"): check.pictures.expected or drawn}.items()
+        figures = (
+            _tag("figure", "", svg_of(p, name), _tag("figcaption", "", name)) for name, p in both
+        )
+        yield _tag("div", "pictures", *figures)
 
 
 def _explanation(feedback: Feedback) -> Iterator[Element]:

@@ -21,6 +21,8 @@ from typing import Literal
 
 from bareme.model.exercise import Files
 from bareme.model.report import Location
+from bareme.student.drawing import turtles
+from bareme.web.browser.easel import Easel
 from bareme.web.browser.interrupter import Interrupter
 from bareme.web.browser.snapshot import Snapshot
 from bareme.web.browser.spotting import tests_not_run
@@ -41,8 +43,8 @@ class Console:
     """The program's streams and clock, while it is first repeated and then goes on."""
 
     def __init__(self, worker: Worker, answers: list[Answer], folder: str) -> None:
-        self._whereabouts = Whereabouts(worker, folder)
-        self.interrupter = Interrupter(worker, self._whereabouts.tell)
+        self._whereabouts, self.easel = Whereabouts(worker, folder), Easel(worker)
+        self.interrupter = Interrupter(worker, self._look)
         self.needs_input = self.is_flooded = False
         self._worker, self._answers = worker, answers[::-1]
         self._typed = [text for text, _seconds in answers]
@@ -50,6 +52,11 @@ class Console:
         self._now, self._sleep = time.monotonic, time.sleep
         self._started = self._now()
         self._skipped_seconds = 0.0
+
+    def _look(self, sleep_seconds: float = 0) -> None:
+        self._whereabouts.tell()
+        if not self._answers:
+            self.easel.keep_up(sleep_seconds)
 
     def install(self) -> None:
         sys.stdin = _Input(self)
@@ -89,7 +96,7 @@ class Console:
         if self._answers:
             self._skipped_seconds += seconds
         else:
-            self._whereabouts.tell()
+            self._look(seconds)
             self._sleep(seconds)
 
     def typed(self) -> list[str]:
@@ -152,13 +159,18 @@ def run_program(
     with tempfile.TemporaryDirectory() as folder:
         console = Console(worker, answers, folder)
         write_files(folder, files)
+        turtles.install()
+        may_plot = any(
+            b"matplotlib" in data for name, data in files.items() if name.endswith(".py")
+        )
         snapshot = Snapshot()
         try:
             os.chdir(folder)
             console.install()
             for generator in filter(None, (random, sys.modules.get("numpy.random"))):
                 generator.seed(seed)
-            with tests_not_run(files[main].decode(errors="replace")) as tests:
+            source = files[main].decode(errors="replace")
+            with console.easel.set_up(may_plot), tests_not_run(source) as tests:
                 error = console.interrupter.run(lambda: _run_as_main(folder, main))
             if tests and not (error or console.interrupter.has_ended):
                 _run_tests(worker, console, folder, main, tests)

@@ -7,6 +7,8 @@ from operator import is_
 from types import ModuleType
 from typing import Any
 
+from bareme.student.drawing import sheet
+
 INSTALLED = "/lib/python3"
 """Where Pyodide keeps the standard library and the packages."""
 
@@ -83,6 +85,7 @@ def _reset_libraries() -> None:
             logger.handlers, logger.level = [], logging.NOTSET
         logging.root.setLevel(logging.WARNING)
         logging.disable(logging.NOTSET)
+    sheet.put_away()
     if decimal := sys.modules.get("decimal"):
         decimal.setcontext(decimal.Context())
     if pyplot := sys.modules.get("matplotlib.pyplot"):

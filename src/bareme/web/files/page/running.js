@@ -35,6 +35,17 @@ function printPlace({ file, line, label }) {
   scrollSoon();
 }
 
+/** A turtle's drawing grows in its place. Its SVG is the checker's own, made from numbers. */
+function showPicture({ name, svg, png, label }) {
+  const content = svg ? { innerHTML: svg } : {};
+  const image = png ? [element("img", { src: `data:image/png;base64,${png}`, alt: label })] : [];
+  const figure = element("figure", { id: `picture-${name}`, ...content }, ...image);
+  const earlier = byId(figure.id);
+  if (earlier) return earlier.replaceWith(figure);
+  output.append(figure);
+  scrollSoon();
+}
+
 function showRunning(isRunning) {
   const [shown, hidden] = (isRunning ? ["stop", "run"] : ["run", "stop"]).map(byId);
   const hadFocus = document.activeElement === hidden || form.contains(document.activeElement);
@@ -123,6 +134,7 @@ export class Running {
       },
       output: (message) => print(message.text, STYLES[message.stream]),
       place: printPlace,
+      picture: showPicture,
       whereabouts: ({ places }) => (this.#whereabouts = places),
     };
     for (;;) {
