@@ -70,6 +70,7 @@ Topic = Literal[
     "values",  # what a test gave to the program and got from it
     "trusted",  # the operators and attributes that a test used on the program's objects
     "dialogues",  # for each one, the skeletons of its expected lines, as JSON
+    "compared",  # two drawings are about to be, which takes time that is not the student's
     "pictures",  # the parts of each `Pictured`
     "ran",  # `file:line`, among the plan's `watched`
     "recursed",  # `file:line` of a function that was called while it was running

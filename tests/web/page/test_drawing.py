@@ -1,11 +1,17 @@
 """Turtle, under Run and Check."""
 
 import pytest
-from web.small_course import SQUARE, shares_the_site
+from web.small_course import PIXEL, SQUARE, shares_the_site
 
 pytestmark = shares_the_site
 
 SIDES = "path => path.getAttribute('d').split(' ').length"
+PYPLOT = f"""\
+import base64, sys, types
+figure = types.SimpleNamespace(savefig=lambda file, format: file.write(base64.b64decode("{PIXEL}")))
+pyplot = types.SimpleNamespace(get_fignums=lambda: [1], figure=lambda n: figure, close=id)
+sys.modules["matplotlib.pyplot"] = pyplot
+"""
 
 
 def test_run_and_check_show_what_is_drawn(student):
@@ -38,3 +44,12 @@ def test_a_drawing_outlives_an_endless_loop(student):
     student.write("shapes.py", SQUARE)
     assert list(student.check().values()) == ["pass"]
     assert student.page.locator("#report .picture").count() == 2
+
+
+@pytest.mark.repeat
+def test_the_page_shows_a_figure(student):
+    """With a stand-in for pyplot, whose wheels only the CDN has."""
+    student.choose("shapes")
+    student.write("shapes.py", PYPLOT)
+    student.run()
+    assert student.page.eval_on_selector("#output img", "image => image.decode().then(() => 1)")

@@ -12,6 +12,8 @@ from bareme.sandbox.conversation import Conversation, Raised
 IN_THE_TEST = "in the test"
 """The detail of a stop for time, when the program's code was never seen running."""
 
+_SECONDS_TO_COMPARE = 4
+"""The reference's time does not tell it: its drawing is the very same as the expected one."""
 _LOOKS_TO_TELL = 5
 _FLOOD_BYTES = 30_000
 _MAX_OBSERVED_CHARACTERS = 50_000_000
@@ -42,6 +44,7 @@ class Attempt:
         self._conversation, self._plan, self._output_limit = conversation, plan, output_limit
         self._with_rulings = with_rulings
         self._unstarted, self._uncollected = set(plan.keys), set(plan.test_files)
+        self.compares_drawings = False
         self.found: dict[str, list[FoundTest]] = {}
         self.collections: dict[str, Ending] = {}
         self.endings: dict[Key, Ending] = {}
@@ -119,6 +122,8 @@ class Attempt:
     def _on_observed(self, topic: Topic, *texts: Any) -> None:
         if topic not in get_args(Topic):
             raise ValueError("not a topic")
+        if topic == "compared" and self.compares_drawings:
+            self._conversation.clock.allow(_SECONDS_TO_COMPARE)
         self.see(topic, *map(str, texts))
 
     def _on_ended(self, key: Key, packed: Any) -> None:

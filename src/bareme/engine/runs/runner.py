@@ -28,9 +28,6 @@ _PATIENCE_TO_LOOK, _PATIENCE_TO_SEE_A_LOOP = 3, 0.15
 _PATIENCE_TO_TRACE = 20
 _PATIENCE_WITH_PLACEHOLDERS = 3
 
-_SECONDS_TO_COMPARE_DRAWINGS = 3
-"""The reference's time does not tell it: its drawing is the very same as the expected one."""
-
 _WAYS_TO_ASK = ("reference", "same_as_reference", "same_drawing")
 
 _MAX_CROSSINGS = 20_000
@@ -196,8 +193,6 @@ class Runner:
         def budget_of(key: Key | None) -> Budget:
             check = planned[key] if key else None
             budget = Budget.of(self._limits, check.seconds if check else loading)
-            if check and "same_drawing" in run.folder.words:
-                budget = budget._replace(cpu=budget.cpu + _SECONDS_TO_COMPARE_DRAWINGS)
             return budget._replace(cpu=budget.cpu * run.patience(check))
 
         start = self._apart if run.mode == "second_run" else self._together
@@ -269,6 +264,7 @@ class Runner:
     def _following(self, run: _Run, plan: Plan, tests: Conversation, code: Conversation) -> Attempt:
         prepared = self.prepared
         attempt = Attempt(tests, plan, self._limits.output_kb * 1000, prepared.with_rulings)
+        attempt.compares_drawings = "same_drawing" in run.folder.words
         answer_loans(code, prepared.oracle, run.lent, partial(attempt.see, "borrowed"))
 
         def may_ask(name: str) -> bool:

@@ -7,6 +7,7 @@ from bareme.harness.current import RunningCheck
 from bareme.protocol.drawing import Difference, Drawing, from_text
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, thaw
+from bareme.student.channel import Channel
 from bareme.student.drawing import asking
 from bareme.student.drawing.asking import Arguments
 from bareme.student.drawing.comparing import compare
@@ -25,10 +26,11 @@ class DrawingCheck:
     def __init__(
         self,
         check: RunningCheck,
+        channel: Channel,
         on_sheet: Callable[..., Any],
         show: Callable[[Drawing, Drawing, Difference], None],
     ) -> None:
-        self._check, self._on_sheet, self._show = check, on_sheet, show
+        self._check, self._channel, self._on_sheet, self._show = check, channel, on_sheet, show
         self._expected_for: dict[Drawing, Drawing] = {}
 
     def of_script(self, file: str, input: str = "") -> None:
@@ -63,6 +65,7 @@ class DrawingCheck:
             self._show(self._take(), expected, Difference("other"))
             raise
         drawn = self._take()
+        self._channel.tell("observed", "compared")
         difference = compare(drawn, expected, minds_style=not chance)
         is_unknown = expected.is_cut or (chance == "figure" and difference != Difference())
         if is_unknown and not drawn.is_blank:

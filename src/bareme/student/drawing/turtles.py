@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 from typing import Any
 
-from bareme.protocol.drawing import WHITE, Drawing, Mark, is_drawable
+from bareme.protocol.drawing import MOST_POINTS, WHITE, Drawing, Mark, is_drawable
 from bareme.student.drawing import window
 from bareme.student.drawing.colours import in_hexadecimal
 
@@ -185,9 +185,13 @@ def drawn() -> Drawing:
 
 
 def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:
-    """The module starts another line every 42 points."""
+    """The module starts another line every 42 points. An endless loop leaves more than is kept."""
     joined: list[tuple[Mark, list[complex]]] = []
+    room = 2 * MOST_POINTS
     for mark in marks:
+        if room < 0:
+            break
+        room -= len(mark.points)
         last, points = joined[-1] if joined else (None, [])
         goes_on = last and last.kind == mark.kind == "line" and last[2:] == mark[2:]
         if goes_on and points[-1] == mark.points[0]:
