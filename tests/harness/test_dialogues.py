@@ -183,7 +183,7 @@ def test_only_the_lines_that_some_dialogues_lack_are_outcomes():
 def test_the_two_dialogues_are_shown_side_by_side():
     outcome(PIN, pin(end="print('Done in', n + 1, 'tries')"))
     assert outcome.shown == dedent("""\
-        Expected        │ Your program
+        Expected        │ Got
         PIN: 1⏎         │ Code: 1⏎
         Wrong           │ Wrong
         PIN: 2⏎         │ Code: 2⏎

@@ -109,6 +109,7 @@ def scores(course):
 def test_a_wording_is_accepted_once_for_all_who_used_it(tmp_path):
     write(tmp_path, {"age.py": AGE} | submission_files(ANSWERS, "age.py"))
     assert "Sound:" in bareme("import", "age.py", cwd=tmp_path).stdout
+    assert "```text\nAge? 30\nadult\n```" in (tmp_path / "graders/age/statement.md").read_text()
     marks = grade(tmp_path)
     waiting = dict.fromkeys(("ann", "bob", "late"))
     assert scores(tmp_path) == {"right": 1, "twice": 0, "swapped": 0} | waiting

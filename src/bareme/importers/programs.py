@@ -143,9 +143,7 @@ class Program:
         title = statements.title_in(self.introduction, id)
         sketch = Sketch(id, Definition(title, [file]))
         sketch.reference[script] = markers.without_hidden_tests(self._text).encode()
-        sketch.grader[statements.STATEMENT] = statements.statement(
-            title, file, self.introduction, []
-        )
+        sketch.grader[statements.STATEMENT] = statements.statement(title, file, self._prose(), [])
         sketch.template[file] = self._template()
         self._add_question(sketch, module_for(id), is_a_guess=False)
         add_neighbours(sketch, source, self._text, document.prose)
@@ -158,6 +156,17 @@ class Program:
             sketch.take_starter(starter.path, file)
             sketch.starter_file = starter.path
         return sketch
+
+    def _prose(self) -> str:
+        """Markdown would run together the lines of a dialogue that a docstring shows."""
+        prompts = {p.strip() for node in self._statements for p in prompts_in(node)} - {""}
+        openings = "|".join(
+            [*map(re.escape, sorted(prompts)), r"(entrée|input)s? ?:", r"[*#|+/\\][^\w\n]*$"]
+        )
+        dialogue = re.compile(rf"(?im)^[ \t]*({openings}).*(\n.*\S.*)*")
+        if self._document.prose or "```" in self.introduction or PROMPT.search(self.introduction):
+            return self.introduction
+        return dialogue.sub(lambda found: statements.fenced(found[0], "text"), self.introduction)
 
     def functions(self) -> Document:
         """The correction without its `main`, which is a part of the program."""

@@ -55,8 +55,8 @@ def as_markdown(docstring: str) -> str:
     """Fences the `>>>` examples, which Markdown would take for quotations."""
     if "```" in docstring:
         return docstring
-    fenced = _SESSION.sub(lambda found: f"\n{_fenced(found[0], 'pycon')}", docstring)
-    return re.sub(r"\n{3,}", "\n\n", fenced).strip()
+    text = _SESSION.sub(lambda found: f"\n{fenced(found[0], 'pycon')}", docstring)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
 def _paragraphs(
@@ -73,10 +73,10 @@ def _paragraphs(
     shown = [example for example in shown if not example.check.is_trial]
     if lines := [as_calls(step.text) for e in shown[:_MAX_EXAMPLES] for step in e.steps]:
         are_alone = not any(example.set_up for example in shown[:_MAX_EXAMPLES])
-        yield _fenced("\n".join(lines if are_alone else lines[: len(shown[0].steps)]), "python")
+        yield fenced("\n".join(lines if are_alone else lines[: len(shown[0].steps)]), "python")
 
 
-def _fenced(code: str, language: str) -> str:
+def fenced(code: str, language: str) -> str:
     return f"```{language}\n{textwrap.dedent(code)}\n```"
 
 
@@ -84,8 +84,8 @@ def with_examples(statement: str, examples: Mapping[str, Sequence[str]]) -> byte
     """Each function's go at the end of its section, or else of the statement."""
     for name, sessions in examples.items():
         is_a_program = name.endswith(".py")
-        blocks = [_fenced(session, "text") for session in sessions]
-        block = "\n\n".join(blocks) if is_a_program else _fenced("\n".join(sessions), "pycon")
+        blocks = [fenced(session, "text") for session in sessions]
+        block = "\n\n".join(blocks) if is_a_program else fenced("\n".join(sessions), "pycon")
         heading = rf"(?m)^#+ `{re.escape(name.rpartition('.')[2])}\(.*\n"
         section = re.search(rf"{heading}(?:(?!#+ ).*\n)*", statement)
         if section is None:

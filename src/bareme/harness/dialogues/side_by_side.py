@@ -29,7 +29,7 @@ def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *l
                     marked = len(rows)
                 rows.append(row)
     start = max(min((marked or 0) - _MOST_ROWS // 2, len(rows) - _MOST_ROWS), 0)
-    headings = _("Expected"), _("Your program")
+    headings = _("Expected"), _("Got")
     width = min(max(len(left) for left, _right in (headings, *rows)), _WIDEST)
     table = [*_wrapped(headings, width, "│"), *["…"] * bool(start)]
     for rank, row in enumerate(rows[start : start + _MOST_ROWS], start):
