@@ -48,6 +48,7 @@ def test_a_download_carries_the_work_to_another_computer(student, tmp_path):
             "hello/src/hello.py",
             "lab/lab.py",
             "lab/lab.md",
+            "shapes/shapes.py",
         ]
         assert archive.read("double/why.md").decode() == "## 1\nÇa marche 🙂"
     student.forget()
