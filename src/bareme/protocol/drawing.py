@@ -11,6 +11,7 @@ BLACK, WHITE = "#000000", "#ffffff"
 MOST_POINTS = 55_000
 """In a drawing, where each mark counts as a few more. A Koch snowflake of depth 7 fits."""
 
+_GREY = "#5c6370"
 _POINTS_A_MARK = 4
 _LARGEST, _LONGEST_TEXT = 1e100, 80
 _COLOUR = re.compile(r"#[0-9a-f]{6}")
@@ -61,6 +62,13 @@ class Drawing(NamedTuple):
     @property
     def is_blank(self) -> bool:
         return all(mark.kind == "turtle" for mark in self.marks)
+
+    @property
+    def paper(self) -> str:
+        """The background, unless all would be lost on it: the file may have set another."""
+        return (
+            _GREY if {mark.colour for mark in self.marks} == {self.background} else self.background
+        )
 
     def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
         return [mark for mark in self.marks if mark.kind in kinds]

@@ -78,7 +78,7 @@ def test_a_download_needs_a_name_and_lists_what_it_holds(student):
         assert student.page.is_visible("[name=student]:invalid")
     rows = [" ".join(row.split()) for row in student.page.locator("#contents dd").all_inner_texts()]
     assert rows[0] == "double.py not started" and rows[1].startswith("why.md changed ")
-    assert len(rows) == 6 and "only in this browser" in student.dialog()
+    assert len(rows) == 7 and "only in this browser" in student.dialog()
 
 
 def test_an_older_zips_blank_template_never_replaces_work(student, tmp_path):

@@ -59,7 +59,7 @@ def picture_of(drawing: Drawing, beside: Drawing | None = None, most_zoom: float
         shapes, is_cut = _shapes(strokes, step, room)
         if not is_cut:
             break
-    return Picture(shapes, drawing.background, is_cut or drawing.is_cut)
+    return Picture(shapes, drawing.paper, is_cut or drawing.is_cut)
 
 
 def _shapes(strokes: Iterable[_Stroke], step: int, room: int) -> tuple[list[Shape], bool]:

@@ -15,6 +15,8 @@ _DENSE = 40  # points: with fewer, the number of them shows
 def compare(drawn: Sequence[Mark], expected: Sequence[Mark]) -> Difference:
     if not (drawn and expected):
         return Difference("data" if drawn or expected else "")
+    if len(drawn) > len(expected) and not any(map(_is_an_axis, expected)):
+        drawn = [mark for mark in drawn if not _is_an_axis(mark)]
     own, model = _Chart(drawn, expected), _Chart(expected, expected)
     parts = [_of_bars(own, model), _of_shares(own, model), _of_series(own, model)]
     wrong = next((part for part in parts if part.fault), None)
@@ -23,6 +25,14 @@ def compare(drawn: Sequence[Mark], expected: Sequence[Mark]) -> Difference:
     if own.kinds != model.kinds and _are_equal(own.values, model.values):
         return Difference(variants=("chart kind",))
     return wrong
+
+
+def _is_an_axis(mark: Mark) -> bool:
+    """Some students plot their own."""
+    if mark.kind != "curve" or len(mark.points) != 2:
+        return False
+    start, end = mark.points
+    return start.real == end.real == 0 or start.imag == end.imag == 0
 
 
 class _Chart:

@@ -40,7 +40,7 @@ class Paint:
         self.filled = 0
         for mark, outline in zip(marks, outlines, strict=True):
             points = [(point - self.low) * _PIXELS / self.size + 2.3 + 2.3j for point in outline]
-            is_eraser = mark.colour == drawing.background
+            is_eraser = mark.colour == drawing.paper
             pixels = _along(points) if mark.kind == "line" else _inside(points)
             if is_eraser or mark.kind != "line":
                 kept = ~pixels
