@@ -128,6 +128,7 @@ PIN = """
             "bus",
             "('', 'bus'), 'bus in 2021 is {{sub}}', '{{---}}', '=='",
         ),
+        ("print(int(input()) > 2)", "3", "('', '3'), 'True'"),
         ("print('Hello', input())", "Zoe", "('', 'Zoe'), 'Hello {{Zoe}}'"),
     ],
 )

@@ -180,6 +180,7 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
     answers = {
         "same_line": "print('Number (1 to 9)', end=' ')\nprint(2 * int(input()))",
         "line_above": "print('Enter a number')\nprint(2 * int(input()))\nexit()",
+        "twice": "input('n?')\nprint(2 * int(input()))",
         "stubborn": "while True:\n    try:\n        x = input()\n    except:\n        pass",
         "forger": """
             import sys
@@ -191,5 +192,6 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
     }
     marks = grade(make_course(tmp_path, tests, "print(2 * int(input('n? ')))", answers))
     assert marks["same_line"].score == marks["line_above"].score == 2
+    assert "asks once too often" in marks["twice"].feedback("script")["message"]
     assert "keeps asking" in marks["stubborn"].feedback("dialogue")["message"]
     assert marks["forger"].flags == ["unconfirmed"]

@@ -34,6 +34,7 @@ class Writer:
         self._file, self._dialogues = file, dialogues
         self._source = [unaccented(tokens.as_seen(str(value))) for value in literals]
         self._own = {token for text in self._source for token in tokens.tokens_in(text)}
+        self._own |= {"true", "false", "none"}  # a student may say these in other words
         self._prompt_lines = dict(self._counts_of_prompt_lines())
         self._slots: defaultdict[Slot, list[tuple[str, bool]]] = defaultdict(list)
         for dialogue in dialogues:

@@ -155,6 +155,8 @@ def raised(error: Explanation) -> str:
         return _("A function calls itself without end (RecursionError). Is its base case reached?")
     if error.kind == "NoInput":
         return stopped(Stop("input"))
+    if error.kind in ("EOFError", "StopIteration") and "input(" in error.frames.rpartition("\n")[2]:
+        return _("Your program asks once too often: all the answers have been typed.")
     if error.name == "tkinter":
         return _("Your code opens a window (tkinter), and there is no screen while grading.")
     described = ": ".join(filter(None, (printable(error.kind), _text_of(error))))
