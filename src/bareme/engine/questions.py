@@ -1,12 +1,13 @@
 """From the outcomes of a question's checks to its status and its points."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from bareme.engine import answered, blame, rules
 from bareme.engine.feedback import drawings, wording
 from bareme.engine.feedback.judge import Outcome, fault
-from bareme.engine.feedback.notes import about_checks, reasons_to_ask
+from bareme.engine.feedback.notes import reasons_to_ask
+from bareme.engine.feedback.reporting import Reporter, doubts_about
 from bareme.engine.head_start import repair
 from bareme.engine.lending import with_loans
 from bareme.engine.plan import is_for_the_teacher
@@ -57,7 +58,7 @@ class Questions:
         self.depends_on_load = False
         self._results: dict[str, Result] = {}
         self._queries: QueryJudge | None = None
-        self._first_with: dict[tuple[object, ...], str] = {}
+        self._reporter = Reporter()
 
     def grade(self, ids: Sequence[str]) -> None:
         """The checks of all these questions run at once, in pytest's order."""
@@ -88,10 +89,8 @@ class Questions:
     def _wait_if_left_out(self, question: Question, spec: QuestionSpec) -> None:
         """A student who did the rest may have been right to do without this function, or to try
         out their functions with another program."""
-        failed = (
-            c for c in question.checks if c.failed and not (c.feedback and c.feedback.variants)
-        )
-        if question.status != "missing" and not (spec.program and any(failed)):
+        is_another_program = spec.program and any(map(drafts.fails_outright, question.checks))
+        if question.status != "missing" and not is_another_program:
             return
         files = [file for file in self.exercise.files_of(spec) if file in self.work.files]
         if not all(answered.is_blank(file, self.program, self.prepared.template) for file in files):
@@ -193,7 +192,7 @@ class Questions:
         self.outcomes |= ran
         outcomes |= ran
         outcomes |= self._refused_by_isolation(planned, outcomes)
-        question.checks = [self._check(check, outcomes[check.id]) for check in planned]
+        question.checks = [self._reporter.check(check, outcomes[check.id]) for check in planned]
         question.lent = sorted({path for outcome in outcomes.values() for path in outcome.lent})
         stops = {outcome.stop for outcome in outcomes.values()}
         timed = (ran[r.check.id] for r in results if r.check.test in self.prepared.timed)
@@ -207,7 +206,7 @@ class Questions:
         if "ask_teacher" in stops or (not worth and "unrecorded" in stops):
             question.automatic = False
             return _settled(question, "pending", None, worth)
-        doubts = list(self._doubts(planned, outcomes))
+        doubts = list(doubts_about(self.exercise.id, planned, outcomes))
         if doubts or any(check.draft and check.weight for check in question.checks):
             self.notes += doubts
             return _settled(question, "pending", None, worth)
@@ -269,7 +268,7 @@ class Questions:
         self.outcomes |= outcomes
         self.depends_on_load |= any(outcome.stop == "wait" for outcome in outcomes.values())
         question.lent = sorted(set(question.lent).union(*(o.lent for o in outcomes.values())))
-        question.checks += (self._check(check, outcomes[check.id]) for check in planned)
+        question.checks += (self._reporter.check(check, outcomes[check.id]) for check in planned)
         question.checks += (
             rules.draft(question.id, name, rule, self.checker, self._passed(question.id, counted))
             for name, rule in self.exercise.draft_rules(question.id).items()
@@ -279,7 +278,7 @@ class Questions:
         if asked or not (planned or counted):  # nothing is left to judge it by
             question.automatic = False
             return True
-        doubts = list(self._doubts(planned, outcomes))
+        doubts = list(doubts_about(self.exercise.id, planned, outcomes))
         self.notes += doubts
         return bool(doubts) or any(map(drafts.holds_back, question.checks))
 
@@ -302,51 +301,6 @@ class Questions:
             for check in planned
             if outcomes[check.id].is_unconfirmed and check.trusted is None
         }
-
-    def _doubts(self, planned: list[PlannedCheck], outcomes: dict[str, Outcome]) -> Iterator[Note]:
-        """What running could not settle."""
-        counted = [check for check in planned if check.weight or check.draft]
-        if late := [check for check in counted if outcomes[check.id].stop == "busy_machine"]:
-            message = _(
-                "{checks}: this test measures time, and it failed while the machine was busy. "
-                "Grade again later, or give the mark yourself."
-            )
-            yield about_checks("busy_machine", message, late, self.exercise.id)
-        confirmable = (check for check in counted if check.trusted is not None)
-        if unconfirmed := [check for check in confirmable if outcomes[check.id].is_unconfirmed]:
-            message = _(
-                "{checks}: this passes when the code and the tests share a process, and not when "
-                "they are kept apart. It may be a forgery, or an unusual way to answer. The "
-                "teacher will decide."
-            )
-            yield about_checks("unconfirmed", message, unconfirmed, self.exercise.id)
-
-    def _check(self, planned: PlannedCheck, outcome: Outcome) -> Check:
-        feedback = outcome.feedback
-        if feedback and not planned.hidden and outcome.signature and outcome.verdict != "skipped":
-            first = self._first_with.setdefault(outcome.signature, planned.id)
-            if first != planned.id:
-                feedback = Feedback(feedback.message, same_as=first, variants=feedback.variants)
-        if (
-            feedback
-            and not feedback.same_as
-            and outcome.verdict not in ("skipped", "grader_fault")
-            and not outcome.is_explained
-        ):
-            feedback.hint = localised(planned.hint)
-        title = printable(localised(planned.title))
-        return Check(
-            planned.id,
-            title,
-            outcome.verdict,
-            planned.weight,
-            planned.hidden,
-            feedback,
-            pictures=outcome.pictures,
-            tamper_proof=not (planned.obstacle or outcome.is_unconfirmed),
-            partial_credit=outcome.partial_credit,
-            draft=planned.draft or (outcome.stop == "variant" and bool(planned.weight)),
-        )
 
     def _query(self, question: Question, label: str) -> Question:
         if self._queries is None:

@@ -77,6 +77,11 @@ def holds_back(check: Check) -> bool:
     return check.draft and check.failed
 
 
+def fails_outright(check: Check) -> bool:
+    """And not only for want of a ruling on its variants."""
+    return check.failed and not (check.feedback and check.feedback.variants)
+
+
 def unwritten(question: str, spec: QuestionSpec) -> Check:
     """What an answer fails when the question itself is a draft."""
     title = _("The function is written")

@@ -51,8 +51,8 @@ class Group:
         count, title = difference.students, self.title
         if self.draft.section == "variants":
             message = ngettext(
-                "{count} student may have the right answer, with this difference: {title}.",
-                "{count} students may have the right answer, with this difference: {title}.",
+                "{count} student may be right in {question}, with this difference: {title}.",
+                "{count} students may be right in {question}, with this difference: {title}.",
                 count,
             )
         elif self.is_a_program:
@@ -140,7 +140,7 @@ def _add_to_its_draft(
     waiting: list[DraftId],
 ) -> None:
     own = [draft for draft in waiting if draft.exercise == answer.exercise]
-    failed = [c for c in question.checks if drafts.holds_back(c) and not _variants_of(c)]
+    failed = [c for c in question.checks if c.draft and drafts.fails_outright(c)]
     draft = next((d for d in own if any(drafts.is_part_of(c, d) for c in failed)), None)
     if draft is None:
         return
@@ -160,7 +160,7 @@ def _add_to_its_variants(
 ) -> None:
     """Those in drafts can wait while the answer fails another draft outright."""
     checks = [check for check in question.checks if drafts.holds_back(check)]
-    if not all(map(_variants_of, checks)):
+    if any(map(drafts.fails_outright, checks)):
         checks = [check for check in checks if check.weight]
     noted = [(variant, check) for check in checks for variant in _variants_of(check)]
     for rank in clearest([variant.names for variant, _check in noted]):
