@@ -7,7 +7,7 @@ from bareme.engine import answered, blame, rules
 from bareme.engine.feedback import drawings, wording
 from bareme.engine.feedback.judge import Outcome, fault
 from bareme.engine.feedback.notes import reasons_to_ask
-from bareme.engine.feedback.reporting import Reporter, doubts_about
+from bareme.engine.feedback.reporting import CheckReporter, doubts_about
 from bareme.engine.head_start import repair
 from bareme.engine.lending import with_loans
 from bareme.engine.plan import is_for_the_teacher
@@ -58,7 +58,7 @@ class Questions:
         self.depends_on_load = False
         self._results: dict[str, Result] = {}
         self._queries: QueryJudge | None = None
-        self._reporter = Reporter()
+        self._reporter = CheckReporter()
 
     def grade(self, ids: Sequence[str]) -> None:
         """The checks of all these questions run at once, in pytest's order."""

@@ -10,7 +10,7 @@ from bareme.support.i18n import _, localised
 from bareme.support.text import printable
 
 
-class Reporter:
+class CheckReporter:
     """Explains each cause once: a later check that has the same one points to the first."""
 
     def __init__(self) -> None:
