@@ -63,6 +63,8 @@ class Comparison:
         ]
         self._printed = list(_printed_lines(expected, actual))
         self._turns = len(expected), len(actual)
+        # With no question and no value, as in a poem, no line is a mere label.
+        self._is_a_text = len(expected) == 1 and not any(each.line.values for each in self._wanted)
         self._has_other_blanks = _blank_lines(expected[-1]) != _blank_lines(actual[-1])
 
     def skeletons(self) -> list[str]:
@@ -136,7 +138,7 @@ class Comparison:
                 text, turn = left[rank].text, left[rank].turn
                 yield from (Difference(names, each.line.text, text, turn) for names in variants)
                 del left[: rank + 1]
-            elif each.line.values or has_lines or self._turns[0] == 1:
+            elif each.line.values or has_lines or self._is_a_text:
                 others = [line.text for line in left if not line.is_prompt]
                 likeliest = max(others[: spare + 1], key=each.line.words_shared_with, default="")
                 raise Mismatch(each.line.text, likeliest, min(each.turn, self._turns[1] - 1))
