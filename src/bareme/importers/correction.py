@@ -14,7 +14,7 @@ from bareme.importers.documents import Document, read_document
 from bareme.importers.neighbours import add_neighbours
 from bareme.importers.parts import Parts, touched_by
 from bareme.importers.printed_verdicts import able_to_fail
-from bareme.importers.programs import Program
+from bareme.importers.programs import MainProgram
 from bareme.importers.questions import Questions
 from bareme.importers.sketch import Rewritten, Sketch, id_from
 from bareme.importers.starter import Starter
@@ -41,7 +41,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         return stepwise.read(source, document, starter, id)
     if document.skeleton and not starter:
         starter = Starter(Document(document.skeleton, document.prose), source)
-    program = Program(source, document, starter)
+    program = MainProgram(source, document, starter)
     if (role := program.role()) == "all":
         return program.sketch(id)
     correction = _Correction(document if role == "none" else program.functions(), starter)

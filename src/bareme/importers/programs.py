@@ -47,7 +47,7 @@ _MOVES = {"goto", "setpos", "setposition", "setx", "sety"}
 _IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
 
 
-class Program:
+class MainProgram:
     """What the correction does when it is run, and what the teacher's words say of that."""
 
     def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:

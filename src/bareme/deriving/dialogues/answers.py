@@ -41,7 +41,7 @@ def spelt(number: float) -> str:
 
 
 @dataclass
-class Question:
+class Inquiry:
     """What is known of one place where the code asks. An answer is one piece, or several with a
     `separator`. `conversions` are by the rank of the piece. `words` are those that the code
     compares an answer with, and `examples` the teacher's own answers."""

@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
-from bareme.deriving.dialogues.answers import Question, number_in, spelt
+from bareme.deriving.dialogues.answers import Inquiry, number_in, spelt
 from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.protocol.listening import Compared, Site
 from bareme.protocol.observation import TOO_LONG
@@ -59,14 +59,14 @@ class Explorer:
         self._seen: dict[tuple[Start, Answers], Dialogue] = {}
         self._features: set[Feature] = set()
         self._to_vary: list[Dialogue] = []
-        self.questions: dict[Site, Question] = {}
+        self.inquiries: dict[Site, Inquiry] = {}
         self.whole: dict[tuple[Start, Answers], Dialogue] = {}
         self.error = ""
 
     def explore(self, starts: Sequence[Start], examples: Sequence[tuple[Start, Answers]]) -> None:
         for start, answers in examples:
             for site, typed in self._run(start, answers).typed_at():
-                self.questions[site].examples += [typed] if typed else []
+                self.inquiries[site].examples += [typed] if typed else []
             self._play(start, answers)
         for _round in range(_ROUNDS):  # varying may show what a branch converts
             for rank in range(_DRAWS):
@@ -102,7 +102,7 @@ class Explorer:
             self._endless += dialogue.heard.error == TOO_LONG
             for site, turn in zip(dialogue.heard.sites, dialogue.turns, strict=False):
                 announced = turn.prompt.strip(" >?:") or " ".join(turn.printed[-1:])
-                self.questions.setdefault(site, Question(announced))
+                self.inquiries.setdefault(site, Inquiry(announced))
         return self._seen[start, answers]
 
     def _play(self, start: Start, first: Answers) -> None:
@@ -120,8 +120,8 @@ class Explorer:
 
     def _learn_from(self, dialogue: Dialogue) -> bool:
         """Says whether some answer was drawn of the wrong kind."""
-        questions = [self.questions[site] for site in dialogue.heard.sites]
-        changes = [questions[use.answer].learn(use, self._texts) for use in dialogue.heard.uses]
+        inquiries = [self.inquiries[site] for site in dialogue.heard.sites]
+        changes = [inquiries[use.answer].learn(use, self._texts) for use in dialogue.heard.uses]
         return any(changes)
 
     def _keep(self, dialogue: Dialogue) -> None:
@@ -131,8 +131,8 @@ class Explorer:
         if dialogue.is_whole:
             self.whole.setdefault((dialogue.start, dialogue.answers), dialogue)
             for site, typed in dialogue.typed_at():
-                question = self.questions[site]
-                question.counts.append(len(question.pieces_of(typed or "")))
+                inquiry = self.inquiries[site]
+                inquiry.counts.append(len(inquiry.pieces_of(typed or "")))
         self.error = TOO_LONG if dialogue.heard.wants_more else self.error or dialogue.heard.error
         if new := features_of(dialogue) - self._features:
             # Once it has ended a dialogue, a feature has nothing more to show.
@@ -151,7 +151,7 @@ class Explorer:
             if targets and (self._chance.random() < 0.8 or times < 5):
                 return self._chance.choice(targets)
         for _try in range(5):
-            answer = self.questions[site].draw(self._chance, self._numbers, self._own_words)
+            answer = self.inquiries[site].draw(self._chance, self._numbers, self._own_words)
             if answer not in dialogue.answers:
                 break
         return answer
@@ -160,22 +160,22 @@ class Explorer:
 
     def _places(self, dialogue: Dialogue) -> Iterator[Place]:
         for rank, (site, typed) in enumerate(dialogue.typed_at()):
-            pieces = self.questions[site].pieces_of(typed) if typed is not None else []
+            pieces = self.inquiries[site].pieces_of(typed) if typed is not None else []
             yield from ((rank, piece) for piece in range(len(pieces)))
 
-    def _question_at(self, dialogue: Dialogue, place: Place) -> Question:
-        return self.questions[dialogue.heard.sites[place[0]]]
+    def _inquiry_at(self, dialogue: Dialogue, place: Place) -> Inquiry:
+        return self.inquiries[dialogue.heard.sites[place[0]]]
 
     def _piece_at(self, dialogue: Dialogue, place: Place) -> str:
-        return self._question_at(dialogue, place).pieces_of(dialogue.answers[place[0]] or "")[
+        return self._inquiry_at(dialogue, place).pieces_of(dialogue.answers[place[0]] or "")[
             place[1]
         ]
 
     def _with(self, dialogue: Dialogue, place: Place, piece: str) -> Answers:
-        question, answers = self._question_at(dialogue, place), list(dialogue.answers)
-        pieces = question.pieces_of(answers[place[0]] or "")
+        inquiry, answers = self._inquiry_at(dialogue, place), list(dialogue.answers)
+        pieces = inquiry.pieces_of(answers[place[0]] or "")
         pieces[place[1]] = piece
-        answers[place[0]] = question.separator.join(pieces)
+        answers[place[0]] = inquiry.separator.join(pieces)
         return tuple(answers)
 
     def _compared_with(self, dialogue: Dialogue, place: Place) -> Iterator[str | float]:
@@ -217,15 +217,15 @@ class Explorer:
         return dialogue.answers
 
     def _edges(self, dialogue: Dialogue, place: Place) -> Iterator[str]:
-        question, piece = self._question_at(dialogue, place), self._piece_at(dialogue, place)
+        inquiry, piece = self._inquiry_at(dialogue, place), self._piece_at(dialogue, place)
         others = [self._piece_at(dialogue, p) for p in self._places(dialogue) if p != place]
         yield from [o for o in others if (number_in(o) is None) == (number_in(piece) is None)][:3]
-        if (number := number_in(piece)) is not None and question.conversion_of(place[1]):
+        if (number := number_in(piece)) is not None and inquiry.conversion_of(place[1]):
             yield from ("0", "1", _negated(piece))
             yield from (spelt(number - number % divisor or divisor) for divisor in self._divisors)
-            if question.conversion_of(place[1]) == "float":
+            if inquiry.conversion_of(place[1]) == "float":
                 yield from (spelt(number + part) for part in (0.5, 0.25))
-            if question.conversions and not question.separator:
+            if inquiry.conversions and not inquiry.separator:
                 yield "abc"  # for a program that asks again
             return
         yield from ("", piece[:1], piece.capitalize(), piece.upper(), piece + piece[::-1])
@@ -240,7 +240,7 @@ class Explorer:
         """The answers around those that make the two sides of a comparison equal, such as
         `(f - 32) * 5 / 9 < 0` or `len(word) > 8`. They are found by the secant method."""
         piece = self._piece_at(dialogue, place)
-        number = number_in(piece) if self._question_at(dialogue, place).conversions else None
+        number = number_in(piece) if self._inquiry_at(dialogue, place).conversions else None
         start = len(piece) if number is None else number
         write = partial(_of_length, piece) if number is None else spelt
 

@@ -10,7 +10,7 @@ from bareme.deriving.dialogues.choosing import chosen
 from bareme.deriving.dialogues.examples import Examples, examples_in
 from bareme.deriving.dialogues.exploring import Explorer, literals_in
 from bareme.deriving.dialogues.program import Answers, Asker, Dialogue, Start
-from bareme.deriving.dialogues.writing import Writer
+from bareme.deriving.dialogues.writing import DialogueWriter
 from bareme.deriving.remarks import ASKS_AND_DRAWS, SAYS_NOTHING
 from bareme.deriving.selection import Case
 from bareme.deriving.statement import insisted_on
@@ -69,8 +69,8 @@ class Dialogues:
         return explorer
 
     @cached_property
-    def writer(self) -> Writer:
-        return Writer(
+    def writer(self) -> DialogueWriter:
+        return DialogueWriter(
             self.module.name, list(self._explorer.whole.values()), literals_in(self._code)
         )
 
@@ -105,7 +105,7 @@ class Dialogues:
         others = [each for key, each in self._explorer.whole.items() if key not in known]
         # Trying each mutant on each drawing would take minutes.
         changed = iter(()) if self.draws else mutants(self.module.text, self._code)
-        kept = chosen(others, self._explorer.questions, self._asker, changed) if others else {}
+        kept = chosen(others, self._explorer.inquiries, self._asker, changed) if others else {}
         for kind, own in kept.items():
             for each, text in zip(own, self.checks_of(own), strict=True):
                 cases.append(Case(kind, text, repr(each.outcome), frozenset(each.heard.steps)))

@@ -13,7 +13,7 @@ from bareme.deriving.dialogues.program import Dialogue
 from bareme.deriving.expecting import Comparison, lines_for
 from bareme.deriving.probe import Script
 from bareme.harness.dialogues import tokens
-from bareme.harness.dialogues.checking import Step
+from bareme.harness.dialogues.checking import DialogueStep
 from bareme.harness.dialogues.wording import marked, shape_of, unmarked
 from bareme.protocol.listening import Site
 from bareme.protocol.observation import RESULT, Observation
@@ -25,7 +25,7 @@ Slot = tuple[str, int, int]
 """The fixed words of a line, the number of its other tokens, and the rank of one of those."""
 
 
-class Writer:
+class DialogueWriter:
     """`literals` are the texts and the numbers that the source spells out."""
 
     def __init__(
@@ -95,7 +95,7 @@ class Writer:
                 )
         return found
 
-    def _steps(self, dialogue: Dialogue) -> Iterator[Step]:
+    def _steps(self, dialogue: Dialogue) -> Iterator[DialogueStep]:
         for rank, turn in enumerate(dialogue.turns):
             results, prompt = self._parted(dialogue, rank)
             yield from (self._with_values_marked(line, dialogue) for line in results)

@@ -6,19 +6,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from bareme.harness import current
-from bareme.harness.dialogues.comparing import Comparison, Mismatch
+from bareme.harness.dialogues.comparing import Alignment, Mismatch
 from bareme.harness.dialogues.side_by_side import ENTER, side_by_side
 from bareme.harness.dialogues.terminal import Terminal, Turn, Typed
 from bareme.protocol.stop import Stop
 from bareme.protocol.variants import told_of_wording
 from bareme.support.i18n import _, ngettext
 
-Step = str | tuple[str, Typed]
+DialogueStep = str | tuple[str, Typed]
 
 _LONGEST_QUOTED = 150
 
 
-def same_dialogue(program: str | Callable[[], Any], *steps: Step, seed: int | None = None) -> Any:
+def same_dialogue(
+    program: str | Callable[[], Any], *steps: DialogueStep, seed: int | None = None
+) -> Any:
     """Assert that a script, given by its file name, or a function has this dialogue. Returns what
     the function returns.
 
@@ -39,7 +41,7 @@ def same_dialogue(program: str | Callable[[], Any], *steps: Step, seed: int | No
         raise running.halt(Stop("ask_teacher", reason)) from None
 
 
-def turns_of(steps: Sequence[Step]) -> list[Turn]:
+def turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
     turns: list[Turn] = []
     printed: list[str] = []
     for step in steps:
@@ -99,15 +101,15 @@ class _Run:
 
     def _compare(self) -> None:
         actual = self._terminal.turns(without_the_last_question=self._has_paused)
-        comparison = Comparison(self._expected, actual)
-        self._running.observe("dialogues", lambda: json.dumps(comparison.skeletons()))
+        alignment = Alignment(self._expected, actual)
+        self._running.observe("dialogues", lambda: json.dumps(alignment.skeletons()))
         try:
-            differences = comparison.differences()
+            deviations = alignment.deviations()
         except Mismatch as mismatch:
             self._show(actual, mismatch.turn, mismatch.expected, mismatch.actual)
             lines = _quoted(mismatch.expected), _quoted(mismatch.actual)
             raise AssertionError(self._unread(actual) or told_of_wording(*lines)) from None
-        for names, expected, printed, turn in differences:
+        for names, expected, printed, turn in deviations:
             if names not in self._running.variants:
                 self._show(actual, turn, expected, printed)
                 lines = _quoted(expected), _quoted(printed)
@@ -115,15 +117,18 @@ class _Run:
         self._show(actual)
 
     def _unread(self, actual: list[Turn]) -> str:
+        """What to tell a program that ends with answers left to type."""
+        count, expected = len(actual) - 1, len(self._answers)
+        if count == expected:
+            return ""
+        if not count:
+            return _("Your program asks nothing: it should read what is typed, with input().")
         message = ngettext(
             "Your program ends after {count} question, and {expected} answers are to be typed.",
             "Your program ends after {count} questions, and {expected} answers are to be typed.",
-            len(actual) - 1,
+            count,
         )
-        if len(actual) == 1 < len(self._expected):
-            return _("Your program asks nothing: it should read what is typed, with input().")
-        is_short = len(actual) < len(self._expected)
-        return message.format(count=len(actual) - 1, expected=len(self._answers)) * is_short
+        return message.format(count=count, expected=expected)
 
     def _show(self, actual: list[Turn], turn: int = 0, *lines: str) -> None:
         self._running.show_comparison(lambda: side_by_side(self._expected, actual, turn, *lines))

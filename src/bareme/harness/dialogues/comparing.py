@@ -17,7 +17,7 @@ _MOST_SKIPPED = 12
 _MOST_LINES_JOINED = 200
 
 
-class Difference(NamedTuple):
+class Deviation(NamedTuple):
     """Between two lines, either of which may be absent. `turn` is where the student's is."""
 
     names: Names
@@ -51,10 +51,12 @@ class _Printed(NamedTuple):
     is_prompt: bool = False
 
 
-class Comparison:
+class Alignment:
+    """Pairs each expected line with one of the student's, and accounts for their other lines."""
+
     def __init__(self, expected: Sequence[Turn], actual: Sequence[Turn]) -> None:
-        self._typed = {token for turn in expected for token in tokens.tokens_in(turn.typed or "")}
-        self._typed -= {token for token in self._typed if not token[0].isalpha()}
+        typed = tokens.tokens_in(" ".join(turn.typed or "" for turn in expected))
+        self._typed = set(filter(tokens.has_words, typed))
         self._wanted = [
             _Wanted(Expected(line, self._typed), rank)
             for rank, turn in enumerate(expected)
@@ -62,7 +64,7 @@ class Comparison:
             if tokens.as_seen(line)
         ]
         self._printed = list(_printed_lines(expected, actual))
-        self._turns = len(expected), len(actual)
+        self._last_expected, self._last = len(expected) - 1, len(actual) - 1  # turns
         # With no question and no value, as in a poem, no line is a mere label.
         self._is_a_text = len(expected) == 1 and not any(each.line.values for each in self._wanted)
         self._has_other_blanks = _blank_lines(expected[-1]) != _blank_lines(actual[-1])
@@ -71,9 +73,9 @@ class Comparison:
         """Of the expected lines."""
         return sorted({skeleton(wanted.line.shape) for wanted in self._wanted})
 
-    def differences(self) -> list[Difference]:
+    def deviations(self) -> list[Deviation]:
         """Turn by turn, or else as a whole: a result may be printed sooner or later."""
-        if self._turns[1] == 1 < self._turns[0]:  # it reads nothing at all
+        if self._last_expected and not self._last:  # it reads nothing at all
             raise Mismatch("", "", 0)
         tries, mismatches = [], []
         for compare in (self._turn_by_turn, self._as_a_whole):
@@ -86,22 +88,22 @@ class Comparison:
                 break
         if not tries:
             raise mismatches[0]
-        found, last = min(tries, key=_doubts), self._turns[1] - 1
+        found = min(tries, key=_doubts)
         if self._has_other_blanks:
-            found.append(Difference(("spacing",), "", "", last))
-        if self._turns[1] < self._turns[0]:
-            found.append(Difference(("fewer questions",), "", "", last))
+            found.append(Deviation(("spacing",), "", "", self._last))
+        if self._last < self._last_expected:
+            found.append(Deviation(("fewer questions",), "", "", self._last))
         return found
 
-    def _turn_by_turn(self) -> Iterator[Difference]:
-        for turn in range(max(self._turns)):
+    def _turn_by_turn(self) -> Iterator[Deviation]:
+        for turn in range(self._last_expected + 1):
             wanted = [line for line in self._wanted if line.turn == turn]
             yield from self._between(wanted, [p for p in self._printed if p.turn == turn])
 
-    def _as_a_whole(self) -> Iterator[Difference]:
+    def _as_a_whole(self) -> Iterator[Deviation]:
         return self._between(self._wanted, self._printed)
 
-    def _between(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Difference]:
+    def _between(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Deviation]:
         """The lines that are the same anchor the others."""
         ranks = {key: n for n, w in enumerate(wanted) for key in tokens.keys_of(w.line.text)}
 
@@ -111,14 +113,14 @@ class Comparison:
         ours = [rank_of(each.line.text) for each in wanted]
         theirs = [-1 if each.is_prompt else rank_of(each.text) for each in printed]
         if _is_in_another_order(wanted, ours, theirs):
-            yield Difference(("line order",), "", "", printed[-1].turn)
+            yield Deviation(("line order",), "", "", printed[-1].turn)
             wanted = [wanted[ours.index(rank)] for rank in theirs if rank >= 0]
             ours = [rank for rank in theirs if rank >= 0]
         matcher = difflib.SequenceMatcher(None, ours, theirs, autojunk=False)
         for _kind, start, end, first, last in matcher.get_opcodes():
             yield from self._in_gap(wanted[start:end], printed[first:last])
 
-    def _in_gap(self, wanted: list[_Wanted], printed: list[_Printed]) -> list[Difference]:
+    def _in_gap(self, wanted: list[_Wanted], printed: list[_Printed]) -> list[Deviation]:
         try:
             return list(self._line_by_line(wanted, printed))
         except Mismatch:
@@ -127,7 +129,7 @@ class Comparison:
                 return joined
             raise
 
-    def _line_by_line(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Difference]:
+    def _line_by_line(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Deviation]:
         """With too few lines, some may have been joined, so none is said to be left out."""
         has_lines, left = any(not each.is_prompt for each in printed), list(printed)
         for done, each in enumerate(wanted):
@@ -136,24 +138,24 @@ class Comparison:
                 rank, variants = found
                 yield from self._extra(left[:rank])
                 text, turn = left[rank].text, left[rank].turn
-                yield from (Difference(names, each.line.text, text, turn) for names in variants)
+                yield from (Deviation(names, each.line.text, text, turn) for names in variants)
                 del left[: rank + 1]
             elif each.line.values or has_lines or self._is_a_text:
                 others = [line.text for line in left if not line.is_prompt]
                 likeliest = max(others[: spare + 1], key=each.line.words_shared_with, default="")
-                raise Mismatch(each.line.text, likeliest, min(each.turn, self._turns[1] - 1))
+                raise Mismatch(each.line.text, likeliest, min(each.turn, self._last))
             else:
                 names = (wording_name(each.line.shape, NOTHING),)
-                yield Difference(names, each.line.text, "", min(each.turn, self._turns[1] - 1))
+                yield Deviation(names, each.line.text, "", min(each.turn, self._last))
         yield from self._extra(left)
 
-    def _extra(self, printed: list[_Printed]) -> Iterator[Difference]:
+    def _extra(self, printed: list[_Printed]) -> Iterator[Deviation]:
         for line in (each for each in printed if not each.is_prompt):
             shape = shape_of(line.text, self._typed)
             if any(self._is_one_more(each.line, line.text, shape) for each in self._wanted):
                 raise Mismatch("", line.text, line.turn)
             name = wording_name(PROMPT if line.may_be_prompt else NOTHING, shape)
-            yield Difference((name,), "", line.text, line.turn)
+            yield Deviation((name,), "", line.text, line.turn)
 
     @staticmethod
     def _is_one_more(expected: Expected, text: str, shape: str) -> bool:
@@ -161,7 +163,7 @@ class Comparison:
         is_alike = skeleton(expected.shape) == shape or expected.text == text
         return bool(expected.values) and is_alike
 
-    def _joined(self, wanted: list[_Wanted], printed: list[_Printed]) -> list[Difference]:
+    def _joined(self, wanted: list[_Wanted], printed: list[_Printed]) -> list[Deviation]:
         """The same values, on more lines or on fewer."""
         if len(wanted) == len(printed) == 1 or len(printed) > _MOST_LINES_JOINED:
             return []
@@ -173,7 +175,7 @@ class Comparison:
         if not _has_a_wording(variants):
             variants = [("line breaks",), *variants]
         shown = (" ⏎ ".join(w.line.text for w in wanted), " ⏎ ".join(p.text for p in printed))
-        return [Difference(names, *shown, printed[0].turn) for names in variants]
+        return [Deviation(names, *shown, printed[0].turn) for names in variants]
 
 
 def _printed_lines(expected: Sequence[Turn], actual: Sequence[Turn]) -> Iterator[_Printed]:
@@ -217,5 +219,5 @@ def _blank_lines(turn: Turn) -> list[bool]:
     return [not line for line in text.split("\n")] if "\n\n" in text else []
 
 
-def _doubts(differences: list[Difference]) -> int:
-    return sum(not (d.is_a_prompt or d.names[0] in LENIENCIES) for d in differences)
+def _doubts(deviations: list[Deviation]) -> int:
+    return sum(not (d.is_a_prompt or d.names[0] in LENIENCIES) for d in deviations)
