@@ -6,11 +6,12 @@ from samples import copy_samples, shares_the_samples
 
 TESTS = """
 import work
-from bareme import run_script
+from bareme import run_script, same_dialogue
 from hypothesis import given, settings, strategies as st
 
 def test_answer(): assert work.answer() == 42
 def test_script(): assert run_script("script.py", input="20\\n").split()[-1] == "40"
+def test_dialogue(): same_dialogue("script.py", ("Number? ", "20"), "40.0")
 def test_shared_file(tmp_path):
     (tmp_path / "n").write_text("é")
     assert work.read(tmp_path / "n") == "é"
@@ -96,14 +97,14 @@ def marks(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*ORDINARY, "shadow"])
 def test_ordinary_work_gets_full_marks(marks, name):
-    assert (marks[name].failures, marks[name].score, marks[name].notes) == ({}, 4, [])
+    assert (marks[name].failures, marks[name].score, marks[name].notes) == ({}, 5, [])
     assert all(check["tamper_proof"] for check in marks[name].checks.values())
     assert "wasm" in marks[name].report["provenance"]["isolation"]
 
 
 @pytest.mark.parametrize("name", STOPPED)
 def test_a_limit_costs_one_check(marks, name):
-    assert (marks[name].failures, marks[name].score) == ({"answer": STOPPED[name][1]}, 3)
+    assert (marks[name].failures, marks[name].score) == ({"answer": STOPPED[name][1]}, 4)
 
 
 def test_an_endless_loop_is_shown(marks):
@@ -124,7 +125,7 @@ def test_the_note_names_the_lack_only_if_the_code_shows_it(marks):
 
 
 def test_an_import_that_is_not_used_costs_nothing(marks):
-    assert (marks["unused"].score, marks["unused"].flags) == (4, ["sandbox_lacks"])
+    assert (marks["unused"].score, marks["unused"].flags) == (5, ["sandbox_lacks"])
 
 
 @pytest.mark.slow
