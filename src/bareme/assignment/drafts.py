@@ -91,13 +91,17 @@ class Drafts:
         along: dict[DraftId, Decision] = {d: "fair" for group in accepted for d in group.with_it}
         taken = along | dict(decisions)
         if self._course:
-            decide(self._course, {d: taken[d] for d in taken if self._is_in_the_course(d)})
+            decide(self._course, self._for_the_course(taken))
         self._copy = [decided(files, taken) for files in self._copy]
 
-    def _is_in_the_course(self, draft: DraftId) -> bool:
-        if draft.section == "variants":
-            return draft.exercise in self._shared
-        return draft in _decisions(self._shared.values())
+    def _for_the_course(self, decisions: Mapping[DraftId, Decision]) -> dict[DraftId, Decision]:
+        """A variant need not be named there yet."""
+        known = _decisions(self._shared.values())
+        return {
+            draft: decision
+            for draft, decision in decisions.items()
+            if draft in known or (draft.section == "variants" and draft.exercise in self._shared)
+        }
 
     @property
     def regrade(self) -> Regrade:

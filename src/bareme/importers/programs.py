@@ -63,7 +63,8 @@ class MainProgram:
         ]
         self._top = program_of(self._tree)
         called = set().union(*map(global_names, self._top))
-        self._statements = [*self._top, *(main for main in mains if main.name in called)]
+        self._mains = [main for main in mains if main.name in called]
+        self._statements = [*self._top, *self._mains]
         self.introduction = (starter and _words_of(starter.document)) or _words_of(document)
 
     def role(self) -> Role:
@@ -170,17 +171,15 @@ class MainProgram:
 
     def functions(self) -> Document:
         """The correction without its `main`, which is a part of the program."""
-        mains = [node for node in self._statements if isinstance(node, Defining)]
-        return replace(self._document, code=templates.without(self._text, mains))
+        return replace(self._document, code=templates.without(self._text, self._mains))
 
     def add_to(self, sketch: Sketch, is_a_guess: bool) -> None:
         """As one more question, after those on its functions. Importing the reference must not
         run it."""
         ((script, functions),) = sketch.reference.items()
-        mains = [node for node in self._statements if isinstance(node, Defining)]
         body = [node for node in self._top if not asserts(node)]
         guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
-        ending = "\n\n\n".join(map(ast.unparse, [*mains, guard]))
+        ending = "\n\n\n".join(map(ast.unparse, [*self._mains, guard]))
         sketch.reference[script] = f"{functions.decode().rstrip()}\n\n\n{ending}\n".encode()
         if is_a_guess and self.asks:  # and the functions may only be its helpers
             for question in sketch.definition.questions.values():

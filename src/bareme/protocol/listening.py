@@ -43,3 +43,8 @@ class Heard(NamedTuple):
     result: str = "None"
     uses_chance: bool = False
     drawing: str = ""
+
+    @property
+    def has_a_result(self) -> bool:
+        """One that a test can compare."""
+        return self.result not in ("", "None")

@@ -101,7 +101,7 @@ class _Reading:
     def _pass_the_value(self) -> None:
         """As the console shows what a function returns."""
         value = self.dialogue.heard.result
-        if value not in ("", "None") and not self._differs:
+        if self.dialogue.heard.has_a_result and not self._differs:
             shown = "".join(self._lines[self.length : self.length + 1])
             if any(tokens.keys_of(shown) & tokens.keys_of(v) for v in (value, value.strip("'"))):
                 self.length, self._has_a_result = self.length + 1, True

@@ -177,7 +177,9 @@ def _as_in_a_terminal(dialogue: Dialogue) -> str:
     for turn in dialogue.turns:
         lines += turn.printed
         lines += [turn.prompt + turn.typed] if turn.typed is not None else []
-    return "\n".join(lines + [dialogue.heard.result] * (dialogue.heard.result not in ("", "None")))
+    if dialogue.heard.has_a_result:
+        lines.append(dialogue.heard.result)
+    return "\n".join(lines)
 
 
 def _call_of(program: ast.expr) -> str:

@@ -64,14 +64,14 @@ class DialogueWriter:
         call = f"same_dialogue({', '.join(parts)})"
         if len(call) > _LONGEST_LINE:
             call = "same_dialogue(\n" + textwrap.indent(",\n".join(parts), "    ") + ",\n)"
-        if dialogue.heard.result in ("", "None"):
+        if not dialogue.heard.has_a_result:
             return call
         seen = Observation(result=((RESULT, dialogue.heard.result),))
         return lines_for(Script((), call), seen, Comparison())[0]
 
     def says_something(self, dialogue: Dialogue) -> bool:
         heard = dialogue.heard
-        return bool(self._results(dialogue) or heard.drawing or heard.result not in ("", "None"))
+        return bool(self._results(dialogue) or heard.drawing or heard.has_a_result)
 
     def announcements(self) -> list[str]:
         """The printed lines that are taken for prompts, although they ask nothing."""

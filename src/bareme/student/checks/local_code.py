@@ -1,5 +1,6 @@
 """The student's code in the process of the tests, as under plain pytest."""
 
+import contextlib
 import sys
 import types
 from collections.abc import Callable, Iterator
@@ -87,15 +88,17 @@ class LocalCode:
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         limit, raises = self._output_limit, self._plan.scripts_raise
-        try:
+        with self._noting_the_scripts_error():
             return scripts.run(self._modules, limit, file, input, arguments, raises)
-        except BaseException as error:
-            self._script_error = error
-            raise
 
     def run_as_main(self, file: str) -> bool:
-        try:
+        with self._noting_the_scripts_error():
             return scripts.run_as_main(self._modules, file)
+
+    @contextlib.contextmanager
+    def _noting_the_scripts_error(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException as error:
             self._script_error = error
             raise
