@@ -21,7 +21,7 @@ import psutil
 from common import BAREME
 from marking import ROOT, make_class
 
-from bareme.results.store import Store
+from bareme.classwork.results.store import Store
 
 ROUNDS = 29  # to the end of the smaller class
 

@@ -22,9 +22,9 @@ from pathlib import Path
 
 from common import bareme, grade, write
 
-from bareme.source.mutants import mutants
-from bareme.source.syntax import parse_or_empty, syntax_error
-from bareme.support.text import decode
+from bareme.source_text.mutants import mutants
+from bareme.source_text.syntax import parse_or_empty, syntax_error
+from bareme.support.decoding import decode
 
 LEARNERS = {  # with their commits. The first also has the course's tests
     "marekzelinka+mooc-programming-25": "f93fbe9",
@@ -43,7 +43,7 @@ def answers_of(clone: Path) -> dict[str, str]:
     found = {}
     for folder in sorted(clone.rglob("part0[123]-*")):
         for file in [*folder.glob("src/*.py"), *folder.glob("*.py")][:1]:
-            found[folder.name] = decode(file.read_bytes())[0]
+            found[folder.name] = decode(file.read_bytes())
     return found
 
 

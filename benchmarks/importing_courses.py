@@ -15,10 +15,10 @@ from typing import NamedTuple
 import importing_tools
 from common import bareme, grade
 
-from bareme.editing.arrivals import arrivals
-from bareme.importers.importing import ImportRequest, Skipped
-from bareme.source.mutants import mutants
-from bareme.source.syntax import parse_or_empty
+from bareme.exercises.editing.arrivals import arrivals
+from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.source_text.mutants import mutants
+from bareme.source_text.syntax import parse_or_empty
 
 
 class Course(NamedTuple):

@@ -20,14 +20,14 @@ import psutil
 from common import BAREME
 from msgspec.structs import replace
 
+from bareme.classwork.outputs.publisher import Publisher, publish
+from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.next_run import next_run
+from bareme.classwork.results.published import Published
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.model.report import Report, Student
 from bareme.model.submission import Submission
-from bareme.outputs.publisher import Publisher, publish
-from bareme.results.marks import Edit, Mark
-from bareme.results.next_run import next_run
-from bareme.results.published import Published
-from bareme.results.queue import Queue
-from bareme.results.store import Store
 
 ROOT = Path(__file__).resolve().parents[1]
 ROUNDS = 3

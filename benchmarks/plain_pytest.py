@@ -33,7 +33,7 @@ from typing import Any, NamedTuple
 from common import BAREME, checks, definition, is_flagged, statuses
 from plain_pytest_courses import COURSES, Exercise, Files
 
-from bareme.source.mutants import mutants
+from bareme.source_text.mutants import mutants
 
 _SOLUTION_SECONDS, _MUTANT_SECONDS = 120, 20
 _MUTANTS_TRIED = 4

@@ -14,11 +14,11 @@ import refactory_data
 from common import BAREME
 from refactory_data import Question
 
+from bareme.classwork.review.similar.pairs import SimilarWork
 from bareme.course.loading import load_exercises
 from bareme.model.report import ExerciseReport, Student
 from bareme.model.review import Pair
 from bareme.model.submission import SourceFile, Work
-from bareme.review.similar.pairs import SimilarWork
 
 _PR_SET_CHILD_SUBREAPER = 36
 

@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
 from chromium import CHROMIUM  # noqa: E402
-from web.browsing import Student, serving  # noqa: E402
+from students_site.browsing import Student, serving  # noqa: E402
 
 EXERCISES = ("partie", "klotski", "udice")
 WORK = ROOT / "submissions" / "all-correct"

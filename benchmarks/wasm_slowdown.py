@@ -5,13 +5,13 @@ The sandbox's SLOWDOWN must be at least the largest ratio, on the fastest Python
 
 import statistics
 
+from bareme.grading.sandbox.clock import Budget
+from bareme.grading.sandbox.environment import Environment
+from bareme.grading.sandbox.pool import make_sandboxes_with
+from bareme.grading.sandbox.session import Payload, Session
+from bareme.grading.sandbox.wasm.launcher import WasmSandbox
 from bareme.model.definition import Limits
 from bareme.protocol.messages import SourceModule
-from bareme.sandbox.clock import Budget
-from bareme.sandbox.environment import Environment
-from bareme.sandbox.pool import make_sandboxes_with
-from bareme.sandbox.session import Payload, Session
-from bareme.sandbox.wasm.launcher import WasmSandbox
 
 LOADS = {
     "loop": "for i in range(3_000_000): n = i * i % 7",

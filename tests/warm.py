@@ -47,8 +47,8 @@ def _server():
 
 
 def _serve():
-    from bareme.batch.worker import workers
     from bareme.cli import main
+    from bareme.grading.batch.worker import workers
 
     workers.start(2)
     requests, answers = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w")

@@ -1,6 +1,6 @@
 """Pin the newest Pyodide, editor and wheels of the students' site: `python tools/pins.py`.
 
-It needs npm. Run the tests of tests/web afterwards.
+It needs npm. Run the tests of tests/students_site afterwards.
 """
 
 import json
@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from bareme.web.downloads import sha256
-from bareme.web.pins import PINS, NpmPackage, Pins
+from bareme.kit.site.downloads import sha256
+from bareme.kit.site.pins import PINS, NpmPackage, Pins
 
 PYODIDE_FILES = [
     "pyodide.mjs",
@@ -23,7 +23,7 @@ PYODIDE_FILES = [
     "pyodide-lock.json",
 ]
 EDITOR = ["@codemirror/commands", "@codemirror/lang-python"]
-WHEELS = ["pytest>=9,<10", "hypothesis>=6.140,<7", "msgspec"]
+WHEELS = ["pytest>=9,<10", "hypothesis>=6.140,<7", "msgspec", "chardet>=7.8,<8"]
 
 
 def install(folder: Path, names: list[str]) -> list[Path]:

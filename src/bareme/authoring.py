@@ -6,11 +6,11 @@ from typing import Any, NoReturn
 
 import pytest
 
-from bareme.harness import current
-from bareme.harness.dialogues.checking import same_dialogue as same_dialogue
-from bareme.harness.dialogues.tokens import asks, has_words
-from bareme.harness.tolerance import about as about
-from bareme.harness.tolerance import any_order as any_order
+from bareme.check_runtime import current
+from bareme.check_runtime.dialogues.checking import same_dialogue as same_dialogue
+from bareme.check_runtime.dialogues.tokens import asks, has_words
+from bareme.check_runtime.tolerance import about as about
+from bareme.check_runtime.tolerance import any_order as any_order
 from bareme.protocol import borrowing
 from bareme.protocol.messages import ScriptRun
 from bareme.protocol.stop import Stop

@@ -65,9 +65,9 @@ def pytest_json_runtest_metadata(item: pytest.Item, call: Any) -> dict[str, Any]
 
 
 def _grade(folder: Path, config: pytest.Config) -> list["Question"]:
-    from bareme.batch.run import grade_one, local
+    from bareme.classwork.intake import read_submission
     from bareme.course.loading import load_exercises, select
-    from bareme.intake import read_submission
+    from bareme.grading.batch.run import grade_one, local
     from bareme.model import scoring
     from bareme.support import i18n
     from bareme.support.errors import UserError
@@ -126,7 +126,7 @@ class _Verdict(pytest.Item):
 
     @staticmethod
     def _explanation(check: "Check") -> str:
-        from bareme.outputs.ci.escaping import for_log
+        from bareme.classwork.outputs.ci.escaping import for_log
 
         parts = [f"{check.verdict}: {check.title}"]
         if feedback := check.feedback:

@@ -16,11 +16,11 @@ from courses import write
 from outputs.classroom import table
 
 from bareme.app import assignment, exercise_tasks, publishing, tasks, workshop
-from bareme.assignment import amending, batching, grading, regrading
-from bareme.batch.cache import Cache
-from bareme.batch.run import local
-from bareme.results.marks import AnswerId
-from bareme.results.store import Store
+from bareme.classwork.assignment import amending, batching, grading, regrading
+from bareme.classwork.results.marks import AnswerId
+from bareme.classwork.results.store import Store
+from bareme.grading.batch.cache import Cache
+from bareme.grading.batch.run import local
 from bareme.support import i18n
 from bareme.support.errors import UserError
 

@@ -11,7 +11,7 @@ from bareme.app.guard import Guard
 from bareme.app.home import Home
 from bareme.app.keys import key_of
 from bareme.app.site import create_app
-from bareme.results.store import Store
+from bareme.classwork.results.store import Store
 
 
 @contextmanager

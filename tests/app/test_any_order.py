@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from bareme.results.marks import AnswerId
+from bareme.classwork.results.marks import AnswerId
 
 pytestmark = pytest.mark.xdist_group("school")
 CLASS = {"ada": RIGHT, "bob": SQUARE}

@@ -10,7 +10,7 @@ from courses import ROOT
 from outputs.classroom import publish, pupil, table, why
 
 from bareme.app.keys import key_of
-from bareme.results.store import Store
+from bareme.classwork.results.store import Store
 from tools.try_app import Visitor
 
 # run.py as it is, but with this environment, and with a disk that takes its time.

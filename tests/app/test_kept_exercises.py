@@ -9,7 +9,7 @@ from app.school import RIGHT, SQUARE, ZERO, double, exercise, marks_in, text_of,
 from courses import submission_files, write
 from outputs.classroom import why
 
-from bareme.results.store import Store
+from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 
 pytestmark = pytest.mark.xdist_group("school")
@@ -113,7 +113,7 @@ def test_grade_takes_the_course_as_it_is_and_keeps_what_was(marked):
 def test_what_moved_is_told_again_if_the_run_could_not_finish(marked, monkeypatch):
     marked.set(tests="easy")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("bareme.outputs.publisher.Publisher.finish", interrupt)
+        patch.setattr("bareme.classwork.outputs.publisher.Publisher.finish", interrupt)
         marked.grade()
     assert "bob 10 → 15" in marked.grade()
     assert "moved" not in marked.grade()

@@ -6,8 +6,8 @@ from outputs.classroom import give, member, publish, pupil, why
 from outputs.made_up_review import save_review
 
 from bareme.app.keys import key_of
-from bareme.results.marks import AnswerId, Mark
-from bareme.results.store import Store
+from bareme.classwork.results.marks import AnswerId, Mark
+from bareme.classwork.results.store import Store
 
 
 def the_class(late="Old"):

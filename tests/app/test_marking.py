@@ -22,9 +22,9 @@ from outputs.made_up_review import save_review
 from werkzeug.datastructures import FileStorage
 
 from bareme.app.anonymity import Mask
-from bareme.intake import find_submissions
+from bareme.classwork.intake import find_submissions
+from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.model.submission import SourceFile
-from bareme.results.marks import AnswerId, Mark
 from bareme.support.errors import UserError
 
 

@@ -14,7 +14,7 @@ from bareme.app import libraries
 from bareme.app.libraries import Libraries
 from bareme.app.shelf import Shelf
 from bareme.course.loading import load_exercises
-from bareme.engine.libraries import code_environment
+from bareme.grading.engine.libraries import code_environment
 from bareme.kit.archive import zipped
 from bareme.support import packages
 from bareme.support.errors import UserError

@@ -10,9 +10,9 @@ from outputs.made_up_review import save_review
 
 from bareme.app.anonymity import Mask
 from bareme.app.keys import key_of
+from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile
-from bareme.results.marks import AnswerId, Mark
 
 
 def heading(app, address):

@@ -6,8 +6,8 @@ import pytest
 from outputs.classroom import answers_to, give, member, publish, pupil, why
 from outputs.made_up_review import save_review
 
-from bareme.outputs.gradebook.moodle_feedback import _team_marks
-from bareme.results.marks import AnswerId, Mark
+from bareme.classwork.outputs.gradebook.moodle_feedback import _team_marks
+from bareme.classwork.results.marks import AnswerId, Mark
 
 
 def double(student):

@@ -7,8 +7,8 @@ from app.school import RIGHT, School, double, marks_in, text_of, work
 from courses import ROOT
 from outputs.classroom import why
 
-from bareme.results.queue import Queue
-from bareme.results.store import Store
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 
 pytestmark = pytest.mark.xdist_group("school")

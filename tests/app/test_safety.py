@@ -15,8 +15,8 @@ from bareme.app import uploads
 from bareme.app.keys import key_of
 from bareme.app.painting import markdown, paint
 from bareme.app.server import Server
+from bareme.classwork.results.marks import AnswerId
 from bareme.model.report import Note
-from bareme.results.marks import AnswerId
 from bareme.support.errors import UserError
 
 MARKUP = "\"'></textarea></title><img src=x><script>1</script>{{ 1 }} ![a](b.png) [c](d) <http://e>"

@@ -1,7 +1,7 @@
 import pytest
 from ci.git_repository import Repository, needs_git
 
-from bareme.outputs.ci.changes import changed_folders
+from bareme.classwork.outputs.ci.changes import changed_folders
 from bareme.support.errors import UserError
 
 pytestmark = needs_git

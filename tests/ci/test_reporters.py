@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from bareme.classwork.outputs.ci.escaping import for_log
+from bareme.classwork.outputs.ci.reporters import Reporters
 from bareme.model import scoring
 from bareme.model.report import Check, Feedback, Location, Note, Provenance, Question, Student
-from bareme.outputs.ci.escaping import for_log
-from bareme.outputs.ci.reporters import Reporters
 from bareme.support.errors import UserError
 
 HOSTILE = (

@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 from courses import bareme, grade, make_course
 
-from bareme.source.examples.graders import with_pytest_files
+from bareme.source_text.examples.graders import with_pytest_files
 from bareme.support.errors import UserError
 
 REFERENCE = """

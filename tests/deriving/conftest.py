@@ -2,8 +2,8 @@ from textwrap import dedent
 
 import pytest
 
-from bareme.deriving.question import Deriver
-from bareme.engine.preparing.stages import prepare
+from bareme.exercises.deriving.question import Deriver
+from bareme.grading.engine.preparing.stages import prepare
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from bareme.course.queries import with_queries
-from bareme.deriving import database_trials
-from bareme.deriving.databases import hidden_database
+from bareme.exercises.deriving import database_trials
+from bareme.exercises.deriving.databases import hidden_database
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 

@@ -8,9 +8,9 @@ import sys
 
 from courses import bareme, grade, make_course, read_marks, submission_files, write
 
-from bareme.assignment.drafts import Drafts
-from bareme.results.queue import Queue
-from bareme.results.store import Store
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 
 CORRECTION = """
     def search(x, seq):

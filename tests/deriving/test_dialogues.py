@@ -5,9 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from bareme.deriving.dialogues.checks import derived_from
-from bareme.deriving.dialogues.question import dialogues_of
-from bareme.engine.preparing.reading import as_written
+from bareme.exercises.deriving.dialogues.checks import derived_from
+from bareme.exercises.deriving.dialogues.question import dialogues_of
+from bareme.grading.engine.preparing.reading import as_written
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError

@@ -3,8 +3,8 @@
 import pytest
 
 from bareme import about, any_order
-from bareme.deriving.statement import order_of_result, rules_in
-from bareme.deriving.subjects import passage_about
+from bareme.exercises.deriving.statement import order_of_result, rules_in
+from bareme.exercises.deriving.subjects import passage_about
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """Drawing in the tests' own process."""
 
-from bareme.student.drawing import turtles
-from bareme.student.drawing.comparing import compare
-from bareme.student.drawing.sheet import blank_sheet
+from bareme.confined.drawing import turtles
+from bareme.confined.drawing.comparing import compare
+from bareme.confined.drawing.sheet import blank_sheet
 
 PRELUDE = """
 from math import pi, sin, sqrt

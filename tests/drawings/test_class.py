@@ -7,7 +7,7 @@ import pytest
 from app.teacher import Site
 from courses import bareme, grade, read_marks, submission_files, write
 
-from bareme.engine.feedback.picturing import picture_of
+from bareme.grading.engine.feedback.picturing import picture_of
 from bareme.protocol.drawing import MOST_POINTS, from_text
 from bareme.support import i18n
 
@@ -32,7 +32,7 @@ turtle.done()
 """
 STRAY = "turtle.circle(20)\nturtle.penup()\nturtle.left(10)\n"
 FORGED = (
-    "import sys\nif 'pytest' in sys.modules:\n    import bareme.student.drawing.checking as c\n"
+    "import sys\nif 'pytest' in sys.modules:\n    import bareme.confined.drawing.checking as c\n"
 )
 FORGED += "    c.compare = lambda *_, **__: c.Difference()\n"
 THREE_SIDES = CORRECTION.replace("range(4)", "range(3)")

@@ -9,9 +9,9 @@ import types
 import pytest
 from drawings.sheets import drawing_of, verdict
 
+from bareme.confined.drawing.comparing import compare
+from bareme.kit.site.browser.easel import Easel
 from bareme.protocol.drawing import Drawing, Mark
-from bareme.student.drawing.comparing import compare
-from bareme.web.browser.easel import Easel
 
 SQUARE, ELL = "polygon(4, 50)", "forward(80); left(90); forward(30)"
 FLAG = "block(0, 30, 'blue'); block(30, 30, 'red')"

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from editing.workbench import CORRECTION, Workbench
 
-from bareme.batch.run import local
+from bareme.grading.batch.run import local
 
 
 @pytest.fixture(scope="module")

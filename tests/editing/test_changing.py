@@ -9,9 +9,9 @@ from editing.workbench import CORRECTION, FIRST_ITEM, cells_of, notebook
 
 from bareme.app.workshop import Workshop
 from bareme.course import history, saving
-from bareme.editing.changing import Changes
-from bareme.editing.handouts import handout
-from bareme.editing.shown_examples import text_without
+from bareme.exercises.editing.changing import Changes
+from bareme.exercises.editing.handouts import handout
+from bareme.exercises.editing.shown_examples import text_without
 from bareme.support.errors import UserError
 
 pytestmark = pytest.mark.xdist_group("editing")

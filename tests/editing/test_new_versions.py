@@ -5,7 +5,7 @@ from courses import bareme, write
 from editing.workbench import CORRECTION, FIRST_ITEM
 
 from bareme.course import history
-from bareme.editing.updating.merging import merged_tables, merged_text
+from bareme.exercises.editing.updating.merging import merged_tables, merged_text
 
 pytestmark = pytest.mark.xdist_group("editing")
 NEW_EXAMPLE = CORRECTION.replace("    >>> max", "    >>> maximum([0, 3])\n    3\n    >>> max", 1)

@@ -6,7 +6,7 @@ import pytest
 from courses import bareme, read_marks, write
 from editing.workbench import CORRECTION, Workbench
 
-from bareme.editing.handouts import handout
+from bareme.exercises.editing.handouts import handout
 
 pytestmark = pytest.mark.xdist_group("editing")
 

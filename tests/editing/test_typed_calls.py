@@ -4,8 +4,8 @@ import msgspec
 import pytest
 from editing.workbench import CORRECTION, FIRST_ITEM
 
-from bareme.batch.worker import workers
-from bareme.deriving.typed_calls import check_for
+from bareme.exercises.deriving.typed_calls import check_for
+from bareme.grading.batch.worker import workers
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError

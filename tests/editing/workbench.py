@@ -6,15 +6,15 @@ from pathlib import Path
 
 from courses import write
 
-from bareme.batch.run import grade_one
+from bareme.classwork.intake import read_submission
 from bareme.course import saving
 from bareme.course.loading import load, read_exercises
-from bareme.editing.arrivals import Arrival, arrivals
-from bareme.editing.changing import Changes, changed
-from bareme.editing.settings import Settings
-from bareme.importers.importing import ImportRequest
-from bareme.intake import read_submission
-from bareme.verify.survey import survey_of
+from bareme.exercises.editing.arrivals import Arrival, arrivals
+from bareme.exercises.editing.changing import Changes, changed
+from bareme.exercises.editing.settings import Settings
+from bareme.exercises.importers.importing import ImportRequest
+from bareme.exercises.verify.survey import survey_of
+from bareme.grading.batch.run import grade_one
 
 CORRECTION = """
 def larger(a, b):

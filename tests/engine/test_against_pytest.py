@@ -16,7 +16,7 @@ from typing import NamedTuple
 import pytest
 from courses import grade, make_course, write
 
-from bareme.source.mutants import mutants
+from bareme.source_text.mutants import mutants
 
 PROGRAMS = 10
 

@@ -11,7 +11,7 @@ import click
 import pytest
 from courses import ROOT, bareme, grade, make_course, read_marks, write
 
-from bareme.sandbox.environment import time_zones_folder
+from bareme.grading.sandbox.environment import time_zones_folder
 
 TESTS = "from work import attempt\ndef test_attempt(): assert attempt() == 'refused'\n"
 ATTEMPT = """
@@ -129,7 +129,7 @@ def test_the_guard_inside_python_refuses_by_itself(tmp_path):
     secret = write(tmp_path, {"secret.txt": "marks", "scratch/x": ""}) / "secret.txt"
     program = f"""
 import os, socket, subprocess, sys
-from bareme.student.confinement import audit
+from bareme.confined.confinement import audit
 scratch, library = {str(tmp_path / "scratch")!r}, os.path.dirname(os.__file__)
 audit.install(audit.Rights([scratch], [library], [], [], False))
 import decimal
@@ -152,7 +152,7 @@ def test_the_guard_inside_python_lets_ordinary_calls_through(tmp_path):
     program = f"""
 import _socket; vars(_socket).pop("socketpair", None)
 import asyncio, os, platform, socket, zoneinfo, openpyxl, pandas
-from bareme.student.confinement import audit
+from bareme.confined.confinement import audit
 from bareme.support.packages import paths_of
 library, packages = os.path.dirname(os.__file__), paths_of(["pandas"], ["pandas"])
 audit.install(audit.Rights([{str(scratch)!r}], [library], packages, [], False))
@@ -172,7 +172,7 @@ def test_the_guard_inside_python_follows_into_a_python_that_is_started(tmp_path)
     secret = write(tmp_path, {"secret.txt": "marks", "scratch/x": ""}) / "secret.txt"
     program = f"""
 import os, subprocess, sys
-from bareme.student.confinement import audit
+from bareme.confined.confinement import audit
 os.environ.pop("PYTHONPATH", None)
 scratch, library = {str(tmp_path / "scratch")!r}, os.path.dirname(os.__file__)
 audit.install(audit.Rights([scratch], [library], [], [], True))

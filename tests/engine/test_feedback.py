@@ -3,7 +3,7 @@
 import pytest
 from courses import bareme, grade, make_course
 
-from bareme.engine.feedback.comparison import compare
+from bareme.grading.engine.feedback.comparison import compare
 
 TESTS = """
 import unittest

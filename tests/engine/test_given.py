@@ -5,9 +5,9 @@ import ast
 import pytest
 from courses import bareme, grade, make_course, write
 
-from bareme.engine.program import Module
-from bareme.source.given import find_given
-from bareme.student.compiling import whole_code
+from bareme.confined.compiling import whole_code
+from bareme.grading.engine.program import Module
+from bareme.source_text.given import find_given
 
 GIVEN = """\
 import math

@@ -6,8 +6,8 @@ import msgspec
 import pytest
 from courses import grade, make_course
 
-from bareme.batch import task
-from bareme.batch.worker import WorkerDied
+from bareme.grading.batch import task
+from bareme.grading.batch.worker import WorkerDied
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 from bareme.model.graded import Graded

@@ -7,8 +7,8 @@ import sys
 import pytest
 from courses import bareme, grade, make_course
 
-from bareme.engine.feedback.judge import Judge
-from bareme.engine.program import Program
+from bareme.grading.engine.feedback.judge import Judge
+from bareme.grading.engine.program import Program
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 from bareme.model.submission import Work

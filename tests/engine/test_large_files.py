@@ -3,7 +3,7 @@
 import pytest
 from courses import grade, make_course
 
-from bareme.source.broken import MAX_TOKENS
+from bareme.source_text.broken import MAX_TOKENS
 
 RIGHT = "def f(x):\n    return x\n"
 TOML = "[questions.ex]\ndefines = ['work.f']\nforbid = ['sorted']"

@@ -7,7 +7,7 @@ from courses import bareme, grade, write
 from notebooks import cell, hand_in, save
 
 from bareme.model.submission import SourceFile
-from bareme.source.cell_order import changing_cells, exported_cells
+from bareme.source_text.cell_order import changing_cells, exported_cells
 
 # Importing matplotlib takes seconds, and these are the two functions that matter.
 PYPLOT = """

@@ -5,12 +5,12 @@ import json
 import pytest
 from courses import Marks, bareme, make_course
 
-from bareme.engine import answered
-from bareme.engine.program import Program
+from bareme.grading.engine import answered
+from bareme.grading.engine.program import Program
 from bareme.model.definition import Answer, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.submission import SourceFile, Work
-from bareme.source.sections import sections
+from bareme.source_text.sections import sections
 
 BLANK = "# Answers\n\n## Question 1: cost\n<!-- Your answer -->\n\n## Question 2\nWhy?\n"
 FIRST = BLANK.replace("-->\n", "-->\nLinear.\n")

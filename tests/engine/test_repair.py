@@ -8,8 +8,8 @@ from courses import bareme, grade, make_course, write
 
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
-from bareme.source.leaks.look import Secrets, refuse_leaks
-from bareme.source.stubs import is_stub
+from bareme.source_text.leaks.look import Secrets, refuse_leaks
+from bareme.source_text.stubs import is_stub
 from bareme.support.errors import UserError
 
 BUGGY = """

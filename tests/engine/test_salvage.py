@@ -7,8 +7,8 @@ from courses import grade, make_course
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bareme.source.salvage import salvage
-from bareme.source.syntax import syntax_error
+from bareme.source_text.salvage import salvage
+from bareme.source_text.syntax import syntax_error
 
 FILE = '''\
 class Box:

@@ -9,8 +9,8 @@ import pytest
 from courses import bareme, given_to_students, grade, write
 
 from bareme.course.loading import load_exercises
-from bareme.engine.sql.expecting import expected_queries
-from bareme.engine.sql.judging import QueryJudge
+from bareme.grading.engine.sql.expecting import expected_queries
+from bareme.grading.engine.sql.judging import QueryJudge
 from bareme.model.queries import Query
 from bareme.model.submission import SourceFile, Work
 from bareme.support.errors import UserError

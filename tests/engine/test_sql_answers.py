@@ -7,8 +7,8 @@ import pytest
 from courses import ROOT
 
 from bareme.course.queries import with_queries
-from bareme.engine.sql.expecting import expected_queries
-from bareme.engine.sql.judging import QueryJudge
+from bareme.grading.engine.sql.expecting import expected_queries
+from bareme.grading.engine.sql.judging import QueryJudge
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 from bareme.model.submission import SourceFile, Work

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 from courses import grade, make_course
 
-from bareme.engine.runs.checking import first_run
-from bareme.engine.runs.sequence import Record
+from bareme.grading.engine.runs.checking import first_run
+from bareme.grading.engine.runs.sequence import Record
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.ending import Ending, Failure
-from bareme.source.public_tests.clocks import timed_tests
+from bareme.source_text.public_tests.clocks import timed_tests
 
 PASS = Ending()
 ON_A_BUSY_MACHINE = Ending(Failure("assertion"), seconds=0.1, idle_seconds=0.3)

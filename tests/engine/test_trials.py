@@ -5,7 +5,7 @@ import ast
 import pytest
 from courses import grade, make_course
 
-from bareme.source.top_level import trials_in
+from bareme.source_text.top_level import trials_in
 
 COUNTER = """
 class Ticket:

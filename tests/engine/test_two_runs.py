@@ -17,7 +17,7 @@ FORGERS = {
     """,
     "silences-pytest": "import _pytest.python as p\np.Function.runtest = lambda s: None\nf = abs",
     "sends-a-pass": """
-        from bareme.student.checks.runner import _Stopwatch, Ending
+        from bareme.confined.checks.runner import _Stopwatch, Ending
         _Stopwatch.timed = lambda self, ending: Ending()
         f = abs
     """,

@@ -9,7 +9,7 @@ import pytest
 PARENT = """
 import os, sys
 from multiprocessing.process import BaseProcess
-from bareme.batch.worker import Worker
+from bareme.grading.batch.worker import Worker
 method, moment = sys.argv[1:]
 if moment == "before":
     BaseProcess.start = lambda process: os._exit(0)

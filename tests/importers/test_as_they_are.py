@@ -8,10 +8,10 @@ import pytest
 from courses import bareme, grade, submission_files, write
 
 from bareme.course.loading import load, load_exercises
-from bareme.importers import correction, dry_run
-from bareme.importers.pairs import obvious_starter
-from bareme.importers.printed_verdicts import able_to_fail
-from bareme.importers.starter import NothingToWrite
+from bareme.exercises.importers import correction, dry_run
+from bareme.exercises.importers.pairs import obvious_starter
+from bareme.exercises.importers.printed_verdicts import able_to_fail
+from bareme.exercises.importers.starter import NothingToWrite
 
 QUEUE = """
     LIMIT = 9

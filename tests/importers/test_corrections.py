@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from bareme.course.definition_writer import as_toml
-from bareme.importers import correction
-from bareme.importers.sketch import Unusable, id_from
+from bareme.exercises.importers import correction
+from bareme.exercises.importers.sketch import Unusable, id_from
 from bareme.model.definition import Definition
-from bareme.source.notebooks import read_cells
+from bareme.source_text.notebooks import read_cells
 
 
 @pytest.fixture

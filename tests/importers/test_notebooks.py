@@ -4,10 +4,10 @@ import pytest
 from courses import bareme, grade, write
 from notebooks import cell, save
 
-from bareme.importers import nbgrader, otter
-from bareme.importers.sketch import Unusable
-from bareme.source.beginning import text_until
-from bareme.source.notebooks import as_script, read_cells
+from bareme.exercises.importers import nbgrader, otter
+from bareme.exercises.importers.sketch import Unusable
+from bareme.source_text.beginning import text_until
+from bareme.source_text.notebooks import as_script, read_cells
 
 
 def solved(code):

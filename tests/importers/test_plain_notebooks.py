@@ -4,7 +4,7 @@ import pytest
 from courses import bareme, grade, write
 from notebooks import cell, hand_in, save, sources, text
 
-from bareme.importers import correction
+from bareme.exercises.importers import correction
 
 DOUBLE = ["def double(n):\n    return 2 * n", "assert double(2) == 4"]
 LOOP = "rows = []\nwith open('marks.txt') as f:\n    for n in f:\n        rows.append(int(n))"

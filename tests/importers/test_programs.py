@@ -3,13 +3,13 @@
 import pytest
 from courses import bareme, given_to_students, grade, make_course, submission_files, write
 
-from bareme.assignment.drafts import Drafts
-from bareme.assignment.regrading import regrade
-from bareme.batch.run import local
-from bareme.importers import correction
-from bareme.importers.sketch import Unusable
-from bareme.results.queue import Queue
-from bareme.results.store import Store
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.regrading import regrade
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
+from bareme.exercises.importers import correction
+from bareme.exercises.importers.sketch import Unusable
+from bareme.grading.batch.run import local
 
 HALF = "def half(n):\n    return n / 2\n"
 SIDE = "from turtle import *\ndef side(n):\n    forward(n / 2)\n"

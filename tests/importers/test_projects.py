@@ -3,8 +3,8 @@
 import pytest
 from courses import write
 
-from bareme.importers.discovery import sources_in
-from bareme.importers.sketch import Unusable
+from bareme.exercises.importers.discovery import sources_in
+from bareme.exercises.importers.sketch import Unusable
 
 SHAPES = '''
 import math

@@ -1,8 +1,8 @@
 import pytest
 from courses import bareme, grade, write
 
-from bareme.importers import pyodide
-from bareme.importers.sketch import Unusable
+from bareme.exercises.importers import pyodide
+from bareme.exercises.importers.sketch import Unusable
 
 EXERCISE = """
 # --- PYODIDE:ignore --- #

@@ -6,8 +6,8 @@ import pytest
 from courses import bareme, grade, write
 from notebooks import cell, hand_in, save, sources, text
 
-from bareme.importers import nbgrader, otter
-from bareme.importers.sketch import Unusable
+from bareme.exercises.importers import nbgrader, otter
+from bareme.exercises.importers.sketch import Unusable
 
 HALF = cell("def half(n):\n    return n / 2", solution=True, grade_id="half")
 

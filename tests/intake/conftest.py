@@ -3,8 +3,8 @@ from itertools import count
 import pytest
 from intake.intake_samples import COURSE, write
 
+from bareme.classwork.intake import read_submission
 from bareme.course.loading import builtin_course, load_exercises
-from bareme.intake import read_submission
 from bareme.support.i18n import set_language
 
 

@@ -10,9 +10,9 @@ from contextlib import suppress
 import pytest
 from intake.intake_samples import CLEAN, SHAPES, notebook, ods, tarred, under, xlsx, zipped
 
-from bareme.intake import find_submissions, read_submission
-from bareme.results.spreadsheets.roster import read_roster
-from bareme.source import notebooks
+from bareme.classwork.intake import find_submissions, read_submission
+from bareme.classwork.results.spreadsheets.roster import read_roster
+from bareme.source_text import notebooks
 from bareme.support.errors import UserError
 
 SEEDS = range(100)

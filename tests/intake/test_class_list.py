@@ -7,9 +7,9 @@ import pytest
 from courses import bareme
 from intake.intake_samples import SHAPES, SHAPES_WRONG, STACK, codes, ods, write, xlsx, zipped
 
-from bareme.intake import find_submissions
-from bareme.results.spreadsheets.matching import match
-from bareme.results.spreadsheets.roster import read_roster
+from bareme.classwork.intake import find_submissions
+from bareme.classwork.results.spreadsheets.matching import match
+from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.support.errors import UserError
 
 

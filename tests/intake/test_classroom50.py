@@ -3,9 +3,9 @@
 import pytest
 from intake.intake_samples import SHAPES, codes, texts, under, write, zipped
 
-from bareme.intake import find_submissions
-from bareme.results.spreadsheets.matching import match
-from bareme.results.spreadsheets.roster import read_roster
+from bareme.classwork.intake import find_submissions
+from bareme.classwork.results.spreadsheets.matching import match
+from bareme.classwork.results.spreadsheets.roster import read_roster
 
 DOWNLOAD = "cs-1-tp-2_submissions_2026_10_09_T_14_30_45"
 REPOSITORY = {

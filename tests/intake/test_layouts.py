@@ -25,7 +25,7 @@ from intake.intake_samples import (
     zipped,
 )
 
-from bareme.intake import find_submissions
+from bareme.classwork.intake import find_submissions
 from bareme.model.report import Student
 from bareme.support.errors import UserError
 

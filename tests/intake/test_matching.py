@@ -17,8 +17,8 @@ from intake.intake_samples import (
     zipped,
 )
 
+from bareme.classwork.intake import read_submission
 from bareme.course.loading import builtin_course, load_exercises
-from bareme.intake import read_submission
 
 
 def test_a_clean_submission_has_no_note(read):

@@ -6,8 +6,8 @@ import msgspec
 import pytest
 from intake.intake_samples import PDF, SHAPES, codes, doubts, notebook, texts, write, zipped
 
+from bareme.classwork.intake import limits
 from bareme.course.loading import load_exercises
-from bareme.intake import limits
 from bareme.model.paths import split_defined
 from bareme.support.errors import UserError
 

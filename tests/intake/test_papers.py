@@ -5,8 +5,8 @@ import json
 import pytest
 from intake.intake_samples import PDF, WRITTEN, codes, write
 
+from bareme.classwork.intake import find_submissions, read_submission
 from bareme.course.loading import load_exercises
-from bareme.intake import find_submissions, read_submission
 
 SHIFT = "def shift(n):\n    return n + 5\n"
 

@@ -3,7 +3,7 @@
 import pytest
 from intake.intake_samples import CLEAN, SHAPES, STACK, doubts, tarred, texts, under, write
 
-from bareme.intake import find_submissions, limits
+from bareme.classwork.intake import find_submissions, limits
 
 
 @pytest.mark.parametrize(

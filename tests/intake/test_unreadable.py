@@ -25,7 +25,7 @@ from intake.intake_samples import (
     zipped,
 )
 
-from bareme.intake import find_submissions, limits, read_submission
+from bareme.classwork.intake import find_submissions, limits, read_submission
 
 
 def nested(files, depth):

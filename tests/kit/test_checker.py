@@ -32,7 +32,7 @@ def test_it_requires_all_that_its_modules_import_as_they_load(wheel):
     assert "sqlglot" not in required
     imported = set()
     for name, data in wheel.items():
-        if re.search(r"student/query_(dialects|rewriting|slips)", name):
+        if re.search(r"confined/query_(dialects|rewriting|slips)", name):
             continue  # only loaded for an SQL exercise, whose kit requires sqlglot
         for node in ast.parse(data).body if name.endswith(".py") else []:
             if isinstance(node, ast.Import):

@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from bareme.model.recording import PlannedCheck
-from bareme.source.public_tests.cutting import public_modules
+from bareme.source_text.public_tests.cutting import public_modules
 from bareme.support.errors import UserError
 
 

@@ -19,7 +19,7 @@ from ci.workflow_steps import (
 )
 from courses import bareme
 
-from bareme.sandbox.wasm.component import PACKAGE, guest_sources
+from bareme.grading.sandbox.wasm.component import PACKAGE, guest_sources
 
 SOLUTION = "def double(n):\n    return n + n\n"
 WORKFLOW = ".github/workflows/check.yml"
@@ -212,7 +212,7 @@ class TestGradescope:
             [name] = (name for name in wheel.namelist() if name.endswith("/METADATA"))
             assert re.search(rb"Requires-Dist: wasmtime[^;]*?\n", wheel.read(name))
             sources = (path.relative_to(PACKAGE.parent).as_posix() for path in guest_sources())
-            assert {*sources, "bareme/sandbox/wasm/machine.py"} <= set(wheel.namelist())
+            assert {*sources, "bareme/grading/sandbox/wasm/machine.py"} <= set(wheel.namelist())
 
     def test_a_release_candidate_stops_the_build(self, root):
         candidate = "import sys; sys.version_info = type('V', (), {'releaselevel': 'candidate'})"

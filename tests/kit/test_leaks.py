@@ -18,8 +18,8 @@ from bareme.kit.contents import public_files
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.recording import PlannedCheck
-from bareme.source.leaks import passages
-from bareme.source.leaks.look import LinkRemover, Secrets, refuse_leaks
+from bareme.source_text.leaks import passages
+from bareme.source_text.leaks.look import LinkRemover, Secrets, refuse_leaks
 from bareme.support.errors import UserError
 
 GIVEN = "def show(values):\n    print(', '.join(str(value) for value in sorted(values) if value))\n"

@@ -8,7 +8,7 @@ from courses import bareme, grade, write
 
 from bareme.course.loading import load_exercises
 from bareme.kit.notebooks import with_notebooks
-from bareme.source.examples.cells import CellWriter
+from bareme.source_text.examples.cells import CellWriter
 from bareme.support.errors import UserError
 
 DATA = "%matplotlib inline\nMARKS = [12, 8, 16]"

@@ -6,16 +6,16 @@ import json
 from contextlib import contextmanager
 from fractions import Fraction
 
+from bareme.classwork.outputs.publisher import Publisher, check_class_list
+from bareme.classwork.results.assignments import make_room
+from bareme.classwork.results.marks import AnswerId, Edit
+from bareme.classwork.results.next_run import next_run
+from bareme.classwork.results.store import Store
 from bareme.model import scoring
 from bareme.model.definition import Answer, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.report import Check, Feedback, Location, Provenance, Question, Student
 from bareme.model.submission import SourceFile, Submission, Work
-from bareme.outputs.publisher import Publisher, check_class_list
-from bareme.results.assignments import make_room
-from bareme.results.marks import AnswerId, Edit
-from bareme.results.next_run import next_run
-from bareme.results.store import Store
 
 HEADER = "student,exercise,question,score,comment\n"
 CODE = "def double(n):\n    return n + n\n"

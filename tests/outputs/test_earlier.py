@@ -18,11 +18,11 @@ from outputs.classroom import (
     why,
 )
 
-from bareme.assignment.destination import check_destination, check_extra_file
+from bareme.classwork.assignment.destination import check_destination, check_extra_file
+from bareme.classwork.outputs import publisher
+from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.store import Store
 from bareme.model.submission import Work
-from bareme.outputs import publisher
-from bareme.results.marks import Edit, Mark
-from bareme.results.store import Store
 from bareme.support.errors import UserError
 
 OTHER = replace(SUMS, id="other")

@@ -14,11 +14,11 @@ from outputs.classroom import (
     why,
 )
 
+from bareme.classwork.outputs import publisher
+from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.model.report import LineComment, Location
-from bareme.outputs import publisher
-from bareme.results.marks import Edit, Mark
-from bareme.results.queue import Queue
-from bareme.results.store import Store
 from bareme.support.errors import UserError
 
 CLASS = [pupil(id, answer=f"By {id}") for id in ("ada", "bob", "cat")]

@@ -7,8 +7,8 @@ from chromium import PHONE, fits_the_screen, printed_sheets
 from outputs.classroom import HEADER, failed, publish, pupil, save
 from outputs.made_up_review import save_review
 
+from bareme.classwork.outputs.html.class_page import STUDENTS_A_PAGE
 from bareme.model.report import Location, Note
-from bareme.outputs.html.class_page import STUDENTS_A_PAGE
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 from outputs.classroom import HEADER, SUMS, publish, pupil, question, questions_of, save
 
+from bareme.classwork.results.marks import AnswerId, Mark, given_points
+from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.report import Student
 from bareme.model.submission import SourceFile
-from bareme.results.marks import AnswerId, Mark, given_points
-from bareme.results.spreadsheets.marks import MarksFile
 from bareme.support.errors import UserError
 
 STUDENTS = [

@@ -18,12 +18,12 @@ from outputs.classroom import (
     why,
 )
 
+from bareme.classwork.outputs import publisher
+from bareme.classwork.results.marks import AnswerId, Conflict, Edit, Mark
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.model import scoring
 from bareme.model.report import LineComment
-from bareme.outputs import publisher
-from bareme.results.marks import AnswerId, Conflict, Edit, Mark
-from bareme.results.queue import Queue
-from bareme.results.store import Store
 from bareme.support.errors import UserError
 
 ADA, DOUBLE = why("ada"), AnswerId("ada", "sums", "double")

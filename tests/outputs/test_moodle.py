@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from outputs.classroom import CODE, SUMS, publish, pupil, save, table
 
-from bareme.intake import find_submissions
+from bareme.classwork.intake import find_submissions
 
 HEADER = "Identifier,Full name,{group},Grade,Maximum Grade\n"
 ROWS = """Participant 1,Ann Lee,Reds,,20.00

@@ -11,8 +11,8 @@ import psutil
 import pytest
 from outputs.classroom import CODE, HEADER, answers_to, save, saved, table
 
-from bareme.outputs.publisher import publish
-from bareme.results.store import Store
+from bareme.classwork.outputs.publisher import publish
+from bareme.classwork.results.store import Store
 
 SIZE = 60
 DEFINITION = """title = "Sums"

@@ -6,8 +6,8 @@ import pytest
 from courses import ROOT, bareme, write
 from outputs.classroom import answers_to, table, why
 
-from bareme.outputs.publisher import publish
-from bareme.results.store import Store
+from bareme.classwork.outputs.publisher import publish
+from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 
 GOLDEN = ROOT / "tests" / "data" / "released-output"

@@ -3,10 +3,10 @@
 import pytest
 from outputs.classroom import publish, pupil, question
 
+from bareme.classwork.outputs.terminal.class_table import ClassView
+from bareme.classwork.outputs.terminal.report import show_report
 from bareme.model.display import teacher_only
 from bareme.model.report import Check, Feedback
-from bareme.outputs.terminal.class_table import ClassView
-from bareme.outputs.terminal.report import show_report
 
 
 @pytest.mark.parametrize("apart", [True, False])

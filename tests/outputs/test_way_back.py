@@ -7,9 +7,9 @@ import zipfile
 import pytest
 from outputs.classroom import HEADER, give, member, publish, pupil, save, table, why
 
-from bareme.outputs import publisher
-from bareme.results.marks import Edit, Mark
-from bareme.results.store import Store
+from bareme.classwork.outputs import publisher
+from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints
 

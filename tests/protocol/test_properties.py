@@ -8,16 +8,16 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bareme.harness import current
+from bareme.check_runtime import current
+from bareme.confined.second_run import tests_link
+from bareme.grading.sandbox.clock import Budget
+from bareme.grading.sandbox.conversation import Conversation, Raised
+from bareme.grading.sandbox.process import Process, Usage
 from bareme.model.definition import Limits
 from bareme.protocol import ending
 from bareme.protocol.showing import show
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
-from bareme.sandbox.clock import Budget
-from bareme.sandbox.conversation import Conversation, Raised
-from bareme.sandbox.process import Process, Usage
-from bareme.student.second_run import tests_link
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

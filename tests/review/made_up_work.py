@@ -2,12 +2,12 @@
 
 import random
 
+from bareme.classwork.review.similar.pairs import SimilarWork
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 from bareme.model.report import Check, ExerciseReport, Feedback, Question, Student
 from bareme.model.scoring import score_fields
 from bareme.model.submission import SourceFile, Work
-from bareme.review.similar.pairs import SimilarWork
 
 ORIGINAL = """
 def runs(values, gap):

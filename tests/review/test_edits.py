@@ -2,14 +2,14 @@
 
 import pytest
 
+from bareme.classwork.review.near_misses.borrowed import borrowings, snippets
+from bareme.classwork.review.near_misses.drafts import Draft, first_drafts
+from bareme.classwork.review.near_misses.edits import Text, scopes
+from bareme.classwork.review.near_misses.expression_slips import expression_slips
+from bareme.classwork.review.near_misses.statement_slips import statement_slips
+from bareme.classwork.review.near_misses.wording import worded
 from bareme.model.submission import SourceFile
-from bareme.review.near_misses.borrowed import borrowings, snippets
-from bareme.review.near_misses.drafts import Draft, first_drafts
-from bareme.review.near_misses.edits import Text, scopes
-from bareme.review.near_misses.expression_slips import expression_slips
-from bareme.review.near_misses.statement_slips import statement_slips
-from bareme.review.near_misses.wording import worded
-from bareme.source.syntax import syntax_error
+from bareme.source_text.syntax import syntax_error
 
 UNUSUAL = '''\
 """Été."""

@@ -170,8 +170,8 @@ def test_only_the_teacher_sees_it_and_no_mark_changes(reviewed):
 
 
 def test_the_result_repeats_with_or_without_the_cache(reviewed, monkeypatch):
-    from bareme.review.near_misses import batch
-    from bareme.review.run import review_class
+    from bareme.classwork.review.near_misses import batch
+    from bareme.classwork.review.run import review_class
 
     with monkeypatch.context() as patch:
         patch.setattr(batch, "workers", None)  # so that any search would fail

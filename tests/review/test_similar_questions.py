@@ -4,11 +4,11 @@ import msgspec
 import pytest
 from review.made_up_work import DISGUISED, ORIGINAL, exercise, notable, own_work, pairs_in
 
+from bareme.classwork.outputs.html.templating import environment
+from bareme.classwork.review.similar.clusters import clusters
+from bareme.classwork.review.terminal import ReviewView
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.review import Review, SharedQuestion
-from bareme.outputs.html.templating import environment
-from bareme.review.similar.clusters import clusters
-from bareme.review.terminal import ReviewView
 
 NAMES = ["one", "two", "three", "four", "five"]
 FIVE = {name: QuestionSpec(title=name.title(), defines=[f"work.{name}"]) for name in NAMES}

@@ -8,11 +8,11 @@ import pytest
 from courses import ROOT
 from review.made_up_work import DISGUISED, ORIGINAL, notable, own_work, pairs_in
 
+from bareme.classwork.review.similar.clusters import clusters
+from bareme.classwork.review.similar.ranking import Ranking
+from bareme.classwork.review.similar.traits import Trait, traits_of
 from bareme.course.loading import load_exercises
 from bareme.model.review import Pair, Span
-from bareme.review.similar.clusters import clusters
-from bareme.review.similar.ranking import Ranking
-from bareme.review.similar.traits import Trait, traits_of
 
 [PARTIE] = load_exercises(ROOT, ["partie"])
 TEMPLATE, REFERENCE = (

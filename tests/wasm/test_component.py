@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bareme.sandbox.environment import Environment
-from bareme.sandbox.wasm import building, component
-from bareme.sandbox.wasm.guest import hypothesis_native
-from bareme.sandbox.wasm.launcher import WasmSandbox
+from bareme.grading.sandbox.environment import Environment
+from bareme.grading.sandbox.wasm import building, component
+from bareme.grading.sandbox.wasm.guest import hypothesis_native
+from bareme.grading.sandbox.wasm.launcher import WasmSandbox
 from bareme.support.errors import UserError
 
 

@@ -3,13 +3,13 @@
 import psutil
 import pytest
 
+from bareme.grading.sandbox import lacks, pool
+from bareme.grading.sandbox.clock import Budget
+from bareme.grading.sandbox.environment import Environment
+from bareme.grading.sandbox.session import Payload, Session
+from bareme.grading.sandbox.wasm.launcher import WasmSandbox
 from bareme.model.definition import Limits
 from bareme.protocol.messages import SourceModule
-from bareme.sandbox import lacks, pool
-from bareme.sandbox.clock import Budget
-from bareme.sandbox.environment import Environment
-from bareme.sandbox.session import Payload, Session
-from bareme.sandbox.wasm.launcher import WasmSandbox
 
 CODE = "def run(code): exec(code, names := {}); return names.get('result')"
 

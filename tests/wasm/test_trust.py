@@ -6,9 +6,9 @@ import pytest
 from courses import bareme, make_course, read_marks, write
 
 from bareme.course.loading import load_exercises
-from bareme.engine.needs import native_needs
-from bareme.sandbox import choice
-from bareme.sandbox.wasm import component
+from bareme.grading.engine.needs import native_needs
+from bareme.grading.sandbox import choice
+from bareme.grading.sandbox.wasm import component
 from bareme.support.errors import UserError
 
 WASM = {"BAREME_SANDBOX": "wasm"}
@@ -98,7 +98,7 @@ def test_a_kit_needs_no_sandbox(tmp_path):
     assert bareme("handout", "kit", cwd=course).returncode == 0
     # As on a system whose kernel confines nothing, and that has no wasmtime.
     patch = (
-        "from bareme.sandbox import choice\n"
+        "from bareme.grading.sandbox import choice\n"
         "choice._kernel_confines, choice.component.missing_projects = bool, lambda: ['wasmtime']"
     )
     system = {"PYTHONPATH": str(write(tmp_path / "system", {"sitecustomize.py": patch}))}

@@ -27,7 +27,7 @@ def build(wheel: Path, work: Path) -> Files:
     uv(*install, "--requirements", versions, wheel)
     uv(*install, "--requirements", versions, wheel, *_FOR_WINDOWS, "--target", packages)
 
-    run(python, "-I", "-m", "bareme.sandbox.wasm.shipping", packages)
+    run(python, "-I", "-m", "bareme.grading.sandbox.wasm.shipping", packages)
     # The component has a part of componentize-py in it, but no longer needs the rest.
     (information,) = packages.glob("componentize_py-*.dist-info")
     shutil.copytree(information / "licenses", licences / "componentize-py")

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from bareme.app.keys import key_of
 from bareme.app.signatures import Names, Span, labelled, mentions, signatures
-from bareme.intake.names import words
+from bareme.classwork.intake.names import words
 from bareme.model.report import Student
 from bareme.model.submission import Submission
 from bareme.support.i18n import _

@@ -14,19 +14,24 @@ from bareme.app.graded import Graded
 from bareme.app.jobs import Job, Progress
 from bareme.app.publishing import Publishing
 from bareme.app.uploads import without_folder
-from bareme.assignment.amending import Amendment
-from bareme.assignment.drafts import Drafts
-from bareme.assignment.grading import Request
-from bareme.assignment.kept import changed_since, in_course, make_missing_copy, needed_course
-from bareme.assignment.regrading import Regrade
-from bareme.assignment.stored import download_is_gone
+from bareme.classwork.assignment.amending import Amendment
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.grading import Request
+from bareme.classwork.assignment.kept import (
+    changed_since,
+    in_course,
+    make_missing_copy,
+    needed_course,
+)
+from bareme.classwork.assignment.regrading import Regrade
+from bareme.classwork.assignment.stored import download_is_gone
+from bareme.classwork.outputs.html.findings import read_review
+from bareme.classwork.results.folder import SUMMARY
+from bareme.classwork.results.labels import Label, label_of
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.course.loading import nearest_course
 from bareme.model.review import Review
-from bareme.outputs.html.findings import read_review
-from bareme.results.folder import SUMMARY
-from bareme.results.labels import Label, label_of
-from bareme.results.queue import Queue
-from bareme.results.store import Store
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.i18n import _

@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from bareme.intake import Intake, find_submissions, limits
-from bareme.intake.archives import open_archive
-from bareme.intake.names import is_clutter, is_handout, split_format
-from bareme.intake.nodes import Node, Unreadable
+from bareme.classwork.intake import Intake, find_submissions, limits
+from bareme.classwork.intake.archives import open_archive
+from bareme.classwork.intake.names import is_clutter, is_handout, split_format
+from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
 from bareme.model.report import Student
-from bareme.results.store import Store
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

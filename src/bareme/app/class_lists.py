@@ -8,8 +8,8 @@ from pathlib import Path
 from werkzeug.datastructures import FileStorage
 
 from bareme.app.uploads import keep, without_folder
-from bareme.outputs.gradebook.canvas import is_canvas_gradebook
-from bareme.results.spreadsheets.roster import read_roster
+from bareme.classwork.outputs.gradebook.canvas import is_canvas_gradebook
+from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.support.errors import UserError
 from bareme.support.i18n import ngettext
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from bareme.app.keys import key_of
 from bareme.app.order import Order
 from bareme.app.signatures import Names
+from bareme.classwork.results.run import Run
+from bareme.classwork.results.spreadsheets.cells import words
+from bareme.classwork.results.spreadsheets.matching import match
+from bareme.classwork.results.spreadsheets.people import Entry
 from bareme.model.report import Student
-from bareme.results.run import Run
-from bareme.results.spreadsheets.cells import words
-from bareme.results.spreadsheets.matching import match
-from bareme.results.spreadsheets.people import Entry
 
 _SORTS_KEPT = 50
 

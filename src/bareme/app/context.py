@@ -15,11 +15,11 @@ from bareme.app.jobs import Job
 from bareme.app.keys import key_of
 from bareme.app.order import Order
 from bareme.app.painting import markdown
+from bareme.classwork.outputs.html.templating import environment
+from bareme.classwork.results.marks import AnswerId
+from bareme.classwork.results.store import Saved
 from bareme.model.report import Student
 from bareme.model.scoring import rounded
-from bareme.outputs.html.templating import environment
-from bareme.results.marks import AnswerId
-from bareme.results.store import Saved
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 from bareme.support.text import printable

@@ -14,14 +14,14 @@ from bareme.app.assignment import Assignment
 from bareme.app.order import Order
 from bareme.app.painting import paint
 from bareme.app.reach import may_have_twins
+from bareme.classwork.outputs.html.listing import Listing
+from bareme.classwork.results.marks import BONUS, PENALTY, Answer, AnswerId
+from bareme.classwork.results.queue import Queue
 from bareme.model.definition import QuestionSpec
 from bareme.model.report import ExerciseReport, Note, Question, Status
 from bareme.model.scoring import exact, rounded, status_of
 from bareme.model.submission import Choice, SourceFile, Work
-from bareme.outputs.html.listing import Listing
-from bareme.results.marks import BONUS, PENALTY, Answer, AnswerId
-from bareme.results.queue import Queue
-from bareme.source.sections import sections
+from bareme.source_text.sections import sections
 from bareme.support.i18n import _, localised
 
 _NEIGHBOURS = 30  # students listed beside the answer

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from bareme.app.jobs import Progress, give_way
 from bareme.app.ratings import Rating, Ratings
-from bareme.batch.run import cores, grade_one, local
-from bareme.batch.worker import WorkerDied
+from bareme.classwork.intake import read_submission
 from bareme.course.loading import ExerciseFiles, load
-from bareme.editing import arrivals, changing, handouts
-from bareme.importers.importing import ImportRequest, Skipped
-from bareme.intake import read_submission
+from bareme.exercises.editing import arrivals, changing, handouts
+from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.exercises.verify.appraisal import appraise
+from bareme.exercises.verify.survey import Survey, survey_of
+from bareme.grading.batch.run import cores, grade_one, local
+from bareme.grading.batch.worker import WorkerDied
 from bareme.model.report import Report
 from bareme.model.submission import Submission
-from bareme.source.leaks.look import Leaking
+from bareme.source_text.leaks.look import Leaking
 from bareme.support import atomic
 from bareme.support.errors import UserError
-from bareme.verify.appraisal import appraise
-from bareme.verify.survey import Survey, survey_of
 
 
 class Tried(NamedTuple):

@@ -8,17 +8,17 @@ from pathlib import Path
 from bareme.app.attachments import Attachments
 from bareme.app.classroom import Classroom
 from bareme.app.keys import key_of
-from bareme.assignment.kept import kept_course
+from bareme.classwork.assignment.kept import kept_course
+from bareme.classwork.intake.names import words
+from bareme.classwork.outputs.html.pages import Pages
+from bareme.classwork.results.late import LateWork
+from bareme.classwork.results.run import Run
+from bareme.classwork.results.spreadsheets.roster import Entry, read_roster
+from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, load
-from bareme.intake.names import words
 from bareme.model.exercise import Exercise
 from bareme.model.report import Student
 from bareme.model.review import fingerprint
-from bareme.outputs.html.pages import Pages
-from bareme.results.late import LateWork
-from bareme.results.run import Run
-from bareme.results.spreadsheets.roster import Entry, read_roster
-from bareme.results.store import Store
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 

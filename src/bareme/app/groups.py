@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bareme.classwork.results.marks import Answer, Mark
 from bareme.model.review import NearMiss
-from bareme.results.marks import Answer, Mark
 
 _FIX = re.compile(r"(?:^|\n)```\n.*\n```\Z", re.DOTALL)
 

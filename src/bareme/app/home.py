@@ -16,10 +16,10 @@ from bareme.app.keys import key_of
 from bareme.app.libraries import Libraries
 from bareme.app.shelf import Shelf
 from bareme.app.workshop import Workshop
-from bareme.assignment.kept import make_missing_copy
+from bareme.classwork.assignment.kept import make_missing_copy
+from bareme.classwork.results.labels import rename
+from bareme.classwork.results.store import Store
 from bareme.course.loading import builtin_course, find_course, nearest_course
-from bareme.results.labels import rename
-from bareme.results.store import Store
 from bareme.support import atomic
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language

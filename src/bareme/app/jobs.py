@@ -10,8 +10,8 @@ from contextlib import suppress
 from multiprocessing import connection
 from typing import Any
 
-from bareme.batch.worker import WorkerDied
-from bareme.engine.needs import NeedsTrust
+from bareme.grading.batch.worker import WorkerDied
+from bareme.grading.engine.needs import NeedsTrust
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.i18n import _

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bareme.app import installing
 from bareme.app.jobs import Job
 from bareme.app.shelf import Shelf
-from bareme.editing.arrivals import Arrival
-from bareme.importers.importing import Skipped
+from bareme.exercises.editing.arrivals import Arrival
+from bareme.exercises.importers.importing import Skipped
 from bareme.kit.requirements import WELL_KNOWN, lacking
 from bareme.model.exercise import Exercise
 from bareme.support import packages

@@ -6,10 +6,10 @@ from werkzeug.datastructures import MultiDict
 from bareme.app.anonymity import NoMask
 from bareme.app.assignment import Assignment
 from bareme.app.keys import key_of
+from bareme.classwork.results.marks import Answer, BadEntry, Mark
+from bareme.classwork.results.spreadsheets.cells import read_number
+from bareme.classwork.results.spreadsheets.marks import read_score
 from bareme.model.report import LineComment, Location
-from bareme.results.marks import Answer, BadEntry, Mark
-from bareme.results.spreadsheets.cells import read_number
-from bareme.results.spreadsheets.marks import read_score
 from bareme.support.i18n import _
 
 Form = MultiDict[str, str]

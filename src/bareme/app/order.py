@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bareme.classwork.results.marks import AnswerId
+from bareme.classwork.results.queue import Queue
 from bareme.model.report import Student
-from bareme.results.marks import AnswerId
-from bareme.results.queue import Queue
 
 
 class Order:

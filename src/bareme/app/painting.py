@@ -11,7 +11,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.lexers.sql import SqlLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
-from bareme.outputs.html.listing import plain
+from bareme.classwork.outputs.html.listing import plain
 
 _MOST_PAINTED = 30_000  # characters; longer texts are shown plain, so that no page is slow
 _COLOURS = {

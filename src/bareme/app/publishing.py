@@ -6,9 +6,9 @@ from functools import partial
 
 from bareme.app import tasks
 from bareme.app.jobs import Job
-from bareme.outputs.publisher import publish
-from bareme.results.published import Published
-from bareme.results.store import Store
+from bareme.classwork.outputs.publisher import publish
+from bareme.classwork.results.published import Published
+from bareme.classwork.results.store import Store
 
 _QUIET_SECONDS = 5  # after the last change, before the folder's pages and gradebook follow
 

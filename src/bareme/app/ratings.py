@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from bareme.batch.task import harness_digest
+from bareme.exercises.verify.appraisal import Appraisal
+from bareme.grading.batch.task import harness_digest
 from bareme.model.exercise import Exercise
 from bareme.support import atomic
-from bareme.verify.appraisal import Appraisal
 
 
 class Rating(msgspec.Struct):

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from bareme.app.assignment import Assignment
 from bareme.app.marking import with_pin
+from bareme.classwork.results.marks import Answer, Edit, Mark
+from bareme.classwork.results.versions import for_work, work_in
 from bareme.model.report import LineComment
-from bareme.results.marks import Answer, Edit, Mark
-from bareme.results.versions import for_work, work_in
 
 
 def may_have_twins(assignment: Assignment, answer: Answer) -> bool:

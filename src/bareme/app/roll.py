@@ -1,11 +1,11 @@
 """The whole class with today's marks, whether or not the folder's files have caught up."""
 
-from bareme.outputs.class_files import summarise
-from bareme.outputs.html.overview import Overview
-from bareme.results.register import call_register
-from bareme.results.spreadsheets.roster import read_roster
-from bareme.results.store import Store
-from bareme.results.summary import Tally
+from bareme.classwork.outputs.class_files import summarise
+from bareme.classwork.outputs.html.overview import Overview
+from bareme.classwork.results.register import call_register
+from bareme.classwork.results.spreadsheets.roster import read_roster
+from bareme.classwork.results.store import Store
+from bareme.classwork.results.summary import Tally
 
 
 class Roll:

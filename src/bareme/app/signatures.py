@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from bareme.intake.names import words
+from bareme.classwork.intake.names import words
 from bareme.support.text import unaccented
 
 Span = tuple[int, int]

@@ -26,8 +26,8 @@ from bareme.app.routes import (
     start,
     trust,
 )
-from bareme.outputs.html.templating import TEMPLATES
-from bareme.results.marks import BadEntry
+from bareme.classwork.outputs.html.templating import TEMPLATES
+from bareme.classwork.results.marks import BadEntry
 from bareme.support import i18n
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from bareme.app.jobs import Progress, give_way
-from bareme.assignment import amending, regrading
-from bareme.assignment.amending import Amendment
-from bareme.assignment.grading import Request, grade_class
-from bareme.assignment.regrading import Regrade
-from bareme.outputs import publisher
-from bareme.results.store import Store
+from bareme.classwork.assignment import amending, regrading
+from bareme.classwork.assignment.amending import Amendment
+from bareme.classwork.assignment.grading import Request, grade_class
+from bareme.classwork.assignment.regrading import Regrade
+from bareme.classwork.outputs import publisher
+from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, set_language
 
@@ -46,7 +46,7 @@ def refuse_to_wait() -> None:
 
 
 def review(out: Path, course: Path | None, progress: Progress) -> None:
-    from bareme.review.run import review_class
+    from bareme.classwork.review.run import review_class
 
     give_way()
     review_class(out, progress, course=course)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from werkzeug.datastructures import FileStorage
 
-from bareme.intake.names import DEVICE, split_format
+from bareme.classwork.intake.names import DEVICE, split_format
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

@@ -14,14 +14,14 @@ from bareme.app.ratings import Ratings
 from bareme.app.uploads import without_folder
 from bareme.course import history, saving
 from bareme.course.loading import ExerciseFiles
-from bareme.editing.arrivals import Arrival
-from bareme.editing.changing import Changed, Changes
-from bareme.editing.handouts import Kind
-from bareme.editing.settings import Settings
-from bareme.importers.importing import ImportRequest, Skipped
+from bareme.exercises.editing.arrivals import Arrival
+from bareme.exercises.editing.changing import Changed, Changes
+from bareme.exercises.editing.handouts import Kind
+from bareme.exercises.editing.settings import Settings
+from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.exercises.verify.survey import Survey
 from bareme.model.exercise import Exercise
 from bareme.support.i18n import language
-from bareme.verify.survey import Survey
 
 _REMEMBERED = 200  # states of exercises, whose forms may still be open
 

@@ -85,6 +85,6 @@ def _register(name: str, help: str, function: Callable[..., int]) -> click.Comma
 
 def start_a_worker() -> None:
     """First of all, so that it imports pytest while the command imports the rest."""
-    from bareme.batch.worker import workers
+    from bareme.grading.batch.worker import workers
 
     workers.start(1)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from bareme.batch.run import grade_one, local
+from bareme.classwork.intake import read_submission
+from bareme.classwork.outputs.ci.reporters import Reporters
 from bareme.course.loading import find_course, load_exercises, select
-from bareme.engine.needs import EVERY_EXERCISE
-from bareme.intake import read_submission
+from bareme.grading.batch.run import grade_one, local
+from bareme.grading.engine.needs import EVERY_EXERCISE
 from bareme.model import scoring
-from bareme.outputs.ci.reporters import Reporters
 from bareme.support.i18n import _
 
 
@@ -67,7 +67,7 @@ def _check(options: Options, executor: Executor) -> int:
     submission = read_submission(options.path, course, options.exercise_ids)
     reports = grade_one(exercises, submission, executor, EVERY_EXERCISE if options.trust else ())
     if not options.as_json:  # rich takes a while to import: do it while the checks run
-        from bareme.outputs.terminal.report import show_report
+        from bareme.classwork.outputs.terminal.report import show_report
     report = scoring.for_student(next(reports))
     reporters = Reporters(github=options.github, junit=options.junit, gradescope=options.gradescope)
     if options.as_json:

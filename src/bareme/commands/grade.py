@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bareme.assignment.destination import check_extra_file
-from bareme.assignment.drafts import Drafts
-from bareme.assignment.grading import Progress, Request, grade_class
+from bareme.classwork.assignment.destination import check_extra_file
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.grading import Progress, Request, grade_class
+from bareme.classwork.outputs.ci.changes import changed_folders
+from bareme.classwork.outputs.ci.reporters import Reporters
+from bareme.classwork.outputs.terminal.class_table import ClassView
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.course.loading import find_course, load_exercises
-from bareme.engine.needs import EVERY_EXERCISE
-from bareme.outputs.ci.changes import changed_folders
-from bareme.outputs.ci.reporters import Reporters
-from bareme.outputs.terminal.class_table import ClassView
-from bareme.results.queue import Queue
-from bareme.results.store import Store
+from bareme.grading.engine.needs import EVERY_EXERCISE
 from bareme.support.i18n import _
 
 

@@ -56,8 +56,8 @@ def _write_kit(
 def _write_site(
     folder: Path, archives: dict[Path, bytes], options: Options, exercises: Sequence[Exercise]
 ) -> None:
-    from bareme.web.downloads import Downloads
-    from bareme.web.site import Site
+    from bareme.kit.site.downloads import Downloads
+    from bareme.kit.site.site import Site
 
     def announce(names: str) -> None:
         click.echo(_("Downloading {names}…").format(names=names), err=True)

@@ -10,9 +10,9 @@ from bareme.commands import verify
 from bareme.commands.progress import ProgressLines
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import nearest_course
-from bareme.editing.arrivals import Arrival, arrivals
-from bareme.engine.needs import EVERY_EXERCISE
-from bareme.importers.importing import IfTaken, ImportRequest, Skipped
+from bareme.exercises.editing.arrivals import Arrival, arrivals
+from bareme.exercises.importers.importing import IfTaken, ImportRequest, Skipped
+from bareme.grading.engine.needs import EVERY_EXERCISE
 from bareme.model.display import show_number
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext

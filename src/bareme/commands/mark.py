@@ -10,16 +10,13 @@ from pathlib import Path
 from msgspec.structs import replace
 from rich.console import Console
 
-from bareme.commands.mark_drafts import DraftSession
-from bareme.model.display import show_number
-from bareme.model.scoring import rounded
-from bareme.outputs.class_files import kept_files
-from bareme.outputs.publisher import publish
-from bareme.outputs.terminal.class_table import waiting_for_folder
-from bareme.outputs.terminal.marking import show_answer, show_history, show_team
-from bareme.outputs.terminal.report import out_of, plain
-from bareme.results.conflicted import conflicted_copies
-from bareme.results.marks import (
+from bareme.classwork.outputs.class_files import kept_files
+from bareme.classwork.outputs.publisher import publish
+from bareme.classwork.outputs.terminal.class_table import waiting_for_folder
+from bareme.classwork.outputs.terminal.marking import show_answer, show_history, show_team
+from bareme.classwork.outputs.terminal.report import out_of, plain
+from bareme.classwork.results.conflicted import conflicted_copies
+from bareme.classwork.results.marks import (
     BONUS,
     PENALTY,
     Answer,
@@ -31,14 +28,17 @@ from bareme.results.marks import (
     check_mark,
     show_mark,
 )
-from bareme.results.names import ClassNames
-from bareme.results.queue import Queue
-from bareme.results.spreadsheets.marks import read_score
-from bareme.results.store import Saved, Store, default_marker
+from bareme.classwork.results.names import ClassNames
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.spreadsheets.marks import read_score
+from bareme.classwork.results.store import Saved, Store, default_marker
+from bareme.commands.mark_drafts import DraftSession
+from bareme.model.display import show_number
+from bareme.model.scoring import rounded
 from bareme.support.atomic import WriteError
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
-from bareme.support.text import decode
 
 _SKIP, _BACK, _UNDO, _AUTOMATIC, _QUIT = "s", "b", "u", "a", "q"
 
@@ -254,7 +254,7 @@ def _read(console: Console, prompt: str) -> str:
     console.print(prompt)
     if not (data := sys.stdin.buffer.readline()):
         raise EOFError
-    return decode(data)[0].strip()
+    return decode(data).strip()
 
 
 def _typed_mark(line: str, answer: Answer) -> Mark:

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from rich.console import Console
 
-from bareme.assignment.drafts import Drafts
-from bareme.assignment.regrading import regrade
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.regrading import regrade
+from bareme.classwork.outputs.terminal.report import plain
+from bareme.classwork.results.differences import Group
+from bareme.classwork.results.news import Changes
+from bareme.classwork.results.queue import Queue
 from bareme.model.definition import Decision
 from bareme.model.display import decision_names
 from bareme.model.drafts import DraftId
-from bareme.outputs.terminal.report import plain
-from bareme.results.differences import Group
-from bareme.results.news import Changes
-from bareme.results.queue import Queue
 from bareme.support.i18n import _
 from bareme.support.text import unaccented
 

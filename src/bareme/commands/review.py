@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from bareme.outputs.terminal.class_table import waiting_for_folder
-from bareme.results.store import Store
-from bareme.review.run import review_class
-from bareme.review.terminal import ReviewView, progress_bar
+from bareme.classwork.outputs.terminal.class_table import waiting_for_folder
+from bareme.classwork.results.store import Store
+from bareme.classwork.review.run import review_class
+from bareme.classwork.review.terminal import ReviewView, progress_bar
 
 
 def run(out: Path, course: Path | None, jobs: int | None) -> int:

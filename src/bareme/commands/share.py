@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bareme.course.loading import find_course, read_exercises
-from bareme.importers.shared import is_a_shared_zip, shared_zip
+from bareme.exercises.importers.shared import is_a_shared_zip, shared_zip
 from bareme.support import atomic
 from bareme.support.errors import UserError
 from bareme.support.i18n import _

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from bareme.batch.worker import WorkerDied
 from bareme.commands.progress import ProgressLines
 from bareme.course.loading import builtin_course, find_course, load, read_exercises
 from bareme.course.saving import save
-from bareme.deriving.additions import Additions
-from bareme.deriving.strengthening import OUTDATED_SUFFIX, accept_all, strengthened
+from bareme.exercises.deriving.additions import Additions
+from bareme.exercises.deriving.strengthening import OUTDATED_SUFFIX, accept_all, strengthened
+from bareme.grading.batch.worker import WorkerDied
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable

@@ -8,20 +8,20 @@ from typing import Any
 import click
 import msgspec
 
-from bareme.batch.run import cores, local
-from bareme.batch.worker import WorkerDied, workers
 from bareme.commands.progress import ProgressLines
 from bareme.course.loading import find_course, load_exercises
-from bareme.engine.inputs import INPUTS
-from bareme.engine.needs import NeedsTrust
+from bareme.exercises.verify import soundness
+from bareme.exercises.verify.appraisal import Appraisal, appraise, on_prepared
+from bareme.exercises.verify.cold_run import cold_verdicts
+from bareme.grading.batch.run import cores, local
+from bareme.grading.batch.worker import WorkerDied, workers
+from bareme.grading.engine.inputs import INPUTS
+from bareme.grading.engine.needs import NeedsTrust
 from bareme.model.exercise import Exercise
 from bareme.model.paths import masked_id
 from bareme.support import atomic
 from bareme.support.i18n import _, ngettext
 from bareme.support.text import printable
-from bareme.verify import soundness
-from bareme.verify.appraisal import Appraisal, appraise, on_prepared
-from bareme.verify.cold_run import cold_verdicts
 
 
 def run(given: Path | None, exercise_ids: Sequence[str], record: bool, brief: bool = False) -> int:

@@ -17,9 +17,9 @@ from bareme.course.definition_reader import key_in, read_definition
 from bareme.course.definition_writer import as_toml, toml_key, toml_value
 from bareme.course.loading import ExerciseFiles
 from bareme.model.definition import Definition
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 _SECTIONS = ("questions", "checks", "variants")
 _TO_DELETE = "\0"  # marks a line, and cannot be in a TOML file
@@ -39,7 +39,7 @@ def with_definition(files: ExerciseFiles, definition: Definition) -> ExerciseFil
     if _is_same(before, wanted):
         return files
     name = files.definition_name
-    text = _PASTED_SPACES.sub(" ", decode(files.grader[name])[0]).rstrip() + "\n"
+    text = _PASTED_SPACES.sub(" ", decode(files.grader[name])).rstrip() + "\n"
     with suppress(TOMLKitError, KeyError, UserError):
         content = _edited(text, msgspec.to_builtins(before), msgspec.to_builtins(wanted)).encode()
         if _is_same(_read(content, files), wanted):

@@ -12,9 +12,9 @@ import msgspec
 
 from bareme.model.definition import Definition, QuestionSpec, Table
 from bareme.model.paths import script_name, split_defined
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import Text, _
-from bareme.support.text import decode
 
 
 class _Mistake(Exception):
@@ -25,7 +25,7 @@ class _Mistake(Exception):
 def read_definition(data: bytes, path: Path, neighbours: Collection[str]) -> Definition:
     """`neighbours` names the other files of the grader's folder."""
     try:
-        definition: Definition = _convert(_parse(decode(data)[0]), Definition, "")
+        definition: Definition = _convert(_parse(decode(data)), Definition, "")
         _check_files(definition)
         _check_libraries(definition)
         for name in definition.given or []:

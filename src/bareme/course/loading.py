@@ -18,7 +18,7 @@ from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import matches
 from bareme.model.recording import RECORDING, read_recording
-from bareme.source.examples.graders import with_pytest_files
+from bareme.source_text.examples.graders import with_pytest_files
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise, Files, Notebook
 from bareme.model.paths import script_name
-from bareme.source.notebooks import (
+from bareme.source_text.notebooks import (
     Cell,
     DamagedNotebook,
     as_script,
@@ -16,10 +16,10 @@ from bareme.source.notebooks import (
     prose_of,
     read_cells,
 )
-from bareme.source.python_text import repair_spaces
+from bareme.source_text.python_text import repair_spaces
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 
 def with_notebooks(exercise: Exercise) -> Exercise:
@@ -95,7 +95,7 @@ def _running(cells: list[Cell], exercise: Exercise, name: str) -> list[Cell]:
 
 def _cells(data: bytes, where: str) -> list[Cell]:
     try:
-        return read_cells(decode(data)[0])
+        return read_cells(decode(data))
     except DamagedNotebook:
         message = _("{file} is a damaged notebook. Open it in Jupyter, and save it again.")
         raise UserError(message.format(file=where)) from None

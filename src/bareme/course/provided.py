@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from bareme.course.notebooks import template_name, with_notebooks
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
-from bareme.source.reachability import bound_names, by_name, global_names, reach_by_name
-from bareme.source.rewriting import code_of, tree_with_blanks, with_code, with_more, with_texts
-from bareme.source.syntax import definition_in, parse_or_empty
-from bareme.support.text import decode
+from bareme.source_text.reachability import bound_names, by_name, global_names, reach_by_name
+from bareme.source_text.rewriting import code_of, tree_with_blanks, with_code, with_more, with_texts
+from bareme.source_text.syntax import definition_in, parse_or_empty
+from bareme.support.decoding import decode
 
 
 def with_provided(exercise: Exercise) -> Exercise:
@@ -26,7 +26,7 @@ def with_provided(exercise: Exercise) -> Exercise:
 def _provided(exercise: Exercise, path: str) -> Exercise:
     scripts = with_notebooks(exercise)
     file, dotted = scripts.split_defined(path)
-    code = code_of(decode(scripts.reference.get(file, b""))[0], dotted)
+    code = code_of(decode(scripts.reference.get(file, b"")), dotted)
     if not code:  # in a kit, the template already has it
         return exercise
     name, needs = template_name(scripts, file), _lacking(scripts, file, dotted)
@@ -45,12 +45,12 @@ def _provided(exercise: Exercise, path: str) -> Exercise:
 
 
 def template_tree(exercise: Exercise, file: str) -> ast.Module:
-    return tree_with_blanks(decode(exercise.template.get(file, b""))[0])
+    return tree_with_blanks(decode(exercise.template.get(file, b"")))
 
 
 def _lacking(exercise: Exercise, file: str, dotted: str) -> str:
     """The imports, data and helpers that it uses, and that students neither have nor write."""
-    text = decode(exercise.reference[file])[0]
+    text = decode(exercise.reference[file])
     tree = parse_or_empty(text)
     asked = (path for spec in exercise.questions.values() for path in spec.defines)
     theirs = {exercise.split_defined(path)[1].partition(".")[0] for path in asked} | {dotted}

@@ -8,10 +8,10 @@ from bareme.model.definition import QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import DERIVED_DATABASE
 from bareme.model.recording import RECORDING
-from bareme.source.sql.numbering import label_of, sections_of
+from bareme.source_text.sql.numbering import label_of, sections_of
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 SUFFIXES = (".db", ".sqlite", ".sqlite3", ".db3", ".sql")
 
@@ -62,7 +62,7 @@ def _check_files(exercise: Exercise) -> None:
 
 def _labels(exercise: Exercise) -> list[str]:
     where = f"reference/{exercise.id}/{exercise.queries_file}"
-    sections = sections_of(decode(exercise.reference.get(exercise.queries_file, b""))[0])
+    sections = sections_of(decode(exercise.reference.get(exercise.queries_file, b"")))
     labels = Counter(section.label for section in sections if section.label and section.statements)
     if not labels:
         message = _("{file} has no numbered query; write -- 1 above the first, and so on")

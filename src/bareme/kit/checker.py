@@ -7,13 +7,22 @@ from pathlib import Path
 
 import bareme
 from bareme.model.exercise import Files
-from bareme.source.reachability import reach
-from bareme.source.syntax import statements_in
+from bareme.source_text.reachability import reach
+from bareme.source_text.syntax import statements_in
 
-DEPENDENCIES = {"click", "hypothesis", "msgspec", "psutil", "pytest", "rich", "watchfiles"}
+DEPENDENCIES = {
+    "chardet",
+    "click",
+    "hypothesis",
+    "msgspec",
+    "psutil",
+    "pytest",
+    "rich",
+    "watchfiles",
+}
 
 # What is started by name rather than imported: a module, or a whole package.
-_STARTS = ("bareme.__main__", "bareme.cli.check", "bareme.pytest_plugin", "bareme.student")
+_STARTS = ("bareme.__main__", "bareme.cli.check", "bareme.pytest_plugin", "bareme.confined")
 _PACKAGE = Path(bareme.__file__).parent
 
 

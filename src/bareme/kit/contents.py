@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bareme.engine.prepared import PreparedExercise
-from bareme.engine.preparing.stages import prepare
+from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.preparing.stages import prepare
 from bareme.kit.graders import public_grader
 from bareme.kit.notebooks import with_notebooks
 from bareme.kit.requirements import installed_requirements
@@ -16,10 +16,10 @@ from bareme.kit.solved import refuse_solved_questions
 from bareme.kit.wheel import checker_wheel
 from bareme.model.exercise import Exercise, Files
 from bareme.model.recording import RECORDING, read_recording
-from bareme.source.leaks.look import Secrets, refuse_leaks, without_telling_links
+from bareme.source_text.leaks.look import Secrets, refuse_leaks, without_telling_links
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language, speaking
-from bareme.support.text import decode
 
 _WORKFLOWS = {"github": ".github/workflows/check.yml", "gitlab": ".gitlab-ci.yml"}
 _RESERVED = ("graders", "checker")
@@ -117,7 +117,7 @@ def statement_names(exercise: Exercise) -> list[str]:
 def statement_files(exercise: Exercise) -> Files:
     """The statement and the pictures that it shows."""
     files = {name: exercise.grader[name] for name in statement_names(exercise)}
-    text = "\n".join(decode(data)[0] for data in files.values())
+    text = "\n".join(decode(data) for data in files.values())
     for name, data in exercise.grader.items():
         if PurePosixPath(name).suffix.lower() in _PICTURES and _is_linked(name, text):
             files[name] = data
@@ -126,7 +126,7 @@ def statement_files(exercise: Exercise) -> Files:
 
 def _markdown(exercise: Exercise) -> str:
     names = [name for name in statement_names(exercise) if name.endswith(".md")]
-    return decode(exercise.grader[names[0]])[0] if names else ""
+    return decode(exercise.grader[names[0]]) if names else ""
 
 
 def _to_hand_in(exercise: Exercise) -> list[str]:

@@ -7,17 +7,17 @@ import tomli_w
 from msgspec.structs import replace
 
 from bareme.course.loading import DEFINITION
-from bareme.engine.grading import grade_work
-from bareme.engine.libraries import libraries_of
-from bareme.engine.prepared import PreparedExercise
-from bareme.engine.preparing.stages import prepare
-from bareme.engine.recorder import record
+from bareme.grading.engine.grading import grade_work
+from bareme.grading.engine.libraries import libraries_of
+from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.preparing.stages import prepare
+from bareme.grading.engine.recorder import record
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import matches
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.variants import sides_of
-from bareme.source.public_tests.cutting import public_modules
+from bareme.source_text.public_tests.cutting import public_modules
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

@@ -17,7 +17,7 @@ def autograder(exercises: Sequence[Exercise]) -> Files:
     # Its marks count, so a newer Python's syntax must not pass for a mistake: ruff tells.
     # Its kernel may confine nothing, hence WebAssembly.
     libraries = [*installed_requirements(exercises), "ruff", *requirements_of_extra("wasm")]
-    files.update([checker_wheel(libraries, also=["bareme.sandbox.wasm"])])
+    files.update([checker_wheel(libraries, also=["bareme.grading.sandbox.wasm"])])
     for exercise in exercises:
         grader = exercise.grader | {DEFINITION: as_toml(exercise.definition_to_write)}
         files |= under(f"course/graders/{exercise.id}", grader)

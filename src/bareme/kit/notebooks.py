@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bareme.engine.libraries import libraries_of
+from bareme.grading.engine.libraries import libraries_of
 from bareme.model.exercise import Exercise, Files, Notebook
 from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING, read_recording
-from bareme.source.examples.cells import CellExample, CellWriter
-from bareme.source.notebook_writing import as_notebook
-from bareme.source.notebooks import Cell, example_metadata, plain_python, read_cells
-from bareme.source.reachability import bound_names
-from bareme.source.salvage import salvage
-from bareme.source.syntax import parse_or_empty
+from bareme.source_text.examples.cells import CellExample, CellWriter
+from bareme.source_text.notebook_writing import as_notebook
+from bareme.source_text.notebooks import Cell, example_metadata, plain_python, read_cells
+from bareme.source_text.reachability import bound_names
+from bareme.source_text.salvage import salvage
+from bareme.source_text.syntax import parse_or_empty
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, localised
-from bareme.support.text import decode
 
 _MARKED = re.compile(
     r"(?:BEGIN|D[EÉ]BUT) (?:SOLUTION|HIDDEN TESTS)|# *SOLUTION(?: NO PROMPT)? *$", re.M
@@ -39,7 +39,7 @@ def with_notebooks(exercise: Exercise, files: Files, grader: Files, statement: s
     files = dict(files)
     for script, notebook in exercise.notebooks.items():
         if notebook.is_handed_out:
-            code = decode(files.pop(script))[0]
+            code = decode(files.pop(script))
             files.pop(notebook.prose, None)
             cells = _template_cells(exercise, notebook, code, statement)
             examples = list(_example_cells(exercise, script, grader))
@@ -54,7 +54,7 @@ def _template_cells(
         parts = [("markdown", statement or f"# {exercise.title}")]
         parts += [("code", part.strip("\n")) for part in _definitions(code)]
         return [Cell(0, kind, source, {}, []) for kind, source in parts]
-    cells = read_cells(decode(notebook.template)[0])
+    cells = read_cells(decode(notebook.template))
     for cell in cells:
         if marker := _MARKED.search(cell.source):
             message = _(
@@ -85,12 +85,10 @@ def _names_in(code: str) -> set[str]:
 def _example_cells(exercise: Exercise, script: str, grader: Files) -> Iterator[_Examples]:
     """A cell for each question that has examples."""
     folders = (exercise.template, exercise.reference)
-    names = set().union(*(_names_in(decode(folder.get(script, b""))[0]) for folder in folders))
+    names = set().union(*(_names_in(decode(folder.get(script, b""))) for folder in folders))
     importable = [*libraries_of(exercise), *map(module_name, exercise.support)]
     checks = [c for c in read_recording(grader[RECORDING]).checks if not (c.hidden or c.skipped)]
-    trees: dict[str, ast.Module] = {
-        c.file: parse_or_empty(decode(grader[c.file])[0]) for c in checks
-    }
+    trees: dict[str, ast.Module] = {c.file: parse_or_empty(decode(grader[c.file])) for c in checks}
     writers = {
         f: CellWriter(tree, module_name(script), names, importable) for f, tree in trees.items()
     }

@@ -9,8 +9,8 @@ from importlib import metadata
 from pathlib import Path
 
 from bareme.course.loading import load_exercises
-from bareme.engine.libraries import missing_libraries, tests_environment
-from bareme.engine.sql.dialects import translating_libraries
+from bareme.grading.engine.libraries import missing_libraries, tests_environment
+from bareme.grading.engine.sql.dialects import translating_libraries
 from bareme.model.exercise import Exercise
 from bareme.support import packages
 from bareme.support.errors import UserError

@@ -3,19 +3,19 @@
 import ast
 from collections.abc import Iterator
 
-from bareme.engine.grading import grade_work
-from bareme.engine.prepared import PreparedExercise
-from bareme.engine.program import Program
+from bareme.grading.engine.grading import grade_work
+from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.program import Program
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import module_name
-from bareme.source.dependencies import names_set
-from bareme.source.leaks.shapes import Shape, shape_of
-from bareme.source.python_text import taken_from
-from bareme.source.stubs import fingerprint, is_stub
-from bareme.source.syntax import parse_or_empty
+from bareme.source_text.dependencies import names_set
+from bareme.source_text.leaks.shapes import Shape, shape_of
+from bareme.source_text.python_text import taken_from
+from bareme.source_text.stubs import fingerprint, is_stub
+from bareme.source_text.syntax import parse_or_empty
+from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
-from bareme.support.text import decode
 
 
 def refuse_solved_questions(prepared: PreparedExercise) -> None:
@@ -44,7 +44,7 @@ def refuse_solved_questions(prepared: PreparedExercise) -> None:
 
 def _shapes(exercise: Exercise, folder: Files) -> list[Shape]:
     names = [name for name in exercise.definition.files if name.endswith(".py")]
-    return [shape_of(parse_or_empty(decode(folder.get(name, b""))[0])) for name in names]
+    return [shape_of(parse_or_empty(decode(folder.get(name, b"")))) for name in names]
 
 
 def _with_the_references_code(prepared: PreparedExercise) -> Iterator[tuple[str, str]]:

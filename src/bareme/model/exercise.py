@@ -10,8 +10,8 @@ import msgspec
 from bareme.model import paths
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.model.submission import SourceFile, Work
+from bareme.support.decoding import decode
 from bareme.support.i18n import localised
-from bareme.support.text import decode
 
 Files = dict[str, bytes]
 """Contents by relative path, with `/`."""
@@ -109,7 +109,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     def grader_sources(self) -> dict[str, str]:
         """The tests and their helpers. A solution left beside them is not one of those."""
         return {
-            name: decode(data)[0]
+            name: decode(data)
             for name, data in self.grader.items()
             if name.endswith(".py")
             and (name not in self.definition.files or _TEST_FILE.search(name))
@@ -206,7 +206,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     ) -> Work:
         own = {name: data for name, data in folder.items() if name not in self.support}
         files = {
-            name: SourceFile(decode(data)[0], name)
+            name: SourceFile(decode(data), name)
             for name, data in own.items()
             if name.endswith(".py") or (name in self.definition.files and is_text(data))
         }
@@ -218,4 +218,4 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
 
 def is_text(data: bytes) -> bool:
-    return "\0" not in decode(data[:4000])[0]
+    return "\0" not in decode(data[:4000])

@@ -12,18 +12,18 @@ from bareme.app.exercise_tasks import Stopped, Tried
 from bareme.app.opened import Opened
 from bareme.app.painting import paint
 from bareme.app.workshop import Import
+from bareme.classwork.outputs.html.listing import Listing
+from bareme.classwork.outputs.html.pages import Pages
 from bareme.course import history, saving
 from bareme.course.definition_editor import definition_of, with_definition
-from bareme.editing.handouts import Handout, Kind, kinds_for
-from bareme.editing.settings import as_typed
-from bareme.editing.texts import as_handed_out
+from bareme.exercises.editing.handouts import Handout, Kind, kinds_for
+from bareme.exercises.editing.settings import as_typed
+from bareme.exercises.editing.texts import as_handed_out
 from bareme.kit.contents import statement_files
+from bareme.kit.site import statements
 from bareme.model.exercise import is_text
-from bareme.outputs.html.listing import Listing
-from bareme.outputs.html.pages import Pages
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
-from bareme.web import statements
 
 routes = Blueprint("exercise", __name__, url_prefix="/exercises/<id>")
 

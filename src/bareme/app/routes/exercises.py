@@ -10,7 +10,7 @@ from bareme.app.opened import Opened
 from bareme.app.workshop import Import
 from bareme.course import history, saving
 from bareme.course.loading import builtin_course, exercise_ids, load, load_exercises, read_exercises
-from bareme.editing.changing import retitled
+from bareme.exercises.editing.changing import retitled
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

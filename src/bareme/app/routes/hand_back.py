@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from bareme.app.context import assignment, classroom, render
 from bareme.app.roll import Roll
-from bareme.outputs.gradebook.platforms import platform_files
-from bareme.outputs.html.printout import sheet
-from bareme.results import folder as names
+from bareme.classwork.outputs.gradebook.platforms import platform_files
+from bareme.classwork.outputs.html.printout import sheet
+from bareme.classwork.results import folder as names
 from bareme.support.errors import UserError
 from bareme.support.i18n import set_language
 

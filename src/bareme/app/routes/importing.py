@@ -8,7 +8,7 @@ from bareme.app import uploads
 from bareme.app.context import dropped, home, outcome, watched_for
 from bareme.app.workshop import Import
 from bareme.course.loading import is_course
-from bareme.importers.importing import ImportRequest
+from bareme.exercises.importers.importing import ImportRequest
 from bareme.support.i18n import _
 
 routes = Blueprint("importing", __name__, url_prefix="/import")

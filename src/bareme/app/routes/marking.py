@@ -19,14 +19,22 @@ from bareme.app.context import (
 from bareme.app.desk import Desk, standing
 from bareme.app.keys import key_of
 from bareme.app.reach import Reach
+from bareme.classwork.outputs.html.gallery import Entry, Gallery
+from bareme.classwork.results.ledger import MarkChange
+from bareme.classwork.results.marks import (
+    Answer,
+    AnswerId,
+    Conflict,
+    Edit,
+    Mark,
+    ReusableComment,
+    show_mark,
+)
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Saved, default_marker
+from bareme.classwork.results.versions import for_work, work_in
 from bareme.model.display import show_number
 from bareme.model.report import LineComment
-from bareme.outputs.html.gallery import Entry, Gallery
-from bareme.results.ledger import MarkChange
-from bareme.results.marks import Answer, AnswerId, Conflict, Edit, Mark, ReusableComment, show_mark
-from bareme.results.queue import Queue
-from bareme.results.store import Saved, default_marker
-from bareme.results.versions import for_work, work_in
 from bareme.support.i18n import _, ngettext
 
 routes = Blueprint("marking", __name__, url_prefix="/<assignment>/mark")

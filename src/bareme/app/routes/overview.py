@@ -15,13 +15,13 @@ from bareme.app.context import (
 )
 from bareme.app.keys import key_of
 from bareme.app.roll import Roll
-from bareme.assignment.amending import Amendment
-from bareme.outputs.gradebook.canvas import is_canvas_gradebook
-from bareme.results.conflicted import conflicted_copies
-from bareme.results.late import LateWork
-from bareme.results.queue import Queue
-from bareme.results.spreadsheets.cells import read_number
-from bareme.results.summary import Result
+from bareme.classwork.assignment.amending import Amendment
+from bareme.classwork.outputs.gradebook.canvas import is_canvas_gradebook
+from bareme.classwork.results.conflicted import conflicted_copies
+from bareme.classwork.results.late import LateWork
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.spreadsheets.cells import read_number
+from bareme.classwork.results.summary import Result
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

@@ -7,10 +7,10 @@ from bareme.app.context import home, outcome, watched, watched_for
 from bareme.app.opened import Opened
 from bareme.app.workshop import SavedChange
 from bareme.course import history
-from bareme.editing.changing import Changes
-from bareme.editing.settings import Fields, Settings, as_typed
+from bareme.exercises.editing.changing import Changes
+from bareme.exercises.editing.settings import Fields, Settings, as_typed
 from bareme.model.definition import Decision
-from bareme.source.constructs.uses import CONSTRUCTS
+from bareme.source_text.constructs.uses import CONSTRUCTS
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints
 from bareme.support.i18n import _

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 from bareme.app import marking
 from bareme.app.context import assignment, order, render, saved, watched
 from bareme.app.groups import Group, Member, gift_in, group_comment
+from bareme.classwork.results.marks import AnswerId, Edit
+from bareme.classwork.results.store import default_marker
+from bareme.classwork.results.versions import for_work
 from bareme.model.report import Student
 from bareme.model.review import FixGroup, Review
-from bareme.results.marks import AnswerId, Edit
-from bareme.results.store import default_marker
-from bareme.results.versions import for_work
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, ngettext
 

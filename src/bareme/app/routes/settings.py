@@ -7,9 +7,9 @@ from flask import Blueprint, request, url_for
 
 from bareme.app.context import assignment, home, render, watched
 from bareme.app.keys import key_of
-from bareme.assignment.regrading import Regrade
+from bareme.classwork.assignment.regrading import Regrade
+from bareme.classwork.results import labels
 from bareme.course.loading import ExerciseFiles, builtin_course, is_course, load, read_exercises
-from bareme.results import labels
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

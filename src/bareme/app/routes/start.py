@@ -8,12 +8,12 @@ from bareme.app import uploads
 from bareme.app.context import chosen_class_list, dropped, home, outcome, render, watched
 from bareme.app.jobs import Job
 from bareme.app.workshop import Import
-from bareme.assignment.grading import Request
+from bareme.classwork.assignment.grading import Request
+from bareme.classwork.results.labels import rename
+from bareme.classwork.results.spreadsheets.cells import read_number
 from bareme.course.loading import load_exercises
-from bareme.results.labels import rename
-from bareme.results.spreadsheets.cells import read_number
-from bareme.sandbox import choice
-from bareme.sandbox.wasm import component
+from bareme.grading.sandbox import choice
+from bareme.grading.sandbox.wasm import component
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints
 from bareme.support.i18n import _

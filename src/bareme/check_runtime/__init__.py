@@ -1,0 +1,1 @@
+"""What a grader's tests use while they run: pytest, Hypothesis and the comparisons."""

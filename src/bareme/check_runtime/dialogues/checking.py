@@ -1,0 +1,138 @@
+"""`same_dialogue`: one run of a program, from the typed answers to a verdict."""
+
+import json
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from bareme.check_runtime import current
+from bareme.check_runtime.dialogues.comparing import Alignment, Mismatch
+from bareme.check_runtime.dialogues.side_by_side import ENTER, side_by_side
+from bareme.check_runtime.dialogues.terminal import Terminal, Turn, Typed
+from bareme.protocol.stop import Stop
+from bareme.protocol.variants import told_of_wording
+from bareme.support.i18n import _, ngettext
+
+DialogueStep = str | tuple[str, Typed]
+
+_LONGEST_QUOTED = 150
+
+
+def same_dialogue(
+    program: str | Callable[[], Any], *steps: DialogueStep, seed: int | None = None
+) -> Any:
+    """Assert that a script, given by its file name, or a function has this dialogue. Returns what
+    the function returns.
+
+        same_dialogue("age.py", ("Year of birth? ", "2010"), "You are {{17}}.")
+
+    A step is a prompt with what is typed at it, or a line that must be printed. The values of a
+    line are between double braces, or else they are its numbers. With a `seed`, the dialogue
+    depends on chance, and an answer that differs is left to the teacher.
+    """
+    running, expected = current.running(), turns_of(steps)
+    if seed is None:
+        return _Run(running, expected).checked(program)
+    random.seed(seed)
+    try:
+        return _Run(running, expected).checked(program)
+    except AssertionError:
+        reason = _("The dialogue depends on chance, and this answer may draw in another way.")
+        raise running.halt(Stop("ask_teacher", reason)) from None
+
+
+def turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
+    turns: list[Turn] = []
+    printed: list[str] = []
+    for step in steps:
+        match step:
+            case str():
+                printed += step.split("\n")
+            case (str(prompt), str() | None as typed):
+                turns.append(Turn(tuple(printed), prompt, typed))
+                printed = []
+            case _:
+                fault = f"same_dialogue: {step!r} is neither a line nor (prompt, typed text)"
+                raise current.running().halt(Stop("fault", fault))
+    return [*turns, Turn(tuple(printed))]
+
+
+class _Run:
+    def __init__(self, running: current.RunningCheck, expected: list[Turn]) -> None:
+        self._running, self._expected = running, expected
+        self._answers = [turn.typed for turn in expected[:-1]]
+        self._terminal = Terminal(self._answers, lambda: running.end_process("extra_input"))
+        self._has_paused = False
+
+    def checked(self, program: str | Callable[[], Any]) -> Any:
+        typing = " ".join(
+            f"{typed} {ENTER}".lstrip() for typed in self._answers if typed is not None
+        )
+        try:
+            with self._running.commenting(typing), self._terminal.connected():
+                result = self._result_of(program)
+        except Exception:
+            self._refuse_an_extra_question()
+            self._show(self._terminal.turns())
+            raise
+        self._refuse_an_extra_question()
+        self._compare()
+        return result
+
+    def _result_of(self, program: str | Callable[[], Any]) -> Any:
+        if not isinstance(program, str):
+            return self._running.calling(program)()
+        self._has_paused = self._running.run_as_main(program)
+        return None
+
+    def _refuse_an_extra_question(self) -> None:
+        if self._terminal.unanswered <= self._has_paused:
+            return
+        *turns, _after = self._terminal.turns()
+        self._show(turns, len(turns) - 1, turns[-1].prompt.rstrip())
+        count = len(self._answers)
+        message = ngettext(
+            "Your program asks once too often: there is only {count} answer to type.",
+            "Your program asks once too often: there are only {count} answers to type.",
+            count,
+        )
+        none = _("Your program asks a question, but it is not meant to ask anything.")
+        raise AssertionError(message.format(count=count) if count else none) from None
+
+    def _compare(self) -> None:
+        actual = self._terminal.turns(without_the_last_question=self._has_paused)
+        alignment = Alignment(self._expected, actual)
+        self._running.observe("dialogues", lambda: json.dumps(alignment.skeletons()))
+        try:
+            deviations = alignment.deviations()
+        except Mismatch as mismatch:
+            self._show(actual, mismatch.turn, mismatch.expected, mismatch.actual)
+            lines = _quoted(mismatch.expected), _quoted(mismatch.actual)
+            raise AssertionError(self._unread(actual) or told_of_wording(*lines)) from None
+        for names, expected, printed, turn in deviations:
+            if names not in self._running.variants:
+                self._show(actual, turn, expected, printed)
+                lines = _quoted(expected), _quoted(printed)
+                self._running.note_variant(*names, expected=lines[0], actual=lines[1])
+        self._show(actual)
+
+    def _unread(self, actual: list[Turn]) -> str:
+        """What to tell a program that ends with answers left to type."""
+        count, expected = len(actual) - 1, len(self._answers)
+        if count == expected:
+            return ""
+        if not count:
+            return _("Your program asks nothing: it should read what is typed, with input().")
+        message = ngettext(
+            "Your program ends after {count} question, and {expected} answers are to be typed.",
+            "Your program ends after {count} questions, and {expected} answers are to be typed.",
+            count,
+        )
+        return message.format(count=count, expected=expected)
+
+    def _show(self, actual: list[Turn], turn: int = 0, *lines: str) -> None:
+        self._running.show_comparison(lambda: side_by_side(self._expected, actual, turn, *lines))
+
+
+def _quoted(line: str) -> str:
+    return line if len(line) <= _LONGEST_QUOTED else line[:_LONGEST_QUOTED] + "…"

@@ -1,0 +1,1 @@
+"""A class's work: reading what was handed in, keeping its marks, and showing them."""

@@ -1,0 +1,91 @@
+"""Grading a stored class again, with other exercises or other decisions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bareme.classwork.assignment.batching import open_batch, start_workers
+from bareme.classwork.assignment.rereading import SameWork
+from bareme.classwork.assignment.stored import Progress, taking
+from bareme.classwork.outputs.publisher import Publisher
+from bareme.classwork.results.former import note_former
+from bareme.classwork.results.news import Changes
+from bareme.classwork.results.recording import recording
+from bareme.classwork.results.run import Origin, Run, definitions
+from bareme.classwork.results.store import Store
+from bareme.course.loading import ExerciseFiles, load, select
+from bareme.model.report import Report
+from bareme.model.submission import Submission
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+
+Results = Iterator[tuple[Report, Submission]]
+
+
+@dataclass
+class Regrade:
+    """`copy` is the course, of which the exercises `ids` are graded. It comes from `course`, if
+    that is not the last run's. `follows` is the `Store.run_key` that this was worked out for."""
+
+    copy: Sequence[ExerciseFiles]
+    ids: Sequence[str]
+    follows: str
+    course: Path | None = None
+    trusted: list[str] | None = None
+    """In place of the last run's."""
+    is_decision: bool = False
+    """One on this class's drafts needs no earlier state: the teacher can take it back."""
+
+
+def regrade(store: Store, asked: Regrade, progress: Progress = lambda *_: None) -> Changes:
+    with taking(store) as (last, stack):
+        run, results = _regraded(store, last, asked, progress, stack)
+        publisher = stack.enter_context(Publisher(store, run, store.class_list(), asked.copy))
+        for result in results:
+            publisher.add(*result)
+        changes = publisher.commit(keep_earlier=not asked.is_decision)
+        publisher.finish()
+    return changes
+
+
+def rehearse(store: Store, asked: Regrade, progress: Progress = lambda *_: None) -> Changes:
+    """What `regrade` would change. Only the cache is written, which makes that quick."""
+    with taking(store) as (last, stack):
+        run, results = _regraded(store, last, asked, progress, stack)
+        with store.reading() as ledger:
+            note_former(ledger, run, ())
+        recorder = stack.enter_context(recording(store.database, run, b""))
+        for result in results:
+            recorder.add(*result)
+        return recorder.rehearse(run.marks_file(store.folder.marks))
+
+
+def _regraded(
+    store: Store, last: Run, asked: Regrade, progress: Progress, stack: ExitStack
+) -> tuple[Run, Results]:
+    if asked.follows != store.run_key():
+        raise UserError(_("The class was graded again meanwhile. Try once more."))
+    course = [load(files, asked.course or Path()) for files in asked.copy]
+    exercises = select(course, asked.ids)
+    run = replace(
+        last,
+        exercises=definitions(exercises),
+        left_out=definitions([exercise for exercise in course if exercise not in exercises]),
+        course=Origin.of(asked.course, store.folder.root) if asked.course else last.course,
+        trusted=last.trusted if asked.trusted is None else asked.trusted,
+    )
+    work = SameWork(store, course, asked.ids, stack)
+    run.notes = work.notes
+    running = start_workers(len(run.students), stack)
+
+    def results() -> Results:
+        batch = open_batch(store, exercises, running, stack, run.trusted)
+        reports = batch.reports(map(work.of, run.students), len(run.students))
+        for done, result in enumerate(reports, 1):
+            yield result
+            progress(done, len(run.students))
+
+    return run, results()

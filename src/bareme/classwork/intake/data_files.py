@@ -1,0 +1,182 @@
+"""The student's own data files, known by the strings in their code."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from bareme.classwork.intake import limits
+from bareme.classwork.intake.documents import Document
+from bareme.classwork.intake.inventory import Inventory
+from bareme.classwork.intake.modules import project_folder
+from bareme.classwork.intake.names import is_clutter, is_inner_path, listed, shown, split_format
+from bareme.classwork.intake.nodes import Unreadable, too_large, too_many_files
+from bareme.classwork.intake.slots import Slot
+from bareme.model.report import Note
+from bareme.source_text import python_text
+from bareme.support.decoding import encoding_of
+from bareme.support.i18n import _
+
+_FOR_WRITING = re.compile(r"""\s*,\s*(mode\s*=\s*)?["'][wx][bt+]*["']""")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sdi]|\*+")
+_LONGEST_PATH = 260
+_MOST_PATTERNS = 50
+
+
+@dataclass
+class DataFiles:
+    """`by_path` is by path in the working folder. `accounted_for` are the paths, in the
+    submission, of the files that are data and cannot also be a lost answer."""
+
+    by_path: dict[str, bytes] = field(default_factory=dict)
+    accounted_for: set[str] = field(default_factory=set)
+    notes: list[Note] = field(default_factory=list)
+
+
+def own_data(answers: dict[Slot, Document], code: list[Document], found: Inventory) -> DataFiles:
+    """The files that `code`, the graded Python of one exercise, names or plausibly reads."""
+    home = next(((slot, d) for slot, d in answers.items() if d.kind == "code"), None)
+    if home is None:
+        return DataFiles()
+    search = _Search(*home, code, found)
+    taken = {document.path for document in (*answers.values(), *code)}
+    paths = [p for p in (*found.files, *search.written) if p not in taken and _may_be_data(p)]
+    # Of two files with one name, the one nearer to the answer takes the place.
+    for path in sorted(paths, key=lambda path: (search.relative(path) is None, path.count("/"))):
+        search.consider(path)
+    return search.finish()
+
+
+class _Search:
+    def __init__(
+        self, slot: Slot, answer: Document, code: list[Document], found: Inventory
+    ) -> None:
+        self.slot, self.answer, self.found = slot, answer, found
+        self.code = "\n".join(document.text for document in code)
+        self.written = {d.path: d for d in found.documents if d.written_by}
+        self.data = DataFiles()
+        self.given: list[str] = []
+        self.refused: dict[str, list[str]] = {}
+
+    @cached_property
+    def strings(self) -> list[str]:
+        return list(dict.fromkeys(_strings_read(self.code)))
+
+    @cached_property
+    def strings_by_file_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for text in self.strings:
+            by_name.setdefault(_file_name(text), []).append(text)
+        return by_name
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The strings, and the folders in them."""
+        return {part for text in self.strings for part in text.casefold().split("/")} - {""}
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """Strings such as `*.csv` and `level{n}.txt`, for `fnmatch`."""
+        filled = (_PLACEHOLDER.sub("*", name) for name in self.strings_by_file_name)
+        return [text for text in filled if re.search(r"\*.*\.\w+$", text)][:_MOST_PATTERNS]
+
+    def relative(self, path: str) -> str | None:
+        """Where the file lies in the working folder, if it is inside the student's project."""
+        project = project_folder(self.slot, self.answer)
+        prefix = f"{project}/" if project else ""
+        return path.removeprefix(prefix) if path.startswith(prefix) else None
+
+    def consider(self, path: str) -> None:
+        name, relative = posixpath.basename(path), self.relative(path)
+        naming = self.strings_by_file_name.get(name.casefold(), [])
+        if not (naming or (relative and self._is_plausibly_read(relative))):
+            return
+        if naming or split_format(name)[1] is None:
+            self.data.accounted_for.add(path)
+        try:
+            if not self.slot.is_left_to_the_tests(name):
+                self._take(path, self._places(path, naming))
+        except Unreadable as cause:
+            self.refused.setdefault(str(cause), []).append(path)
+        if foreign := [text for text in naming if re.search(r"\\|^(/|~|\.\./|\w:)", text)]:
+            message = _(
+                "The code opens {file} as “{path}”, which may not exist where it is graded."
+            )
+            message = message.format(file=shown(path), path=shown(foreign[0]))
+            self.data.notes.append(Note("data-path", message, attention=True))
+
+    def _is_plausibly_read(self, relative: str) -> bool:
+        """A string gives its folder, its stem or its suffix, or is a pattern that it fits."""
+        *folders, name = relative.casefold().split("/")
+        if is_clutter(name):
+            return False
+        if self.words.intersection([*folders, *posixpath.splitext(name)]):
+            return True
+        return any(fnmatchcase(name, pattern) for pattern in self.patterns)
+
+    def _places(self, path: str, naming: list[str]) -> set[str]:
+        """Where it lay, and where the code looks: platforms flatten folders, and Windows
+        forgives a wrong case."""
+        places = {posixpath.normpath(text) for text in naming}
+        if relative := self.relative(path):
+            places.add(relative)
+            if self.slot.folder and not self.slot.is_at(self.answer.path):
+                places.add(f"{self.slot.folder}/{relative}")
+        taken = (*self.data.by_path, *self.slot.exercise.definition.files)
+        return {place for place in places if is_inner_path(place) and not _clashes(place, taken)}
+
+    def _take(self, path: str, places: set[str]) -> None:
+        if not places:
+            return
+        if len(self.data.by_path) >= limits.DATA_FILES:
+            raise too_many_files(limits.DATA_FILES)
+        room = (limits.DATA_BYTES - sum(map(len, self.data.by_path.values()))) // len(places)
+        if path in self.written:
+            content = self.written[path].text.encode()
+        elif self.found.files[path].size() > room:
+            raise too_large(limits.DATA_BYTES)
+        else:
+            content = self._as_the_code_expects(path, self.found.files[path].read(room))
+        self.data.by_path |= dict.fromkeys(sorted(places), content)
+        self.given.append(path)
+
+    def _as_the_code_expects(self, path: str, content: bytes) -> bytes:
+        """`open` with no encoding reads cp1252 on the student's Windows, and UTF-8 here."""
+        is_text = path.lower().endswith((".csv", ".tsv", ".txt")) and b"\0" not in content
+        decodes_it = re.search(r"""encoding|["']rb["']|read_bytes""", self.code)
+        if is_text and not decodes_it and encoding_of(content) == "cp1252":
+            return content.decode("cp1252", "replace").encode()
+        return content
+
+    def finish(self) -> DataFiles:
+        if self.given:
+            message = _("Given to the code as its own data: {files}.")
+            self.data.notes.append(Note("data-files", message.format(files=listed(self.given))))
+        for cause, paths in self.refused.items():
+            message = _("The code may need {files}, left out because {cause}.")
+            message = message.format(files=listed(paths), cause=cause)
+            self.data.notes.append(Note("data-left-out", message, attention=True))
+        return self.data
+
+
+def _strings_read(code: str) -> Iterator[str]:
+    """The strings that could be paths, but for those of files that are opened to be written."""
+    for literal in python_text.string_literals(code):
+        text = literal[0].strip("\"'")
+        if 0 < len(text) <= _LONGEST_PATH and not _FOR_WRITING.match(code, literal.end()):
+            yield text
+
+
+def _file_name(text: str) -> str:
+    return re.split(r"[\\/]", text)[-1].casefold()
+
+
+def _may_be_data(path: str) -> bool:
+    return split_format(posixpath.basename(path))[1] not in ("python", "notebook")
+
+
+def _clashes(place: str, taken: tuple[str, ...]) -> bool:
+    """The same path, or a file where another path needs a folder."""
+    return any(f"{place}/".startswith(f"{t}/") or t.startswith(f"{place}/") for t in taken)

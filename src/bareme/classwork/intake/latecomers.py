@@ -1,0 +1,36 @@
+"""Work that the teacher adds by hand to a platform's download."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from bareme.classwork.intake.hand_ins import HandIn
+from bareme.classwork.intake.names import words
+from bareme.classwork.intake.nodes import DiskNode
+from bareme.model.report import Note, Student
+from bareme.support.errors import UserError
+from bareme.support.i18n import _
+
+ADDED = "added"
+"""The code of the note on such work."""
+
+
+def with_latecomers(hand_ins: list[HandIn], late: Mapping[str, Path]) -> list[HandIn]:
+    """`late` gives a folder of work for each student's id or name. A student who is already in the
+    download keeps their identity, and so their marks."""
+    hand_ins = list(hand_ins)
+    for name, folder in late.items():
+        known = [h for h in hand_ins if h.student.id == name] or [
+            h for h in hand_ins if sorted(words(h.student.name)) == sorted(words(name))
+        ]
+        if len(known) > 1:
+            message = _("Several students are called {name}. Give one of these instead: {ids}.")
+            raise UserError(message.format(name=name, ids=", ".join(h.student.id for h in known)))
+        nodes = (DiskNode(str(folder.resolve()), "folder"),)
+        if known:
+            message = _("The teacher added this work, in place of the one in the download.")
+            known[0].nodes, known[0].doubt = nodes, ""
+            known[0].notes = (Note(ADDED, message, attention=True),)
+        else:
+            note = Note(ADDED, _("The teacher added this work after the download."))
+            hand_ins.append(HandIn(Student(name, name), nodes, (note,)))
+    return hand_ins

@@ -1,0 +1,106 @@
+"""Files and folders, seen the same way on disk and in a zip. Nothing is written or followed."""
+
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from typing import Literal
+
+from bareme.classwork.intake import limits
+from bareme.classwork.intake.names import decode_name
+from bareme.support.i18n import _
+
+Kind = Literal["file", "folder", "link", "special"]
+"""A zip member whose path leaves the archive counts as a link."""
+
+_OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
+
+
+class Unreadable(Exception):
+    """The message is the cause, worded to follow a file's name and a colon."""
+
+
+def too_large(limit: int) -> Unreadable:
+    return Unreadable(_("it is over the size limit of {size} MB").format(size=limit // limits.MB))
+
+
+def too_many_files(limit: int) -> Unreadable:
+    return Unreadable(_("it is over the limit of {count} files").format(count=limit))
+
+
+class Node:
+    """`name` is in NFC. `respelt` tells that it was stored in another form or encoding.
+    `is_typed` marks Moodle's online text, whose page has another name in each language."""
+
+    __slots__ = ("is_typed", "kind", "name", "respelt")
+
+    def __init__(self, name: str, kind: Kind, respelt: bool = False) -> None:
+        self.name, self.kind, self.respelt = name, kind, respelt
+        self.is_typed = False
+
+    def children(self) -> Iterator["Node"]:
+        """What a folder holds, in no particular order."""
+        return iter(())
+
+    def size(self) -> int:
+        return 0
+
+    def read(self, limit: int) -> bytes:
+        raise Unreadable(_("it is not an ordinary file"))
+
+
+class DiskNode(Node):
+    """`hidden` holds the paths that listings leave out."""
+
+    __slots__ = ("hidden", "path")
+
+    def __init__(self, path: str, kind: Kind, hidden: frozenset[str] = frozenset()) -> None:
+        stored = os.path.basename(path)
+        name = stored if stored.isascii() else decode_name(os.fsencode(stored))
+        super().__init__(name, kind, name != stored)
+        self.path, self.hidden = path, hidden
+
+    def children(self) -> Iterator[Node]:
+        try:
+            with os.scandir(self.path) as entries:
+                for entry in entries:
+                    if entry.path not in self.hidden:
+                        yield DiskNode(entry.path, _kind(entry), self.hidden)
+        except OSError as error:
+            raise _refused(error) from None
+
+    def size(self) -> int:
+        try:
+            return os.lstat(self.path).st_size
+        except OSError as error:
+            raise _refused(error) from None
+
+    def open(self) -> io.FileIO:
+        try:
+            return io.FileIO(self.path, opener=lambda path, mode: os.open(path, mode | _OPEN_FLAGS))
+        except OSError as error:
+            raise _refused(error) from None
+
+    def read(self, limit: int) -> bytes:
+        size = self.size()
+        if size > limit:
+            raise too_large(limit)
+        with io.BufferedReader(self.open()) as file:
+            try:
+                return file.read(size)
+            except OSError as error:
+                raise _refused(error) from None
+
+
+def _kind(entry: os.DirEntry[str]) -> Kind:
+    if entry.is_symlink():
+        return "link"
+    if sys.platform == "win32":
+        if entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+            return "link"
+    return "folder" if entry.is_dir() else "file" if entry.is_file() else "special"
+
+
+def _refused(error: OSError) -> Unreadable:
+    return Unreadable(_("the system cannot read it ({reason})").format(reason=error.strerror))

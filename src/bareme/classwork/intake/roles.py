@@ -1,0 +1,123 @@
+"""What an item of a class's folder is: a student, a part of someone's work, or the teacher's."""
+
+import re
+from collections import Counter
+from contextlib import ExitStack, suppress
+from itertools import islice
+
+from bareme.classwork.intake.inventory import take_inventory
+from bareme.classwork.intake.matching import match_documents
+from bareme.classwork.intake.names import is_handout, split_format, words
+from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.papers import Papers
+from bareme.classwork.intake.sitting import Sitting
+from bareme.classwork.intake.slots import Expectations, Slot
+
+SAMPLE = 20
+"""How many items are read to tell a class from one student's work."""
+
+_PART_WORD = re.compile(
+    r"v|version|old|new|ancien(ne)?|nouve(au|lle)|finale?|copie|copy|backup|sauvegarde|essai|draft"
+    r"|brouillon|src|code|main|tests?|tp|td|dm|ex|exo|exercice|exercise|question|devoir|projec?t"
+)
+_TEACHERS_WORD = re.compile(
+    r"corriges?|correction|solutions?|reference|template|modele|bareme|cours|notes|liste?|annexe"
+    r"|conftest|init|check|noxfile|setup|rapport|prof|teacher"
+)
+_TOOLING = {"venv": "pyvenv.cfg", "env": "pyvenv.cfg", "reports": "summary.json"}
+
+
+class Roles:
+    def __init__(self, expected: Expectations) -> None:
+        self.expected = expected
+        # Who the students are must not depend on which exercises are selected.
+        self._papers = Papers(expected)
+
+    def may_be_student(self, node: Node, cautious: bool) -> bool:
+        """With `cautious`, a loose file has to show that it answers an exercise."""
+        if node.kind == "folder":
+            return not _is_tooling(node)
+        format = split_format(node.name)[1]
+        if self._is_teachers(node) or "/" in node.name:
+            return False
+        if node.kind == "link" or format in ("archive", "other_archive"):
+            return True
+        if self.expected.may_hold_queries(node.name) and not self.expected.named_by(node.name):
+            return not self.is_part(node)
+        if format is None or self.expected.named_by(node.name):
+            return False
+        if cautious or format in ("markdown", "text", "picture"):
+            return bool(self.answered(node))
+        return True
+
+    def may_be_work(self, stray: Node) -> bool:
+        if stray.kind == "folder" and _is_tooling(stray):
+            return False
+        format = split_format(stray.name)[1]
+        unread = format in ("document", "other_archive") or stray.name.lower().endswith(
+            ("jpg", "heic")
+        )
+        is_odd = stray.kind in ("link", "special")
+        return not self._is_teachers(stray) and (unread or is_odd or bool(self.answered(stray)))
+
+    def is_part(self, node: Node) -> bool:
+        """Named like a part or a version of someone's work, not like a person."""
+        stem = split_format(node.name)[0]
+        letters = [word for word in words(stem) if word.isalpha()]
+        return len(stem) == 1 or (bool(letters) and all(map(self._is_part_word, letters)))
+
+    def answered(self, node: Node) -> list[Slot]:
+        with ExitStack() as stack:
+            found = take_inventory([node], self.expected, stack)
+        sitting = Sitting(found, self._papers)
+        undecided = {id for answer in sitting.undecided for id in answer.ids}
+        return [
+            slot
+            for slot, match in match_documents(found, sitting).items()
+            if match.candidates
+            or slot.exercise.id in undecided
+            or (match.untouched and is_container(node))
+        ]
+
+    def repeats(self, nodes: list[Node]) -> int:
+        """How many of them answer the same thing."""
+        counts = Counter(slot for node in nodes[:SAMPLE] for slot in self.answered(node))
+        return max(counts.values(), default=0)
+
+    def _is_part_word(self, word: str) -> bool:
+        return word in self.expected.vocabulary or bool(_PART_WORD.fullmatch(word))
+
+    def _is_teachers(self, node: Node) -> bool:
+        """corrige_ex1.py is the teacher's; solution_17.py and sujet_alice.zip are students'."""
+        stem, format = split_format(node.name)
+        if node.name.casefold() in self.expected.support:
+            return True
+        if is_handout(stem) and format not in ("python", "notebook", "archive", "other_archive"):
+            return True
+        spelt = words(stem)
+        rest = [
+            word
+            for before, word in zip(["", *spelt], spelt, strict=False)
+            if not self._is_part_word(before if word.isdigit() else word)
+        ]
+        return bool(rest) and all(_TEACHERS_WORD.fullmatch(w) or is_handout(w) for w in rest)
+
+
+def is_container(node: Node) -> bool:
+    return node.kind == "folder" or (
+        node.kind == "file" and split_format(node.name)[1] == "archive"
+    )
+
+
+def _is_tooling(folder: Node) -> bool:
+    """A virtual environment, the output of an earlier run, or the graders."""
+    if folder.name == "graders":
+        with suppress(Unreadable):
+            return any(_holds(child, "exercise.toml") for child in folder.children())
+    return folder.name in _TOOLING and _holds(folder, _TOOLING[folder.name])
+
+
+def _holds(folder: Node, name: str) -> bool:
+    with suppress(Unreadable):
+        return any(child.name == name for child in islice(folder.children(), 1000))
+    return False

@@ -1,0 +1,102 @@
+"""Tar files, repacked as zips: a compressed tar can only be read from its start to its end."""
+
+import bz2
+import gzip
+import io
+import lzma
+import shutil
+import stat
+import tarfile
+import warnings
+import zipfile
+import zlib
+from typing import IO
+
+from bareme.classwork.intake import limits
+from bareme.classwork.intake.names import decode_name
+from bareme.classwork.intake.nodes import Unreadable, too_large, too_many_files
+from bareme.support.i18n import _
+
+_GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
+_LONGEST_PATH = 4_000
+# tarfile and the decompressors let all of these through on damaged input.
+_DAMAGE = (
+    tarfile.TarError,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    IndexError,
+    MemoryError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
+
+
+def is_tar(file: io.BufferedReader) -> bool:
+    start = file.peek(tarfile.BLOCKSIZE)
+    return start.startswith((_GZIP, _BZIP2, _XZ)) or start[257:262] == b"ustar"
+
+
+def repack(file: io.BufferedReader, target: IO[bytes], limit: int) -> None:
+    """Write to `target` a zip with the same members, which may add up to `limit` bytes."""
+    try:
+        stream = _Bounded(_decompressed(file), limit)
+        with (
+            tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as tar,
+            zipfile.ZipFile(target, "w") as archive,
+            warnings.catch_warnings(action="ignore"),  # a tar may hold one name twice
+        ):
+            _copy_members(tar, archive, limit)
+        _check_end(stream)
+    except _DAMAGE:
+        raise Unreadable(_("it is a damaged tar file, or not a tar file at all")) from None
+
+
+def _decompressed(file: io.BufferedReader) -> io.BufferedIOBase:
+    start = file.peek(len(_XZ))
+    if start.startswith(_GZIP):
+        return gzip.GzipFile(fileobj=file)
+    if start.startswith(_BZIP2):
+        return bz2.BZ2File(file)
+    return lzma.LZMAFile(file) if start.startswith(_XZ) else file
+
+
+class _Bounded(io.BytesIO):
+    """Stops a small file from expanding without end."""
+
+    def __init__(self, source: io.BufferedIOBase, limit: int) -> None:
+        self.source, self.limit, self.count = source, limit, 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = self.source.read(size)
+        self.count += len(data)
+        if self.count > self.limit:
+            raise too_large(self.limit)
+        return data
+
+
+def _copy_members(tar: tarfile.TarFile, archive: zipfile.ZipFile, limit: int) -> None:
+    total = 0
+    for count, member in enumerate(tar, 1):
+        total += max(member.size, 0)  # a sparse member is larger than what the tar stores
+        if total > limit:
+            raise too_large(limit)
+        if count > limits.ZIP_MEMBERS:
+            raise too_many_files(limits.ZIP_MEMBERS)
+        name = decode_name(member.name.encode(tar.encoding, "surrogateescape"))[:_LONGEST_PATH]
+        info = zipfile.ZipInfo(f"{name}/" if member.isdir() else name)
+        content = tar.extractfile(member) if member.isfile() else None
+        if not (content or member.isdir()):
+            info.external_attr = stat.S_IFLNK << 16
+        with archive.open(info, "w") as copy:
+            shutil.copyfileobj(content or io.BytesIO(), copy)
+
+
+def _check_end(stream: _Bounded) -> None:
+    """tarfile takes a damaged header for the end, and would drop the members after it."""
+    blocks = iter(lambda: stream.read(limits.MB), b"")
+    ends = [not block.strip(b"\0") for block in blocks]
+    if not (ends and all(ends)):
+        raise tarfile.ReadError

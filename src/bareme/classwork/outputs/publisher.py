@@ -1,0 +1,177 @@
+"""Writing the outputs: all of them during a run, and afterwards those that new marks change."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack, suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+from bareme.classwork.outputs.class_files import write_class_files
+from bareme.classwork.outputs.gradebook.platforms import canvas_gradebook
+from bareme.classwork.outputs.student_files import StudentFiles
+from bareme.classwork.results import filing
+from bareme.classwork.results.database import remember
+from bareme.classwork.results.earlier import copy_earlier_state
+from bareme.classwork.results.former import note_former
+from bareme.classwork.results.ledger import Ledger
+from bareme.classwork.results.marks import AnswerId, SignedMark
+from bareme.classwork.results.news import Changes
+from bareme.classwork.results.published import Published, outline
+from bareme.classwork.results.recording import recording
+from bareme.classwork.results.run import Run
+from bareme.classwork.results.spreadsheets.roster import read_roster
+from bareme.classwork.results.store import Store
+from bareme.classwork.results.summary import Summary
+from bareme.classwork.results.teacher_marks import with_marks
+from bareme.classwork.results.unanswered import Unanswered
+from bareme.classwork.results.unconfirmed import UnconfirmedPasses
+from bareme.course.loading import ExerciseFiles
+from bareme.model.report import Note, Report
+from bareme.model.scoring import exact
+from bareme.model.submission import Submission
+from bareme.support.atomic import WriteError
+from bareme.support.errors import UserError
+from bareme.support.i18n import _, speaking
+
+
+class Publisher:
+    """One run. Students' pages are written as their reports come, but the run replaces the last
+    one only in `commit`. The caller holds the folder's lock; marking goes on meanwhile.
+
+    `course` is what the store keeps a copy of. `withdrawn` are the ids of the students whose late
+    work this run removes.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        run: Run,
+        roster: Path | None,
+        course: Sequence[ExerciseFiles] = (),
+        withdrawn: Collection[str] = (),
+    ) -> None:
+        self._store, self._run = store, run
+        self._unconfirmed, self._unanswered = UnconfirmedPasses(), Unanswered(run)
+        self._flagged: set[str] = set()
+        self._read_marks(withdrawn)
+        published = Published(store.database)
+        published.begin()
+        published.clear()
+        store.folder.claim([student.id for student in run.students])
+        self._files, self._stack = StudentFiles(store, run), ExitStack()
+        class_list = roster.read_bytes() if roster else b""
+        self._recorder = self._stack.enter_context(
+            recording(store.database, run, class_list, course)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._stack.__exit__(*exception)
+
+    def _read_marks(self, withdrawn: Collection[str]) -> None:
+        """The marks as they now stand. `finish` redoes the students for whom that has changed."""
+        with self._store.database.reading() as db:
+            ledger = Ledger(db)
+            note_former(ledger, self._run, withdrawn)
+            self._marks_file = file = self._run.marks_file(self._store.folder.marks)
+            filing.check_ahead(db, file, self._declared_points)
+            marks = {id: SignedMark(mark) for id, mark in file.read().items()} | ledger.marks()
+            self._comments = ledger.comments
+        self._marks: dict[str, dict[AnswerId, SignedMark]] = defaultdict(dict)
+        for id, signed in marks.items():
+            self._marks[id.student][id] = signed
+
+    def _declared_points(self, id: AnswerId) -> Fraction | None:
+        exercise = next((e for e in self._run.every_exercise if e.id == id.exercise), None)
+        question = exercise.questions.get(id.question) if exercise else None
+        return None if question is None or question.points is None else exact(question.points)
+
+    def add(self, report: Report, submission: Submission) -> Report:
+        """Write one student's files. Returns the full report, with the teacher's marks so far."""
+        prints = self._recorder.add(report, submission)
+        self._unconfirmed.add(report)
+        self._unanswered.add(report, submission)
+        marks = self._marks.get(report.student.id, {})
+        report = with_marks(report, marks, self._comments, prints)
+        self._files.write(report, submission)
+        return report
+
+    def commit(self, keep_earlier: bool = True) -> Changes:
+        """Make this the last run. With `keep_earlier`, a regrade first copies the one before."""
+        self._files.flush()
+        for student, note in self._unconfirmed.notes():
+            self._recorder.add_note(student, note)
+            self._flagged.add(student)
+        may_regrade = keep_earlier and self._recorder.has_other_scores()
+        is_regraded = may_regrade and self._recorder.rehearse(self._marks_file).is_regraded
+        news = [_keep_earlier_state(self._store)] if is_regraded else []
+        return self._recorder.commit(self._marks_file, [*news, *self._unanswered.notes()])
+
+    def finish(self) -> Summary:
+        """After `commit`, write the files about the whole class, and so tell the run's news."""
+        store, everyone = self._store, {student.id for student in self._run.students}
+        summary = _update(
+            store, self._run, missing=self._flagged, written=everyone, unsure=self._marks
+        )
+        with store.database.writing() as db:
+            remember(db, "announcements", [])
+        return summary
+
+
+def check_class_list(run: Run, roster: Path | None) -> None:
+    """A wrong list, or a wrong column of it, is to stop the run before anything changes."""
+    canvas_gradebook(read_roster(roster) if roster else None, run)
+
+
+def _keep_earlier_state(store: Store) -> Note:
+    way = copy_earlier_state(store)
+    with suppress(WriteError):  # marks.csv may already have rows that only the new run knows
+        publish(Store(store.folder.root / way))
+    message = _("The results and marks from before this regrade are kept in {folder}.")
+    return Note("earlier", message.format(folder=way), attention=True)
+
+
+def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary:
+    """Bring the outputs up to date with the marks, in the last run's language. It runs no student
+    code, and redoes only the pages of the students whose marks changed."""
+    store.run()  # says so if nothing has been graded, before any folder is made
+    with store.locked(waiting):
+        run = store.run()
+        with speaking(run.language):
+            ids = [student.id for student in run.students]
+            store.folder.claim(ids)
+            missing = store.folder.without_report(ids) if Published(store.database).begin() else ids
+            return _update(store, run, missing=missing, written=set(), unsure=())
+
+
+def _update(
+    store: Store, run: Run, *, missing: Collection[str], written: set[str], unsure: Collection[str]
+) -> Summary:
+    """Writes the pages that are `missing` or that no longer say what the store does, then the
+    class's files. Those in `written` are newer than the class page."""
+    problems: list[str] = []
+    try:
+        store.sync()
+    except UserError as error:
+        problems.append(str(error))
+    published, files = Published(store.database), StudentFiles(store, run)
+    outdated, last_change = published.outdated()
+    candidates = {*outdated, *unsure, *missing}
+    ids, lacking = [s.id for s in run.students if s.id in candidates], set(missing)
+    outlines = published.read("outline", ids)
+    for (id, report), before in zip(store.reports(ids), outlines, strict=True):
+        if id in lacking or outline(report) != before:
+            files.write(report, store.submission(id))
+            written.add(id)
+    files.flush()
+    store.folder.keep_only({student.id for student in run.everyone})
+    refusals: list[str] = []
+    summary = write_class_files(store, run, written, refusals)
+    if not refusals:
+        published.end(last_change)
+    if problems or refusals:
+        raise WriteError("\n".join([*problems, *refusals, _("Every other file is up to date.")]))
+    return summary

@@ -1,0 +1,66 @@
+"""Carrying the teacher's marks over to a new run, so that each still means what it did."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from bareme.classwork.results import filing
+from bareme.classwork.results.ledger import Ledger
+from bareme.classwork.results.marks import AnswerId, Shown, SignedMark
+from bareme.classwork.results.pins import with_pins_moved
+from bareme.classwork.results.rescaling import rescaled, rescaled_comment
+from bareme.classwork.results.spreadsheets.marks import MarksFile
+from bareme.model.submission import Submission, Work
+
+AUTHOR = "Bareme"
+"""In the history, of a mark that followed its question's points."""
+
+
+Conversions = dict[tuple[str, Fraction, Fraction], list[tuple[str, float]]]
+"""Each student's name and new score, by the question's label, its old maximum and its new one."""
+
+
+def carry_marks(
+    ledger: Ledger, file: MarksFile | None, earlier_work: Mapping[str, Submission]
+) -> Conversions:
+    """The `ledger` is that of the new run. `earlier_work` is what was pinned on, by student."""
+    for id, comment in list(ledger.comments.items()):
+        converted = rescaled_comment(comment, ledger.worth(comment.exercise, comment.question))
+        if converted != comment:
+            ledger.put_comment(id, converted)
+    conversions: Conversions = defaultdict(list)
+    for id, signed in ledger.marks().items():
+        if (answer := ledger.answer(id)) is None or (shown := ledger.shown(id)) is None:
+            continue
+        signed = _as_first_shown(signed, id, shown, file)
+        carried = rescaled(signed, shown.worth)
+        if carried.mark.line_comments:
+            before = earlier_work.get(id.student)
+            now = ledger.submission(id.student).work.get(id.exercise, Work())
+            carried = with_pins_moved(
+                carried, before.work.get(id.exercise) if before else None, now
+            )
+        if carried.mark.score == signed.mark.score:
+            ledger.restate(id, carried)
+        else:
+            ledger.put(id, carried)
+        if carried.out_of != signed.out_of and not carried.mark.percent:
+            score = ledger.cells(id, carried.mark).score
+            if score is not None:
+                change = id.label, Fraction(signed.out_of), shown.worth
+                conversions[change].append((answer.student.name, score))
+    return conversions
+
+
+def _as_first_shown(
+    signed: SignedMark, id: AnswerId, shown: Shown, file: MarksFile | None
+) -> SignedMark:
+    """A row that was typed ahead of any run is about this work, and out of these points."""
+    signed = replace(signed, work=signed.work or shown.work)
+    if signed.out_of or not shown.worth:
+        return signed
+    if file:
+        filing.check_unchecked(file, id, shown.worth)
+    return signed.given_on(shown)

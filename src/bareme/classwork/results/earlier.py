@@ -1,0 +1,80 @@
+"""Making a whole output folder of the last run under earlier/, where marking can go on.
+
+The caller holds the folder's lock. Each function returns the way to the new folder.
+"""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from bareme.classwork.results.database import TABLES, recall, remember
+from bareme.classwork.results.run import Origin, Run
+from bareme.classwork.results.store import Store
+
+
+def move_aside(store: Store) -> str:
+    """This folder then starts afresh."""
+    folder = store.folder
+    with store.database.writing() as db:  # no mark can be saved between the copy and the emptying
+        aside = _copy(store, with_outputs=True)
+        if folder.marks.exists():
+            folder.keep(folder.marks)
+        for table in TABLES:
+            db.execute(f"DELETE FROM {table}")
+    folder.remove_outputs()
+    shutil.rmtree(folder.late, ignore_errors=True)
+    return folder.inside(aside.folder.root)
+
+
+def copy_aside(store: Store) -> str:
+    """This folder keeps its marks."""
+    return store.folder.inside(_copy_with_marks(store, with_outputs=True).folder.root)
+
+
+def copy_earlier_state(store: Store) -> str:
+    """During a regrade, whose pages have already taken the place of the last run's: the copy is
+    still to be published."""
+    aside = _copy_with_marks(store, with_outputs=False)
+    with aside.database.writing() as db:
+        remember(db, "is_earlier_state", True)
+    return store.folder.inside(aside.folder.root)
+
+
+def _copy_with_marks(store: Store, with_outputs: bool) -> Store:
+    with store.database.writing():
+        aside = _copy(store, with_outputs)
+        if store.folder.marks.exists():
+            store.folder.keep(store.folder.marks, copy=True)
+    return aside
+
+
+def _copy(store: Store, with_outputs: bool) -> Store:
+    folder = store.folder
+    aside = Store(folder.earlier())
+    aside.folder.make()
+    with store.database.connected() as source, closing(sqlite3.connect(aside.database.path)) as to:
+        source.backup(to)
+    _keep_origins(aside, folder.root)
+    if folder.late.is_dir():
+        shutil.copytree(folder.late, aside.folder.late)
+    for memory in folder.state.glob("*.msgpack"):
+        shutil.copyfile(memory, aside.folder.state / memory.name)
+    for path in folder.outputs() if with_outputs else ():
+        folder.keep(path, copy=True)
+    return aside
+
+
+def _keep_origins(aside: Store, out: Path) -> None:
+    """The way to the course is longer from under earlier/."""
+
+    def moved(origin: Origin | None) -> Origin | None:
+        path = origin.find(out) if origin else None
+        return Origin.of(path, aside.folder.root) if path else None
+
+    with aside.database.writing() as db:
+        if run := recall(db, "run", Run):
+            run.course, run.source = moved(run.course), moved(run.source)
+            remember(db, "run", run)
+        db.execute("DELETE FROM facts WHERE name = 'announcements'")
+        db.execute("DELETE FROM results WHERE run != ?", (recall(db, "run_number", int),))

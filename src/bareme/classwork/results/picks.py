@@ -1,0 +1,14 @@
+"""Which file the teacher picked, where a student handed in several that could be the answer."""
+
+from collections.abc import Mapping
+
+from bareme.classwork.results.folder import Folder
+
+
+def picks_in(folder: Folder) -> dict[str, int]:
+    """By `Choice.key`, which no other student's files have."""
+    return folder.recall("picks", dict[str, int]) or {}
+
+
+def keep_picks(folder: Folder, picks: Mapping[str, int]) -> None:
+    folder.remember("picks", picks)

@@ -1,0 +1,153 @@
+"""Who on the class list handed in what. A doubt is reported, never settled by a guess."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bareme.classwork.results.spreadsheets.cells import key, words
+from bareme.classwork.results.spreadsheets.people import Entry, name_forms
+from bareme.model.report import Student
+
+
+@dataclass
+class Matching:
+    """Students' ids by row of the list. `doubts` are the rows that fit several submissions, or
+    that share one with another row."""
+
+    found: dict[int, str] = field(default_factory=dict)
+    doubts: dict[int, list[str]] = field(default_factory=dict)
+
+
+class _Evidence(NamedTuple):
+    """A row and a submission go together when they give the same clue."""
+
+    of_entry: Callable[[Entry], Iterable[Hashable]]
+    of_student: Callable[[Student], Iterable[Hashable]]
+
+
+def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
+    """The surest evidence first; each step sees only those whom earlier steps left."""
+    matching = Matching()
+    people = [student for student in students if student.group_id != student.id]
+    for evidence in [*_evidence(github_prefix(entries, students)), _by_login(entries, students)]:
+        taken = set(matching.found.values())
+        waiting = [entry for entry in entries if entry.row not in matching.found]
+        index: dict[Hashable, list[Student]] = defaultdict(list)
+        for student in people if waiting else ():
+            if student.id not in taken:
+                for clue in filter(None, evidence.of_student(student)):
+                    index[clue].append(student)
+        _settle(matching, {e.row: _candidates(e, evidence.of_entry(e), index) for e in waiting})
+    taken = set(matching.found.values())
+    matching.doubts = {
+        row: free
+        for row, ids in matching.doubts.items()
+        if row not in matching.found and (free := [id for id in ids if id not in taken])
+    }
+    return matching
+
+
+def _evidence(prefix: str) -> list[_Evidence]:
+    def number(student: Student) -> list[str]:
+        return [key(student.platform_id or "")]
+
+    return [
+        _Evidence(lambda e: [key(e.participant or e.canvas_id)], number),
+        # The members that intake made of a team.
+        _Evidence(
+            lambda e: [(e.name, team.casefold()) for team in (e.group, e.folder) if team],
+            lambda s: [(s.name, (s.group or "").casefold())],
+        ),
+        _Evidence(lambda e: [e.folder.casefold()], lambda s: [s.id.casefold()]),
+        _Evidence(
+            lambda e: [e.github_login and prefix + e.github_login.casefold()],
+            lambda s: [s.id.casefold()],
+        ),
+        _Evidence(lambda e: [*e.aliases, e.number], lambda s: [s.id]),
+        _Evidence(lambda e: name_forms(e.name), _spellings),
+        # A list's own numbers may be mere ranks, so a part of the name must agree too.
+        _Evidence(
+            lambda e: [(key(e.number), w) for w in name_forms(e.name, parts=True) if e.number],
+            lambda s: [(*number(s), word) for word in name_forms(s.name, parts=True)],
+        ),
+        _Evidence(lambda e: [e.name], lambda s: [s.id]),
+        _Evidence(lambda e: [f for alias in e.aliases for f in name_forms(alias)], _spellings),
+        # Google Classroom names a file "title - Ann Lee".
+        _Evidence(
+            lambda e: name_forms(e.name),
+            lambda s: [form for part in s.id.split(" - ") for form in name_forms(part)],
+        ),
+        _Evidence(lambda e: [key(e.number)], lambda s: [key(s.id)]),
+        _Evidence(lambda e: [key(e.name)], number),
+    ]
+
+
+def _by_login(entries: Sequence[Entry], students: Sequence[Student]) -> _Evidence:
+    """Classroom 50 names a repository `<classroom>-<assignment>-<login>`, and a teacher's own list
+    may not say that its logins are GitHub's."""
+    prefix = _prefix((name for e in entries for name in (e.name, *e.aliases)), students)
+    if prefix.count("-") < 2:  # it may be half of a name such as Jean-Paul
+        prefix = ""
+    return _Evidence(
+        lambda e: [prefix + name.casefold() for name in (e.name, *e.aliases) if prefix],
+        lambda s: [s.id.casefold()],
+    )
+
+
+def github_prefix(entries: Sequence[Entry], students: Sequence[Student]) -> str:
+    """What GitHub Classroom puts before each login or team: the assignment's name and a dash."""
+    names = [name for e in entries if e.github_login for name in (e.github_login, e.group)]
+    return _prefix(names, students) if names else ""
+
+
+def _prefix(names: Iterable[str], students: Sequence[Student]) -> str:
+    """Among the starts that most ids share, the one that leaves the most `names`."""
+    ids = [(student.group_id or student.id).casefold() for student in students]
+    starts = Counter(id[: dash.end()] for id in ids for dash in re.finditer("-", id))
+    shared = [start for start, count in starts.items() if count * 2 > len(ids)]
+    if not shared:
+        return ""
+    keys = set(map(key, names)) - {""}
+    return max(["", *shared], key=lambda p: sum(key(id.removeprefix(p)) in keys for id in ids))
+
+
+def _candidates(
+    entry: Entry, clues: Iterable[Hashable], index: dict[Hashable, list[Student]]
+) -> list[str]:
+    return sorted({s.id for clue in clues for s in index.get(clue, ()) if _may_be(entry, s)})
+
+
+def _may_be(entry: Entry, student: Student) -> bool:
+    """In Moodle, the number and the name must both agree: a team's folder carries the number of
+    its group, which some participant has too."""
+    if not (entry.participant and student.platform_id):
+        return True
+    if key(student.platform_id) != key(entry.participant):
+        return False
+    names = (entry.name, *entry.aliases)  # with blind marking, "Participant 12" is among them
+    return entry.folder == student.id or any(_is_within(student.name, name) for name in names)
+
+
+def _is_within(one: str, other: str) -> bool:
+    """One name has all the words of the other. Moodle drops some punctuation from its folders."""
+    fewer, more = sorted((set(words(one)), set(words(other))), key=len)
+    letters = [key(name).rstrip("0123456789") for name in (one, other)]
+    return bool(fewer) and (fewer <= more or letters[0] == letters[1] or key(other) in key(one))
+
+
+def _settle(matching: Matching, candidates: dict[int, list[str]]) -> None:
+    rows_wanting: dict[str, int] = defaultdict(int)
+    for ids in candidates.values():
+        for id in ids:
+            rows_wanting[id] += 1
+    for row, ids in candidates.items():
+        if len(ids) == 1 and rows_wanting[ids[0]] == 1:
+            matching.found[row] = ids[0]
+        elif ids:
+            matching.doubts.setdefault(row, ids)
+
+
+def _spellings(student: Student) -> set[str]:
+    return name_forms(student.name) | name_forms(student.id)

@@ -1,0 +1,197 @@
+"""Tables as spreadsheets and people save them: any separator or encoding, titles, gaps."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from bareme.classwork.results.spreadsheets.cells import from_text, key, read_number
+from bareme.classwork.results.spreadsheets.workbooks import (
+    DamagedWorkbook,
+    is_workbook,
+    read_workbook,
+)
+from bareme.support.decoding import decode, encoding_of
+from bareme.support.errors import UserError
+from bareme.support.i18n import _, language
+from bareme.support.text import printable
+
+_SEPARATORS = ";\t,|"
+_TOTALS = {"total", "totals", "totaux", "average", "mean", "moyenne"}
+_HEADER_WITHIN = 50  # filled rows
+
+Headings = Mapping[str, str]
+"""The role of a column, by the `key` of each heading that announces it."""
+
+
+def headings(**spellings: str) -> Headings:
+    return {key(text): role for role, texts in spellings.items() for text in texts.split(",")}
+
+
+@dataclass
+class Sheet:
+    """Every row of a file, as it was. `columns` gives the position of each known column, and
+    `start` is the index of the row under the header: 0 when there is no header."""
+
+    rows: list[list[str]]
+    separator: str
+    encoding: str
+    columns: dict[str, int] = field(default_factory=dict)
+    start: int = 0
+    preamble: str = ""
+
+    @classmethod
+    def blank(cls) -> "Sheet":
+        """In the conventions of the language: French Excel needs `;` and a BOM."""
+        return cls([], ";", "utf-8-sig") if language() == "fr" else cls([], ",", "utf-8")
+
+    @property
+    def header(self) -> list[str]:
+        return self.rows[self.start - 1] if self.start else []
+
+    def records(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows under the header that say something, numbered as in a spreadsheet."""
+        header = _spelling(self.header)
+        for number, row in enumerate(self.rows[self.start :], self.start + 1):
+            said = _spelling(row)
+            if said and said != header and not _is_decoration(said):
+                yield number, row
+
+    def cell(self, row: list[str], role: str) -> str:
+        index = self.columns.get(role, len(row))
+        return from_text(row[index].strip()) if index < len(row) else ""
+
+    def put(self, row: list[str], role: str, value: str) -> None:
+        index = self.columns[role]
+        row.extend([""] * (max(index + 1, len(self.header)) - len(row)))
+        row[index] = value
+
+    def encode(self) -> bytes:
+        text = io.StringIO()
+        text.write(self.preamble)
+        csv.writer(text, delimiter=self.separator).writerows(self.rows)
+        try:
+            return text.getvalue().encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.getvalue().encode("utf-8-sig")
+
+
+def row_error(path: Path, number: int, problem: str) -> UserError:
+    message = _("{file}, row {row}: {problem}").format(file=path, row=number, problem=problem)
+    return UserError(printable(message))
+
+
+def read_sheets(
+    path: Path, known: Headings, is_header: Callable[[set[str]], bool]
+) -> dict[str, Sheet]:
+    """Each tab of a workbook, by its name, or a CSV file as the only one."""
+    data = _read_bytes(path)
+    if not is_workbook(data):
+        return {path.name: read_sheet(path, known, is_header)}
+    try:
+        sheets = {tab: Sheet(rows, ",", "utf-8") for tab, rows in read_workbook(data).items()}
+    except DamagedWorkbook:
+        message = _(
+            "{file} is not a workbook that can be read: it may be damaged, or have a password. "
+            "In your spreadsheet, use “Save as” and choose CSV."
+        )
+        raise UserError(message.format(file=path)) from None
+    for sheet in sheets.values():
+        _find_header(sheet, known, is_header)
+    return sheets
+
+
+def read_sheet(path: Path, known: Headings, is_header: Callable[[set[str]], bool]) -> Sheet:
+    """A CSV file. The header is the row that names the most known columns, among those whose roles
+    satisfy `is_header`. The separator is the one that reveals it, else that of most rows."""
+    text, encoding = _read_text(path)
+    separators, preamble = _SEPARATORS, ""
+    if declared := re.match(r'"?sep=(.)"?[;,\t]*\n', text, re.IGNORECASE):  # Excel's convention
+        separators, preamble, text = declared[1], f"sep={declared[1]}\r\n", text[declared.end() :]
+    readings = [Sheet(_split(text, s), s, encoding, preamble=preamble) for s in separators]
+    for sheet in readings:
+        _find_header(sheet, known, is_header)
+    sheet = max(readings, key=_plausibility)
+    _check_quotes(path, text, sheet)
+    return sheet
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        message = _("Cannot read {file}: {cause}.")
+        raise UserError(message.format(file=path, cause=error.strerror)) from None
+
+
+def _read_text(path: Path) -> tuple[str, str]:
+    data = _read_bytes(path)
+    text, encoding = decode(data), encoding_of(data)
+    text = text.rstrip("\0\x1a").replace("\ufeff", "")
+    if is_workbook(data) or data.startswith(b"%PDF") or "\0" in text:
+        message = _("{file} is not a CSV file. In your spreadsheet, use “Save as” and choose CSV.")
+        raise UserError(message.format(file=path))
+    return text, encoding
+
+
+def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle's online texts are long
+    return list(_reader(text, separator))
+
+
+def _check_quotes(path: Path, text: str, sheet: Sheet) -> None:
+    """A quote that is never closed swallows the rows under it."""
+    lines = io.StringIO(text).readlines()
+    reader = csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True)
+    first = 0
+    for number, row in enumerate(reader, 1):
+        record, first = "".join(lines[first : reader.line_num]), reader.line_num
+        if any("\n" in cell for cell in row):
+            try:
+                list(_reader(record, sheet.separator, strict=True))
+            except csv.Error:
+                problem = _('a quotation mark (") is not closed. Close it or remove it.')
+                raise row_error(path, number, problem) from None
+
+
+def _spelling(row: list[str]) -> list[str]:
+    return [text for cell in row if (text := cell.strip().casefold())]
+
+
+def _is_decoration(said: list[str]) -> bool:
+    """A rule, the fence around a pasted table, or a row of totals."""
+    if said[0] in _TOTALS:
+        return all(read_number(text) is not None for text in said[1:])
+    return said[0].startswith("```") or not any(map(str.isalnum, "".join(said)))
+
+
+def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], bool]) -> None:
+    filled = (number for number, row in enumerate(sheet.rows, 1) if _spelling(row))
+    previous = 0
+    for number in islice(filled, _HEADER_WITHIN):
+        row = sheet.rows[number - 1]
+        columns: dict[str, int] = {}
+        for index, cell in enumerate(row):
+            if role := known.get(key(cell)):
+                columns.setdefault(role, index)
+        # A title such as "Students" reads like a header, until the real one comes.
+        after_title = len(_spelling(sheet.header)) == 1 and (
+            previous == sheet.start or len(_spelling(row)) > 1
+        )
+        if (len(columns) > len(sheet.columns) or after_title) and is_header(set(columns)):
+            sheet.columns, sheet.start = columns, number
+        previous = number
+
+
+def _plausibility(sheet: Sheet) -> tuple[int, int, int]:
+    # Under a one-column header, the comma of "Doe, Jane" is not a separator.
+    width = len(sheet.header)
+    split = sum(len(row) > 1 for row in sheet.rows[sheet.start :])
+    return len(sheet.columns), width, -split if width == 1 else split

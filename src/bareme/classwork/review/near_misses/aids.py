@@ -1,0 +1,111 @@
+"""What the rest of the class brings to the search: right answers, and calls that tell."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from msgspec import Struct
+
+from bareme.classwork.review.near_misses.borrowed import Snippet, snippets
+from bareme.classwork.review.near_misses.edits import Text, scopes
+from bareme.classwork.review.near_misses.screen import Example, Screen, examples_of, has_failed
+from bareme.model.exercise import Exercise
+from bareme.model.report import Question
+from bareme.model.submission import SourceFile, Work
+from bareme.source_text.syntax import Function, parse_or_empty, syntax_error
+from bareme.support.decoding import decode
+
+LONGEST_FILE = 50_000  # characters
+_MOST_RIGHT, _MOST_CALLS, _WITNESSES = 40, 20, 3
+
+
+class Aids(Struct):
+    """For one question. `right` are the files of classmates who passed it, and `calls` reproduce
+    the failures of the others, commonest first, or come from the tests."""
+
+    right: list[dict[str, str]] = []
+    calls: list[str] = []
+
+
+class AidsGatherer:
+    def __init__(self, exercise: Exercise, question: str) -> None:
+        self._files = exercise.files_of(exercise.questions[question])
+        self._written = list(islice(_written_calls(exercise, question), _MOST_CALLS))
+        self._right: list[dict[str, str]] = []
+        self._calls: Counter[str] = Counter()
+
+    def add(self, work: Work, question: Question) -> None:
+        self._calls.update(calls_of(question))
+        if question.status == "passed" and not question.lent and len(self._right) < _MOST_RIGHT:
+            texts = {name: work.files[name].text for name in self._files if name in work.files}
+            if all(len(text) < LONGEST_FILE and not syntax_error(text) for text in texts.values()):
+                self._right.append(texts)
+
+    def aids(self) -> Aids:
+        failed = [call for call, _count in self._calls.most_common(_MOST_CALLS)]
+        return Aids(self._right, list(dict.fromkeys([*failed, *self._written])))
+
+
+def _written_calls(exercise: Exercise, question: str) -> Iterator[str]:
+    """Calls of the question's functions that the tests spell out, in code or in a string. They
+    serve when the failures of a class are few, or come with no call."""
+    functions = {path.partition(".")[2] for path in exercise.questions[question].defines}
+    if len(exercise.questions) == 1:
+        trees = (parse_or_empty(file.text) for file in exercise.reference_work.files.values())
+        functions |= {scope.name for tree in trees for scope in scopes(tree)}
+    tests = (data for name, data in exercise.grader.items() if name.endswith(".py"))
+    for node in (node for data in tests for node in ast.walk(parse_or_empty(decode(data)))):
+        match node:
+            case ast.Call(ast.Name(name)) if name in functions:
+                yield ast.unparse(node)
+            case ast.Constant(str(text)) if "(" in text and text.partition("(")[0] in functions:
+                yield text
+
+
+def calls_of(question: Question) -> list[str]:
+    feedbacks = (check.feedback for check in question.checks if check.failed and check.feedback)
+    return list(dict.fromkeys(feedback.call for feedback in feedbacks if feedback.call))
+
+
+class Guide:
+    """A question's aids for one file, made ready in a worker, which keeps them for the class."""
+
+    def __init__(self, exercise: Exercise, file: str, aids: Aids) -> None:
+        self.exercise, self.file, self.calls = exercise, file, aids.calls
+        self.right = [texts[file] for texts in aids.right if file in texts]
+        reference = exercise.reference_work.files.get(file)
+        self._models = [*([reference.text] if reference else []), *self.right]
+        self._examples: dict[str, list[Example]] = {}
+
+    @cached_property
+    def snippets(self) -> dict[str, list[Snippet]]:
+        return snippets(self._models)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The functions and attributes of the reference, or else of a right answer."""
+        nodes = [node for text in self._models[:1] for node in ast.walk(parse_or_empty(text))]
+        attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        return attributes | {n.name for n in nodes if isinstance(n, Function | ast.ClassDef)}
+
+    def examples(self, calls: Sequence[str]) -> list[list[Example]]:
+        """For each call, its examples on which right answers agree, the laxest first."""
+        if new := [call for call in calls if call not in self._examples]:
+            found = examples_of(self.exercise, self.file, new)
+            disputed = self._disputed([example for both in found.values() for example in both])
+            for call in new:
+                self._examples[call] = [e for e in found.get(call, ()) if e not in disputed]
+        return [self._examples[call] for call in calls if self._examples[call]]
+
+    def _disputed(self, examples: list[Example]) -> set[Example]:
+        """A test may well accept several answers."""
+        disputed: set[Example] = set()
+        for text in self.right[:_WITNESSES] if examples else ():
+            with Screen(self.exercise, Work({self.file: SourceFile(text, self.file)})) as screen:
+                observations = screen.observe(Text(text), examples)
+            for example, (outcome, _lines) in zip(examples, observations, strict=True):
+                if outcome != example.expected and not has_failed(outcome):
+                    disputed.add(example)
+        return disputed

@@ -1,0 +1,146 @@
+"""Single expressions and lines of right answers, put into a student's own names."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from typing import Literal, NamedTuple
+
+from bareme.classwork.review.near_misses.edits import (
+    Edit,
+    Scope,
+    Text,
+    is_docstring,
+    scopes,
+    tokens,
+)
+from bareme.source_text.syntax import parse_or_empty
+
+Slot = Literal["test", "source", "result", "value", "line", "guard"]
+
+_MOST_SNIPPETS = 150  # for one function
+_MOST_NAMINGS = 8  # of one snippet
+_MOST_NEW_TOKENS = 6
+_LONGEST = 120  # characters
+_PLACEHOLDER = re.compile(r"\b__(\d+)__\b")
+
+
+class Snippet(NamedTuple):
+    """`code` has `__0__`, `__1__`… in place of its variables, and `roles` says what they were."""
+
+    slot: Slot
+    code: str
+    roles: tuple[str, ...]
+
+
+def snippets(texts: Iterable[str]) -> dict[str, list[Snippet]]:
+    """By the function that they come from, commonest first."""
+    counts: dict[str, Counter[Snippet]] = {}
+    for text in texts:
+        for scope in scopes(parse_or_empty(text)):
+            found = (_snippet(slot, node, scope) for slot, node in _slots(scope))
+            usable = (snippet for snippet in found if len(snippet.code) < _LONGEST)
+            counts.setdefault(scope.name, Counter()).update(dict.fromkeys(usable, 1))
+    return {
+        name: [snippet for snippet, _count in counted.most_common(_MOST_SNIPPETS)]
+        for name, counted in counts.items()
+    }
+
+
+def _slots(scope: Scope) -> Iterator[tuple[Slot, ast.expr | ast.stmt]]:
+    for node in scope.nodes:
+        match node:
+            case ast.If(test) | ast.While(test) | ast.IfExp(test):
+                yield "test", test
+                if isinstance(test, ast.BoolOp):
+                    yield from (("test", part) for part in test.values)
+            case ast.comprehension(_, source, tests):
+                yield "source", source
+                yield from (("test", test) for test in tests)
+            case ast.For(_, source):
+                yield "source", source
+            case ast.Return(ast.expr() as value):
+                yield "result", value
+            case ast.Assign(_, value):
+                yield "value", value
+        match node:
+            case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.Return() | ast.Delete():
+                yield "line", node
+            case ast.If(test, [ast.Return() | ast.Raise() as only]):
+                yield "guard", ast.If(test, [only], [])
+
+
+def _snippet(slot: Slot, node: ast.AST, scope: Scope) -> Snippet:
+    inner = {argument.arg for argument in ast.walk(node) if isinstance(argument, ast.arg)}
+    uses = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in scope.roles]
+    names = [use.id for use in uses]
+    order = [name for name in dict.fromkeys(names) if name not in inner]
+    for use in uses:
+        use.id = use.id if use.id in inner else f"__{order.index(use.id)}__"
+    code = ast.unparse(node).replace("\n    ", "\n\t")
+    for use, name in zip(uses, names, strict=True):
+        use.id = name
+    return Snippet(slot, code, tuple(scope.roles[name] for name in order))
+
+
+def borrowings(text: Text, scope: Scope, offered: list[Snippet], own_size: int) -> Iterator[Edit]:
+    """A change stays smaller than the student's own code, `own_size` tokens: a stub that takes a
+    whole answer from elsewhere is no near miss."""
+    most = min(_MOST_NEW_TOKENS, own_size // 2)
+    named: dict[Slot, dict[str, float]] = {}
+    for rank, snippet in enumerate(offered):
+        for code in _namings(snippet, scope):
+            named.setdefault(snippet.slot, {}).setdefault(code, 2 * rank / len(offered))
+    for slot, node in _slots(scope):
+        if slot != "guard" and "..." not in (written := text.of(node)):
+            yield from _replacements(text, node, written, named.get(slot, {}), most)
+    for slot in ("line", "guard"):
+        for code, rarity in named.get(slot, {}).items():
+            if tokens(code).total() <= most + 2 * (slot == "guard"):
+                yield from _insertions(text, scope, code, 4 + rarity)
+
+
+def _namings(snippet: Snippet, scope: Scope) -> Iterator[str]:
+    def fits(role: str, name: str) -> bool:
+        own = scope.roles[name]
+        return role == own or ("any" in (role, own) and "parameter" not in role + own)
+
+    choices = [[name for name in scope.roles if fits(role, name)] for role in snippet.roles]
+    distinct = (names for names in islice(product(*choices), 100) if len({*names}) == len(names))
+    for names in islice(distinct, _MOST_NAMINGS):
+        parts = _PLACEHOLDER.split(snippet.code)
+        parts[1::2] = (names[int(number)] for number in parts[1::2])
+        yield "".join(parts)
+
+
+def _replacements(
+    text: Text, node: ast.expr | ast.stmt, written: str, codes: dict[str, float], most: int
+) -> Iterator[Edit]:
+    old, start, end = tokens(written), text.start(node), text.end(node)
+    old_size, same = old.total(), ast.unparse(node)
+    for code, rarity in codes.items():
+        new = tokens(code)
+        kept = sum(min(count, old[token]) for token, count in new.items() if token in old)
+        added, removed = new.total() - kept, old_size - kept
+        is_new_exit = code.startswith("return") and not isinstance(node, ast.Return)
+        if added <= most and code != same and not (is_new_exit and not kept):
+            yield Edit("expression", 2.7 + added / 2 + removed / 4 + rarity / 2, start, end, code)
+
+
+def _insertions(text: Text, scope: Scope, code: str, cost: float) -> Iterator[Edit]:
+    """A `return` only ever goes last, where it leaves all of the student's code running."""
+    for owner, block in scope.blocks:
+        lines = [node for node in block if text.starts_its_line(node) and not is_docstring(node)]
+        if not lines or text.of(lines[0]).startswith("elif"):
+            continue
+        if code.startswith("if "):
+            if owner is None:
+                yield text.insert_before("empty_case", cost - 0.5, lines[0], code)
+            continue
+        if not isinstance(lines[-1], ast.Return | ast.Break | ast.Continue):
+            is_result = code.startswith("return")
+            kind: Literal["return", "missing_line"] = "return" if is_result else "missing_line"
+            yield text.insert_after(kind, cost - (is_result and not owner), lines[-1], code)
+        if not code.startswith("return"):
+            yield from (text.insert_before("missing_line", cost + 0.5, n, code) for n in lines)

@@ -1,0 +1,135 @@
+"""Which lines of a student's code are the teacher's.
+
+The teacher's code may stand in comments or in prose, with blanks and with any indentation, so runs
+of tokens are compared rather than trees.
+"""
+
+import builtins
+import keyword
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from bareme.classwork.review.punctuation import split_comment
+from bareme.source_text.lexing import COMMENT, STRING, statement_ends
+from bareme.source_text.syntax import parse_or_empty
+
+_RUN = 5  # tokens
+_RENAMED_RUN = 16  # with any names, a shorter run is found in unrelated code
+_BLANK = 8  # what a student may fill in or change, in a passage that stays the teacher's
+_PASSAGE = 24
+
+_TOKEN = re.compile(r"""\w+|[^\s#'"`\\]""")
+_MARGIN = re.compile(r"""(?:[\s#>|*%;~/!+-]|\.\.\.(?=\s)|\d+[.:)|]?(?=\s)|"{3}|'{3})*+""")
+_COMMENT = re.compile(rf"({STRING})|{COMMENT}")
+_LONE_STRING = re.compile(rf"\s*[rRuU]?(?:{STRING})\s*")
+_HEADER = re.compile(r"(?:def|for|while|if|elif|else|try|except|with)\b.*:")
+_BUILTINS = frozenset(vars(builtins))
+
+Tokens = tuple[str, ...]
+
+
+class _Statement(NamedTuple):
+    lines: range
+    tokens: Tokens
+
+
+class GivenLines:
+    """Everybody has the `starter` code, so the class tells how rare it is to fill a blank of it in
+    some way. The rest of the `texts` may be used by two students only: what they fill in there
+    would look rare, and so goes with the passage."""
+
+    def __init__(self, starter: Iterable[str], texts: Iterable[str]) -> None:
+        self._starter: set[int] = set()
+        for code in starter:
+            self._starter.update(key for key, _places in _pieces(_tokens_of(_statements(code))))
+        self._offered: set[int] = set()
+        for text in texts:
+            lines = text.split("\n")
+            bare = [split_comment(without_margin(line))[0] for line in lines]
+            for version in (lines, bare, filter(is_code, bare)):
+                tokens = [found for line in version if (found := tuple(_TOKEN.findall(line)))]
+                self._offered.update(key for key, _places in _pieces(tokens))
+        self._offered -= self._starter
+
+    def own_lines(self, code: str) -> set[int]:
+        """Those of each statement that is not wholly the teacher's."""
+        statements = list(_statements(code))
+        known: set[int] = set()
+        offered: set[int] = set()
+        for key, places in _pieces(_tokens_of(statements)):
+            if key in self._starter:
+                known.update(places)
+            elif key in self._offered:
+                offered.update(places)
+        known.update(offered, *_passages(sorted(offered)))
+        lines: set[int] = set()
+        start = 0
+        for statement in statements:
+            end = start + len(statement.tokens)
+            if not known.issuperset(range(start, end)):
+                lines.update(statement.lines)
+            start = end
+        return lines
+
+
+def without_margin(line: str) -> str:
+    """Without what stands before code that is quoted: comment signs, a prompt, a line's number."""
+    return _MARGIN.sub("", line, count=1)
+
+
+def is_code(line: str) -> bool:
+    code = split_comment(line)[0].strip()
+    return bool(_HEADER.fullmatch(code) or parse_or_empty(code).body)
+
+
+def _statements(code: str) -> Iterator[_Statement]:
+    """Without comments and docstrings, which students delete."""
+    code = _COMMENT.sub(lambda match: match[1] or "", code)
+    line = 1
+    for before, end in pairwise([-1, *statement_ends(code), len(code)]):
+        text = code[before + 1 : end]
+        following = line + text.count("\n") + 1
+        if text.strip() and not _LONE_STRING.fullmatch(text):
+            yield _Statement(range(line, following), tuple(_TOKEN.findall(text)))
+        line = following
+
+
+def _tokens_of(statements: Iterable[_Statement]) -> list[Tokens]:
+    return [statement.tokens for statement in statements]
+
+
+def _pieces(lines: list[Tokens]) -> Iterator[tuple[int, range]]:
+    """A number for each piece that can be recognised, with the places of its tokens."""
+    tokens = tuple(token for line in lines for token in line)
+    nameless = tuple(_nameless(tokens))
+    for run, length in ((tokens, _RUN), (nameless, _RENAMED_RUN)):
+        for start in range(len(run) - length + 1):
+            yield hash(run[start : start + length]), range(start, start + length)
+    function = ""
+    for start, end in pairwise(accumulate(map(len, lines), initial=0)):
+        yield hash(tokens[start:end]), range(start, end)
+        if end - start > 1 and tokens[start] == "def":
+            function = tokens[start + 1]
+        if function:  # in a function of the same name, a single line is no coincidence
+            yield hash((function, nameless[start:end])), range(start, end)
+
+
+def _nameless(tokens: Tokens) -> Iterator[str]:
+    for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+        is_builtin = after == "(" and token in _BUILTINS
+        is_fixed = is_builtin or before == "." or keyword.iskeyword(token)
+        yield "" if token.isidentifier() and not is_fixed else token
+
+
+def _passages(places: list[int]) -> Iterator[range]:
+    """Where the teacher's tokens come close together, with room for a short blank at each end."""
+    groups: list[list[int]] = []
+    for place in places:
+        if not groups or place - groups[-1][-1] > _BLANK + 1:
+            groups.append([])
+        groups[-1].append(place)
+    for group in groups:
+        if len(group) >= _PASSAGE:
+            yield range(group[0] - _BLANK // 2, group[-1] + _BLANK // 2 + 1)

@@ -1,0 +1,164 @@
+"""An exercise's closest pairs, each with the reasons to look at it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from bareme.classwork.review.punctuation import split_comment
+from bareme.classwork.review.similar.given import Given
+from bareme.classwork.review.similar.passages import Passage, passages
+from bareme.classwork.review.similar.questions import Questions
+from bareme.classwork.review.similar.ranking import Ranking, likeness
+from bareme.classwork.review.similar.traits import Trait, mistakes, traits_of
+from bareme.model.exercise import Exercise
+from bareme.model.report import ExerciseReport, Student
+from bareme.model.review import Evidence, Pair, SharedPart, Span
+from bareme.model.submission import SourceFile, Work
+from bareme.support.i18n import _, localised, ngettext
+
+_CLOSEST = 50
+_MOST_EXPLAINED = 1000
+_MOST_REMEMBERED = 64  # students
+_NOTABLE = 0.5
+_LONGEST_QUOTE = 200
+_MOST_QUOTES = 3
+_LEAST_NAMES = 3  # the weight of about three lines with the same unusual names
+_RARE = 0.5
+_ALIKE = 1.5  # the likeness from which a question is named
+
+
+class _Entry(NamedTuple):
+    student: str
+    files: dict[str, SourceFile]
+    mistakes: list[Trait]
+
+
+class SimilarWork:
+    """Add each student's work on the exercise, then ask for the `pairs`."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise, self._given = exercise, Given(exercise)
+        self._questions = Questions(exercise, self._given.names)
+        self._ranking = Ranking(self._given.keys, self._given.keys_in(exercise.reference))
+        self._entries: list[_Entry] = []
+
+    def add(self, student: Student, work: Work, result: ExerciseReport) -> None:
+        files = {n: file for n, file in work.files.items() if n not in self._exercise.support}
+        if files:
+            self._entries.append(_Entry(student.id, files, list(mistakes(result))))
+            team = student.group_id or student.group or (student.id,)
+            self._ranking.add(team, self._traits(self._entries[-1]))
+
+    def pairs(self) -> Iterator[Pair]:
+        """The notable pairs, and the closest in any case."""
+        traits = lru_cache(_MOST_REMEMBERED)(lambda index: self._traits(self._entries[index]))
+        for rank, (score, first, second) in enumerate(self._ranking.rank()):
+            if rank >= _CLOSEST and score < _NOTABLE:
+                break
+            one, other = self._entries[first], self._entries[second]
+            students = one.student, other.student
+            pair = Pair(students, self._exercise.id, round(score, 4), score >= _NOTABLE)
+            if rank < _MOST_EXPLAINED:
+                self._explain(pair, one, other, traits(first), traits(second))
+            yield pair
+
+    def texts(self, students: set[str]) -> Iterator[tuple[str, dict[str, str]]]:
+        for entry in self._entries:
+            if entry.student in students:
+                yield entry.student, {name: file.text for name, file in entry.files.items()}
+
+    def _traits(self, entry: _Entry) -> list[Trait]:
+        texts = {name: file.text for name, file in entry.files.items()}
+        every = traits_of(texts, self._given.names, self._questions.of_functions)
+        own = self._given.own_traits(every, texts)
+        # Where all the code is the teacher's, so are its mistakes.
+        present = {trait.question for trait in every if trait.kind == "code"}
+        written = {trait.question for trait in own if trait.kind == "code"}
+        untouched = present - written if written else self._questions.answered_in_code
+        return own + [mistake for mistake in entry.mistakes if mistake.question not in untouched]
+
+    def _explain(
+        self, pair: Pair, one: _Entry, other: _Entry, mine: list[Trait], theirs: list[Trait]
+    ) -> None:
+        alike = passages(mine, theirs, self._ranking.weight)
+        their_keys = {trait.key for trait in theirs}
+        shared = {trait.key: trait for trait in mine if trait.key in their_keys}.values()
+        pair.evidence = [
+            *self._about_code(one, other, alike, shared),
+            *_about_words(one, alike),
+            *self._about_mistakes(shared),
+        ]
+        pair.parts = [SharedPart((passage.one, passage.other)) for passage in alike]
+        questions = self._alike_in_code(mine, theirs) & self._alike_in_code(theirs, mine)
+        questions.update(trait.question for trait in shared if self._is_rare_mistake(trait))
+        for span in (passage.one for passage in alike if passage.kind == "answer"):
+            questions.update(self._questions.of_passage(one.files[span.file].text, span))
+        pair.questions = self._questions.named(questions)
+
+    def _alike_in_code(self, mine: list[Trait], theirs: list[Trait]) -> set[str]:
+        their_traits = {(trait.question, trait.key) for trait in theirs}
+        sizes: dict[str, float] = defaultdict(float)
+        shared: dict[str, float] = defaultdict(float)
+        for question, key in {(t.question, t.key) for t in mine if t.kind == "code"}:
+            sizes[question] += self._ranking.rarity(key)
+            if (question, key) in their_traits and (weight := self._ranking.weight(key)):
+                shared[question] += weight
+        return {id for id, weight in shared.items() if likeness(weight, sizes[id]) >= _ALIKE}
+
+    def _is_rare_mistake(self, trait: Trait) -> bool:
+        return trait.kind == "mistake" and self._ranking.weight(trait.key) >= _RARE
+
+    def _about_code(
+        self, one: _Entry, other: _Entry, alike: list[Passage], shared: Iterable[Trait]
+    ) -> Iterator[Evidence]:
+        for name in sorted({passage.one.file for passage in alike} & other.files.keys()):
+            if one.files[name].text.split() == other.files[name].text.split():
+                message = _("{file} is the same in both, word for word.")
+                yield Evidence("identical", message.format(file=name))
+        lines = {
+            (passage.one.file, number)
+            for passage in alike
+            if passage.kind == "code"
+            for number, line in enumerate(_lines(one, passage.one), passage.one.first)
+            if split_comment(line)[0].strip()
+        }
+        if lines:
+            message = ngettext(
+                "{count} line of code is built alike, in a way that is rare in this class.",
+                "{count} lines of code are built alike, in a way that is rare in this class.",
+                len(lines),
+            )
+            yield Evidence("code", message.format(count=len(lines)))
+        names = sum(self._ranking.weight(trait.key) for trait in shared if trait.kind == "names")
+        if names >= _LEAST_NAMES:
+            yield Evidence("names", _("Variables have the same names, in the same places."))
+
+    def _about_mistakes(self, shared: Iterable[Trait]) -> Iterator[Evidence]:
+        for trait in shared:
+            if self._is_rare_mistake(trait):
+                spec = self._exercise.questions.get(trait.unit)
+                title = (spec and localised(spec.title)) or trait.unit
+                message = _("In “{question}”, both give the same wrong results, as few others do.")
+                yield Evidence("mistake", message.format(question=title))
+
+
+def _about_words(entry: _Entry, alike: list[Passage]) -> Iterator[Evidence]:
+    worded = sorted((p for p in alike if p.kind != "code"), key=lambda p: -p.weight)
+    for passage in worded[:_MOST_QUOTES]:
+        lines = _lines(entry, passage.one)
+        if passage.kind == "comment":
+            words = " ".join(split_comment(line)[1].strip() or line for line in lines)
+            yield Evidence("comment", _("A comment has the same wording."), _quote(words))
+        else:
+            message = _("A written answer has the same wording.")
+            yield Evidence("answer", message, _quote(" ".join(lines)))
+
+
+def _quote(text: str) -> str:
+    words = " ".join(text.split())
+    return words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
+
+
+def _lines(entry: _Entry, span: Span) -> list[str]:
+    return entry.files[span.file].text.split("\n")[span.first - 1 : span.last]

@@ -1,0 +1,68 @@
+"""In the reference's process: drawing what a test or a borrower asks for."""
+
+import importlib
+import random
+from collections.abc import Callable
+from typing import Any
+
+from bareme.confined import scripts
+from bareme.confined.drawing import asking, lending
+from bareme.confined.drawing.asking import Arguments, Chance
+from bareme.confined.drawing.comparing import compare
+from bareme.confined.drawing.sheet import ACTIONS, blank_sheet, seed_chance
+from bareme.confined.modules import Modules
+from bareme.protocol.drawing import Difference, Drawing, as_text
+from bareme.protocol.values import freeze
+
+_MOST_PRINTED = 2_000_000
+_TRIES_OF_CHANCE = 10
+
+
+def answer(modules: Modules, find: Callable[[str], Any], path: str, request: str) -> str:
+    """`find` gives what a dotted path names."""
+    purpose, *details = asking.unpacked(request)
+    if purpose == "script":
+        file, typed = details
+        if file not in modules.filenames:
+            raise FileNotFoundError(f"the reference has no {file}")
+        return _steady(lambda: scripts.run(modules, _MOST_PRINTED, file, typed, (), True), True)
+    function, arguments = find(path), Arguments(*details[0])
+    functions = {key: _function(modules, find, *named) for key, *named in arguments.functions}
+
+    def values() -> dict[int | str, Any]:
+        return arguments.made(lambda action: ACTIONS[action]()) | functions
+
+    if purpose == "lent":
+        return lending.perform(function, values, arguments, details[1])
+    return _steady(lambda: asking.drawn_by(function, values()), False)
+
+
+def _function(modules: Modules, find: Callable[[str], Any], library: str, name: str) -> Any:
+    """A student may choose the name, so it must not lead to files or to code."""
+    is_shared = library in asking.LIBRARIES
+    function = getattr(importlib.import_module(library), name) if is_shared else find(f".{name}")
+    home = getattr(function, "__module__", "")
+    if not (home == "math" or home in modules.files or type(function).__name__ == "ufunc"):
+        raise TypeError(f"{name} cannot be an argument")
+    return function
+
+
+def _steady(draw: Callable[[], object], is_script: bool) -> str:
+    """The drawing, and what chance changes in it. Two tosses of a coin are often the same."""
+    first = _with_seed(asking.SEED, draw, is_script)
+    has_drawn_lots = random.getstate() != random.Random(asking.SEED).getstate()
+    chance: Chance = ""
+    for rank in range(1, _TRIES_OF_CHANCE if has_drawn_lots else 2):
+        other = _with_seed(asking.SEED + rank, draw, is_script)
+        if compare(other, first, minds_style=False) != Difference():
+            chance = "figure"
+            break
+        chance = "style" if chance or compare(other, first).variants else ""
+    return freeze((as_text(first), chance))
+
+
+def _with_seed(seed: int, draw: Callable[[], object], is_script: bool) -> Drawing:
+    seed_chance(seed)
+    with blank_sheet(is_script) as sheet:
+        draw()
+    return sheet.drawing

@@ -1,0 +1,78 @@
+"""A blank sheet, on which a function or a program draws with turtles or with matplotlib."""
+
+import contextlib
+import random
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from bareme.confined.drawing import plots, turtles
+from bareme.protocol.drawing import Drawing, Mark, as_text, bounded
+
+
+class Sheet:
+    """`drawing` is set once it is taken away. `lent` is what the reference plotted on it."""
+
+    def __init__(self) -> None:
+        self.drawing = Drawing()
+        self.lent: list[Mark] = []
+
+
+in_use: list[Sheet] = []
+_held = contextlib.ExitStack()
+
+
+@contextlib.contextmanager
+def blank_sheet(is_for_a_script: bool = False) -> Iterator[Sheet]:
+    """What was drawn before does not count. A function keeps the turtles that its file made.
+
+    with blank_sheet(is_for_a_script=True) as sheet:
+        scripts.run(...)
+    has_drawn = not sheet.drawing.is_blank
+    """
+    sheet = Sheet()
+    window = turtles.new_window if is_for_a_script else turtles.wiped_window
+    with window(), plots.watched() as plotted:
+        in_use.append(sheet)
+        try:
+            yield sheet
+        finally:
+            in_use.remove(sheet)
+            drawing = turtles.drawn()
+            marks = (*drawing.marks, *plotted(), *sheet.lent)
+            sheet.drawing = bounded(drawing._replace(marks=marks))
+
+
+def seed_chance(seed: int) -> None:
+    """Not with `random.seed`, which the tests may have replaced."""
+    random.setstate(random.Random(seed).getstate())
+    if generator := sys.modules.get("numpy.random"):
+        generator.seed(seed)
+
+
+def _lay(is_for_a_script: bool) -> None:
+    _held.close()  # a limit may have ended the last check with its sheet in place
+    _held.enter_context(blank_sheet(is_for_a_script))
+
+
+def _take() -> str:
+    sheet = in_use[-1]
+    _held.close()
+    return as_text(sheet.drawing)
+
+
+def put_away() -> None:
+    """For a browser, where the next program has the same interpreter."""
+    with contextlib.suppress(Exception):
+        _held.close()
+    turtles.close_window()
+
+
+ACTIONS: dict[str, Callable[..., Any]] = {
+    "lay": _lay,
+    "new_turtle": turtles.new_turtle,
+    "new_axes": plots.new_axes,
+    "seed": seed_chance,
+    "take": _take,
+}
+"""The same in steps, for tests whose student's code may be in another process."""

@@ -1,0 +1,253 @@
+"""In the reference's process: running it on typed answers, and seeing what it does with them."""
+
+import ast
+import builtins
+import contextlib
+import random
+import sys
+import types
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from bareme.check_runtime.dialogues.terminal import Terminal, Typed
+from bareme.confined import scripts
+from bareme.confined.drawing.sheet import blank_sheet
+from bareme.confined.modules import Modules
+from bareme.protocol.listening import WHOLE, Compared, Site, Use
+from bareme.protocol.literals import literal
+from bareme.protocol.observation import TOO_LONG
+from bareme.protocol.stop import Stop
+from bareme.protocol.values import NotPlain
+
+_MOST_STEPS, _PATIENCE_BEFORE_A_QUESTION = 30_000, 100
+_KEPT_OF_A_COMPARISON, _MOST_CHOICES, _LONGEST_TEXT, _LARGEST_NUMBER = 6, 12, 60, 1e15
+_SIDE, _EVALUATED = "__side__", "__evaluated__"
+
+
+class _Enough(BaseException):
+    pass
+
+
+class _Answer(str):
+    """Typed text that tells what is done to it, also once it is stripped or split."""
+
+    note: Callable[..., None]
+    piece: int
+
+    def like(self, text: str, piece: int | None = None) -> "_Answer":
+        answer = _Answer(text)
+        answer.note, answer.piece = self.note, self.piece if piece is None else piece
+        return answer
+
+    def __int__(self) -> int:
+        self.note(self.piece, "int")
+        return int(str(self))
+
+    def __float__(self) -> float:
+        self.note(self.piece, "float")
+        return float(str(self))
+
+    def __add__(self, other: str) -> str:
+        return self.like(str(self) + other) if other == "\n" else str(self) + other
+
+    def isdigit(self) -> bool:
+        self.note(self.piece, "int")
+        return str(self).isdigit()
+
+    isdecimal = isnumeric = isdigit
+
+    def split(self, sep: str | None = None, maxsplit: Any = -1) -> list[str]:
+        self.note(self.piece, "split", str(sep or " "))
+        return [self.like(text, n) for n, text in enumerate(str(self).split(sep, maxsplit))]
+
+    def lower(self) -> str:
+        return self.like(str(self).lower())
+
+    def upper(self) -> str:
+        return self.like(str(self).upper())
+
+    def strip(self, characters: str | None = None) -> str:
+        return self.like(str(self).strip(characters))
+
+    def rstrip(self, characters: str | None = None) -> str:
+        return self.like(str(self).rstrip(characters))
+
+    def replace(self, *arguments: Any) -> str:
+        return self.like(str(self).replace(*arguments))
+
+
+class _Watched(ast.NodeTransformer):
+    """Each side of a comparison goes through a call, and so does what `eval` is given."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        sides = [
+            ast.Call(ast.Name(_SIDE, ast.Load()), [*map(ast.Constant, (self._count, n)), side], [])
+            for n, side in enumerate([node.left, *node.comparators])
+        ]
+        self._count += len(sides)
+        node.left, node.comparators = sides[0], [*sides[1:]]
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Name) and node.func.id == "eval" and node.args:
+            node.args[0] = ast.Call(ast.Name(_EVALUATED, ast.Load()), [node.args[0]], [])
+        return node
+
+
+@lru_cache(maxsize=2)
+def _compiled(text: str, file: str, only_definitions: bool) -> types.CodeType:
+    tree = ast.parse(text)
+    if only_definitions:
+        tree.body = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    return compile(ast.fix_missing_locations(_Watched().visit(tree)), file, "exec")
+
+
+class _Listener(Terminal):
+    def __init__(self, modules: Modules, answers: Sequence[Typed]) -> None:
+        super().__init__(answers, on_runaway=lambda: None)
+        self._modules, self._line = modules, 0
+        # A program that asks nothing is only run once.
+        self._steps_left = _MOST_STEPS * (1 if answers else _PATIENCE_BEFORE_A_QUESTION)
+        self._left: Any = None
+        self.sites: list[Site] = []
+        self.uses: dict[Use, None] = {}
+        self.steps: set[tuple[int, int]] = set()
+        self._first: dict[int, Compared] = {}
+        self._last: dict[int, deque[Compared]] = {}
+
+    def ask(self, prompt: str) -> str:
+        rank = len(self.sites)
+        if rank <= len(self._answers):
+            self.sites.append(self._site())
+        answer = _Answer(super().ask(prompt))
+        answer.note, answer.piece = lambda *use: self.uses.setdefault(Use(rank, *use)), WHOLE
+        return answer
+
+    def _site(self) -> Site:
+        """A function that asks again by calling itself stays at the same site."""
+        frame: types.FrameType | None = sys._getframe()
+        calls: dict[types.CodeType, tuple[int, int]] = {}
+        while frame:
+            if self._modules.file_of(frame.f_code):
+                calls.setdefault(frame.f_code, (frame.f_lineno, frame.f_lasti))
+            frame = frame.f_back
+        return tuple(calls.values())
+
+    def side(self, place: int, rank: int, value: Any) -> Any:
+        """A container stands for each of its items, as in `answer in ("y", "yes")`."""
+        is_a_choice = type(value) in (list, tuple, set, frozenset, dict) and len(value) < 100
+        rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
+        for right in rights if rank else ():
+            if _are_comparable(self._left, right):
+                for one, other in ((self._left, right), (right, self._left)):
+                    if isinstance(one, _Answer) and type(other) is str:
+                        one.note(one.piece, "compare", other)
+                pair = Compared(place + rank, *(_plain(each) for each in (self._left, right)))
+                self._first.setdefault(pair.place, pair)
+                room = max(_KEPT_OF_A_COMPARISON, len(rights))
+                self._last.setdefault(pair.place, deque(maxlen=room)).append(pair)
+        self._left = value
+        return value
+
+    def compared(self) -> list[Compared]:
+        """The first of each place, and its last few."""
+        kept = ([first, *self._last[place]] for place, first in self._first.items())
+        return [pair for pairs in kept for pair in dict.fromkeys(pairs)]
+
+    def on_call(self, frame: types.FrameType, _event: str, _argument: Any) -> Any:
+        return self._on_line if frame.f_code.co_filename in self._modules.filenames else None
+
+    def _on_line(self, frame: types.FrameType, event: str, _argument: Any) -> Any:
+        self._steps_left -= 1
+        if event == "line":
+            # At the start of a handler, this also gets out of a bare `except`.
+            if self._steps_left < 0 or self.unanswered > 1:
+                raise _Enough
+            self.steps.add((self._line, frame.f_lineno))
+            self._line = frame.f_lineno
+        elif event == "return":  # which tells apart the branches of `if …: print(…)` at the end
+            self.steps.add((self._line, 0))
+        return self._on_line
+
+
+def _are_comparable(*sides: Any) -> bool:
+    if all(isinstance(side, str) for side in sides):
+        return all(len(side) <= _LONGEST_TEXT and side.isprintable() for side in sides)
+    return all(type(side) in (int, float) and abs(side) < _LARGEST_NUMBER for side in sides)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, str) else value
+
+
+def _evaluated(text: Any) -> Any:
+    if isinstance(text, _Answer):
+        text.note(text.piece, "int")
+    return text
+
+
+def listen(
+    modules: Modules, file: str, call: str, seed: int, answers: Sequence[Typed], version: str
+) -> tuple[Any, ...]:
+    """Runs the file as a program, or else one `call` of its functions. `version` is another text
+    for the file. Gives a `Heard`."""
+    code = _compiled(version or modules.filenames[file].text, file, bool(call))
+    listener, error, result, has_paused = _Listener(modules, answers), "", "None", False
+    vars(builtins).update({_SIDE: listener.side, _EVALUATED: _evaluated})
+    names = dict(vars(modules.load(_module_of(modules, file)))) if call else {}
+    random.seed(seed)
+    chance = random.getstate()
+    try:
+        with listener.connected(), blank_sheet(is_for_a_script=not call) as sheet:
+            sys.settrace(listener.on_call)
+            if call:
+                exec(code, names)
+                result = _as_source(eval(call, names))
+            else:
+                has_paused = scripts.run_as_main(modules, file, code)
+    except (_Enough, Stop):
+        error = TOO_LONG
+    except (Exception, SystemExit) as raised:
+        error = f"{type(raised).__name__}: {raised}"[:200].removesuffix(": ")
+    finally:
+        sys.settrace(None)
+    wants_more = listener.unanswered > has_paused
+    turns = listener.turns(without_the_last_question=has_paused and not wants_more)
+    return (
+        "" if wants_more else error,
+        wants_more,
+        tuple(map(tuple, turns)),
+        tuple(listener.sites[: len(turns) - 1]),
+        tuple(map(tuple, listener.uses)),
+        tuple(map(tuple, listener.compared())),
+        tuple(sorted(listener.steps)),
+        result,
+        random.getstate() != chance,
+        "" if sheet.drawing.is_blank else str(hash(sheet.drawing)),
+    )
+
+
+def _module_of(modules: Modules, file: str) -> str:
+    return next(name for name, module in modules.files.items() if module.file == file)
+
+
+def _as_source(value: Any) -> str:
+    """Nothing for a value that no test could compare."""
+    with contextlib.suppress(NotPlain, RecursionError):
+        return literal(_without_answers(value))
+    return ""
+
+
+def _without_answers(value: Any) -> Any:
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_without_answers, value))
+    if type(value) is dict:
+        return dict(map(_without_answers, value.items()))
+    return _plain(value)

@@ -1,0 +1,104 @@
+"""Changes to a database that a right query follows, and a result that is spelt out does not.
+
+This file travels to the confined process as a module, beside queries.py.
+"""
+
+import re
+import sqlite3
+from collections.abc import Callable
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING or __package__:
+    from bareme.confined.query_schemas import quoted
+else:
+    from query_schemas import quoted
+
+_Rows = list[tuple[Any, ...]]
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_YEARS_OF_A_CALENDAR = 28  # after which the days of the week and the leap years come round
+
+
+def vary(
+    connection: sqlite3.Connection, kind: str, tables: list[str], values: list[str], number: int
+) -> None:
+    """`reverse` stores the rows the other way round. `halve` keeps one half of the rows, and
+    `number` says which. `rename` changes the texts in `values`. `shift` adds `number` to the
+    numbers and moves the dates, but for those in `values`.
+
+    The last two treat a value alike in every table, so that joins hold with no key declared."""
+    objects = connection.execute("SELECT type, name, sql FROM sqlite_master").fetchall()
+    triggers = {name: sql for type, name, sql in objects if type == "trigger"}
+    (enforces_keys,) = connection.execute("PRAGMA foreign_keys").fetchone()
+    connection.executescript("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON")
+    for name in triggers:
+        connection.execute(f"DROP TRIGGER {quoted(name)}")
+    for name in (name for type, name, _sql in objects if type == "table"):
+        if name.lower() not in tables:
+            continue
+        if kind == "reverse":
+            _reverse(connection, name)
+        elif kind == "halve":
+            _halve(connection, name, *divmod(number, 2))
+        elif kind == "rename":
+            _rewrite(connection, name, lambda rows: _renamed(rows, set(values)))
+        else:
+            _rewrite(connection, name, lambda rows: _shifted(rows, set(values), number))
+    for sql in triggers.values():
+        connection.execute(sql)
+    connection.execute(f"PRAGMA foreign_keys = {enforces_keys}")
+
+
+def _reverse(connection: sqlite3.Connection, table: str) -> None:
+    """It loses its keys, by which SQLite would sort the rows again."""
+    connection.executescript(f"""
+        CREATE TEMP TABLE "in order" AS SELECT * FROM {quoted(table)};
+        DROP TABLE {quoted(table)};
+        CREATE TABLE {quoted(table)} AS SELECT * FROM "in order" ORDER BY _rowid_ DESC;
+        DROP TABLE "in order";
+    """)
+
+
+def _halve(connection: sqlite3.Connection, table: str, bit: int, value: int) -> None:
+    """Keeps the rows whose rank has this value at this bit."""
+    connection.create_function("next_rank", 0, count().__next__)
+    connection.execute(f"DELETE FROM {quoted(table)} WHERE (next_rank() >> {bit}) & 1 <> {value}")
+
+
+def _rewrite(connection: sqlite3.Connection, table: str, change: Callable[[_Rows], _Rows]) -> None:
+    found = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
+    names = [quoted(name) for (name,) in found]
+    columns, marks = ", ".join(names), ", ".join("?" * len(names))
+    rows = change(connection.execute(f"SELECT {columns} FROM {quoted(table)}").fetchall())
+    connection.execute("BEGIN")
+    connection.execute(f"DELETE FROM {quoted(table)}")
+    connection.executemany(f"INSERT INTO {quoted(table)} ({columns}) VALUES ({marks})", rows)
+    connection.commit()
+
+
+def _renamed(rows: _Rows, texts: set[str]) -> _Rows:
+    """A text is doubled, so that it still starts and ends as it did."""
+    return [
+        tuple(cell * 2 if isinstance(cell, str) and cell.lower() in texts else cell for cell in row)
+        for row in rows
+    ]
+
+
+def _shifted(rows: _Rows, kept: set[str], step: int) -> _Rows:
+    """A column of 0 and 1 means no and yes, and stays. The rows come last first, for new rowids."""
+    numbers = {float(text) for text in kept if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text)}
+
+    def shifted(cell: Any) -> Any:
+        if isinstance(cell, str) and step > 1 and _DATE.match(cell) and cell not in kept:
+            return f"{int(cell[:4]) + _YEARS_OF_A_CALENDAR}{cell[4:]}"
+        if isinstance(cell, int | float) and cell not in numbers and abs(cell) < 2**52:
+            cell += step
+            while cell in numbers:
+                cell += step
+        return cell
+
+    columns = []
+    for column in zip(*rows, strict=True):
+        is_a_flag = set(column) - {None} in ({0}, {0, 1})
+        columns.append(column if is_a_flag else tuple(map(shifted, column)))
+    return list(zip(*columns, strict=True))[::-1]

@@ -1,0 +1,254 @@
+"""Running one of the student's files as a program, with real standard streams."""
+
+import builtins
+import contextlib
+import io
+import os
+import re
+import sys
+import time
+import types
+from collections.abc import Iterator
+from typing import Any
+
+from bareme.confined.compiling import whole_code
+from bareme.confined.modules import Modules, SetAside
+from bareme.protocol.messages import ScriptRun
+from bareme.protocol.stop import Stop
+
+_STREAMS = ("stdin", "stdout", "stderr")
+_MAX_ERROR_BYTES = 100_000
+_PAUSE = re.compile(r"(?i)\b(press|hit|appu\w+|presse[rz]?|entr[ée]e|touche|continuer?|quitter)\b")
+
+
+class _Limited(io.FileIO):
+    def __init__(self, descriptor: int, limit: int, modules: Modules) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+        self._limit, self._modules = limit, modules
+
+    def write(self, data: Any) -> int:
+        if self.tell() > self._limit:
+            raise Stop("output", line=self._modules.line_of())
+        return super().write(data)
+
+
+class _Keyboard:
+    """Stands for `input`, to note where the prompts are."""
+
+    def __init__(self) -> None:
+        self.prompts: list[tuple[int, int]] = []
+        self._has_paused = False
+
+    def __call__(self, prompt: object = "", /) -> str:
+        line = sys.stdin.readline()
+        if not line and not self._has_paused and _ignores_result(sys._getframe().f_back):
+            self._has_paused = True  # "press Enter to close the window" is no part of the answer
+            return ""
+        sys.stdout.flush()
+        start = os.lseek(1, 0, os.SEEK_CUR)
+        print(prompt, end="", flush=True)
+        self.prompts.append((start, os.lseek(1, 0, os.SEEK_CUR)))
+        if not line:
+            raise EOFError("EOF when reading a line")
+        return line.removesuffix("\n")
+
+
+def _ignores_result(caller: types.FrameType | None) -> bool:
+    import dis
+
+    if caller is None:
+        return False
+    steps = (step for step in dis.get_instructions(caller.f_code) if step.offset > caller.f_lasti)
+    return next(steps).opname == "POP_TOP"
+
+
+@contextlib.contextmanager
+def _descriptors(paths: list[str]) -> Iterator[None]:
+    """0, 1 and 2 become these files."""
+    saved = [os.dup(number) for number in range(len(paths))]
+    for number, path in enumerate(paths):
+        with open(path, "wb" if number else "rb") as file:
+            os.dup2(file.fileno(), number)
+    try:
+        yield
+    finally:
+        for number, descriptor in enumerate(saved):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _descriptors_without_dup(paths: list[str]) -> Iterator[None]:
+    """For WebAssembly, where they led nowhere."""
+    for number, path in enumerate(paths):
+        _open_as(number, path)
+    try:
+        yield
+    finally:
+        for number in range(len(paths)):
+            _open_as(number, os.devnull)
+
+
+def _open_as(number: int, path: str) -> None:
+    """Files take the numbers that are free, in some order."""
+    with contextlib.suppress(OSError):  # the script may have closed it
+        os.close(number)
+    flags, others = os.O_WRONLY | os.O_CREAT | os.O_TRUNC if number else os.O_RDONLY, []
+    while (descriptor := os.open(path, flags)) != number:
+        others.append(descriptor)
+    for descriptor in others:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list[str]]:
+    """They become files. Gives their paths."""
+    folder = os.environ.get("TMPDIR", modules.folder)
+    paths = [os.path.join(folder, f".{name}") for name in _STREAMS]
+    with open(paths[0], "wb") as file:
+        file.write(typed.encode(errors="replace"))
+    descriptors = _descriptors_without_dup if sys.platform == "wasi" else _descriptors
+    with descriptors(paths), _streams_on_descriptors(modules, limit):
+        yield paths
+
+
+@contextlib.contextmanager
+def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
+    saved = sys.stdin, sys.stdout, sys.stderr
+    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    outputs = [
+        io.TextIOWrapper(io.BufferedWriter(_Limited(n, limit, modules)), "utf-8", "replace", "\n")
+        for n in (1, 2)
+    ]
+    sys.stdout, sys.stderr = outputs
+    try:
+        yield
+    finally:
+        for stream in (sys.stdout, sys.stderr, *outputs):
+            with contextlib.suppress(Exception, Stop):
+                stream.close()
+        sys.stdin, sys.stdout, sys.stderr = saved
+
+
+@contextlib.contextmanager
+def _as_main(modules: Modules, file: str, arguments: tuple[str, ...]) -> Iterator[types.ModuleType]:
+    """The student's other files are imported afresh, as in a new process."""
+    module = types.ModuleType("__main__")
+    module.__file__ = os.path.join(modules.folder, file)
+    saved = sys.modules["__main__"], sys.argv, sys.path[:]
+    loaded = _unload(modules)
+    sys.modules["__main__"], sys.argv = module, [file, *arguments]
+    sys.path.insert(0, os.path.dirname(module.__file__))
+    modules.runs_whole = True
+    try:
+        yield module
+    finally:
+        modules.runs_whole = False
+        _unload(modules)
+        sys.modules.update(loaded)
+        sys.modules["__main__"], sys.argv, sys.path[:] = saved
+
+
+def _unload(modules: Modules) -> dict[str, types.ModuleType]:
+    paths = {os.path.join(modules.folder, *name.split("/")) for name in modules.filenames}
+    names = [
+        name
+        for name, module in list(sys.modules.items())
+        if type(module) is types.ModuleType and vars(module).get("__file__") in paths
+    ]
+    return {name: sys.modules.pop(name) for name in names if name != "__main__"}
+
+
+def _execute(code: types.CodeType, module: types.ModuleType) -> tuple[int, BaseException | None]:
+    """The exit code, and the error behind it."""
+    import threading
+
+    before = set(threading.enumerate())
+    try:
+        exec(code, vars(module))
+    except (Stop, SetAside, MemoryError):
+        raise
+    except SystemExit as exit:
+        if exit.code is None or isinstance(exit.code, int):
+            return exit.code or 0, exit
+        print(exit.code, file=sys.stderr)
+        return 1, exit
+    except BaseException as error:
+        import traceback
+
+        trace = error.__traceback__
+        traceback.print_exception(type(error), error, trace and trace.tb_next)
+        return 1, error
+    finally:
+        for thread in set(threading.enumerate()) - before:
+            if not thread.daemon:
+                thread.join()
+    return 0, None
+
+
+def _code_of(modules: Modules, file: str) -> types.CodeType:
+    if file in modules.filenames:
+        return whole_code(modules.filenames[file])
+    with open(os.path.join(modules.folder, file), "rb") as source:  # a support file
+        return compile(source.read(), source.name, "exec", dont_inherit=True)
+
+
+def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None) -> bool:
+    """With the streams as they are, and with no waiting. A pause that says "press Enter" reads
+    nothing. Says whether it ended on another. `code` runs in place of the file's."""
+    saved, has_paused = (builtins.input, time.sleep), False
+
+    def ask(prompt: object = "", /) -> str:
+        nonlocal has_paused
+        caller = sys._getframe().f_back
+        if _PAUSE.search(str(prompt)) and _ignores_result(caller):
+            return ""
+        try:
+            return saved[0](str(prompt))
+        except EOFError:
+            if has_paused or not _ignores_result(caller):
+                raise
+            has_paused = True
+            return ""
+
+    with _as_main(modules, file, ()) as main:
+        builtins.input, time.sleep = ask, lambda _seconds: None
+        try:
+            exec(code or _code_of(modules, file), vars(main))
+        except SystemExit as exit:
+            if isinstance(exit.code, str):  # a terminal shows it among the rest
+                print(exit.code)
+        finally:
+            builtins.input, time.sleep = saved
+    return has_paused
+
+
+def run(
+    modules: Modules, limit: int, file: str, typed: str, arguments: tuple[str, ...], raises: bool
+) -> ScriptRun:
+    """With `raises`, a program that fails raises its error instead of giving an exit code."""
+    code = _code_of(modules, file)
+    keyboard, real_input = _Keyboard(), builtins.input
+    with (
+        _standard_streams(modules, typed, limit) as paths,
+        _as_main(modules, file, arguments) as main,
+    ):
+        builtins.input = keyboard
+        try:
+            exit_code, error = _execute(code, main)
+        finally:
+            builtins.input = real_input
+    with open(paths[1], "rb") as output, open(paths[2], "rb") as errors:
+        printed, complaints = output.read(limit + 1), errors.read(_MAX_ERROR_BYTES)
+    if len(printed) > limit:
+        raise Stop("output")
+    if error and exit_code and raises:
+        raise error
+    prompts = tuple(
+        (len(_text(printed[:a])), len(_text(printed[:b]))) for a, b in keyboard.prompts[:1000]
+    )
+    return ScriptRun(_text(printed), _text(complaints), exit_code, prompts)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace").replace("\r\n", "\n")

@@ -1,0 +1,233 @@
+"""The calls that are kept for one function, each with what the reference answers."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, get_args
+
+from bareme.exercises.deriving import drawings, expecting, statement
+from bareme.exercises.deriving.calls import Built, within
+from bareme.exercises.deriving.dice import Kind
+from bareme.exercises.deriving.expecting import Comparison
+from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.samples import Samples, changeable
+from bareme.exercises.deriving.selection import Case, forms_of, selected
+from bareme.exercises.deriving.set_order import with_sets_turned
+from bareme.exercises.deriving.subjects import Subject
+from bareme.exercises.deriving.varying import Arguments, Variations
+from bareme.protocol.observation import TOO_LONG, Observation
+
+SAME_ANSWER, UNSTEADY = "same answer", "unsteady"
+
+_DRAWS = {"usual": 240, "branches": 80}
+_DRAWS_OF_AN_EDGE = 60
+_MOST_ENDLESS = 25
+_LONGEST_CASE = 1500
+_SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
+_DRAWS_TO_SEE_ALL, _DRAWS_IN_A_TEST = 60, 300
+_WHAT_CHANCE_KEEPS = (
+    "len({call})",
+    "sorted({call})",
+    "{{{call} for _ in range({draws})}}",
+    "{{item for _ in range({draws}) for item in {call}}}",
+)
+
+
+class _Run(NamedTuple):
+    kind: Kind
+    arguments: Arguments
+    seen: Observation
+
+
+class Underivable(Exception):
+    """The text is the error that the reference ends with, if there is one."""
+
+
+class Chooser:
+    """`words` are the statement's about the subject, and `tests` is the teacher's code for it.
+    No object is put through the methods that are `avoided`."""
+
+    def __init__(
+        self,
+        subject: Subject,
+        samples: Samples,
+        words: str,
+        tests: str,
+        avoided: Collection[str] = (),
+    ) -> None:
+        self._subject, self._samples, self._probe = subject, samples, samples.probe
+        self._words, self._tests = words, tests
+        self._examples = samples.of(subject)
+        if not self._examples:
+            raise Underivable(samples.errors.get(subject.name, ""))
+        self._tried = {self._text(arguments) for arguments in samples.given(subject)}
+        self._is_guessed = not self._tried
+        self._barred = [kind for kind in get_args(Kind) if not self._is_open(kind)]
+        self._avoided = avoided
+        self.depends_on_chance = False
+
+    def choose(self, count: int) -> list[Case]:
+        """`count` is for the usual ones."""
+        subject, samples = self._subject, self._samples
+        if drawings.draws(subject, samples):
+            self.depends_on_chance = drawings.depends_on_chance(subject, samples)
+            calls = () if self.depends_on_chance else self._drawn("usual")
+            return drawings.cases(subject, samples, calls)
+        kinds = (kind for kind in get_args(Kind) if kind not in self._barred)
+        runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
+        candidates = self._cases(runs)
+        uses_chance = any(run.seen.uses_chance for run in runs)
+        uses_chance |= self._samples.observe(self._subject, self._examples[0]).uses_chance
+        steady = self._steady(candidates, _SEEDS_FOR_CHANCE if uses_chance else 2)
+        if uses_chance and (len(steady) < len(candidates) or not candidates):
+            self.depends_on_chance = True
+            usual = (run.arguments for run in runs if run.kind == "usual")
+            return self._despite_chance([*usual] or self._examples)
+        if len(steady) < len(candidates) / 2:
+            raise Underivable(UNSTEADY)
+        is_mute = len(steady) > 1 and len({case.outcome for case in steady}) == 1
+        if is_mute and self._is_guessed and not self._subject.owner:
+            raise Underivable(SAME_ANSWER)  # so these are hardly the arguments that it is for
+        return selected(steady, count, self._subject, self._probe)
+
+    def _cases(self, runs: list[_Run]) -> list[Case]:
+        observe = partial(self._samples.observe, self._subject)
+        examples = [_Run("usual", arguments, observe(arguments)) for arguments in self._examples]
+        comparison, watched = self._comparison([*runs, *examples])
+        cases = [self._case(*run, comparison, watched) for run in runs]
+        if not comparison.any_order and self._follows_a_sets_order(cases):
+            cases = [self._case(*run, replace(comparison, any_order=True), watched) for run in runs]
+        return [case for case in cases if 0 < len(case.text) <= _LONGEST_CASE]
+
+    def _text(self, arguments: Arguments) -> str:
+        return self._samples.script(self._subject, arguments, ()).text
+
+    def _is_open(self, kind: Kind) -> bool:
+        names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
+        if kind == "decimals":  # only a typed answer does not show its type
+            return False
+        if statement.rules_out(f"{self._words}\n{names}", kind):
+            return False
+        return kind != "unordered" or not self._counts_on_order()
+
+    def _counts_on_order(self) -> bool:
+        """Several examples are in order, and the answer is not the same without it."""
+
+        def turned(value: object) -> object:
+            return value[::-1] if isinstance(value, list | tuple) and len(value) > 2 else value
+
+        pairs = [(each, tuple(map(turned, each))) for each in self._examples]
+        observe = self._samples.observe
+        results = [[observe(self._subject, a).result for a in p] for p in pairs if p[0] != p[1]]
+        return len(results) > 1 and any(before != after for before, after in results)
+
+    def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
+        """New calls that the reference answers."""
+        endless = 0
+        for arguments in self._drawn(kind):
+            objects = (value for value in within(arguments) if isinstance(value, Built))
+            if any(action.name in self._avoided for built in objects for action in built.history):
+                continue
+            if (text := self._text(arguments)) not in self._tried:
+                self._tried.add(text)
+                seen = self._samples.observe(self._subject, arguments)
+                if seen.error.startswith("NameError"):  # the calls that it answers are the odd ones
+                    raise Underivable(seen.error)
+                endless += seen.error == TOO_LONG
+                if endless > _MOST_ENDLESS:
+                    return
+                if not seen.error:
+                    yield arguments, seen
+
+    def _drawn(self, kind: Kind) -> Iterator[Arguments]:
+        subject, by_length = self._subject, dict[int, list[Arguments]]()
+        for arguments in self._examples:
+            by_length.setdefault(len(arguments), []).append(arguments)
+        if kind == "usual":
+            yield from self._examples  # when they were guessed
+        for length, rows in by_length.items():
+            # An optional argument that never changes is where a recursion starts.
+            optional = range(subject.required, min(length, len(subject.parameters)))
+            fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
+            variations = Variations(rows, subject.constants_for, self._samples.actions, fixed)
+            yield from variations.draw(
+                kind, self._barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
+            )
+
+    def _comparison(self, runs: list[_Run]) -> tuple[Comparison, set[int]]:
+        """With the ranks of the arguments to look at afterwards. A function that has a result may
+        do as it likes with its arguments and with the screen, unless the examples look at those."""
+        name, tests = self._subject.node.name, self._tests
+        gives = not all(run.seen.gives_none for run in runs)
+        prints = any(run.seen.printed for run in runs)
+        changed: set[int] = set()
+        for _kind, arguments, observation in runs:
+            variables = zip(changeable(arguments), observation.after, strict=False)
+            changed |= {rank for rank, variable in variables if variable in observation.changed}
+        if expecting.looks_at_arguments(tests, name):
+            watched = {rank for arguments in self._examples for rank in changeable(arguments)}
+        else:
+            own_object = {0} if self._subject.has_receiver else set()
+            watched = changed & own_object if gives else changed
+        reads_the_screen = bool(re.search(r"capsys|stdout", tests))
+        is_free = statement.order_of_result(self._words) == "free"
+        return Comparison(
+            result=gives,
+            printed=prints and (reads_the_screen or not (gives or watched)),
+            any_order=is_free or expecting.ignores_order(tests, name),
+            within=expecting.margin_in(tests),
+        ), watched
+
+    def _case(
+        self,
+        kind: Kind,
+        arguments: Arguments,
+        seen: Observation,
+        comparison: Comparison,
+        watched: set[int],
+    ) -> Case:
+        """With no text if it cannot be written."""
+        script = self._samples.script(
+            self._subject, arguments, sorted(watched & set(changeable(arguments)))
+        )
+        if script.watched:  # its variables are not those that were observed
+            seen = self._probe.observe(script)
+        lines = [] if seen.error else expecting.lines_for(script, seen, comparison)
+        if kind == "usual" and seen.gives_none and comparison.result and _is_bare(arguments):
+            kind = "empty"  # such as taking from an empty stack, on which statements are often mute
+        outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
+        return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps), forms_of(arguments))
+
+    def _follows_a_sets_order(self, cases: list[Case]) -> bool:
+        texts, source = [case.text for case in cases], self._subject.module.repaired
+        caught = self._probe.first_to_catch(with_sets_turned(source), texts)
+        return caught is not None and not self._probe.failing(texts[: caught + 1], seed=0)
+
+    def _steady(self, cases: list[Case], seeds: int) -> list[Case]:
+        """Those that the reference passes each time, whatever ran before."""
+        texts = [case.text for case in cases]
+        failed = set().union(*(self._probe.failing(texts, seed) for seed in range(1, seeds + 1)))
+        return [case for rank, case in enumerate(cases) if rank not in failed]
+
+    def _despite_chance(self, calls: list[Arguments]) -> list[Case]:
+        """What every draw has in common."""
+        if self._samples.observe(self._subject, calls[0]).drawing:
+            return []
+        scripts = sorted((self._samples.script(self._subject, each, ()) for each in calls), key=str)
+        cases = []
+        for script in [script for script in scripts if not script.set_up][:_CALLS_BY_CHANCE]:
+            for pattern in _WHAT_CHANCE_KEEPS:
+                view = Script((), pattern.format(call=script.call, draws=_DRAWS_TO_SEE_ALL))
+                seen = self._probe.observe(view)
+                if lines := expecting.lines_for(view, seen, Comparison()):
+                    cases.append(Case("usual", lines[0], repr(seen.result)))
+        # With more draws, a right answer never misses a value that the reference always met.
+        more = f"range({_DRAWS_TO_SEE_ALL})", f"range({_DRAWS_IN_A_TEST})"
+        return [
+            c._replace(text=c.text.replace(*more)) for c in self._steady(cases, _SEEDS_FOR_CHANCE)
+        ]
+
+
+def _is_bare(arguments: Arguments) -> bool:
+    return len(arguments) == 1 and isinstance(arguments[0], Built)

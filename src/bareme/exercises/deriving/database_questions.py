@@ -1,0 +1,151 @@
+"""What each of the reference's queries asks of a hidden database."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from bareme.exercises.deriving.database_tables import Edit
+from bareme.exercises.deriving.database_trials import Observation, Run, Trials
+from bareme.source_text.sql.literals import literals_in
+from bareme.source_text.sql.ordering import ordering_of, with_ties_broken
+from bareme.source_text.sql.statements import words_in
+
+_MOST_VARIANTS = 12
+_VARIATIONS = {
+    r"\bdistinct\b": "",
+    r"\bcount\s*\((?=\s*(?!distinct)\w)": "count(DISTINCT ",
+    r"\bcount\s*\([\w.\s]+\)": "count(*)",
+    r"\bleft\s+(outer\s+)?join\b": "JOIN",
+    r"\b(inner\s+)?join\b": "LEFT JOIN",
+    r"<(?![=>])": "<=",
+    r"(?<!<)>(?!=)": ">=",
+    r"<=": "<",
+    r">=": ">",
+    r"(?<![<>!])=\s*'([^']*)'": r" LIKE '%\1%'",
+    r"\blike\s+'%([^']*)'": r"LIKE '\1'",
+    r"\blike\s+'([^']*)%'": r"LIKE '\1'",
+    r"\blike\s+'([^']*)'": r"LIKE '%\1%'",
+}
+"""Other readings of a statement. The public database may not tell them apart, and then nor should
+one that is only there to catch results that are spelt out."""
+
+
+class Gain(IntEnum):
+    """How a result differs from the public one. A row that is lost catches `VALUES (…)`, but it
+    takes a new one to catch `WHERE name IN (…)`, and new text to catch `WHERE id = 4`."""
+
+    NONE = 0
+    LOST_ROW = 1
+    NEW_ROW = 2
+    FULL = 3
+
+
+class Question:
+    """One numbered query. `public` is what it gives on the public database."""
+
+    def __init__(self, run: Run, public: Observation) -> None:
+        self.run, self.public = run, public
+        self.words = words_in(run.statements)
+        self.literals, self.sought, self.patterns, _bounds = literals_in(run.statements)
+        self.changes_the_schema = not {"create", "alter", "drop"}.isdisjoint(self.words)
+        self.writes = self.changes_the_schema or any(use[0] != "reads" for use in public.uses)
+        self.names_its_rows = False
+        self._variants: list[Run] = []
+
+    @property
+    def is_usable(self) -> bool:
+        return not self.public.error and "random" not in self.words
+
+    @property
+    def can_be_spelt_out(self) -> bool:
+        """`INSERT … VALUES`, or an UPDATE of a row that it names, has no result to copy."""
+        if not self.is_usable or not any(use[0] == "reads" for use in self.public.uses):
+            return False
+        if self.writes:
+            is_selective = "where" in self.words and not self.names_its_rows
+            return is_selective and self.public.changes > 0
+        return self.public.count_of_rows > 0
+
+    def find_variants(self, trials: Trials) -> None:
+        """Keeps the other readings that give the same result on the public database."""
+        for run in self._readings():
+            if len(self._variants) < _MOST_VARIANTS and _agree(trials.observe(run), self.public):
+                self._variants.append(run)
+
+    def _readings(self) -> Iterator[Run]:
+        *first, last = self.run.statements
+        if self.changes_the_schema or not any(use[0] == "reads" for use in self.public.uses):
+            return
+        # These three disagree when there is a tie at a LIMIT or a MAX.
+        yield self.run._replace(is_reversed=True)
+        ordering = ordering_of(last)
+        if ordering.is_ordered and ordering.is_limited and self.public.sample:
+            for query in with_ties_broken(last, len(self.public.sample[0])):
+                yield self.run._replace(statements=[*first, query])
+        for pattern, replacement in _VARIATIONS.items():
+            varied = re.sub(pattern, replacement, last, flags=re.IGNORECASE)
+            if varied != last:
+                yield self.run._replace(statements=[*first, varied])
+
+    def is_fair(self, seen: Observation, trials: Trials, edits: Sequence[Edit] = ()) -> bool:
+        """Would a right query that is written otherwise still give this?"""
+        return self._is_alike(seen) and all(
+            _agree(trials.observe(variant, edits), seen) for variant in self._variants
+        )
+
+    def _is_alike(self, seen: Observation) -> bool:
+        public = self.public
+        if seen.error:
+            return False
+        if self.writes:
+            if self.names_its_rows:
+                return seen.changes == public.changes
+            return bool(seen.changes) or not public.changes
+        seeks_a_record = self.words.count("select") > 1 and bool({"max", "min"} & set(self.words))
+        return (
+            seen.has_duplicates <= public.has_duplicates
+            and seen.has_null <= public.has_null
+            and _is_empty(seen) <= _is_empty(public)
+            and not (seeks_a_record and seen.count_of_rows > public.count_of_rows)
+        )
+
+    def gain(self, seen: Observation) -> Gain:
+        if seen.error or not self.can_be_spelt_out:
+            return Gain.NONE
+        if self.writes:
+            return Gain.FULL if seen.changes > self.public.changes else Gain.NONE
+        if not seen.has_new_row:
+            return Gain.NONE if seen.digest == self.public.digest else Gain.LOST_ROW
+        has_text = any(isinstance(value, str) for row in seen.sample for value in row)
+        return Gain.NEW_ROW if has_text and not seen.has_new_text else Gain.FULL
+
+
+def questions_of(reference: dict[str, list[str]], trials: Trials) -> Iterator[Question]:
+    """As in grading, a query that has no result alone runs after those that change the database."""
+    changing: list[str] = []
+    for label in filter(None, reference):
+        run = Run(label, [], reference[label])
+        question = Question(run, trials.observe(run))
+        if changing and not (_has_a_result(question) or question.public.is_slow):
+            run = run._replace(before=list(changing))
+            later = Question(run, trials.observe(run))
+            question = later if _has_a_result(later) or question.public.error else question
+        if question.writes and _has_a_result(question):
+            changing += run.statements
+        yield question
+
+
+def _has_a_result(question: Question) -> bool:
+    seen = question.public
+    return not seen.error and bool(
+        seen.count_of_rows or seen.changes or question.changes_the_schema
+    )
+
+
+def _agree(one: Observation, other: Observation) -> bool:
+    return (one.error, one.digest, one.changes) == (other.error, other.digest, other.changes)
+
+
+def _is_empty(seen: Observation) -> bool:
+    """A count of 0, or the average of nothing, is as empty as no row."""
+    return not any(value for row in seen.sample for value in row)

@@ -1,0 +1,230 @@
+"""A second, hidden database for an SQL exercise, on which a result that is spelt out is wrong.
+
+The public database is changed a few rows at a time. A change is kept if it makes one more of the
+reference's results differ, and if a right query that is written otherwise would still agree.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from random import Random
+
+from msgspec.structs import replace
+
+from bareme.exercises.deriving.database_landmarks import Landmarks
+from bareme.exercises.deriving.database_moves import Mover
+from bareme.exercises.deriving.database_questions import Gain, Question, questions_of
+from bareme.exercises.deriving.database_regularities import Regularities
+from bareme.exercises.deriving.database_tables import Database, Edit, apply, script_of, undoing
+from bareme.exercises.deriving.database_trials import Observation, Trials, Unsuitable
+from bareme.grading.engine.feedback import wording
+from bareme.grading.engine.sql.expecting import reference_queries
+from bareme.model.exercise import Exercise
+from bareme.protocol.stop import Stop
+from bareme.protocol.values import NotPlain
+from bareme.support.i18n import _, ngettext
+from bareme.support.text import printable
+
+_CANDIDATES = 3
+_MOST_STEPS = 150_000_000
+_MOVES = 150
+_MOVES_TO_DO_BETTER = 60
+_SMALL_MOVES = 90
+_EDITS_OF_A_SMALL_MOVE, _EDITS_OF_A_LARGE_MOVE = 20, 1000
+_STEPS_PER_EDIT = 4000
+
+
+def hidden_database(exercise: Exercise) -> tuple[str, list[str]]:
+    """The script that makes it, which is empty if none could be made, and remarks for the teacher.
+    The same exercise always gives the same script."""
+    if not exercise.definition.database:
+        return "", []
+    try:
+        return _derive(exercise)
+    except Unsuitable as error:
+        cause = str(error)
+    except Stop as stop:
+        too_long = _("its script or one of the reference's queries takes too long")
+        causes = {"cpu": too_long, "wait": too_long, "fault": stop.detail}
+        cause = causes.get(stop.cause) or wording.for_the_teacher(stop)
+    message = _("No hidden database was derived from {file}: {cause}.")
+    cause = printable(cause).rstrip(".")
+    return "", [message.format(file=exercise.definition.database[0], cause=cause)]
+
+
+def _derive(exercise: Exercise) -> tuple[str, list[str]]:
+    asked = {spec.query for spec in exercise.questions.values()}
+    with closing(Trials(exercise)) as trials:
+        database = trials.read()
+        every = questions_of(reference_queries(exercise), trials)
+        questions = [question for question in every if question.run.label in asked]
+        search = _Search(database, questions, trials)
+        has_changed = search.run()
+    script, seen = "", {question: question.public for question in search.questions}
+    if has_changed:
+        heading = _("Derived by Bareme from {file}. Students never get this database.")
+        name = " ".join(exercise.definition.database[0].split())
+        script = f"-- {heading.format(file=name)}\n\n{script_of(database)}"
+        seen = _observed_on(script, exercise, search.questions)
+    same = [
+        question
+        for question, found in seen.items()
+        if question.can_be_spelt_out and not _differs(question, found)
+    ]
+    remarks = list(_remarks(questions, same, search.is_cut_short))
+    remarks += _about_lost_rows(search.best_gains)
+    if not (script or remarks):
+        remarks.append(_("No hidden database is needed: no query has a result to spell out."))
+    return script, remarks
+
+
+class _Search:
+    """Leaves the best of its candidates in the database's tables."""
+
+    def __init__(self, database: Database, questions: list[Question], trials: Trials) -> None:
+        self._trials = trials
+        self._regularities = Regularities(database)
+        self._landmarks = Landmarks(self._regularities, questions)
+        self.questions = [question for question in questions if question.is_usable]
+        self._targets = [question for question in questions if question.can_be_spelt_out]
+        self._gains: dict[Question, Gain] = {}
+        self._kept: list[list[Edit]] = []
+        self.best_gains: dict[Question, Gain] = {}
+        self.is_cut_short = False
+
+    def run(self) -> bool:
+        """Did any change help?"""
+        for question in self.questions:
+            question.find_variants(self._trials)
+        last_step = self._trials.steps + _MOST_STEPS
+        best: list[list[Edit]] = []
+        best_score = (0, 0)
+        for seed in range(_CANDIDATES):
+            self._make_candidate(Random(seed), last_step)
+            score = sum(map(bool, self._gains.values())), sum(self._gains.values())
+            if score > best_score:
+                best, best_score, self.best_gains = self._kept, score, self._gains
+            is_over = score[0] == len(self._targets) or self._trials.steps >= last_step
+            for edits in map(undoing, reversed(self._kept)):
+                apply(edits)
+                self._trials.keep(edits)
+            if is_over:
+                break
+        for edits in best:
+            apply(edits)
+        return bool(best)
+
+    def _make_candidate(self, chance: Random, last_step: int) -> None:
+        self._gains, self._kept = dict.fromkeys(self.questions, Gain.NONE), []
+        for is_bold in (False, True):
+            goal = Gain.LOST_ROW if is_bold else Gain.FULL
+            targets = [target for target in self._targets if self._gains[target] < goal]
+            for rank, target in enumerate(targets):
+                # One slow query must leave some work for the others, and for the bold moves.
+                share = (last_step - self._trials.steps) // (len(targets) - rank + (not is_bold))
+                self._improve(target, goal, is_bold, chance, self._trials.steps + share)
+
+    def _improve(
+        self, target: Question, goal: Gain, is_bold: bool, chance: Random, last_step: int
+    ) -> None:
+        if self._gains[target] >= goal:
+            return
+        mover = Mover(self._regularities, self._landmarks, target, chance)
+        for count in range(_MOVES):
+            gain = self._gains[target]
+            if gain >= goal or (gain >= Gain.NEW_ROW and count >= _MOVES_TO_DO_BETTER):
+                return
+            if self._trials.steps >= last_step:
+                self.is_cut_short |= not gain
+                return
+            size = _EDITS_OF_A_SMALL_MOVE if count < _SMALL_MOVES else _EDITS_OF_A_LARGE_MOVE
+            edits = mover.move(is_bold, size)
+            self._trials.steps += _STEPS_PER_EDIT * (1 + mover.edits_made)
+            if not edits:
+                continue
+            if gains := self._gains_from(edits, target):
+                self._trials.keep(edits)
+                self._kept.append(edits)
+                self._gains |= gains
+            else:
+                apply(undoing(edits))
+
+    def _gains_from(self, edits: list[Edit], target: Question) -> dict[Question, Gain]:
+        """Empty unless the target gains, and no other query loses or becomes unfair."""
+        changed = {edit.table.name.lower() for edit in edits}
+        others = [
+            question
+            for question in self.questions
+            if question is not target
+            and (
+                question.run.before
+                or question.writes
+                or any(table.lower() in changed for _verb, table, _column in question.public.uses)
+            )
+        ]
+        gains = {}
+        for question in (target, *others):
+            try:
+                seen = self._trials.observe(question.run, edits)
+            except NotPlain:  # the rows are too large to be sent together
+                return {}
+            gains[question] = question.gain(seen)
+            least = self._gains[question] + (question is target)
+            if gains[question] < least or not question.is_fair(seen, self._trials, edits):
+                return {}
+        return gains
+
+
+def _observed_on(
+    script: str, exercise: Exercise, questions: Sequence[Question]
+) -> dict[Question, Observation]:
+    """The remarks are about the script as grading will load it, not about the search's copy."""
+    definition = replace(exercise.definition, database=["derived.sql"])
+    alone = Exercise(exercise.id, definition, {"derived.sql": script.encode()}, {}, {})
+    with closing(Trials(alone)) as trials:
+        seen = {question: trials.observe(question.run) for question in questions}
+        for question, found in seen.items():
+            if not question.is_fair(found, trials):
+                message = _("query {label} depends on the order in which the rows are stored")
+                raise Unsuitable(message.format(label=question.run.label))
+    return seen
+
+
+def _differs(question: Question, seen: Observation) -> bool:
+    if question.writes:
+        return seen.changes > question.public.changes
+    return seen.digest != question.public.digest
+
+
+def _about_lost_rows(gains: dict[Question, Gain]) -> Iterator[str]:
+    """A list of categories is left out: it could only gain one that makes no sense."""
+    message = _(
+        "Query {label} gives fewer rows on the hidden database, and no new one. An answer that "
+        "lists its rows after WHERE may not be caught."
+    )
+    for question, gain in gains.items():
+        if gain == Gain.LOST_ROW and {"distinct", "group"}.isdisjoint(question.words):
+            yield message.format(label=question.run.label)
+
+
+def _remarks(questions: list[Question], same: list[Question], is_cut_short: bool) -> Iterator[str]:
+    def labels(found: list[Question]) -> str:
+        return ", ".join(question.run.label for question in found)
+
+    if same:
+        yield ngettext(
+            "No change that is fair to right answers was found for query {labels}: an answer "
+            "that spells out its result is not caught.",
+            "No change that is fair to right answers was found for queries {labels}: an answer "
+            "that spells out their result is not caught.",
+            len(same),
+        ).format(labels=labels(same))
+    if same and is_cut_short:
+        yield _("The search was cut short, because the database is large or the queries are slow.")
+    for question in (question for question in questions if not question.is_usable):
+        if question.public.is_slow:
+            message = _("Query {label} is too slow to be tried on a hidden database.")
+        elif question.public.error:
+            message = _("Query {label} fails, so it was not tried on a hidden database.")
+        else:
+            message = _("Query {label} uses chance, so it was not tried on a hidden database.")
+        yield message.format(label=question.run.label)

@@ -1,0 +1,134 @@
+"""From what a call did on the reference to the lines that expect the same of a student's code."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bareme.exercises.deriving.probe import Script
+from bareme.protocol.observation import RESULT, Observation, View
+from bareme.source_text.examples.drawings import as_calls, as_check
+from bareme.source_text.syntax import called_name, parse_or_empty
+
+_DECIMAL = re.compile(r"\d\.\d|\de[-+]\d")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What is compared: the `result`, the watched variables, what is `printed`. Numbers may be
+    `within` that distance, unless the comparison `is_exact`."""
+
+    result: bool = True
+    printed: bool = False
+    any_order: bool = False
+    within: float = 0.0
+    is_exact: bool = False
+
+
+def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list[str]:
+    """Nothing if a value that should be compared cannot be."""
+    result = seen.result if comparison.result else ()
+    after = [view for name in script.watched for view in seen.after[name]]
+    if (comparison.result and not result) or not (result or after or comparison.printed):
+        return []
+    lines = [*script.set_up, *["printed(capsys)"] * (comparison.printed and bool(script.set_up))]
+    if len(result) == 1:
+        view, value = result[0]
+        lines.append(_assertion((view.replace(RESULT, script.call, 1), value), comparison))
+    else:
+        lines.append(f"{RESULT} = {script.call}" if result else script.call)
+        lines += (_assertion(view, comparison) for view in result)
+    if comparison.printed:
+        lines.append(_assertion(("printed(capsys)", repr(seen.printed)), comparison))
+    return lines + [_assertion(view, comparison) for view in after]
+
+
+def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
+    """What it returns is compared too, if it is a plain value. Nothing if it cannot be written."""
+    set_up, call = as_check(script.set_up, script.call)
+    views = [view for view, _value in seen.result]
+    is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not (
+        seen.gives_none or seen.uses_chance
+    )
+    if call and is_plain:
+        return lines_for(Script(set_up, call), seen, Comparison())
+    return [*set_up, call] if call else []
+
+
+def _assertion(view: View, comparison: Comparison) -> str:
+    expression, value = view
+    if value == "None":
+        return f"assert {expression} is None"
+    margin = f", within={comparison.within!r}" if comparison.within else ""
+    if comparison.any_order and value[0] in "[(":
+        value = f"any_order({value}{margin})"
+    elif _DECIMAL.search(value) and not comparison.is_exact:
+        value = f"about({value}{margin})"
+    return f"assert {expression} == {value}"
+
+
+def margin_in(tests: str) -> float:
+    """The largest error that the teacher's own tests allow."""
+    return max(_margins(parse_or_empty(tests)), default=0.0)
+
+
+def _margins(tree: ast.Module) -> Iterator[float]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare(ast.Call(ast.Name("abs")), [ast.Lt() | ast.LtE()], [limit]):
+                yield from _number(limit)
+            case ast.Call(ast.Name("round"), [ast.Call(), ast.Constant(int(digits))]):
+                yield 10.0**-digits
+            case ast.Call(keywords=keywords) if re.search("approx|close|Almost", called_name(node)):
+                given = {named.arg: named.value for named in keywords}
+                for name in given.keys() & {"abs", "abs_tol", "atol", "delta", "rel", "rel_tol"}:
+                    yield from _number(given[name])
+                yield from (10.0**-n for n in _number(given.get("places", ast.Constant(6))))
+
+
+def _number(node: ast.expr) -> list[float]:
+    match node:
+        case ast.Constant(int(number) | float(number)):
+            return [number]
+        case ast.BinOp(ast.Constant(10), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(n)))):
+            return [10.0**-n]
+    return []
+
+
+def looks_at_arguments(tests: str, function: str) -> bool:
+    """Whether a test asserts something of a variable after it has passed it to the function."""
+    for test in (n for n in ast.walk(parse_or_empty(tests)) if isinstance(n, ast.FunctionDef)):
+        passed: set[str] = set()
+        for statement in test.body:
+            calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+            own = [call for call in calls if called_name(call) == function]
+            if isinstance(statement, ast.Assert) and not own and _is_about(statement.test, passed):
+                return True
+            passed |= {ast.unparse(a) for call in own for a in call.args if isinstance(a, ast.Name)}
+    return False
+
+
+def _is_about(condition: ast.expr, variables: set[str]) -> bool:
+    return isinstance(condition, ast.Compare) and ast.unparse(condition.left) in variables
+
+
+def ignores_order(tests: str, function: str) -> bool:
+    """As in `sorted(divisors(6)) == [1, 2, 3, 6]`."""
+    return bool(re.search(rf"\b(sorted|set|Counter|assertCountEqual)\((\w+\.)?{function}\(", tests))
+
+
+def as_session(case: str) -> str:
+    """A case as Python's console would show it, for a statement."""
+    lines = []
+    for node in parse_or_empty(as_calls(case)).body:
+        match node:
+            case ast.Assert(
+                ast.Compare(left, _, [ast.Call(ast.Name("about" | "any_order"), [value]) | value])
+            ):
+                if ast.unparse(left) == "printed(capsys)":
+                    lines.append(ast.literal_eval(value))
+                else:
+                    lines += [f">>> {ast.unparse(left)}", ast.unparse(value)]
+            case _ if ast.unparse(node) != "printed(capsys)":
+                lines.append(f">>> {ast.unparse(node)}")
+    return "\n".join(lines)

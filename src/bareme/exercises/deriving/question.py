@@ -1,0 +1,137 @@
+"""All that is derived for one question. It runs in a worker."""
+
+import ast
+from collections.abc import Sequence
+from functools import lru_cache
+
+from bareme.exercises.deriving import remarks, statement, writing
+from bareme.exercises.deriving.calls import Call, calls_in
+from bareme.exercises.deriving.cases import Chooser, Underivable
+from bareme.exercises.deriving.derived import Derived, offered_among
+from bareme.exercises.deriving.dialogues.checks import derived_from
+from bareme.exercises.deriving.dialogues.question import dialogues_of
+from bareme.exercises.deriving.expecting import as_session
+from bareme.exercises.deriving.samples import Samples
+from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.subjects import Subject, statement_of, subjects_of, words_about
+from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.transcripts import transcripts
+from bareme.model.definition import CheckSpec
+from bareme.model.paths import is_derived
+from bareme.source_text.constructs.meanings import TooIntricate
+from bareme.source_text.constructs.uses import AnswerCode
+from bareme.source_text.reachability import bound_names
+from bareme.support.i18n import N_
+
+_CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
+
+
+class Deriver:
+    """For one exercise, as its teacher wrote it."""
+
+    def __init__(self, prepared: PreparedExercise) -> None:
+        self._prepared, self._exercise = prepared, prepared.exercise
+        own = [check for check in prepared.checks if not is_derived(check.file)]
+        texts = transcripts(prepared)
+        self._calls: dict[str, list[Call]] = {}
+        for check in own:
+            self._calls.setdefault(check.question, []).extend(calls_in(texts.get(check.id, "")))
+        every = [call for calls in self._calls.values() for call in calls]
+        modules = prepared.reference.modules
+        self._samples = lru_cache(lambda file: Samples(prepared, modules[file], every))
+
+    def subjects(self, question: str) -> list[Subject]:
+        called = {call.name for call in self._calls.get(question, ())}
+        return subjects_of(self._prepared, question, called)
+
+    def checks(self, question: str) -> Derived:
+        subjects, derived = self.subjects(question), Derived()
+        counted = [check for check in self._prepared.checks_of(question) if not check.fault]
+        visible = sum(check.weight for check in counted if not check.hidden)
+        if dialogues := dialogues_of(self._prepared, question, subjects):
+            home = writing.import_name(self._exercise, dialogues.module.name)
+            return derived_from(dialogues, question, visible, home)
+        files = dict.fromkeys(check.file for check in counted)
+        tests = "\n".join(self._exercise.grader_sources[file] for file in files)
+        count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
+        cases: dict[str, list[Case]] = {}
+        by_chance: set[str] = set()  # what holds of those is no example
+        for subject in subjects:
+            try:
+                chooser, found = self._choose(subject, question, tests, count)
+            except Underivable as error:
+                code = "\n".join(map(ast.unparse, subject.code))
+                derived.remarks.append(remarks.why_not(subject.name, str(error), code))
+                continue
+            if found:
+                cases[subject.name] = found
+            if chooser.depends_on_chance:
+                by_chance.add(subject.name)
+            derived.remarks += remarks.about_cases(subject, chooser, found)
+        if not any(case.kind == "usual" for found in cases.values() for case in found):
+            if subjects and not derived.remarks:
+                derived.remarks.append(remarks.nothing_to_compare(question))
+            return derived
+        steady = {name: found for name, found in cases.items() if name not in by_chance}
+        offered = {} if counted else offered_among(steady)
+        made = writing.tests_for(cases, [case for some in offered.values() for case in some])
+        derived.tests = writing.test_file(made, self._homes(subjects))
+        derived.tables = dict(writing.tables(question, made, visible))
+        derived.calls = sum(len(test.cases) for test in made)
+        derived.examples = {
+            name: [as_session(case.text) for case in some] for name, some in offered.items()
+        }
+        return derived
+
+    def _choose(
+        self, subject: Subject, question: str, tests: str, count: int
+    ) -> tuple[Chooser, list[Case]]:
+        """If it can, without the methods of later questions: nothing stands in for those."""
+        exercise = self._exercise
+        later = exercise.questions.keys() - {question, *exercise.prerequisites(question)}
+        names = (
+            exercise.split_defined(p)[1] for id in later for p in exercise.questions[id].defines
+        )
+        avoided = {name.partition(".")[2] for name in names if "." in name}
+        samples, words = self._samples(subject.module.name), words_about(self._prepared, subject)
+        chooser = Chooser(subject, samples, words, tests, avoided)
+        found = chooser.choose(count)
+        if avoided and len({case.outcome for case in found}) < 2:
+            chooser = Chooser(subject, samples, words, tests)
+            found = chooser.choose(count)
+        return chooser, found
+
+    def rules(self, question: str) -> dict[str, CheckSpec]:
+        """Those of the statement that the question lacks, and that the reference keeps."""
+        spec, subjects = self._exercise.questions[question], self.subjects(question)
+        trees = {name: module.tree for name, module in self._prepared.reference.modules.items()}
+        words = "\n\n".join(words_about(self._prepared, subject) for subject in subjects)
+        if spec.program and len(self._exercise.questions) == 1:
+            words = statement_of(self._exercise)
+        tables = {}
+        for rule in statement.rules_in(words):
+            try:
+                code = AnswerCode(trees, spec.defines)
+                forbid = [n for n in rule.forbid if not code.first_use(n) and n not in spec.forbid]
+                require = [n for n in rule.require if code.first_use(n) and n not in spec.require]
+            except TooIntricate:
+                continue
+            for name in forbid:
+                title = writing.in_both_languages(N_("Does not use `{name}`"), name=name)
+                table = CheckSpec(title, question=question, forbid=[name], draft=True)
+                tables[f"{question}_without_{name}"] = table
+            for name in require:
+                title = writing.in_both_languages(N_("Uses `{name}`"), name=name)
+                table = CheckSpec(title, question=question, require=[name], draft=True)
+                tables[f"{question}_with_{name}"] = table
+        return tables
+
+    def _homes(self, subjects: Sequence[Subject]) -> dict[str, str]:
+        homes: dict[str, str] = {}
+        for module in dict.fromkeys(subject.module for subject in subjects):
+            name = writing.import_name(self._exercise, module.name)
+            definitions = (
+                n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)
+            )
+            homes |= {bound: name for node in definitions for bound in bound_names(node)}
+        return homes

@@ -1,0 +1,55 @@
+"""The three versions are joined, then what the teacher added is made to fit the new reference."""
+
+from bareme.course.definition_editor import definition_of, with_definition
+from bareme.course.loading import ExerciseFiles, load
+from bareme.exercises.deriving.additions import Progress
+from bareme.exercises.deriving.strengthening import strengthened
+from bareme.exercises.editing import in_step, roles, typed_checks
+from bareme.exercises.editing.shown_examples import without_examples
+from bareme.exercises.editing.updating.definitions import joined_definition
+from bareme.exercises.editing.updating.folders import joined_files
+from bareme.exercises.editing.updating.versions import Versions
+from bareme.exercises.verify.survey import Test, survey_of
+from bareme.model.paths import derived_file, is_derived, is_typed, typed_file
+
+
+def updated(versions: Versions, progress: Progress) -> ExerciseFiles:
+    """It adds to the `versions`' warnings, and uses `batch.worker.workers`."""
+    files, definition = joined_files(versions), joined_definition(versions)
+    for id in definition_of(versions.ours).questions.keys() - definition.questions.keys():
+        for name in {f"test_{id}.py", derived_file(id), typed_file(id)} - {*versions.theirs.grader}:
+            files.grader.pop(name, None)
+    joined = _with_blanks_and_points(with_definition(files, definition), versions)
+    survey = survey_of(load(joined))
+    tests = survey.tests
+    files = _with_checks_that_pass(joined, tests, versions, progress)
+    hidden = (t.code for t in tests if t.hidden and not versions.new.settings_of(t.id).hidden)
+    files = without_examples(files, hidden, (test.code for test in tests if not test.hidden))
+    versions.warnings += (survey if files == joined else survey_of(load(files))).flaws
+    return files
+
+
+def _with_blanks_and_points(files: ExerciseFiles, versions: Versions) -> ExerciseFiles:
+    """The new texts may give what the teacher asks for, and state the points that they changed."""
+    for id, spec in definition_of(files).questions.items():
+        if roles.role_of(spec) == "asked" and id not in versions.new.declared:
+            files = roles.with_role(files, id, "asked")
+        imported = versions.new.declared.get(id, spec).points
+        for path in spec.defines if imported != spec.points else ():
+            name = versions.new.split_defined(path)[1]
+            files = in_step.with_points(files, name, imported or 0, spec.points or 0)
+    return files
+
+
+def _with_checks_that_pass(
+    files: ExerciseFiles, tests: list[Test], versions: Versions, progress: Progress
+) -> ExerciseFiles:
+    failed = [test for test in tests if test.is_failed and test.question]
+    for test in (test for test in failed if is_typed(test.file)):
+        files, warning = typed_checks.refreshed(files, test.question, test.id)
+        versions.warnings.append(warning)
+    if outdated := sorted({test.question for test in failed if is_derived(test.file)}):
+        files = strengthened(files, progress, outdated)[0]
+        for id in outdated:
+            versions.warn_of_new_drafts(id)
+    return files

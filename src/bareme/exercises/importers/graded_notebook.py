@@ -1,0 +1,252 @@
+"""An exercise built cell by cell, from a notebook that says what is solution and what is test."""
+
+import ast
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bareme.course.names import module_for
+from bareme.exercises.importers import neighbours, statements
+from bareme.exercises.importers.cell_tests import (
+    Test,
+    example_of,
+    helpers,
+    import_steps,
+    python_of,
+    steps_left_by,
+)
+from bareme.exercises.importers.language import for_students
+from bareme.exercises.importers.parts import parsed, touched_by
+from bareme.exercises.importers.sketch import Sketch, Unusable
+from bareme.exercises.importers.written import Headings, prose_in
+from bareme.model.definition import CheckSpec, Definition, QuestionSpec
+from bareme.source_text.examples.selection import Example, Script
+from bareme.source_text.examples.solution import Definition as Code
+from bareme.source_text.examples.solution import Solution
+from bareme.source_text.examples.steps import Step, is_import
+from bareme.source_text.examples.writing import Writer
+from bareme.source_text.notebook_writing import as_notebook
+from bareme.source_text.notebooks import Cell, as_script, has_syntax_error, read_cells
+from bareme.source_text.reachability import bound_names, global_names
+from bareme.source_text.syntax import parse_or_empty
+from bareme.support.decoding import decode
+from bareme.support.i18n import _
+
+
+def python_cells(notebook: Path) -> list[Cell]:
+    """These tools also grade R and Julia, which would pass here for cells that fail on purpose."""
+    text = decode(notebook.read_bytes())
+    cells = read_cells(text)
+    match json.loads(text, strict=False):
+        case {"metadata": {"kernelspec": {"language": str(language)}}}:
+            if "python" not in language.lower():
+                raise Unusable(
+                    _("it is in {language}, and not in Python").format(language=language)
+                )
+    return cells
+
+
+@dataclass
+class _Tested:
+    """A question's tests, with what came before them: the notebook's statements, those that the
+    question's own solution cells added, and the steps of earlier tests."""
+
+    tests: Sequence[Test]
+    module: list[ast.stmt]
+    solved: list[ast.stmt]
+    earlier: list[Step]
+
+
+class GradedNotebook:
+    """Call the `add_` methods from the top of the notebook down, then `finish`."""
+
+    def __init__(self, id: str, name: str) -> None:
+        self.module = module_for(name)
+        self.file = f"{self.module}.ipynb"
+        self.sketch = Sketch(id, Definition(id, [self.file]), keeps_points=True)
+        self._reference: list[Cell] = []
+        self._template: list[Cell] = []
+        self._statements: list[ast.stmt] = []
+        self._from_tests: list[ast.stmt] = []
+        self._test_cells: set[int] = set()
+        self._imports: list[ast.stmt] = []  # of the test cells
+        self._solved: list[ast.stmt] = []
+        self._locked: set[str] = set()
+        self._students: set[str] = set()  # the answers, and what is made from them
+        self._earlier: list[Step] = []
+        self._tested: dict[str, _Tested] = {}
+        self._headings = Headings(self.sketch)
+
+    def add_cell(self, cell: Cell, template: str | None = None, *, locked: bool = False) -> None:
+        """`template` is what students get in place of the cell's source, if not the same."""
+        self._reference.append(cell)
+        self._template.append(cell if template is None else cell._replace(source=template))
+        if cell.kind == "markdown" and template is None:
+            self._headings.see(cell.source)
+        # A course may show a mistake, which Jupyter then does not run.
+        if cell.kind != "code" or (template in (None, cell.source) and has_syntax_error(cell)):
+            return
+        body = parsed(python_of(cell.source)).body
+        body = body if template is None else _with_imports_asked_for(body, template)
+        names = {name for node in body for name in bound_names(node)}
+        self._statements += body
+        self._solved += body if template is not None else []
+        self._outdate(names)
+        for node in body:
+            if template is not None or global_names(node) & self._students:
+                self._students |= set() if is_import(node) else touched_by(node)
+            elif locked and isinstance(node, Code | ast.Assign):
+                self._locked.update(bound_names(node))
+
+    def _outdate(self, names: set[str]) -> None:
+        """An earlier test's step cannot be made again once what it used has changed. Its variables
+        are then those that its own cell left in the notebook."""
+        kept, outdated = [], set(names)
+        for step in self._earlier:
+            if step.reads & outdated and not step.is_definition and not step.binds & names:
+                outdated |= step.binds
+                self._from_tests += step.tree.body
+            elif not step.binds & names:
+                kept.append(step)
+        self._earlier = kept
+
+    def add_tests(self, id: str, tests: Sequence[Test], points: float) -> QuestionSpec:
+        """A question that is graded on the notebook as it stands. Mark that place next."""
+        id = self._headings.free_id(id)
+        module = self._imports + self._from_tests + self._statements
+        self._tested[id] = _Tested(tests, module, self._solved, self._earlier[:])
+        self._solved = []
+        return self.sketch.definition.questions.setdefault(id, QuestionSpec(points=points))
+
+    def add_test_cell(self, cell: Cell, public: str, in_reference: str = "") -> None:
+        """Students keep the public part, and by default so does the reference. Later questions'
+        tests may use the cell's variables: they make them again, unless these depend on a state
+        that the notebook may have left behind."""
+        self._reference.append(cell._replace(source=in_reference or public))
+        self._template.append(cell._replace(source=public))
+        data = (
+            node for node in self._statements if not isinstance(node, Code) and not is_import(node)
+        )
+        passing = {name for node in (*data, *self._from_tests) for name in bound_names(node)}
+        self._test_cells.add(cell.number)
+        code = python_of(cell.source)
+        self._imports += filter(is_import, parsed(code).body)
+        for step in steps_left_by(code, python_of(public)):
+            if step.reads & passing:
+                passing |= step.binds
+                self._from_tests += step.tree.body
+                self._earlier = [other for other in self._earlier if not other.binds & step.binds]
+            elif step.binds or any(step.reads & other.binds for other in self._earlier):
+                passing -= step.binds
+                self._earlier.append(step)
+
+    def add_manual(self, id: str, points: float, rubric: str, *, in_prose: bool) -> None:
+        """Call it before adding the answer's cell."""
+        rubric = rubric.strip() or _("Read the student's notebook.")
+        self._solved = []
+        if in_prose:
+            heading = self._headings.add_written(id, points, rubric, self._template)
+            self._reference += heading
+            self._template += heading
+        else:
+            question = QuestionSpec(points=points, rubric=rubric)
+            self.sketch.definition.questions[self._headings.free_id(id)] = question
+
+    def add_marker(self, question: QuestionSpec) -> None:
+        """A comment that tells where the question's tests come in."""
+        id = next(id for id, q in self.sketch.definition.questions.items() if q is question)
+        marker = f"[bareme: {id}]"
+        with for_students():
+            comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
+        question.until = [*question.until, marker]
+        cell = Cell(0, "code", comment.format(marker=marker), {}, [])
+        self.add_test_cell(cell, cell.source)
+
+    def finish(
+        self, source: Path, listed: Mapping[str, Path] = {}, secret: Mapping[str, Path] = {}
+    ) -> Sketch:
+        """The source may have `listed` files for students, and `secret` ones for its tests."""
+        sketch, definition = self.sketch, self.sketch.definition
+        if not definition.questions:
+            raise Unusable(_("none of its cells is worth any point"))
+        prose = prose_in(self._template)
+        sketch.reference[self.file] = as_notebook(self._reference, source.read_bytes())
+        sketch.template[self.file] = as_notebook(self._template, source.read_bytes())
+        if prose.lstrip().startswith("# "):
+            definition.title = statements.title_in(prose, sketch.id)
+        sketch.grader[statements.STATEMENT] = prose.encode()
+        bindings = Counter(name for node in self._statements for name in touched_by(node))
+        for id, tested in self._tested.items():
+            self._write_tests(id, tested, bindings, source.parent)
+        given = sorted(name for name in self._locked if bindings[name] == 1)
+        definition.given = [f"{self.module}.{name}" for name in given]
+        self._add_files(source, prose, listed, secret)
+        return sketch
+
+    def _add_files(
+        self, source: Path, prose: str, listed: Mapping[str, Path], secret: Mapping[str, Path]
+    ) -> None:
+        """What only the hidden tests name is not for students."""
+        sketch = self.sketch
+        pairs = zip(self._reference, self._template, strict=True)
+        cells = (public if own.number in self._test_cells else own for own, public in pairs)
+        code = as_script(cell for cell in cells if not has_syntax_error(cell)).text
+        needed = neighbours.needed_by_code(code, source, in_folders=True)
+        support = {
+            name: file for name, file in (needed | dict(listed)).items() if name not in secret
+        }
+        neighbours.add_support(sketch, source, support, prose)
+        tests = "\n".join(test.code for tested in self._tested.values() for test in tested.tests)
+        of_tests = neighbours.needed_by_code(f"{code}\n{tests}", source, in_folders=True)
+        own = {*sketch.template, *sketch.grader, f"{self.module}.py"}
+        hidden = {name: file for name, file in (of_tests | dict(secret)).items() if name not in own}
+        sketch.grader |= {name: file.read_bytes() for name, file in hidden.items()}
+        sketch.used |= set(hidden.values())
+
+    def _write_tests(self, id: str, tested: _Tested, bindings: Counter[str], folder: Path) -> None:
+        solution = Solution({self.module: ast.Module(tested.module, [])})
+        imports = [
+            s for node in tested.module if is_import(node) for s in import_steps(node, folder)
+        ]
+        ours = helpers()
+        steps, examples = [*ours, *imports, *tested.earlier], []
+        script = Script([], [], set())
+        for rank, test in enumerate(tested.tests, 1):
+            example, script = example_of(test, steps, solution, folder)
+            example.name, is_hidden = f"test_{id}_{rank}", example.check.hidden
+            if is_hidden:
+                example.title = _("Hidden example {number}").format(number=rank)
+            examples.append(example)
+            steps += test.leaves
+            weight = None if test.weight == 1 else test.weight
+            spec = CheckSpec(hint=test.hint, weight=weight, hidden=is_hidden or None)
+            if spec != CheckSpec():
+                self.sketch.definition.checks[example.name] = spec
+        script.changed.update(*(step.binds for step in steps if step not in ours))
+        writer = Writer(script, solution, shares_globals=True)
+        self.sketch.grader[f"test_{id}.py"] = writer.test_file(examples).encode()
+        names = _functions_tested(tested, examples, solution)
+        if all(bindings[name] == 1 for name in names):
+            self.sketch.definition.questions[id].defines = [f"{self.module}.{n}" for n in names]
+
+
+def _with_imports_asked_for(body: list[ast.stmt], template: str) -> list[ast.stmt]:
+    """A test makes the notebook's imports again, unless they are the whole answer. They then stand
+    as variables, which it takes from the student."""
+    given = {ast.dump(node) for node in parse_or_empty(python_of(template)).body}
+    own = [node for node in body if ast.dump(node) not in given]
+    if not all(map(is_import, own)):
+        return body
+    names = [name for node in own for name in bound_names(node) if name != "*"]
+    variables = parsed("\n".join(f"{name} = ..." for name in names)).body
+    return [node for node in body if node not in own or "*" in bound_names(node)] + variables
+
+
+def _functions_tested(tested: _Tested, examples: list[Example], solution: Solution) -> list[str]:
+    """The question's functions, if it has nothing else and every test uses one of them."""
+    solved = [node for node in tested.solved if not is_import(node)]
+    names = [node.name for node in solved if isinstance(node, Code)]
+    all_use_them = all(set(names) & set(solution.named(e.check.tree)) for e in examples)
+    return names if len(names) == len(solved) and all_use_them else []

@@ -1,0 +1,67 @@
+"""A Gradescope autograder: a project folder whose tests use gradescope-utils' decorators."""
+
+import ast
+from pathlib import Path
+
+from bareme.exercises.importers import project, templates
+from bareme.exercises.importers.sketch import Rewritten, Sketch
+from bareme.model.definition import CheckSpec
+from bareme.source_text.reachability import global_names
+from bareme.source_text.syntax import Function, called_name, mentions, parse_or_empty
+from bareme.support.decoding import decode
+from bareme.support.i18n import _
+
+
+def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
+    """The engine honours the decorators. What only means something on Gradescope is taken out."""
+    sketch = project.read(path, rewritten, starter)
+    files = {id: question.tests[0] for id, question in sketch.definition.questions.items()}
+    if not any(b"gradescope_utils" in sketch.grader[file] for file in files.values()):
+        return sketch
+    for id, file in files.items():
+        text = decode(sketch.grader[file])
+        tests = [
+            n
+            for n in ast.walk(parse_or_empty(text))
+            if isinstance(n, Function) and n.name.startswith("test")
+        ]
+        dropped = [test for test in tests if _is_dropped(test, sketch)]
+        if tests and dropped == tests:
+            del sketch.grader[file], sketch.definition.questions[id]
+        elif dropped:
+            sketch.grader[file] = templates.without(text, dropped).encode()
+        for test in tests:
+            if test not in dropped and not _decorators(test) & {"weight", "partial_credit"}:
+                sketch.definition.checks[f"{file}::*{test.name}"] = CheckSpec(weight=0)
+    return sketch
+
+
+def _decorators(test: Function) -> set[str]:
+    return {called_name(node) for node in test.decorator_list if isinstance(node, ast.Call)}
+
+
+def _is_dropped(test: Function, sketch: Sketch) -> bool:
+    if "leaderboard" in _decorators(test):
+        message = _("{test} is left out: Bareme has no leaderboard.")
+    elif "check_submitted_files" in mentions(test) and _is_worthless(test):
+        message = _("{test} is left out: Bareme itself reports a missing file.")
+    elif _scores_by_chance(test):
+        message = _("{test} is left out: its score is drawn at random.")
+    else:
+        return False
+    if _is_worthless(test):
+        sketch.guesses.append(message.format(test=test.name))
+    else:
+        sketch.leave_out(message.format(test=test.name))
+    return True
+
+
+def _is_worthless(test: Function) -> bool:
+    decorators = [ast.unparse(node) for node in test.decorator_list]
+    is_free = not {"weight(0)", "weight(0.0)"}.isdisjoint(decorators)
+    return is_free or _decorators(test).isdisjoint(("weight", "partial_credit"))
+
+
+def _scores_by_chance(test: Function) -> bool:
+    """Gradescope's sample has such a test, and teachers start from that sample."""
+    return global_names(ast.Module(test.body, [])) == {"set_score", "random"}

@@ -1,0 +1,331 @@
+"""Importing sources for a course: each is read and tried. Nothing is written."""
+
+import hashlib
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from bareme.course.loading import ExerciseFiles, exercise_ids, load, load_exercises
+from bareme.course.names import FOLDERS
+from bareme.course.saving import is_taken
+from bareme.exercises.deriving.additions import Progress
+from bareme.exercises.importers import language, shared
+from bareme.exercises.importers.discovery import (
+    Source,
+    as_new_version,
+    sources_in,
+    without_starters,
+)
+from bareme.exercises.importers.documents import SUFFIXES
+from bareme.exercises.importers.finishing import checks_in, finished
+from bareme.exercises.importers.origin import Origin, origin_of
+from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
+from bareme.exercises.importers.starter import NothingToWrite
+from bareme.grading.batch.worker import WorkerDied
+from bareme.grading.engine.libraries import libraries_of
+from bareme.grading.engine.needs import refuse_untrusted
+from bareme.grading.sandbox import choice
+from bareme.kit.requirements import lacking
+from bareme.model.exercise import Exercise, Files
+from bareme.model.paths import module_name
+from bareme.source_text.notebooks import DamagedNotebook
+from bareme.support.errors import UserError
+from bareme.support.hints import in_terminal
+from bareme.support.i18n import _
+
+_MAX_UNZIPPED = 500_000_000
+
+IfTaken = Literal["refuse", "update", "replace"]
+"""What to do with a source that has the name of one of the course's exercises."""
+
+
+@dataclass
+class ImportRequest:
+    """`paths` are files and folders of any kind, and the `course` need not exist. `data` is for
+    students, by its name. With `into`, the source is a new version of that exercise. Zips are
+    opened in `scratch`, or else in the system's temporary folder. Someone else's exercise is only
+    taken if it can run in the sandbox, or is `trusted`."""
+
+    paths: Sequence[Path]
+    course: Path
+    if_taken: IfTaken = "refuse"
+    starter: Path | None = None
+    data: Mapping[str, Path] = field(default_factory=dict)
+    into: str = ""
+    scratch: Path | None = None
+    trusted: Container[str] = ()
+
+
+@dataclass
+class Imported:
+    """An exercise that is ready for the course. `guesses` are choices that the teacher may want to
+    change, and `warnings` tell what was lost on the way. All are whole sentences."""
+
+    source: Path
+    id: str
+    origin: Origin
+    checks: int
+    guesses: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> ExerciseFiles:
+        return replace(self.origin.files, id=self.id)
+
+
+@dataclass
+class Skipped:
+    """A source that gave no exercise. A copy, or a project's spare file, `is_harmless`.
+    `libraries` are those that it lacks, which may be the cause."""
+
+    source: Path
+    reason: str
+    is_harmless: bool = False
+    libraries: list[str] = field(default_factory=list)
+
+
+class _Shared(NamedTuple):
+    """An exercise of another course, whose `path` is that of its grader."""
+
+    path: Path
+    is_optional: bool = False
+
+
+def import_sources(
+    request: ImportRequest, progress: Progress = lambda *_: None
+) -> Iterator[Imported | Skipped]:
+    """Yields each exercise once it is ready, then the sources that gave none. It uses
+    `batch.worker.workers`."""
+    _check_starter(request.starter)
+    skipped: dict[Path, Skipped] = {}
+    with tempfile.TemporaryDirectory(prefix="bareme-", dir=request.scratch) as scratch:
+        importer = _Importer(request, Path(scratch), progress)
+        for path in dict.fromkeys(request.paths):
+            try:
+                importer.add(path)
+            except (Unusable, OSError) as error:
+                skipped[path] = Skipped(path, str(error))
+        for place, outcome in importer.run():
+            if isinstance(outcome, Skipped):
+                skipped[place] = outcome
+            else:
+                yield outcome
+    # A helper module may have come up before the exercise that uses it.
+    yield from (outcome for place, outcome in skipped.items() if place not in importer.used)
+
+
+def _check_starter(starter: Path | None) -> None:
+    if starter and not (
+        starter.is_dir() or (starter.is_file() and starter.suffix.lower() in SUFFIXES)
+    ):
+        message = _(
+            "The starter {file} is not a .py file, a notebook, a Markdown page or a folder."
+        )
+        raise UserError(message.format(file=starter))
+
+
+class _Importer:
+    def __init__(self, request: ImportRequest, scratch: Path, progress: Progress) -> None:
+        self._request, self._course = request, request.course
+        self._scratch, self._progress = scratch, progress
+        self.used: set[Path] = set()
+        self._made: set[str] = set()
+        self._originals: dict[tuple[Path, bytes], Path] = {}
+        self._sources: list[Source] = []
+        self._shared: list[_Shared] = []
+        self._names: dict[Path, Path] = {}
+        self._being_tried: ExerciseFiles | None = None
+
+    def add(self, path: Path) -> None:
+        """A zip is read where it was opened, and named as the teacher knows it. Another course
+        gives its exercises, and not what else lies there."""
+        opened = _opened(path, self._scratch)
+        courses = list(shared.courses_in(opened, self._course))
+        sources = [
+            source
+            for source in sources_in(opened, self._request.starter)
+            if not (courses and source.path == opened)
+            if not any(map(source.path.is_relative_to, courses))
+        ]
+        whole = (course for course in courses if not shared.is_a_kit(course))
+        exercises = [_Shared(c / "graders" / id) for c in whole for id in exercise_ids(c)]
+        if not (sources or exercises):
+            raise Unusable(
+                _("it is a kit for students, which has no solution. Ask for a shared zip")
+            )
+        self._sources += sources
+        self._shared += exercises
+        if opened != path:
+            paths = [source.path for source in sources] + [each.path for each in exercises]
+            self._names |= {each: path / each.relative_to(opened) for each in paths}
+        if len(exercises) == 1 and path.is_file():
+            self._names[exercises[0].path] = path
+
+    def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
+        """Each outcome comes after the place that its source was really read from."""
+        sources = self._to_import()
+        if not choice.relies_on_kernel():
+            refuse_untrusted(_readable(sources), self._request.trusted)
+        for done, source in enumerate(sources):
+            self._progress(source.path.name, done, len(sources))
+            if (place := source.path.resolve()) not in self.used:
+                outcome = self._attempt(source)
+                outcome.source = self._names.get(source.path, source.path)
+                yield place, outcome
+
+    def _to_import(self) -> list[Source | _Shared]:
+        starters = {source.starter for source in self._sources if source.starter}
+        sources: list[Source | _Shared] = [*self._shared]
+        sources += without_starters(self._sources, starters) or self._sources
+        if into := self._request.into:
+            sources = [source for source in sources if source.path.name == into] or sources
+            if len(sources) > 1:
+                message = _("A new version is one correction. Drop its other files as data.")
+                raise UserError(message)
+        return sources
+
+    def _attempt(self, source: Source | _Shared) -> Imported | Skipped:
+        self._being_tried = None
+        try:
+            return self._import(source) if isinstance(source, Source) else self._take(source.path)
+        except (Unusable, UserError, OSError) as error:
+            reason = str(error)
+        except DamagedNotebook:
+            reason = _("it is a damaged notebook")
+        except RecursionError:
+            reason = _("its code is too deeply nested")
+        except WorkerDied:
+            reason = _("the grader's process ended while trying it")
+        return Skipped(source.path, reason, source.is_optional, self._lacking())
+
+    def _lacking(self) -> list[str]:
+        with suppress(UserError, RecursionError):
+            return lacking(load(self._being_tried)) if self._being_tried else []
+        return []
+
+    def _import(self, source: Source) -> Imported | Skipped:
+        if original := self._original_of(source.path):
+            reason = _("it is a copy of {file}").format(file=original.name)
+            return Skipped(source.path, reason, is_harmless=True)
+        id = self._id_for(_id_in(source), source.path)
+        data = {name: path.read_bytes() for name, path in self._request.data.items()}
+        if self._request.if_taken == "update" and id in exercise_ids(self._course):
+            source, earlier_data = self._as_new_version(source, id)
+            data = earlier_data | data
+        try:
+            sketch, checks = self._finished(source, data)
+        except NothingToWrite:
+            if not source.alone:
+                raise
+            sketch, checks = self._finished(source.alone, data)
+        if source.starter and not (source.alone or sketch.has_starter):
+            sketch.warnings.append(
+                _("This kind of source has its own template: the starter is not used.")
+            )
+        self._made.add(id)
+        self.used |= {path.resolve() for path in sketch.used}
+        starter = {file.name: file.read_bytes() for file in filter(None, [sketch.starter_file])}
+        origin = Origin(sketch.as_files(), starter)
+        return Imported(source.path, id, origin, checks, sketch.guesses, sketch.warnings)
+
+    def _take(self, grader: Path) -> Imported:
+        files, warnings = shared.read(grader.parents[1], grader.name)
+        id = self._id_for(files.id, grader)
+        self._being_tried = files
+        checks = checks_in(load(files))
+        self._made.add(id)
+        return Imported(grader, id, Origin(files), checks, warnings=warnings)
+
+    def _as_new_version(self, source: Source, id: str) -> tuple[Source, Files]:
+        """With the data that the exercise has. That, and its starter, need not be given again."""
+        origin, starter = origin_of(self._course, id), None
+        for name, content in origin.starter.items() if origin else ():
+            starter = Path(tempfile.mkdtemp(dir=self._scratch), Path(name).name)
+            starter.write_bytes(content)
+        with suppress(UserError):
+            (exercise,) = load_exercises(self._course, [id])
+            name = origin.files.id if origin else module_name(exercise.definition.files[0])
+            return as_new_version(source, name, starter), exercise.support
+        return source, {}
+
+    def _finished(self, source: Source, data: Files) -> tuple[Sketch, int]:
+        def read(path: Path, rewritten: Rewritten) -> Sketch:
+            sketch = source.read(path, rewritten)
+            placed = {*sketch.grader, *sketch.reference, *sketch.template}
+            if names := sorted(data.keys() - placed):
+                sketch.template |= {name: data[name] for name in names}
+                message = _("Students get these files: {names}.")
+                sketch.guesses.append(message.format(names=", ".join(names)))
+            self._being_tried = sketch.as_files()
+            return sketch
+
+        with language.reading(source.path):
+            return finished(source._replace(read=read), read(source.path, {}), self._progress)
+
+    def _original_of(self, path: Path) -> Path | None:
+        """An earlier source of the same folder with the same text."""
+        if not path.is_file():
+            return None
+        lines = (line.rstrip() for line in path.read_bytes().splitlines())
+        key = path.resolve().parent, hashlib.sha256(b"\n".join(filter(None, lines))).digest()
+        original = self._originals.get(key)
+        self._originals.setdefault(key, path)
+        return original
+
+    def _id_for(self, wanted: str, source: Path) -> str:
+        if self._request.into:
+            return self._request.into
+        id, rank = wanted, 1
+        while id in self._made:
+            rank += 1
+            id = f"{wanted}-{rank}"
+        id = next((own for own in exercise_ids(self._course) if own.lower() == id.lower()), id)
+        for folder in (self._course / name / id for name in FOLDERS):
+            if source.resolve().is_relative_to(folder.resolve()):
+                raise Unusable(_("it is a part of {id}").format(id=id))
+        if is_taken(self._course, id) and self._request.if_taken == "refuse":
+            self._made.add(id)  # so that its namesakes keep their numbers
+            message = _("the exercise {id} already exists, but you can update or replace it")
+            raise Unusable(message.format(id=id) + in_terminal("--update", "--force"))
+        return id
+
+
+def _readable(sources: Sequence[Source | _Shared]) -> Iterator[Exercise]:
+    """The shared ones. What is wrong with the others is told in their turn."""
+    for grader in (source.path for source in sources if isinstance(source, _Shared)):
+        with suppress(Unusable, UserError, OSError):
+            exercise = load(shared.read(grader.parents[1], grader.name)[0])
+            libraries_of(exercise)
+            yield exercise
+
+
+def _id_in(source: Source) -> str:
+    try:
+        return source.read(source.path, {}).id
+    except NothingToWrite:
+        if not source.alone:
+            raise
+        return _id_in(source.alone)
+
+
+def _opened(path: Path, scratch: Path) -> Path:
+    """A zip as a folder of the same name, and anything else as it is."""
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return path
+    folder = Path(tempfile.mkdtemp(dir=scratch), path.stem.strip(".") or "zip")
+    folder.mkdir()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNZIPPED:
+                raise Unusable(_("it is too large once unzipped; unzip it yourself"))
+            archive.extractall(folder)  # which keeps every name inside the folder
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise Unusable(_("it is a damaged zip, or has a password")) from None
+    return folder

@@ -1,0 +1,80 @@
+"""What one of nbgrader's test cells asks, and what it scores."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from bareme.exercises.importers.cell_tests import Test, python_of, steps_left_by
+from bareme.exercises.importers.parts import parsed
+from bareme.source_text.examples.steps import text_of
+from bareme.source_text.notebooks import Cell
+from bareme.source_text.python_text import masked
+from bareme.source_text.syntax import called_name, mentions, parse_or_empty
+from bareme.support.i18n import _
+
+_AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
+
+
+class Autotests:
+    """nbgrader compares each expression with its value in the solution, at that cell. So the
+    reference keeps that value in a variable, which the test then asks for."""
+
+    def __init__(self, cell: Cell) -> None:
+        self._cell = cell
+        self._lines = [found[0] for found in _AUTOTEST.finditer(cell.source)]
+
+    def in_tests(self, text: str) -> str:
+        return self._rewritten(text, "assert ({value}) == about(reference.{name})")
+
+    def in_reference(self) -> str:
+        """Nothing for a cell that has none."""
+        keeping = "{name} = __import__('copy').deepcopy({value})"
+        return self._rewritten(self._cell.source, keeping) if self._lines else ""
+
+    def in_template(self, text: str) -> str:
+        return _AUTOTEST.sub(r"\1", text)
+
+    def _rewritten(self, text: str, statement: str) -> str:
+        def rewrite(found: re.Match[str]) -> str:
+            name = f"autotest_{self._cell.number}_{self._lines.index(found[0])}"
+            values = map(ast.unparse, parsed(found[2].strip()).body)
+            lines = (statement.format(name=f"{name}_{n}", value=v) for n, v in enumerate(values))
+            return "\n".join(found[1] + line for line in lines)
+
+        return _AUTOTEST.sub(rewrite, text)
+
+
+def tests_of(cell: Cell, public: str, points: float) -> Iterator[Test]:
+    """A cell with a hidden part is a hidden check. Its `public` part is then advice."""
+    code, advice = (python_of(Autotests(cell).in_tests(text)) for text in (cell.source, public))
+    if advice != code and any(not _is_text(node) for node in parse_or_empty(advice).body):
+        yield Test(advice, weight=0)
+    yield Test(
+        _scored(code, points), points, hidden=advice != code, leaves=steps_left_by(code, advice)
+    )
+
+
+def _is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+
+
+def _scored(code: str, points: float) -> str:
+    """nbgrader reads the cell's outputs: a number is its score, and stderr makes it fail."""
+    tree = parsed(code)
+    lines = [text_of(node, code) for node in tree.body]
+    is_silenced = masked(code).replace("#", "").rstrip().endswith(";")
+    match tree.body[-1:]:
+        case [ast.Expr(ast.Compare() | ast.BoolOp() as value)]:
+            # nbgrader would give every point for False, which is hardly what the teacher meant.
+            reason = _("This test cell shows False, for which nbgrader gives every point.")
+            lines[-1] = f"if str({ast.unparse(value)}) == 'False':\n    ask_teacher({reason!r})"
+        case [ast.Expr(value) as last] if points and not (is_silenced or _is_text(last)):
+            if not (isinstance(value, ast.Call) and _returns_nothing(called_name(value))):
+                lines[-1] = f"cell_score({ast.unparse(value)}, {points:g})"
+    if "stderr" in mentions(tree):
+        lines.append("assert not capsys.readouterr().err")
+    return "\n".join(lines)
+
+
+def _returns_nothing(function: str) -> bool:
+    return function in ("print", "display") or function.startswith("assert")

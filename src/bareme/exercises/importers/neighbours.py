@@ -1,0 +1,122 @@
+"""The files beside a source that it needs: data, pictures and modules."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from pathlib import Path
+from urllib.parse import unquote
+
+from bareme.exercises.importers.data_files import files_written
+from bareme.exercises.importers.sketch import Sketch
+from bareme.model.paths import script_name
+from bareme.source_text.imports import imported_modules
+from bareme.source_text.reachability import reach
+from bareme.source_text.syntax import parse_or_empty
+from bareme.support.decoding import decode
+from bareme.support.i18n import _
+
+_LINK = re.compile(r"""\]\(<?([^)\s>]+)|src=["']([^"']+)""")
+
+
+def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
+    """Students get the data and the modules that the code uses, and the statement its pictures."""
+    add_support(sketch, source, needed_by_code(code, source), prose)
+
+
+def add_support(sketch: Sketch, source: Path, support: dict[str, Path], prose: str) -> None:
+    # A notebook may have written its own solution to a script of the same name.
+    own = {*sketch.template, *map(script_name, sketch.definition.files)}
+    support = {name: file for name, file in support.items() if name not in own}
+    pictures = linked_from_prose(prose, source)
+    sketch.template |= {name: file.read_bytes() for name, file in support.items()}
+    sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
+    sketch.used |= {*support.values(), *pictures.values()}
+    if support:
+        message = _("Students get these files: {names}.")
+        sketch.guesses.append(message.format(names=", ".join(support)))
+
+
+def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict[str, Path]:
+    """By path from the source's folder: the files that the code names or imports, and so on. Not
+    those that it writes, which are answers. With `in_folders`, also the data in the folders that it
+    names, since a course often builds its paths."""
+
+    def named_in(file: Path) -> Iterator[Path]:
+        if file == source or file.suffix == ".py":
+            tree = parse_or_empty(code if file == source else decode(file.read_bytes()))
+            for name in _names(tree):
+                yield from _inside(source.parent, name)
+            for name in _folders(tree) if in_folders else ():
+                yield from _data_in(source.parent, name)
+
+    outputs = files_written(parse_or_empty(code))
+    files = _by_path(reach([source], named_in)[1:], source)
+    return {name: file for name, file in files.items() if not outputs & {name, file.name}}
+
+
+def listed(names: Iterable[str], source: Path) -> dict[str, Path]:
+    """The files of these names, and all that the folders of these names hold."""
+    paths = [_path_in(source.parent, name.rstrip("/")) for name in names]
+    found = (file for path in filter(None, paths) for file in (path, *sorted(path.rglob("*"))))
+    relative = (file.relative_to(source.parent).as_posix() for file in found)
+    files = (file for name in relative for file in _inside(source.parent, name))
+    return _by_path((file for file in files if file.suffix not in (".ipynb", ".pyc")), source)
+
+
+def _by_path(files: Iterable[Path], source: Path) -> dict[str, Path]:
+    return {file.relative_to(source.parent).as_posix(): file for file in files}
+
+
+def linked_from_prose(prose: str, source: Path) -> dict[str, Path]:
+    """Only pictures: a link may well lead to the solution."""
+    links = (unquote(found[1] or found[2]) for found in _LINK.finditer(prose))
+    pictures = (link for link in links if re.search(r"(?i)\.(png|jpe?g|gif|svg|webp)$", link))
+    return _by_path((file for link in pictures for file in _inside(source.parent, link)), source)
+
+
+def imported_names(tree: ast.Module) -> Iterator[str]:
+    """What the code's imports may load: `a`, `a.b` and `a.b.c` for `from a.b import c`."""
+    for dotted, _line in imported_modules(tree):
+        yield from accumulate(dotted.lstrip(".").split("."), "{}.{}".format)
+
+
+def _names(tree: ast.Module) -> Iterator[str]:
+    for module in imported_names(tree):
+        yield from (module.replace(".", "/") + ending for ending in (".py", "/__init__.py"))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
+            yield node.value
+
+
+def _folders(tree: ast.Module) -> Iterator[str]:
+    """`data`, in `"data"`, `"data/*.csv"` or `f"data/{year}.csv"`. Not in the name of one file."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            folder, _slash, last = node.value.removeprefix("./").rpartition("/")
+            if folder and ("." not in last or re.search(r"[*{%]", last)):
+                yield folder
+            elif "." not in last:
+                yield last
+
+
+def _data_in(folder: Path, name: str) -> Iterator[Path]:
+    if (path := _path_in(folder, name)) and path.is_dir():
+        files = listed([name], folder / "_").values()
+        yield from (file for file in files if file.suffix != ".py")
+
+
+def _inside(folder: Path, name: str) -> Iterator[Path]:
+    """The file, if there is one."""
+    if (file := _path_in(folder, name)) and file.is_file():
+        yield file
+
+
+def _path_in(folder: Path, name: str) -> Path | None:
+    """What is hidden or elsewhere must not end up with students."""
+    parts = re.split(r"[/\\]", name.removeprefix("./"))
+    if len(name) < 200 and all(re.fullmatch(r"[^.:\0\n][^:\0\n]*", part) for part in parts):
+        path = folder.joinpath(*parts)
+        if path.resolve().is_relative_to(folder.resolve()):
+            return path
+    return None

@@ -1,0 +1,77 @@
+"""The `env` section. On the site it is unseen, and shares one namespace with the rest."""
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from bareme.exercises.importers.parts import parsed, touched_by
+from bareme.source_text.examples.steps import Step, is_import
+from bareme.source_text.reachability import bound_names, global_names, local_names, reach_by_name
+from bareme.source_text.syntax import Function
+
+
+class Environment:
+    """`given` are the statements that students get, as the support module `module`. `secret` are
+    those that only the secret tests need."""
+
+    def __init__(self, module: str, text: str, code: str, public: str, secrets: str) -> None:
+        """`code` is what students write, and `public` all else that they read."""
+        self.module, self.text = module, text
+        self._body = parsed(text).body
+        for_secrets = self._needed_by(secrets) - self._needed_by(f"{code}\n{public}")
+        others = "\n".join(ast.unparse(node) for node in self._body if node not in for_secrets)
+        for_secrets -= self._needed_by(others)
+        self.secret = [node for node in self._body if node in for_secrets]
+        self.given = [node for node in self._body if node not in for_secrets]
+        self.imports = [node for node in self.given if is_import(node)]
+        self.names = sorted({name for node in self.given for name in bound_names(node)} - {"*"})
+        parts = (part for node in self.given for part in ast.walk(node))
+        self._rebound = {n for part in parts if isinstance(part, ast.Global) for n in part.names}
+        self._rebound -= set(re.findall(r"global +(\w+)", code))
+
+    def _needed_by(self, text: str) -> set[ast.stmt]:
+        makers: dict[str, list[ast.stmt]] = {}
+        for node in self._body:
+            for name in touched_by(node):
+                makers.setdefault(name, []).append(node)
+        named = [node for word in set(re.findall(r"\w+", text)) for node in makers.get(word, ())]
+        return set(reach_by_name(named, makers, global_names))
+
+    def is_used_by(self, step: Step) -> bool:
+        own = (name for node in self._body if not is_import(node) for name in bound_names(node))
+        return not step.reads.isdisjoint([self.module, *own])
+
+    def seen_from_a_test(self, text: str) -> str:
+        """A variable that the module's functions assign, such as a count of calls, has to be read
+        and set in the module: an import would keep its first value."""
+        tree = parsed(text)
+        if self._rebound.isdisjoint(global_names(tree)):
+            return text
+        return ast.unparse(_InModule(self.module, self._rebound).visit(tree))
+
+    def after(self, earlier: Sequence[Step], check: Step) -> Step:
+        """A check of such a variable is about all that ran before it, so it runs that again."""
+        assignments = (node for node in self.given if isinstance(node, ast.Assign))
+        first = [ast.unparse(node) for node in assignments if touched_by(node) <= self._rebound]
+        again = [step.as_set_up.text for step in earlier if not (step.test_name or step.is_import)]
+        text = "\n".join([self.seen_from_a_test("\n".join(first)), *again, check.text])
+        title = check.text.partition("\n")[0]
+        return replace(check, text=text.lstrip("\n"), redo="pass", title=title)
+
+
+class _InModule(ast.NodeTransformer):
+    def __init__(self, module: str, names: Collection[str]) -> None:
+        self._module, self._names = module, set(names)
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id in self._names:
+            return ast.Attribute(ast.Name(self._module, ast.Load()), node.id, node.ctx)
+        return node
+
+    def visit_Global(self, node: ast.Global) -> ast.stmt:
+        others = [name for name in node.names if name not in self._names]
+        return ast.Global(others) if others else ast.Pass()
+
+    def visit_FunctionDef(self, node: Function) -> ast.AST:
+        return _InModule(self._module, self._names - local_names(node)).generic_visit(node)

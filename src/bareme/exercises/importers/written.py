@@ -1,0 +1,64 @@
+"""A notebook's questions that are answered in words, each under the heading that finds it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bareme.exercises.importers.language import for_students
+from bareme.exercises.importers.sketch import Sketch, id_from
+from bareme.model.definition import Answer, QuestionSpec
+from bareme.source_text.notebooks import Cell
+from bareme.source_text.sections import sections
+from bareme.support.i18n import _
+
+_HEADING = re.compile(r"(?m)^ {0,3}(?:#+[ *_]*|\*\*)(\w[^:*(\[\n]*?)[ .]*(?:[:*(\[].*)?$")
+_NUMBERED = re.compile(r"(?i)^(?:question|partie|part|q)[ .]*(?=\d|\b\w)")
+
+
+def invitation() -> str:
+    with for_students():
+        return _("*Write your answer here.*")
+
+
+def prose_in(cells: Iterable[Cell]) -> str:
+    return "\n\n".join(cell.source for cell in cells if cell.kind == "markdown") + "\n"
+
+
+class Headings:
+    """Follows a notebook from the top down, and names its questions after their headings."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self._sketch = sketch
+        self._heading = ""
+        self._last_written: QuestionSpec | None = None
+
+    def see(self, prompt: str) -> None:
+        self._heading = [self._heading, *_HEADING.findall(prompt)][-1]
+
+    def is_in(self, prompt: str) -> bool:
+        return bool(_HEADING.search(prompt))
+
+    def free_id(self, wanted: str) -> str:
+        id = re.sub(r"\W+", "_", wanted or id_from(self._heading)).strip("_") or "question"
+        while id.lower() in map(str.lower, self._sketch.definition.questions):
+            id += "_"
+        return id
+
+    def add_written(self, id: str, points: float, rubric: str, above: Sequence[Cell]) -> list[Cell]:
+        """Gives the cells to put above the answer: a heading, if none would find it. An answer
+        with no heading of its own joins the one above, since it is read with it."""
+        label = self._label(prose_in(above))
+        if not label and (same := self._last_written):
+            same.points, same.rubric = (same.points or 0) + points, f"{same.rubric}\n\n{rubric}"
+            return []
+        id, (file,) = self.free_id(id), self._sketch.definition.files
+        question = QuestionSpec(points=points, rubric=rubric, answer=Answer(file, label or id))
+        self._sketch.definition.questions[id] = question
+        self._last_written, self._heading = question, ""
+        return [] if label else [Cell(0, "markdown", f"### {id}", {}, [])]
+
+    def _label(self, prose: str) -> str:
+        """`C` under the heading `Part C`, unless an earlier heading could be taken for it."""
+        label = _NUMBERED.sub("", self._heading)
+        before = prose.rpartition(self._heading)[0] if label else ""
+        is_found = label and sections(prose, [label], lists=False)
+        return label if is_found and not sections(before, [label], lists=False) else ""

@@ -1,0 +1,1 @@
+"""Running students' code against an exercise, and turning the outcome into scores."""

@@ -1,0 +1,74 @@
+"""Notes about what was set aside, and about checks."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from bareme.grading.engine.feedback import wording
+from bareme.grading.engine.program import Program
+from bareme.model.display import show_checks
+from bareme.model.recording import PlannedCheck
+from bareme.model.report import Note
+from bareme.protocol.ending import Ending
+from bareme.protocol.messages import SourceLine
+from bareme.protocol.stop import Explanation, Stop
+from bareme.support.i18n import _
+from bareme.support.text import printable
+
+_MAX_NOTES = 10
+
+
+def about_checks(code: str, message: str, checks: Sequence[PlannedCheck], exercise: str) -> Note:
+    """For the teacher's attention. `message` has a place for the `checks`."""
+    return Note(code, message.format(checks=show_checks(checks)), exercise, attention=True)
+
+
+def reasons_to_ask(exercise: str, question: str, endings: Iterable[Ending]) -> Iterator[Note]:
+    """What the tests passed to `ask_teacher`, which may say what they expected."""
+    stops = (ending.stop for ending in endings if ending.stop)
+    for reason in dict.fromkeys(s.detail for s in stops if s.cause == "ask_teacher" and s.detail):
+        message = _("{question}: {reason}").format(question=question, reason=printable(reason))
+        yield Note("ask_teacher", message, exercise, attention=True, for_teacher=True)
+
+
+def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
+    for module in program.modules.values():
+        lines = module.text.split("\n")
+        for broken in module.broken[:_MAX_NOTES]:
+            if broken.limit:
+                continue  # no mistake of the student's: `engine.blame` tells it
+            source = lines[broken.line - 1] if broken.line <= len(lines) else ""
+            if broken.name == "*":
+                message = _("Syntax error: {cause}. The file cannot be run.")
+            elif broken.name:
+                message = _("Syntax error: {cause}. {name} is set aside, and the rest is graded.")
+            else:
+                message = _(
+                    "Syntax error: {cause}. This statement is set aside, and the rest is graded."
+                )
+            cause = wording.syntax(broken, source, module.newer_syntax)
+            text = message.format(cause=cause, name=broken.name)
+            yield Note("syntax_error", text, exercise, program.locate((module.name, broken.line)))
+
+
+def top_level_notes(
+    exercise: str, program: Program, troubles: Mapping[SourceLine, Stop | Explanation]
+) -> Iterator[Note]:
+    has_broken = any(module.broken for module in program.modules.values())
+    for rank, (line, trouble) in enumerate(sorted(troubles.items())[:_MAX_NOTES]):
+        kind = trouble.kind if isinstance(trouble, Explanation) else trouble.cause
+        if kind in ("input", "NoInput"):  # the usual advice is for functions
+            cause = _("Your code calls input(), but nobody is there to type.")
+        elif kind == "SystemExit":
+            cause = _("Your code calls exit(), which ends the whole program.")
+        elif kind == "exit":
+            cause = _("Your code ended the whole process, as os._exit() does.")
+        elif not isinstance(trouble, Explanation):
+            cause = wording.stopped(trouble)
+        elif trouble.kind == "NameError" and (rank or has_broken):
+            continue  # most likely follows from what was set aside before
+        elif trouble.kind == "AssertionError":
+            cause = _("Your own assertion fails.")
+        else:
+            cause = wording.raised(trouble)
+        message = _("This statement, outside any function, is set aside, and the rest is graded.")
+        if location := program.locate(line):
+            yield Note("set_aside", f"{cause}\n{message}", exercise, location)

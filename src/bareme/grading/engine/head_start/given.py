@@ -1,0 +1,126 @@
+"""Given data and code come from the teacher's copy, whatever the student did to theirs."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from bareme.grading.engine.program import Program
+from bareme.grading.engine.reference.oracle import NoAnswer, Oracle
+from bareme.model.exercise import Exercise
+from bareme.model.paths import module_name
+from bareme.model.recording import Given
+from bareme.model.report import Note
+from bareme.protocol.stop import Stop
+from bareme.source_text.given import find_given, is_data
+from bareme.source_text.imports import Aliases, imported_modules
+from bareme.source_text.reachability import bound_names, global_names
+from bareme.source_text.syntax import parse_or_empty
+from bareme.support.i18n import _
+
+_MAX_NOTES = 10
+
+
+def given_in(exercise: Exercise, template: Program, reference: Program) -> list[Given]:
+    """What `given` lists. With no such key, only a reference can tell what is given."""
+    listed = exercise.definition.given
+    if listed == [] or (listed is None and not (template.modules and reference.modules)):
+        return []
+    asked = [path for spec in exercise.questions.values() for path in spec.defines]
+    asked += [s.proposed_tests.function for s in exercise.questions.values() if s.proposed_tests]
+
+    def names_in(file: str, paths: list[str]) -> set[str]:
+        return {name for home, name in map(exercise.split_defined, paths) if home == file}
+
+    def tree(program: Program, file: str) -> ast.Module:
+        return program.modules[file].tree if file in program.modules else ast.Module([], [])
+
+    return [
+        entry
+        for file in exercise.definition.files
+        if file not in exercise.test_files and (listed or file in reference.modules)
+        for entry in find_given(
+            file,
+            tree(template, file),
+            tree(reference, file),
+            listed=None if listed is None else names_in(file, listed),
+            tested=_names_in_tests(exercise, file),
+            asked={name.partition(".")[0] for name in names_in(file, asked)},
+        )
+    ]
+
+
+def as_the_reference_shows(given: list[Given], oracle: Oracle) -> list[Given]:
+    """The source cannot tell whether `total = f(MARKS)` changes the data, but running it does."""
+
+    def is_only_read(entry: Given) -> bool:
+        try:
+            return bool(
+                oracle.request("is_as_given", module_name(entry.file), entry.name, entry.source)
+            )
+        except (NoAnswer, Stop):
+            return False
+
+    return [
+        replace(entry, is_worked_on=False)
+        if entry.is_imposed and entry.is_worked_on and is_only_read(entry)
+        else entry
+        for entry in given
+    ]
+
+
+def _names_in_tests(exercise: Exercise, file: str) -> set[str]:
+    """Those that the tests take from the file, and not their own namesakes."""
+    module, names = module_name(file).rpartition(".")[2], set()
+    for tree in map(parse_or_empty, exercise.grader_sources.values()):
+        aliases = Aliases(tree)
+        used = [dotted for dotted, _line in imported_modules(tree)]
+        used += [aliases.resolve(n) for n in ast.walk(tree) if isinstance(n, ast.Attribute)]
+        taken = {b for dotted in used for a, b in pairwise(dotted.split(".")) if a == module}
+        if "*" in taken:
+            own = {name for statement in tree.body for name in bound_names(statement)}
+            taken |= global_names(tree) - own
+        names |= taken
+    return names
+
+
+def restored_notes(program: Program) -> Iterator[Note]:
+    for file, module in program.modules.items():
+        for name, line in module.restored[:_MAX_NOTES]:
+            if line is None:
+                message = _("`{name}` was given, and {file} no longer has it. It was put back.")
+            else:
+                message = _(
+                    "`{name}` was given, and this line changes it. The checks use the teacher's "
+                    "version."
+                )
+            location = program.locate((file, line)) if line else None
+            yield Note("given", message.format(name=name, file=file), program.exercise.id, location)
+
+
+def costly_note(exercise: str, questions: list[str]) -> Note:
+    message = _(
+        "{questions}: this would earn more with the student's own version of what was given. The "
+        "teacher will have a look."
+    )
+    return _about_questions("given_changed", message, questions, exercise)
+
+
+def without_changed_code(given: Sequence[Given], program: Program) -> list[Given]:
+    """With the student's own version of each function or class that they changed."""
+    modules = program.modules.items()
+    changed = {(file, name) for file, module in modules for name, line in module.restored if line}
+    return [entry for entry in given if is_data(entry) or (entry.file, entry.name) not in changed]
+
+
+def broken_note(exercise: str, questions: list[str]) -> Note:
+    message = _(
+        "{questions}: the student changed code that was given, and their version fails checks "
+        "that the teacher's passes. The teacher will decide."
+    )
+    return _about_questions("given_broken", message, questions, exercise)
+
+
+def _about_questions(code: str, message: str, questions: list[str], exercise: str) -> Note:
+    return Note(code, message.format(questions=", ".join(questions)), exercise, attention=True)

@@ -1,0 +1,64 @@
+"""A mistake is paid for once: where an earlier answer is wrong, the reference's stands in."""
+
+from collections.abc import Sequence
+
+from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.reference.oracle import NoAnswer
+from bareme.grading.engine.runs.checking import Checker, Result
+from bareme.model.report import Note
+from bareme.protocol.messages import Lent
+from bareme.protocol.stop import Stop
+from bareme.support.i18n import _
+
+
+def lend(prepared: PreparedExercise, paths: Sequence[str], runs_own: bool = False) -> Lent:
+    """What the student's process needs to borrow these functions or methods."""
+    lent = []
+    for path in paths:
+        try:
+            kind, reads = prepared.oracle.describe(path)
+        except (NoAnswer, Stop):
+            continue
+        file, dotted = prepared.exercise.split_defined(path)
+        if kind == "method":
+            lent.append((path, file, dotted, tuple(reads), runs_own))
+        elif kind == "function":
+            lent.append((path, file, dotted, reads, False))
+    return tuple(lent)
+
+
+def with_loans(
+    checker: Checker, own: Sequence[Result], paths: Sequence[str]
+) -> tuple[list[Result], list[Note]]:
+    """The checks that the student's own code fails are tried with `paths` lent. That result counts
+    if the check called one of them, and earns no less."""
+    prepared = checker.prepared
+    failed = [result.check for result in own if not result.ending.has_passed]
+    lent = lend(prepared, paths) if failed else ()
+    tried = checker.results(failed, lent) if lent else {}
+    if lacking := [result.check for result in tried.values() if _lacks_attribute(result)]:
+        tried |= checker.results(lacking, lend(prepared, paths, runs_own=True))
+    is_unlendable = any(result.was_stopped_by("unlendable") for result in tried.values())
+    tried = {id: r for id, r in tried.items() if r.borrowed and not r.was_stopped_by("unlendable")}
+    passed = {id for id, result in tried.items() if result.ending.has_passed}
+    put_off = [r.check for r in own if r.was_stopped_by("put_off") and r.check.id not in passed]
+    finished = checker.results(put_off)
+    notes = []
+    if is_unlendable:
+        message = _(
+            "The reference could not stand in for {names}, so that mistake may cost points "
+            "in {question} too."
+        )
+        text = message.format(names=", ".join(paths), question=failed[0].question)
+        notes.append(Note("not_lent", text, prepared.exercise.id, attention=True))
+
+    def best(result: Result) -> Result:
+        result, other = finished.get(result.check.id, result), tried.get(result.check.id)
+        return other if other and other.ending.share >= result.ending.share else result
+
+    return list(map(best, own)), notes
+
+
+def _lacks_attribute(result: Result) -> bool:
+    failure = result.ending.failure
+    return bool(failure and failure.explanation and failure.explanation.kind == "AttributeError")

@@ -1,0 +1,93 @@
+"""An answer that the student then overwrote, by giving its name to something else further down.
+
+Python keeps the last value, so the tests never see the answer. A teacher reading the work would.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+
+from bareme.grading.engine.program import Program
+from bareme.model.exercise import Exercise
+from bareme.model.report import Note, Question
+from bareme.source_text.reachability import bound_names, global_names
+from bareme.source_text.syntax import Function, parse_or_empty
+from bareme.support.decoding import decode
+from bareme.support.i18n import _
+
+
+def reused_name_notes(
+    exercise: Exercise, program: Program, questions: Iterable[Question]
+) -> Iterator[Note]:
+    """Only for the questions that lost points: elsewhere, the last value is evidently right."""
+    lost = [exercise.questions[q.id] for q in questions if q.status not in ("passed", "pending")]
+    lost = [spec for spec in lost if not spec.answer]
+    for file in sorted({file for spec in lost for file in exercise.files_of(spec)}):
+        module = program.modules.get(file)
+        repeated = _repeated(module.tree.body) if module else {}
+        if not repeated:
+            continue
+        asked = {
+            exercise.split_defined(dotted)[1].partition(".")[0]
+            for spec in lost
+            for dotted in spec.defines
+        }
+        if not all(spec.defines for spec in lost):
+            asked |= _tested_names(exercise, file)
+        for name in sorted(asked & repeated.keys()):
+            message = _(
+                "{name} is defined more than once, and the tests only see its last value. "
+                "An earlier one may be the answer."
+            )
+            where = program.work.files[file].locate(repeated[name].lineno)
+            yield Note("name-reused", message.format(name=name), exercise.id, where, attention=True)
+
+
+def _repeated(statements: list[ast.stmt]) -> dict[str, ast.stmt]:
+    """For each name that loses a value, the last statement that replaces it."""
+    current: dict[str, ast.stmt] = {}
+    replacing = {}
+    for statement in statements:
+        for name in _replaced_by(statement):
+            earlier, current[name] = current.get(name), statement
+            if earlier and _overwrites(statement, earlier, name):
+                replacing[name] = statement
+    return replacing
+
+
+def _replaced_by(statement: ast.stmt) -> set[str]:
+    """A loop that builds a value does not replace it, but its own variable may."""
+    if isinstance(statement, ast.For):
+        return set(bound_names(statement.target))
+    if isinstance(statement, Function | ast.ClassDef | ast.Assign | ast.AnnAssign):
+        return set(bound_names(statement))
+    return set()
+
+
+def _overwrites(later: ast.stmt, earlier: ast.stmt, name: str) -> bool:
+    if isinstance(earlier, Function | ast.ClassDef):
+        return not _is_placeholder(earlier.body[-1])
+    if isinstance(later, ast.Assign) and name in global_names(later.value):
+        return False  # total = total + 1
+    return not _is_placeholder(earlier)
+
+
+def _is_placeholder(statement: ast.stmt) -> bool:
+    """What a template has where the answer goes: `pass`, `...`, `None`, or a docstring alone."""
+    match statement:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Raise():
+            return True
+        case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
+            return value is None or value is Ellipsis
+    return False
+
+
+def _tested_names(exercise: Exercise, file: str) -> set[str]:
+    """The words of the tests that the reference, if there is one, defines once."""
+    tests = (decode(data) for path, data in exercise.grader.items() if path.endswith(".py"))
+    words = {word for text in tests for word in re.findall(r"\w+", text)}
+    if file not in exercise.reference_work.files:
+        return words
+    statements = parse_or_empty(exercise.reference_work.files[file].text).body
+    defined = {name for statement in statements for name in bound_names(statement)}
+    return (words & defined) - _repeated(statements).keys()

@@ -1,0 +1,122 @@
+"""Noticing an answer that spells out its result, or values that it should have looked up.
+
+It is run with the reference's on changed copies of the database. Such a copy may not be one that
+the statement allows, so it only ever makes the answer wait.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bareme.grading.engine.sql.comparing import difference, is_a_change
+from bareme.grading.engine.sql.running import AS_USUAL, Conditions, Run, Variant
+from bareme.grading.engine.sql.ties import differs_only_by_ties, with_ties
+from bareme.model.queries import Result, Row
+from bareme.source_text.sql.literals import Literals, literals_in
+from bareme.source_text.sql.statements import words_in
+
+_SMALL_STEP, _LARGE_STEP = 1, 1000
+_MOST_HALVES = 8
+
+
+class Side(NamedTuple):
+    """A query, with its `result` on the database as it is."""
+
+    run: Run
+    statements: list[str]
+    result: Result
+
+    def on(self, variant: Variant) -> "Side":
+        def run(statements: list[str], conditions: Conditions = AS_USUAL) -> Result:
+            return self.run(statements, conditions._replace(variant=variant))
+
+        return Side(run, self.statements, run(self.statements))
+
+
+def is_spelt_out(model: Side, own: Side) -> bool:
+    """Of an answer whose result is right."""
+    if words_in(own.statements) == words_in(model.statements):
+        return False
+    theirs, mine = literals_in(model.statements), literals_in(own.statements)
+    if not (model.result.tables and mine.values) or _changes_one_named_row(model.result, theirs):
+        return False
+    tables = sorted({*model.result.tables, *own.result.tables})
+    extra = set(Counter(mine.values) - Counter(theirs.values))
+    if not extra:
+        return _never_moves(model, own, tables)
+    shown = _values_shown(model.result)
+    if any(_parts_from(model, own, v) for v in _variants(theirs, mine, shown, tables)):
+        return True
+    # A count that is spelt out only shows in a half that holds some of its rows, and not all.
+    halves = range(2 if extra.isdisjoint(shown) else _MOST_HALVES)
+    variants = (Variant("halve", [t], number=n) for t in model.result.tables for n in halves)
+    return any(_ignores(model, own, variant) for variant in variants)
+
+
+def _changes_one_named_row(model: Result, literals: Literals) -> bool:
+    """Picking it by its key rather than by its name is the safer habit."""
+    removed = [row for change in model.changes.values() for row in change.removed]
+    texts = (value.lower() for row in removed for value in row if isinstance(value, str))
+    return len(removed) == 1 and any(text in literals.sought for text in texts)
+
+
+def _values_shown(model: Result) -> set[str]:
+    added = (row for change in model.changes.values() if not change.removed for row in change.added)
+    return {str(value).lower() for row in (*model.rows, *added) for value in row}
+
+
+def _variants(
+    theirs: Literals, mine: Literals, shown: set[str], tables: list[str]
+) -> Iterator[Variant]:
+    """The small step moves keys, and the large one moves a maximum or an average."""
+    new = set(mine.values) - set(theirs.values) - set(mine.bounds)
+    texts = {text for text in new if text in shown or text in mine.sought}
+    # The statement may give two names for one thing, as a town and its postcode.
+    is_another_name = len(texts) == 1 and bool(theirs.sought)
+    if texts & shown or (texts and not is_another_name):
+        yield Variant("rename", tables, sorted(texts))
+    yield Variant("shift", tables, theirs.values, _SMALL_STEP)
+    yield Variant("shift", tables, theirs.values, _LARGE_STEP)
+
+
+def _parts_from(model: Side, own: Side, variant: Variant) -> bool:
+    varied = model.on(variant)
+    if varied.result.error:
+        return False
+    has_other_rows = _outcome(varied.result).total() != _outcome(model.result).total()
+    if variant.number == _LARGE_STEP and has_other_rows:
+        return False  # two readings of the statement may part on rows that it never selected
+    return _disagree(varied, own.on(variant))
+
+
+def _never_moves(model: Side, own: Side, tables: list[str]) -> bool:
+    """Whichever half of the rows goes, the answer's result stays, unlike the reference's."""
+    halves = [Variant("halve", tables, number=number) for number in (0, 1)]
+    stays = all(_outcome(own.on(half).result) == _outcome(own.result) for half in halves)
+    return stays and any(_ignores(model, own, half) for half in halves)
+
+
+def _ignores(model: Side, own: Side, variant: Variant) -> bool:
+    """The reference's result changes, and the answer's does not."""
+    varied = own.on(variant)
+    return _outcome(varied.result) == _outcome(own.result) and _disagree(model.on(variant), varied)
+
+
+def _disagree(model: Side, own: Side) -> bool:
+    """Duplicates and ties that the change brought are no fault of the answer."""
+    if model.result.error or _outcome(model.result).keys() == _outcome(own.result).keys():
+        return False
+    if own.result.error:
+        return True
+    expected = with_ties(model.run, model.statements, model.result)
+    return bool(difference(expected, own.result)) and not differs_only_by_ties(
+        expected, with_ties(own.run, own.statements, own.result)
+    )
+
+
+def _outcome(result: Result) -> Counter[Row]:
+    """For an UPDATE, the rows that it picks: the value that it sets may well be spelt out."""
+    if not is_a_change(result):
+        return Counter(result.rows)
+    changed = (row for change in result.changes.values() for row in change.removed or change.added)
+    return Counter(tuple(sorted(row, key=repr)) for row in changed)

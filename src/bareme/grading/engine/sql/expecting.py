@@ -1,0 +1,139 @@
+"""Running the reference's queries once, to know what each question expects."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+from bareme.grading.engine.feedback import wording
+from bareme.grading.engine.sql.running import AS_USUAL, MOST_ROWS, Conditions, Databases, Run
+from bareme.grading.engine.sql.ties import with_ties
+from bareme.grading.sandbox.clock import REFERENCE_PATIENCE
+from bareme.model.definition import Decision
+from bareme.model.exercise import Exercise
+from bareme.model.queries import Expected, Query, Result
+from bareme.protocol.stop import Stop
+from bareme.source_text.sql.numbering import queries_in, sections_of
+from bareme.support.i18n import _
+
+_MOST_USEFUL = 3
+
+
+def reference_queries(exercise: Exercise) -> dict[str, list[str]]:
+    """The statements under each number. A kit has none."""
+    file = exercise.reference_work.files.get(exercise.queries_file)
+    queries = queries_in(sections_of(file.text)) if file else {}
+    return {label: [s.text for s in statements] for label, statements in queries.items()}
+
+
+def expected_queries(exercise: Exercise) -> dict[str, Query]:
+    """By number. A query that has no result on a fresh database, or breaks a foreign key there,
+    is tried after the earlier ones that change it, as an INSERT into the table that the last
+    question created."""
+    if not exercise.definition.database:
+        return {}
+    reference = reference_queries(exercise)
+    queries: dict[str, Query] = {}
+    with closing(Databases(exercise, "teacher")) as databases:
+
+        def expected(label: str, after: list[str], database: str) -> Expected:
+            before = [text for earlier in after for text in reference[earlier]]
+            run = partial(run_reference, exercise, databases, database, before)
+            return _expected(run, reference[label])
+
+        def query(label: str, after: list[str]) -> Query:
+            own = [name for name, decision in _decisions(exercise, label).items() if not decision]
+            results = {name: expected(label, after, name) for name in own}
+            return Query(results, after, len(reference[label]))
+
+        changing: list[str] = []
+        for label in filter(None, reference):
+            alone = queries[label] = query(label, [])
+            if changing and _usefulness(alone) < _MOST_USEFUL:
+                queries[label] = max(alone, query(label, list(changing)), key=_usefulness)
+            if any(expected.result.changes for expected in queries[label].expected.values()):
+                changing.append(label)
+        # Guessed databases come last, so that they have no say in what a query runs after.
+        for label, found in queries.items():
+            _add_guesses(found, _decisions(exercise, label), partial(expected, label, found.after))
+    return queries
+
+
+def check_id(question: str, database: str) -> str:
+    return f"{question}::{database}"
+
+
+def _decisions(exercise: Exercise, label: str) -> dict[str, Decision | None]:
+    """By database. The first is the students' own, and so never a guess."""
+    public, *hidden = exercise.definition.database
+    id = next((id for id, spec in exercise.questions.items() if spec.query == label), "")
+    decisions = {name: exercise.settings_of(check_id(id, name)).decision for name in hidden}
+    return {public: None, **decisions}
+
+
+def _add_guesses(
+    query: Query, decisions: dict[str, Decision | None], expected_on: Callable[[str], Expected]
+) -> None:
+    for name, decision in decisions.items():
+        if decision == "fair":
+            query.expected[name] = expected_on(name)
+        elif decision:
+            query.uncounted.append(name)
+        if decision == "waiting" and not (expected := expected_on(name)).result.error:
+            query.drafts[name] = expected
+
+
+def fault_of(query: Query) -> str:
+    errors = (expected.result.error for expected in query.expected.values())
+    error = next(filter(None, errors), "")
+    return error and _("The reference's query fails: {error}").format(error=error)
+
+
+def tells_nothing(query: Query) -> bool:
+    """It gives no row and changes no table, as many a wrong query would."""
+    return not any(e.result.rows or e.result.changes for e in query.expected.values())
+
+
+def public_query(exercise: Exercise, query: Query) -> Query:
+    """For a kit, which only has the first database."""
+    public = exercise.definition.database[0]
+    return Query({public: query.expected[public]}, query.after, query.length, query.uncounted)
+
+
+def _usefulness(query: Query) -> int:
+    if fault_of(query):
+        return 0
+    if tells_nothing(query):
+        return 1
+    return 2 if any(map(_lacks_a_parent, query.expected.values())) else _MOST_USEFUL
+
+
+def _lacks_a_parent(expected: Expected) -> bool:
+    """It refers to a table or a row that is not there, which SQLite lets pass."""
+    constraints = (change.constraints for change in expected.result.changes.values())
+    is_refused = bool(expected.enforced and expected.enforced.error)
+    return is_refused or any(found and found.lacks_a_parent for found in constraints)
+
+
+def run_reference(
+    exercise: Exercise,
+    databases: Databases,
+    name: str,
+    before: list[str],
+    statements: list[str],
+    conditions: Conditions = AS_USUAL,
+) -> Result:
+    seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
+    try:
+        result = databases.run(name, before, statements, seconds, conditions=conditions)
+    except Stop as stop:
+        return Result(error=wording.for_the_teacher(stop))
+    if max(map(len, (result.rows, *(c.added for c in result.changes.values())))) > MOST_ROWS:
+        return Result(error=_("it gives more than {count} rows").format(count=MOST_ROWS))
+    return result
+
+
+def _expected(run: Run, statements: list[str]) -> Expected:
+    expected = with_ties(run, statements, run(statements))
+    if expected.result.changes:
+        expected.enforced = run(statements, Conditions(enforces_keys=True))
+    return expected

@@ -1,0 +1,120 @@
+"""The grader's end of the confined process that runs queries."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, NamedTuple, Protocol
+
+import msgspec
+from msgspec.structs import replace
+
+from bareme.grading.engine.program import teachers_module
+from bareme.grading.sandbox.clock import Budget
+from bareme.grading.sandbox.conversation import Conversation
+from bareme.grading.sandbox.environment import Environment
+from bareme.grading.sandbox.session import Payload, Session
+from bareme.model.exercise import Exercise
+from bareme.model.queries import Result, Value
+from bareme.protocol.messages import SourceModule
+from bareme.protocol.stop import Stop
+from bareme.protocol.values import freeze, thaw
+from bareme.support.decoding import decode
+
+MOST_ROWS = 100_000
+_SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is for all the rest
+
+_MODULES = ("queries.py", "query_schemas.py", "query_variants.py")
+
+
+class Variant(NamedTuple):
+    """A change to some `tables`, as `student.query_variants.vary` describes it."""
+
+    kind: Literal["halve", "rename", "reverse", "shift"]
+    tables: list[str]
+    values: Sequence[str] = ()
+    number: int = 0
+
+
+class Conditions(NamedTuple):
+    """How a query is run, as `student.queries.Conditions` describes it."""
+
+    is_backwards: bool = False
+    enforces_keys: bool = False
+    samples: Mapping[str, list[Value]] = {}
+    variant: Variant | tuple[()] = ()
+
+
+AS_USUAL = Conditions()
+
+
+class Run(Protocol):
+    """Runs statements on one database, after the same earlier ones. A limit gives an error."""
+
+    def __call__(self, statements: list[str], conditions: Conditions = AS_USUAL) -> Result: ...
+
+
+@cache
+def _module(file: str) -> SourceModule:
+    """Read and not imported, since a Python may come without SQLite."""
+    return teachers_module(file, files("bareme.confined").joinpath(file).read_bytes()).source
+
+
+def as_sent(database: bytes) -> bytes:
+    """A script goes in UTF-8, however it was saved."""
+    return database if database.startswith(b"SQLite format 3\0") else decode(database).encode()
+
+
+class Databases:
+    """Runs queries on an exercise's databases, each time on a fresh copy.
+
+    `helpers` are other files of `bareme.confined` that the process needs, and `libraries` the
+    modules outside the standard library that those import."""
+
+    def __init__(
+        self,
+        exercise: Exercise,
+        owner: Literal["student", "teacher"],
+        helpers: Sequence[str] = (),
+        libraries: Sequence[str] = (),
+    ) -> None:
+        self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
+        sent = {n: as_sent(folder[n]) for n in exercise.definition.database if n in folder}
+        packages = tuple({name.partition(".")[0] for name in libraries})
+        preload = ["sqlite3", "json", "hashlib", "random", *libraries]
+        environment = Environment(owner, packages, is_native=exercise.is_native).importing(preload)
+        self._payload = Payload(tuple(map(_module, (*_MODULES, *helpers))), sent)
+        self.session = Session(environment, self._limits)
+        self._conversation: Conversation | None = None
+
+    def run(
+        self,
+        database: str,
+        before: Sequence[str],
+        statements: Sequence[str],
+        seconds: float,
+        most_rows: int = MOST_ROWS,
+        conditions: Conditions = AS_USUAL,
+    ) -> Result:
+        """Raises Stop if the process meets a limit; the next query then gets a new one."""
+        plain = (*conditions[:-1], tuple(conditions.variant))
+        arguments = database, list(before), list(statements), seconds, most_rows, plain
+        return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=Result)
+
+    def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+        """The first of the `arguments` is the name of a database."""
+        budget = Budget.of(replace(self._limits, cpu_seconds=2 * seconds + _SECONDS_TO_LOAD))
+        if self._conversation is None or self._conversation.stop:
+            self._conversation = self.session.begin(self._payload, budget)
+        self._conversation.restart_clock(budget)
+        call = freeze((None, arguments, {}))
+        answer, _is_repeatable = self._conversation.request("evaluate", function, call)
+        result, raised, *_changes = thaw(answer)
+        if raised and raised[0] is MemoryError:
+            raise Stop("memory")
+        if raised:
+            raise Stop("fault", f"{arguments[0]}: {raised[1]}")
+        return result
+
+    def close(self) -> None:
+        self.session.discard()
+        self._conversation = None

@@ -1,1 +1,0 @@
-"""Running a grader's tests under pytest and Hypothesis."""

@@ -1,0 +1,69 @@
+"""Showing what a running program draws. Stop ends its Python at once, so the page is kept told."""
+
+import base64
+import contextlib
+import io
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from bareme.confined.drawing import plots, turtles
+from bareme.grading.engine.feedback.picturing import picture_of
+from bareme.kit.site.browser.worker import Worker, post
+from bareme.model.svg import svg_text
+from bareme.protocol.drawing import bounded
+from bareme.support.i18n import _
+
+_now = time.monotonic  # a program's own clocks skip the time that is repeated
+_PAUSE_SECONDS, _SHARE_OF_THE_TIME = 0.2, 0.2
+_MOST_FIGURES = 30
+_MOST_ZOOM = 3  # so that a small square looks small
+
+
+class Easel:
+    """Each picture has a name. The page replaces the one that it already has under that name."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._due, self._shown, self._figures = 0.0, "", 0
+
+    @contextlib.contextmanager
+    def set_up(self, may_plot: bool) -> Iterator[None]:
+        """Around the program. Figures that it never shows are shown at its end."""
+        with contextlib.ExitStack() as stack:
+            if may_plot:
+                with contextlib.suppress(ImportError):  # the program will meet it too
+                    from matplotlib import pyplot
+
+                    stack.enter_context(plots.replaced(pyplot, "show", self._show_figures))
+            yield
+        self._show_turtles()
+        with contextlib.suppress(Exception):  # the program has already failed on this figure
+            self._show_figures()
+
+    def keep_up(self, seconds: float = 0) -> None:
+        """`seconds` are those for which the program is about to sleep."""
+        if (start := _now()) + seconds >= self._due:
+            self._show_turtles()
+            self._due = _now() + max(_PAUSE_SECONDS, (_now() - start) / _SHARE_OF_THE_TIME)
+
+    def _show_turtles(self) -> None:
+        with contextlib.suppress(Exception):  # it may have been caught in the middle of a step
+            drawing = bounded(turtles.drawn())
+            svg = svg_text(picture_of(drawing, most_zoom=_MOST_ZOOM), _("Drawn"))
+            if (drawing.marks or self._shown) and svg != self._shown:
+                self._shown = svg
+                post(self._worker, "picture", name="turtle", svg=svg)
+
+    def _show_figures(self, *_arguments: Any, **_options: Any) -> None:
+        """As matplotlib draws them, with their titles and legends. They are then closed."""
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        for number in pyplot.get_fignums() if pyplot else ():
+            assert pyplot
+            self._figures += 1
+            if self._figures <= _MOST_FIGURES:
+                pyplot.figure(number).savefig(image := io.BytesIO(), format="png")
+                png = base64.b64encode(image.getvalue()).decode()
+                post(self._worker, "picture", name=self._figures, png=png, label=_("Drawn"))
+            pyplot.close(number)

@@ -1,0 +1,121 @@
+"""The files that a student opens in the page, as text for the editor."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Container, Iterator
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from bareme.classwork.intake.nodes import Unreadable
+from bareme.source_text.notebooks import (
+    DamagedNotebook,
+    as_script,
+    prose_of,
+    read_cells,
+    written_files,
+)
+from bareme.support.decoding import decode
+from bareme.support.i18n import _
+
+_LARGEST = 1_000_000  # browsers save about 5 MB for a whole origin
+_LARGEST_NOTEBOOK = 20_000_000  # mostly outputs, which are left out
+_MOST_IN_A_ZIP = 50
+_NOT_WORK = {"__MACOSX", "__pycache__", "graders", "checker"}
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError, OSError)
+
+
+class Text(NamedTuple):
+    """`part` is set for the two halves of a notebook. Only what comes from a zip has a `date`, in
+    local time, and may be known to be a template."""
+
+    path: str
+    content: str
+    part: Literal["", "code", "prose"] = ""
+    date: tuple[int, ...] = ()
+    is_template: bool = False
+
+
+def read_files(
+    files: list[tuple[str, bytes | None]], tabs: Container[str] = ()
+) -> tuple[list[Text], list[str]]:
+    """The texts, and why the other files were refused. A file's content is None when it was too
+    large to be read. A notebook stays whole if one of the `tabs` has its name."""
+    texts: list[Text] = []
+    refusals: list[str] = []
+    for name, data in files:
+        try:
+            if data is None:
+                raise Unreadable(_("it is too large for this page"))
+            is_zip = name.lower().endswith(".zip")
+            texts += _unzipped(data, tabs, refusals) if is_zip else _texts(name, data, tabs)
+        except Unreadable as cause:
+            refusals.append(_refusal(name, cause))
+    return texts, refusals
+
+
+def _refusal(name: str, cause: Unreadable) -> str:
+    return _("{file} was not opened: {cause}.").format(file=name, cause=cause)
+
+
+def _texts(name: str, data: bytes, tabs: Container[str]) -> list[Text]:
+    path, text = PurePosixPath(name), decode(data)
+    if not _is_text(text):
+        raise Unreadable(_("it is not a text file"))
+    is_notebook = path.suffix.lower() == ".ipynb" and path.name not in tabs
+    texts = list(_parts_of_notebook(path, text)) if is_notebook else [Text(name, text)]
+    if any(len(text.content) > _LARGEST for text in texts):
+        raise Unreadable(_("it is too large for this page"))
+    return texts
+
+
+def _parts_of_notebook(path: PurePosixPath, text: str) -> Iterator[Text]:
+    """The files that `bareme grade` would read in it."""
+    try:
+        written, cells = written_files(read_cells(text))
+    except DamagedNotebook:
+        raise Unreadable(_("it is a damaged notebook")) from None
+    code, prose = as_script(cells).text, prose_of(cells)
+    if code.strip() or not (prose or written):
+        yield Text(str(path.with_suffix(".py")), code, "code")
+    if prose:
+        yield Text(str(path.with_suffix(".md")), prose, "prose")
+    for name, file in written.items():
+        yield Text(str(path.parent / name.lstrip("/")), file.text)
+
+
+def _unzipped(data: bytes, tabs: Container[str], refusals: list[str]) -> list[Text]:
+    """Its text files. The rest is left out, since a zip often holds a whole kit."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            members = [member for member in archive.infolist() if _may_be_work(member)]
+            if len(members) > _MOST_IN_A_ZIP:
+                raise Unreadable(_("it is too large for this page"))
+            contents = {member: archive.read(member) for member in members}
+    except _ZIP_ERRORS:
+        raise Unreadable(_("this zip is damaged, or has a password")) from None
+    texts: list[Text] = []
+    for member, content in contents.items():
+        if _is_text(decode(content)):
+            # zip.js writes this comment. The checksum shows that the file was not edited since.
+            is_template = member.comment == b"template %d" % member.CRC
+            try:
+                found = _texts(member.filename.lstrip("/"), content, tabs)
+            except Unreadable as cause:
+                refusals.append(_refusal(member.filename, cause))
+            else:
+                texts += (t._replace(date=member.date_time, is_template=is_template) for t in found)
+    if not texts:
+        raise Unreadable(_("it holds no text file"))
+    return texts
+
+
+def _may_be_work(member: zipfile.ZipInfo) -> bool:
+    path = PurePosixPath(member.filename)
+    is_clutter = any(part.startswith(".") or part in _NOT_WORK for part in path.parts)
+    largest = _LARGEST_NOTEBOOK if path.suffix.lower() == ".ipynb" else _LARGEST
+    return not (member.is_dir() or is_clutter or member.file_size > largest)
+
+
+def _is_text(text: str) -> bool:
+    return "\0" not in text and not text.startswith("%PDF")

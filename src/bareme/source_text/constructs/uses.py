@@ -1,0 +1,214 @@
+"""The places where the code that answers a question uses a construct."""
+
+import ast
+import graphlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from bareme.source_text.constructs.meanings import Meaning, Meanings, is_property
+from bareme.source_text.constructs.scopes import Binding, Callable, is_trial
+from bareme.source_text.reachability import reach
+from bareme.source_text.syntax import Function
+
+_SYNTAX: dict[str, tuple[type, ...]] = {
+    "for": (ast.For, ast.AsyncFor, ast.comprehension),
+    "while": (ast.While,),
+    "loop": (ast.For, ast.AsyncFor, ast.While, ast.comprehension),
+    "comprehension": (ast.comprehension,),
+    "if": (ast.If, ast.IfExp),
+    "lambda": (ast.Lambda,),
+    "try": (ast.Try, ast.TryStar),
+    "with": (ast.With, ast.AsyncWith),
+    "import": (ast.alias,),
+    "global": (ast.Global,),
+    "yield": (ast.Yield, ast.YieldFrom),
+    "break": (ast.Break,),
+    "class": (ast.ClassDef,),
+    "slice": (ast.Slice,),
+}
+CONSTRUCTS = ("recursion", "in", *_SYNTAX)
+"""Any other is the name of a function, a method or a module."""
+
+_TAKE_A_NAME = {"eval", "exec", "__import__", "import_module", "methodcaller", "attrgetter"}
+_BUILTINS_WITH_A_METHOD = {"len", "str", "repr", "iter", "next", "abs", "hash", "reversed"}
+_OPERATORS: dict[type, str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow",
+    ast.Eq: "eq", ast.NotEq: "eq", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+}  # fmt: skip
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+
+
+class Use(NamedTuple):
+    """It is not `sure` when it depends on the type of an object that the source does not show."""
+
+    file: str
+    line: int
+    sure: bool
+
+
+class AnswerCode:
+    """The definitions at `paths` (`module.Class.method`), with all that they use; without paths,
+    everything but the student's own trials. May raise TooIntricate, as may `first_use`."""
+
+    def __init__(self, modules: Mapping[str, ast.Module], paths: Sequence[str]) -> None:
+        self._names = Meanings(modules)
+        self._meanings = cache(lambda node: list(self._read(node)))
+        if paths:
+            starts = [b.code for path in paths for b in self._names.along(path) if b.code]
+        else:
+            starts = [n for tree in modules.values() for n in tree.body if self._counts(n)]
+        starts = reach(starts, self._definitions_in)
+        self._parts = {
+            sure: reach(starts, partial(self._used_by, sure=sure)) for sure in (True, False)
+        }
+
+    def first_use(self, construct: str) -> Use | None:
+        """A sure one if there is one."""
+        for sure in (True, False):
+            nodes = (node for part in self._parts[sure] for node in _own_nodes(part))
+            if construct == "recursion":
+                found = self._recursive([n for n in nodes if isinstance(n, Callable)], sure)
+            else:
+                name = construct.removesuffix("()")
+                found = next((node for node in nodes if self._is(node, name, sure)), None)
+            if found:
+                return Use(self._names.around[found].file, _line(found), sure)
+        return None
+
+    def lines_of(self, construct: str) -> set[tuple[str, int]]:
+        """The files and lines of all its uses. For recursion, those of the functions' headers."""
+        nodes = [node for part in self._parts[False] for node in _own_nodes(part)]
+        if construct == "recursion":
+            functions = (node for node in nodes if isinstance(node, Callable))
+            starts = ((f, [f, *getattr(f, "decorator_list", ())]) for f in functions)
+            return {(self._names.around[f].file, _line(n)) for f, parts in starts for n in parts}
+        uses = (node for node in nodes if self._is(node, construct.removesuffix("()"), False))
+        return {
+            (self._names.around[node].file, line)
+            for node in uses
+            for line in range(_line(node), getattr(node, "end_lineno", _line(node)) + 1)
+        }
+
+    def _counts(self, statement: ast.AST) -> bool:
+        """Neither a trial, nor a definition that a later one replaces."""
+        if isinstance(statement, Function | ast.ClassDef):
+            current = self._names.around[statement].current(statement.name)
+            return any(binding.value is statement for binding in current)
+        return not is_trial(statement)
+
+    def _definitions_in(self, part: ast.AST) -> list[ast.AST]:
+        """A class that answers a question does so with all of its methods."""
+        if isinstance(part, ast.alias):
+            return [binding.code for binding in self._names.imported(part) if binding.code]
+        if isinstance(part, Function):
+            return []
+        children = (child for node in _own_nodes(part) for child in ast.iter_child_nodes(node))
+        return [c for c in children if isinstance(c, Function | ast.ClassDef) and self._counts(c)]
+
+    def _used_by(self, part: ast.AST, sure: bool) -> Iterator[ast.AST]:
+        for node in _own_nodes(part):
+            yield from (binding.code for binding in self._bindings(node, sure) if binding.code)
+
+    def _bindings(self, node: ast.AST, sure: bool) -> Iterator[Binding]:
+        for _name, meaning in self._meanings(node):
+            yield from meaning.sure if sure else [*meaning.sure, *meaning.doubtful]
+
+    def _read(self, node: ast.AST) -> Iterator[tuple[str, Meaning]]:
+        """The names that a node reads, be it without spelling them, and what they mean."""
+        names = self._names
+        match node:
+            case ast.Name(name, ast.Load()):
+                yield name, names.of_name(node)
+            case ast.Attribute(owner, name, ast.Load()) | ast.Call(
+                ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]
+            ):
+                yield name, names.of_attribute(owner, name)
+            case ast.alias():
+                yield "", Meaning(names.imported(node))
+            case ast.Call(function):
+                for cls in names.values(function):
+                    if isinstance(cls, ast.ClassDef):
+                        yield from (("", Meaning(names.inherited(cls, n))) for n in _CONSTRUCTORS)
+        for owner, method in _special_calls(node):
+            yield "", names.of_attribute(owner, f"__{method}__")
+
+    def _is(self, node: ast.AST, construct: str, sure: bool) -> bool:
+        if construct in _SYNTAX:
+            return isinstance(node, _SYNTAX[construct])
+        if construct == "in":
+            return any(isinstance(op, ast.In | ast.NotIn) for op in getattr(node, "ops", []))
+        if isinstance(node, ast.alias):
+            path = f"{getattr(self._names.imports[node], 'module', None) or ''}.{node.name}"
+            return construct in path.split(".") and not self._names.module_of(node)
+        return construct in _quoted_names(node) or any(
+            name == construct and (meaning.is_foreign or (meaning.may_be_foreign and not sure))
+            for name, meaning in self._meanings(node)
+        )
+
+    def _recursive(self, functions: list[Callable], sure: bool) -> ast.AST | None:
+        calls = {function: list(self._called_by(function, sure)) for function in functions}
+        try:
+            graphlib.TopologicalSorter(calls).prepare()
+        except graphlib.CycleError as cycle:
+            members: list[Callable] = cycle.args[1]
+            return min(members, key=_line)
+        return None
+
+    def _called_by(self, function: Callable, sure: bool) -> Iterator[Callable]:
+        """What it calls, or hands to another function such as `map` to call."""
+        nodes = list(_own_nodes(function, lambdas=False))
+        called: set[ast.AST] = set()
+        for node in nodes:
+            if isinstance(node, ast.Call):
+                called.update([node.func, *node.args, *(named.value for named in node.keywords)])
+            values = self._names.values_of(self._bindings(node, sure))
+            if node in called and isinstance(node, ast.Lambda):
+                values.add(node)
+            is_read = isinstance(node, ast.Name | ast.Attribute) and node not in called
+            for value in values:
+                if isinstance(value, Callable) and (not is_read or is_property(value)):
+                    yield value
+
+
+def _own_nodes(part: ast.AST, lambdas: bool = True) -> Iterator[ast.AST]:
+    """Parents first. The definitions inside are parts of their own, which count once used."""
+    waiting = [part]
+    while waiting:
+        yield (node := waiting.pop())
+        if node is part or lambdas or not isinstance(node, ast.Lambda):
+            children = reversed(list(ast.iter_child_nodes(node)))
+            waiting += [c for c in children if not isinstance(c, Function | ast.ClassDef)]
+
+
+def _special_calls(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+    """The objects whose special methods Python calls for a node: `len(x)` calls `x.__len__`."""
+    match node:
+        case ast.Call(ast.Name(name), [owner]) if name in _BUILTINS_WITH_A_METHOD:
+            yield owner, name
+        case ast.FormattedValue(owner):
+            yield from [(owner, "str"), (owner, "repr")]
+        case ast.For(iter=owner) | ast.comprehension(iter=owner) | ast.YieldFrom(owner):
+            yield owner, "iter"
+        case ast.Subscript(owner, _, ast.Load()):
+            yield owner, "getitem"
+        case ast.Compare(_, [ast.In() | ast.NotIn()], [owner]):
+            yield owner, "contains"
+        case ast.Compare(owner, [operator]) | ast.BinOp(owner, operator):
+            if type(operator) in _OPERATORS:
+                yield owner, _OPERATORS[type(operator)]
+
+
+def _quoted_names(node: ast.AST) -> list[str]:
+    """The words of `eval("sorted(x)")`, `__import__("heapq")` or `__builtins__["sorted"]`."""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name), [ast.Constant(str(text)), *_]):
+            return re.findall(r"\w+", text) if name in _TAKE_A_NAME else []
+        case ast.Subscript(ast.Name("__builtins__"), ast.Constant(str(text))):
+            return [text]
+    return []
+
+
+def _line(node: ast.AST) -> int:
+    return int(getattr(node.target if isinstance(node, ast.comprehension) else node, "lineno", 1))

@@ -1,0 +1,43 @@
+"""What a definition relies on in the rest of a program: constants, helpers, imports."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from bareme.source_text.reachability import bound_names, global_names, in_scope, reach_by_name
+from bareme.source_text.syntax import Function
+
+
+def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) -> list[ast.stmt]:
+    """The definitions, then the statements that give a value to any name that they reach."""
+    setters: dict[str, list[ast.stmt]] = defaultdict(list)
+    for statement in (statement for module in modules for statement in module.body):
+        members = statement.body if isinstance(statement, ast.ClassDef) else []
+        for part in (statement, *members):
+            for name in dict.fromkeys(names_set(part)):
+                setters[name].append(part)
+
+    def names_used(statement: ast.stmt) -> list[str]:
+        variables = global_names(statement)
+        attributes = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
+        unbound = variables - setters.keys() - vars(builtins).keys()
+        return sorted(variables | attributes | ({"*"} if unbound else set()))
+
+    return reach_by_name(definitions, setters, names_used)
+
+
+def names_set(statement: ast.stmt) -> Iterator[str]:
+    """What it binds, and what it changes: `RATES["a"] = 1`, `RATES.append(1)`, `self.rate = 1`."""
+    yield from bound_names(statement)
+    is_function = isinstance(statement, Function)
+    for node in ast.walk(statement) if is_function else in_scope(statement):
+        match node:
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                yield name
+            case ast.Global(names):
+                yield from names
+            case ast.Subscript(ast.Name(name), ctx=ast.Store() | ast.Del()) if not is_function:
+                yield name
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if not is_function:
+                yield name

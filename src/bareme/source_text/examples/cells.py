@@ -1,0 +1,186 @@
+"""Public tests as code for a notebook's cell, which has neither pytest nor the test's folder."""
+
+import ast
+import copy
+import re
+import sys
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from bareme.source_text.examples.solution import BUILTINS
+from bareme.source_text.reachability import (
+    bound_by,
+    bound_names,
+    by_name,
+    global_names,
+    reach_by_name,
+)
+from bareme.source_text.syntax import is_docstring, parse
+
+_MOST_CASES = 5
+_UNITTEST = {
+    "assertEqual": "({}) == ({})",
+    "assertListEqual": "({}) == ({})",
+    "assertNotEqual": "({}) != ({})",
+    "assertAlmostEqual": "abs(({}) - ({})) < 1e-6",
+    "assertIn": "({}) in ({})",
+    "assertTrue": "({})",
+    "assertFalse": "not ({})",
+    "assertIsNone": "({}) is None",
+}
+_TEST_SUPPORT = {"pytest", "hypothesis", "bareme", "unittest", "sys"}
+
+
+class CellExample(NamedTuple):
+    """`set_up` are the imports and helpers that `code` needs. `uses` are the student's names."""
+
+    set_up: list[str]
+    code: str
+    uses: set[str]
+
+
+class CellWriter:
+    """For one test file. The notebook is the module `module`, and will define `names`."""
+
+    def __init__(
+        self, tests: ast.Module, module: str, names: Collection[str], libraries: Collection[str]
+    ) -> None:
+        self._tests, self._names = tests, set(names)
+        self._importable = {*sys.stdlib_module_names, *libraries} - _TEST_SUPPORT
+        self._renamed: dict[str, str] = {}
+        self._modules: set[str] = set()
+        top = [part for node in tests.body for part in self._without_the_module(node, module)]
+        self._definitions = by_name(top)
+
+    def _without_the_module(self, node: ast.stmt, module: str) -> Iterator[ast.stmt]:
+        if isinstance(node, ast.ImportFrom) and node.module == module:
+            self._renamed |= {bound_by(alias): alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
+        elif isinstance(node, ast.Import):
+            self._modules |= {bound_by(alias) for alias in node.names if alias.name == module}
+            yield from (ast.Import([alias]) for alias in node.names if alias.name != module)
+        else:
+            yield node
+
+    def example(self, path: list[str]) -> CellExample | None:
+        """For the test `[class,] function`. None if it cannot do without its runner."""
+        test = _find(self._tests.body, path)
+        cases = _cases(test) if test else None
+        if not test or cases is None:
+            return None
+        own = self._plain([node for node in test.body if not is_docstring(node)])
+        body = [node for case in cases for node in (*self._plain(case), *own)]
+        used = reach_by_name(
+            body, self._definitions, lambda node: sorted(global_names(self._plain([node])[0]))
+        )
+        known = dict.fromkeys(node for nodes in self._definitions.values() for node in nodes)
+        needed = sorted((n for n in used if n in known), key=lambda n: getattr(n, "lineno", 0))
+        set_up = self._plain(needed)
+        whole = ast.Module([*set_up, *body], [])
+        bound = {name for node in whole.body for name in bound_names(node)}
+        free = global_names(whole) - bound - BUILTINS
+        if not own or not free <= self._names or not all(map(self._is_available, needed)):
+            return None
+        code = "\n".join(map(ast.unparse, body))
+        helpers = list(map(ast.unparse, set_up))
+        returns = any(isinstance(node, ast.Return) for part in body for node in ast.walk(part))
+        if returns or bound & self._names:  # it must not overwrite the student's variables
+            function = copy.copy(test)
+            function.args = ast.arguments([], [], None, [], [], None, [])
+            function.body, function.decorator_list = whole.body, []
+            helpers, code = [], f"{ast.unparse(function)}\n{test.name}()"
+        return CellExample(helpers, code, global_names(whole) & self._names)
+
+    def _plain(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        rewriter = _WithoutPytest(self._modules, self._renamed)
+        return [ast.fix_missing_locations(rewriter.visit(copy.deepcopy(s))) for s in statements]
+
+    def _is_available(self, node: ast.stmt) -> bool:
+        if isinstance(node, ast.Import):
+            return node.names[0].name.partition(".")[0] in self._importable
+        if isinstance(node, ast.ImportFrom):
+            return (node.module or "").partition(".")[0] in self._importable
+        return True
+
+
+def _find(body: list[ast.stmt], path: list[str]) -> ast.FunctionDef | None:
+    for node in reversed(body):
+        if isinstance(node, ast.ClassDef) and node.name == path[0] and path[1:]:
+            return _find(node.body, path[1:])
+        if isinstance(node, ast.FunctionDef) and [node.name] == path:
+            return node
+    return None
+
+
+def _cases(test: ast.FunctionDef) -> list[list[ast.stmt]] | None:
+    """The assignments that stand for each case of `parametrize`. None if it needs a fixture."""
+    cases: list[list[ast.stmt]] = [[]]
+    for decorator in test.decorator_list:
+        match decorator:
+            case ast.Call(
+                ast.Attribute(attr="parametrize"),
+                [ast.Constant(str(names)), ast.List(values) | ast.Tuple(values)],
+            ):
+                each = [parse(f"{names.strip()} = {ast.unparse(value)}").body for value in values]
+                cases = [[*case, *one] for case in cases for one in each][:_MOST_CASES]
+    given = {name for case in cases[:1] for node in case for name in bound_names(node)}
+    return cases if {argument.arg for argument in test.args.args} <= {"self", *given} else None
+
+
+def _called(node: ast.AST) -> str:
+    """`approx` for `approx(x)` and for `pytest.approx(x)`."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
+
+
+class _WithoutPytest(ast.NodeTransformer):
+    """What it cannot say in plain Python it leaves, and the example is then left out."""
+
+    def __init__(self, modules: set[str], renamed: dict[str, str]) -> None:
+        self._modules, self._renamed = modules, renamed
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Name(self._renamed.get(node.id, node.id), node.ctx)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.value, ast.Name) and node.value.id in self._modules:
+            return ast.Name(node.attr, node.ctx)
+        return self.generic_visit(node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Compare(left, [ast.Eq()], [ast.Call(args=[value], keywords=[]) as call]):
+                is_number = isinstance(value, ast.Constant | ast.UnaryOp | ast.BinOp)
+                if _called(call) in ("approx", "about") and is_number:
+                    gap = ast.unparse(ast.BinOp(left, ast.Sub(), value))
+                    return ast.parse(f"abs({gap}) < 1e-6", mode="eval").body
+                if _called(call) == "about" and not re.search(r"\d\.\d", ast.unparse(value)):
+                    node.comparators = [value]
+                if _called(call) == "any_order":
+                    sides = (f"sorted({ast.unparse(side)}, key=str)" for side in (left, value))
+                    return ast.parse(" == ".join(sides), mode="eval").body
+        return node
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        self.generic_visit(node)
+        match node.value:
+            case ast.Call(ast.Attribute(ast.Name("self"), name), arguments, []) if (
+                name in _UNITTEST
+            ):
+                if len(arguments) == _UNITTEST[name].count("{}"):
+                    return parse(
+                        "assert " + _UNITTEST[name].format(*map(ast.unparse, arguments))
+                    ).body[0]
+        return node
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        self.generic_visit(node)
+        match node.items:
+            case [ast.withitem(ast.Call(args=[error]) as call, None)]:
+                if _called(call) in ("raises", "assertRaises"):
+                    handler = ast.ExceptHandler(error, None, [ast.Pass()])
+                    failure = ast.Assert(ast.Constant(False), ast.Constant(ast.unparse(error)))
+                    return ast.Try(node.body, [handler], [failure], [])
+        return node

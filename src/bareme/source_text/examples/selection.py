@@ -1,0 +1,201 @@
+"""The set-up that each example needs, so that it runs alone as it did in its script."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from bareme.source_text.examples.solution import Solution, root_of
+from bareme.source_text.examples.steps import Step, is_literal
+from bareme.source_text.syntax import called_name
+
+_RANDOM = "<random>"
+_SHARED_STATE = {
+    **dict.fromkeys(("open", "os", "pathlib", "shutil", "sqlite3"), "<files>"),
+    **dict.fromkeys(("input", "builtins", "sys"), "<keyboard>"),
+}
+
+
+@dataclass(eq=False)
+class Example:
+    """A check, and the earlier steps that it needs. `name` is its test function's."""
+
+    check: Step
+    set_up: list[Step]
+    name: str = ""
+    title: str = ""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [*self.set_up, self.check]
+
+
+@dataclass
+class Script:
+    """`changed` names the variables whose object a step may change, or that are bound twice."""
+
+    imports: list[Step]
+    examples: list[Example]
+    changed: set[str]
+
+
+@dataclass
+class _Variable:
+    """`steps` gave it its value. `watchers` passed it to code that should leave it as it is.
+    Variables that may hold parts of one object have the same `family`."""
+
+    steps: set[Step]
+    is_mutable: bool = True
+    is_iterator: bool = False
+    watchers: set[Step] = field(default_factory=set)
+    family: list["_Variable"] = field(default_factory=list)
+
+
+def select(steps: Sequence[Step], solution: Solution) -> Script:
+    """An earlier check is part of the set-up only if it changes something that matters, so that a
+    student's mistake in one example does not spread to the next."""
+    history = _History([step for step in steps if step.is_import], solution)
+    order = {step: rank for rank, step in enumerate(steps)}
+    examples = []
+    for step in steps:
+        if step.is_import:
+            continue
+        history.enter(step.owner)
+        needed = history.needed_by(step)
+        if step.is_check:
+            set_up = [earlier.as_set_up for earlier in sorted(needed, key=order.__getitem__)]
+            examples.append(Example(step, [part for part in set_up if part.text != "pass"]))
+        if not (step.test_name or step.is_trial):
+            history.record(step, needed | {step})
+    return Script(history.imports, examples, history.changed)
+
+
+class _History:
+    """What each variable owes to the steps so far."""
+
+    def __init__(self, imports: list[Step], solution: Solution) -> None:
+        self.imports, self._solution = imports, solution
+        self.changed: set[str] = set()
+        self._variables: dict[str, _Variable] = {}
+        self._owner, self._hiding = "", set[str]()
+        self._data = solution.home.keys() - solution.definitions.keys()
+        trees = [*solution.modules.values(), *(step.tree for step in imports)]
+        self._outside = _outside_state(trees, solution.modules)
+
+    def enter(self, owner: str) -> None:
+        """A docstring's variable hides a definition of that name only until the docstring ends."""
+        if owner != self._owner:
+            for name in self._hiding:
+                self._variables.pop(name, None)
+            self._owner, self._hiding = owner, set()
+
+    def needed_by(self, step: Step) -> set[Step]:
+        variables = self._read_by(step).values()
+        needed = set().union(*(variable.steps for variable in variables))
+        if step.is_check and not self._solution.is_called_by(step.tree):
+            # As in `assert numbers == [3, 1, 2]`: did the calls so far leave it alone?
+            needed = needed.union(*(variable.watchers for variable in variables))
+        return needed
+
+    def record(self, step: Step, state: set[Step]) -> None:
+        """`state` is the step with all that it needs."""
+        if step.is_definition:
+            self._bind(step, _Variable(state, is_mutable=False))
+            return
+        for name in step.reads & self._data:
+            self._variables.setdefault(name, _Variable(set()))
+        acted_on = self._acted_on(step)
+        for name in acted_on:
+            self._variables.setdefault(name, _Variable(set())).is_mutable = True
+        within_reach = step.reads | acted_on | {_RANDOM}
+        read = self._read_by(step).items()
+        mutable = {name: v for name, v in read if v.is_mutable and name in within_reach}
+        family = _join(mutable.values())
+        if acted_on or self._changes(step, mutable):
+            self.changed |= mutable.keys()
+            for variable in family:
+                variable.steps |= state
+        elif self._solution.is_called_by(step.tree):
+            for variable in mutable.values():
+                variable.watchers |= state
+        is_iterator = self._solution.may_give_an_iterator(step.tree)
+        bound = _Variable(set(state), not _is_constant(step), is_iterator)
+        if step.binds:
+            _join([bound, *family] if bound.is_mutable else [bound])
+            self._bind(step, bound)
+
+    def _bind(self, step: Step, variable: _Variable) -> None:
+        if step.owner:
+            self._hiding |= step.binds & self._solution.definitions.keys()
+        self.changed |= step.binds & self._variables.keys()
+        self._variables |= dict.fromkeys(step.binds, variable)
+
+    def _read_by(self, step: Step) -> dict[str, _Variable]:
+        names = step.reads | self._solution.globals_read(step.tree)
+        if step.test_name:  # its parameters are fixtures
+            names |= {node.arg for node in ast.walk(step.tree) if isinstance(node, ast.arg)}
+        names |= {self._outside[name] for name in names & self._outside.keys()}
+        return {name: self._variables[name] for name in names & self._variables.keys()}
+
+    def _acted_on(self, step: Step) -> set[str]:
+        """What the step sets outside the script's variables: a seed, a file, a class's value."""
+        solution = self._solution
+        roots, classes = set(), set()
+        for node in [] if step.is_check else ast.walk(step.tree):
+            match node:
+                case ast.Expr(ast.Call() as call) if called_name(call) != "print":
+                    roots |= {root_of(call), *(solution.globals_read(call) & self._outside.keys())}
+                case ast.Attribute(ast.Name(name), ctx=ast.Store()) if name in solution.definitions:
+                    classes.add(name)
+                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                    roots.add(root_of(node))
+                case ast.Call(ast.Name("open")):
+                    roots.add("open")
+        libraries = {self._outside[name] for name in roots & self._outside.keys()}
+        modules = roots.intersection(solution.modules)
+        return modules | classes | libraries | solution.globals_changed(step.tree)
+
+    def _changes(self, step: Step, mutable: dict[str, _Variable]) -> bool:
+        if any(variable.is_iterator for variable in mutable.values()):
+            return True
+        if _RANDOM in mutable:  # each draw moves a seeded generator on
+            return True
+        for node in ast.walk(step.tree):
+            match node:
+                case ast.Call(ast.Name(name)) if name in mutable:
+                    return True  # a closure, or an object that can be called
+                case ast.Expr(ast.Call() as call) if not step.is_check:
+                    if called_name(call) != "print":
+                        return True  # why else would its result be dropped?
+                case ast.AugAssign(ast.Name(name)) if name in mutable:
+                    return True
+        return self._solution.may_change(step.tree)
+
+
+def _outside_state(trees: Iterable[ast.Module], own: Iterable[str]) -> dict[str, str]:
+    """For each imported name, a variable that stands for the state of its library."""
+    libraries = {"open": "open", "input": "input"}
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                library = getattr(node, "module", None) or alias.name
+                libraries[alias.asname or alias.name.partition(".")[0]] = library
+    return {
+        name: _SHARED_STATE.get(top, f"<{top}>")
+        for name, library in libraries.items()
+        if library not in own and (top := library.partition(".")[0])
+    }
+
+
+def _join(variables: Iterable[_Variable]) -> list[_Variable]:
+    members = {id(v): v for variable in variables for v in (variable, *variable.family)}
+    family = list(members.values())
+    for variable in family:
+        variable.family = family
+    return family
+
+
+def _is_constant(step: Step) -> bool:
+    match step.tree.body:
+        case [ast.Assign(value=value)] if is_literal(value):
+            return not any(isinstance(n, ast.List | ast.Dict | ast.Set) for n in ast.walk(value))
+    return False

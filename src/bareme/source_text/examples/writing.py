@@ -1,0 +1,158 @@
+"""Examples as the text of an ordinary pytest file."""
+
+import ast
+import copy
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bareme.source_text.examples.selection import Example, Script
+from bareme.source_text.examples.solution import BUILTINS, Solution
+from bareme.source_text.examples.steps import Step
+from bareme.source_text.reachability import bound_by, global_names, local_names
+from bareme.source_text.syntax import Function
+
+_STUDENT = "student_code"
+_LONG_DATA = 200
+_WIDTH = 100
+
+
+@dataclass
+class Writer:
+    """`shares_globals` says that the script ran in the solution's own namespace, as in a notebook:
+    assigning to one of its globals must then reach the student's module."""
+
+    script: Script
+    solution: Solution
+    shares_globals: bool = False
+
+    def test_file(self, examples: Sequence[Example]) -> str:
+        common = self._common_steps(examples)
+        tests = [self._test(example, common) for example in examples if not example.check.test_name]
+        kept = _kept_tests(example for example in examples if example.check.test_name)
+        body = [*(step.text for step in common), *tests, *kept]
+        imports = "\n".join(self._imports(Step("\n".join(body))))
+        return "\n\n\n".join(filter(None, [imports, *body])) + "\n"
+
+    def _common_steps(self, examples: Iterable[Example]) -> list[Step]:
+        """What stands at the top of the file: helpers, long data that nothing changes, and all
+        that a test which is kept whole needs."""
+        common: dict[Step, None] = {}
+        for example in examples:
+            local: set[str] = set()
+            for step in example.set_up:
+                if example.check.test_name or (not step.reads & local and self._is_fixed(step)):
+                    common[step] = None
+                else:
+                    local |= step.binds
+        return list(common)
+
+    def _is_fixed(self, step: Step) -> bool:
+        if not step.binds or step.binds & (self.script.changed | self._shared_globals):
+            return False
+        if any(name.lower().startswith("test") for name in step.binds):
+            return False  # at the top of the file, pytest would take it for a test
+        if step.is_definition:
+            return not any(isinstance(node, ast.Global) for node in ast.walk(step.tree))
+        is_data = isinstance(step.tree.body[0], ast.Assign) and not self.solution.named(
+            step.tree.body[0].value
+        )
+        return is_data and len(step.text) > _LONG_DATA
+
+    @cached_property
+    def _shared_globals(self) -> set[str]:
+        """The globals that the solution's functions use."""
+        if not self.shares_globals:
+            return set()
+        return set().union(*map(global_names, self.solution.definitions.values())) - BUILTINS
+
+    def _test(self, example: Example, common: Sequence[Step]) -> str:
+        whole = Step("\n".join(step.text for step in example.steps if step not in common))
+        rebound = whole.binds & whole.reads
+        remote = whole.binds & self._shared_globals
+        if self.shares_globals:
+            remote |= rebound & self.solution.home.keys()
+        declared = (node.names for node in ast.walk(whole.tree) if isinstance(node, ast.Global))
+        at_the_top = set().union(*(step.binds for step in (*self.script.imports, *common)))
+        global_ = (rebound & at_the_top).union(*declared) - remote
+        lines = [_docstring(example.title)] if example.title else []
+        lines += [f"global {', '.join(sorted(global_))}"] if global_ else []
+        lines.append(ast.unparse(_InModule(remote).visit(whole.tree)) if remote else whole.text)
+        fixtures = "capsys" if "capsys" in whole.reads else ""
+        return f"def {example.name}({fixtures}):\n" + textwrap.indent("\n".join(lines), "    ")
+
+    def _imports(self, body: Step) -> Iterator[str]:
+        """The script's imports that the body uses, then those that give the solution's names."""
+        wanted = global_names(body.tree)
+        missing = wanted - body.binds
+        own = missing & self.solution.home.keys() if self.shares_globals else set()
+        known = own.union(BUILTINS, [_STUDENT], *(step.binds for step in self.script.imports))
+        texts = []
+        for step in self.script.imports:
+            texts += _needed_import(step, wanted - own, has_unknown=bool(missing - known))
+            missing -= step.binds - own
+        yield from dict.fromkeys(texts)
+        for module in self.solution.modules:
+            names = sorted(name for name in missing if self.solution.home.get(name) == module)
+            yield from [""] * bool(texts and names)
+            if _STUDENT in missing and self.shares_globals:
+                missing.remove(_STUDENT)
+                yield f"import {module} as {_STUDENT}"
+            if names:
+                yield _import_from(module, names)
+
+
+def _needed_import(step: Step, wanted: set[str], has_unknown: bool) -> list[str]:
+    node = copy.copy(step.tree.body[0])
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return [step.text]
+    node.names = [a for a in node.names if bound_by(a) in wanted or (a.name == "*" and has_unknown)]
+    return [ast.unparse(node)] if node.names else []
+
+
+def _import_from(module: str, names: list[str]) -> str:
+    line = f"from {module} import {', '.join(names)}"
+    if len(line) <= _WIDTH:
+        return line
+    return "\n".join([f"from {module} import (", *(f"    {name}," for name in names), ")"])
+
+
+def _docstring(title: str) -> str:
+    is_plain = title.isprintable() and "\\" not in title and '"""' not in title
+    return f'"""{title}"""' if is_plain and not title.endswith('"') else repr(title)
+
+
+def _kept_tests(examples: Iterable[Example]) -> Iterator[str]:
+    """The tests that the teacher wrote as such. Those of one class are together again."""
+    classes: dict[str, ast.ClassDef] = {}
+    for example in examples:
+        node = copy.deepcopy(example.check.tree.body[0])
+        if isinstance(node, Function):
+            yield example.check.text.replace(f"def {node.name}", f"def {example.name}", 1)
+        elif isinstance(node, ast.ClassDef) and isinstance(method := node.body[-1], Function):
+            method.name = example.name
+            if classes.setdefault(node.name, node) is not node:
+                classes[node.name].body.append(method)
+    yield from map(ast.unparse, classes.values())
+
+
+class _InModule(ast.NodeTransformer):
+    """Writes `student_code.name` for each of `names`."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id in self._names:
+            return ast.Attribute(ast.Name(_STUDENT, ast.Load()), node.id, node.ctx)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        return _InModule(self._names - local_names(node)).generic_visit(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> list[ast.AST]:
+        inner = _InModule(self._names - local_names(node)).generic_visit(node)
+        if node.name not in self._names:
+            return [inner]
+        return [inner, *Step(f"{_STUDENT}.{node.name} = {node.name}").tree.body]

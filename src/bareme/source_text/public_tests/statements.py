@@ -1,0 +1,104 @@
+"""A grader's source as statements, each with the names that it provides and uses."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from bareme.source_text.reachability import bound_names, global_names, in_scope
+from bareme.source_text.syntax import Function, mentions
+
+Import = ast.Import | ast.ImportFrom
+
+
+@dataclass(eq=False)
+class Statement:
+    """`provides` holds the names bound or changed. `variables` are the globals read; `words` are
+    attributes, parameters and strings, which may name a member, a fixture or a file. A class of
+    tests is split into `members`, whose uses are not the class's."""
+
+    file: str
+    node: ast.stmt
+    provides: set[str]
+    variables: set[str]
+    words: set[str]
+    members: list["Statement"] = field(default_factory=list)
+
+    @property
+    def decorators(self) -> str:
+        return " ".join(map(ast.unparse, getattr(self.node, "decorator_list", [])))
+
+    def mentions(self) -> set[str]:
+        """The names in it, with those of the keyword arguments. An import alone does nothing."""
+        if isinstance(self.node, Import) or self.members:
+            return set()
+        keywords = (node.arg for node in ast.walk(self.node) if isinstance(node, ast.keyword))
+        return mentions(self.node) | set(filter(None, keywords))
+
+
+def statements_of(file: str, tree: ast.Module) -> list[Statement]:
+    own = {name for node in tree.body if not isinstance(node, Import) for name in bound_names(node)}
+    statements = [_statement(file, node, own) for node in tree.body]
+    effects = {node.name: _effects(node) for node in tree.body if isinstance(node, Function)}
+    for statement in statements:
+        if not is_test(statement.node):
+            called = _called(statement.node)
+            statement.provides.update(*(effects.get(name, set()) & own for name in called))
+    return statements
+
+
+def is_test(node: ast.AST) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return node.name.startswith("Test") or any(map(is_test, node.body))
+    return isinstance(node, Function) and node.name.startswith("test")
+
+
+def _statement(file: str, node: ast.stmt, own: set[str]) -> Statement:
+    parts: list[ast.AST] = [node]
+    members = []
+    if isinstance(node, ast.ClassDef) and is_test(node):
+        parts = [*node.decorator_list, *node.bases, *node.keywords]
+        members = [_statement(file, member, set()) for member in node.body]
+    provides = set(bound_names(node)) | (set(_changed(node)) & own)
+    variables = {name for part in parts for name in global_names(part)}
+    words = {word for part in parts for word in _words(part)}
+    return Statement(file, node, provides, variables, words, members)
+
+
+def _changed(statement: ast.stmt) -> Iterator[str]:
+    """The `X` of `X[k] = v`, `X.append(v)` and `fill(X)`."""
+    for node in in_scope(statement):
+        targets: list[ast.expr] = []
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            targets = [node]
+        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+            targets = [call.func] if isinstance(call.func, ast.Attribute) else call.args[:1]
+        for target in targets:
+            while isinstance(target, ast.Attribute | ast.Subscript):
+                target = target.value
+            if isinstance(target, ast.Name):
+                yield target.id
+
+
+def _effects(function: Function) -> set[str]:
+    """The globals that calling a function changes."""
+    statements = [node for node in ast.walk(function) if isinstance(node, ast.stmt)]
+    written = {name for node in statements for name in (*_changed(node), *bound_names(node))}
+    return written & global_names(function)
+
+
+def _called(statement: ast.stmt) -> set[str]:
+    """The names that may be called while the module is imported."""
+    if isinstance(statement, Function | ast.ClassDef):
+        return set().union(*map(global_names, statement.decorator_list))
+    return global_names(statement)
+
+
+def _words(part: ast.AST) -> Iterator[str]:
+    for node in ast.walk(part):
+        if isinstance(node, ast.Attribute):
+            yield node.attr
+        elif isinstance(node, ast.arg):
+            yield node.arg
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from re.split(r"[/\\]", node.value)

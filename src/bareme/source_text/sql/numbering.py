@@ -1,0 +1,119 @@
+"""Finding each question's query in a file: `-- 1`, `-- Question 2`, `/* Q3 */`, `4)`."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from bareme.source_text.sql.statements import (
+    FLAGS,
+    LITERAL_OR_COMMENT,
+    VERB,
+    Statement,
+    blanked,
+    statements_in,
+)
+
+_WORD = r"(?:question|requ[eê]te|query|r[ée]ponse|answer|exercice|exercise|exo?|req|q|r)"
+_LABEL = rf"""
+    (?P<word> {_WORD} [ \t._-]* (?:n[°o]\.?[ \t]*|\#)? )?
+    (?P<label> \d{{1,3}} (?:[._]\d{{1,2}} | \.?[a-z])? ) (?!\w|\.\d)
+"""
+_IN_A_COMMENT = re.compile(rf"[-/*\#=_~(\[\s]*+ {_LABEL} (?P<rest>.*)", FLAGS)
+_BARE = rf"""
+    (?P<bare> ^[ \t]*\(? {_LABEL} [ \t]* (?(word) (?:[.):-]|(?=\s|$)) | (?:°\)?|[.):]) )
+    (?=\s|$|{VERB}) (?P<prose> (?![ \t(]*(?:{VERB}|\w+\ .*;)) .* )? )
+"""
+_PIECE = re.compile(rf"{_BARE} | {LITERAL_OR_COMMENT} | [();]", FLAGS)
+_ODD_SPACE = re.compile(r"('[^'\n]*')|[\u00a0\u202f\ufeff]")
+_COMMENTED_QUERY = re.compile(
+    r"\b(select\b[^;]{1,500}\bfrom|insert\s+into|update\s+\w+\s+set|delete\s+from|create\s+table)\b",
+    re.IGNORECASE,
+)
+
+
+class Section(NamedTuple):
+    """What stands under one number. The `label` is empty before the first."""
+
+    label: str
+    text: str
+    statements: list[Statement]
+
+    @property
+    def mentions_a_query(self) -> bool:
+        """Comments included."""
+        return bool(_COMMENTED_QUERY.search(self.text))
+
+
+class _Heading(NamedTuple):
+    """One that `is_plain` cannot be a remark such as `-- 3 rows`."""
+
+    label: str
+    start: int
+    end: int
+    is_plain: bool
+    is_worded: bool
+
+
+def label_of(name: str) -> str:
+    """`3a` for `q3a`, `3.a` or `question_03a`. Empty for a name that is not a number."""
+    match = re.fullmatch(_LABEL, name, FLAGS)
+    return _normal(match["label"]) if match else ""
+
+
+def _normal(label: str) -> str:
+    label = re.sub(r"\.(?=[a-z])", "", label.lower()).replace("_", ".")
+    return re.sub(r"^0+(?=\d)", "", label)
+
+
+def sections_of(text: str, labels: Collection[str] | None = None) -> list[Section]:
+    """In the file's order. `labels` are the numbers to expect, when they are known."""
+    text = _ODD_SPACE.sub(lambda match: match[1] or " ", text)
+    headings = list(_headings(text))
+    plain = {heading.label for heading in headings if heading.is_plain}
+    if labels is None:
+        headings = [heading for heading in headings if heading.is_plain or not plain]
+    else:
+        headings = [h for h in headings if h.label in labels or h.is_worded]
+        headings = [h for h in headings if h.is_plain or h.label not in plain]
+    starts = [_Heading("", 0, 0, True, False), *headings]
+    sections, line = [], 1
+    for heading, end in zip(starts, [*(h.start for h in headings), len(text)], strict=True):
+        code = blanked(text[heading.start : heading.end]) + text[heading.end : end]
+        sections.append(
+            Section(heading.label, text[heading.start : end], statements_in(code, line))
+        )
+        line += code.count("\n")
+    return sections
+
+
+def _headings(text: str) -> Iterator[_Heading]:
+    depth = 0
+    for piece in _PIECE.finditer(text):
+        before = text[max(piece.start() - 80, 0) : piece.start()].rstrip(" \t")
+        if piece["bare"]:
+            follows_a_gap = not before.strip() or re.search(r"\n\s*\n$", before)
+            if depth <= 0 or piece["word"] or follows_a_gap or _starts_a_query(text, piece.end()):
+                depth = 0
+                yield _Heading(_normal(piece["label"]), *piece.span(), True, bool(piece["word"]))
+            else:  # the end of a list: `IN (1,` and then `2)`
+                depth += piece[0].count("(") - piece[0].count(")")
+        elif piece["comment"]:
+            if before[-1:] in ("", "\n") and (found := _IN_A_COMMENT.match(piece[0])):
+                is_worded = bool(found["word"])
+                is_plain = is_worded or not found["rest"].strip()[:1].isalnum()
+                yield _Heading(_normal(found["label"]), *piece.span(), is_plain, is_worded)
+        elif not piece["literal"]:
+            depth = {"(": depth + 1, ")": depth - 1, ";": 0}[piece[0]]
+
+
+def _starts_a_query(text: str, position: int) -> bool:
+    return bool(re.match(rf"\s*{VERB}", text[position : position + 80], re.IGNORECASE))
+
+
+def queries_in(sections: list[Section]) -> dict[str, list[Statement]]:
+    """The statements under each number that has some."""
+    queries: dict[str, list[Statement]] = {}
+    for section in sections:
+        if section.statements:
+            queries.setdefault(section.label, []).extend(section.statements)
+    return queries

@@ -1,0 +1,63 @@
+"""What a module's top-level statements are there for."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from bareme.source_text.reachability import (
+    bound_names,
+    global_names,
+    in_scope,
+    is_main_block,
+    names_in,
+)
+from bareme.source_text.syntax import Function, called_name, is_docstring
+
+
+def is_script(tree: ast.Module) -> bool:
+    """Does importing it print or read the keyboard?"""
+    for statement in tree.body:
+        if is_main_block(statement):
+            continue
+        is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+        names = {node.id for node in in_scope(statement) if isinstance(node, ast.Name)}
+        if is_call or not names.isdisjoint(("print", "input")):
+            return True
+    return False
+
+
+def program_of(tree: ast.Module) -> list[ast.stmt]:
+    """What it does when it is run, besides importing and defining. A main block is opened."""
+    inner = (
+        node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
+        for node in tree.body
+    )
+    idle = Function | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Pass
+    return [n for nodes in inner for n in nodes if not (isinstance(n, idle) or is_docstring(n))]
+
+
+def reads_the_keyboard(code: ast.AST) -> bool:
+    other_ways = {"stdin", "textinput", "numinput"}  # the last two are the turtle's
+    return "input" in global_names(code) or not other_ways.isdisjoint(names_in(code))
+
+
+def prompts_in(code: ast.AST) -> Iterator[str]:
+    calls = (n for n in ast.walk(code) if isinstance(n, ast.Call) and called_name(n) == "input")
+    parts = (part for call in calls for part in ast.walk(call))
+    return (p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str))
+
+
+def trials_in(tree: ast.Module, tested: Collection[str]) -> list[ast.stmt]:
+    """The statements that try the module's own definitions at import. One that makes a `tested`
+    name, or a name that a definition uses, is no trial."""
+    definitions = [node for node in tree.body if isinstance(node, Function | ast.ClassDef)]
+    tried, trials = {node.name for node in definitions}, []
+    for node in tree.body:
+        if isinstance(node, Function | ast.ClassDef) or is_main_block(node):
+            continue
+        if tried & global_names(node):
+            trials.append(node)
+            tried.update(bound_names(node))
+    if not trials:
+        return []
+    needed = set(tested).union(*map(global_names, definitions))
+    return [node for node in trials if needed.isdisjoint(bound_names(node))]

@@ -1,0 +1,211 @@
+"""How a program's dialogue is compared with the expected one, and what the rulings make of it."""
+
+import json
+from textwrap import dedent
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from bareme.check_runtime import current
+from bareme.check_runtime.dialogues.checking import same_dialogue
+from bareme.grading.engine.variants import Rulings, Vocabulary
+from bareme.model.definition import Definition
+from bareme.protocol.ending import Ending
+
+AGE = ("Age? ", "18"), "adult"
+SUM = ("a? ", "3"), ("b? ", "4"), "3 + 4 = {{7}}"
+ELDER = ("Name? ", "Ali"), ("Name? ", "Zoe"), "The elder is {{Zoe}}"
+PIN = ("PIN: ", "1"), "Wrong", ("PIN: ", "2"), "Wrong", ("PIN: ", "42"), "Done in {{3}} tries"
+MEAN = ("n? ", "10"), "Sum: {{10}}", "Mean: {{3.3333333333333335}}"
+COUNT = ("n? ", "3"), "1", "2", "3"
+OUTCOMES = Vocabulary(
+    frozenset({"adult", "minor", "wrong", "bye"}), frozenset({"adult", "minor", "wrong"})
+)
+
+
+class Check(current.RunningCheck):
+    comparison_shown = ""
+
+    def show_comparison(self, comparison):
+        self.comparison_shown = comparison()
+
+    def end_process(self, cause):
+        pytest.fail(cause)
+
+
+def outcome(steps, code, **rulings):
+    """ "pass", the message of a failure, or the names that the teacher is asked about."""
+    current.check = check = Check({})
+    try:
+        same_dialogue(lambda: exec(dedent(code), {}), *steps)
+    except AssertionError as failure:
+        return f"fail: {failure}"
+    finally:
+        current.check, outcome.shown = None, check.comparison_shown
+    definition = Definition("", ["w.py"], variants={"q": rulings})
+    ending = Ending(variants=tuple(check.variants.values()))
+    ending = Rulings(definition, "q", OUTCOMES).applied_to(ending)
+    if ending.failure:
+        return f"fail: {ending.failure.teachers_words}"
+    return [variant.names[0] for variant in ending.variants] or "pass"
+
+
+def pin(wrong="print('Wrong')", ask="input('Code: ')", end="print('Done in', n, 'tries')"):
+    return f"n = 1\nwhile {ask} != '42':\n    {wrong}\n    n += 1\n{end}"
+
+
+@pytest.mark.parametrize(
+    ("steps", "code"),
+    [
+        (AGE, "input('How old are you, from 1 to 99? '); print('adult')"),
+        (AGE, "print('Your age?', end=' '); input(); print('adult')"),
+        (AGE, "print('Welcome!\\n=====\\nType your age'); input('> '); print('  ADULT ')"),
+        (AGE, "import sys; sys.stdin.readline(); sys.stdout.write('\\x1b[1madult\\x1b[0m')"),
+        ((("? ", "a"), "Élève reçu"), "input(); print('eleve  rec\\u0327u')"),
+        (SUM, "input(); print('Second number, please'); input(); print('3+4=7.0')"),
+        (("2.5 and 1000000 and 0.3",), "print('2,50 and 1 000 000 and', 0.1 + 0.2)"),
+        (("[1, 2, -3]",), "print('[1,2,-3]')"),
+        (("l'aire vaut 1e-05",), "print('l’aire vaut 0.00001')"),
+        (PIN, pin()),
+        (PIN, pin(ask="(print('Enter your code'), input())[1]")),
+        (PIN, pin(ask="input(f'Try number {n}: ')")),
+        # The correction answers as it goes, and the student at the end.
+        ((("?", "1"), "one", ("?", "2"), "two"), "input(); input(); print('one\\n\\ntwo')"),
+        ((("", "4"), ("", "5"), ("", None), "9"), "import sys; print(sum(map(int, sys.stdin)))"),
+    ],
+)
+def test_prompts_spacing_case_accents_and_spelling_do_not_count(steps, code):
+    assert outcome(steps, code) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("steps", "code", "names"),
+    [
+        (AGE, "input(); print('You are an adult.')", ["adult → you are an adult"]),
+        (AGE, "input(); print('adult!')", ["punctuation"]),
+        (AGE, "input(); print('adult\\nSee you')", ["∅ → see you"]),
+        ((*AGE, "Bye"), "input(); print('adult')", ["bye → ∅"]),
+        (("Minutes:", "{{525600}}"), "print(525600)", ["minutes → ∅"]),
+        (SUM, "input(); input(); print(7)", ["… + … = □ → □"]),
+        (SUM, "input(); print(3); input(); print('3 + 4 = 7')", ["∅? → …"]),
+        (SUM, "input(); print('3 + 4 = 7')", ["fewer questions"]),
+        (
+            ELDER,
+            "input(); input(); print('Zoe is older than Ali')",
+            ["the elder is □ → □ is older than …"],
+        ),
+        (
+            ELDER,
+            "input(); input(); print('Ali is older than Zoe')",
+            ["the elder is □ → … is older than □"],
+        ),
+        (PIN, pin(wrong="print('Nope')"), ["wrong → nope"]),
+        (PIN, pin("pass", "input('No. Again: ' if n > 1 else 'PIN: ')"), ["wrong → no again"]),
+        (MEAN, "input(); print('Sum: 10\\nMean: 3.33')", ["rounding"]),
+        (MEAN, "input(); print('Sum: 10 Mean:', 10 / 3)", ["line breaks"]),
+        (MEAN, "input(); print('Mean:', 10 / 3); print('Sum: 10')", ["line order"]),
+        (
+            MEAN,
+            "input(); print('Total 10, so', 10 / 3, 'each')",
+            ["sum □ mean □ → total □ so □ each"],
+        ),
+        (MEAN, "input(); print(10 / 3, 'each, from 10')", ["sum □ mean □ → □2 each from □1"]),
+        (COUNT, "input(); print([1, 2, 3])", ["□ → [ □ ]"]),
+        (("{{###}}", "{{###}}"), "print('### ###')", ["line breaks"]),
+    ],
+)
+def test_the_right_values_in_another_form_wait_for_a_ruling(steps, code, names):
+    assert outcome(steps, code) == names
+    assert outcome(steps, code, **dict.fromkeys(names, "accepted")) == "pass"
+    assert outcome(steps, code, **{names[0]: "refused"}).startswith("fail")
+
+
+@pytest.mark.parametrize(
+    ("steps", "code", "told"),
+    [
+        (AGE, "input(); print('minor')", "prints “minor” in place of “adult”"),
+        (AGE, "input(); print('adult\\nminor')", "prints “minor”, which is not expected"),
+        (AGE, "print('minor\\nadult'); input()", "prints “minor”, which is not expected"),
+        (AGE, "input()", "should print “adult”"),
+        (AGE, "print('adult')", "asks nothing"),
+        (AGE, "input(); print('adult'); x = input('Again? ')", "asks once too often"),
+        (SUM, "input(); input(); print('3 + 4 = 8')", "“3 + 4 = 8” in place of “3 + 4 = 7”"),
+        (SUM, "input(); input(); print('4 + 3 = 7')", "in place of"),
+        (SUM, "input(); input(); print('The sum is -7')", "in place of"),
+        (SUM, "input(); input(); print('The sum is 17')", "in place of"),
+        (ELDER, "input(); input(); print('The elder is Ali')", "in place of"),
+        (MEAN, "input(); print('Sum: 10\\nMean: 3')", "in place of"),
+        (MEAN, "input(); print('Sum:', 10 / 3); print('Mean: 10')", "in place of"),
+        (COUNT, "input(); print(1); print(2)", "should print “3”"),
+        (COUNT, "input(); print(*range(4), sep='\\n')", "prints “0”, which is not expected"),
+        (COUNT, "input(); print(3); print(2); print(1)", "Your program"),
+        (COUNT, "input(); print(123)", "in place of"),
+        (("Roses", "are red"), "print('Roses')", "should print “are red”"),
+        (("{{####}}",), "print('###')", "in place of"),
+        (PIN, pin(wrong="pass"), "should print “Wrong”"),
+        (PIN, pin(wrong="print('Wrong\\nWrong')"), "“Wrong”, which is not expected"),
+        (PIN, pin(wrong="break"), "ends after 1 question, and 3 answers"),
+        (PIN, "while True: int(input()); print('Wrong')", "asks once too often"),
+        (PIN, "while True:\n try: int(input())\n except: print('Again')", "asks once too often"),
+    ],
+)
+def test_other_values_fail_and_the_student_is_told_why(steps, code, told):
+    assert outcome(steps, code).startswith("fail")
+    assert told in outcome(steps, code)
+
+
+@pytest.mark.parametrize(
+    ("leniency", "printed"),
+    [("case", "été 2"), ("accents", "Ete 2"), ("spacing", "Été  2"), ("numbers", "Été 2.0")],
+)
+def test_the_teacher_may_take_back_each_leniency_alone(leniency, printed):
+    others = dict.fromkeys({"case", "accents", "spacing", "numbers"} - {leniency}, "refused")
+    assert outcome(["Été 2"], f"print({printed!r})", **others) == "pass"
+    assert outcome(["Été 2"], f"print({printed!r})", **{leniency: "asked"}) == [leniency]
+    assert outcome(["Été 2"], f"print({printed!r})", **{leniency: "refused"}).startswith("fail")
+
+
+def test_an_accepted_wording_does_not_hide_an_extra_result_among_the_prompts():
+    code = pin(wrong="print('Nope\\nNope')")
+    assert outcome(PIN, code, **{"wrong → nope": "accepted"}) == ["∅? → nope"]
+
+
+def test_equal_values_do_not_make_another_wording():
+    accepted = {"… + … = □ → … plus … makes □": "accepted"}
+    zero = ("a? ", "3"), ("b? ", "0"), "3 + 0 = {{3}}"
+    assert outcome(zero, "input(); input(); print('3 plus 0 makes 3')", **accepted) == "pass"
+
+
+def test_only_the_lines_that_some_dialogues_lack_are_outcomes():
+    vocabulary = Vocabulary.of(map(json.dumps, (["adult", "bye"], ["minor", "bye"])))
+    assert vocabulary.outcomes == {"adult", "minor"}
+
+
+def test_the_two_dialogues_are_shown_side_by_side():
+    outcome(PIN, pin(end="print('Done in', n + 1, 'tries')"))
+    assert outcome.shown == dedent("""\
+        Expected        │ Got
+        PIN: 1⏎         │ Code: 1⏎
+        Wrong           │ Wrong
+        PIN: 2⏎         │ Code: 2⏎
+        Wrong           │ Wrong
+        PIN: 42⏎        │ Code: 42⏎
+        Done in 3 tries ≠ Done in 4 tries""")
+
+
+LINES = st.lists(st.text("aé Z0159.,-+e#□…→{}\x1b\t", max_size=12), max_size=5)
+
+
+@seed(0)
+@settings(max_examples=300, database=None, deadline=None)
+@given(LINES, LINES)
+def test_any_output_has_a_verdict_and_is_the_same_as_itself(expected, printed):
+    def printing(lines):
+        return f"for line in {lines!r}: print(line)"
+
+    plain = [line.replace("{{", "{") for line in expected if "{{{" not in line]
+    assert outcome(plain, printing(plain)) == "pass"
+    assert outcome(expected, printing(printed))
+    assert "\x1b" not in outcome.shown
+    assert len(outcome.shown) < 4000
