@@ -46,6 +46,10 @@ def test_a_text_with_few_accents_is_not_taken_for_another_language(text, encodin
     assert decode(text.encode(encoding)) == text
 
 
+def test_plain_ascii_is_written_back_as_utf8():
+    assert encoding_of(b"id,points\n1,2\n") == "utf-8"
+
+
 def test_a_byte_order_mark_before_legacy_text():
     assert decode(b"\xef\xbb\xbf" + TEXT.encode("cp1252")) == TEXT
 

@@ -19,8 +19,9 @@ def wheel():
 
 def test_the_teachers_tools_are_left_out(wheel):
     packages = {name.split("/")[1] for name in wheel}
-    assert packages.isdisjoint({"app", "web", "importers", "review", "kit", "verify", "builtin"})
-    assert {"student", "engine", "locale"} <= packages
+    assert packages.isdisjoint({"app", "exercises", "kit", "builtin"})
+    assert {"confined", "grading", "locale"} <= packages
+    assert not [name for name in wheel if "classwork/review" in name]
     assert not [name for name in wheel if "wasm/guest" in name or "wasm/machine" in name]
     assert not [name for name in wheel if "outputs/html" in name or "cli/grade" in name]
 

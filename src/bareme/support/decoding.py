@@ -7,7 +7,7 @@ import chardet
 
 # What editors and spreadsheets save in Western Europe. Given every code page to choose from,
 # chardet takes a short French text for Arabic or Russian about once in twenty.
-_USUAL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_USUAL_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*\r?\n)??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 # Python obeys a coding line, so chardet may then choose any code page. One that names UTF-8 is no
 # evidence, since editors write it whatever they save.
@@ -17,15 +17,14 @@ _NAMES_A_CODE_PAGE = re.compile(
 
 
 def encoding_of(data: bytes) -> str:
-    """The name of Python's codec for these bytes. Binary data has none, and gets cp1252."""
-    found = chardet.detect(
+    """Name Python's codec for these bytes. ASCII counts as UTF-8, and binary data as cp1252."""
+    name = chardet.detect(
         data,
         max_bytes=len(data) + 1,
         include_encodings=None if _NAMES_A_CODE_PAGE.match(data) else _USUAL_ENCODINGS,
-        prefer_superset=True,
         compat_names=False,
-    )
-    return found["encoding"] or "cp1252"
+    )["encoding"]
+    return "utf-8" if name == "ascii" else name or "cp1252"
 
 
 def decode(data: bytes) -> str:
