@@ -23,7 +23,7 @@ from outputs.classroom import (
 from bareme.model.report import Location, Note, Student
 from bareme.model.submission import SourceFile
 from bareme.support.errors import UserError
-from tools import schema
+from tools import generated
 
 CLASS = [pupil("007", "1/3"), pupil("zoé", 2, answer="Because"), pupil("fault", None)]
 
@@ -81,12 +81,11 @@ def test_two_runs_write_the_same_bytes(tmp_path):
 
 
 def test_reports_follow_the_published_schema(out):
-    assert schema.SCHEMA.read_text(encoding="utf-8") == schema.schema_text(), "run tools/schema.py"
     publish(out, [pupil("ada", 1, answer="Yes", checks=[failed()], notes=[Note("x", "y")])])
     report = json.loads((out / "students" / "ada.json").read_bytes())
-    jsonschema.validate(report, json.loads(schema.schema_text()))
+    jsonschema.validate(report, json.loads(generated.schema_text()))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(report | {"score": "1"}, json.loads(schema.schema_text()))
+        jsonschema.validate(report | {"score": "1"}, json.loads(generated.schema_text()))
 
 
 def test_only_the_teacher_sees_hidden_feedback_and_other_students(out):

@@ -8,6 +8,7 @@ from bareme.classwork.intake import limits
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.names import key, split_format
 from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
@@ -52,7 +53,7 @@ def capytale(nodes: list[Node]) -> Export | None:
     notes = []
     if failed := sum(_has_failed(line) and not _STUDENT.match(line[:300]) for line in lines):
         message = _("Copies that Capytale failed to export, unnamed: {count}. Export again.")
-        notes.append(Note("export-failed", message.format(count=failed), attention=True))
+        notes.append(NoteKind.EXPORT_FAILED.note(message.format(count=failed)))
     rest = [node for node in nodes if node not in taken and node is not report]
     return Export(hand_ins, rest, len(rows) >= int(rows[0][1]), notes)
 
@@ -105,7 +106,7 @@ def _without_file(name: str, line: str) -> HandIn:
     message = _("rapport.txt lists this student, but the export has no file under that name.")
     if _has_failed(line) or re.search(r" : (rendu|corrigé)", line):
         return HandIn(student, (), doubt=message)
-    return HandIn(student, (), (Note("no-file", message, attention=True),))
+    return HandIn(student, (), (NoteKind.NO_FILE.note(message),))
 
 
 def _match_other_spellings(hand_ins: list[HandIn], files: dict[str, list[list[Node]]]) -> None:
@@ -118,4 +119,4 @@ def _match_other_spellings(hand_ins: list[HandIn], files: dict[str, list[list[No
         if len(near) == 1 and not name.isascii():
             hand_ins[index] = _hand_in(name, files[near.pop()].pop(0))
             message = _("The file's name is only close to the name in rapport.txt.")
-            hand_ins[index].notes = (Note("close-name", message, attention=True),)
+            hand_ins[index].notes = (NoteKind.CLOSE_NAME.note(message),)

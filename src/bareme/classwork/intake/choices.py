@@ -8,6 +8,7 @@ import msgspec
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.names import listed, shown
 from bareme.classwork.intake.slots import Slot
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.model.submission import Choice
 from bareme.support.i18n import _
@@ -39,5 +40,5 @@ class Chooser:
         message = _("The teacher chose {file} as {name}, rather than: {files}.").format(
             file=shown(documents[pick].path), name=name, files=listed(d.path for d in others)
         )
-        self.notes.append(Note("chosen", message, slot.exercise.id))
+        self.notes.append(NoteKind.CHOSEN.note(message, slot.exercise.id))
         return [documents[pick]]

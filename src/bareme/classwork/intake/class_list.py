@@ -14,6 +14,7 @@ from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.matching import match
 from bareme.classwork.results.spreadsheets.people import name_forms
 from bareme.classwork.results.spreadsheets.roster import Entry, Roster
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
 
@@ -21,7 +22,7 @@ from bareme.support.i18n import _
 def apply_class_list(hand_ins: list[HandIn], roster: Roster) -> tuple[list[HandIn], list[Note]]:
     """One hand-in for each person, then notes on the class. Only members of teams get new ids."""
     teams = find_teams(roster, [hand_in.student for hand_in in hand_ins])
-    notes = [Note("class-list", warning, attention=True) for warning in roster.warnings]
+    notes = [NoteKind.CLASS_LIST.note(warning) for warning in roster.warnings]
     alone = {h.student.id: h for h in hand_ins if h.student.id not in teams.by_work}
     in_teams = {entry for team in teams.by_work.values() for entry in team.members}
     entries = {entry.row: entry for entry in roster.entries if entry not in in_teams}
@@ -75,7 +76,9 @@ def _members(hand_ins: list[HandIn], teams: Teams, roster: Roster) -> Iterator[H
                 late_by=shown(entry.late_by),
             )
             message = _("This is the work of the team {group}.").format(group=member.group)
-            yield replace(hand_in, student=member, notes=(*hand_in.notes, Note("team", message)))
+            yield replace(
+                hand_in, student=member, notes=(*hand_in.notes, NoteKind.TEAM.note(message))
+            )
 
 
 def _moodle_group(hand_in: HandIn, team: Team) -> str | None:
@@ -97,7 +100,7 @@ def _notes_on_canvas_group(student: Student, entry: Entry) -> list[Note]:
         "{id} has the number of {name}, but another name. If it is a group's work, add a column "
         "headed “group” to the class list, so that every member gets the mark."
     )
-    return [Note("teams", message.format(id=student.id, name=shown(entry.name)), attention=True)]
+    return [NoteKind.TEAMS.note(message.format(id=student.id, name=shown(entry.name)))]
 
 
 def _notes_on_team_repositories(unlisted: list[HandIn]) -> list[Note]:
@@ -107,7 +110,7 @@ def _notes_on_team_repositories(unlisted: list[HandIn]) -> list[Note]:
         "The class list does not say who is in these teams: {groups}. Write each student's team in "
         "a column headed “group”, so that every member gets the mark."
     )
-    return [Note("teams", message.format(groups=listed(names, 100)), attention=True)] * bool(names)
+    return [NoteKind.TEAMS.note(message.format(groups=listed(names, 100)))] * bool(names)
 
 
 def _notes_on_teammates(author: Entry, without_work: list[Entry]) -> list[Note]:
@@ -118,4 +121,4 @@ def _notes_on_teammates(author: Entry, without_work: list[Entry]) -> list[Note]:
         "team's, add it under the name “{group}” instead."
     )
     text = message.format(name=shown(author.name), others=listed(names), group=shown(author.group))
-    return [Note("teams", text, attention=True)] if names else []
+    return [NoteKind.TEAMS.note(text)] if names else []

@@ -14,6 +14,7 @@ from bareme.classwork.intake.modules import project_folder
 from bareme.classwork.intake.names import is_clutter, is_inner_path, listed, shown, split_format
 from bareme.classwork.intake.nodes import Unreadable, too_large, too_many_files
 from bareme.classwork.intake.slots import Slot
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.source_text import python_text
 from bareme.support.decoding import encoding_of
@@ -105,7 +106,7 @@ class _Search:
                 "The code opens {file} as “{path}”, which may not exist where it is graded."
             )
             message = message.format(file=shown(path), path=shown(foreign[0]))
-            self.data.notes.append(Note("data-path", message, attention=True))
+            self.data.notes.append(NoteKind.DATA_PATH.note(message))
 
     def _is_plausibly_read(self, relative: str) -> bool:
         """A string gives its folder, its stem or its suffix, or is a pattern that it fits."""
@@ -153,11 +154,13 @@ class _Search:
     def finish(self) -> DataFiles:
         if self.given:
             message = _("Given to the code as its own data: {files}.")
-            self.data.notes.append(Note("data-files", message.format(files=listed(self.given))))
+            self.data.notes.append(
+                NoteKind.DATA_FILES.note(message.format(files=listed(self.given)))
+            )
         for cause, paths in self.refused.items():
             message = _("The code may need {files}, left out because {cause}.")
             message = message.format(files=listed(paths), cause=cause)
-            self.data.notes.append(Note("data-left-out", message, attention=True))
+            self.data.notes.append(NoteKind.DATA_LEFT_OUT.note(message))
         return self.data
 
 

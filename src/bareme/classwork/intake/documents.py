@@ -12,6 +12,7 @@ from typing import Literal
 from bareme.classwork.intake import limits, online_text
 from bareme.classwork.intake.names import Format, listed, shown, split_format
 from bareme.classwork.intake.nodes import Unreadable, too_large
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile
 from bareme.source_text import notebooks, python_text
@@ -103,7 +104,7 @@ def read_documents(
     if format == "online_text":
         text = online_text.page_text(text)
         message = _("{file} was typed into a web form, which can spoil indentation.")
-        notes = [Note("online-text", message.format(file=shown(path)), attention=True)]
+        notes = [NoteKind.ONLINE_TEXT.note(message.format(file=shown(path)))]
     elif _WEB_PAGE.match(text):
         raise Unreadable(_("despite its name, its format is {format}").format(format="HTML"))
     if len(text) > limits.TEXT_BYTES:
@@ -129,11 +130,11 @@ def _decode(path: str, data: bytes) -> tuple[str, list[Note]]:
     if encoding != "utf-8":
         message = _("{file} was read as {encoding}.")
         name = _ENCODING_NAMES.get(encoding, encoding.upper())
-        notes.append(Note("encoding", message.format(file=shown(path), encoding=name)))
+        notes.append(NoteKind.ENCODING.note(message.format(file=shown(path), encoding=name)))
     elif b"\r" in data:
         message = _("The {ending} line endings of {file} were converted.")
         ending = "CRLF" if b"\r\n" in data else "CR"
-        notes.append(Note("line-endings", message.format(file=shown(path), ending=ending)))
+        notes.append(NoteKind.LINE_ENDINGS.note(message.format(file=shown(path), ending=ending)))
     return text, notes
 
 
@@ -147,7 +148,9 @@ def _from_notebook(path: str, text: str) -> list[Document]:
     written, cells = notebooks.written_files(cells)
     script = notebooks.as_script(cells)
     file = shown(path)
-    read = Note("notebook", _("{file} is a notebook, read from top to bottom.").format(file=file))
+    read = NoteKind.NOTEBOOK.note(
+        _("{file} is a notebook, read from top to bottom.").format(file=file)
+    )
     notes = [read]
     if count := script.set_aside:
         message = ngettext(
@@ -155,10 +158,10 @@ def _from_notebook(path: str, text: str) -> list[Document]:
             "{count} magic or shell lines of {file} were set aside.",
             count,
         )
-        notes.append(Note("magics", message.format(count=count, file=file)))
+        notes.append(NoteKind.MAGICS.note(message.format(count=count, file=file)))
     if names := python_text.redefined(script.text):
         message = _("Defined more than once in {file}: {names}. The last definition counts.")
-        notes.append(Note("redefined", message.format(file=file, names=listed(names))))
+        notes.append(NoteKind.REDEFINED.note(message.format(file=file, names=listed(names))))
     prose = notebooks.prose_of(cells)
     documents = _both(_code(path, script.text, notes, script.cells), _prose(path, prose, [read]))
     return documents + [_written_file(path, name, file) for name, file in written.items()]
@@ -167,7 +170,7 @@ def _from_notebook(path: str, text: str) -> list[Document]:
 def _written_file(notebook: str, name: str, file: notebooks.Script) -> Document:
     path = posixpath.join(posixpath.dirname(notebook), name.lstrip("/"))
     message = _("{name} is what the %%writefile cells of {file} write.")
-    notes = [Note("notebook", message.format(name=shown(name), file=shown(notebook)))]
+    notes = [NoteKind.NOTEBOOK.note(message.format(name=shown(name), file=shown(notebook)))]
     format = split_format(name)[1]
     if format == "python":
         document = _code(path, file.text, notes, file.cells)
@@ -194,7 +197,7 @@ def _code(path: str, text: str, notes: list[Note], cells: list[tuple[int, int]])
     locate, file = document.source.locate, shown(path)
     if spaces:
         message = _("No-break or invisible spaces in the code of {file} were repaired.")
-        document.notes.append(Note("spaces", message.format(file=file), None, locate(spaces)))
+        document.notes.append(NoteKind.SPACES.note(message.format(file=file), None, locate(spaces)))
     if line := python_text.curly_quote_line(text):
         where = locate(line)
         message = _(
@@ -203,5 +206,5 @@ def _code(path: str, text: str, notes: list[Note], cells: list[tuple[int, int]])
         )
         place = _("cell {cell}, line {line}") if where.cell else _("line {line}")
         message = message.format(file=file, place=place.format(cell=where.cell, line=where.line))
-        document.notes.append(Note("curly-quotes", message, None, where, attention=True))
+        document.notes.append(NoteKind.CURLY_QUOTES.note(message, None, where))
     return document

@@ -12,6 +12,7 @@ from bareme.classwork.intake.names import is_handout, listed, shown
 from bareme.classwork.intake.papers import options_for
 from bareme.classwork.intake.sitting import Sitting
 from bareme.classwork.intake.slots import Slot
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.source_text import python_text
 from bareme.support.i18n import _
@@ -30,24 +31,26 @@ class Doubts:
         self.attempted = {slot.exercise.id for slot, match in matches.items() if match.candidates}
         self.absent = [slot for slot in matches if self._is_absent(slot)]
 
-    def add(self, code: str, message: str, slots: Iterable[Slot], attention: bool = False) -> None:
+    def add(
+        self, kind: NoteKind, message: str, slots: Iterable[Slot], attention: bool = False
+    ) -> None:
         exercises = set()
         for slot in slots:
             self.causes.setdefault(slot, message)
             exercises.add(slot.exercise.id)
         exercise = min(exercises) if len(exercises) == 1 else None
-        self.notes.append(Note(code, message, exercise, attention=attention or bool(exercises)))
+        self.notes.append(kind.note(message, exercise, attention=attention or bool(exercises)))
 
     def add_ambiguity(self, slot: Slot, name: str, documents: list[Document]) -> None:
         message = _("Several different files could be {name}: {files}. Keep only one.")
         files = listed(document.path for document in documents)
-        self.add("ambiguous", message.format(name=name, files=files), [slot])
+        self.add(NoteKind.AMBIGUOUS, message.format(name=name, files=files), [slot])
 
     def review(self, used: set[Document]) -> None:
         """`used` holds the documents that are graded, or that already have a note."""
         if self.found.refusal:
             message = _("This submission was not read: {cause}.").format(cause=self.found.refusal)
-            self.add("limit", message, self.absent)
+            self.add(NoteKind.LIMIT, message, self.absent)
             return
         used = used | self._review_undecided()
         self._review_other_papers()
@@ -108,7 +111,7 @@ class Doubts:
             slots = [slot for slot in self.absent if slot.exercise.id in rivals]
             # Even beside an answer that is graded, this may be the one that was meant.
             if slots or (is_mixed and rivals & self.papers.selected):
-                self.add("which-paper", message, slots, attention=True)
+                self.add(NoteKind.WHICH_PAPER, message, slots)
                 noted.add(document)
         return noted
 
@@ -133,7 +136,7 @@ class Doubts:
                         other=other.exercise.id,
                         exercises=listed(slot.exercise.id for slot in waiting),
                     )
-                    self.add("other-paper", text + options_for([other.exercise.id]), waiting)
+                    self.add(NoteKind.OTHER_PAPER, text + options_for([other.exercise.id]), waiting)
 
     def _is_replaced_by(self, slot: Slot, other: Slot) -> bool:
         """Whether the answer to `other`, in a rival paper, may explain why `slot` has none."""
@@ -150,13 +153,13 @@ class Doubts:
             if index >= _MOST_OBSTACLES:
                 self.causes = dict.fromkeys(self._hidden_by(obstacle), text) | self.causes
             elif obstacle.is_picture and _is_loaded(obstacle, used):
-                self.add("unreadable", text, [])
+                self.add(NoteKind.UNREADABLE, text, [])
             else:
                 attention = has_written or not obstacle.is_picture
-                self.add("unreadable", text, self._hidden_by(obstacle), attention)
+                self.add(NoteKind.UNREADABLE, text, self._hidden_by(obstacle), attention)
         if rest := obstacles[_MOST_OBSTACLES:]:
             message = _("Not read either: {files}.").format(files=listed(o.path for o in rest))
-            self.add("unreadable", message, [], attention=True)
+            self.add(NoteKind.UNREADABLE, message, [], attention=True)
 
     def _hidden_by(self, obstacle: Obstacle) -> list[Slot]:
         name = obstacle.path.rpartition("/")[2].casefold()
@@ -171,7 +174,7 @@ class Doubts:
         for document in documents:
             if is_reserved(document.name):
                 message = _("{file} was ignored: Python or the tests reserve that name.")
-                self.add("reserved-name", message.format(file=shown(document.path)), [])
+                self.add(NoteKind.RESERVED_NAME, message.format(file=shown(document.path)), [])
             if not is_reserved(document.name) or not self.attempted:
                 unmatched.append(document.path)
         if unmatched:
@@ -181,7 +184,7 @@ class Doubts:
             # Beside the template, a file that defines none of what is asked is a draft.
             near -= {slot for slot in code if self.matches[slot].untouched and slot.asked.names}
             slots = [slot for slot in code if slot in near]
-            self.add("unmatched", message.format(files=listed(unmatched)), slots, bool(code))
+            self.add(NoteKind.UNMATCHED, message.format(files=listed(unmatched)), slots, bool(code))
 
     def _review_prose(self, documents: list[Document], used_paths: set[str]) -> None:
         message = _("No answer was found in the text of {file}: it lacks the questions' headings.")
@@ -191,15 +194,15 @@ class Doubts:
             if is_handout(document.name):
                 continue
             if not document.partial:
-                self.add("unmatched", text, slots)
+                self.add(NoteKind.UNMATCHED, text, slots)
             elif slots and document.path in used_paths and _has_notebook_prose(document):
-                self.add("unmatched", text, [], attention=True)
+                self.add(NoteKind.UNMATCHED, text, [], attention=True)
 
     def _review_queries(self, documents: list[Document]) -> None:
         if paths := [d.path for d in documents if d.essence not in self.expected.database_essences]:
             message = _("Not graded, since nothing shows which exercise it answers: {files}.")
             slots = [slot for slot in self.absent if slot in self.expected.query_slots]
-            self.add("unmatched", message.format(files=listed(paths)), slots)
+            self.add(NoteKind.UNMATCHED, message.format(files=listed(paths)), slots)
 
     def _review_unknown(self) -> None:
         """Files of no known format matter when they have an expected name, or are all there is."""
@@ -214,7 +217,9 @@ class Doubts:
         if near or (self.found.unknown and not self.found.is_kit):
             message = _("Not read, since it is not a kind of file that is asked for: {files}.")
             slots = [slot for slot in self.absent if slot in near]
-            self.add("unknown-files", message.format(files=listed(self.found.unknown)), slots)
+            self.add(
+                NoteKind.UNKNOWN_FILES, message.format(files=listed(self.found.unknown)), slots
+            )
 
     def _review_misplaced(self, used: set[Document]) -> None:
         documents = self.found.documents
@@ -226,14 +231,14 @@ class Doubts:
             ):
                 message = _("{name} has no answer, but {file} seems to hold some in its place.")
                 message = message.format(name=slot.name, file=shown(holder.path))
-                self.add("misplaced", message, [slot])
+                self.add(NoteKind.MISPLACED, message, [slot])
         prose = [d for d in documents if d.kind == "prose" and not self.expected.is_teachers(d)]
         for slot in self.expected.code_slots:
             found = misplaced.code_in_prose(slot, self.matches[slot].document, prose)
             if found and slot not in self.causes:
                 message = _("{file} has code for {names} in its text, where it is not run.")
                 message = message.format(file=shown(found[0].path), names=listed(found[1]))
-                self.add("code-in-text", message, [slot] if slot in self.absent else [], True)
+                self.add(NoteKind.CODE_IN_TEXT, message, [slot] if slot in self.absent else [])
 
 
 def _is_loaded(picture: Obstacle, used: set[Document]) -> bool:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from bareme.classwork.intake.names import DEVICE, TEAM_WORD, shown, words
 from bareme.classwork.intake.nodes import Node
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
 
@@ -77,7 +78,7 @@ def settle_ids(hand_ins: list[HandIn]) -> list[HandIn]:
             uses[slot] += 1
         if id != student.id or any(node.respelt for node in hand_in.nodes):
             message = _("The name was respelt as {id}, to be a file name on every system.")
-            hand_in.notes += (Note("id", message.format(id=id)),)
+            hand_in.notes += (NoteKind.ID.note(message.format(id=id)),)
         hand_in.student = replace(student, id=id, name=shown(student.name))
     return in_order(hand_ins)
 

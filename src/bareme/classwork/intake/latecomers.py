@@ -6,11 +6,11 @@ from pathlib import Path
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.names import words
 from bareme.classwork.intake.nodes import DiskNode
-from bareme.model.report import Note, Student
+from bareme.model.notes import NoteKind
+from bareme.model.report import Student
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
-ADDED = "added"
 """The code of the note on such work."""
 
 
@@ -29,8 +29,8 @@ def with_latecomers(hand_ins: list[HandIn], late: Mapping[str, Path]) -> list[Ha
         if known:
             message = _("The teacher added this work, in place of the one in the download.")
             known[0].nodes, known[0].doubt = nodes, ""
-            known[0].notes = (Note(ADDED, message, attention=True),)
+            known[0].notes = (NoteKind.ADDED.note(message, attention=True),)
         else:
-            note = Note(ADDED, _("The teacher added this work after the download."))
+            note = NoteKind.ADDED.note(_("The teacher added this work after the download."))
             hand_ins.append(HandIn(Student(name, name), nodes, (note,)))
     return hand_ins

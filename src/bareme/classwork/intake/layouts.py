@@ -14,6 +14,7 @@ from bareme.classwork.intake.names import holds_code, is_clutter, key, listed, s
 from bareme.classwork.intake.nodes import Node, Unreadable
 from bareme.classwork.intake.roles import SAMPLE, Roles, is_container
 from bareme.classwork.intake.slots import Expectations
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
 
@@ -32,7 +33,7 @@ class Layout:
         self.strays: list[Node] = []
         self.clutter: list[str] = []
         layout = self._recognise(root, 0)
-        self.notes.insert(0, Note("layout", _("Layout: {layout}.").format(layout=layout)))
+        self.notes.insert(0, NoteKind.LAYOUT.note(_("Layout: {layout}.").format(layout=layout)))
         self._note_what_is_left()
 
     def _recognise(self, folder: Node, depth: int) -> str:
@@ -59,7 +60,7 @@ class Layout:
         if len(possible) == 1 and depth < _MOST_WRAPPERS and (inner := self._unwrap(possible[0])):
             self.strays += [node for node in nodes if node is not possible[0]]
             message = _("The class was found in {folder}.").format(folder=shown(inner.name))
-            self.notes.append(Note("wrapper", message))
+            self.notes.append(NoteKind.WRAPPER.note(message))
             return self._recognise(inner, depth + 1)
         if self._is_one_submission(nodes):
             stem, format = split_format(folder.name)
@@ -160,13 +161,13 @@ class Layout:
                 "it in a folder with the student's name."
             )
             names = listed((node.name for node in suspects), 100)
-            self.notes.append(Note("stray-work", message.format(files=names), attention=True))
+            self.notes.append(NoteKind.STRAY_WORK.note(message.format(files=names)))
         if names := listed({n.name for n in self.strays} - {n.name for n in suspects}, 100):
             message = _("Not taken for a student: {files}.").format(files=names)
-            self.notes.append(Note("attachments", message))
+            self.notes.append(NoteKind.ATTACHMENTS.note(message))
         if self.clutter:
             message = _("Ignored: {files}.").format(files=listed(self.clutter))
-            self.notes.append(Note("clutter", message))
+            self.notes.append(NoteKind.CLUTTER.note(message))
 
 
 def _stem(name: str) -> str:

@@ -11,6 +11,7 @@ from bareme.classwork.intake.modules import project_folder
 from bareme.classwork.intake.names import listed, shown
 from bareme.classwork.intake.slots import Slot
 from bareme.classwork.intake.work_parts import WorkParts
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.source_text.python_text import definitions
 from bareme.support.decoding import decode
@@ -25,14 +26,14 @@ def notes_on_exercise(matches: dict[Slot, Match], parts: WorkParts) -> list[Note
         notebooks = [notebook.name for notebook in slot.exercise.notebooks.values()]
         if not is_as_asked and document.name not in notebooks:
             message = _("{file} was taken for {name}.").format(file=file, name=slot.name)
-            notes.append(Note("renamed", message))
+            notes.append(NoteKind.RENAMED.note(message))
         elif folder not in ("", slot.exercise.id):
             message = _("The work was found in {folder}.").format(folder=shown(folder))
-            notes.append(Note("nested", message))
+            notes.append(NoteKind.NESTED.note(message))
         if others := [d.path for d in matches[slot].passed_over if d not in parts.graded]:
             message = _("{file} was graded because of its name. Another version is in: {files}.")
             message = message.format(file=file, files=listed(others))
-            notes.append(Note("other-version", message, attention=True))
+            notes.append(NoteKind.OTHER_VERSION.note(message))
     notes += [note for document in parts.graded for note in document.notes]
     return notes + parts.data.notes + _notes_on_modules_left_out(parts)
 
@@ -50,7 +51,7 @@ def _notes_on_modules_left_out(parts: WorkParts) -> list[Note]:
         if names := added & (words | set(map(str.casefold, words))):
             message = _("{file} could not be used, but the answer needs what it defines: {names}.")
             message = message.format(file=shown(module.path), names=listed(names))
-            notes.append(Note("module-left-out", message, attention=True))
+            notes.append(NoteKind.MODULE_LEFT_OUT.note(message))
     return notes
 
 
@@ -66,9 +67,11 @@ def once_each(notes: list[Note]) -> list[Note]:
 def notes_on_the_rest(found: Inventory, used: set[Document]) -> list[Note]:
     message = _("{file} was ignored: the teacher's copy of it is used.")
     ignored = [document.path for document in found.changed_support if document not in used]
-    notes = [Note("support-file", message.format(file=shown(path))) for path in ignored]
+    notes = [NoteKind.SUPPORT_FILE.note(message.format(file=shown(path))) for path in ignored]
     if found.clutter and not found.is_kit:
-        notes.append(Note("clutter", _("Ignored: {files}.").format(files=listed(found.clutter))))
+        notes.append(
+            NoteKind.CLUTTER.note(_("Ignored: {files}.").format(files=listed(found.clutter)))
+        )
     return notes
 
 
@@ -80,8 +83,8 @@ def nothing_found(found: Inventory, matches: dict[Slot, Match]) -> Note:
         untouched = untouched or [document.path for document in found.documents]
     if untouched:
         message = _("Only the untouched template, or an empty file, was handed in: {files}.")
-        return Note("untouched", message.format(files=listed(untouched)), attention=True)
+        return NoteKind.UNTOUCHED.note(message.format(files=listed(untouched)))
     if paths := [document.path for document in found.documents]:
         message = _("No answer was found in: {files}.").format(files=listed(paths))
-        return Note("empty", message, attention=True)
-    return Note("empty", _("No file to grade was handed in."), attention=True)
+        return NoteKind.EMPTY.note(message)
+    return NoteKind.EMPTY.note(_("No file to grade was handed in."))

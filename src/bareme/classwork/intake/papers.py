@@ -12,6 +12,7 @@ from bareme.classwork.intake.names import listed, words
 from bareme.classwork.intake.nodes import Unreadable
 from bareme.classwork.intake.slots import Expectations, Slot
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.submission import Work
 from bareme.source_text import python_text
@@ -123,7 +124,7 @@ class Papers:
             ids = [paper.id for paper in group if paper.id in self.selected]
             if len(ids) > 1:
                 text = message.format(exercises=listed(ids)) + options_for(ids)
-                notes.append(Note("papers-added-up", text, attention=True))
+                notes.append(NoteKind.PAPERS_ADDED_UP.note(text))
         return notes
 
 

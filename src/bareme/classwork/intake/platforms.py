@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.names import holds_code, is_clutter, shown, split_format
 from bareme.classwork.intake.nodes import Node
-from bareme.model.report import Note, Student
+from bareme.model.notes import NoteKind
+from bareme.model.report import Student
 from bareme.support.i18n import _
 
 _MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z0-9]+)(?:_(.*))?", re.DOTALL)
@@ -71,7 +72,7 @@ def _canvas_hand_in(id: str, files: list[tuple[re.Match[str], Node]]) -> HandIn:
     student = Student(id, first["name"] or id, first["user"], late=late)
     hand_in = HandIn(student, (), platform="Canvas")
     if late:
-        hand_in.notes += (Note("late", _("Canvas marks this submission as late.")),)
+        hand_in.notes += (NoteKind.LATE.note(_("Canvas marks this submission as late.")),)
     latest: dict[str, Node] = {}
     for match, node in sorted(files, key=lambda file: int(file[0]["upload"] or 0)):
         name = match["file"] or match["typed"]
@@ -79,7 +80,7 @@ def _canvas_hand_in(id: str, files: list[tuple[re.Match[str], Node]]) -> HandIn:
         if original in latest:
             message = _("{file} was uploaded after {earlier}, and replaces it.")
             message = message.format(file=shown(name), earlier=shown(latest[original].name))
-            hand_in.notes += (Note("resubmitted", message, attention=True),)
+            hand_in.notes += (NoteKind.RESUBMITTED.note(message),)
         if not is_clutter(name):
             # With no ex.py before them, ex-1.py and ex-2.py may be two exercises.
             latest[original if original in latest else name] = _renamed(node, name)

@@ -21,6 +21,7 @@ from bareme.classwork.intake.papers import Papers
 from bareme.classwork.intake.sitting import Sitting
 from bareme.classwork.intake.slots import Slot
 from bareme.classwork.intake.work_parts import as_work, gather_parts
+from bareme.model.notes import NoteKind
 from bareme.model.submission import Submission
 
 
@@ -36,7 +37,7 @@ def _read(hand_in: HandIn, found: Inventory, papers: Papers, chooser: Chooser) -
     matches = match_documents(found, sitting, chooser)
     doubts = Doubts(found, matches, sitting)
     if hand_in.doubt:
-        doubts.add("no-file", hand_in.doubt, doubts.absent, attention=True)
+        doubts.add(NoteKind.NO_FILE, hand_in.doubt, doubts.absent)
     by_exercise: dict[str, dict[Slot, Match]] = {}
     for slot, match in matches.items():
         by_exercise.setdefault(slot.exercise.id, {})[slot] = match

@@ -7,13 +7,14 @@ from typing import Self
 
 from bareme.classwork.intake.archives import open_archive
 from bareme.classwork.intake.hand_ins import HandIn, recognise_teams, settle_ids
-from bareme.classwork.intake.latecomers import ADDED, with_latecomers
+from bareme.classwork.intake.latecomers import with_latecomers
 from bareme.classwork.intake.names import split_format
 from bareme.classwork.intake.nodes import DiskNode, Node, Unreadable
 from bareme.classwork.intake.papers import Papers
 from bareme.classwork.intake.reader import read_hand_in
 from bareme.classwork.intake.slots import Expectations
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.model.submission import Submission
 from bareme.support.errors import UserError
@@ -52,7 +53,7 @@ class Entry:
     @property
     def added_work(self) -> str:
         """The folder of this student's work, if the teacher added it."""
-        if not any(note.code == ADDED for note in self._hand_in.notes):
+        if not any(note.code == NoteKind.ADDED.code for note in self._hand_in.notes):
             return ""
         return next(node.path for node in self.nodes if isinstance(node, DiskNode))
 

@@ -9,6 +9,7 @@ from bareme.classwork.intake.names import TEAM_WORD, listed
 from bareme.classwork.results.spreadsheets.cells import key, words
 from bareme.classwork.results.spreadsheets.matching import github_prefix, match
 from bareme.classwork.results.spreadsheets.roster import Entry, Roster
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
 
@@ -161,7 +162,7 @@ class _Search:
         return {id: entries[row] for row, id in found.items()}
 
     def _note(self, message: str) -> None:
-        self.teams.notes.append(Note("teams", message, attention=True))
+        self.teams.notes.append(NoteKind.TEAMS.note(message))
 
 
 def _grouped(entries: Sequence[Entry], name_of: Callable[[Entry], str]) -> Groups:

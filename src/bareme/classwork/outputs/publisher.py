@@ -27,6 +27,7 @@ from bareme.classwork.results.teacher_marks import with_marks
 from bareme.classwork.results.unanswered import Unanswered
 from bareme.classwork.results.unconfirmed import UnconfirmedPasses
 from bareme.course.loading import ExerciseFiles
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
 from bareme.model.scoring import exact
 from bareme.model.submission import Submission
@@ -131,7 +132,7 @@ def _keep_earlier_state(store: Store) -> Note:
     with suppress(WriteError):  # marks.csv may already have rows that only the new run knows
         publish(Store(store.folder.root / way))
     message = _("The results and marks from before this regrade are kept in {folder}.")
-    return Note("earlier", message.format(folder=way), attention=True)
+    return NoteKind.EARLIER.note(message.format(folder=way))
 
 
 def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary:

@@ -11,6 +11,7 @@ from bareme.classwork.results.names import successors
 from bareme.classwork.results.run import Origin, Run
 from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
 from bareme.model.submission import Submission, Work
 from bareme.support.i18n import _
@@ -61,7 +62,7 @@ def _announce(store: Store, message: str) -> None:
     """It waits in the store for a run that reaches its end."""
     with store.database.writing() as db:
         notes = recall(db, "announcements", list[Note]) or []
-        remember(db, "announcements", [*notes, Note("earlier", message, attention=True)])
+        remember(db, "announcements", [*notes, NoteKind.EARLIER.note(message)])
 
 
 def _check_and_tidy(store: Store) -> None:

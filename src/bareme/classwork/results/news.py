@@ -8,6 +8,7 @@ from bareme.classwork.results.carrying import Conversions
 from bareme.classwork.results.marks import BONUS, PENALTY, AnswerId
 from bareme.classwork.results.moves import Move
 from bareme.model.display import show_number
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.scoring import exact, rounded
 from bareme.support.i18n import _, ngettext
@@ -26,13 +27,13 @@ class Changes(NamedTuple):
     is_regraded: bool
 
     def notes(self) -> list[Note]:
-        notes = [Note("moved", _moved(self.moves), attention=True)] if self.moves else []
+        notes = [NoteKind.MOVED.note(_moved(self.moves))] if self.moves else []
         return notes + self.notes_on_marks()
 
     def notes_on_marks(self) -> list[Note]:
         return [
-            *(Note("points", text, attention=True) for text in _converted(self.conversions)),
-            *(Note("dropped", text, attention=True) for text in _dropped(self.dropped)),
+            *(NoteKind.POINTS.note(text) for text in _converted(self.conversions)),
+            *(NoteKind.DROPPED.note(text) for text in _dropped(self.dropped)),
         ]
 
 

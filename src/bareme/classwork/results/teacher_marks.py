@@ -20,6 +20,7 @@ from bareme.classwork.results.marks import (
 )
 from bareme.model import scoring
 from bareme.model.display import show_number
+from bareme.model.notes import NoteKind
 from bareme.model.report import Adjustment, Note, Question, Report
 from bareme.support.i18n import _
 
@@ -47,14 +48,14 @@ def with_marks(
         exercises.append(scoring.with_questions(exercise, questions))
     worth = scoring.worth_of(question for _exercise, question in report.questions())
     adjustments = []
-    for kind, sign in ((BONUS, 1), (PENALTY, -1)):
-        mark = marks.get(AnswerId(student, "", kind), SignedMark()).mark
+    for label, kind, sign in ((BONUS, NoteKind.BONUS, 1), (PENALTY, NoteKind.PENALTY, -1)):
+        mark = marks.get(AnswerId(student, "", label), SignedMark()).mark
         if points := given_points(mark, comments, None, worth):
             reason = given_comment(mark, comments)
             adjustments.append(
                 Adjustment(sign * scoring.rounded(points), str(sign * points), reason)
             )
-            notes.append(Note(kind, describe(adjustments[-1], report.max_score)))
+            notes.append(kind.note(describe(adjustments[-1], report.max_score)))
     return scoring.student_report(report.student, exercises, notes, report.provenance, adjustments)
 
 
@@ -86,9 +87,9 @@ def _overtaken(exercise: str, question: Question) -> Note:
         "Your mark still applies."
     )
     text = message.format(question=question.id, score=show_number(question.score or 0))
-    return Note("overtaken", text, exercise, attention=True, for_teacher=True)
+    return NoteKind.OVERTAKEN.note(text, exercise)
 
 
 def _changed(exercise: str, question: str) -> Note:
     message = _("The work for {question} changed after it was marked. The mark still applies.")
-    return Note("changed_since_marked", message.format(question=question), exercise, attention=True)
+    return NoteKind.CHANGED_SINCE_MARKED.note(message.format(question=question), exercise)

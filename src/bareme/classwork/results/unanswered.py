@@ -1,6 +1,7 @@
 """An exercise that nobody answered was probably not set, and lowers every mark."""
 
 from bareme.classwork.results.run import Run
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
 from bareme.model.submission import Submission, Work
 from bareme.support.i18n import _
@@ -29,7 +30,7 @@ class Unanswered:
             "did not set it, grade again without it."
         )
         return [
-            Note("unanswered", message.format(title=title, id=id), attention=True)
+            NoteKind.UNANSWERED.note(message.format(title=title, id=id))
             for id, title in self._titles.items()
             if self._is_whole_class and id in self._missed - self._answered
         ]

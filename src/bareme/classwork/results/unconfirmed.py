@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bareme.model.display import show_checks
+from bareme.model.notes import NoteKind
 from bareme.model.report import Check, Note, Report
 from bareme.support.i18n import _
 
@@ -32,4 +33,4 @@ class UnconfirmedPasses:
             odd = [check for check in checks if (exercise, check.id) in self._confirmed]
             if odd:
                 text = message.format(checks=show_checks(odd))
-                yield student, Note("unconfirmed", text, exercise, attention=True)
+                yield student, NoteKind.UNCONFIRMED.note(text, exercise)

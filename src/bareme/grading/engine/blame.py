@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Program
 from bareme.grading.sandbox.environment import Environment
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.protocol.stop import Explanation
 from bareme.source_text.imports import imported_modules
@@ -40,9 +41,7 @@ def limits_met(program: Program) -> dict[str, str]:
 def limit_notes(program: Program) -> Iterator[Note]:
     for file, limit in limits_met(program).items():
         message = _("{file} was not run, and is left to the teacher. {limit}")
-        yield Note(
-            "too_large", message.format(file=file, limit=limit), program.exercise.id, attention=True
-        )
+        yield NoteKind.TOO_LARGE.note(message.format(file=file, limit=limit), program.exercise.id)
 
 
 def unfair_notes(program: Program, errors: Iterable[tuple[Explanation, bool]]) -> Iterator[Note]:
@@ -56,17 +55,15 @@ def unfair_notes(program: Program, errors: Iterable[tuple[Explanation, bool]]) -
             )
             ours = ".".join(map(str, sys.version_info[:2]))
             text = message.format(version=version, ours=ours)
-            yield Note("newer_python", text, exercise, program.locate((module.name, line)), True)
+            yield NoteKind.NEWER_PYTHON.note(text, exercise, program.locate((module.name, line)))
     for error, is_hidden in errors:
         if (found := _cause(program, error)) and found[0] not in told:
-            code, cause = found
-            told.add(code)
+            kind, cause = found
+            told.add(kind)
             if is_hidden:  # its details could carry the hidden input
                 cause = _("A hidden check met something that is not available while grading.")
             text = cause + " " + _("The points that it lost are for the teacher to judge.")
-            yield Note(
-                code, text, exercise, None if is_hidden else program.locate(error.line), True
-            )
+            yield kind.note(text, exercise, None if is_hidden else program.locate(error.line))
 
 
 def errors_maybe_caught(program: Program, environment: Environment) -> Iterator[Explanation]:
@@ -84,23 +81,25 @@ def errors_maybe_caught(program: Program, environment: Environment) -> Iterator[
                 yield Explanation("ModuleNotFoundError", "", line, top, (), "")
 
 
-def _cause(program: Program, error: Explanation) -> tuple[str, str] | None:
+def _cause(program: Program, error: Explanation) -> tuple[NoteKind, str] | None:
     name = printable(error.name)
     if error.kind == "ModuleNotFoundError" and error.name == _NO_SCREEN:
-        return "no_screen", _("This code opens a window, and there is no screen while grading.")
+        return NoteKind.NO_SCREEN, _(
+            "This code opens a window, and there is no screen while grading."
+        )
     if error.kind == "ModuleNotFoundError" and not _is_expected(program, error.name):
         message = _("This code imports {name}, which is not among the exercise's libraries.")
-        return "no_library", message.format(name=name)
+        return NoteKind.NO_LIBRARY, message.format(name=name)
     if error.errno in ("EPERM", "EACCES") or _LACKING.search(error.text):
-        return "refused", _(
+        return NoteKind.REFUSED, _(
             "This code uses a file, a program or the network in a way that is refused while "
             "grading."
         )
     if error.errno == "ENOENT" and _ABSOLUTE_PATH.match(error.name):
         message = _("This code opens {name}, which may only exist on the student's computer.")
-        return "own_path", message.format(name=name)
+        return NoteKind.OWN_PATH, message.format(name=name)
     if _may_be_newer(program, error):
-        return "newer_python", _(
+        return NoteKind.NEWER_PYTHON, _(
             "This code may need a newer Python than the one that ran the checks."
         )
     return None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program, cells_in
+from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note, Question
 from bareme.source_text.cell_order import changing_cells, may_draw, paragraphs
@@ -34,7 +35,7 @@ class Cut:
         )
         text, where = message.format(questions=", ".join(questions)), (self.file, self.line)
         exercise = self.whole.exercise.id
-        return Note("changed_later", text, exercise, self.whole.locate(where), attention=True)
+        return NoteKind.CHANGED_LATER.note(text, exercise, self.whole.locate(where))
 
 
 def cuts(prepared: PreparedExercise, program: Program, lost: Iterable[Question]) -> list[Cut]:
@@ -92,4 +93,4 @@ def other_reading_note(exercise: str, questions: list[str]) -> Note:
         "This work was run as one script. Run cell by cell, as in Jupyter, it earns more in: "
         "{questions}."
     )
-    return Note("cells", message.format(questions=", ".join(questions)), exercise, attention=True)
+    return NoteKind.CELLS.note(message.format(questions=", ".join(questions)), exercise)

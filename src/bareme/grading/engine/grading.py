@@ -16,6 +16,7 @@ from bareme.grading.engine.trials import Trials
 from bareme.grading.sandbox import lacks
 from bareme.model import scoring
 from bareme.model.graded import Graded
+from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle
 from bareme.model.report import Note, Question
 from bareme.model.submission import Work
@@ -45,7 +46,7 @@ def _too_deep(prepared: PreparedExercise, work: Work) -> Graded:
     code = {name: message for name in work.files if name.endswith(".py")}
     others = {name: file for name, file in work.files.items() if name not in code}
     grading = _Grading(prepared, replace(work, files=others, doubts=work.doubts | code), False)
-    grading.alert("too_large", message)
+    grading.alert(NoteKind.TOO_LARGE, message)
     return grading.run()
 
 
@@ -94,7 +95,8 @@ class _Grading:
         )
         others = _("a module, very deep recursion, or a size above two billion")
         self.alert(
-            "sandbox_lacks", message.format(needs=", ".join(needs.described(named)) or others)
+            NoteKind.SANDBOX_LACKS,
+            message.format(needs=", ".join(needs.described(named)) or others),
         )
         for question in self._lost():
             self.questions.leave_to_the_teacher(question)
@@ -106,7 +108,9 @@ class _Grading:
                 "{checks}: an earlier test changed a data file, so this was judged on a fresh "
                 "copy. To do so for every check, add `fresh_copy = true` to exercise.toml."
             )
-            self.notes.append(notes.about_checks("fresh_copy", message, checker.passed_alone, id))
+            self.notes.append(
+                notes.about_checks(NoteKind.FRESH_COPY, message, checker.passed_alone, id)
+            )
         if checker.would_pass_alone:
             message = _(
                 "{checks}: this fails after the earlier checks, and passes alone. The code keeps "
@@ -114,7 +118,7 @@ class _Grading:
                 "it is meant to, add `fresh_copy = true` to exercise.toml."
             )
             self.notes.append(
-                notes.about_checks("keeps_state", message, checker.would_pass_alone, id)
+                notes.about_checks(NoteKind.KEEPS_STATE, message, checker.would_pass_alone, id)
             )
 
     def look_for_tampering(self) -> None:
@@ -130,7 +134,8 @@ class _Grading:
                 "until the teacher has looked."
             )
             self.alert(
-                "tampering", message.format(names=printable(", ".join(replaced[:_MAX_NAMED])))
+                NoteKind.TAMPERING,
+                message.format(names=printable(", ".join(replaced[:_MAX_NAMED]))),
             )
             for question in exposed:
                 self.questions.leave_to_the_teacher(question)
@@ -148,7 +153,7 @@ class _Grading:
                 "This code uses `{name}`, with which it could deceive the checks that share its "
                 "process. The teacher will have a look."
             )
-            self.alert("may_tamper", message.format(name=printable(sign)))
+            self.alert(NoteKind.MAY_TAMPER, message.format(name=printable(sign)))
             self.notes[-1].location = self.program.locate(line)
 
     def look_for_bugs_under_given_code(self) -> None:
@@ -178,7 +183,7 @@ class _Grading:
 
     def look_for_losses_to_later_cells(self) -> None:
         """A teacher reads an answer under its question, whatever becomes of its data below."""
-        if any(note.code == "name-reused" for note in self.notes):
+        if any(note.code == NoteKind.NAME_REUSED.code for note in self.notes):
             return  # which already says so
         for cut in cells.cuts(self.prepared, self.program, self._lost()):
             tried = [question for question in self._lost() if question.id in cut.questions]
@@ -227,7 +232,8 @@ class _Grading:
         self.is_disk_full = any(session.is_disk_full() for session in self.questions.sessions)
         if self.is_disk_full:
             self.alert(
-                "disk_full", _("The disk was full while this work was graded. Grade it again.")
+                NoteKind.DISK_FULL,
+                _("The disk was full while this work was graded. Grade it again."),
             )
 
     def result(self) -> Graded:
@@ -255,5 +261,5 @@ class _Grading:
             or not self.prepared.has_packaged_libraries
         )
 
-    def alert(self, code: str, message: str) -> None:
-        self.notes.append(Note(code, message, self.exercise.id, attention=True))
+    def alert(self, kind: NoteKind, message: str) -> None:
+        self.notes.append(kind.note(message, self.exercise.id))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.reference.oracle import NoAnswer
 from bareme.grading.engine.runs.checking import Checker, Result
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.protocol.messages import Lent
 from bareme.protocol.stop import Stop
@@ -50,7 +51,7 @@ def with_loans(
             "in {question} too."
         )
         text = message.format(names=", ".join(paths), question=failed[0].question)
-        notes.append(Note("not_lent", text, prepared.exercise.id, attention=True))
+        notes.append(NoteKind.NOT_LENT.note(text, prepared.exercise.id))
 
     def best(result: Result) -> Result:
         result, other = finished.get(result.check.id, result), tried.get(result.check.id)

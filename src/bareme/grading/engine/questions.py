@@ -21,6 +21,7 @@ from bareme.grading.engine.student_tests.proposed import ProposedTestsJudge
 from bareme.model import drafts, scoring
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.display import teacher_only
+from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle, PlannedCheck
 from bareme.model.report import Check, Feedback, Note, Question, Status
 from bareme.protocol.stop import Stop
@@ -148,11 +149,8 @@ class Questions:
             "{file} has no answer under “## {label}”, but has other text: the teacher will read it."
         )
         self.notes.append(
-            Note(
-                "no_heading",
-                message.format(file=stray.origin, label=answer.label),
-                self.exercise.id,
-                attention=True,
+            NoteKind.NO_HEADING.note(
+                message.format(file=stray.origin, label=answer.label), self.exercise.id
             )
         )
         question.automatic = False
@@ -229,7 +227,7 @@ class Questions:
                 question.checks, question.lent = [], []
                 return _settled(question, "missing")
             self.notes.append(
-                Note("misspelt", slip[0], self.exercise.id, self.program.locate(slip[1]))
+                NoteKind.MISSPELT.note(slip[0], self.exercise.id, self.program.locate(slip[1]))
             )
         if share == 1 and worth and self._waits_on_drafts(question, spec, results):
             return _settled(question, "pending", None, worth)
@@ -244,7 +242,7 @@ class Questions:
             return Fraction(not any(check.failed and check.weight for check in question.checks))
         if is_moot:
             message = repair.nothing_to_repair(question.id)
-            self.notes.append(Note("nothing_to_repair", message, self.exercise.id, attention=True))
+            self.notes.append(NoteKind.NOTHING_TO_REPAIR.note(message, self.exercise.id))
             # Without `repair = true`, it may be code to tidy up.
             return None if spec.repair else scoring.share_passed(question.checks)
         self.notes += repair.explanation(self.exercise.id, question, planned)
@@ -313,7 +311,7 @@ class Questions:
             return _settled(question, "ungraded", None)
         if doubt:
             message = _("{question}: {reason}").format(question=question.title, reason=doubt)
-            self.notes.append(Note("query", message, self.exercise.id, attention=True))
+            self.notes.append(NoteKind.QUERY.note(message, self.exercise.id))
             return self.leave_to_the_teacher(question)
         if not checks:
             return _settled(question, "missing")
@@ -345,7 +343,7 @@ class Questions:
                 "Some of your tests use values that this kit has no answer for: only the "
                 "teacher's run counts those."
             )
-            self.notes.append(Note("unrecorded", message, self.exercise.id))
+            self.notes.append(NoteKind.UNRECORDED.note(message, self.exercise.id))
         question.checks = assessment.checks
         return _settled(question, None, assessment.share * question.worth)
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from bareme.grading.engine.program import Program
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Question
 from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import Function, parse_or_empty
@@ -40,7 +41,7 @@ def reused_name_notes(
                 "An earlier one may be the answer."
             )
             where = program.work.files[file].locate(repeated[name].lineno)
-            yield Note("name-reused", message.format(name=name), exercise.id, where, attention=True)
+            yield NoteKind.NAME_REUSED.note(message.format(name=name), exercise.id, where)
 
 
 def _repeated(statements: list[ast.stmt]) -> dict[str, ast.stmt]:

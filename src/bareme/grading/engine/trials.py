@@ -2,6 +2,7 @@
 
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
+from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.protocol.messages import SourceLine
 from bareme.source_text.top_level import trials_in
@@ -35,6 +36,6 @@ class Trials:
             "checks see. Without them, it earns more in: {questions}."
         )
         text = message.format(questions=", ".join(questions))
-        note = Note("trials", text, self._prepared.exercise.id, attention=True)
+        note = NoteKind.TRIALS.note(text, self._prepared.exercise.id)
         note.location = self._program.locate(min(self.lines))
         return note

@@ -18,7 +18,8 @@ from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import result_of
 from bareme.classwork.results.teacher_marks import with_marks
 from bareme.model import scoring
-from bareme.model.report import Note, Student
+from bareme.model.notes import NoteKind
+from bareme.model.report import Student
 from bareme.support.i18n import _
 
 
@@ -69,7 +70,7 @@ class MoodleFeedback:
         report = replace(
             scoring.for_student(report),
             student=replace(first, name=first.group or first.name),
-            notes=[*report.notes, *([Note("team", personal)] if differ else [])],
+            notes=[*report.notes, *([NoteKind.TEAM.note(personal)] if differ else [])],
         )
         feedback = [pages.feedback(exercise) for exercise in report.exercises]
         return pages.student(report, submission, result_of(report, self._scale).row, feedback)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from bareme.classwork.results.summary import Result
+from bareme.model.notes import NoteKind
 from bareme.model.report import Check, Feedback, Note, Report
 from bareme.support.i18n import _
 
@@ -68,7 +69,7 @@ def _is_own_mistake(check: Check) -> bool:
 
 
 def _syntax_errors(report: Report) -> list[Note]:
-    return [note for note in report.notes if note.code == "syntax_error"]
+    return [note for note in report.notes if note.code == NoteKind.SYNTAX_ERROR.code]
 
 
 def _needs_broken_code(feedback: Feedback, exercise: str, report: Report) -> bool:

@@ -12,6 +12,7 @@ from bareme.classwork.results.ledger import Change, MarkChange
 from bareme.classwork.results.marks import Answer, Mark, ReusableComment, show_mark
 from bareme.model.display import show_number
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.report import Question, Report
 from bareme.model.submission import Submission, Work
 from bareme.source_text.sections import sections
@@ -20,7 +21,7 @@ from bareme.support.text import printable
 
 _MOST_CHARACTERS = 20_000
 _SIDE_BY_SIDE = 100  # columns
-_SAID_OF_THE_MARK = ("changed_since_marked", "overtaken")
+_SAID_OF_THE_MARK = (NoteKind.CHANGED_SINCE_MARKED.code, NoteKind.OVERTAKEN.code)
 
 
 def show_answer(

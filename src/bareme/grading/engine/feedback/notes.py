@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Program
 from bareme.model.display import show_checks
+from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note
 from bareme.protocol.ending import Ending
@@ -16,9 +17,11 @@ from bareme.support.text import printable
 _MAX_NOTES = 10
 
 
-def about_checks(code: str, message: str, checks: Sequence[PlannedCheck], exercise: str) -> Note:
+def about_checks(
+    kind: NoteKind, message: str, checks: Sequence[PlannedCheck], exercise: str
+) -> Note:
     """For the teacher's attention. `message` has a place for the `checks`."""
-    return Note(code, message.format(checks=show_checks(checks)), exercise, attention=True)
+    return kind.note(message.format(checks=show_checks(checks)), exercise)
 
 
 def reasons_to_ask(exercise: str, question: str, endings: Iterable[Ending]) -> Iterator[Note]:
@@ -26,7 +29,7 @@ def reasons_to_ask(exercise: str, question: str, endings: Iterable[Ending]) -> I
     stops = (ending.stop for ending in endings if ending.stop)
     for reason in dict.fromkeys(s.detail for s in stops if s.cause == "ask_teacher" and s.detail):
         message = _("{question}: {reason}").format(question=question, reason=printable(reason))
-        yield Note("ask_teacher", message, exercise, attention=True, for_teacher=True)
+        yield NoteKind.ASK_TEACHER.note(message, exercise)
 
 
 def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
@@ -46,7 +49,9 @@ def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
                 )
             cause = wording.syntax(broken, source, module.newer_syntax)
             text = message.format(cause=cause, name=broken.name)
-            yield Note("syntax_error", text, exercise, program.locate((module.name, broken.line)))
+            yield NoteKind.SYNTAX_ERROR.note(
+                text, exercise, program.locate((module.name, broken.line))
+            )
 
 
 def top_level_notes(
@@ -71,4 +76,4 @@ def top_level_notes(
             cause = wording.raised(trouble)
         message = _("This statement, outside any function, is set aside, and the rest is graded.")
         if location := program.locate(line):
-            yield Note("set_aside", f"{cause}\n{message}", exercise, location)
+            yield NoteKind.SET_ASIDE.note(f"{cause}\n{message}", exercise, location)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bareme.grading.engine.feedback.judge import Outcome
 from bareme.grading.engine.feedback.notes import about_checks
+from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Check, Feedback, Note
 from bareme.support.i18n import _, localised
@@ -54,7 +55,7 @@ def doubts_about(
             "{checks}: this test measures time, and it failed while the machine was busy. "
             "Grade again later, or give the mark yourself."
         )
-        yield about_checks("busy_machine", message, late, exercise)
+        yield about_checks(NoteKind.BUSY_MACHINE, message, late, exercise)
     confirmable = (check for check in counted if check.trusted is not None)
     if unconfirmed := [check for check in confirmable if outcomes[check.id].is_unconfirmed]:
         message = _(
@@ -62,4 +63,4 @@ def doubts_about(
             "they are kept apart. It may be a forgery, or an unusual way to answer. The "
             "teacher will decide."
         )
-        yield about_checks("unconfirmed", message, unconfirmed, exercise)
+        yield about_checks(NoteKind.UNCONFIRMED, message, unconfirmed, exercise)

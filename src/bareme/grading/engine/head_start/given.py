@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from bareme.grading.engine.program import Program
 from bareme.grading.engine.reference.oracle import NoAnswer, Oracle
 from bareme.model.exercise import Exercise
+from bareme.model.notes import NoteKind
 from bareme.model.paths import module_name
 from bareme.model.recording import Given
 from bareme.model.report import Note
@@ -96,7 +97,9 @@ def restored_notes(program: Program) -> Iterator[Note]:
                     "version."
                 )
             location = program.locate((file, line)) if line else None
-            yield Note("given", message.format(name=name, file=file), program.exercise.id, location)
+            yield NoteKind.GIVEN.note(
+                message.format(name=name, file=file), program.exercise.id, location
+            )
 
 
 def costly_note(exercise: str, questions: list[str]) -> Note:
@@ -104,7 +107,7 @@ def costly_note(exercise: str, questions: list[str]) -> Note:
         "{questions}: this would earn more with the student's own version of what was given. The "
         "teacher will have a look."
     )
-    return _about_questions("given_changed", message, questions, exercise)
+    return _about_questions(NoteKind.GIVEN_CHANGED, message, questions, exercise)
 
 
 def without_changed_code(given: Sequence[Given], program: Program) -> list[Given]:
@@ -119,8 +122,8 @@ def broken_note(exercise: str, questions: list[str]) -> Note:
         "{questions}: the student changed code that was given, and their version fails checks "
         "that the teacher's passes. The teacher will decide."
     )
-    return _about_questions("given_broken", message, questions, exercise)
+    return _about_questions(NoteKind.GIVEN_BROKEN, message, questions, exercise)
 
 
-def _about_questions(code: str, message: str, questions: list[str], exercise: str) -> Note:
-    return Note(code, message.format(questions=", ".join(questions)), exercise, attention=True)
+def _about_questions(kind: NoteKind, message: str, questions: list[str], exercise: str) -> Note:
+    return kind.note(message.format(questions=", ".join(questions)), exercise)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from bareme.model import scoring
+from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Check, Note, Question
 from bareme.support.i18n import _
@@ -71,4 +72,4 @@ def explanation(exercise: str, question: Question, planned: Sequence[PlannedChec
     if broken := [c.title for c in worked if c.failed and not (c.hidden or c.partial_credit)]:
         titles = ", ".join(broken[:_MAX_NAMED]) + ("…" if broken[_MAX_NAMED:] else "")
         message += " " + _("Now broken: {checks}.").format(checks=titles)
-    return [Note("repair", message, exercise)]
+    return [NoteKind.REPAIR.note(message, exercise)]
