@@ -3,8 +3,8 @@
 import pytest
 
 from bareme.classwork.review.near_misses.borrowed import borrowings, snippets
-from bareme.classwork.review.near_misses.drafts import Draft, first_drafts
-from bareme.classwork.review.near_misses.edits import Text, scopes
+from bareme.classwork.review.near_misses.candidates import Candidate, starting_candidates
+from bareme.classwork.review.near_misses.edits import EditableFile, scopes
 from bareme.classwork.review.near_misses.expression_slips import expression_slips
 from bareme.classwork.review.near_misses.statement_slips import statement_slips
 from bareme.classwork.review.near_misses.wording import worded
@@ -47,7 +47,7 @@ class Vide:
 
 
 def every_edit(source, models=()):
-    text, offered = Text(source), snippets(models)
+    text, offered = EditableFile(source), snippets(models)
     for scope in scopes(text.tree):
         yield from expression_slips(text, scope, {"append"})
         yield from statement_slips(text, scope)
@@ -56,11 +56,11 @@ def every_edit(source, models=()):
 
 def test_any_python_can_be_edited_and_told_of():
     edits = list(every_edit(UNUSUAL, [UNUSUAL]))
-    drafts = [Draft("f.py", UNUSUAL, UNUSUAL).after(edit) for edit in edits]
-    sound = [draft for draft in drafts if not syntax_error(draft.text)]
-    assert len(sound) > 0.9 * len(drafts) > 200
-    for draft in sound[::10]:
-        assert len(worded("q", draft, SourceFile(UNUSUAL, "f.py")).edits) == 1
+    candidates = [Candidate("f.py", UNUSUAL, UNUSUAL).after(edit) for edit in edits]
+    sound = [candidate for candidate in candidates if not syntax_error(candidate.text)]
+    assert len(sound) > 0.9 * len(candidates) > 200
+    for candidate in sound[::10]:
+        assert len(worded("q", candidate, SourceFile(UNUSUAL, "f.py")).edits) == 1
 
 
 @pytest.mark.parametrize(
@@ -117,11 +117,13 @@ def test_a_borrowed_line_never_takes_over_from_the_students_code():
 )
 def test_a_slip_of_syntax_is_repaired(wrong, right):
     form = "def f(a):\n    a += a\n    {}\n        return 1\n    return 2\n"
-    assert form.format(right) in {draft.text for draft in first_drafts("f.py", form.format(wrong))}
+    assert form.format(right) in {
+        candidate.text for candidate in starting_candidates("f.py", form.format(wrong))
+    }
 
 
 def test_at_most_two_slips_of_syntax_are_repaired():
     text = "def f(a)\n    if a\n        return 1\n    else\n        return 2\n"
-    assert all(syntax_error(draft.text) for draft in first_drafts("f.py", text))
+    assert all(syntax_error(candidate.text) for candidate in starting_candidates("f.py", text))
     two = text.replace("else", "else:")
-    assert any(not syntax_error(draft.text) for draft in first_drafts("f.py", two))
+    assert any(not syntax_error(candidate.text) for candidate in starting_candidates("f.py", two))

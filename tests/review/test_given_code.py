@@ -8,8 +8,9 @@ from textwrap import indent
 import pytest
 from review.made_up_work import DISGUISED, ORIGINAL, exercise, notable, own_work, pairs_in
 
-from bareme.model.definition import CheckSpec
-from bareme.model.exercise import Notebook
+from bareme.classwork.review.similar.traits import given_names
+from bareme.model.definition import CheckSpec, Definition
+from bareme.model.exercise import Exercise, Notebook
 
 CODE = """\
 def merge(left, right):
@@ -132,3 +133,9 @@ def test_what_students_put_in_the_blanks_of_the_template_is_their_own():
 def test_no_given_text_stops_the_review(text):
     given = exercise(template=dict.fromkeys(["work.py", "a.ipynb", "a.html"], text))
     assert notable(pairs_in(given, {"a": ORIGINAL, "b": DISGUISED})) == [("a", "b")]
+
+
+def test_the_names_of_a_template_saved_with_a_byte_order_mark_are_the_teachers():
+    template = {"work.py": "def moyenne(notes): ...".encode("utf-8-sig")}
+    exercise = Exercise("ex", Definition("Example", ["work.py"]), {}, {}, template)
+    assert "moyenne" in given_names(exercise)

@@ -69,7 +69,7 @@ def test_a_large_class_shows_a_whole_copy_among_many_who_share_one_long_function
             for number in range(size)
         ]
 
-    chance, ranking = random.Random(0), Ranking((), ())
+    chance, ranking = random.Random(0), Ranking(())
     class_work = [[number % 10, *chance.choices(range(8), k=4)] for number in range(300)]
     for number, programs in enumerate([*class_work, class_work[0]]):
         ranking.add(number, traits(programs))

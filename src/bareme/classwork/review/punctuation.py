@@ -56,7 +56,7 @@ def error_line(text: str) -> int | None:
 
 
 def repairs(text: str) -> Iterator[tuple[Slip, str]]:
-    """Texts with one slip mended, in which Python reads further. Likeliest first."""
+    """Yields the text with one slip mended so that Python reads further, likeliest first."""
     at = error_line(text)
     if at is None:
         return
@@ -92,18 +92,18 @@ def _respellings(code: str) -> Iterator[tuple[Slip, str]]:
 
 
 def _balanced(code: str) -> Iterator[str]:
-    """The line with a bracket or a quote added, removed or changed."""
+    """Yields the line with a bracket or a quote added, removed or changed."""
     masked = _STRING.sub(lambda string: "_" * len(string[0]), code)
     ends = [match.end() for match in re.finditer(r"\w+|[)\]}]", masked)][::-1]
     missing = [quote for quote in "'\"" if quote in masked]
     for opener, closer in _CLOSERS.items():
         excess = masked.count(opener) - masked.count(closer)
-        missing += [closer] * (excess > 0)
-        spare = opener if excess > 0 else closer
+        if excess > 0:
+            missing.append(closer)
         for index in reversed(range(len(code))):
-            if excess and masked[index] == spare:
-                others = ["", *_CLOSERS.values()] if excess < 0 else []
-                yield from (code[:index] + other + code[index + 1 :] for other in others)
+            if excess < 0 and masked[index] == closer:
+                for other in ("", *_CLOSERS.values()):
+                    yield code[:index] + other + code[index + 1 :]
     for sign in missing:
         yield from (code[:end] + sign + code[end:] for end in ends)
     for index, character in enumerate(masked):
@@ -112,7 +112,8 @@ def _balanced(code: str) -> Iterator[str]:
 
 
 def _reindented(lines: list[str], at: int, before: list[int]) -> Iterator[list[str]]:
-    """The line, alone or with those aligned under it, at each indentation used above it."""
+    """Yields the file with its tabs expanded, then with the faulty line at each indentation used
+    above it: alone, or with the lines aligned under it. The line before it is tried too."""
     if any("\t" in indent_of(line) for line in lines):
         for width in (4, 8):
             yield [indent_of(line).expandtabs(width) + line.lstrip(" \t") for line in lines]

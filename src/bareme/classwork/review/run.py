@@ -36,8 +36,11 @@ def review_class(
     jobs: int | None = None,
     waiting: Callable[[], None] = lambda: None,
 ) -> Review:
-    """Changes no mark and no student's page. Marking goes on meanwhile. It uses the process's
-    workers, as grading does: run the two in different processes, or one after the other."""
+    """Finds a graded class's near misses and similar work, and publishes them.
+
+    It changes no mark and no student's page, and marking can go on meanwhile. It uses the process's
+    workers, as grading does: run the two in different processes, or one after the other.
+    """
     store = Store(out)
     exercises = _exercises(store, course)
     similar = {exercise.id: SimilarWork(exercise) for exercise in exercises}

@@ -39,7 +39,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 class ReviewView:
-    """`names` are the students', by id."""
+    """Prints a review, with each student called by their name rather than their id."""
 
     def __init__(self, review: Review, names: Mapping[str, str]) -> None:
         self._review, self._names = review, names

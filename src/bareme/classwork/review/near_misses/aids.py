@@ -1,4 +1,4 @@
-"""What the rest of the class brings to the search: right answers, and calls that tell."""
+"""What the rest of the class brings to a search: right answers, and calls that wrong ones fail."""
 
 import ast
 from collections import Counter
@@ -9,8 +9,13 @@ from itertools import islice
 from msgspec import Struct
 
 from bareme.classwork.review.near_misses.borrowed import Snippet, snippets
-from bareme.classwork.review.near_misses.edits import Text, scopes
-from bareme.classwork.review.near_misses.screen import Example, Screen, examples_of, has_failed
+from bareme.classwork.review.near_misses.edits import EditableFile, scopes
+from bareme.classwork.review.near_misses.screen import (
+    CallScreen,
+    ExampleCall,
+    examples_of,
+    has_failed,
+)
 from bareme.model.exercise import Exercise
 from bareme.model.report import Question
 from bareme.model.submission import SourceFile, Work
@@ -18,15 +23,15 @@ from bareme.source_text.syntax import Function, parse_or_empty, syntax_error
 from bareme.support.decoding import decode
 
 LONGEST_FILE = 50_000  # characters
-_MOST_RIGHT, _MOST_CALLS, _WITNESSES = 40, 20, 3
+_MOST_RIGHT, _MOST_CALLS = 40, 20
+_WITNESSES = 3  # right answers that must agree with the reference on a call
 
 
 class Aids(Struct):
-    """For one question. `right` are the files of classmates who passed it, and `calls` reproduce
-    the failures of the others, commonest first, or come from the tests."""
+    """The class's help for one question."""
 
-    right: list[dict[str, str]] = []
-    calls: list[str] = []
+    right: list[dict[str, str]] = []  # the files of classmates who passed it
+    calls: list[str] = []  # those that students fail, commonest first, then those of the tests
 
 
 class AidsGatherer:
@@ -49,8 +54,8 @@ class AidsGatherer:
 
 
 def _written_calls(exercise: Exercise, question: str) -> Iterator[str]:
-    """Calls of the question's functions that the tests spell out, in code or in a string. They
-    serve when the failures of a class are few, or come with no call."""
+    """Finds the calls of the question's functions that the tests spell out, in code or in a string.
+    They serve when the failures of a class are few, or come with no call."""
     functions = {path.partition(".")[2] for path in exercise.questions[question].defines}
     if len(exercise.questions) == 1:
         trees = (parse_or_empty(file.text) for file in exercise.reference_work.files.values())
@@ -69,15 +74,16 @@ def calls_of(question: Question) -> list[str]:
     return list(dict.fromkeys(feedback.call for feedback in feedbacks if feedback.call))
 
 
-class Guide:
-    """A question's aids for one file, made ready in a worker, which keeps them for the class."""
+class PreparedAids:
+    """A question's aids for one file, in the form that a search uses. A worker keeps them for the
+    whole class."""
 
     def __init__(self, exercise: Exercise, file: str, aids: Aids) -> None:
         self.exercise, self.file, self.calls = exercise, file, aids.calls
         self.right = [texts[file] for texts in aids.right if file in texts]
         reference = exercise.reference_work.files.get(file)
-        self._models = [*([reference.text] if reference else []), *self.right]
-        self._examples: dict[str, list[Example]] = {}
+        self._models = [reference.text, *self.right] if reference else self.right
+        self._examples: dict[str, list[ExampleCall]] = {}
 
     @cached_property
     def snippets(self) -> dict[str, list[Snippet]]:
@@ -90,8 +96,9 @@ class Guide:
         attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         return attributes | {n.name for n in nodes if isinstance(n, Function | ast.ClassDef)}
 
-    def examples(self, calls: Sequence[str]) -> list[list[Example]]:
-        """For each call, its examples on which right answers agree, the laxest first."""
+    def examples(self, calls: Sequence[str]) -> list[list[ExampleCall]]:
+        """Gives each call's examples: first without its effects, then with them. A call on which
+        right answers disagree is left out."""
         if new := [call for call in calls if call not in self._examples]:
             found = examples_of(self.exercise, self.file, new)
             disputed = self._disputed([example for both in found.values() for example in both])
@@ -99,12 +106,16 @@ class Guide:
                 self._examples[call] = [e for e in found.get(call, ()) if e not in disputed]
         return [self._examples[call] for call in calls if self._examples[call]]
 
-    def _disputed(self, examples: list[Example]) -> set[Example]:
-        """A test may well accept several answers."""
-        disputed: set[Example] = set()
-        for text in self.right[:_WITNESSES] if examples else ():
-            with Screen(self.exercise, Work({self.file: SourceFile(text, self.file)})) as screen:
-                observations = screen.observe(Text(text), examples)
+    def _disputed(self, examples: list[ExampleCall]) -> set[ExampleCall]:
+        """Finds where a right classmate differs from the reference: a test may accept both."""
+        if not examples:
+            return set()
+        disputed = set()
+        for text in self.right[:_WITNESSES]:
+            with CallScreen(
+                self.exercise, Work({self.file: SourceFile(text, self.file)})
+            ) as screen:
+                observations = screen.observe(EditableFile(text), examples)
             for example, (outcome, _lines) in zip(examples, observations, strict=True):
                 if outcome != example.expected and not has_failed(outcome):
                     disputed.add(example)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from bareme.classwork.review.near_misses.aids import AidsGatherer
-from bareme.classwork.review.near_misses.mending import Case, fixes_of, is_worth_searching
+from bareme.classwork.review.near_misses.mending import FailedWork, fixes_of, is_worth_searching
 from bareme.classwork.review.near_misses.wording import Fix
 from bareme.grading.batch.cache import Cache
 from bareme.grading.batch.task import harness_digest
@@ -25,21 +25,20 @@ from bareme.support.i18n import _, language
 _encode = msgspec.msgpack.Encoder(order="deterministic").encode
 
 
-class _Entry(NamedTuple):
-    """`needs` are the questions whose aids the search will use."""
-
+class _Pending(NamedTuple):
     student: str
-    case: bytes
-    needs: list[str]
+    work: bytes
+    needs: list[str]  # the questions whose aids the search will use
 
 
 class NearMisses:
-    """Add each student's work, then `search`. What could not be searched is in `troubles`."""
+    """Searches one exercise for a class: `add` each student's work, then `search`. What could not
+    be searched is told in `troubles`."""
 
     def __init__(self, exercise: Exercise, is_trusted: bool = False) -> None:
         self._exercise, self._is_trusted = exercise, is_trusted
         self._gatherers = {id: AidsGatherer(exercise, id) for id in exercise.questions}
-        self._entries: list[_Entry] = []
+        self._entries: list[_Pending] = []
         self._fixes: list[tuple[str, Fix]] = []
         self.troubles: list[str] = []
 
@@ -52,7 +51,9 @@ class NearMisses:
         lost = [question.id for question in result.questions if is_worth_searching(question)]
         if lost:
             needs = sorted({*lost, *(e for id in lost for e in self._exercise.prerequisites(id))})
-            self._entries.append(_Entry(student, _encode(Case(work, result.questions)), needs))
+            self._entries.append(
+                _Pending(student, _encode(FailedWork(work, result.questions)), needs)
+            )
 
     def search(self, executor: Executor, cache: Cache, advance: Callable[[], None]) -> None:
         exercise = msgspec.msgpack.encode(self._exercise)
@@ -61,11 +62,11 @@ class NearMisses:
         keys, searches = [], dict[bytes, Future[list[Fix]]]()
         for entry in self._entries:
             needed = {id: aids[id] for id in entry.needs}
-            keys.append(key := hashlib.sha256(_encode([settings, needed, entry.case])).digest())
+            keys.append(key := hashlib.sha256(_encode([settings, needed, entry.work])).digest())
             if key not in searches:  # the members of a team have one search between them
                 if (known := cache.get(key)) is None:
                     searches[key] = executor.submit(
-                        workers.call, fixes_of, exercise, needed, entry.case, self._is_trusted
+                        workers.call, fixes_of, exercise, needed, entry.work, self._is_trusted
                     )
                 else:
                     searches[key] = Future()
@@ -76,7 +77,7 @@ class NearMisses:
                 self._fixes += ((entry.student, fix) for fix in fixes)
             advance()
 
-    def _result(self, entry: _Entry, search: Future[list[Fix]]) -> list[Fix] | None:
+    def _result(self, entry: _Pending, search: Future[list[Fix]]) -> list[Fix] | None:
         try:
             return search.result()
         except NeedsTrust as refusal:
@@ -96,7 +97,7 @@ class NearMisses:
             yield NearMiss(student, id, fix.question, {fix.file: fix.text}, fix.edits, fix.hunks)
 
     def groups(self) -> list[FixGroup]:
-        """By question, largest first."""
+        """Groups the students who need the same fix: by question, largest group first."""
         groups: dict[str, FixGroup] = {}
         exercise, questions = self._exercise.id, list(self._exercise.questions)
         for student, fix in self._fixes:

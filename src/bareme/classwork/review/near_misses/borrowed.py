@@ -1,4 +1,4 @@
-"""Single expressions and lines of right answers, put into a student's own names."""
+"""Edits that take one expression or line from a right answer, in the student's own names."""
 
 import ast
 import re
@@ -8,16 +8,18 @@ from itertools import islice, product
 from typing import Literal, NamedTuple
 
 from bareme.classwork.review.near_misses.edits import (
-    Edit,
-    Scope,
-    Text,
-    is_docstring,
+    EditableFile,
+    EditScope,
+    TextEdit,
+    is_bare_constant,
     scopes,
     tokens,
 )
 from bareme.source_text.syntax import parse_or_empty
 
 Slot = Literal["test", "source", "result", "value", "line", "guard"]
+"""Where a snippet stands: a condition, what a loop goes through, what is returned, what is
+assigned, a whole line, or an `if` that only returns or raises."""
 
 _MOST_SNIPPETS = 150  # for one function
 _MOST_NAMINGS = 8  # of one snippet
@@ -27,15 +29,13 @@ _PLACEHOLDER = re.compile(r"\b__(\d+)__\b")
 
 
 class Snippet(NamedTuple):
-    """`code` has `__0__`, `__1__`… in place of its variables, and `roles` says what they were."""
-
     slot: Slot
-    code: str
-    roles: tuple[str, ...]
+    code: str  # with `__0__`, `__1__`… in place of its variables
+    roles: tuple[str, ...]  # what each of those variables was for
 
 
 def snippets(texts: Iterable[str]) -> dict[str, list[Snippet]]:
-    """By the function that they come from, commonest first."""
+    """Cuts right answers into snippets, listed by function, commonest first."""
     counts: dict[str, Counter[Snippet]] = {}
     for text in texts:
         for scope in scopes(parse_or_empty(text)):
@@ -48,7 +48,7 @@ def snippets(texts: Iterable[str]) -> dict[str, list[Snippet]]:
     }
 
 
-def _slots(scope: Scope) -> Iterator[tuple[Slot, ast.expr | ast.stmt]]:
+def _slots(scope: EditScope) -> Iterator[tuple[Slot, ast.expr | ast.stmt]]:
     for node in scope.nodes:
         match node:
             case ast.If(test) | ast.While(test) | ast.IfExp(test):
@@ -71,7 +71,7 @@ def _slots(scope: Scope) -> Iterator[tuple[Slot, ast.expr | ast.stmt]]:
                 yield "guard", ast.If(test, [only], [])
 
 
-def _snippet(slot: Slot, node: ast.AST, scope: Scope) -> Snippet:
+def _snippet(slot: Slot, node: ast.AST, scope: EditScope) -> Snippet:
     inner = {argument.arg for argument in ast.walk(node) if isinstance(argument, ast.arg)}
     uses = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in scope.roles]
     names = [use.id for use in uses]
@@ -84,9 +84,14 @@ def _snippet(slot: Slot, node: ast.AST, scope: Scope) -> Snippet:
     return Snippet(slot, code, tuple(scope.roles[name] for name in order))
 
 
-def borrowings(text: Text, scope: Scope, offered: list[Snippet], own_size: int) -> Iterator[Edit]:
-    """A change stays smaller than the student's own code, `own_size` tokens: a stub that takes a
-    whole answer from elsewhere is no near miss."""
+def borrowings(
+    text: EditableFile, scope: EditScope, offered: list[Snippet], own_size: int
+) -> Iterator[TextEdit]:
+    """Writes the edits that put one of the `offered` snippets into the student's function.
+
+    An edit adds at most half as many tokens as the student wrote (`own_size`): a stub that takes a
+    whole answer from elsewhere is no near miss.
+    """
     most = min(_MOST_NEW_TOKENS, own_size // 2)
     named: dict[Slot, dict[str, float]] = {}
     for rank, snippet in enumerate(offered):
@@ -96,12 +101,15 @@ def borrowings(text: Text, scope: Scope, offered: list[Snippet], own_size: int) 
         if slot != "guard" and "..." not in (written := text.of(node)):
             yield from _replacements(text, node, written, named.get(slot, {}), most)
     for slot in ("line", "guard"):
+        room = most + 2 if slot == "guard" else most  # its `if` and its `return` are free
         for code, rarity in named.get(slot, {}).items():
-            if tokens(code).total() <= most + 2 * (slot == "guard"):
+            if tokens(code).total() <= room:
                 yield from _insertions(text, scope, code, 4 + rarity)
 
 
-def _namings(snippet: Snippet, scope: Scope) -> Iterator[str]:
+def _namings(snippet: Snippet, scope: EditScope) -> Iterator[str]:
+    """Spells a snippet with each choice of the student's variables whose roles fit."""
+
     def fits(role: str, name: str) -> bool:
         own = scope.roles[name]
         return role == own or ("any" in (role, own) and "parameter" not in role + own)
@@ -115,8 +123,8 @@ def _namings(snippet: Snippet, scope: Scope) -> Iterator[str]:
 
 
 def _replacements(
-    text: Text, node: ast.expr | ast.stmt, written: str, codes: dict[str, float], most: int
-) -> Iterator[Edit]:
+    text: EditableFile, node: ast.expr | ast.stmt, written: str, codes: dict[str, float], most: int
+) -> Iterator[TextEdit]:
     old, start, end = tokens(written), text.start(node), text.end(node)
     old_size, same = old.total(), ast.unparse(node)
     for code, rarity in codes.items():
@@ -125,22 +133,28 @@ def _replacements(
         added, removed = new.total() - kept, old_size - kept
         is_new_exit = code.startswith("return") and not isinstance(node, ast.Return)
         if added <= most and code != same and not (is_new_exit and not kept):
-            yield Edit("expression", 2.7 + added / 2 + removed / 4 + rarity / 2, start, end, code)
+            yield TextEdit(
+                "expression", 2.7 + added / 2 + removed / 4 + rarity / 2, start, end, code
+            )
 
 
-def _insertions(text: Text, scope: Scope, code: str, cost: float) -> Iterator[Edit]:
-    """A `return` only ever goes last, where it leaves all of the student's code running."""
+def _insertions(text: EditableFile, scope: EditScope, code: str, cost: float) -> Iterator[TextEdit]:
+    """Writes the edits that add a line. A guard only goes at the top of the function, and a
+    `return` only at the end of a block, where it leaves all of the student's code running."""
     for owner, block in scope.blocks:
-        lines = [node for node in block if text.starts_its_line(node) and not is_docstring(node)]
+        lines = [
+            node for node in block if text.starts_its_line(node) and not is_bare_constant(node)
+        ]
         if not lines or text.of(lines[0]).startswith("elif"):
             continue
+        can_go_last = not isinstance(lines[-1], ast.Return | ast.Break | ast.Continue)
         if code.startswith("if "):
             if owner is None:
                 yield text.insert_before("empty_case", cost - 0.5, lines[0], code)
-            continue
-        if not isinstance(lines[-1], ast.Return | ast.Break | ast.Continue):
-            is_result = code.startswith("return")
-            kind: Literal["return", "missing_line"] = "return" if is_result else "missing_line"
-            yield text.insert_after(kind, cost - (is_result and not owner), lines[-1], code)
-        if not code.startswith("return"):
+        elif code.startswith("return"):
+            if can_go_last:
+                yield text.insert_after("return", cost if owner else cost - 1, lines[-1], code)
+        else:
+            if can_go_last:
+                yield text.insert_after("missing_line", cost, lines[-1], code)
             yield from (text.insert_before("missing_line", cost + 0.5, n, code) for n in lines)

@@ -35,9 +35,9 @@ _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^]+")
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
 
 
-class Edit(NamedTuple):
-    """Puts `new` in place of `text[start:end]`. The lower its `cost`, the likelier the slip.
-    `shown` is what to tell of it, as (before, after), when the whole range would say less."""
+class TextEdit(NamedTuple):
+    """A change that puts `new` in place of `text[start:end]`. The lower its `cost`, the likelier
+    the slip. `shown` is the (before, after) to quote, when the whole range would say less."""
 
     kind: Kind
     cost: float
@@ -52,11 +52,11 @@ class Edit(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def tokens(code: str) -> Counter[str]:
-    """Names, numbers and operators: what the size of a change is counted in."""
+    """Counts the names, numbers and operators, which measure the size of a change."""
     return Counter(_TOKEN.findall(code))
 
 
-class Text:
+class EditableFile:
     """A file that compiles, with the means to edit it around its comments and layout."""
 
     def __init__(self, text: str) -> None:
@@ -109,19 +109,19 @@ class Text:
     def starts_its_line(self, node: ast.stmt) -> bool:
         return node.col_offset == len(self.indent(node))
 
-    def replace(self, kind: Kind, cost: float, node: Node, new: str) -> Edit:
-        return Edit(kind, cost, self.start(node), self.end(node), new)
+    def replace(self, kind: Kind, cost: float, node: Node, new: str) -> TextEdit:
+        return TextEdit(kind, cost, self.start(node), self.end(node), new)
 
-    def insert_before(self, kind: Kind, cost: float, node: ast.stmt, lines: str) -> Edit:
+    def insert_before(self, kind: Kind, cost: float, node: ast.stmt, lines: str) -> TextEdit:
         at = self.line_start(node.lineno)
-        return Edit(kind, cost, at, at, self._indented(lines, node) + "\n")
+        return TextEdit(kind, cost, at, at, self._indented(lines, node) + "\n")
 
-    def insert_after(self, kind: Kind, cost: float, node: ast.stmt, lines: str) -> Edit:
+    def insert_after(self, kind: Kind, cost: float, node: ast.stmt, lines: str) -> TextEdit:
         at = self.line_end(last_line(node))
-        return Edit(kind, cost, at, at, "\n" + self._indented(lines, node))
+        return TextEdit(kind, cost, at, at, "\n" + self._indented(lines, node))
 
     def moved(self, first: int, last: int, old: str, new: str) -> str:
-        """These lines, with one indentation in place of another."""
+        """Gives the lines from `first` to `last`, with the indentation `new` in place of `old`."""
         lines = self.lines[first - 1 : last]
         return "\n".join(
             new + line[len(old) :] if line.strip() and line.startswith(old) else line
@@ -134,7 +134,8 @@ class Text:
         return min(indents, key=len, default="    ")
 
     def _indented(self, lines: str, like: ast.stmt) -> str:
-        """A tab in `lines` stands for one more level, in the student's own manner."""
+        """Indents lines like a statement. A tab in them becomes one more of the student's
+        levels."""
         indent = self.indent(like)
         return indent + lines.replace("\t", self._level).replace("\n", "\n" + indent)
 
@@ -143,7 +144,7 @@ def last_line(node: Node) -> int:
     return node.end_lineno or node.lineno
 
 
-class Scope:
+class EditScope:
     """A function, a method, or the statements of a script. `name` is `function`, `Class.method`,
     or empty for a script."""
 
@@ -154,16 +155,16 @@ class Scope:
     @property
     def first(self) -> ast.stmt:
         """The first statement after the docstring, if there is one."""
-        return next((node for node in self.body if not is_docstring(node)), self.body[0])
+        return next((node for node in self.body if not is_bare_constant(node)), self.body[0])
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        """In reading order. Docstrings are left out, and so is the inside of an f-string, whose
-        places cannot be trusted before Python 3.12."""
+        """Its nodes in reading order. Docstrings are left out, and so is the inside of an f-string,
+        whose positions cannot be trusted before Python 3.12."""
         found, waiting = [], list[ast.AST](reversed(self.body))
         while waiting:
             node = waiting.pop()
-            if not is_docstring(node):
+            if not is_bare_constant(node):
                 found.append(node)
                 if not isinstance(node, ast.JoinedStr):
                     waiting += reversed(list(ast.iter_child_nodes(node)))
@@ -198,27 +199,28 @@ class Scope:
                     roles.setdefault(name, "any")
         return roles
 
-    def size(self, text: Text, given: set[str]) -> int:
-        """The tokens that the student wrote. `given` are the template's lines, stripped."""
-        statements = (node for node in self.body if not is_docstring(node))
+    def size(self, text: EditableFile, given: set[str]) -> int:
+        """Counts the tokens that the student wrote, outside the template's lines (`given`)."""
+        statements = (node for node in self.body if not is_bare_constant(node))
         lines = (line for s in statements for line in text.lines[s.lineno - 1 : last_line(s)])
         codes = (split_comment(line)[0].strip() for line in lines if line.strip() not in given)
         return sum(tokens(code).total() for code in codes)
 
 
-def is_docstring(node: ast.AST) -> bool:
+def is_bare_constant(node: ast.AST) -> bool:
+    """Is it a constant alone on its line, such as a docstring or `...`?"""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def scopes(tree: ast.Module) -> Iterator[Scope]:
+def scopes(tree: ast.Module) -> Iterator[EditScope]:
     script = []
     for node in tree.body:
         if isinstance(node, Function):
-            yield Scope(node.name, node.body, node)
+            yield EditScope(node.name, node.body, node)
         elif isinstance(node, ast.ClassDef):
             methods = (member for member in node.body if isinstance(member, Function))
-            yield from (Scope(f"{node.name}.{m.name}", m.body, m) for m in methods)
+            yield from (EditScope(f"{node.name}.{m.name}", m.body, m) for m in methods)
         elif not isinstance(node, ast.Import | ast.ImportFrom | ast.Assert):
             script.append(node)
     if script:
-        yield Scope("", script)
+        yield EditScope("", script)

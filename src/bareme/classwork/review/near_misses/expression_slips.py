@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from itertools import pairwise
 
-from bareme.classwork.review.near_misses.edits import Edit, Kind, Scope, Text
+from bareme.classwork.review.near_misses.edits import EditableFile, EditScope, Kind, TextEdit
 
+_DEF = re.compile(r"def\s+(\w+)\s*\(\s*")
 _OPERATOR = re.compile(r"not\s+in\b|is\s+not\b|\b(?:in|is|and|or)\b|[-+*/%<>=!&|^]+")
+# What each sign may have been meant to be, likeliest first.
 _COMPARISONS = {
     "<": "<=,>,>=,==,!=",
     "<=": "<,>=,==,>",
@@ -59,8 +61,11 @@ _TWINS = {name: [n for n in names if n != name] for names in _MISTAKEN_FOR for n
 _METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}
 
 
-def expression_slips(text: Text, scope: Scope, expected: Collection[str]) -> Iterator[Edit]:
-    """`expected` are the attributes and functions that right answers name."""
+def expression_slips(
+    text: EditableFile, scope: EditScope, expected: Collection[str]
+) -> Iterator[TextEdit]:
+    """Writes the edits within one line. Misspelt names are also compared with the `expected` ones:
+    the attributes and functions of right answers."""
     for node in scope.nodes:
         if isinstance(node, ast.expr | ast.stmt):
             yield from _operators(text, node)
@@ -68,10 +73,12 @@ def expression_slips(text: Text, scope: Scope, expected: Collection[str]) -> Ite
             yield from _values(text, node)
             yield from _calls(text, node)
             yield from _wrappings(text, node)
-    yield from _names(text, scope, expected)
+    yield from _names(text, scope)
+    yield from _attributes(text, scope, expected)
+    yield from _header(text, scope, expected)
 
 
-def _operators(text: Text, node: ast.AST) -> Iterator[Edit]:
+def _operators(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
     match node:
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
             yield from _between(text, "operator", left, right, {"==": "="})
@@ -98,17 +105,19 @@ def _operators(text: Text, node: ast.AST) -> Iterator[Edit]:
 
 
 def _between(
-    text: Text, kind: Kind, left: ast.expr, right: ast.expr, others: dict[str, str]
-) -> Iterator[Edit]:
+    text: EditableFile, kind: Kind, left: ast.expr, right: ast.expr, others: dict[str, str]
+) -> Iterator[TextEdit]:
+    """Writes the edits of the sign between two operands."""
     sign = _OPERATOR.search(text.text, text.end(left), text.start(right))
     if sign and (written := " ".join(sign[0].split())) in others:
         is_tight = text.text[sign.start() - 1] != " "
+        cost = 1 if kind == "comparison" else 2
         for rank, other in enumerate(others[written].split(",")):
             spaced = f" {other} " if is_tight and other[0].isalpha() else other
-            yield Edit(kind, (1 if kind == "comparison" else 2) + rank / 2, *sign.span(), spaced)
+            yield TextEdit(kind, cost + rank / 2, *sign.span(), spaced)
 
 
-def _bounds(text: Text, node: ast.AST) -> Iterator[Edit]:
+def _bounds(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
     bounds: list[ast.expr | None] = []
     cost = 3.0
     match node:
@@ -133,7 +142,7 @@ def _bounds(text: Text, node: ast.AST) -> Iterator[Edit]:
                     yield text.replace("bound", cost, bound, text.of(bound) + step)
 
 
-def _values(text: Text, node: ast.AST) -> Iterator[Edit]:
+def _values(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
     match node:
         case ast.Constant(bool(truth)):
             yield text.replace("value", 2, node, str(not truth))
@@ -150,7 +159,7 @@ def _values(text: Text, node: ast.AST) -> Iterator[Edit]:
             yield text.replace("value", 3, node, "[]")
 
 
-def _calls(text: Text, node: ast.AST) -> Iterator[Edit]:
+def _calls(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
     match node:
         case ast.Expr(ast.Attribute() as method) | ast.Return(ast.Attribute() as method):
             yield text.replace("bracket", 1.5, method, text.of(method) + "()")
@@ -158,7 +167,7 @@ def _calls(text: Text, node: ast.AST) -> Iterator[Edit]:
             yield text.replace("bracket", 2, method, text.of(method) + "()")
         case ast.Call(ast.Name("sorted") | ast.Attribute(attr="sort"), arguments, keywords):
             if all(keyword.arg != "reverse" for keyword in keywords):
-                more = ", " * bool(arguments or keywords) + "reverse=True)"
+                more = ", reverse=True)" if arguments or keywords else "reverse=True)"
                 yield text.replace("expression", 2.5, node, text.of(node)[:-1] + more)
         case ast.Call(function, [one, other], []):
             swapped = f"{text.of(function)}({text.of(other)}, {text.of(one)})"
@@ -169,10 +178,10 @@ def _calls(text: Text, node: ast.AST) -> Iterator[Edit]:
             yield text.replace("bracket", 3.5, node, f"{text.of(value)}({text.of(index)})")
 
 
-def _wrappings(text: Text, node: ast.AST) -> Iterator[Edit]:
-    """Something too many, or too few, around an expression."""
+def _wrappings(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
+    """Writes the edits that add or remove something around an expression, such as `len(…)`."""
 
-    def wrapped(inner: ast.expr, cost: float, *forms: str) -> Iterator[Edit]:
+    def wrapped(inner: ast.expr, cost: float, *forms: str) -> Iterator[TextEdit]:
         for form in forms:
             bare = text.operand(inner) if form.startswith("{}") else text.of(inner)
             yield text.replace("expression", cost, inner, form.format(bare))
@@ -200,7 +209,7 @@ def _wrappings(text: Text, node: ast.AST) -> Iterator[Edit]:
             sign = text.text[text.end(left) : text.start(right)]
             for key in ("[0]", "[1]"):
                 both = text.operand(left) + key + sign + text.operand(right) + key
-                yield Edit("expression", 3.5, text.start(left), text.end(right), both)
+                yield TextEdit("expression", 3.5, text.start(left), text.end(right), both)
     match node:
         case (
             ast.Call(ast.Name(), [inner])
@@ -211,14 +220,17 @@ def _wrappings(text: Text, node: ast.AST) -> Iterator[Edit]:
             yield text.replace("expression", 3.5, node, text.operand(inner))
 
 
-def _names(text: Text, scope: Scope, expected: Collection[str]) -> Iterator[Edit]:
+def _names(text: EditableFile, scope: EditScope) -> Iterator[TextEdit]:
     variables = list(scope.roles)
     known = {*variables, *text.names, *dir(builtins)}
     uses = [n for n in scope.nodes if isinstance(n, ast.Name)]
+
+    def as_attribute(name: str) -> list[str]:
+        return [f"self.{name}"] if "self" in variables else []
+
     for name in dict.fromkeys(use.id for use in uses if use.id not in known):
-        owned = [f"self.{name}"] * ("self" in variables)
         close = get_close_matches(name, sorted(known), 3)
-        for rank, other in enumerate(dict.fromkeys([*owned, *close, *variables])):
+        for rank, other in enumerate(dict.fromkeys([*as_attribute(name), *close, *variables])):
             yield _renamed(text, [use for use in uses if use.id == name], other, 0.5 + rank / 10)
         for start in ("[]", "0"):
             yield text.insert_before("missing_line", 2, scope.first, f"{name} = {start}")
@@ -227,22 +239,23 @@ def _names(text: Text, scope: Scope, expected: Collection[str]) -> Iterator[Edit
             yield text.replace("name", 2.5, use, other)
         if use.id in variables and use.id != "self":
             cost = 3 if isinstance(use.ctx, ast.Load) else 4
-            others = [*variables, *([f"self.{use.id}"] if "self" in variables else [])]
+            others = [*variables, *as_attribute(use.id)]
             yield from (text.replace("name", cost, use, o) for o in others if o != "self")
-    yield from _attributes(text, scope, expected)
 
 
-def _renamed(text: Text, uses: list[ast.Name], new: str, cost: float) -> Edit:
-    """A name that does not exist is one slip, however often it is written."""
+def _renamed(text: EditableFile, uses: list[ast.Name], new: str, cost: float) -> TextEdit:
+    """Replaces every use of a name in one edit: a name that does not exist is a single slip."""
     uses = sorted(uses, key=text.start)
-    start, end = text.start(uses[0]), text.end(uses[-1])
     gaps = (text.text[text.end(a) : text.start(b)] for a, b in pairwise(uses))
-    return Edit(
-        "name", cost, start, end, "".join(new + gap for gap in gaps) + new, (uses[0].id, new)
+    renamed = new.join(["", *gaps, ""])
+    return TextEdit(
+        "name", cost, text.start(uses[0]), text.end(uses[-1]), renamed, (uses[0].id, new)
     )
 
 
-def _attributes(text: Text, scope: Scope, expected: Collection[str]) -> Iterator[Edit]:
+def _attributes(
+    text: EditableFile, scope: EditScope, expected: Collection[str]
+) -> Iterator[TextEdit]:
     known = sorted({*expected, *_METHODS})
     attributes = [node for node in scope.nodes if isinstance(node, ast.Attribute)]
     own = sorted({node.attr for node in attributes if text.of(node.value) == "self"})
@@ -250,14 +263,19 @@ def _attributes(text: Text, scope: Scope, expected: Collection[str]) -> Iterator
         misspelt = [] if node.attr in known else get_close_matches(node.attr, known, 3, 0.5)
         others = _TWINS.get(node.attr, own if node.attr in own else [])
         start, end = text.end(node) - len(node.attr), text.end(node)
-        yield from (Edit("name", 1, start, end, other) for other in misspelt)
-        yield from (Edit("name", 2.5, start, end, other) for other in others)
-    if function := scope.function:
-        header = re.compile(r"def\s+(\w+)\s*\(\s*").search(text.text, text.start(function))
-        if header and function.name not in expected:
-            absent = [name for name in known if name not in {*text.names, *_METHODS}]
-            for other in get_close_matches(function.name, absent, 2):
-                yield Edit("name", 0.5, *header.span(1), other)
-        if header and "." in scope.name and scope.parameters[:1] != ["self"]:
-            at = header.end()
-            yield Edit("name", 0.5, at, at, "self, " if scope.parameters else "self")
+        yield from (TextEdit("name", 1, start, end, other) for other in misspelt)
+        yield from (TextEdit("name", 2.5, start, end, other) for other in others)
+
+
+def _header(text: EditableFile, scope: EditScope, expected: Collection[str]) -> Iterator[TextEdit]:
+    """Writes the edits of a `def` line: a misspelt name, or a missing `self`."""
+    function = scope.function
+    if not function or not (header := _DEF.search(text.text, text.start(function))):
+        return
+    if function.name not in expected:
+        absent = sorted(set(expected) - text.names - _METHODS)
+        for other in get_close_matches(function.name, absent, 2):
+            yield TextEdit("name", 0.5, *header.span(1), other)
+    if "." in scope.name and scope.parameters[:1] != ["self"]:
+        at = header.end()
+        yield TextEdit("name", 0.5, at, at, "self, " if scope.parameters else "self")

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from textwrap import indent
 
@@ -9,28 +10,27 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bareme.classwork.review.near_misses.aids import LONGEST_FILE, Aids, Guide, calls_of
-from bareme.classwork.review.near_misses.drafts import Draft
+from bareme.classwork.review.near_misses.aids import LONGEST_FILE, Aids, PreparedAids, calls_of
+from bareme.classwork.review.near_misses.candidates import Candidate
 from bareme.classwork.review.near_misses.edits import scopes
-from bareme.classwork.review.near_misses.screen import Screen
+from bareme.classwork.review.near_misses.screen import CallScreen
 from bareme.classwork.review.near_misses.search import Search
 from bareme.classwork.review.near_misses.wording import Fix, worded
 from bareme.grading.batch.task import prepare_for_students, prepare_once
 from bareme.grading.engine.grading import grade_work
 from bareme.grading.engine.head_start.repair import is_as_the_template
 from bareme.grading.engine.passing import passes_all
-from bareme.grading.engine.prepared import PreparedExercise
 from bareme.model.report import Question
 from bareme.model.submission import Work
 from bareme.source_text.syntax import parse_or_empty
 
 _MOST_TRIALS = 80  # on the real checks, for one question
 _PATIENCE = 0.15  # of the time limit, since many candidates loop for ever
-_MOST_GRADINGS = 25
+_MOST_GRADINGS = 25  # of the whole work, for one question
 _MOST_LESSONS = 5  # failed candidates that are graded only to learn a call from
 
 
-class Case(Struct):
+class FailedWork(Struct):
     """A student's work, and the automatic results of all its questions."""
 
     work: Work
@@ -42,78 +42,85 @@ def is_worth_searching(question: Question) -> bool:
     return question.status in ("failed", "partial") and question.automatic and not question.answer
 
 
-def fixes_of(exercise: bytes, aids: dict[str, bytes], case: bytes, is_trusted: bool) -> list[Fix]:
-    """`aids` are by question. Everything comes encoded, as it is also what the cache goes by."""
+def fixes_of(exercise: bytes, aids: dict[str, bytes], failed: bytes, is_trusted: bool) -> list[Fix]:
+    """Searches each question that a student failed, with the aids of each question. The arguments
+    come encoded, because they are also the key of the cache."""
     prepare_for_students(exercise, is_trusted)
-    return list(_Mender(exercise, aids, msgspec.msgpack.decode(case, type=Case)).fixes())
+    return list(_Mender(exercise, aids, msgspec.msgpack.decode(failed, type=FailedWork)).fixes())
 
 
 @lru_cache(maxsize=64)
-def _guide(exercise: bytes, file: str, aids: bytes) -> Guide:
-    return Guide(prepare_once(exercise).exercise, file, msgspec.msgpack.decode(aids, type=Aids))
+def _prepared_aids(exercise: bytes, file: str, encoded: bytes) -> PreparedAids:
+    aids = msgspec.msgpack.decode(encoded, type=Aids)
+    return PreparedAids(prepare_once(exercise).exercise, file, aids)
 
 
 class _Mender:
-    def __init__(self, exercise: bytes, aids: dict[str, bytes], case: Case) -> None:
-        self._encoded, self._aids, self._case = exercise, aids, case
-        self._prepared: PreparedExercise = prepare_once(exercise)
+    def __init__(self, exercise: bytes, aids: dict[str, bytes], failed: FailedWork) -> None:
+        self._encoded, self._aids, self._failed = exercise, aids, failed
+        self._prepared = prepare_once(exercise)
         self._exercise = self._prepared.exercise
         self._mended: dict[tuple[str, str], str] = {}
 
     def fixes(self) -> Iterator[Fix]:
-        for question in filter(is_worth_searching, self._case.questions):
+        for question in filter(is_worth_searching, self._failed.questions):
             if is_as_the_template(self._prepared.checks_of(question.id), question):
                 continue  # the one slip left is the bug that was to be found
-            if (draft := next(self._passing(question), None)) and not self._was_unlucky(question):
-                self._mended[question.id, draft.file] = draft.runnable
-                yield worded(question.id, draft, self._case.work.files[draft.file])
+            candidate = self._mend(question)
+            if candidate and not self._was_unlucky(question):
+                self._mended[question.id, candidate.file] = candidate.runnable
+                yield worded(question.id, candidate, self._failed.work.files[candidate.file])
 
     def _was_unlucky(self, question: Question) -> bool:
-        """An answer that only just ran out of time may pass as it is, and so with any edit."""
+        """Does an answer that ran out of time now pass as it is? Any edit would seem to mend it."""
         if {check.verdict for check in question.checks if check.failed} != {"time"}:
             return False
-        return self._passes(question, self._case.work, patience=1)
+        return self._passes(question, self._failed.work, patience=1)
 
-    def _passing(self, question: Question) -> Iterator[Draft]:
+    def _mend(self, question: Question) -> Candidate | None:
         spec = self._exercise.questions[question.id]
-        for file in self._exercise.files_of(spec) if not spec.proposed_tests else ():
-            source = self._case.work.files.get(file)
+        if spec.proposed_tests:
+            return None
+        for file in self._exercise.files_of(spec):
+            source = self._failed.work.files.get(file)
             if source and file.endswith(".py") and len(source.text) < LONGEST_FILE:
-                try:
-                    if draft := self._search(question, file):
-                        yield draft
-                except RecursionError:
-                    continue  # nested too deep to be written by hand
+                with suppress(RecursionError):  # nested too deep to be written by hand
+                    if candidate := self._search(question, file):
+                        return candidate
+        return None
 
-    def _search(self, question: Question, file: str) -> Draft | None:
-        guide = _guide(self._encoded, file, self._aids[question.id])
-        borrowed = self._borrowed(question, file)
+    def _search(self, question: Question, file: str) -> Candidate | None:
+        """Finds the first candidate that passes. Each that the screen lets through runs the
+        question's checks, and if it passes them, the whole work is graded."""
+        aids = _prepared_aids(self._encoded, file, self._aids[question.id])
+        lent = self._lent_code(question, file)
         trials = gradings = 0
         seen = set()
-        with Screen(self._exercise, self._case.work) as screen:
-            search = Search(guide, screen, borrowed, self._others(question.id, file))
-            text = self._case.work.files[file].text
-            for draft in search.candidates(text, calls_of(question)):
-                if draft.text in seen:
+        with CallScreen(self._exercise, self._failed.work) as screen:
+            search = Search(aids, screen, lent, self._others(question.id, file))
+            text = self._failed.work.files[file].text
+            for candidate in search.candidates(text, calls_of(question)):
+                if candidate.text in seen:
                     continue
-                seen.add(draft.text)
-                screen.close()
+                seen.add(candidate.text)
+                screen.close()  # the checks need the sandbox
                 trials += 1
-                work = self._with(file, draft.text + (borrowed or ""))
-                may_pass = borrowed is None or self._passes(question, work, _PATIENCE)
-                if may_pass or (gradings < _MOST_LESSONS and search.can_learn_from(draft)):
+                work = self._with(file, candidate.text + (lent or ""))
+                # With no earlier answer to lend, only a grading can tell: it lends the reference's.
+                may_pass = lent is None or self._passes(question, work, _PATIENCE)
+                if may_pass or (gradings < _MOST_LESSONS and search.can_learn_from(candidate)):
                     screen.close()
-                    graded = self._graded(draft)
+                    graded = self._graded(candidate)
                     if self._is_mended(question.id, graded):
-                        return draft
+                        return candidate
                     gradings += 1
-                    search.learn(calls_of(graded[question.id])[:2], draft)
+                    search.learn(calls_of(graded[question.id])[:2], candidate)
                 if trials == _MOST_TRIALS or gradings == _MOST_GRADINGS:
                     break
         return None
 
     def _with(self, file: str, text: str) -> Work:
-        work = self._case.work
+        work = self._failed.work
         return replace(work, files=work.files | {file: work.files[file].edited(text)})
 
     def _passes(self, question: Question, work: Work, patience: float) -> bool:
@@ -122,28 +129,30 @@ class _Mender:
         counted = [c for c in checks if c.weight and verdicts.get(c.id) != "skipped"]
         return passes_all(self._prepared, work, counted, patience)
 
-    def _graded(self, draft: Draft) -> dict[str, Question]:
-        report = grade_work(self._prepared, self._with(draft.file, draft.text)).report
+    def _graded(self, candidate: Candidate) -> dict[str, Question]:
+        report = grade_work(self._prepared, self._with(candidate.file, candidate.text)).report
         return {question.id: question for question in report.questions}
 
     def _is_mended(self, id: str, graded: dict[str, Question]) -> bool:
-        """A change that breaks an answer that was right mends nothing."""
-        right = [question.id for question in self._case.questions if question.status == "passed"]
+        """Does the question now pass, along with every question that passed before?"""
+        right = [question.id for question in self._failed.questions if question.status == "passed"]
         return all(graded[other].status == "passed" for other in (id, *right))
 
     def _others(self, id: str, file: str) -> set[str]:
+        """Names the functions of the file that answer other questions."""
         questions, prefix = self._exercise.questions, file.removesuffix(".py") + "."
         paths = {path for spec in questions.values() for path in spec.defines}
         return {path.removeprefix(prefix) for path in paths - set(questions[id].defines)}
 
-    def _borrowed(self, question: Question, file: str) -> str | None:
-        """Code that does for a candidate what lending does in grading, without the reference: the
-        student's own earlier answer once mended, or a classmate's. None if there is neither."""
+    def _lent_code(self, question: Question, file: str) -> str | None:
+        """Writes the code that replaces the student's failed earlier answers, as lending does in
+        grading. It is their own answer once mended, or else a classmate's, and never the
+        reference's. Gives None if there is neither."""
         prefix, parts = file.removesuffix(".py") + ".", []
         for id in self._exercise.prerequisites(question.id):
-            if any(other.id == id and other.status == "passed" for other in self._case.questions):
+            if any(other.id == id and other.status == "passed" for other in self._failed.questions):
                 continue
-            right = _guide(self._encoded, file, self._aids[id]).right
+            right = _prepared_aids(self._encoded, file, self._aids[id]).right
             text = self._mended.get((id, file)) or next(iter(right), "")
             paths = self._exercise.questions[id].defines
             parts += [_definition(text, path.removeprefix(prefix)) for path in paths]

@@ -22,7 +22,7 @@ _MOST_ITEMS, _MOST_DEPTH = 200, 5
 
 Chunk = tuple[int, str]
 """A top-level statement: its first line and its text."""
-Example = tuple[str, bool, int, str]
+ExampleCall = tuple[str, bool, int, str]
 """A call, whether its effects count, the most lines that it may run, and what it should give."""
 
 
@@ -30,8 +30,10 @@ class _Endless(BaseException):
     pass
 
 
-def observe(chunks: list[Chunk], examples: list[Example], seed: int) -> list[tuple[str, list[int]]]:
-    """What each call gives, and every line that it runs."""
+def observe(
+    chunks: list[Chunk], examples: list[ExampleCall], seed: int
+) -> list[tuple[str, list[int]]]:
+    """Runs a file on each call. Gives the outcome of each, and every line that it runs."""
     observations = []
     for example in examples:
         lines: list[int] = []
@@ -41,11 +43,15 @@ def observe(chunks: list[Chunk], examples: list[Example], seed: int) -> list[tup
     return observations
 
 
-def sift(
-    chunks: list[Chunk], changes: list[tuple[int, str]], examples: list[Example], is_hasty: bool
+def try_edits(
+    chunks: list[Chunk],
+    changes: list[tuple[int, str]],
+    examples: list[ExampleCall],
+    stops_early: bool,
 ) -> list[list[str]]:
-    """For each change (the index of a chunk, and its new text), what the calls give. `is_hasty`
-    stops at a version's first wrong answer. One that does not compile gives nothing."""
+    """Gives the outcomes of the calls after each change, which is the index of a chunk and its new
+    text. A version that does not compile has no outcome. With `stops_early`, each version stops at
+    its first wrong outcome."""
     results = []
     for index, text in changes:
         outcomes: list[str] = []
@@ -58,7 +64,7 @@ def sift(
         names = _load(steps)
         for example in examples:
             outcomes.append(_outcome(names, example, []))
-            if outcomes[-1] != example[3] and (is_hasty or outcomes[-1] == ENDLESS):
+            if outcomes[-1] != example[3] and (stops_early or outcomes[-1] == ENDLESS):
                 break
     return results
 
@@ -69,7 +75,7 @@ def _compiled(line: int, text: str) -> CodeType:
 
 
 def _load(steps: list[CodeType]) -> dict[str, Any]:
-    """As in grading, a statement that fails does not stop the next."""
+    """Runs the top-level statements. As in grading, one that fails does not stop the next."""
     names: dict[str, Any] = {"__name__": "candidate"}
     sys.stdin, sys.stdout = io.StringIO(), io.StringIO()
     sys.stderr = sys.stdout
@@ -81,7 +87,8 @@ def _load(steps: list[CodeType]) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _parts(call: str) -> tuple[CodeType, CodeType]:
-    """The lines before the last, and the last, which keeps its arguments in `_given`."""
+    """Compiles the lines that prepare for a call, and the call itself. The call keeps its arguments
+    in the variable `_given`, so that a change to them shows among its effects."""
     *earlier, last = ast.parse(call).body
     value = last.value if isinstance(last, ast.Expr | ast.Assign) else ast.Constant(None)
     if isinstance(value, ast.Call):
@@ -93,7 +100,8 @@ def _parts(call: str) -> tuple[CodeType, CodeType]:
     return compile(ast.Module(earlier, []), "", "exec"), compile(expression, "", "eval")
 
 
-def _outcome(names: dict[str, Any], example: Example, lines: list[int]) -> str:
+def _outcome(names: dict[str, Any], example: ExampleCall, lines: list[int]) -> str:
+    """Gives a digest of what the call gave, or else the way in which it failed."""
     call, with_effects, most_lines, _expected = example
     scope: dict[str, Any] = {}
     printed = sys.stdout = io.StringIO()
@@ -115,7 +123,8 @@ def _outcome(names: dict[str, Any], example: Example, lines: list[int]) -> str:
 
 
 def _traced(function: Callable[[], object], lines: list[int], most_lines: int) -> object:
-    """Lines are counted, not seconds, so that the result is the same on every run."""
+    """Calls the function, noting the lines that it runs. The limit is on lines rather than seconds,
+    so that the result is the same on every run."""
 
     def trace(frame: FrameType, event: str, _argument: object) -> Any:
         if event == "line":
@@ -134,7 +143,8 @@ def _traced(function: Callable[[], object], lines: list[int], most_lines: int) -
 
 
 def _plain(value: object, depth: int) -> object:
-    """The same for two values that a test would take as equal. Only plain data tells anything."""
+    """Reduces a value to a form that is the same for values that a test would take as equal.
+    Anything but plain data becomes `...`."""
     if isinstance(value, int | float):
         return float(f"{value:.6g}") if isinstance(value, float) or abs(value) < 1e6 else hex(value)
     if value is None or isinstance(value, str | bytes):

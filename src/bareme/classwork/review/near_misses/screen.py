@@ -6,8 +6,10 @@ import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
+
 from bareme.classwork.review.near_misses import observer
-from bareme.classwork.review.near_misses.edits import Edit, Text, last_line
+from bareme.classwork.review.near_misses.edits import EditableFile, TextEdit, last_line
 from bareme.classwork.review.near_misses.observer import ENDLESS, RAISED, UNDEFINED, Chunk
 from bareme.grading.engine.libraries import code_environment
 from bareme.grading.engine.program import Program
@@ -23,21 +25,18 @@ _MODULE = "bareme_observer"
 _BATCH = 40
 _MOST_STOPS = 4
 _REFERENCE_LINES = 20_000
-_SPARE_LINES, _SLOWDOWN = 300, 8
+_SPARE_LINES, _SLOWDOWN = 300, 8  # a candidate may run 300 + 8 times the reference's lines
 _KEPT = (Function, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.Try)
 
 
-class Example(NamedTuple):
-    """`expected` is what the reference gave. The effects are what a call prints and does to its
-    arguments."""
-
+class ExampleCall(NamedTuple):
     call: str
-    with_effects: bool
+    with_effects: bool  # whether what it prints and does to its arguments counts too
     most_lines: int
-    expected: str
+    expected: str  # the reference's outcome
 
 
-class Observation(NamedTuple):
+class CallOutcome(NamedTuple):
     outcome: str
     lines: list[int]
 
@@ -47,8 +46,9 @@ def has_failed(outcome: str) -> bool:
     return outcome.startswith((ENDLESS, RAISED, UNDEFINED))
 
 
-class Screen:
-    """One person's files, in one process at a time. After a few stops, it no longer answers."""
+class CallScreen:
+    """Runs versions of one person's file on calls. After its process has been stopped a few times,
+    it gives up, and every call counts as endless."""
 
     def __init__(self, exercise: Exercise, work: Work) -> None:
         helper = {f"{_MODULE}.py": SourceFile(inspect.getsource(observer), "")}
@@ -59,53 +59,66 @@ class Screen:
         self._conversation: Conversation | None = None
         self._stops = 0
 
-    def __enter__(self) -> "Screen":
+    def __enter__(self) -> "CallScreen":
         return self
 
     def __exit__(self, *_error: object) -> None:
         self.close()
 
     def close(self) -> None:
-        """Frees the sandbox for the engine. The next question starts a new process."""
+        """Frees the sandbox for the engine. The next request starts a new process."""
         if self._conversation:
             self._session.discard()
         self._conversation = None
 
-    def _call(self, function: str, *arguments: object) -> Any:
+    def _call(self, function: str, item: Any, count: int, *arguments: object) -> list[Any] | None:
+        """Calls a function of `observer`, which should answer `count` values of the type `item`.
+        Gives None for anything else, since student code runs beside it."""
         if self._stops >= _MOST_STOPS:
             return None
         budget = Budget.of(self._limits)
         try:
             self._conversation = self._conversation or self._session.begin(self._payload, budget)
             self._conversation.restart_clock(budget)
-            return self._conversation.request("call", _MODULE, function, arguments)
+            answer = self._conversation.request("call", _MODULE, function, arguments)
+            items = msgspec.convert(answer, list[item])
         except (Stop, Raised):
             self._stops += 1
             self.close()
             return None
+        except msgspec.ValidationError:
+            return None
+        return items if len(items) == count else None
 
-    def observe(self, text: Text, examples: Sequence[Example], seed: int = 0) -> list[Observation]:
-        """One for each example, whatever happens."""
+    def observe(
+        self, text: EditableFile, examples: Sequence[ExampleCall], seed: int = 0
+    ) -> list[CallOutcome]:
+        """Runs each call on the text. There is one result for each, whatever happens."""
         if not examples:
             return []
-        answer = self._call("observe", _chunks(text), tuple(map(tuple, examples)), seed)
-        if not _is_list(answer, len(examples)) or not all(map(_is_observation, answer)):
-            return [Observation(ENDLESS, []) for _example in examples]
-        return [Observation(*observation) for observation in answer]
+        plain = tuple(map(tuple, examples))
+        answer = self._call("observe", CallOutcome, len(examples), _chunks(text), plain, seed)
+        return answer or [CallOutcome(ENDLESS, []) for _example in examples]
 
-    def sift(
-        self, text: Text, edits: Sequence[Edit], examples: Sequence[Example], is_hasty: bool
-    ) -> Iterator[tuple[Edit, list[str]]]:
-        """Each edit, with what the calls give after it. See `observer.sift`."""
+    def try_edits(
+        self,
+        text: EditableFile,
+        edits: Sequence[TextEdit],
+        examples: Sequence[ExampleCall],
+        stops_early: bool,
+    ) -> Iterator[tuple[TextEdit, list[str]]]:
+        """Gives each edit with the outcomes of the calls once it is made. With `stops_early`, they
+        end at the first wrong one."""
         chunks, plain = _chunks(text), tuple(map(tuple, examples))
 
-        def outcomes(batch: Sequence[Edit]) -> list[list[str]]:
+        def outcomes(batch: Sequence[TextEdit]) -> list[list[str]]:
             if not examples:
                 return [[] for _edit in batch]
             changes = tuple(_change(text, chunks, edit) for edit in batch)
-            answer = self._call("sift", chunks, changes, plain, is_hasty)
-            if _is_list(answer, len(batch)) and all(map(_is_words, answer)):
-                return list(answer)
+            if answer := self._call(
+                "try_edits", list[str], len(batch), chunks, changes, plain, stops_early
+            ):
+                return answer
             if len(batch) == 1:
                 return [[ENDLESS]]
             return [outcomes([edit])[0] for edit in batch]  # find the one that stops the process
@@ -115,17 +128,21 @@ class Screen:
             yield from zip(batch, outcomes(batch), strict=True)
 
 
-def examples_of(exercise: Exercise, file: str, calls: Sequence[str]) -> dict[str, list[Example]]:
-    """For each call that the reference answers the same way twice: an example without its
-    effects, then one with them."""
+def examples_of(
+    exercise: Exercise, file: str, calls: Sequence[str]
+) -> dict[str, list[ExampleCall]]:
+    """Asks the reference what each call should give: first without its effects, then with them. A
+    call whose outcome depends on chance is left out."""
     reference = exercise.reference_work
     if file not in reference.files or not calls:
         return {}
-    text = Text(reference.files[file].text)
-    blanks = [Example(c, effects, _REFERENCE_LINES, "") for c in calls for effects in (False, True)]
-    with Screen(exercise, reference) as screen:
+    text = EditableFile(reference.files[file].text)
+    blanks = [
+        ExampleCall(c, effects, _REFERENCE_LINES, "") for c in calls for effects in (False, True)
+    ]
+    with CallScreen(exercise, reference) as screen:
         runs = [screen.observe(text, blanks, seed) for seed in (0, 1, 2)]
-    found: dict[str, list[Example]] = {}
+    found: dict[str, list[ExampleCall]] = {}
     for blank, first, *others in zip(blanks, *runs, strict=True):
         if first.outcome not in (ENDLESS, UNDEFINED) and all(first == run for run in others):
             most_lines = _SPARE_LINES + _SLOWDOWN * len(first.lines)
@@ -134,8 +151,8 @@ def examples_of(exercise: Exercise, file: str, calls: Sequence[str]) -> dict[str
     return found
 
 
-def _chunks(text: Text) -> tuple[Chunk, ...]:
-    """The file without what only tries it out."""
+def _chunks(text: EditableFile) -> tuple[Chunk, ...]:
+    """Cuts a file into its top-level statements, without those that only try it out."""
     chunks = []
     for node in text.tree.body:
         if isinstance(node, _KEPT) and text.starts_its_line(node):
@@ -144,24 +161,10 @@ def _chunks(text: Text) -> tuple[Chunk, ...]:
     return tuple(chunks)
 
 
-def _change(text: Text, chunks: Sequence[Chunk], edit: Edit) -> tuple[int, str]:
+def _change(text: EditableFile, chunks: Sequence[Chunk], edit: TextEdit) -> tuple[int, str]:
+    """Turns an edit of the file into the index of a chunk and its new text."""
     for index, (line, code) in enumerate(chunks):
         start = text.line_start(line)
         if start <= edit.start and edit.end <= start + len(code):
             return index, code[: edit.start - start] + edit.new + code[edit.end - start :]
     return 0, "?"  # outside of what is run, it can mend nothing here
-
-
-def _is_list(answer: object, length: int) -> bool:
-    return type(answer) is list and len(answer) == length
-
-
-def _is_words(answer: object) -> bool:
-    return type(answer) is list and all(type(word) is str for word in answer)
-
-
-def _is_observation(answer: object) -> bool:
-    match answer:
-        case (str(), list(lines)):
-            return all(type(line) is int for line in lines)
-    return False

@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
-from bareme.classwork.review.near_misses.drafts import Draft
-from bareme.classwork.review.near_misses.edits import Edit, Kind, scopes
+from bareme.classwork.review.near_misses.candidates import Candidate
+from bareme.classwork.review.near_misses.edits import Kind, TextEdit, scopes
 from bareme.classwork.review.punctuation import indent_of, split_comment
 from bareme.model.review import DiffLine, Hunk
 from bareme.model.submission import SourceFile
@@ -23,7 +23,7 @@ _SIGNS = ("colon", "bracket", "spelling", "comparison", "operator", "value")
 
 
 class Fix(Struct):
-    """Fixes with the same `gist` are the same but for the students' names and layout."""
+    """A near miss in words. Two fixes with the same `gist` differ only in names and layout."""
 
     question: str
     file: str
@@ -34,16 +34,20 @@ class Fix(Struct):
     gist: str
 
 
-def worded(question: str, draft: Draft, source: SourceFile) -> Fix:
-    variables = {name for scope in scopes(parse_or_empty(draft.runnable)) for name in scope.roles}
+def worded(question: str, candidate: Candidate, source: SourceFile) -> Fix:
+    variables = {
+        name for scope in scopes(parse_or_empty(candidate.runnable)) for name in scope.roles
+    }
     sentences, gists = [], []
-    for edit, text in draft.changes:
+    for edit, text in candidate.changes:
         sentences.append(_sentence(edit, text))
         gists.append(_gist(edit, text, variables - {"self"}))
-    kinds = sorted({edit.kind for edit, _text in draft.changes})
+    kinds = sorted({edit.kind for edit, _text in candidate.changes})
     title = " + ".join(_titles()[kind] for kind in kinds)
-    hunks = list(_hunks(source, draft.text))
-    return Fix(question, draft.file, draft.text, sentences, hunks, title, repr(sorted(gists)))
+    hunks = list(_hunks(source, candidate.text))
+    return Fix(
+        question, candidate.file, candidate.text, sentences, hunks, title, repr(sorted(gists))
+    )
 
 
 def _titles() -> dict[Kind, str]:
@@ -67,23 +71,24 @@ def _titles() -> dict[Kind, str]:
     }
 
 
-def _lines_around(edit: Edit, text: str) -> tuple[str, str]:
+def _lines_around(edit: TextEdit, text: str) -> tuple[str, str]:
     """The whole lines that the edit touches, before and after."""
     start, end = text.rfind("\n", 0, edit.start) + 1, (text + "\n").index("\n", edit.end)
     return text[start:end], text[start : edit.start] + edit.new + text[edit.end : end]
 
 
 def _code(lines: str) -> str:
+    """Puts lines on one line, without their comments."""
     codes = (split_comment(line)[0].strip() for line in lines.split("\n"))
     return "\n".join(filter(None, codes)).replace(":\n", ": ").replace("\n", "; ")
 
 
 def _quoted(lines: str) -> str:
     code = _code(lines)
-    return code[:_LONGEST_QUOTE] + "…" * (len(code) > _LONGEST_QUOTE)
+    return code[:_LONGEST_QUOTE] + "…" if len(code) > _LONGEST_QUOTE else code
 
 
-def _sentence(edit: Edit, text: str) -> str:
+def _sentence(edit: TextEdit, text: str) -> str:
     before, after = _lines_around(edit, text)
     old, new = edit.shown or (text[edit.start : edit.end], edit.new)
     if edit.kind == "indentation" and _code(before) == _code(after):
@@ -103,7 +108,9 @@ def _sentence(edit: Edit, text: str) -> str:
     return _("Write `{new}` instead of `{old}`.").format(old=_quoted(old), new=_quoted(new))
 
 
-def _gist(edit: Edit, text: str, variables: set[str]) -> tuple[str, ...]:
+def _gist(edit: TextEdit, text: str, variables: set[str]) -> tuple[str, ...]:
+    """Sums up an edit without the student's variable names, so that equal fixes can be grouped."""
+
     def anonymous(lines: str) -> list[str]:
         return ["_" if word in variables else word for word in _TOKEN.findall(_code(lines))]
 

@@ -4,22 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from bareme.model.review import Cluster, Pair
+from bareme.source_text.reachability import reach
 
 
 def clusters(pairs: Iterable[Pair]) -> list[Cluster]:
-    """In the order of each one's first pair."""
-    partners: dict[tuple[str, str], list[str]] = defaultdict(list)
+    """Groups the students whom notable pairs link, in the order of each group's first pair."""
+    partners: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     for pair in pairs:
-        for student in pair.students if pair.notable else ():
-            partners[pair.exercise, student] += pair.students
+        if pair.notable:
+            both = [(pair.exercise, student) for student in pair.students]
+            for member in both:
+                partners[member] += both
     found = []
-    for exercise, first in list(partners):
-        members, waiting = [], [first]
-        while waiting:
-            student = waiting.pop()
-            if others := partners.pop((exercise, student), None):
-                members.append(student)
-                waiting += others
-        if members:
-            found.append(Cluster(exercise, sorted(members)))
+    while partners:
+        exercise, _student = first = next(iter(partners))
+        members = reach([first], partners.pop)
+        found.append(Cluster(exercise, sorted(student for _exercise, student in members)))
     return found

@@ -25,18 +25,19 @@ _DEFINITION = re.compile(r"def \w+ ?\(.*:\s*(#.*)?$")
 _LONGEST_FUNCTION = 200  # lines
 
 
-class Given:
-    """`names` are those that the teacher chose, and `keys` the traits of all that they gave."""
+class GivenCode:
+    """Recognises the teacher's code and words in a student's work."""
 
     def __init__(self, exercise: Exercise) -> None:
-        self._exercise, self.names = exercise, given_names(exercise)
+        self._exercise = exercise
+        self.names = given_names(exercise)
         texts = list(teachers_texts(exercise))
         starter = exercise.template_work.files
         code = (file.text for name, file in starter.items() if name.endswith(".py"))
         self._lines = GivenLines(code, texts)
-        self.keys = self.keys_in(exercise.template)
+        self._keys = self.keys_in(exercise.template)
         for text in texts:
-            self.keys.update(trait.key for trait in self._traits_in(text))
+            self._keys.update(trait.key for trait in self._traits_in(text))
 
     def keys_in(self, folder: Files) -> set[int]:
         kept = (".py", ".md", *self._exercise.definition.files)
@@ -44,13 +45,13 @@ class Given:
         return {trait.key for trait in traits_of(texts, self.names)}
 
     def own_traits(self, traits: list[Trait], texts: Mapping[str, str]) -> list[Trait]:
-        """`texts` are the student's files, which the traits come from."""
+        """Keeps the traits of a student's files (`texts`) that do not come from the teacher."""
         files = {trait.file for trait in traits if trait.source}
         own = {file: self._lines.own_lines(texts[file][:MOST_CHARACTERS]) for file in files}
         return [
             trait
             for trait in traits
-            if trait.key not in self.keys
+            if trait.key not in self._keys
             and not (trait.source and own[trait.file].isdisjoint(trait.source))
         ]
 
@@ -65,7 +66,7 @@ class Given:
 
 
 def _quoted_functions(lines: list[str]) -> Iterator[str]:
-    """Each function of a text as it would be once uncommented, without the prose inside it."""
+    """Finds each function in a text, as it would be once uncommented and rid of prose."""
     uncommented = [_uncommented(line) for line in lines]
     for index, line in enumerate(uncommented):
         if _DEFINITION.match(line.lstrip()):
@@ -73,7 +74,8 @@ def _quoted_functions(lines: list[str]) -> Iterator[str]:
 
 
 def _uncommented(line: str) -> str:
-    """The margin keeps its width, or that of its spaces if it is a comment's."""
+    """Turns what stands before quoted code into indentation. A `#` takes no room, nor does a space
+    after it that would leave the code off a multiple of four."""
     code = without_margin(line)
     margin = re.sub("#++ ?(?=( {4})*$)|#", "", line[: len(line) - len(code)].expandtabs(4))
     return " " * len(margin) + code

@@ -15,10 +15,10 @@ from bareme.classwork.review.punctuation import split_comment
 from bareme.source_text.lexing import COMMENT, STRING, statement_ends
 from bareme.source_text.syntax import parse_or_empty
 
-_RUN = 5  # tokens
+_RUN = 5  # tokens in a row that are enough to recognise the teacher's code
 _RENAMED_RUN = 16  # with any names, a shorter run is found in unrelated code
 _BLANK = 8  # what a student may fill in or change, in a passage that stays the teacher's
-_PASSAGE = 24
+_PASSAGE = 24  # the fewest of the teacher's tokens that make such a passage
 
 _TOKEN = re.compile(r"""\w+|[^\s#'"`\\]""")
 _MARGIN = re.compile(r"""(?:[\s#>|*%;~/!+-]|\.\.\.(?=\s)|\d+[.:)|]?(?=\s)|"{3}|'{3})*+""")
@@ -36,9 +36,12 @@ class _Statement(NamedTuple):
 
 
 class GivenLines:
-    """Everybody has the `starter` code, so the class tells how rare it is to fill a blank of it in
-    some way. The rest of the `texts` may be used by two students only: what they fill in there
-    would look rare, and so goes with the passage."""
+    """Tells a student's own statements from those of the template and of other given texts.
+
+    Everybody has the `starter` code, so the class shows how rare each way of filling its blanks is.
+    The other `texts` may be used by two students only. What they fill in there would look rare, so
+    it counts as part of the teacher's passage.
+    """
 
     def __init__(self, starter: Iterable[str], texts: Iterable[str]) -> None:
         self._starter: set[int] = set()
@@ -54,7 +57,7 @@ class GivenLines:
         self._offered -= self._starter
 
     def own_lines(self, code: str) -> set[int]:
-        """Those of each statement that is not wholly the teacher's."""
+        """Gives the line numbers of the statements that are not wholly the teacher's."""
         statements = list(_statements(code))
         known: set[int] = set()
         offered: set[int] = set()
@@ -75,7 +78,7 @@ class GivenLines:
 
 
 def without_margin(line: str) -> str:
-    """Without what stands before code that is quoted: comment signs, a prompt, a line's number."""
+    """Removes what stands before quoted code: comment signs, a prompt, a line's number."""
     return _MARGIN.sub("", line, count=1)
 
 
@@ -85,7 +88,7 @@ def is_code(line: str) -> bool:
 
 
 def _statements(code: str) -> Iterator[_Statement]:
-    """Without comments and docstrings, which students delete."""
+    """Cuts code into statements, without comments and docstrings, which students delete."""
     code = _COMMENT.sub(lambda match: match[1] or "", code)
     line = 1
     for before, end in pairwise([-1, *statement_ends(code), len(code)]):
@@ -101,7 +104,8 @@ def _tokens_of(statements: Iterable[_Statement]) -> list[Tokens]:
 
 
 def _pieces(lines: list[Tokens]) -> Iterator[tuple[int, range]]:
-    """A number for each piece that can be recognised, with the places of its tokens."""
+    """Yields a hash of each recognisable piece of code, with the positions of its tokens. A piece
+    is a short run of tokens, a longer run without its names, or a whole line."""
     tokens = tuple(token for line in lines for token in line)
     nameless = tuple(_nameless(tokens))
     for run, length in ((tokens, _RUN), (nameless, _RENAMED_RUN)):
@@ -117,6 +121,7 @@ def _pieces(lines: list[Tokens]) -> Iterator[tuple[int, range]]:
 
 
 def _nameless(tokens: Tokens) -> Iterator[str]:
+    """Blanks the names that a student could have changed."""
     for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
         is_builtin = after == "(" and token in _BUILTINS
         is_fixed = is_builtin or before == "." or keyword.iskeyword(token)
@@ -124,7 +129,7 @@ def _nameless(tokens: Tokens) -> Iterator[str]:
 
 
 def _passages(places: list[int]) -> Iterator[range]:
-    """Where the teacher's tokens come close together, with room for a short blank at each end."""
+    """Finds where the teacher's tokens come close together, with room for a blank at each end."""
     groups: list[list[int]] = []
     for place in places:
         if not groups or place - groups[-1][-1] > _BLANK + 1:

@@ -24,28 +24,27 @@ _IGNORED = {*_BLOCKS, "ctx", "annotation", "returns", "type_comment", "type_para
 
 
 class Term(NamedTuple):
-    """An expression. `name` is set for a variable that the student named, and `line` for the
-    value of a temporary variable, which was written elsewhere than it now stands."""
+    """An expression of an outline."""
 
     label: str
     parts: tuple["Term", ...] = ()
-    name: str = ""
-    line: int = 0
+    name: str = ""  # of a variable that the student named
+    line: int = 0  # where it was written, if it stands in place of a temporary variable
 
 
 @dataclass
-class Step:
-    """A statement. `head` and its lines leave out the `blocks` under it."""
+class OutlineStep:
+    """A statement of an outline. Its `head` and its lines leave out the `blocks` under it."""
 
     head: Term
     first: int
     last: int
-    blocks: list[list["Step"]] = field(default_factory=list)
+    blocks: list[list["OutlineStep"]] = field(default_factory=list)
 
 
-def outline(tree: ast.Module, given: Collection[str]) -> Iterator[Step]:
-    """A step for each function or method, and one for the code outside them. `given` are the
-    names that the teacher chose, and that a student therefore cannot change."""
+def outline(tree: ast.Module, given: Collection[str]) -> Iterator[OutlineStep]:
+    """Gives a step for each function or method, and one for the code outside them. The names that
+    are `given` are the teacher's, so a student cannot have changed them."""
     everywhere = _Uses(tree)
     own = everywhere.defined - set(given)
     outside: list[ast.stmt] = []
@@ -56,7 +55,7 @@ def outline(tree: ast.Module, given: Collection[str]) -> Iterator[Step]:
         else:
             outside.append(statement)
     if steps := _Outliner(everywhere, own, own).block(outside):
-        yield Step(Term("Module"), steps[0].first, steps[0].last, [steps])
+        yield OutlineStep(Term("Module"), steps[0].first, steps[0].last, [steps])
 
 
 def _members(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -75,7 +74,8 @@ class _Uses:
         appends: Counter[str] = Counter()
         for node in ast.walk(root):
             if isinstance(node, ast.Name):
-                (self.stores if isinstance(node.ctx, ast.Store) else self.loads)[node.id] += 1
+                counts = self.stores if isinstance(node.ctx, ast.Store) else self.loads
+                counts[node.id] += 1
             elif isinstance(node, ast.arg):
                 self.stores[node.arg] += 1
             elif isinstance(node, ast.Assign):
@@ -107,22 +107,26 @@ def _appended_to(statement: ast.Expr) -> str:
 
 
 class _Outliner:
-    """`own` names may have been changed; `local` ones are read nowhere but in `uses`."""
+    """Turns statements into steps.
+
+    The `own` names are those that the student chose, and become anonymous. The `local` ones are
+    read nowhere but in `uses`, so they can be dropped or replaced by their values.
+    """
 
     def __init__(self, uses: _Uses, own: set[str], local: set[str]) -> None:
         self._uses, self._own, self._local = uses, own, local
         self._temporaries: dict[str, tuple[Term, int]] = {}
         self._inlined_from: list[int] = []
 
-    def block(self, statements: list[ast.stmt]) -> list[Step]:
-        steps: list[Step] = []
+    def block(self, statements: list[ast.stmt]) -> list[OutlineStep]:
+        steps: list[OutlineStep] = []
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             steps += self._steps(statement, following)
             if _exits(steps):
                 break
         return _with_else_restored(steps)
 
-    def _steps(self, node: ast.stmt, following: ast.stmt | None) -> list[Step]:
+    def _steps(self, node: ast.stmt, following: ast.stmt | None) -> list[OutlineStep]:
         match node:
             case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.AnnAssign(value=None):
                 return []
@@ -148,7 +152,7 @@ class _Outliner:
 
     def _assignment(
         self, node: ast.stmt, target: ast.expr, value: ast.expr, following: ast.stmt | None
-    ) -> list[Step]:
+    ) -> list[OutlineStep]:
         if isinstance(target, ast.Name) and target.id in self._local:
             if self._is_unread(target.id):
                 return []
@@ -171,17 +175,18 @@ class _Outliner:
         )
         return stores == loads and is_read_at_once and not isinstance(value, ast.Name)
 
-    def _step(self, node: ast.stmt, head: Term) -> Step:
+    def _step(self, node: ast.stmt, head: Term) -> OutlineStep:
         start = getattr(node, "pattern", node).lineno
         last = start if hasattr(node, "body") else node.end_lineno or start
         nearby = [line for line in self._inlined_from if start - 2 <= line < start]
         self._inlined_from.clear()
-        return Step(head, min(nearby, default=start), last)
+        return OutlineStep(head, min(nearby, default=start), last)
 
     def _parts(self, node: ast.AST) -> Iterator[Term]:
         for name, value in ast.iter_fields(node):
             if name not in _IGNORED or (name in _BLOCKS and isinstance(value, ast.expr)):
-                for part in value if isinstance(value, list) else [value]:
+                parts = value if isinstance(value, list) else [value]
+                for part in parts:
                     if isinstance(part, ast.AST):
                         yield self._term(part)
                     elif isinstance(part, str):
@@ -223,15 +228,15 @@ class _Outliner:
         links = []
         for operator, left, right in zip(node.ops, operands, operands[1:], strict=False):
             label = type(operator).__name__
-            is_mirrored = label in _MIRRORS
-            links.append(
-                Term(_MIRRORS[label], (right, left)) if is_mirrored else Term(label, (left, right))
-            )
+            if label in _MIRRORS:
+                links.append(Term(_MIRRORS[label], (right, left)))
+            else:
+                links.append(Term(label, (left, right)))
         return _as_truth(links[0]) if len(links) == 1 else Term("And", tuple(links))
 
 
 def _as_truth(comparison: Term) -> Term:
-    """`len(x) > 0` is `x`, and `len(x) == 0` is `not x`."""
+    """Rewrites `len(x) > 0` as `x`, and `len(x) == 0` as `not x`."""
     match comparison:
         case Term("Lt" | "NotEq" | "Eq", (Term("0x0"), Term("Call", (Term("len"), sized)))) | Term(
             "NotEq" | "Eq", (Term("Call", (Term("len"), sized)), Term("0x0"))
@@ -250,7 +255,7 @@ def _negated(test: Term) -> Term:
     return test.parts[0] if test.label == "Not" else Term("Not", (test,))
 
 
-def _exits(steps: list[Step]) -> bool:
+def _exits(steps: list[OutlineStep]) -> bool:
     """Is nothing after these steps ever run?"""
     if not steps:
         return False
@@ -258,9 +263,9 @@ def _exits(steps: list[Step]) -> bool:
     return all(map(_exits, last.blocks)) if last.head.label == "If" else last.head.label in _EXITS
 
 
-def _with_else_restored(steps: list[Step]) -> list[Step]:
-    """What follows an `if` of which one branch returns belongs to the other branch. Then each
-    test is put the same way round, so that swapped branches match."""
+def _with_else_restored(steps: list[OutlineStep]) -> list[OutlineStep]:
+    """Gives every `if` one form. When one branch returns, what follows the `if` moves into the
+    other branch. Each test is then put the same way round, so that swapped branches match."""
     for index in reversed(range(len(steps))):
         step = steps[index]
         if step.head.label != "If":

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bareme.classwork.review.punctuation import split_comment
-from bareme.classwork.review.similar.given import Given
-from bareme.classwork.review.similar.passages import Passage, passages
-from bareme.classwork.review.similar.questions import Questions
+from bareme.classwork.review.similar.given import GivenCode
+from bareme.classwork.review.similar.passages import SharedPassage, passages
+from bareme.classwork.review.similar.questions import QuestionFinder
 from bareme.classwork.review.similar.ranking import Ranking, likeness
 from bareme.classwork.review.similar.traits import Trait, mistakes, traits_of
 from bareme.model.exercise import Exercise
@@ -17,41 +17,41 @@ from bareme.model.review import Evidence, Pair, SharedPart, Span
 from bareme.model.submission import SourceFile, Work
 from bareme.support.i18n import _, localised, ngettext
 
-_CLOSEST = 50
-_MOST_EXPLAINED = 1000
+_CLOSEST = 50  # pairs that are listed even if they are not notable
+_MOST_EXPLAINED = 1000  # pairs
 _MOST_REMEMBERED = 64  # students
-_NOTABLE = 0.5
+_NOTABLE = 0.5  # a score
 _LONGEST_QUOTE = 200
 _MOST_QUOTES = 3
 _LEAST_NAMES = 3  # the weight of about three lines with the same unusual names
-_RARE = 0.5
+_RARE = 0.5  # the weight from which a shared mistake is evidence
 _ALIKE = 1.5  # the likeness from which a question is named
 
 
-class _Entry(NamedTuple):
+class _StudentWork(NamedTuple):
     student: str
     files: dict[str, SourceFile]
     mistakes: list[Trait]
 
 
 class SimilarWork:
-    """Add each student's work on the exercise, then ask for the `pairs`."""
+    """Compares a class's work on one exercise: `add` each student's, then ask for the `pairs`."""
 
     def __init__(self, exercise: Exercise) -> None:
-        self._exercise, self._given = exercise, Given(exercise)
-        self._questions = Questions(exercise, self._given.names)
-        self._ranking = Ranking(self._given.keys, self._given.keys_in(exercise.reference))
-        self._entries: list[_Entry] = []
+        self._exercise, self._given = exercise, GivenCode(exercise)
+        self._questions = QuestionFinder(exercise, self._given.names)
+        self._ranking = Ranking(self._given.keys_in(exercise.reference))
+        self._entries: list[_StudentWork] = []
 
     def add(self, student: Student, work: Work, result: ExerciseReport) -> None:
         files = {n: file for n, file in work.files.items() if n not in self._exercise.support}
         if files:
-            self._entries.append(_Entry(student.id, files, list(mistakes(result))))
+            self._entries.append(_StudentWork(student.id, files, list(mistakes(result))))
             team = student.group_id or student.group or (student.id,)
             self._ranking.add(team, self._traits(self._entries[-1]))
 
     def pairs(self) -> Iterator[Pair]:
-        """The notable pairs, and the closest in any case."""
+        """Yields the notable pairs, and the closest ones in any case, closest first."""
         traits = lru_cache(_MOST_REMEMBERED)(lambda index: self._traits(self._entries[index]))
         for rank, (score, first, second) in enumerate(self._ranking.rank()):
             if rank >= _CLOSEST and score < _NOTABLE:
@@ -68,7 +68,7 @@ class SimilarWork:
             if entry.student in students:
                 yield entry.student, {name: file.text for name, file in entry.files.items()}
 
-    def _traits(self, entry: _Entry) -> list[Trait]:
+    def _traits(self, entry: _StudentWork) -> list[Trait]:
         texts = {name: file.text for name, file in entry.files.items()}
         every = traits_of(texts, self._given.names, self._questions.of_functions)
         own = self._given.own_traits(every, texts)
@@ -79,7 +79,12 @@ class SimilarWork:
         return own + [mistake for mistake in entry.mistakes if mistake.question not in untouched]
 
     def _explain(
-        self, pair: Pair, one: _Entry, other: _Entry, mine: list[Trait], theirs: list[Trait]
+        self,
+        pair: Pair,
+        one: _StudentWork,
+        other: _StudentWork,
+        mine: list[Trait],
+        theirs: list[Trait],
     ) -> None:
         alike = passages(mine, theirs, self._ranking.weight)
         their_keys = {trait.key for trait in theirs}
@@ -97,6 +102,7 @@ class SimilarWork:
         pair.questions = self._questions.named(questions)
 
     def _alike_in_code(self, mine: list[Trait], theirs: list[Trait]) -> set[str]:
+        """Finds the questions in which much of what is rare in my code is in theirs too."""
         their_traits = {(trait.question, trait.key) for trait in theirs}
         sizes: dict[str, float] = defaultdict(float)
         shared: dict[str, float] = defaultdict(float)
@@ -110,7 +116,11 @@ class SimilarWork:
         return trait.kind == "mistake" and self._ranking.weight(trait.key) >= _RARE
 
     def _about_code(
-        self, one: _Entry, other: _Entry, alike: list[Passage], shared: Iterable[Trait]
+        self,
+        one: _StudentWork,
+        other: _StudentWork,
+        alike: list[SharedPassage],
+        shared: Iterable[Trait],
     ) -> Iterator[Evidence]:
         for name in sorted({passage.one.file for passage in alike} & other.files.keys()):
             if one.files[name].text.split() == other.files[name].text.split():
@@ -143,7 +153,7 @@ class SimilarWork:
                 yield Evidence("mistake", message.format(question=title))
 
 
-def _about_words(entry: _Entry, alike: list[Passage]) -> Iterator[Evidence]:
+def _about_words(entry: _StudentWork, alike: list[SharedPassage]) -> Iterator[Evidence]:
     worded = sorted((p for p in alike if p.kind != "code"), key=lambda p: -p.weight)
     for passage in worded[:_MOST_QUOTES]:
         lines = _lines(entry, passage.one)
@@ -157,8 +167,8 @@ def _about_words(entry: _Entry, alike: list[Passage]) -> Iterator[Evidence]:
 
 def _quote(text: str) -> str:
     words = " ".join(text.split())
-    return words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
+    return words[:_LONGEST_QUOTE] + "…" if len(words) > _LONGEST_QUOTE else words
 
 
-def _lines(entry: _Entry, span: Span) -> list[str]:
+def _lines(entry: _StudentWork, span: Span) -> list[str]:
     return entry.files[span.file].text.split("\n")[span.first - 1 : span.last]

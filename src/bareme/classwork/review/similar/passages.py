@@ -14,7 +14,7 @@ Unit = dict[int, list[Trait]]
 """The traits of one function or text, by key."""
 
 
-class Passage(NamedTuple):
+class SharedPassage(NamedTuple):
     kind: Kind
     one: Span
     other: Span
@@ -23,8 +23,9 @@ class Passage(NamedTuple):
 
 def passages(
     one: Iterable[Trait], other: Iterable[Trait], weight: Callable[[int], float]
-) -> list[Passage]:
-    """Each function or text of `one` is laid beside the most alike of `other`."""
+) -> list[SharedPassage]:
+    """Finds the shared passages, by laying each function or text of one student beside the most
+    alike of the other's."""
     theirs, found = _units(other), []
     for unit in _units(one):
         shared = [sum(map(weight, unit.keys() & candidate.keys())) for candidate in theirs]
@@ -41,28 +42,29 @@ def _units(traits: Iterable[Trait]) -> list[Unit]:
     return list(units.values())
 
 
-def _links(one: Unit, other: Unit, weight: Callable[[int], float]) -> Iterator[Passage]:
-    """Common traits link lines too: they fill in a passage that rare ones have found."""
+def _links(one: Unit, other: Unit, weight: Callable[[int], float]) -> Iterator[SharedPassage]:
+    """Makes a small passage of each shared trait. Common traits weigh nothing, but they fill in a
+    passage that rare ones have found."""
     for key, mine in one.items():
         theirs = other.get(key, [])
         if len(theirs) == len(mine):
             for left, right in zip(mine, theirs, strict=True):
-                yield Passage(left.kind, _span(left), _span(right), weight(key) / len(mine))
+                yield SharedPassage(left.kind, _span(left), _span(right), weight(key) / len(mine))
 
 
 def _span(trait: Trait) -> Span:
     return Span(trait.file, trait.first, trait.last)
 
 
-def _joined(links: Iterable[Passage]) -> list[Passage]:
-    """Links that are close on both sides make one passage."""
-    joined: list[Passage] = []
+def _joined(links: Iterable[SharedPassage]) -> list[SharedPassage]:
+    """Joins the passages that are close to each other on both sides."""
+    joined: list[SharedPassage] = []
     for link in sorted(links):
         apart = []
         for passage in joined:
             if _is_near(passage.one, link.one) and _is_near(passage.other, link.other):
                 spans = _around(passage.one, link.one), _around(passage.other, link.other)
-                link = Passage(link.kind, *spans, passage.weight + link.weight)
+                link = SharedPassage(link.kind, *spans, passage.weight + link.weight)
             else:
                 apart.append(passage)
         joined = [*apart, link]

@@ -15,9 +15,9 @@ Place = tuple[str, int]
 """A function's file and first line."""
 
 
-class Questions:
-    """Where no question says what it `defines`, each function that the teacher named stands for
-    one, and is known by its name."""
+class QuestionFinder:
+    """Tells which question a function or a passage answers. Where no question says what it
+    `defines`, each function that the teacher named stands for a question of that name."""
 
     def __init__(self, exercise: Exercise, given_names: Collection[str]) -> None:
         self._exercise, self._given_names = exercise, given_names
@@ -31,7 +31,8 @@ class Questions:
         }
 
     def of_functions(self, trees: Mapping[str, ast.Module]) -> dict[Place, str]:
-        """A helper goes to the first question that uses it. An unused one is left out."""
+        """Gives each function's question. A helper goes to the first question that uses it, and an
+        unused one is left out."""
         functions: dict[Place, Function] = {}
         by_name: dict[str, list[Place]] = {}
         found: dict[Place, str] = {}
@@ -44,8 +45,11 @@ class Questions:
                 else:
                     by_name.setdefault(function.name, []).append(place)
 
+        if not by_name:
+            return found
+
         def helpers(place: Place) -> Iterator[Place]:
-            for name in names_in(functions[place]) if by_name else ():
+            for name in names_in(functions[place]):
                 yield from by_name.pop(name, ())
 
         for answer, question in sorted(found.items(), key=lambda item: self._order(item[1])):
@@ -60,7 +64,7 @@ class Questions:
                 yield question
 
     def named(self, questions: Collection[str]) -> list[SharedQuestion]:
-        """In the exercise's order."""
+        """Gives the questions their titles, in the exercise's order."""
         declared, named = self._exercise.definition.questions, []
         for id in sorted(questions, key=self._order):
             if id in declared:

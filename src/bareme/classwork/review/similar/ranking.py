@@ -1,4 +1,9 @@
-"""How much each pair of students shares that the rest of the class does not."""
+"""Scores how much each pair of students shares that the rest of the class does not.
+
+A trait's weight is its rarity in the class. A student's traits are grouped into units, such as the
+code of one question or the comments of one file. Traits of one unit tend to come together by
+chance, so what is shared counts for more when it is spread over several units.
+"""
 
 import math
 from array import array
@@ -6,7 +11,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 
 from bareme.classwork.review.similar.traits import Kind, Trait
 
@@ -15,43 +20,47 @@ _UNSEEN_CLASSMATES = 8  # so that rarity means something in a class of two
 _REFERENCE_HOLDERS = 2  # what the teacher wrote, students find by themselves too
 _UNIT_SCALE = 8  # from about this weight on, more of one function proves less and less
 _LEAST_NOTABLE = 11  # more than two equal functions of half a dozen lines give
-_TIMES_THE_USUAL = 5
+_TIMES_THE_USUAL = 5  # a notable pair is also this much closer than is usual in its class
 _SAME_IDEA = 0.2  # the share of their traits from which two units of one student are one
 
+# The same, for the score on the closest answers.
 _ANSWER_SCALE = 1.5  # so small that one answer, however long, is seldom enough
 _CLOSEST_ANSWERS = (1, 1, 1 / 2, 1 / 4, 1 / 8)  # or chance would add up over many questions
 _LEAST_NOTABLE_ANSWERS = 5.9
 _TIMES_THE_USUAL_ANSWERS = 2.3
 
 _ALL_PAIRS_UP_TO = 150  # students
-_PARTNERS, _TRAITS_A_UNIT, _NEIGHBOURS, _LOOKUPS = 8, 5, 60, 4000
+_PARTNERS = 8  # in a larger class, the classmates that each student is scored against
+_TRAITS_A_UNIT = 5  # the rarest ones, whose holders may be partners
+_NEIGHBOURS = 60  # the holders of a trait that are looked at, on each side of the student
+_LOOKUPS = 4000  # holders, for one student
 
 
 @dataclass(slots=True)
 class _Profile:
-    """One student's traits: `keys[i]` belongs to the unit `units[i]`, whose kind is in `kinds`
-    and whose weight is in `sizes`. All the code of one question is one unit."""
+    """One student's traits, in arrays so that a large class fits in memory."""
 
     team: Hashable
-    keys: "array[int]"
-    units: "array[int]"
-    kinds: list[Kind]
-    sizes: list[float]
+    keys: "array[int]"  # of each trait
+    units: "array[int]"  # the number of each trait's unit
+    kinds: list[Kind]  # of each unit
+    sizes: list[float]  # the weight of each unit
     totals: dict[Kind, float] = field(default_factory=lambda: defaultdict(float))
 
 
 class Ranking:
-    """Add every student, then `rank`. Students are known by the order in which they came."""
+    """Ranks the pairs of a class: `add` every student, then `rank`. Students are numbered in the
+    order in which they came. The traits of the `reference` count as less rare."""
 
-    def __init__(self, given: Collection[int], reference: Collection[int]) -> None:
-        self._given, self._reference = given, reference
+    def __init__(self, reference: Collection[int]) -> None:
+        self._reference = reference
         self._profiles: list[_Profile] = []
         self._teams: set[Hashable] = set()
         self._holders: Counter[int] = Counter()
         self._weights: dict[int, float] = {}
 
     def add(self, team: Hashable, traits: Iterable[Trait]) -> None:
-        places = _places(trait for trait in traits if trait.key not in self._given)
+        places = _units_of(traits)
         units = {unit: index for index, unit in enumerate(dict.fromkeys(places.values()))}
         indexes = array("I", (units[unit] for unit in places.values()))
         kinds = [kind for kind, _name in units]
@@ -62,20 +71,25 @@ class Ranking:
             self._holders.update(places.keys())
 
     def rarity(self, key: int) -> float:
-        """1 for a trait that no third student has, down to 0 when most of the class has it."""
+        """Gives 1 for a trait that no third student has, down to 0 when most of the class has
+        it."""
         classmates = max(len(self._teams) - 2, 0) + _UNSEEN_CLASSMATES
-        others = max(self._holders[key] - 2, 0) + _REFERENCE_HOLDERS * (key in self._reference)
+        others = max(self._holders[key] - 2, 0)
+        if key in self._reference:
+            others += _REFERENCE_HOLDERS
         return max(0.0, 1 - math.log(2 * others + 1, classmates))
 
     def weight(self, key: int) -> float:
-        """Once ranked: the rarity of a trait that two teams have, else 0."""
+        """Gives the rarity of a trait that two teams have, else 0. It is only known after
+        `rank`."""
         return self._weights.get(key, 0.0)
 
     def rank(self) -> list[tuple[float, int, int]]:
-        """(score, one student, the other), closest first. From 0.5 on, a pair is notable.
+        """Lists (score, one student, the other), closest first. From 0.5 on, a pair is notable.
 
-        A pair is measured on the whole work, and on its closest answers, which the rest of the
-        work would drown. It keeps the higher score."""
+        A pair is measured on the whole work, and on its closest answers, which the rest of the work
+        would drown. It keeps the higher score.
+        """
         self._weigh()
         profiles = self._profiles
         is_small = len(profiles) <= _ALL_PAIRS_UP_TO
@@ -86,17 +100,21 @@ class Ranking:
             sides = self._sides(profiles[one], profiles[other])
             whole.append(sum(_whole_work(*side) for side in sides) / 2)
             answers.append(sum(_closest_answers(*side) for side in sides) / 2)
-        whole_bar = max(_LEAST_NOTABLE, _TIMES_THE_USUAL * _usual(whole, pairs, len(profiles)))
-        usual = _usual(answers, pairs, len(profiles))
-        answers_bar = max(_LEAST_NOTABLE_ANSWERS, _TIMES_THE_USUAL_ANSWERS * usual)
+
+        def scores(values: list[float], floor: float, times_the_usual: float) -> list[float]:
+            notable = max(floor, times_the_usual * _usual(values, pairs, len(profiles)))
+            return [value / (value + notable) for value in values]
+
+        on_whole = scores(whole, _LEAST_NOTABLE, _TIMES_THE_USUAL)
+        on_answers = scores(answers, _LEAST_NOTABLE_ANSWERS, _TIMES_THE_USUAL_ANSWERS)
         ranked = [
-            (max(_score(on_whole, whole_bar), _score(on_answers, answers_bar)), *pair)
-            for on_whole, on_answers, pair in zip(whole, answers, pairs, strict=True)
+            (max(a, b), *pair) for a, b, pair in zip(on_whole, on_answers, pairs, strict=True)
         ]
         return sorted(ranked, key=lambda pair: (-pair[0], pair[1:]))
 
     def _weigh(self) -> None:
-        """Also drops from each profile the traits that can count for no pair."""
+        """Weighs every trait and unit, and drops from each profile the traits that no pair
+        shares."""
         for profile in self._profiles:
             keys, units = array("q"), array("I")
             for key, unit in zip(profile.keys, profile.units, strict=True):
@@ -110,7 +128,7 @@ class Ranking:
             profile.keys, profile.units = keys, units
 
     def _likely_pairs(self) -> set[tuple[int, int]]:
-        """A few partners a student, found at a bounded cost, so that time grows linearly."""
+        """Finds a few partners for each student at a bounded cost, so that time grows linearly."""
         holders: dict[int, list[int]] = defaultdict(list)
         for student, profile in enumerate(self._profiles):
             for key in profile.keys:
@@ -122,8 +140,8 @@ class Ranking:
         }
 
     def _partners(self, student: int, holders: dict[int, list[int]]) -> Iterator[int]:
-        """Those who come up most among the holders of the student's rarest traits. Each unit
-        gives only a few, or whoever shares the longest function would crowd out a whole copy."""
+        """Finds who comes up most among the holders of the student's rarest traits. Each unit gives
+        only a few traits, or whoever shares the longest function would crowd out a whole copy."""
         profile, met, taken = self._profiles[student], list[int](), Counter[int]()
         traits = zip(profile.keys, profile.units, strict=True)
         for key, unit in sorted(traits, key=lambda trait: -self._weights[trait[0]]):
@@ -133,10 +151,11 @@ class Ranking:
                 met += holders[key][max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
         often = (other for other, _count in Counter(met).most_common())
         strangers = (other for other in often if self._profiles[other].team != profile.team)
-        return (other for _rank, other in zip(range(_PARTNERS), strangers, strict=False))
+        return islice(strangers, _PARTNERS)
 
     def _sides(self, one: _Profile, other: _Profile) -> list[tuple[_Profile, dict[int, float]]]:
-        """Each of the two, with the weight that each of their units shares with the other."""
+        """Gives each of two students with the weight that each of their units shares with the
+        other."""
         shared, sides = set(one.keys).intersection(other.keys), []
         for profile in (one, other):
             by_unit: dict[int, float] = defaultdict(float)
@@ -147,9 +166,9 @@ class Ranking:
         return sides
 
 
-def _places(traits: Iterable[Trait]) -> dict[int, tuple[Kind, str]]:
-    """The unit of each trait. Two who have one idea in common also share its variants, such as a
-    minimum and a maximum, so a unit that repeats an earlier one joins it."""
+def _units_of(traits: Iterable[Trait]) -> dict[int, tuple[Kind, str]]:
+    """Gives the unit of each trait. A unit that repeats an earlier one joins it: two students who
+    have one idea in common also share its other uses, such as a minimum and a maximum."""
     units: dict[tuple[Kind, str], dict[int, None]] = defaultdict(dict)
     for trait in traits:
         units[trait.kind, trait.question or trait.unit][trait.key] = None
@@ -164,19 +183,21 @@ def _places(traits: Iterable[Trait]) -> dict[int, tuple[Kind, str]]:
 
 
 def likeness(shared: float, size: float) -> float:
-    """Of one answer to another, from the weight that they share and the weight of the whole."""
+    """Measures how alike one answer is to another, from its `shared` weight and its whole
+    weight."""
     return math.sqrt(shared / size) * _ANSWER_SCALE * math.log1p(shared / _ANSWER_SCALE)
 
 
 def _closest_answers(profile: _Profile, shared: dict[int, float]) -> float:
+    """Adds up the likeness of a student's closest answers, the later ones counting for less."""
     code = (unit for unit in shared if profile.kinds[unit] == "code")
     closest = sorted((likeness(shared[unit], profile.sizes[unit]) for unit in code), reverse=True)
     return sum(part * value for part, value in zip(_CLOSEST_ANSWERS, closest, strict=False))
 
 
 def _whole_work(profile: _Profile, shared: dict[int, float]) -> float:
-    """Grows with the shared weight, with the number of units that it is spread over, and with its
-    share of the student's work."""
+    """Measures what a student shares over the whole work. It grows with the shared weight, with the
+    number of units that it is spread over, and with its share of the student's work."""
     by_kind: dict[Kind, list[float]] = defaultdict(list)
     for unit, weight in shared.items():
         by_kind[profile.kinds[unit]].append(weight)
@@ -187,13 +208,9 @@ def _whole_work(profile: _Profile, shared: dict[int, float]) -> float:
     )
 
 
-def _score(value: float, bar: float) -> float:
-    return value / (value + bar)
-
-
 def _usual(values: list[float], pairs: list[tuple[int, int]], students: int) -> float:
-    """How close students come by chance. Each one's second closest classmate tells, and the lower
-    quartile of those holds even in a class where many have copied."""
+    """Estimates how close students come by chance, from each one's second closest classmate. The
+    lower quartile of those holds even in a class where many have copied."""
     closest: list[list[float]] = [[] for _student in range(students)]
     for value, pair in zip(values, pairs, strict=True):
         for student in pair:

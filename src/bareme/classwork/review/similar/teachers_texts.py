@@ -16,7 +16,7 @@ _LINE_BREAK = re.compile(r"(?i)<(?:br|/?(?:p|pre|div|li|tr))\b[^<>]*>")
 
 
 def teachers_texts(exercise: Exercise) -> Iterator[str]:
-    """Shortest first, so that only a large file of data can be cut short."""
+    """Yields the texts up to a total size, shortest first, so that only a huge one is cut short."""
     room = _MOST_CHARACTERS
     texts = [*(_plain(name, data) for name, data in _files(exercise)), *_hints(exercise)]
     for text in sorted(dict.fromkeys(texts), key=len):

@@ -12,11 +12,12 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from bareme.classwork.review.punctuation import error_line, indent_of, repairs, split_comment
-from bareme.classwork.review.similar.outline import UNORDERED, Step, Term, outline
+from bareme.classwork.review.similar.outline import UNORDERED, OutlineStep, Term, outline
 from bareme.classwork.review.similar.questions import Place
 from bareme.model.exercise import Exercise
 from bareme.model.report import ExerciseReport
 from bareme.source_text.syntax import parse, parse_or_empty
+from bareme.support.decoding import decode
 from bareme.support.text import unaccented
 
 Kind = Literal["code", "names", "comment", "answer", "mistake"]
@@ -27,19 +28,14 @@ _PHRASE = 4  # words
 
 
 class Trait(NamedTuple):
-    """`unit` names the function or the text that it belongs to: traits of one unit tend to come
-    together by chance, those of several do not. A mistake has no file and no lines.
-
-    A trait of code also has the `source` lines that it comes from, and its `question` if known."""
-
     key: int
     kind: Kind
-    unit: str
-    file: str = ""
+    unit: str  # the function or the text that it belongs to
+    file: str = ""  # a mistake has no file and no lines
     first: int = 0
     last: int = 0
-    source: Sequence[int] = ()
-    question: str = ""
+    source: Sequence[int] = ()  # for code, the lines in which it was written
+    question: str = ""  # if it is known
 
 
 def traits_of(
@@ -47,9 +43,9 @@ def traits_of(
     given: Collection[str],
     find_questions: Callable[[dict[str, ast.Module]], dict[Place, str]] = lambda _trees: {},
 ) -> list[Trait]:
-    """`texts` are by file name, and `given` are the names that the teacher chose."""
+    """Finds the traits of files, given by name. `given` are the names that the teacher chose."""
     texts = {file: text[:MOST_CHARACTERS] for file, text in texts.items()}
-    trees = {file: readable(text) for file, text in texts.items() if file.endswith(".py")}
+    trees = {file: mended_tree(text) for file, text in texts.items() if file.endswith(".py")}
     questions = find_questions(trees)
     traits: list[Trait] = []
     for file, text in texts.items():
@@ -62,21 +58,24 @@ def traits_of(
 
 
 def given_names(exercise: Exercise) -> set[str]:
-    """What the tests or the template call by name. An attribute starts with a dot."""
+    """Collects the names that the tests or the template use, each also as an attribute: `.name`."""
     files = [*exercise.template.items(), *exercise.grader.items()]
-    texts = (data.decode(errors="replace") for name, data in files if name.endswith(".py"))
+    texts = (decode(data) for name, data in files if name.endswith(".py"))
     names = set()
     for node in (node for text in texts for node in ast.walk(parse_or_empty(text))):
         match node:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.alias(name):
-                names |= {name, "." + name}
-            case ast.Attribute(attr=name):
+            case (
+                ast.FunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.alias(name)
+                | ast.Attribute(_, name)
+            ):
                 names |= {name, "." + name}
     return names
 
 
-def readable(text: str) -> ast.Module:
-    """The text's tree. A line that does not compile is mended, or else left out."""
+def mended_tree(text: str) -> ast.Module:
+    """Parses a text. A line that does not compile is mended, or else left out."""
     for _attempt in range(_MOST_REPAIRS):
         try:
             return parse(text)
@@ -90,7 +89,8 @@ def _without_error(text: str) -> str:
     indent = indent_of(lines[at])
     following = next((line for line in lines[at + 1 :] if line.strip()), "")
     opens_block = len(indent_of(following)) > len(indent)
-    stand_in = indent + (("if _:" if indent else "def _():") if opens_block else "pass")
+    header = "if _:" if indent else "def _():"
+    stand_in = indent + (header if opens_block else "pass")
     lines[at] = "" if lines[at] == stand_in else stand_in
     return "\n".join(lines)
 
@@ -116,30 +116,35 @@ class _Function:
     """The traits of one function. A variable is known by its role, which is how it first gets a
     value, and not by its name."""
 
-    def __init__(self, file: str, function: Step, question: str) -> None:
+    def __init__(self, file: str, function: OutlineStep, question: str) -> None:
         self.traits: list[Trait] = []
         self._file, self._unit, self._question = file, f"{file}:{function.first}", question
         self._roles: dict[str, int] = {}
-        self._cast(function)
+        self._assign_roles(function)
         self._step(function, 0)
 
-    def _cast(self, step: Step) -> None:
+    def _assign_roles(self, step: OutlineStep) -> None:
         head = step.head
         if head.label in ("Assign", "For", "FunctionDef"):
-            is_function = head.label == "FunctionDef"
-            origin = 0 if is_function else self._shape(head, None)
-            for position, name in enumerate(_variables(head.parts[is_function])):
+            if head.label == "FunctionDef":
+                origin, targets = 0, head.parts[1]
+            else:
+                origin, targets = self._shape(head, None), head.parts[0]
+            for position, name in enumerate(_variables(targets)):
                 self._roles.setdefault(name, hash((origin, position)))
         for block in step.blocks:
             for inner in block:
-                self._cast(inner)
+                self._assign_roles(inner)
 
-    def _note(self, step: Step, key: int, kind: Kind = "code", source: Sequence[int] = ()) -> None:
+    def _note(
+        self, step: OutlineStep, key: int, kind: Kind = "code", source: Sequence[int] = ()
+    ) -> None:
         place = self._file, step.first, step.last, source or (step.last,)
         self.traits.append(Trait(key, kind, self._unit, *place, self._question))
 
-    def _step(self, step: Step, parent: int) -> tuple[int, int]:
-        """Gives the shape of the step's head, and that of the whole step."""
+    def _step(self, step: OutlineStep, parent: int) -> tuple[int, int]:
+        """Notes a statement's traits: its head under its parent, its variables' names, each two
+        neighbours in its blocks, and its whole. Gives the hashes of its head and of its whole."""
         head = self._shape(step.head, step)
         self._note(step, hash((parent, head)))
         if names := _variables(step.head):
@@ -155,8 +160,8 @@ class _Function:
             self._note(step, whole, source=range(step.last, _end(step) + 1))
         return head, whole
 
-    def _shape(self, term: Term, step: Step | None, line: int = 0) -> int:
-        """With a step, each compound part of the term is noted as one of its traits."""
+    def _shape(self, term: Term, step: OutlineStep | None, line: int = 0) -> int:
+        """Hashes an expression. Given a step, it notes each compound part as one of its traits."""
         if not term.parts:
             return self._roles.get(term.name, 0) if term.name else _number(term.label)
         line = term.line or line
@@ -167,7 +172,7 @@ class _Function:
         return shape
 
 
-def _end(step: Step) -> int:
+def _end(step: OutlineStep) -> int:
     return max([step.last, *(_end(block[-1]) for block in step.blocks if block)])
 
 
@@ -192,7 +197,8 @@ def _comments(text: str, tree: ast.Module) -> dict[int, str]:
 
 
 def phrases(kind: Kind, file: str, lines: dict[int, str]) -> Iterator[Trait]:
-    """Runs of words. One may go on to the next line, as a text can be wrapped anew."""
+    """Makes a trait of each run of words. A run may go on to the next line, as a text can be
+    wrapped anew."""
     words: list[tuple[int, int]] = []
     for number, line in lines.items():
         if kind == "answer" and line.startswith("#"):
@@ -207,7 +213,7 @@ def phrases(kind: Kind, file: str, lines: dict[int, str]) -> Iterator[Trait]:
 
 
 def mistakes(result: ExerciseReport) -> Iterator[Trait]:
-    """The wrong values that an answer gives. Errors and time-outs look too much alike."""
+    """Makes a trait of each answer's wrong values. Errors and time-outs look too much alike."""
     for question in result.questions:
         wrong = [
             (check.id, check.feedback.actual)

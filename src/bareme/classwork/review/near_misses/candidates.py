@@ -1,48 +1,55 @@
-"""A student's file on its way to being mended, syntax errors included."""
+"""Candidates: a student's file after a few edits, which may also have mended syntax errors."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from os.path import commonprefix
 
-from bareme.classwork.review.near_misses.edits import Edit, Kind
+from bareme.classwork.review.near_misses.edits import Kind, TextEdit
 from bareme.classwork.review.punctuation import repairs
 from bareme.source_text.salvage import salvage
 from bareme.source_text.syntax import syntax_error
 
 MOST_EDITS = 2
-_MOST_BROKEN, _MOST_GUESSES = 4, 4
+_MOST_BROKEN = 4  # parts of a file that do not compile
+_MOST_GUESSES = 4  # for each of them
 
-Change = tuple[Edit, str]
+Change = tuple[TextEdit, str]
 """An edit, with the text that it was made in."""
 
 
 @dataclass(frozen=True)
-class Draft:
-    """`text` is the student's own after the `changes`. `runnable` has the same lines, but for the
-    parts that do not compile, which are set aside: further edits are made in it."""
+class Candidate:
+    """A student's file after some `changes`, in two versions that have the same line numbers.
+
+    `text` is the whole file. In `runnable`, the parts that do not compile are set aside.
+    """
 
     file: str
     text: str
     runnable: str
     changes: tuple[Change, ...] = ()
 
-    def after(self, edit: Edit) -> "Draft":
+    def after(self, edit: TextEdit) -> "Candidate":
+        """Makes one more edit, whose offsets are those of `runnable`, in both versions."""
         above = self.runnable.count("\n", 0, edit.start)
         shift = _length(self.text, above) - _length(self.runnable, above)
         own = edit._replace(start=edit.start + shift, end=edit.end + shift)
         changes = (*self.changes, (own, self.text))
-        return Draft(self.file, own.apply(self.text), edit.apply(self.runnable), changes)
+        return Candidate(self.file, own.apply(self.text), edit.apply(self.runnable), changes)
 
 
 def _length(text: str, lines: int) -> int:
     return sum(map(len, text.split("\n")[:lines]))
 
 
-def first_drafts(file: str, text: str, changes: tuple[Change, ...] = ()) -> Iterator[Draft]:
+def starting_candidates(
+    file: str, text: str, changes: tuple[Change, ...] = ()
+) -> Iterator[Candidate]:
     """The file as it is, then with one or two of its syntax errors mended."""
     runnable, broken = salvage(text, file) if syntax_error(text) else (text, [])
     if runnable:
-        yield Draft(file, text, runnable, changes)
+        yield Candidate(file, text, runnable, changes)
     if len(changes) == MOST_EDITS:
         return
     lines = text.split("\n")
@@ -53,17 +60,13 @@ def first_drafts(file: str, text: str, changes: tuple[Change, ...] = ()) -> Iter
         for slip, guess in islice(repairs(alone), _MOST_GUESSES):
             mended = "\n".join([*lines[:start], *guess.split("\n")[start:end], *lines[end:]])
             edit = _difference(slip, text, mended)
-            yield from first_drafts(file, mended, (*changes, (edit, text)))
+            yield from starting_candidates(file, mended, (*changes, (edit, text)))
 
 
-def _difference(kind: Kind, old: str, new: str) -> Edit:
-    def common(one: str, other: str) -> int:
-        unequal = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-        return next(unequal, min(len(one), len(other)))
-
-    head = common(old, new)
-    tail = common(old[head:][::-1], new[head:][::-1])
-    return Edit(kind, 0, head, len(old) - tail, new[head : len(new) - tail])
+def _difference(kind: Kind, old: str, new: str) -> TextEdit:
+    head = len(commonprefix([old, new]))  # noqa: RUF071 (these are texts, not paths)
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
+    return TextEdit(kind, 0, head, len(old) - tail, new[head : len(new) - tail])
 
 
 def _set_aside(lines: list[str], kept: list[str], at: int) -> tuple[int, int]:
@@ -73,4 +76,6 @@ def _set_aside(lines: list[str], kept: list[str], at: int) -> tuple[int, int]:
         start -= 1
     while end + 1 < len(lines) and not kept[end + 1].strip():
         end += 1
-    return start + (start < at and kept[start] == lines[start]), end + 1
+    if start < at and kept[start] == lines[start]:  # it left no stub
+        start += 1
+    return start, end + 1
