@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from bareme.course.queries import with_queries
-from bareme.exercises.deriving import database_trials
-from bareme.exercises.deriving.databases import hidden_database
+from bareme.exercises.deriving.sql import trials
+from bareme.exercises.deriving.sql.search import hidden_database
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
 
@@ -112,7 +112,7 @@ def test_a_binary_file_with_odd_contents_gives_the_same_script_each_time():
 
 
 def test_remarks_name_the_queries_that_are_not_covered(monkeypatch):
-    monkeypatch.setattr(database_trials, "_MOST_STEPS_OF_A_QUERY", 50_000)
+    monkeypatch.setattr(trials, "_MOST_STEPS_OF_A_QUERY", 50_000)
     long = (
         "WITH n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n WHERE x < 1e6) SELECT max(x) FROM n"
     )

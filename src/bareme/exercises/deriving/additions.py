@@ -1,7 +1,6 @@
 """What an exercise gains from its reference: test files, and the tables that make them drafts."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import msgspec
@@ -9,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bareme.exercises.deriving.cases import UNSTEADY
-from bareme.exercises.deriving.databases import hidden_database
 from bareme.exercises.deriving.derived import Derived
 from bareme.exercises.deriving.question import Deriver
 from bareme.exercises.deriving.remarks import why_not
+from bareme.exercises.deriving.sql.search import hidden_database
 from bareme.exercises.deriving.writing import in_both_languages
 from bareme.grading.batch.task import prepare_once
 from bareme.grading.batch.worker import workers
@@ -27,22 +26,18 @@ Progress = Callable[[str, int, int], None]
 """Told the question that is begun, how many are done, and out of how many."""
 
 
-@dataclass
-class Additions:
-    """`points` pin the questions that were worth their tests, so that a draft does not change them.
-    `outdated` are the derived files that the reference now fails, and `kept` those that it passes.
-    `calls` counts the derived ones by question, and `examples` are for the statement. The teacher
-    is to be asked about the leniencies that are `doubted` for a question."""
+class Additions(Struct):
+    """All that is derived for an exercise."""
 
-    files: Files = field(default_factory=dict)
-    tables: dict[str, CheckSpec] = field(default_factory=dict)
-    points: dict[str, float] = field(default_factory=dict)
-    outdated: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    calls: dict[str, int] = field(default_factory=dict)
-    examples: dict[str, list[str]] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-    doubted: dict[str, list[str]] = field(default_factory=dict)
+    files: Files = {}
+    tables: dict[str, CheckSpec] = {}
+    points: dict[str, float] = {}  # fixed for questions that had none, or drafts would move them
+    outdated: list[str] = []  # earlier derived files that the reference now fails
+    kept: list[str] = []  # and those that it still passes
+    calls: dict[str, int] = {}  # how many were derived for each question
+    examples: dict[str, list[str]] = {}  # offered for the statement, by function
+    remarks: list[str] = []
+    doubted: dict[str, list[str]] = {}  # the leniencies to ask the teacher about, by question
 
     def summary(self) -> Iterator[str]:
         for question, count in self.calls.items():
@@ -56,35 +51,32 @@ class Additions:
             yield message.format(file=DERIVED_DATABASE)
 
     def applied_to(self, exercise: Exercise) -> Definition:
-        definition = exercise.definition
-        questions = exercise.declared
+        """Gives the exercise's definition with the drafts added. The teacher's rulings stay."""
+        definition, questions = exercise.definition, exercise.declared
         pinned = {id: replace(questions[id], points=points) for id, points in self.points.items()}
-        database = definition.database + [DERIVED_DATABASE] * (DERIVED_DATABASE in self.files)
+        database = list(definition.database)
+        if DERIVED_DATABASE in self.files:
+            database.append(DERIVED_DATABASE)
+        variants = dict(definition.variants)
+        for question, names in self.doubted.items():
+            asked: dict[str, Ruling] = dict.fromkeys(names, "asked")
+            variants[question] = asked | variants.get(question, {})
         return replace(
             definition,
             questions=definition.questions | pinned,
             checks=definition.checks | self.tables,
             database=list(dict.fromkeys(database)),
-            variants=self.variants_after(definition),
+            variants=variants,
         )
 
-    def variants_after(self, definition: Definition) -> dict[str, dict[str, Ruling]]:
-        """The teacher's own rulings stay."""
-        variants = dict(definition.variants)
-        for question, names in self.doubted.items():
-            asked: dict[str, Ruling] = dict.fromkeys(names, "asked")
-            variants[question] = asked | variants.get(question, {})
-        return variants
 
+class _Targets(Struct):
+    """Which questions can have checks derived, and what stands in the way of the others."""
 
-class _Survey(Struct):
-    """`worths` are those of the questions that code answers, but for the `faulty` ones, whose own
-    tests the reference fails."""
-
-    worths: dict[str, float]
-    with_hidden: list[str]
-    outdated: list[str]
-    faulty: list[str]
+    points: dict[str, float]  # of each question that can
+    with_hidden: list[str]  # the questions that have a hidden check already
+    outdated: list[str]  # the derived files that the reference fails
+    faulty: list[str]  # the questions whose own tests the reference fails
 
 
 def additions_to(
@@ -93,37 +85,34 @@ def additions_to(
     spare_hidden: bool = False,
     only: Collection[str] | None = None,
 ) -> Additions:
-    """With `spare_hidden`, a question that has a hidden check gets no other. `only` names the
-    questions to derive for. It uses `batch.worker.workers`."""
-    survey = workers.call(_survey, msgspec.msgpack.encode(exercise))
-    if only is not None:
-        survey.worths = {id: worth for id, worth in survey.worths.items() if id in only}
-    additions = Additions(outdated=survey.outdated)
+    """Derives drafts for every question, or `only` for some, in the process's workers. With
+    `spare_hidden`, a question that has a hidden check gets no other."""
+    targets = workers.call(_find_targets, msgspec.msgpack.encode(exercise))
+    exercise = _without(exercise, targets.outdated)
+    kept = [name for name in exercise.grader if is_derived_or_database(name)]
+    additions = Additions(outdated=targets.outdated, kept=kept)
     message = _("Nothing is derived for {name}: the reference fails it.")
     message += in_terminal("bareme verify")
-    additions.remarks += (message.format(name=question) for question in survey.faulty)
-    exercise = _without(exercise, survey.outdated)
-    additions.kept = [
-        name for name in exercise.grader if is_derived(name) or name == DERIVED_DATABASE
-    ]
-    encoded = msgspec.msgpack.encode(exercise)
+    additions.remarks += (message.format(name=question) for question in targets.faulty)
     if len(exercise.definition.database) == 1:
         _add_database(additions, *workers.call(hidden_database, exercise))
-    derived: dict[str, Derived] = {}
-    for done, question in enumerate(survey.worths):
-        progress(question, done, len(survey.worths))
-        is_spared = derived_file(question) in additions.kept or (
-            spare_hidden and question in survey.with_hidden
+    questions = [id for id in targets.points if only is None or id in only]
+    encoded, derived = msgspec.msgpack.encode(exercise), dict[str, Derived]()
+    for done, question in enumerate(questions):
+        progress(question, done, len(questions))
+        is_spared = derived_file(question) in kept or (
+            spare_hidden and question in targets.with_hidden
         )
         derived[question] = workers.call(_derive, encoded, question, not is_spared)
-    trial = _gathered(Additions(), derived, survey, exercise)
-    for question in workers.call(_failed, _encoded_with(exercise, trial)) if trial.files else ():
-        derived[question] = Derived(remarks=[why_not(question, UNSTEADY)])
-    return _gathered(additions, derived, survey, exercise)
+    trial = _gathered(Additions(), derived, targets, exercise)
+    if trial.files:
+        for question in workers.call(_failed, _encoded_with(exercise, trial)):
+            derived[question] = Derived(remarks=[why_not(question, UNSTEADY)])
+    return _gathered(additions, derived, targets, exercise)
 
 
 def _without(exercise: Exercise, outdated: Collection[str]) -> Exercise:
-    """Nor the tables of the derived files that are gone."""
+    """Takes out the outdated files, and the tables of every derived file that is gone."""
     grader = {name: data for name, data in exercise.grader.items() if name not in outdated}
     checks = {
         name: table
@@ -133,9 +122,13 @@ def _without(exercise: Exercise, outdated: Collection[str]) -> Exercise:
     return replace(exercise, grader=grader, definition=replace(exercise.definition, checks=checks))
 
 
+def is_derived_or_database(file: str) -> bool:
+    return is_derived(file) or file == DERIVED_DATABASE
+
+
 def is_left_over(table: str, files: Collection[str]) -> bool:
-    named = table.split("::")
-    return any((is_derived(n) or n == DERIVED_DATABASE) and n not in files for n in named)
+    """Is this table of exercise.toml about a derived file that is not among these?"""
+    return any(is_derived_or_database(name) and name not in files for name in table.split("::"))
 
 
 def _add_database(additions: Additions, script: str, remarks: list[str]) -> None:
@@ -147,7 +140,7 @@ def _add_database(additions: Additions, script: str, remarks: list[str]) -> None
 
 
 def _gathered(
-    additions: Additions, derived: dict[str, Derived], survey: _Survey, exercise: Exercise
+    additions: Additions, derived: dict[str, Derived], targets: _Targets, exercise: Exercise
 ) -> Additions:
     for question, own in derived.items():
         tables = {n: t for n, t in own.tables.items() if n not in exercise.definition.checks}
@@ -161,7 +154,7 @@ def _gathered(
             additions.calls[question] = own.calls
         is_declared = question in exercise.definition.questions
         if tables and (exercise.questions[question].points is None or not is_declared):
-            additions.points[question] = survey.worths[question] or 1
+            additions.points[question] = targets.points[question] or 1
     return additions
 
 
@@ -174,13 +167,13 @@ def _encoded_with(exercise: Exercise, additions: Additions) -> bytes:
 # In a worker
 
 
-def _survey(encoded: bytes) -> _Survey:
+def _find_targets(encoded: bytes) -> _Targets:
     prepared = prepare_once(encoded)
     # A slip in the reference must not cost the teacher their decisions.
     is_broken = any(module.broken for module in prepared.reference.modules.values())
     failed = [check for check in prepared.checks if check.fault]
     faulty = {check.question for check in failed if is_broken or not is_derived(check.file)} - {""}
-    worths = {}
+    points = {}
     for id, spec in prepared.exercise.questions.items():
         checks = [check for check in prepared.checks_of(id) if not check.skipped]
         is_written = spec.answer or (spec.rubric and not checks)
@@ -189,10 +182,10 @@ def _survey(encoded: bytes) -> _Survey:
             and id not in faulty
             and not (is_written or spec.query or spec.proposed_tests)
         ):
-            worths[id] = float(scoring.weigh(check.weight for check in checks))
+            points[id] = float(scoring.weigh(check.weight for check in checks))
     with_hidden = [check.question for check in prepared.checks if check.hidden]
     outdated = {c.file for c in failed if is_derived(c.file) and c.question not in faulty}
-    return _Survey(worths, with_hidden, sorted(outdated), sorted(faulty))
+    return _Targets(points, with_hidden, sorted(outdated), sorted(faulty))
 
 
 @lru_cache(maxsize=1)
@@ -209,6 +202,6 @@ def _derive(encoded: bytes, question: str, with_checks: bool) -> Derived:
 
 
 def _failed(encoded: bytes) -> set[str]:
-    """The questions whose derived checks the reference fails, once they run as students' will."""
+    """Finds the questions whose new checks the reference fails when it is graded on them."""
     checks = prepare_once(encoded).checks
     return {check.question for check in checks if check.fault and is_derived(check.file)}

@@ -37,6 +37,9 @@ SPECIAL_METHODS = {
 _NAMES_IN_TESTS = (RESULT, "about", "any_order", "printed", "capsys", "list", "str", "len")
 
 
+Arguments = tuple[Any, ...]
+
+
 class Action(NamedTuple):
     """A method's call, or an assignment if the name ends with `=`."""
 
@@ -54,21 +57,22 @@ class Built:
 
 
 @dataclass(frozen=True)
-class Code:
+class Verbatim:
     """A value that only source can give, such as a function."""
 
     text: str
 
 
 class Call(NamedTuple):
-    """For a method, the `name` starts with a dot, and the object is the first argument."""
+    """A call with its arguments as values. A method's name starts with a dot, and its object is the
+    first argument."""
 
     name: str
     arguments: tuple[Any, ...]
 
 
 def calls_in(transcript: str) -> Iterator[Call]:
-    """Without those that have an argument which cannot be written again."""
+    """Reads the calls in a test's transcript, but for those that cannot be written again."""
     objects: dict[str, Built] = {}
     for line in transcript.split("\n"):
         for statement in parse_or_empty(line).body:
@@ -79,7 +83,7 @@ def calls_in(transcript: str) -> Iterator[Call]:
 
 
 def _follow(statement: ast.stmt, objects: dict[str, Built]) -> Iterator[Call]:
-    """Brings the `objects` up to date with one line."""
+    """Yields the call that one line makes, and notes what the line does to the `objects`."""
 
     def values(nodes: Sequence[ast.expr]) -> tuple[Any, ...]:
         return tuple(_value(node, objects) for node in nodes)
@@ -111,7 +115,7 @@ def _value(node: ast.expr, objects: dict[str, Built]) -> Any:
         case ast.Name(name):
             return objects[name]
         case ast.Call(ast.Name("Turtle"), [], []):
-            return Code(NEW_TURTLE)
+            return Verbatim(NEW_TURTLE)
         case ast.List(items):
             return [_value(item, objects) for item in items]
         case ast.Tuple(items):
@@ -132,14 +136,19 @@ def as_script(
     pattern: str = "",
     taken: Collection[str] = (),
 ) -> Script:
-    """The arguments whose rank is `watched` get a variable, named after their parameter unless
-    that name is `taken`. `pattern` is for a call that is not written `name(…)`."""
+    """Writes a call as Python.
+
+    The arguments whose rank is `watched` get a variable, named after their parameter unless that
+    name is `taken`. A call that is not written `name(…)`, such as `a + b`, needs a `pattern`.
+    """
     writer = _Writer({*taken, *_NAMES_IN_TESTS})
     texts, variables = [], []
     for rank, argument in enumerate(call.arguments):
         if rank in watched:
             variables.append(writer.variable(argument, parameters[rank]))
-        texts.append(variables[-1] if rank in watched else writer.source(argument))
+            texts.append(variables[-1])
+        else:
+            texts.append(writer.source(argument))
     if pattern:
         text = pattern.format(*texts)
     elif call.name.startswith("."):
@@ -150,7 +159,7 @@ def as_script(
 
 
 class _Writer:
-    """`lines` make the values that an expression cannot."""
+    """Writes values as expressions, and collects the lines that must run before those."""
 
     def __init__(self, taken: set[str]) -> None:
         self.lines: list[str] = []
@@ -171,8 +180,8 @@ class _Writer:
                 self.lines.append(f"{name}.{action.name}({arguments})")
         return name
 
-    def _object(self, value: Built | Code) -> str:
-        if isinstance(value, Code):
+    def _object(self, value: Built | Verbatim) -> str:
+        if isinstance(value, Verbatim):
             return value.text
         return self.variable(value, "") if value.history else self._making(value)
 
@@ -200,8 +209,8 @@ def parts_of(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else []
 
 
-def within(value: Any) -> Iterator[Any]:
+def nested_in(value: Any) -> Iterator[Any]:
     """What a value holds at any depth."""
     for part in parts_of(value):
         yield part
-        yield from within(part)
+        yield from nested_in(part)

@@ -7,23 +7,22 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from bareme.exercises.deriving import drawings, expecting, statement
-from bareme.exercises.deriving.calls import Built, within
-from bareme.exercises.deriving.dice import Kind
+from bareme.exercises.deriving.arguments.samples import Samples, changeable
+from bareme.exercises.deriving.arguments.varying import Variations
+from bareme.exercises.deriving.calls import Arguments, Built, nested_in
 from bareme.exercises.deriving.expecting import Comparison
 from bareme.exercises.deriving.probe import Script
-from bareme.exercises.deriving.samples import Samples, changeable
-from bareme.exercises.deriving.selection import Case, forms_of, selected
+from bareme.exercises.deriving.selection import DerivedCase, Kind, forms_of, selected
 from bareme.exercises.deriving.set_order import with_sets_turned
 from bareme.exercises.deriving.subjects import Subject
-from bareme.exercises.deriving.varying import Arguments, Variations
 from bareme.protocol.observation import TOO_LONG, Observation
 
 SAME_ANSWER, UNSTEADY = "same answer", "unsteady"
 
 _DRAWS = {"usual": 240, "branches": 80}
 _DRAWS_OF_AN_EDGE = 60
-_MOST_ENDLESS = 25
-_LONGEST_CASE = 1500
+_MOST_ENDLESS = 25  # calls of one kind that take too long, before the kind is given up
+_LONGEST_CASE = 1500  # characters
 _SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
 _DRAWS_TO_SEE_ALL, _DRAWS_IN_A_TEST = 60, 300
 _WHAT_CHANCE_KEEPS = (
@@ -41,12 +40,15 @@ class _Run(NamedTuple):
 
 
 class Underivable(Exception):
-    """The text is the error that the reference ends with, if there is one."""
+    """No check can be derived. The text is the reference's error, or one of our own causes."""
 
 
-class Chooser:
-    """`words` are the statement's about the subject, and `tests` is the teacher's code for it.
-    No object is put through the methods that are `avoided`."""
+class CallChooser:
+    """Draws many calls of one function or method, runs them on the reference, and keeps a few.
+
+    It goes by the statement's `words` about the subject and by the teacher's `tests` for it. No
+    object is put through the methods that are `avoided`.
+    """
 
     def __init__(
         self,
@@ -58,17 +60,18 @@ class Chooser:
     ) -> None:
         self._subject, self._samples, self._probe = subject, samples, samples.probe
         self._words, self._tests = words, tests
+        self._observe = partial(samples.observe, subject)
         self._examples = samples.of(subject)
         if not self._examples:
             raise Underivable(samples.errors.get(subject.name, ""))
         self._tried = {self._text(arguments) for arguments in samples.given(subject)}
         self._is_guessed = not self._tried
-        self._barred = [kind for kind in get_args(Kind) if not self._is_open(kind)]
+        self._barred = [kind for kind in get_args(Kind) if not self._is_allowed(kind)]
         self._avoided = avoided
         self.depends_on_chance = False
 
-    def choose(self, count: int) -> list[Case]:
-        """`count` is for the usual ones."""
+    def choose(self, count: int) -> list[DerivedCase]:
+        """Gives about `count` usual cases, and a few of each edge."""
         subject, samples = self._subject, self._samples
         if drawings.draws(subject, samples):
             self.depends_on_chance = drawings.depends_on_chance(subject, samples)
@@ -78,7 +81,7 @@ class Chooser:
         runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
         candidates = self._cases(runs)
         uses_chance = any(run.seen.uses_chance for run in runs)
-        uses_chance |= self._samples.observe(self._subject, self._examples[0]).uses_chance
+        uses_chance |= self._observe(self._examples[0]).uses_chance
         steady = self._steady(candidates, _SEEDS_FOR_CHANCE if uses_chance else 2)
         if uses_chance and (len(steady) < len(candidates) or not candidates):
             self.depends_on_chance = True
@@ -86,14 +89,13 @@ class Chooser:
             return self._despite_chance([*usual] or self._examples)
         if len(steady) < len(candidates) / 2:
             raise Underivable(UNSTEADY)
-        is_mute = len(steady) > 1 and len({case.outcome for case in steady}) == 1
-        if is_mute and self._is_guessed and not self._subject.owner:
+        is_constant = len(steady) > 1 and len({case.outcome for case in steady}) == 1
+        if is_constant and self._is_guessed and not self._subject.owner:
             raise Underivable(SAME_ANSWER)  # so these are hardly the arguments that it is for
         return selected(steady, count, self._subject, self._probe)
 
-    def _cases(self, runs: list[_Run]) -> list[Case]:
-        observe = partial(self._samples.observe, self._subject)
-        examples = [_Run("usual", arguments, observe(arguments)) for arguments in self._examples]
+    def _cases(self, runs: list[_Run]) -> list[DerivedCase]:
+        examples = [_Run("usual", each, self._observe(each)) for each in self._examples]
         comparison, watched = self._comparison([*runs, *examples])
         cases = [self._case(*run, comparison, watched) for run in runs]
         if not comparison.any_order and self._follows_a_sets_order(cases):
@@ -103,7 +105,7 @@ class Chooser:
     def _text(self, arguments: Arguments) -> str:
         return self._samples.script(self._subject, arguments, ()).text
 
-    def _is_open(self, kind: Kind) -> bool:
+    def _is_allowed(self, kind: Kind) -> bool:
         names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
         if kind == "decimals":  # only a typed answer does not show its type
             return False
@@ -112,26 +114,25 @@ class Chooser:
         return kind != "unordered" or not self._counts_on_order()
 
     def _counts_on_order(self) -> bool:
-        """Several examples are in order, and the answer is not the same without it."""
+        """Does the answer change when the sequences of several examples are reversed?"""
 
         def turned(value: object) -> object:
             return value[::-1] if isinstance(value, list | tuple) and len(value) > 2 else value
 
         pairs = [(each, tuple(map(turned, each))) for each in self._examples]
-        observe = self._samples.observe
-        results = [[observe(self._subject, a).result for a in p] for p in pairs if p[0] != p[1]]
+        results = [[self._observe(a).result for a in pair] for pair in pairs if pair[0] != pair[1]]
         return len(results) > 1 and any(before != after for before, after in results)
 
     def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
-        """New calls that the reference answers."""
+        """Yields the new calls of one kind that the reference answers."""
         endless = 0
         for arguments in self._drawn(kind):
-            objects = (value for value in within(arguments) if isinstance(value, Built))
+            objects = (value for value in nested_in(arguments) if isinstance(value, Built))
             if any(action.name in self._avoided for built in objects for action in built.history):
                 continue
             if (text := self._text(arguments)) not in self._tried:
                 self._tried.add(text)
-                seen = self._samples.observe(self._subject, arguments)
+                seen = self._observe(arguments)
                 if seen.error.startswith("NameError"):  # the calls that it answers are the odd ones
                     raise Underivable(seen.error)
                 endless += seen.error == TOO_LONG
@@ -156,8 +157,11 @@ class Chooser:
             )
 
     def _comparison(self, runs: list[_Run]) -> tuple[Comparison, set[int]]:
-        """With the ranks of the arguments to look at afterwards. A function that has a result may
-        do as it likes with its arguments and with the screen, unless the examples look at those."""
+        """Decides what the checks compare, and the ranks of the arguments to look at afterwards.
+
+        A function that has a result may do as it likes with its arguments and with the screen,
+        unless the teacher's examples look at those.
+        """
         name, tests = self._subject.node.name, self._tests
         gives = not all(run.seen.gives_none for run in runs)
         prints = any(run.seen.printed for run in runs)
@@ -172,12 +176,13 @@ class Chooser:
             watched = changed & own_object if gives else changed
         reads_the_screen = bool(re.search(r"capsys|stdout", tests))
         is_free = statement.order_of_result(self._words) == "free"
-        return Comparison(
+        comparison = Comparison(
             result=gives,
             printed=prints and (reads_the_screen or not (gives or watched)),
             any_order=is_free or expecting.ignores_order(tests, name),
             within=expecting.margin_in(tests),
-        ), watched
+        )
+        return comparison, watched
 
     def _case(
         self,
@@ -186,8 +191,8 @@ class Chooser:
         seen: Observation,
         comparison: Comparison,
         watched: set[int],
-    ) -> Case:
-        """With no text if it cannot be written."""
+    ) -> DerivedCase:
+        """Writes the assertions for a call. The case's text is empty if they cannot be written."""
         script = self._samples.script(
             self._subject, arguments, sorted(watched & set(changeable(arguments)))
         )
@@ -195,24 +200,26 @@ class Chooser:
             seen = self._probe.observe(script)
         lines = [] if seen.error else expecting.lines_for(script, seen, comparison)
         if kind == "usual" and seen.gives_none and comparison.result and _is_bare(arguments):
-            kind = "empty"  # such as taking from an empty stack, on which statements are often mute
+            kind = "empty"  # such as taking from an empty stack, which statements seldom cover
         outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
-        return Case(kind, "\n".join(lines), outcome, frozenset(seen.steps), forms_of(arguments))
+        return DerivedCase(
+            kind, "\n".join(lines), outcome, frozenset(seen.steps), forms_of(arguments)
+        )
 
-    def _follows_a_sets_order(self, cases: list[Case]) -> bool:
+    def _follows_a_sets_order(self, cases: list[DerivedCase]) -> bool:
         texts, source = [case.text for case in cases], self._subject.module.repaired
         caught = self._probe.first_to_catch(with_sets_turned(source), texts)
         return caught is not None and not self._probe.failing(texts[: caught + 1], seed=0)
 
-    def _steady(self, cases: list[Case], seeds: int) -> list[Case]:
-        """Those that the reference passes each time, whatever ran before."""
+    def _steady(self, cases: list[DerivedCase], seeds: int) -> list[DerivedCase]:
+        """Keeps the cases that the reference passes with each seed, whatever ran before."""
         texts = [case.text for case in cases]
         failed = set().union(*(self._probe.failing(texts, seed) for seed in range(1, seeds + 1)))
         return [case for rank, case in enumerate(cases) if rank not in failed]
 
-    def _despite_chance(self, calls: list[Arguments]) -> list[Case]:
-        """What every draw has in common."""
-        if self._samples.observe(self._subject, calls[0]).drawing:
+    def _despite_chance(self, calls: list[Arguments]) -> list[DerivedCase]:
+        """Makes cases of what every draw has in common, for a function that uses chance."""
+        if self._observe(calls[0]).drawing:
             return []
         scripts = sorted((self._samples.script(self._subject, each, ()) for each in calls), key=str)
         cases = []
@@ -221,7 +228,7 @@ class Chooser:
                 view = Script((), pattern.format(call=script.call, draws=_DRAWS_TO_SEE_ALL))
                 seen = self._probe.observe(view)
                 if lines := expecting.lines_for(view, seen, Comparison()):
-                    cases.append(Case("usual", lines[0], repr(seen.result)))
+                    cases.append(DerivedCase("usual", lines[0], repr(seen.result)))
         # With more draws, a right answer never misses a value that the reference always met.
         more = f"range({_DRAWS_TO_SEE_ALL})", f"range({_DRAWS_IN_A_TEST})"
         return [

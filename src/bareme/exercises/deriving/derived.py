@@ -1,28 +1,25 @@
-"""What is derived for one question, and which of its cases the statement gets as examples."""
+"""What is derived for one question, whether its cases are calls or dialogues."""
 
 from msgspec import Struct
 
-from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.selection import DerivedCase
 from bareme.model.definition import CheckSpec
 
 _EXAMPLES = 3
 
 
 class Derived(Struct):
-    """`tests` is the text of a test file, and `tables` are for exercise.toml. `examples` are
-    offered for the statement, by function. `remarks` say what could not be derived. The teacher is
-    to be asked about the leniencies that are `doubted`."""
-
-    tests: str = ""
-    tables: dict[str, CheckSpec] = {}
+    tests: str = ""  # the text of a test file
+    tables: dict[str, CheckSpec] = {}  # for exercise.toml
     calls: int = 0
-    examples: dict[str, list[str]] = {}
-    remarks: list[str] = []
-    doubted: list[str] = []
+    examples: dict[str, list[str]] = {}  # offered for the statement, by function
+    remarks: list[str] = []  # on what could not be derived
+    doubted: list[str] = []  # the leniencies to ask the teacher about
 
 
-def offered_among(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
-    """A few with different outcomes, and not the smallest, which show little."""
+def offered_among(cases: dict[str, list[DerivedCase]]) -> dict[str, list[DerivedCase]]:
+    """Picks each function's examples for the statement. They have different outcomes, and are not
+    the smallest cases, which show little."""
     offered = {}
     for subject, every in cases.items():
         usual = [case for case in every if case.kind == "usual"]
@@ -34,7 +31,7 @@ def offered_among(cases: dict[str, list[Case]]) -> dict[str, list[Case]]:
     return offered
 
 
-def _changes_nothing(case: Case) -> bool:
-    """Such as sorting a list that is in order."""
+def _changes_nothing(case: DerivedCase) -> bool:
+    """Does it expect an argument to be as it was, like sorting a list that is in order?"""
     last = case.text.rpartition("\nassert ")[2].replace(" == ", " = ", 1)
     return last in case.text.split("\n")[:-1]

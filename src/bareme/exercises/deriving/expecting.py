@@ -15,23 +15,24 @@ _DECIMAL = re.compile(r"\d\.\d|\de[-+]\d")
 
 @dataclass(frozen=True)
 class Comparison:
-    """What is compared: the `result`, the watched variables, what is `printed`. Numbers may be
-    `within` that distance, unless the comparison `is_exact`."""
+    """What a check compares besides the watched variables, and how strictly."""
 
     result: bool = True
     printed: bool = False
     any_order: bool = False
-    within: float = 0.0
-    is_exact: bool = False
+    within: float = 0.0  # the distance allowed between numbers
+    is_exact: bool = False  # whether even rounding errors count
 
 
 def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list[str]:
-    """Nothing if a value that should be compared cannot be."""
+    """Writes the statements of a test. There are none if a value cannot be compared."""
     result = seen.result if comparison.result else ()
     after = [view for name in script.watched for view in seen.after[name]]
     if (comparison.result and not result) or not (result or after or comparison.printed):
         return []
-    lines = [*script.set_up, *["printed(capsys)"] * (comparison.printed and bool(script.set_up))]
+    lines = list(script.set_up)
+    if comparison.printed and script.set_up:
+        lines.append("printed(capsys)")  # what the set-up printed does not count
     if len(result) == 1:
         view, value = result[0]
         lines.append(_assertion((view.replace(RESULT, script.call, 1), value), comparison))
@@ -44,7 +45,8 @@ def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list
 
 
 def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
-    """What it returns is compared too, if it is a plain value. Nothing if it cannot be written."""
+    """Writes the statements that compare a drawing, and the result too if it is a plain value.
+    There are none if the call cannot be written."""
     set_up, call = as_check(script.set_up, script.call)
     views = [view for view, _value in seen.result]
     is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not (
@@ -113,7 +115,7 @@ def _is_about(condition: ast.expr, variables: set[str]) -> bool:
 
 
 def ignores_order(tests: str, function: str) -> bool:
-    """As in `sorted(divisors(6)) == [1, 2, 3, 6]`."""
+    """Do the tests compare results in any order, as in `sorted(divisors(6)) == [1, 2, 3, 6]`?"""
     return bool(re.search(rf"\b(sorted|set|Counter|assertCountEqual)\((\w+\.)?{function}\(", tests))
 
 

@@ -1,6 +1,6 @@
 """The worker's end of the confined process in which calls are tried on the reference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from bareme.grading.engine.prepared import PreparedExercise
@@ -25,7 +25,7 @@ class Script(NamedTuple):
 
 
 class Probe:
-    """For one module of the reference. `patience` multiplies the limits.
+    """Tries calls on one module of the reference, with its limits multiplied by `patience`.
 
     A call that ends the process costs seconds, so after a few the others are not tried.
     """
@@ -37,13 +37,8 @@ class Probe:
         self.ways = Ways()
 
     def observe(self, script: Script) -> Observation:
-        if len(self._stops) < _MOST_STOPS:
-            set_up, ways = "\n".join(script.set_up), tuple(self.ways)
-            try:
-                return Observation(*self._ask("observe", set_up, script.call, script.watched, ways))
-            except NoAnswer as error:
-                self._stops.append(str(error).partition(": ")[2])
-        return Observation(self._stops[-1])
+        request = "\n".join(script.set_up), script.call, script.watched, tuple(self.ways)
+        return Observation(*self._fields_or_error(self._ask, "observe", *request))
 
     def failing(self, scripts: Sequence[str], seed: int) -> set[int]:
         """The ranks of the scripts that the reference fails, when chance starts from that seed."""
@@ -53,23 +48,27 @@ class Probe:
             return set(range(len(scripts)))
 
     def first_to_catch(self, mutant: str, scripts: Sequence[str]) -> int | None:
-        """Nothing if the mutant passes them all, or is stopped."""
+        """Gives the rank of the first script that a mutant fails, unless the mutant is stopped."""
         try:
             return next(iter(self._ask("failing", mutant, list(scripts), 0, 1)), None)
         except NoAnswer:
             return None
 
     def listen(self, *request: Any) -> tuple[Any, ...]:
-        """Gives the fields of a `Heard`. A script is not loaded first, since it would run."""
+        """Runs a dialogue, and gives the fields of a `Heard`. The module is not loaded first, since
+        a script would run. It has the reference's own limits, as it may import a library."""
+        return self._fields_or_error(self._oracle.request, "listen", *request)
+
+    def _fields_or_error(self, ask: Callable[..., Any], *request: Any) -> tuple[Any, ...]:
         if len(self._stops) < _MOST_STOPS:
-            try:  # with the reference's own limits: it may have a library to import
-                return tuple(self._oracle.request("listen", *request))
+            try:
+                return tuple(ask(*request))
             except NoAnswer as error:
                 self._stops.append(str(error).partition(": ")[2])
         return (self._stops[-1],)
 
     def start_afresh(self) -> None:
-        """Earlier calls may have changed the reference's data."""
+        """Forgets the process, since earlier calls may have changed the reference's data."""
         self._oracle.forget()
 
     def _ask(self, request: Request, *arguments: Any) -> Any:

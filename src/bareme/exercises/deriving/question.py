@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from bareme.exercises.deriving import remarks, statement, writing
+from bareme.exercises.deriving.arguments.samples import Samples
 from bareme.exercises.deriving.calls import Call, calls_in
-from bareme.exercises.deriving.cases import Chooser, Underivable
+from bareme.exercises.deriving.cases import CallChooser, Underivable
 from bareme.exercises.deriving.derived import Derived, offered_among
 from bareme.exercises.deriving.dialogues.checks import derived_from
 from bareme.exercises.deriving.dialogues.question import dialogues_of
 from bareme.exercises.deriving.expecting import as_session
-from bareme.exercises.deriving.samples import Samples
-from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.selection import DerivedCase
 from bareme.exercises.deriving.subjects import Subject, statement_of, subjects_of, words_about
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.transcripts import transcripts
@@ -27,7 +27,7 @@ _CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
 
 
 class Deriver:
-    """For one exercise, as its teacher wrote it."""
+    """Derives the checks and rules of one exercise's questions, from the teacher's own tests."""
 
     def __init__(self, prepared: PreparedExercise) -> None:
         self._prepared, self._exercise = prepared, prepared.exercise
@@ -45,7 +45,7 @@ class Deriver:
         return subjects_of(self._prepared, question, called)
 
     def checks(self, question: str) -> Derived:
-        subjects, derived = self.subjects(question), Derived()
+        subjects = self.subjects(question)
         counted = [check for check in self._prepared.checks_of(question) if not check.fault]
         visible = sum(check.weight for check in counted if not check.hidden)
         if dialogues := dialogues_of(self._prepared, question, subjects):
@@ -54,30 +54,31 @@ class Deriver:
         files = dict.fromkeys(check.file for check in counted)
         tests = "\n".join(self._exercise.grader_sources[file] for file in files)
         count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
-        cases: dict[str, list[Case]] = {}
-        by_chance: set[str] = set()  # what holds of those is no example
+        cases: dict[str, list[DerivedCase]] = {}
+        steady: dict[
+            str, list[DerivedCase]
+        ] = {}  # what holds of a function that uses chance is no example
+        told: list[str] = []
         for subject in subjects:
             try:
-                chooser, found = self._choose(subject, question, tests, count)
+                found, by_chance = self._choose(subject, question, tests, count)
             except Underivable as error:
                 code = "\n".join(map(ast.unparse, subject.code))
-                derived.remarks.append(remarks.why_not(subject.name, str(error), code))
+                told.append(remarks.why_not(subject.name, str(error), code))
                 continue
             if found:
                 cases[subject.name] = found
-            if chooser.depends_on_chance:
-                by_chance.add(subject.name)
-            derived.remarks += remarks.about_cases(subject, chooser, found)
+            if found and not by_chance:
+                steady[subject.name] = found
+            told += remarks.about_cases(subject, found, by_chance)
         if not any(case.kind == "usual" for found in cases.values() for case in found):
-            if subjects and not derived.remarks:
-                derived.remarks.append(remarks.nothing_to_compare(question))
-            return derived
-        steady = {name: found for name, found in cases.items() if name not in by_chance}
+            if subjects and not told:
+                told.append(remarks.nothing_to_compare(question))
+            return Derived(remarks=told)
         offered = {} if counted else offered_among(steady)
-        made = writing.tests_for(cases, [case for some in offered.values() for case in some])
-        derived.tests = writing.test_file(made, self._homes(subjects))
-        derived.tables = dict(writing.tables(question, made, visible))
-        derived.calls = sum(len(test.cases) for test in made)
+        examples = [case for some in offered.values() for case in some]
+        derived = writing.as_drafts(question, cases, examples, self._homes(subjects), visible)
+        derived.remarks = told
         derived.examples = {
             name: [as_session(case.text) for case in some] for name, some in offered.items()
         }
@@ -85,8 +86,9 @@ class Deriver:
 
     def _choose(
         self, subject: Subject, question: str, tests: str, count: int
-    ) -> tuple[Chooser, list[Case]]:
-        """If it can, without the methods of later questions: nothing stands in for those."""
+    ) -> tuple[list[DerivedCase], bool]:
+        """Gives a subject's cases, and whether it depends on chance. If they can, they do without
+        the methods of later questions, since those are never lent."""
         exercise = self._exercise
         later = exercise.questions.keys() - {question, *exercise.prerequisites(question)}
         names = (
@@ -94,15 +96,15 @@ class Deriver:
         )
         avoided = {name.partition(".")[2] for name in names if "." in name}
         samples, words = self._samples(subject.module.name), words_about(self._prepared, subject)
-        chooser = Chooser(subject, samples, words, tests, avoided)
+        chooser = CallChooser(subject, samples, words, tests, avoided)
         found = chooser.choose(count)
         if avoided and len({case.outcome for case in found}) < 2:
-            chooser = Chooser(subject, samples, words, tests)
+            chooser = CallChooser(subject, samples, words, tests)
             found = chooser.choose(count)
-        return chooser, found
+        return found, chooser.depends_on_chance
 
     def rules(self, question: str) -> dict[str, CheckSpec]:
-        """Those of the statement that the question lacks, and that the reference keeps."""
+        """Drafts the statement's rules that the question lacks, and that the reference keeps."""
         spec, subjects = self._exercise.questions[question], self.subjects(question)
         trees = {name: module.tree for name, module in self._prepared.reference.modules.items()}
         words = "\n\n".join(words_about(self._prepared, subject) for subject in subjects)
@@ -127,6 +129,7 @@ class Deriver:
         return tables
 
     def _homes(self, subjects: Sequence[Subject]) -> dict[str, str]:
+        """Gives the module from which each of the reference's functions and classes is imported."""
         homes: dict[str, str] = {}
         for module in dict.fromkeys(subject.module for subject in subjects):
             name = writing.import_name(self._exercise, module.name)

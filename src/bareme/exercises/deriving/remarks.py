@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from bareme.exercises.deriving.cases import SAME_ANSWER, UNSTEADY, Chooser
-from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.cases import SAME_ANSWER, UNSTEADY
+from bareme.exercises.deriving.selection import DerivedCase
 from bareme.exercises.deriving.subjects import Subject
 from bareme.protocol.observation import TOO_LONG
 from bareme.support.i18n import _
 
 SAYS_NOTHING, ASKS_AND_DRAWS = "says nothing", "asks and draws"
 
+_ENDLESS = (TOO_LONG, "cpu", "wait", "sleep")
 _NETWORK = re.compile(r"\b(socket|urllib|urlopen|urlretrieve|requests|httpx?|ftplib|smtplib)\b")
 
 
-def about_cases(subject: Subject, chooser: Chooser, found: list[Case]) -> Iterator[str]:
-    if chooser.depends_on_chance and found:
+def about_cases(
+    subject: Subject, found: list[DerivedCase], depends_on_chance: bool
+) -> Iterator[str]:
+    if depends_on_chance and found:
         message = _("{name} depends on chance: only what every draw has in common is checked.")
-    elif chooser.depends_on_chance:
+    elif depends_on_chance:
         message = _("{name} depends on chance, so nothing is derived. Add a test of what holds.")
     elif len(found) > 1 and len({case.outcome for case in found}) == 1 and not subject.owner:
         message = _(
@@ -44,7 +47,7 @@ def why_no_dialogue(name: str, error: str) -> str:
         message = _("Nothing is derived for {name}: it prints nothing but its prompts.")
     elif error == ASKS_AND_DRAWS:
         message = _("Nothing is derived for {name}: it both asks and draws. Give it parameters.")
-    elif error in (TOO_LONG, "cpu", "wait", "sleep"):
+    elif error in _ENDLESS:
         message = _(
             "Nothing is derived for {name}: no answers that were tried bring it to an end. Show a "
             "short dialogue in the statement."
@@ -58,8 +61,8 @@ def why_no_dialogue(name: str, error: str) -> str:
 
 
 def why_not(name: str, error: str, code: str = "") -> str:
-    """Its `code` tells what a refusal by the system was about."""
-    if error in (TOO_LONG, "cpu", "wait", "sleep"):
+    """Explains why a function has no derived call. Its `code` shows if it wanted the network."""
+    if error in _ENDLESS:
         message = _(
             "Nothing is derived for {name}: it is slow, or never ends. If it is right, add an "
             "example that it answers quickly."

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from bareme.exercises.deriving.dice import Kind
+from bareme.exercises.deriving.selection import Kind
 from bareme.support.text import unaccented
 
 _SORTED = (
@@ -90,7 +90,6 @@ _ANNOUNCES_CODE = re.compile(r"fonction|function|method|built-?in|module|use|uti
 class Rule(NamedTuple):
     forbid: list[str]
     require: list[str]
-    sentence: str
 
 
 def rules_out(words: str, kind: Kind) -> bool:
@@ -109,7 +108,8 @@ def speaks_of_sorting(words: str) -> bool:
 
 
 def order_of_result(words: str) -> Literal["free", "doubtful", "fixed"]:
-    """It is `doubtful` when “in any order” may be said of what the function is given."""
+    """Tells whether the order of a function's result matters. It is `doubtful` when “in any order”
+    may be said of what the function is given."""
     found = [s for s in map(unaccented, _sentences(words)) if _ANY_ORDER.search(s)]
     if not found:
         return "fixed"
@@ -129,7 +129,7 @@ def rules_in(words: str) -> Iterator[Rule]:
         is_required = _REQUIRES.search(text) and not _IS_OPTIONAL.search(text)
         require = [name for name in _constructs_in(text) if is_required and name in _REQUIRABLE]
         if forbid or require:
-            yield Rule(list(dict.fromkeys(forbid)), require, sentence)
+            yield Rule(list(dict.fromkeys(forbid)), require)
 
 
 def _constructs_in(text: str) -> list[str]:
@@ -137,7 +137,8 @@ def _constructs_in(text: str) -> list[str]:
 
 
 def _names_in(text: str) -> Iterator[str]:
-    """`list` and `count` are words too, so they only count when they are given as code."""
+    """Finds the library names in a text. Those that are words too, such as `list` and `count`, are
+    only taken when they are written as code."""
     for found in re.finditer(_CODE_LIKE, text):
         name, before = next(filter(None, found.groups())), text[: found.start()]
         is_code = not found[4] or re.search(r"(fonction|function|methode?)s? $", before)

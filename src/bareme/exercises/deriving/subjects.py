@@ -2,13 +2,12 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from bareme.exercises.deriving.calls import SPECIAL_METHODS
-from bareme.exercises.deriving.scalars import Constants
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module
 from bareme.model.exercise import Exercise
@@ -18,9 +17,18 @@ from bareme.source_text.syntax import is_docstring, parse_or_empty
 from bareme.support.decoding import decode
 
 
+class Constants(NamedTuple):
+    """What a subject's code spells out, which suggests values for one of its parameters."""
+
+    numbers: Sequence[float] = ()
+    texts: Sequence[str] = ()
+    bounds: Sequence[float] = ()  # what the parameter is compared with
+    is_signed: bool = False  # whether the code looks at its sign
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`owner` is the class of a method."""
+    """A function of the reference, or a method of the class `owner`."""
 
     module: Module
     node: ast.FunctionDef
@@ -48,7 +56,7 @@ class Subject:
 
     @property
     def pattern(self) -> str:
-        """For a method that is not called by its name."""
+        """How a method that is not called by its name is written, such as `len({})`. Else empty."""
         if "property" in self._decorators:
             return "{}." + self.node.name
         return SPECIAL_METHODS.get(self.node.name, "") if self.owner else ""
@@ -69,7 +77,7 @@ class Subject:
 
     @cached_property
     def code(self) -> list[ast.stmt]:
-        """Itself, and the definitions and data that it uses."""
+        """Its own definition, and the definitions and data that it uses."""
         named = by_name(self.module.tree.body)
         for node in self.module.tree.body:
             if isinstance(node, ast.ClassDef):
@@ -85,7 +93,7 @@ class Subject:
         return Constants(numbers, sorted({text for text in values if type(text) is str and text}))
 
     def constants_for(self, rank: int) -> Constants:
-        """With what the code says of that parameter."""
+        """Adds to the constants what the code says of the parameter of that rank."""
         name = self.parameters[rank].arg if rank < len(self.parameters) else ""
         comparisons = (n for n in ast.walk(self.node) if isinstance(n, ast.Compare))
         sides = [[n.left, *n.comparators] for n in comparisons]
@@ -98,7 +106,7 @@ class Subject:
 
 
 def _constants_in(code: ast.AST) -> Iterator[ast.Constant]:
-    """Without docstrings and error messages."""
+    """Yields the constants in code, without docstrings and error messages."""
     for child in ast.iter_child_nodes(code):
         if isinstance(child, ast.Constant):
             yield child
@@ -107,7 +115,7 @@ def _constants_in(code: ast.AST) -> Iterator[ast.Constant]:
 
 
 def methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
-    """Those that a test may call."""
+    """Lists the methods of a class that a test may call."""
     methods = {m.name: m for m in reversed(owner.body) if isinstance(m, ast.FunctionDef)}
     return [
         Subject(module, method, owner)
@@ -117,7 +125,8 @@ def methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
 
 
 def inherited_methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
-    """With those of its parents in the module, and the constructor of a dataclass."""
+    """Lists those methods with the ones of its parents in the module, and a dataclass's
+    constructor."""
     methods: dict[str, ast.FunctionDef] = {}
     earlier = module.tree.body[: module.tree.body.index(owner)]
     for parent in (node for node in earlier if isinstance(node, ast.ClassDef)):
@@ -134,7 +143,8 @@ def inherited_methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
 def subjects_of(
     prepared: PreparedExercise, question: str, called: Collection[str]
 ) -> list[Subject]:
-    """What it `defines`, or else what its tests call. Code that students are given is left out."""
+    """Finds what a question is about: what it `defines`, or else what its tests call. Code that
+    students are given is left out."""
     exercise, spec = prepared.exercise, prepared.exercise.questions[question]
     asked = [exercise.split_defined(path) for path in spec.defines]
     is_the_whole = len(exercise.questions) == 1 and not prepared.checks_of(question)
@@ -155,9 +165,10 @@ def subjects_of(
 def _callables(module: Module) -> Iterator[Subject]:
     definitions = (n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef))
     for node in {node.name: node for node in definitions}.values():
-        yield from (
-            methods_of(module, node) if isinstance(node, ast.ClassDef) else [Subject(module, node)]
-        )
+        if isinstance(node, ast.ClassDef):
+            yield from methods_of(module, node)
+        else:
+            yield Subject(module, node)
 
 
 def statement_of(exercise: Exercise) -> str:
@@ -166,7 +177,7 @@ def statement_of(exercise: Exercise) -> str:
 
 
 def words_about(prepared: PreparedExercise, subject: Subject) -> str:
-    """Its docstrings, and what the statement says of it."""
+    """Gathers a subject's docstrings, and what the statement says of it."""
     given = prepared.template.modules.get(subject.module.name)
     nodes = [subject.node, subject.owner, given.find(subject.name) if given else None]
     docstrings = [
@@ -178,8 +189,11 @@ def words_about(prepared: PreparedExercise, subject: Subject) -> str:
 
 
 def passage_about(statement: str, name: str, names: Collection[str]) -> str:
-    """A paragraph is about the first of the `names` that it writes as code, or else about the same
-    as the last one. Those that come before any is named are about all."""
+    """Keeps the paragraphs of a statement that are about one function.
+
+    A paragraph is about the first of the `names` that it writes as code, or else about the same
+    function as the paragraph before. Those that come before any is named are about all.
+    """
     pattern = re.compile(r"`(?:#!py )?(\w+)[`(]|\b(\w+)\(|(?:fonction|function|method)e? (\w+)")
     kept, topic = [], name
     for paragraph in re.split(r"\n\s*\n", statement):

@@ -35,16 +35,13 @@ _CHANGEABLE = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.Call)
 
 
 class TypedCheck(NamedTuple):
-    """`homes` has the module of each name that students define, and `builds_on` the earlier
-    questions that the call needs."""
-
     body: str
-    homes: dict[str, str]
-    builds_on: list[str]
+    homes: dict[str, str]  # the module of each name that students define
+    builds_on: list[str]  # the earlier questions that the call needs
 
 
 def check_for(encoded: bytes, question: str, typed: str) -> TypedCheck:
-    """In a worker. Raises if the call would not be a fair and steady check of that question."""
+    """Makes the check, in a worker. Raises if the call would not be a fair and steady one."""
     prepared = as_written(msgspec.msgpack.decode(encoded, type=Exercise))
     try:
         with prepared.for_one_program():
@@ -54,9 +51,8 @@ def check_for(encoded: bytes, question: str, typed: str) -> TypedCheck:
             return _Typed(prepared, question, typed).check()
     except UserError as error:
         message = _("`{call}` cannot be a check: {cause}")
-        raise UserError(
-            message.format(call="; ".join(typed.strip().splitlines())[:80], cause=error)
-        ) from None
+        call = "; ".join(typed.strip().splitlines())[:80]
+        raise UserError(message.format(call=call, cause=error)) from None
 
 
 def _read(typed: str) -> tuple[list[ast.stmt], ast.expr, ast.expr | None]:
@@ -115,7 +111,8 @@ class _Typed:
         return [self._exercise.split_defined(path)[1] for path in paths]
 
     def _uses(self, question: str) -> bool:
-        """A special method is called without being named."""
+        """Does the call use what a question defines? A special method is used without being
+        named."""
         names = [name.rpartition(".")[2] for name in self._defined_by(question)]
         if question == self._question and (not names or any(n.endswith("__") for n in names)):
             return True
@@ -154,7 +151,7 @@ class _Typed:
         return Script(set_up, call if is_one_piece else f"({call})", watched)
 
     def _raising(self, error: str) -> str:
-        """Only an error that the reference raises on purpose is something that students owe."""
+        """Writes a check that expects an error, if the reference raises it on purpose."""
         kind = error.partition(":")[0]
         raised = (node.exc for node in ast.walk(self._module.tree) if isinstance(node, ast.Raise))
         kinds = {ast.unparse(each).partition("(")[0] for each in raised if each}
@@ -192,7 +189,7 @@ class _Typed:
         return body
 
     def _with_what_changes(self) -> tuple[Script, Observation]:
-        """A function that gives nothing works on its arguments, which then need names."""
+        """Watches the arguments of a function that returns nothing, giving them variables."""
         plain, variables = self._script(), set(self._variables)
         if isinstance(self._call, ast.Call):
             for rank, argument in enumerate(self._call.args):

@@ -3,11 +3,11 @@
 import math
 import re
 import textwrap
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from bareme.exercises.deriving.dice import Kind
-from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.derived import Derived
+from bareme.exercises.deriving.selection import DerivedCase, Kind
 from bareme.model.definition import CheckSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import derived_file, module_name
@@ -35,48 +35,73 @@ _PARTS = 3
 """The usual cases of a lone function make that many checks, so that a rare slip costs less."""
 
 
-class Test(NamedTuple):
-    """`topic` is a kind of case, or an example for the statement."""
-
-    topic: str
+class _Test(NamedTuple):
+    topic: str  # a kind of case, or `_EXAMPLE`
     name: str
-    cases: Sequence[Case]
+    cases: Sequence[DerivedCase]
 
 
-def tests_for(cases: Mapping[str, Sequence[Case]], examples: Sequence[Case]) -> list[Test]:
-    """`cases` are by subject."""
-    tests = [Test(_EXAMPLE, str(rank), [case]) for rank, case in enumerate(examples, 1)]
+def as_drafts(
+    question: str,
+    cases: Mapping[str, Sequence[DerivedCase]],
+    examples: Sequence[DerivedCase],
+    homes: Mapping[str, str],
+    visible: float,
+    titles: Mapping[str, str] = {},
+    as_usual: Collection[str] = (),
+) -> Derived:
+    """Writes the cases of each subject as a test file, with one draft for each kind.
+
+    The cases that are `examples` become public. The drafts' weights follow from that of the
+    question's `visible` checks, and the edges that are `as_usual` weigh as much as the usual cases.
+    `titles` replace the drafts' titles, which speak of calls.
+    """
+    tests = _tests_for(cases, examples)
+    introduction = _(
+        "Checks that `bareme strengthen` derived from the reference. exercise.toml says which of "
+        "them count. You may add or remove lines; delete this file to derive it afresh."
+    )
+    tables = {
+        f"{derived_file(question)}::test_{topic}_*": CheckSpec(
+            title=in_both_languages(titles.get(topic) or _TITLES[topic]),
+            question=question,
+            weight=weight,
+            hidden=topic != _EXAMPLE,
+            draft=True,
+        )
+        for topic, weight in _weights(tests, visible, as_usual).items()
+    }
+    text = file_of(introduction, [_function(test) for test in tests], homes)
+    return Derived(text, tables, calls=sum(len(test.cases) for test in tests))
+
+
+def _tests_for(
+    cases: Mapping[str, Sequence[DerivedCase]], examples: Sequence[DerivedCase]
+) -> list[_Test]:
+    tests = [_Test(_EXAMPLE, str(rank), [case]) for rank, case in enumerate(examples, 1)]
     for kind in get_args(Kind):
         for subject, every in cases.items():
             own = [case for case in every if case.kind == kind and case not in examples]
             parts = _dealt(own) if kind == "usual" and len(cases) == 1 else [own]
             name = re.sub(r"[\W_]+", "_", subject).strip("_")
             for rank, part in enumerate(filter(None, parts), 1):
-                tests.append(Test(kind, f"{name}_{rank}" if parts[1:] else name, part))
+                tests.append(_Test(kind, f"{name}_{rank}" if parts[1:] else name, part))
     return tests
 
 
-def _dealt(cases: Sequence[Case]) -> list[list[Case]]:
-    """Each part gets several outcomes, so that no constant answer passes one."""
+def _dealt(cases: Sequence[DerivedCase]) -> list[list[DerivedCase]]:
+    """Splits cases into parts that each have several outcomes, so that no constant passes one."""
     by_outcome = sorted(cases, key=lambda case: case.outcome)
     parts = [[case for case in cases if case in by_outcome[n::_PARTS]] for n in range(_PARTS)]
     return parts if all(map(_is_varied, parts)) else [list(cases)]
 
 
-def _is_varied(cases: Sequence[Case]) -> bool:
+def _is_varied(cases: Sequence[DerivedCase]) -> bool:
     return len({case.outcome for case in cases}) > 1
 
 
-def test_file(tests: Sequence[Test], homes: Mapping[str, str]) -> str:
-    introduction = _(
-        "Checks that `bareme strengthen` derived from the reference. exercise.toml says which of "
-        "them count. You may add or remove lines; delete this file to derive it afresh."
-    )
-    return file_of(introduction, [_function(test) for test in tests], homes)
-
-
 def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str]) -> str:
-    """`homes` has the module to import each of the student's names from."""
+    """Writes a test file, which imports each of the student's names from its module in `homes`."""
     names = global_names(parse("\n".join(functions)))
     imports = {
         "bareme": sorted(names & {"about", "any_order", "same_dialogue", "same_drawing"}),
@@ -91,7 +116,8 @@ def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str
         for module, own in imports.items()
         if own
     )
-    return "\n\n\n".join(["\n".join(head), *[PRINTED] * ("printed" in names), *functions]) + "\n"
+    helpers = [PRINTED] if "printed" in names else []
+    return "\n\n\n".join(["\n".join(head), *helpers, *functions]) + "\n"
 
 
 def import_name(exercise: Exercise, file: str) -> str:
@@ -101,7 +127,7 @@ def import_name(exercise: Exercise, file: str) -> str:
     return last if re.search(rf"(?m)^\s*(from|import) {last}\b", tests) else whole
 
 
-def _function(test: Test) -> str:
+def _function(test: _Test) -> str:
     texts = [case.text for case in test.cases]
     body = ("\n\n" if any("\n" in text for text in texts) else "\n").join(texts)
     return function_of(f"test_{test.topic}_{test.name}", body)
@@ -112,15 +138,8 @@ def function_of(name: str, body: str) -> str:
     return f"def {name}({fixtures}):\n{textwrap.indent(body, '    ')}"
 
 
-def tables(
-    question: str,
-    tests: Sequence[Test],
-    visible: float,
-    titles: Mapping[str, str] = {},
-    as_usual: Collection[str] = (),
-) -> Iterator[tuple[str, CheckSpec]]:
-    """One draft for each topic. `visible` is the weight of the public checks that are there.
-    `titles` replace those for calls, and the edges that are `as_usual` weigh as much as those."""
+def _weights(tests: Sequence[_Test], visible: float, as_usual: Collection[str]) -> dict[str, float]:
+    """Weighs the tests of each topic so that a lookup earns `LOOKUP_SHARE` at most."""
     visible += sum(test.topic == _EXAMPLE for test in tests)
     edges = [test for test in tests if test.topic not in (_EXAMPLE, "usual")]
     usual = sum(test.topic == "usual" for test in tests)
@@ -128,19 +147,9 @@ def tables(
     # A lookup that answers a constant to all the rest passes the edges that have one outcome.
     guessable = visible + edge_weight * sum(not _is_varied(test.cases) for test in edges)
     needed = max(guessable, 1) * (1 / LOOKUP_SHARE - 1)
-    weights = {_EXAMPLE: 1.0, "usual": math.ceil(10 * needed / max(usual, 1)) / 10}
-    weights |= dict.fromkeys(as_usual, weights["usual"])
-    for topic in dict.fromkeys(test.topic for test in tests):
-        yield (
-            f"{derived_file(question)}::test_{topic}_*",
-            CheckSpec(
-                title=in_both_languages(titles.get(topic) or _TITLES[topic]),
-                question=question,
-                weight=weights.get(topic, edge_weight),
-                hidden=topic != _EXAMPLE,
-                draft=True,
-            ),
-        )
+    usual_weight = math.ceil(10 * needed / max(usual, 1)) / 10
+    weights = {_EXAMPLE: 1.0} | dict.fromkeys(("usual", *as_usual), usual_weight)
+    return {test.topic: weights.get(test.topic, edge_weight) for test in tests}
 
 
 def in_both_languages(message: str, **values: str) -> dict[str, str]:

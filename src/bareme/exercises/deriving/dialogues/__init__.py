@@ -1,5 +1,6 @@
-"""Dialogues from a reference that reads the keyboard.
+"""Derives dialogues from a reference that reads the keyboard.
 
-`exploring` finds answers worth typing, `choosing` keeps a few, and `writing` makes them checks.
-`examples` reads those that the statement shows.
+`question` leads: `examples` reads the dialogues that the statement shows, `exploring` finds other
+answers worth typing, `choosing` keeps a few, and `writing` makes them assertions. `checks` turns
+those into drafts.
 """

@@ -42,15 +42,14 @@ def spelt(number: float) -> str:
 
 @dataclass
 class Inquiry:
-    """What is known of one place where the code asks. An answer is one piece, or several with a
-    `separator`. `conversions` are by the rank of the piece. `words` are those that the code
-    compares an answer with, and `examples` the teacher's own answers."""
+    """What is known of one place where the code asks, and so of the answers that fit it. An answer
+    is one piece, or several with a separator."""
 
     prompt: str
-    conversions: dict[int, str] = field(default_factory=dict)
+    conversions: dict[int, str] = field(default_factory=dict)  # `int` or `float`, by piece
     separator: str = ""
-    words: dict[str, None] = field(default_factory=dict)
-    examples: list[str] = field(default_factory=list)
+    words: dict[str, None] = field(default_factory=dict)  # what the code compares an answer with
+    examples: list[str] = field(default_factory=list)  # the teacher's own answers
     counts: list[int] = field(default_factory=list)  # of pieces, in the answers that worked
 
     def __post_init__(self) -> None:
@@ -60,7 +59,7 @@ class Inquiry:
         self.choices: list[str] = re.findall(r"\w+", offered[1]) if offered else []
 
     def learn(self, use: Use, literals: Collection[str]) -> bool:
-        """Says whether answers are now to be drawn otherwise."""
+        """Notes what the code did to an answer. Says whether answers are now drawn otherwise."""
         before = self.separator, dict(self.conversions)
         if use.how == "split" and use.piece == WHOLE:
             self.separator = self.separator or use.text
@@ -75,8 +74,8 @@ class Inquiry:
         return answer.split(self.separator) if self.separator else [answer]
 
     def conversion_of(self, piece: int) -> str:
-        """The pieces after the last that was converted are taken to be like it, unless they are
-        compared with words."""
+        """Tells how a piece is converted. The pieces after the last that was seen converted are
+        taken to be like it, unless they are compared with words."""
         if not self.separator or WHOLE in self.conversions:
             return self.conversions.get(WHOLE, "")
         last = piece if piece in self._word_pieces else max(self.conversions, default=piece)
@@ -84,7 +83,7 @@ class Inquiry:
 
     @property
     def bounds(self) -> tuple[int, int] | None:
-        """As in “a mark (0-20)”."""
+        """The range that the prompt gives, as in “a mark (0-20)”."""
         if (found := _RANGE.search(self._hint)) and int(found[1]) < int(found[2]):
             return int(found[1]), int(found[2])
         return (0, int(found[1])) if (found := _OUT_OF.search(self._hint)) else None
@@ -95,7 +94,7 @@ class Inquiry:
 
     @property
     def is_closed(self) -> bool:
-        """It has only a few possible answers, such as yes and no."""
+        """Has it only a few possible answers, such as yes and no?"""
         return bool(self.choices) or any(word in _OPPOSITES for word in self.words)
 
     @property
@@ -103,11 +102,11 @@ class Inquiry:
         return bool(_NAME.search(self._hint))
 
     def knows(self, answer: str | None) -> bool:
-        """It is, or has, one of the `words`."""
+        """Is the answer, or a piece of it, one of the words that the code looks for?"""
         return answer is not None and not self.words.keys().isdisjoint(self.pieces_of(answer))
 
     def allows(self, answer: str) -> bool:
-        """As far as the prompt and the examples tell."""
+        """Is the answer of the sort that the prompt and the examples call for?"""
         number, bounds = number_in(answer), self.bounds
         if self.examples and _form_of(answer) not in map(_form_of, self.examples):
             return False
@@ -125,7 +124,8 @@ class Inquiry:
     def draw(
         self, chance: random.Random, numbers: Sequence[float], avoided: Collection[str]
     ) -> str:
-        """`numbers` are those of the code. The `avoided` words would pass for its own."""
+        """Makes up an answer, on the scale of the code's `numbers`. It has none of the `avoided`
+        words, which could not be told from the program's own."""
         if self.examples and chance.random() < 0.5:
             return re.sub(r"\d", lambda d: _near_digit(d[0], chance), chance.choice(self.examples))
         if not self.separator:
@@ -157,7 +157,7 @@ class Inquiry:
         return " ".join(chance.sample(words, chance.randint(2, 4) if is_a_sentence else 1))
 
     def _is_for_a_number(self) -> bool:
-        """A student may convert what the correction leaves as text."""
+        """Does it ask for a number? A student may convert what the correction leaves as text."""
         if self.words:
             return all(number_in(word) is not None for word in self.words if word)
         return any(pattern.search(self._hint) for pattern in (_NUMBER, _YEAR, _AGE))
@@ -176,10 +176,10 @@ class Inquiry:
 
 
 def _form_of(answer: str) -> set[str]:
-    """Whether it has numbers and words, and its other signs."""
+    """Sums up an answer: whether it has numbers and words, and which other signs."""
     return set(re.sub(r"[^\W\d]+", "a", _A_NUMBER.sub("9", answer))) - {" "}
 
 
 def _near_digit(digit: str, chance: random.Random) -> str:
-    """Most stay, so that a date is still one."""
+    """Seldom changes a digit, so that a date is still one."""
     return digit if chance.random() < 0.6 else str(chance.randint(1, 9))

@@ -7,6 +7,7 @@ from bareme.exercises.deriving.cases import Underivable
 from bareme.exercises.deriving.derived import Derived, offered_among
 from bareme.exercises.deriving.dialogues.program import reach_of
 from bareme.exercises.deriving.dialogues.question import Dialogues
+from bareme.exercises.deriving.selection import DerivedCase
 from bareme.model.variants import sentences
 from bareme.support.i18n import N_, _
 
@@ -21,30 +22,29 @@ _MOST_QUOTED = 3
 
 
 def derived_from(dialogues: Dialogues, question: str, visible: float, home: str) -> Derived:
-    """`visible` is the weight of the public checks that are there, and `home` the module's name."""
+    """Derives a question's drafts, which import from the module `home`. Its public checks have the
+    weight `visible`: if there is none, some dialogues are offered as examples."""
     try:
         every = dialogues.cases()
     except Underivable as error:
         return Derived(remarks=[remarks.why_no_dialogue(dialogues.name, str(error))])
-    derived = Derived(doubted=dialogues.doubted_leniencies())
+    derived = _as_drafts(dialogues, every, question, visible, home) if every else Derived()
+    derived.doubted = dialogues.doubted_leniencies()
     derived.remarks += _remarks(dialogues, derived.doubted)
+    return derived
+
+
+def _as_drafts(
+    dialogues: Dialogues, every: list[DerivedCase], question: str, visible: float, home: str
+) -> Derived:
+    # An edge that has lines of its own in the reference is meant, whatever the statement says.
     usual = reach_of(step for case in every if case.kind == "usual" for step in case.steps)
-    apart = {case.kind for case in every if not reach_of(case.steps) <= usual}
-    apart.add("decimals")  # the correction did not convert with `float` by accident
-    cases = {
-        question: [
-            case
-            for case in every
-            if case.kind in apart or not statement.rules_out(dialogues.words, case.kind)
-        ]
-    }
-    if not every:
-        return derived
+    meant = {case.kind for case in every if not reach_of(case.steps) <= usual}
+    meant.add("decimals")  # the correction did not convert with `float` by accident
+    kept = [c for c in every if c.kind in meant or not statement.rules_out(dialogues.words, c.kind)]
+    cases, homes = {question: kept}, {dialogues.name: home}
     offered = [] if visible else offered_among(cases)[question]
-    made = writing.tests_for(cases, offered)
-    derived.tests = writing.test_file(made, {dialogues.name: home})
-    derived.tables = dict(writing.tables(question, made, visible, _TITLES, as_usual=apart))
-    derived.calls = sum(len(test.cases) for test in made)
+    derived = writing.as_drafts(question, cases, offered, homes, visible, _TITLES, as_usual=meant)
     if offered:
         derived.examples = {dialogues.name: [dialogues.shown[case.text] for case in offered]}
     return derived
@@ -55,7 +55,7 @@ def _remarks(dialogues: Dialogues, doubted: list[str]) -> Iterator[str]:
     if lines := dialogues.writer.announcements():
         message = _("{name}: these lines come before a question, so they do not count: {lines}.")
         quoted = ", ".join(_("“{line}”").format(line=line) for line in lines[:_MOST_QUOTED])
-        yield message.format(name=name, lines=quoted + "…" * bool(lines[_MOST_QUOTED:]))
+        yield message.format(name=name, lines=quoted + "…" if lines[_MOST_QUOTED:] else quoted)
     if doubted:
         message = _("{name}: you will be asked about answers that differ only in this: {what}.")
         what = ", ".join(sentences(leniency).title.lower() for leniency in doubted)

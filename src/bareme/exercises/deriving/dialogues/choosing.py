@@ -1,26 +1,25 @@
-"""Of all the dialogues that were tried, a few of each kind that reach every bound and catch the
-mutants. Each kind but the usual one gives up one thing, so that the teacher can refuse it alone."""
+"""Choosing a few dialogues of each kind: enough to reach every bound and catch the mutants."""
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bareme.exercises.deriving.dialogues.answers import Inquiry, number_in
 from bareme.exercises.deriving.dialogues.exploring import Feature, features_of
 from bareme.exercises.deriving.dialogues.program import Asker, Dialogue
-from bareme.exercises.deriving.dice import Kind
+from bareme.exercises.deriving.selection import Kind, covering, with_mutants_caught
 from bareme.protocol.listening import Site
 
 _USUAL, _OF_AN_EDGE = 12, 3
 _MOST_OF_A_KIND = 36
-_MOST_MUTANTS, _MOST_TRIED_ON_A_MUTANT = 60, 60
+_MOST_TRIED_ON_A_MUTANT = 60  # spare dialogues
 _MOST_LINES, _MOST_CHARACTERS = 45, 1500
 _FROM_THE_MILDEST: tuple[Kind, ...] = (
     "usual", "repeats", "decimals", "single", "empty", "negative", "absent", "branches",
 )  # fmt: skip
 
 
-class Sorter:
+class _Classifier:
     """Tells the kind of each dialogue."""
 
     def __init__(self, dialogues: Sequence[Dialogue], inquiries: Mapping[Site, Inquiry]) -> None:
@@ -39,13 +38,14 @@ class Sorter:
         self._must_repeat = all(map(self._has_repeats, dialogues))
 
     def kind_of(self, dialogue: Dialogue) -> Kind:
-        """What it takes to end a loop, such as 0, is usual there."""
+        """Tells which edge a dialogue tries. What it takes to end a loop, such as 0, is no edge."""
         last, kinds = self._last_at_each_site(dialogue), set[Kind]()
         for rank, (site, typed) in enumerate(dialogue.typed_at()):
             kind = self._kind_of(site, typed)
             if rank in last and kind == min(self._endings[site], key=_FROM_THE_MILDEST.index):
                 is_an_end = kind != "usual" or typed in self._inquiries[site].words
-                kind = "empty" if is_an_end and not rank and site in self._in_a_loop else "usual"
+                ends_at_once = is_an_end and rank == 0 and site in self._in_a_loop
+                kind = "empty" if ends_at_once else "usual"
             if kind == "usual" and self._is_unforeseen(dialogue, site, typed or ""):
                 kind = "absent"
             kinds.add(kind)
@@ -82,7 +82,7 @@ class Sorter:
         return "single" if len(typed) == 1 and not (numbers or inquiry.takes_a_letter) else "usual"
 
     def _is_unforeseen(self, dialogue: Dialogue, site: Site, typed: str) -> bool:
-        """None of the commands that the code knows, and no line of it is for such a word."""
+        """Is it none of the commands that the code knows, with no line there to deal with it?"""
         inquiry = self._inquiries[site]
         is_another = len(inquiry.words) > 1 and not inquiry.knows(typed)
         is_another &= site not in self._in_a_loop  # where the words only end it
@@ -90,7 +90,7 @@ class Sorter:
         return is_another and lines <= self._of_known_words.get(site, set())
 
     def _has_repeats(self, dialogue: Dialogue) -> bool:
-        """A command may well come twice."""
+        """Is some value typed twice? Commands and yes or no do not count."""
         pieces = [
             piece
             for site, typed in dialogue.typed_at()
@@ -105,52 +105,50 @@ def chosen(
     dialogues: Sequence[Dialogue],
     inquiries: Mapping[Site, Inquiry],
     asker: Asker,
-    mutants: Iterator[str],
+    mutants: Iterable[str],
 ) -> dict[Kind, list[Dialogue]]:
-    """The smallest come first, so that a student's first failure is their smallest."""
+    """Keeps a few dialogues of each kind, and those that a mutant calls for. The smallest come
+    first, so that a student's first failure is their smallest."""
     dialogues = [each for each in dialogues if _is_short(each)] or [min(dialogues, key=_size)]
-    sorter, by_kind = Sorter(dialogues, inquiries), dict[Kind, list[Dialogue]]()
+    by_kind = _by_kind(dialogues, inquiries)
+    kept: list[Dialogue] = []
+    spare: list[Dialogue] = []
+    for kind, own in by_kind.items():
+        if kind == "branches":
+            kept += covering(sorted(own, key=_size), lambda each: each.reach, kept)
+        else:
+            kept += _varied(own, _USUAL if kind == "usual" else _OF_AN_EDGE, kept)
+            spare += (each for each in own if each not in kept)
+
+    def first_to_catch(mutant: str, ordered: list[Dialogue]) -> int | None:
+        for rank, each in enumerate(ordered):
+            if asker.run(each.start, each.answers, mutant).outcome != each.outcome:
+                return rank
+        return None
+
+    kept = with_mutants_caught(kept, spare, mutants, first_to_catch, _MOST_TRIED_ON_A_MUTANT)
+    return {
+        kind: sorted((each for each in own if each in kept), key=_size)
+        for kind, own in by_kind.items()
+    }
+
+
+def _by_kind(
+    dialogues: Sequence[Dialogue], inquiries: Mapping[Site, Inquiry]
+) -> dict[Kind, list[Dialogue]]:
+    """Groups dialogues from the mildest kind. If none is usual, the commonest kind is."""
+    classifier, by_kind = _Classifier(dialogues, inquiries), dict[Kind, list[Dialogue]]()
     for dialogue in dialogues:
-        by_kind.setdefault(sorter.kind_of(dialogue), []).append(dialogue)
+        by_kind.setdefault(classifier.kind_of(dialogue), []).append(dialogue)
     if "usual" not in by_kind:
         by_kind["usual"] = by_kind.pop(max(by_kind, key=lambda kind: len(by_kind[kind])))
-    kept: dict[Kind, list[Dialogue]] = {}
-    for kind in (kind for kind in _FROM_THE_MILDEST if kind in by_kind):
-        if kind == "branches":
-            kept[kind] = _reaching_further(by_kind[kind], _every(kept))
-        else:
-            kept[kind] = _varied(by_kind[kind], _USUAL if kind == "usual" else _OF_AN_EDGE, kept)
-    others = [(kind, each) for kind in kept if kind != "branches" for each in by_kind[kind]]
-    for mutant in itertools.islice(mutants, _MOST_MUTANTS):
-        if any(_catches(each, mutant, asker) for each in _every(kept)):
-            continue
-        untried = [(kind, each) for kind, each in others if each not in kept[kind]]
-        for kind, each in untried[:_MOST_TRIED_ON_A_MUTANT]:
-            if _catches(each, mutant, asker):
-                kept[kind].append(each)
-                break
-    return {kind: sorted(own, key=_size) for kind, own in kept.items() if own}
+    return {kind: by_kind[kind] for kind in _FROM_THE_MILDEST if kind in by_kind}
 
 
-def _catches(dialogue: Dialogue, mutant: str, asker: Asker) -> bool:
-    return asker.run(dialogue.start, dialogue.answers, mutant).outcome != dialogue.outcome
-
-
-def _every(kept: Mapping[Kind, list[Dialogue]]) -> list[Dialogue]:
-    return [dialogue for own in kept.values() for dialogue in own]
-
-
-def _varied(
-    dialogues: list[Dialogue], count: int, milder: Mapping[Kind, list[Dialogue]]
-) -> list[Dialogue]:
-    """Those that have a feature which no milder kind has, then others in the order that they were
-    drawn: each path through the code gets its turn."""
-    covered = set[Feature]().union(*map(_features, _every(milder)))
-    kept = []
-    for dialogue in sorted(dialogues, key=lambda each: len(each.answers)):
-        if new := _features(dialogue) - covered:
-            kept.append(dialogue)
-            covered |= new
+def _varied(dialogues: list[Dialogue], count: int, milder: list[Dialogue]) -> list[Dialogue]:
+    """Picks the dialogues that have a feature which no `milder` one has. It then adds others up to
+    `count`, taking each path through the code in turn."""
+    kept = covering(sorted(dialogues, key=lambda each: len(each.answers)), _features, milder)
     by_path: dict[object, list[Dialogue]] = {}
     for dialogue in (each for each in dialogues if each not in kept):
         by_path.setdefault((dialogue.start, dialogue.heard.steps), []).append(dialogue)
@@ -161,20 +159,13 @@ def _varied(
 
 
 def _features(dialogue: Dialogue) -> set[Feature]:
-    """With the signs of the numbers that each question gets: a student's maximum may start at 0."""
+    """Adds to a dialogue's features the signs of the numbers that each question gets, since a
+    student's maximum may wrongly start at 0."""
     signs: dict[Site, set[bool]] = {}
     for site, typed in dialogue.typed_at():
         numbers = re.findall(r"-?[1-9][\d.]*", typed or "")
         signs.setdefault(site, set()).update(number[0] == "-" for number in numbers)
     return features_of(dialogue) | {tuple((site, *sorted(own)) for site, own in signs.items())}
-
-
-def _reaching_further(dialogues: list[Dialogue], kept: list[Dialogue]) -> list[Dialogue]:
-    further: list[Dialogue] = []
-    for dialogue in sorted(dialogues, key=_size):
-        if not dialogue.reach <= set[int]().union(*(each.reach for each in (*kept, *further))):
-            further.append(dialogue)
-    return further
 
 
 def _is_short(dialogue: Dialogue) -> bool:

@@ -22,36 +22,37 @@ _AFTER_A_PROMPT = re.compile(r"(?:.*(?:[?:=]|>) +)?(.*)")
 
 
 class Examples(NamedTuple):
-    """`failed` quotes those in which the reference prints something else."""
-
     dialogues: list[Dialogue]
-    failed: list[str]
+    failed: list[str]  # quotes of those in which the reference prints something else
 
 
 def examples_in(statement: str, asker: Asker, function: str, bare_call: str | None) -> Examples:
-    """A `function`'s follow a line that calls it. Others are those of `bare_call`, if there is one:
-    it is empty for a script."""
+    """Finds the dialogues in a statement. A dialogue follows a line that calls the `function`, or
+    else is taken for one of `bare_call`: empty for a script, and None if arguments are needed."""
     lines, found = _lines_of(statement), Examples([], [])
     calling = re.compile(rf"(?:>>> *)?(?:\w+ *= *|print\()?({re.escape(function)}\(.*?\))\)?")
     start = 0
     while start < len(lines) and len(found.dialogues) < _MOST_EXAMPLES:
         called = calling.fullmatch(lines[start]) if function else None
         call, first = (called[1], start + 1) if called else (bare_call, start)
-        reading = None if call is None else _Reading(asker, Start(call), lines[first:])
-        if reading and reading.dialogue.heard.uses_chance:
-            break  # the statement's draws were not ours
-        if reading and reading.is_right:
-            found.dialogues.append(reading.dialogue)
-        elif reading and reading.is_an_example:
-            found.failed.append(" ⏎ ".join(lines[start : first + reading.length + 1])[:150])
-        is_read = reading and (reading.is_right or reading.is_an_example)
-        start = first + reading.length if reading and is_read else start + 1
+        end = start + 1
+        if call is not None:
+            reading = _Reading(asker, Start(call), lines[first:])
+            if reading.dialogue.heard.uses_chance:
+                break  # the statement's draws were not ours
+            if reading.is_right:
+                end = first + reading.length
+                found.dialogues.append(reading.dialogue)
+            elif reading.is_an_example:
+                end = first + reading.length
+                found.failed.append(" ⏎ ".join(lines[start : end + 1])[:150])
+        start = end
     distinct = {(dialogue.start, dialogue.answers): dialogue for dialogue in found.dialogues}
     return found._replace(dialogues=list(distinct.values()))
 
 
 def _lines_of(statement: str) -> list[str]:
-    """Without markup, and without the labels that part an input from its output."""
+    """Gives a statement's lines without markup, nor labels such as “Input” and “Output”."""
     plain = (_STRESSED.sub(r"\2", _MARKUP.sub("", line)) for line in statement.split("\n"))
     lines = (tokens.as_seen(html.unescape(line)).strip() for line in plain)
     kept = (line for line in lines if line and not _FENCE.match(line))
@@ -59,7 +60,7 @@ def _lines_of(statement: str) -> list[str]:
 
 
 class _Reading:
-    """Takes the first of the `lines` for a dialogue. `length` is how many belong to it."""
+    """An attempt to read the first of some lines as a dialogue. It has used `length` of them."""
 
     def __init__(self, asker: Asker, start: Start, lines: Sequence[str]) -> None:
         self._lines, self.length = lines, 0
@@ -80,7 +81,7 @@ class _Reading:
 
     @property
     def is_an_example(self) -> bool:
-        """It has a prompt of the reference's, with an answer after it."""
+        """Does it show a prompt of the reference's, with an answer after it?"""
         return self._has_the_prompt and self.length > 0
 
     @property
@@ -89,7 +90,8 @@ class _Reading:
         return self.dialogue.is_whole and not self._differs and is_believable and self.length > 0
 
     def _pass(self, printed: Sequence[str], is_result: bool) -> None:
-        """Before the first question, an example may leave out what is printed."""
+        """Moves past the lines that match what was printed. Before the first question, an example
+        may leave those out."""
         for line in filter(None, map(tokens.as_seen, printed)):
             shown = self._lines[self.length] if self.length < len(self._lines) else ""
             if not tokens.keys_of(line).isdisjoint(tokens.keys_of(shown)):
@@ -99,7 +101,7 @@ class _Reading:
                 self._differs = True
 
     def _pass_the_value(self) -> None:
-        """As the console shows what a function returns."""
+        """Moves past what the function returns, if the example shows it as a console would."""
         value = self.dialogue.heard.result
         if self.dialogue.heard.has_a_result and not self._differs:
             shown = "".join(self._lines[self.length : self.length + 1])

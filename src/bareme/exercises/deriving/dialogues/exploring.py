@@ -29,7 +29,8 @@ Place = tuple[int, int]
 
 
 def features_of(dialogue: Dialogue) -> set[Feature]:
-    """The steps that it takes, and how each comparison falls: under, just under, equal…"""
+    """Sums up a dialogue by the steps that it takes, and by how each comparison falls: under, just
+    under, equal, and so on."""
     sides = list(map(_side_of, dialogue.heard.compared))
     features: set[Feature] = {*dialogue.heard.steps, *sides}
     if len({pair.place for pair in dialogue.heard.compared}) == len(sides):  # none is in a loop
@@ -45,8 +46,7 @@ def _side_of(pair: Compared) -> Feature:
 
 
 class Explorer:
-    """`whole` has the dialogues that the reference brings to an end, and `error` is why the first
-    of the others is not one."""
+    """Runs the reference on many answers, and collects the dialogues that it brings to an end."""
 
     def __init__(self, asker: Asker, code: Sequence[ast.stmt]) -> None:
         self._asker, self._chance = asker, random.Random(0)
@@ -61,7 +61,7 @@ class Explorer:
         self._to_vary: list[Dialogue] = []
         self.inquiries: dict[Site, Inquiry] = {}
         self.whole: dict[tuple[Start, Answers], Dialogue] = {}
-        self.error = ""
+        self.error = ""  # why the first dialogue that is not whole did not end
 
     def explore(self, starts: Sequence[Start], examples: Sequence[tuple[Start, Answers]]) -> None:
         for start, answers in examples:
@@ -89,7 +89,7 @@ class Explorer:
                 self._play(dialogue.start, answers)
 
     def _end_the_input(self, start: Start) -> None:
-        """For a program that reads until there is nothing left."""
+        """Tries ending the input, for a program that reads until there is nothing left."""
         self._runs = 0
         unfinished = [each for each in self._seen.values() if each.heard.wants_more]
         for dialogue in [each for each in unfinished if 1 < len(each.answers) < 7][: 2 * _DRAWS]:
@@ -119,7 +119,7 @@ class Explorer:
                 return
 
     def _learn_from(self, dialogue: Dialogue) -> bool:
-        """Says whether some answer was drawn of the wrong kind."""
+        """Notes what the code did to each answer. Says whether one was drawn of the wrong kind."""
         inquiries = [self.inquiries[site] for site in dialogue.heard.sites]
         changes = [inquiries[use.answer].learn(use, self._texts) for use in dialogue.heard.uses]
         return any(changes)
@@ -140,7 +140,8 @@ class Explorer:
             self._to_vary.append(dialogue)
 
     def _next_answer(self, dialogue: Dialogue) -> str:
-        """The more often a question has been asked, the likelier an answer that ends its loop."""
+        """Draws an answer. The more often a question has come, the likelier one that ends its
+        loop."""
         *earlier, site = dialogue.heard.sites
         times = earlier.count(site)
         if times and self._chance.random() < 0.2 * times:
@@ -167,9 +168,8 @@ class Explorer:
         return self.inquiries[dialogue.heard.sites[place[0]]]
 
     def _piece_at(self, dialogue: Dialogue, place: Place) -> str:
-        return self._inquiry_at(dialogue, place).pieces_of(dialogue.answers[place[0]] or "")[
-            place[1]
-        ]
+        answer, piece = place
+        return self._inquiry_at(dialogue, place).pieces_of(dialogue.answers[answer] or "")[piece]
 
     def _with(self, dialogue: Dialogue, place: Place, piece: str) -> Answers:
         inquiry, answers = self._inquiry_at(dialogue, place), list(dialogue.answers)
@@ -179,7 +179,7 @@ class Explorer:
         return tuple(answers)
 
     def _compared_with(self, dialogue: Dialogue, place: Place) -> Iterator[str | float]:
-        """What the answer itself was set against."""
+        """Yields the values with which the code compared a piece of an answer."""
         piece = self._piece_at(dialogue, place)
         forms = piece, piece.lower(), piece.upper(), number_in(piece)
         for _place, left, right in dialogue.heard.compared:
@@ -194,16 +194,18 @@ class Explorer:
 
     def _variations(self, dialogue: Dialogue) -> Iterator[Answers]:
         places = list(self._places(dialogue))
-        for place in places if len(places) <= 4 else [*places[:2], *places[-2:]]:
+        for place in dict.fromkeys([*places[:2], *places[-2:]]):
             pieces = [*self._targets(dialogue, place), *self._edges(dialogue, place)]
             pieces += self._onto_bounds(dialogue, place)
             yield from (self._with(dialogue, place, piece) for piece in dict.fromkeys(pieces))
         sites = dialogue.heard.sites
         commonest = max(sites, key=sites.count, default=None)
         series = [place for place in places if sites[place[0]] == commonest]
-        for some in (places, series) if places[1:] else ():
-            yield self._changed(dialogue, some, _negated)
-            yield self._changed(dialogue, some, lambda _piece: self._piece_at(dialogue, places[0]))
+        if len(places) > 1:  # all negative, then all equal
+            first = self._piece_at(dialogue, places[0])
+            for some in (places, series):
+                yield self._changed(dialogue, some, _negated)
+                yield self._changed(dialogue, some, lambda _piece: first)
         if commonest and sites.count(commonest) > 1:  # one turn of the loop less
             rank = sites.index(commonest)
             yield dialogue.answers[:rank] + dialogue.answers[rank + 1 :]
@@ -237,8 +239,8 @@ class Explorer:
                 yield other[start : start + size].strip() or other[0]
 
     def _onto_bounds(self, dialogue: Dialogue, place: Place) -> Iterator[str]:
-        """The answers around those that make the two sides of a comparison equal, such as
-        `(f - 32) * 5 / 9 < 0` or `len(word) > 8`. They are found by the secant method."""
+        """Yields the answers around those that make the two sides of a comparison equal, as in `(f
+        - 32) * 5 / 9 < 0` or `len(word) > 8`. They are found by the secant method."""
         piece = self._piece_at(dialogue, place)
         number = number_in(piece) if self._inquiry_at(dialogue, place).conversions else None
         start = len(piece) if number is None else number
@@ -262,7 +264,8 @@ class Explorer:
 
 
 def _gaps(dialogue: Dialogue) -> dict[tuple[int, int], float]:
-    """Between the two sides of each comparison of numbers, the first time (0) and the last (1)."""
+    """Measures how far apart the sides of each comparison of numbers are, the first time that it is
+    made (0) and the last (1)."""
     gaps: dict[tuple[int, int], float] = {}
     for place, left, right in dialogue.heard.compared:
         if not (isinstance(left, str) or isinstance(right, str)):
@@ -288,7 +291,8 @@ def _divisors_in(code: Sequence[ast.stmt]) -> Iterator[int]:
 
 
 def literals_in(code: Sequence[ast.stmt], left_out: Collection[str] = ("input",)) -> list[object]:
-    """Without docstrings, nor what is given directly to the functions that are `left_out`."""
+    """Lists the numbers and texts in code, without docstrings, nor the direct arguments of the
+    functions that are `left_out`."""
     nodes = [node for statement in code for node in ast.walk(statement)]
     unused: set[ast.AST] = {node.value for node in nodes if isinstance(node, ast.Expr)}
     for call in (n for n in nodes if isinstance(n, ast.Call) and called_name(n) in left_out):

@@ -46,13 +46,8 @@ class Dialogue(NamedTuple):
     def outcome(self) -> tuple[object, ...]:
         """All that a check would compare."""
         printed = tuple(turn.printed for turn in self.turns)
-        return (
-            self.heard.error,
-            self.heard.wants_more,
-            printed,
-            self.heard.result,
-            self.heard.drawing,
-        )
+        heard = self.heard
+        return heard.error, heard.wants_more, printed, heard.result, heard.drawing
 
     def typed_at(self) -> list[tuple[Site, Typed]]:
         return list(zip(self.heard.sites, self.answers, strict=False))
@@ -66,7 +61,7 @@ class Asker:
         self._probe = Probe(prepared, module_name(module.name))
 
     def run(self, start: Start, answers: Sequence[Typed], version: str = "") -> Dialogue:
-        """Answers that it did not read are dropped. `version` is another text for the file."""
+        """Types the answers at the file, or at another `version` of it. Unread ones are dropped."""
         heard = Heard(*self._probe.listen(self.module.name, *start, tuple(answers), version))
         heard = heard._replace(
             uses=tuple(Use(*use) for use in heard.uses),

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from bareme.exercises.deriving.cases import Underivable
@@ -12,7 +12,7 @@ from bareme.exercises.deriving.dialogues.exploring import Explorer, literals_in
 from bareme.exercises.deriving.dialogues.program import Answers, Asker, Dialogue, Start
 from bareme.exercises.deriving.dialogues.writing import DialogueWriter
 from bareme.exercises.deriving.remarks import ASKS_AND_DRAWS, SAYS_NOTHING
-from bareme.exercises.deriving.selection import Case
+from bareme.exercises.deriving.selection import DerivedCase
 from bareme.exercises.deriving.statement import insisted_on
 from bareme.exercises.deriving.subjects import Subject, statement_of, subjects_of, words_about
 from bareme.grading.engine.prepared import PreparedExercise
@@ -31,7 +31,8 @@ _OTHER_SEEDS = (1, 2, 3)
 
 
 class Dialogues:
-    """With no `subject`, the module is run as a program."""
+    """Finds and writes the dialogues of a function, or of the whole module if there is no
+    `subject`."""
 
     def __init__(
         self, prepared: PreparedExercise, module: Module, subject: Subject | None = None
@@ -46,7 +47,7 @@ class Dialogues:
 
     @cached_property
     def examples(self) -> Examples:
-        """A script that asks nothing has one dialogue, which is no guess."""
+        """The statement's dialogues. A script that asks nothing has just one, which is no guess."""
         if self._subject is None:
             first = self._asker.run(Start(), ())
             if first.is_whole:
@@ -58,7 +59,7 @@ class Dialogues:
     @cached_property
     def _explorer(self) -> Explorer:
         own = [(each.start, each.answers) for each in self.examples.dialogues]
-        own += [*self._own, *self._in_tests()]
+        own += [*self._own, *self._in_tests]
         explorer = Explorer(self._asker, self._code)
         calls = self._calls([start.call for start, _answers in own])
         explorer.explore([Start(call) for call in calls], own)
@@ -82,7 +83,7 @@ class Dialogues:
         return [self.writer.check_of(dialogue) for dialogue in dialogues]
 
     def check_for(self, typed: str) -> str:
-        """From the teacher's answers, one a line. A function's call may come first."""
+        """Writes the check for the teacher's answers, one a line. A call may come first."""
         answers = [line.strip() for line in typed.strip().split("\n")]
         has_a_call = self._subject and re.match(rf"(>>> *)?{self.name}\(", answers[0])
         call = answers.pop(0).lstrip("> ") if has_a_call else self._calls([])[0]
@@ -99,25 +100,28 @@ class Dialogues:
         self._own = [(dialogue.start, dialogue.answers)]
         return self.writer.check_of(dialogue)
 
-    def cases(self) -> list[Case]:
-        """Without those that the tests already have."""
-        known, cases = set(self._in_tests()), []
+    def cases(self) -> list[DerivedCase]:
+        """Chooses dialogues to check, other than those that the tests already have."""
+        known, cases = set(self._in_tests), []
         others = [each for key, each in self._explorer.whole.items() if key not in known]
         # Trying each mutant on each drawing would take minutes.
-        changed = iter(()) if self.draws else mutants(self.module.text, self._code)
+        changed = () if self.draws else mutants(self.module.text, self._code)
         kept = chosen(others, self._explorer.inquiries, self._asker, changed) if others else {}
         for kind, own in kept.items():
             for each, text in zip(own, self.checks_of(own), strict=True):
-                cases.append(Case(kind, text, repr(each.outcome), frozenset(each.heard.steps)))
+                cases.append(
+                    DerivedCase(kind, text, repr(each.outcome), frozenset(each.heard.steps))
+                )
                 self.shown[text] = _as_in_a_terminal(each)
         return cases
 
     def doubted_leniencies(self) -> list[str]:
-        """Those that the statement insists on, or that the exercise seems to be about."""
+        """Lists the leniencies that the statement takes back, or that the exercise seems to be
+        about."""
         return sorted(self.writer.at_stake() | insisted_on(self.words))
 
     def unreached_lines(self) -> list[int]:
-        """Those that print, and that no dialogue runs."""
+        """Lists the lines that print, and that no dialogue runs."""
         reached = set[int]().union(*(each.reach for each in self._explorer.whole.values()))
         nodes = (node for statement in self._code for node in ast.walk(statement))
         printing = (n for n in nodes if isinstance(n, ast.Call) and called_name(n) == "print")
@@ -131,22 +135,25 @@ class Dialogues:
     def depends_on_chance(self) -> bool:
         return any(each.heard.uses_chance for each in self._explorer.whole.values())
 
-    def _in_tests(self) -> Iterator[tuple[Start, Answers]]:
-        """Those that the teacher wrote."""
+    @cached_property
+    def _in_tests(self) -> list[tuple[Start, Answers]]:
+        """The dialogues that the teacher's tests already have."""
+        found: list[tuple[Start, Answers]] = []
         trees = map(parse_or_empty, self._prepared.exercise.grader_sources.values())
         for node in (node for tree in trees for node in ast.walk(tree)):
             match node:
                 case ast.Call(ast.Name("same_drawing"), [ast.Constant(self.name)], keywords):
                     typed = "".join(str(getattr(given.value, "value", "")) for given in keywords)
-                    yield Start(), tuple(typed.splitlines())
+                    found.append((Start(), tuple(typed.splitlines())))
                 case ast.Call(ast.Name("same_dialogue"), [program, *steps]):
                     call = _call_of(program)
                     if (call.partition("(")[0] or getattr(program, "value", "")) == self.name:
                         pairs = (ast.literal_eval(s) for s in steps if _is_a_question(s))
-                        yield Start(call), tuple(typed for _prompt, typed in pairs)
+                        found.append((Start(call), tuple(typed for _prompt, typed in pairs)))
+        return found
 
     def _calls(self, of_examples: Sequence[str]) -> list[str]:
-        """As in the examples, or else in the reference. Failing that, the arguments are guessed."""
+        """Lists the calls that start a dialogue: the examples', the reference's own, or guesses."""
         if self._subject is None:
             return [""]
         own = (node for node in ast.walk(self.module.tree) if isinstance(node, ast.Call))
@@ -163,7 +170,8 @@ class Dialogues:
 def dialogues_of(
     prepared: PreparedExercise, question: str, subjects: Sequence[Subject] | None = None
 ) -> Dialogues | None:
-    """If the question is about a program, or about one function that reads the keyboard."""
+    """Gives a question's dialogues if it is about a program, or one function that reads the
+    keyboard."""
     if module := prepared.reference.modules.get(prepared.exercise.questions[question].program):
         return Dialogues(prepared, module)
     match subjects_of(prepared, question, ()) if subjects is None else subjects:
@@ -193,7 +201,7 @@ def _is_a_question(step: ast.expr) -> bool:
 
 
 def _guess(parameter: ast.arg, rank: int, scale: int) -> str:
-    """Numbers go up, as a lowest and a highest value would."""
+    """Makes up an argument. Numbers go up with the rank, as a lowest and a highest value would."""
     hint = ast.unparse(parameter.annotation) if parameter.annotation else ""
     if hint == "str" or (not hint and _A_PROMPT.search(parameter.arg)):
         return repr("? ")

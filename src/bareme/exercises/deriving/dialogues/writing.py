@@ -26,7 +26,8 @@ Slot = tuple[str, int, int]
 
 
 class DialogueWriter:
-    """`literals` are the texts and the numbers that the source spells out."""
+    """Writes any dialogue as a check, having learnt from all that were tried and from the
+    `literals` that the source spells out."""
 
     def __init__(
         self, file: str, dialogues: Sequence[Dialogue], literals: Sequence[object]
@@ -45,11 +46,13 @@ class DialogueWriter:
         self._always = set.intersection(*printed) if dialogues[1:] else None
 
     def check_of(self, dialogue: Dialogue) -> str:
-        """As statements of a test. Beside a drawing, a line that never changes is no result."""
+        """Writes the statements of a test. Beside a drawing, printed lines that never change are
+        not checked."""
         if not any(each.heard.drawing for each in self._dialogues):
             return self._on_the_dialogue(dialogue)
         typed = "".join(f"{answer}\n" for answer in dialogue.answers if answer is not None)
-        checks = [f"same_drawing({self._file!r}{f', input={typed!r}' * bool(typed)})"]
+        with_input = f", input={typed!r}" if typed else ""
+        checks = [f"same_drawing({self._file!r}{with_input})"]
         lines = (step for step in self._steps(dialogue) if isinstance(step, str))
         always = set(self._results(dialogue)) if self._always is None else self._always
         if any(line and (line != unmarked(line) or line not in always) for line in lines):
@@ -60,7 +63,8 @@ class DialogueWriter:
         name, _parenthesis, arguments = dialogue.start.call.partition("(")
         program = name if arguments == ")" else f"lambda: {dialogue.start.call}"
         parts = [program if name else repr(self._file), *map(repr, self._steps(dialogue))]
-        parts += [f"seed={dialogue.start.seed}"] * dialogue.heard.uses_chance
+        if dialogue.heard.uses_chance:
+            parts.append(f"seed={dialogue.start.seed}")
         call = f"same_dialogue({', '.join(parts)})"
         if len(call) > _LONGEST_LINE:
             call = "same_dialogue(\n" + textwrap.indent(",\n".join(parts), "    ") + ",\n)"
@@ -90,9 +94,8 @@ class DialogueWriter:
         for dialogue in self._dialogues:
             typed = "\n".join(filter(None, dialogue.answers))
             for line in self._results(dialogue):
-                found |= _at_stake_in(
-                    line, typed, [f[0] for _s, f in self._loose_tokens(line, dialogue)]
-                )
+                values = [token[0] for _slot, token in self._loose_tokens(line, dialogue)]
+                found |= _at_stake_in(line, typed, values)
         return found
 
     def _steps(self, dialogue: Dialogue) -> Iterator[DialogueStep]:
@@ -116,7 +119,8 @@ class DialogueWriter:
     # Prompts
 
     def _counts_of_prompt_lines(self) -> Iterator[tuple[tuple[Site, bool] | None, int]]:
-        """By site, and whether it asks for the first time: instructions come before a loop."""
+        """Counts the printed lines that belong to the prompt at each site. The first time that it
+        asks has its own count, since instructions come before a loop."""
         askings: dict[Site, list[tuple[Dialogue, int]]] = {}
         for dialogue in self._dialogues:
             for rank, site in enumerate(dialogue.heard.sites):
@@ -130,7 +134,7 @@ class DialogueWriter:
             yield (site, True), max(count, self._count_prompt_lines(site, firsts))
 
     def _count_prompt_lines(self, site: Site, askings: list[tuple[Dialogue, int]]) -> int:
-        """Of the lines that are printed just before each of these."""
+        """Counts the lines that are a prompt just before every one of these askings."""
         count = 0
         while all(len(d.turns[rank].printed) > count for d, rank in askings):
             if not self._is_a_prompt(site, askings, count + 1):
@@ -139,7 +143,8 @@ class DialogueWriter:
         return count
 
     def _is_a_prompt(self, site: Site, askings: list[tuple[Dialogue, int]], back: int) -> bool:
-        """A line that only comes after some answers, such as “Wrong”, is one if it asks."""
+        """Is the line that far `back` part of the prompt? One that only follows some answers, such
+        as “Wrong”, is only if it asks something."""
         lines = [(d, rank, tokens.as_seen(d.turns[rank].printed[-back])) for d, rank in askings]
         if len({shape_of(line, _typed_tokens(d)) for d, _rank, line in lines}) > 1:
             return False
@@ -155,7 +160,7 @@ class DialogueWriter:
         return back == 1 and has_prompts and not tokens.has_words(dialogue.turns[rank].prompt)
 
     def _is_fixed(self, line: str, turn: int) -> bool:
-        """It has nothing but what the source spells out, and the number of the question."""
+        """Has the line only what the source spells out, and the number of the question?"""
         counts = set(map(str, range(turn + 2))) if tokens.has_words(line) else set()
         words = (token for token in tokens.tokens_in(line) if token[-1].isalnum())
         return all(word in self._own or word in counts for word in words)
@@ -163,11 +168,10 @@ class DialogueWriter:
     # Values
 
     def _loose_tokens(self, line: str, dialogue: Dialogue) -> list[tuple[Slot, re.Match[str]]]:
-        """Those that the source does not spell out, and every number."""
+        """Finds a line's numbers, and its other tokens that the source does not spell out."""
         every = list(tokens.TOKEN.finditer(line))
-        is_one_letter = len(line.strip()) == 1 and line.strip() in "".join(
-            map(str, dialogue.answers)
-        )
+        typed = "".join(map(str, dialogue.answers))
+        is_one_letter = len(line.strip()) == 1 and line.strip() in typed
         loose = [
             found
             for found in every
@@ -177,7 +181,7 @@ class DialogueWriter:
         return [((fixed, len(loose), rank), found) for rank, found in enumerate(loose)]
 
     def _with_values_marked(self, line: str, dialogue: Dialogue) -> str:
-        """Its values are what is worked out, or else what it repeats of the answers."""
+        """Marks a line's values: what is worked out, or else what it repeats of the answers."""
         loose = self._loose_tokens(line, dialogue)
         if not any(map(str.isalnum, line)):  # a drawing in characters
             is_spelt_out = any(line.strip() in text for text in self._source)
@@ -199,8 +203,8 @@ class DialogueWriter:
 
 
 def _is_a_refrain(dialogue: Dialogue, rank: int) -> bool:
-    """One line that a loop prints each time, before a question that needs no other words. It may
-    well be what the exercise asks for."""
+    """Is it a line that a loop prints before a question that has a prompt of its own? Such a line
+    may well be what the exercise asks for."""
     turn = dialogue.turns[rank]
     line = turn.printed[-1]
     return tokens.has_words(turn.prompt) and tokens.has_words(line) and not tokens.asks(line)

@@ -3,27 +3,19 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from bareme.exercises.deriving.dice import Dice
+from bareme.exercises.deriving.arguments.dice import Dice
+from bareme.exercises.deriving.subjects import Constants
 
 _WORD = re.compile(r"(\w+)")
 _WIDE_RANGE = 1000
 _FEW_WORDS = 8
 
 
-class Constants(NamedTuple):
-    """What the reference's code names. It compares the value in hand with the `bounds`, and
-    looks at its sign if it `is_signed`."""
-
-    numbers: Sequence[float] = ()
-    texts: Sequence[str] = ()
-    bounds: Sequence[float] = ()
-    is_signed: bool = False
-
-
 class Numbers:
-    """`is_item` says that they are inside something."""
+    """Draws numbers like the samples, and around the reference's constants. They are items if they
+    stand inside something, rather than being whole arguments."""
 
     def __init__(self, samples: Sequence[Any], constants: Constants, is_item: bool) -> None:
         self._samples, self._is_item = list(samples), is_item
@@ -44,12 +36,18 @@ class Numbers:
     def draw(self, dice: Dice) -> Any:
         if self._are_bits:
             return dice.chance.randrange(2)
-        if not self._is_item and self._low > 0 and dice.leaves("empty"):
+        if not self._is_item and self._low > 0 and dice.departs("empty"):
             return self._typed(0)
         # A negative count or rank is seldom meant, unless the reference has a branch for it.
         is_open = self._may_be_negative or dice.kind == "branches"
-        if self._low >= 0 and is_open and dice.leaves("negative", 1 if dice.is_thorough else 0.5):
-            return self._typed(-self._usual(dice) if dice.is_thorough or dice.happens(0.8) else 0)
+        if (
+            self._low >= 0
+            and is_open
+            and dice.departs("negative", 1 if dice.is_all_negative else 0.5)
+        ):
+            return self._typed(
+                -self._usual(dice) if dice.is_all_negative or dice.happens(0.8) else 0
+            )
         return self._typed(self._usual(dice))
 
     def _typed(self, number: float) -> Any:
@@ -64,11 +62,8 @@ class Numbers:
             # Those just outside count too: between two recent years, there is no century.
             return divisor * chance.randint(int(low // divisor) or 1, int(high // divisor) + 1)
         if dice.happens(0.1):
-            return (
-                float(chance.choice(self._samples))
-                if self._decimals
-                else chance.choice(self._samples)
-            )
+            sample: float = chance.choice(self._samples)
+            return float(sample) if self._decimals else sample
         if low <= 1 and dice.happens(0.5):  # small values meet each other
             low, high = max(low, -2 * dice.size), max(low, min(high, 3 * dice.size))
         elif low >= 0 and high - low > _WIDE_RANGE:
@@ -79,7 +74,7 @@ class Numbers:
 
 
 def _range(lowest: float, highest: float, is_item: bool) -> tuple[float, float]:
-    """A little wider than the examples', with the same sign."""
+    """Gives a range that is a little wider than the examples', with the same sign."""
     if lowest >= 0 and highest <= 1 and float in (type(lowest), type(highest)):
         return min(lowest, 0.1), 1
     if lowest > 50 and highest < 3 * lowest:  # such as years
@@ -91,6 +86,9 @@ def _range(lowest: float, highest: float, is_item: bool) -> tuple[float, float]:
 
 
 class Texts:
+    """Draws texts like the samples: other choices from a fixed set, other words, or other
+    letters."""
+
     def __init__(self, samples: Sequence[str], constants: Constants, is_item: bool) -> None:
         self._samples, self._is_item = list(dict.fromkeys(samples)), is_item
         self._filled = [text for text in self._samples if text] or [""]
@@ -115,12 +113,12 @@ class Texts:
 
     def draw(self, dice: Dice) -> str:
         chance = dice.chance
-        if self._choices and not dice.leaves("branches"):
+        if self._choices and not dice.departs("branches"):
             return chance.choice(self._choices)
         if not self._alphabet or ("" in self._samples and dice.happens(0.05)):
             return ""
         is_free = not (self._is_item or self._length)
-        if is_free and "" not in self._samples and dice.leaves("empty"):
+        if is_free and "" not in self._samples and dice.departs("empty"):
             return ""
         sample = chance.choice(self._filled)
         if self._is_item and dice.happens(0.6):
@@ -130,7 +128,7 @@ class Texts:
         return sample if has_new_zero or len(text) != (self._length or len(text)) else text
 
     def _reworded(self, sample: str, dice: Dice) -> str:
-        """What separates its words stays."""
+        """Changes some of a text's words, and keeps what separates them."""
         pieces = _WORD.split(sample)
         for rank in range(1, len(pieces), 2):
             alike = [word for word in self._words if _family(word[0]) == _family(pieces[rank][0])]
@@ -159,9 +157,8 @@ class Texts:
         shuffled = "".join(chance.sample(sample, len(sample)))
         if sample.istitle() and len(sample) > 1:
             return chance.choice([piece, drawn, mirrored]).capitalize()
-        return chance.choice(
-            [piece, piece, drawn, drawn, mirrored, shuffled, *[almost] * 2 * (length > 3)]
-        )
+        texts = [piece, piece, drawn, drawn, mirrored, shuffled]
+        return chance.choice([*texts, almost, almost] if length > 3 else texts)
 
 
 def _has_words(text: str) -> bool:
@@ -171,4 +168,6 @@ def _has_words(text: str) -> bool:
 def _family(character: str) -> str:
     if character.isdigit():
         return "digit"
-    return "upper" if character.isupper() else "lower" if character.islower() else ""
+    if character.isupper():
+        return "upper"
+    return "lower" if character.islower() else ""

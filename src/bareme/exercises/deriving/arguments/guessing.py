@@ -4,9 +4,9 @@ import ast
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from bareme.exercises.deriving.palette import Sort
+from bareme.exercises.deriving.arguments.palette import Sort
+from bareme.exercises.deriving.calls import Arguments
 from bareme.exercises.deriving.subjects import Subject
-from bareme.exercises.deriving.varying import Arguments
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import TOO_LONG, Observation
 from bareme.source_text.syntax import is_docstring, statements_in
@@ -22,7 +22,8 @@ def guessed_arguments(
     choices: Sequence[list[tuple[float, Sort]]],
     observe: Callable[[Arguments], Observation],
 ) -> tuple[list[Arguments], str]:
-    """`choices` has the sorts for each parameter. With no arguments comes the likeliest error."""
+    """Tries the likeliest sorts of value for each parameter (`choices`), and gives the calls of the
+    best combination. If none runs, it gives no call and the likeliest error."""
     best, best_score, errors = list[Arguments](), 0.0, list[str]()
     for odds, sorts in itertools.islice(_likeliest_first(choices), _MOST_COMBINATIONS):
         if (best and odds + _BEST_RUN <= best_score) or errors.count(TOO_LONG) > _MOST_ENDLESS:
@@ -66,7 +67,7 @@ def _samples(sorts: Sequence[Sort]) -> Iterator[Arguments]:
 
 
 def _quality(subject: Subject, ran: list[tuple[Arguments, Observation]]) -> float:
-    """Good arguments raise nothing, reach every line, and get results that tell them apart."""
+    """Rates arguments: good ones raise nothing, reach every line, and get different results."""
     statements = (n for n in statements_in(subject.node) if isinstance(n, ast.stmt))
     lines = {n.lineno for n in statements if n is not subject.node and not is_docstring(n)}
     reached = lines & set().union(*(seen.lines for _arguments, seen in ran))
@@ -79,9 +80,10 @@ def _quality(subject: Subject, ran: list[tuple[Arguments, Observation]]) -> floa
 
 
 def _effect(arguments: Arguments, seen: Observation) -> str:
-    """Nothing if it only gives back an argument, as sorting a sorted list does."""
+    """Sums up what a call did. It is empty if the call only gave back an argument, as sorting a
+    sorted list does."""
     given = {literal(argument, repr) for argument in arguments}
     values = [value for _view, value in seen.result if value not in given and value != "None"]
     changes = [seen.after[name] for name in seen.changed]
-    effects = values, changes, seen.printed, seen.drawing * (seen.points > 1)
+    effects = values, changes, seen.printed, seen.drawing if seen.points > 1 else ""
     return repr(effects) if any(effects) else ""

@@ -5,20 +5,20 @@ from itertools import islice
 from random import Random
 from typing import TypeVar
 
-from bareme.exercises.deriving.database_landmarks import Landmarks
-from bareme.exercises.deriving.database_questions import Question
-from bareme.exercises.deriving.database_regularities import Regularities
-from bareme.exercises.deriving.database_tables import (
+from bareme.exercises.deriving.sql.landmarks import Landmarks
+from bareme.exercises.deriving.sql.queries import ReferenceQuery
+from bareme.exercises.deriving.sql.regularities import Regularities
+from bareme.exercises.deriving.sql.tables import (
     Columns,
-    Edit,
+    EditableTable,
     Row,
-    Table,
+    RowEdit,
     Value,
     cells,
     spelling,
     with_cells,
 )
-from bareme.exercises.deriving.database_values import resembling
+from bareme.exercises.deriving.sql.values import resembling
 
 T = TypeVar("T")
 
@@ -32,32 +32,37 @@ class _Impossible(Exception):
 
 
 class Mover:
-    """Draws moves, and applies them to the tables. Whoever refuses one must undo it.
-
-    `edits_made` measures the work of the last move, even if it came to nothing."""
+    """Draws moves, and applies them to the tables. Whoever refuses a move must undo it."""
 
     def __init__(
-        self, regularities: Regularities, landmarks: Landmarks, target: Question, chance: Random
+        self,
+        regularities: Regularities,
+        landmarks: Landmarks,
+        target: ReferenceQuery,
+        chance: Random,
     ) -> None:
-        self._regularities, self._shapes = regularities, regularities.shapes
+        self._regularities, self._profiles = regularities, regularities.profiles
         self._landmarks, self._target, self._chance = landmarks, target, chance
         self._read = landmarks.columns_read(target)
         self._promising = landmarks.promising_rows(target)
-        self._numbers = {table: list(table.rows) for table in self._shapes}
-        self._edits: dict[tuple[Table, int], Edit] = {}
+        self._numbers = {table: list(table.rows) for table in self._profiles}
+        self._edits: dict[tuple[EditableTable, int], RowEdit] = {}
         self._is_bold, self._most_edits = False, 0
 
     @property
     def edits_made(self) -> int:
+        """The work that the last move took, even if it came to nothing."""
         return len(self._edits)
 
-    def move(self, is_bold: bool, most_edits: int) -> list[Edit]:
-        """Empty if the move that was drawn breaks a regularity. Only a bold one changes a row's
-        name or key, or spreads a row that has a NULL."""
+    def move(self, is_bold: bool, most_edits: int) -> list[RowEdit]:
+        """Makes a random move and gives its edits, or none if it would break a regularity. Only a
+        bold move changes a row's name or key, or copies a row that has a NULL."""
         self._edits, self._is_bold, self._most_edits = {}, is_bold, most_edits
-        kinds: list[Callable[[Table, int], None]] = [self._add, self._add, self._remove]
+        kinds: list[Callable[[EditableTable, int], None]] = [self._add, self._add, self._remove]
         kinds += [self._copy, self._copy, self._swap, self._swap, self._nudge]
-        kinds += [self._exchange, self._merge, *[self._rename] * (4 * is_bold)]
+        kinds += [self._exchange, self._merge]
+        if is_bold:
+            kinds += [self._rename] * 4
         try:
             table = self._choice(self._read)
             self._chance.choice(kinds)(table, self._likely_row(table))
@@ -70,11 +75,11 @@ class Mover:
             edit.table.put(edit.number, edit.old)
         return []
 
-    def _add(self, table: Table, number: int) -> None:
+    def _add(self, table: EditableTable, number: int) -> None:
         self._add_like(table, table.rows[number], (), 0)
 
-    def _remove(self, table: Table, number: int) -> None:
-        """With the rows that refer to it."""
+    def _remove(self, table: EditableTable, number: int) -> None:
+        """Removes a row, with the rows that refer to it."""
         doomed = [(table, number)]
         for table, number in doomed:
             if row := table.rows.get(number):
@@ -82,36 +87,35 @@ class Mover:
                 for link in (link for link in self._regularities.links if link.parent is table):
                     doomed += [(link.child, child) for child in link.children_of(row)]
 
-    def _copy(self, table: Table, number: int) -> None:
+    def _copy(self, table: EditableTable, number: int) -> None:
         columns = self._columns(table)
         source, target = self._chance.sample([number, self._any_row(table)], 2)
         self._set(table, target, columns, cells(table.rows[source], columns))
 
-    def _swap(self, table: Table, number: int) -> None:
+    def _swap(self, table: EditableTable, number: int) -> None:
         columns, other = self._columns(table), self._any_row(table)
         own, others = (cells(table.rows[n], columns) for n in (number, other))
         self._set(table, number, columns, others)
         self._set(table, other, columns, own)
 
-    def _nudge(self, table: Table, number: int) -> None:
-        """To a number or a date that the column does not have."""
-        shape = self._shapes[table]
-        column = self._choice(c for c in self._columns(table) if c not in shape.foreign)
-        if column in shape.texts:
+    def _nudge(self, table: EditableTable, number: int) -> None:
+        """Changes a number or a date to one that the column does not have."""
+        profile = self._profiles[table]
+        column = self._choice(c for c in self._columns(table) if c not in profile.foreign)
+        if column in profile.texts:
             raise _Impossible
-        self._set(
-            table, number, (column,), [self._fresh(table, column, table.rows[number][column])]
-        )
+        value = self._fresh(table, column, table.rows[number][column])
+        self._set(table, number, (column,), [value])
 
-    def _merge(self, table: Table, number: int) -> None:
-        """A value disappears, which is what changes a DISTINCT or a MAX."""
+    def _merge(self, table: EditableTable, number: int) -> None:
+        """Replaces a value with another everywhere, which changes a DISTINCT or a MAX."""
         columns = self._columns(table)
         own, others = (cells(table.rows[n], columns) for n in (number, self._any_row(table)))
         for each in self._group(table, columns, own):
             self._set(table, each, columns, others)
 
-    def _exchange(self, table: Table, number: int) -> None:
-        """Two values change places everywhere, which is what changes the largest group."""
+    def _exchange(self, table: EditableTable, number: int) -> None:
+        """Swaps two values everywhere, which changes the largest group."""
         columns = self._columns(table)
         own, others = (cells(table.rows[n], columns) for n in (number, self._any_row(table)))
         groups = self._group(table, columns, own), self._group(table, columns, others)
@@ -119,19 +123,19 @@ class Mover:
             for each in group:
                 self._set(table, each, columns, values)
 
-    def _group(self, table: Table, columns: Columns, values: Row) -> list[int]:
+    def _group(self, table: EditableTable, columns: Columns, values: Row) -> list[int]:
         numbers = list(islice(table.having(columns, values), self._most_edits + 1))
         if len(numbers) > self._most_edits:
             raise _Impossible
         return numbers
 
-    def _rename(self, table: Table, number: int) -> None:
-        """A new name or key, which the rows that refer to it follow."""
-        shape, old = self._shapes[table], table.rows[number]
-        column = self._choice(c for c in self._read[table] if c in shape.names | shape.keys)
+    def _rename(self, table: EditableTable, number: int) -> None:
+        """Gives a row a new name or key, which the rows that refer to it follow."""
+        profile, old = self._profiles[table], table.rows[number]
+        column = self._choice(c for c in self._read[table] if c in profile.names | profile.keys)
         new = with_cells(old, (column,), [self._fresh(table, column, old[column])])
         if column == table.rowid_column:
-            if not self._landmarks.allow(Edit(table, number, old, new), self._target):
+            if not self._landmarks.allow(RowEdit(table, number, old, new), self._target):
                 raise _Impossible
             self._write(table, number, None)
             self._write(table, self._number_for(table, new), new)
@@ -143,16 +147,16 @@ class Mover:
                     row = with_cells(link.child.rows[child], link.columns, cells(new, link.key))
                     self._put(link.child, child, row)
 
-    def _add_like(self, table: Table, model: Row, fixed: Columns, depth: int) -> None:
-        """A row made of the model's values and of other rows', with children if it needs some."""
-        shape, row = self._shapes[table], model
+    def _add_like(self, table: EditableTable, model: Row, fixed: Columns, depth: int) -> None:
+        """Adds a row made of the model's values and other rows', with children if it needs some."""
+        profile, row = self._profiles[table], model
         if depth > _MOST_DEPTH:
             raise _Impossible
         self._refuse_nulls(model)
-        for column in sorted((shape.keys | shape.names).difference(fixed)):
+        for column in sorted((profile.keys | profile.names).difference(fixed)):
             row = self._redrawn(table, row, column)
         for _attempt in range(_ATTEMPTS):
-            if repeated := shape.repeated_in(row):
+            if repeated := profile.repeated_in(row):
                 row = self._redrawn(table, row, self._choice(c for c in repeated if c not in fixed))
         self._put(table, self._number_for(table, row), row)
         for link in self._regularities.links:
@@ -166,51 +170,56 @@ class Mover:
                     child = with_cells(child, link.columns, cells(row, link.key))
                     self._add_like(link.child, child, link.columns, depth + 1)
 
-    def _redrawn(self, table: Table, row: Row, column: int) -> Row:
-        shape = self._shapes[table]
+    def _redrawn(self, table: EditableTable, row: Row, column: int) -> Row:
+        profile = self._profiles[table]
         if row[column] is None:
             return row
-        if column in shape.foreign and (column,) in shape.distinct:
-            link = next(link for link in shape.links if column in link.columns)
+        if column in profile.foreign and (column,) in profile.distinct:
+            link = next(link for link in profile.links if column in link.columns)
             parent = link.parent.rows[self._any_row(link.parent)]
             return with_cells(row, link.columns, cells(parent, link.key))
-        if column not in shape.foreign and shape.variety[column] > _VARIETY_OF_A_NAME:
+        if column not in profile.foreign and profile.variety[column] > _VARIETY_OF_A_NAME:
             return with_cells(row, (column,), [self._fresh(table, column, row[column])])
-        columns = shape.going_with(column)
+        columns = profile.going_with(column)
         return with_cells(row, columns, cells(table.rows[self._any_row(table)], columns))
 
-    def _fresh(self, table: Table, column: int, model: Value) -> Value:
-        """Not in the column, and not one that a query spells: the reference may insert that."""
-        shape, taken = self._shapes[table], table.index(column)
+    def _fresh(self, table: EditableTable, column: int, model: Value) -> Value:
+        """Draws a value that is not in the column, nor in a query: the reference may insert
+        that."""
+        profile, taken = self._profiles[table], table.index(column)
         if model is None:
             raise _Impossible
-        values = [resembling(model, shape.values[column], self._chance) for _ in range(_ATTEMPTS)]
-        if column in shape.keys and isinstance(model, int) and table not in self._landmarks.growing:
-            last = shape.last_keys[column]
+        values = [resembling(model, profile.values[column], self._chance) for _ in range(_ATTEMPTS)]
+        if (
+            column in profile.keys
+            and isinstance(model, int)
+            and table not in self._landmarks.growing
+        ):
+            last = profile.last_keys[column]
             values = [*range(last + 1, min(last + 100, 2**63)), *values]
         for value in values:
             if spelling(value) not in taken and spelling(value) not in self._landmarks.literals:
                 return value
         raise _Impossible
 
-    def _number_for(self, table: Table, row: Row) -> int:
+    def _number_for(self, table: EditableTable, row: Row) -> int:
         number = max(table.rows) + 1 if table.rowid_column is None else row[table.rowid_column]
         if not isinstance(number, int) or number in table.rows:
             raise _Impossible
         return number
 
-    def _columns(self, table: Table) -> Columns:
-        """One that the query reads, and those that must change with it."""
-        shape = self._shapes[table]
+    def _columns(self, table: EditableTable) -> Columns:
+        """Draws a column that the query reads, with those that must change along with it."""
+        profile = self._profiles[table]
         # A row that is given another parent in its own table could become its own ancestor.
-        loops = (link.columns for link in shape.links if link.parent is table)
-        fixed = shape.keys.union(*loops, () if self._is_bold else shape.names)
-        columns = shape.going_with(self._choice(c for c in self._read[table] if c not in fixed))
-        if not shape.keys.isdisjoint(columns):
+        loops = (link.columns for link in profile.links if link.parent is table)
+        fixed = profile.keys.union(*loops, () if self._is_bold else profile.names)
+        columns = profile.going_with(self._choice(c for c in self._read[table] if c not in fixed))
+        if not profile.keys.isdisjoint(columns):
             raise _Impossible
         return columns
 
-    def _likely_row(self, table: Table) -> int:
+    def _likely_row(self, table: EditableTable) -> int:
         groups = self._promising[table]
         if groups and self._chance.random() < 0.8:
             number = self._choice(
@@ -220,7 +229,7 @@ class Mover:
                 return number
         return self._any_row(table)
 
-    def _any_row(self, table: Table) -> int:
+    def _any_row(self, table: EditableTable) -> int:
         number = self._choice(self._numbers[table])
         if number not in table.rows:
             raise _Impossible
@@ -233,26 +242,29 @@ class Mover:
         return self._chance.choice(options)
 
     def _refuse_nulls(self, row: Row) -> None:
-        """Among the rows that a query selects, a first NULL would part COUNT(*) from COUNT(x)."""
+        """Refuses to copy a NULL, which could make COUNT(*) and COUNT(x) differ for the first
+        time."""
         if None in row and not (self._is_bold or "null" in self._target.words):
             raise _Impossible
 
-    def _set(self, table: Table, number: int, columns: Columns, values: Iterable[Value]) -> None:
+    def _set(
+        self, table: EditableTable, number: int, columns: Columns, values: Iterable[Value]
+    ) -> None:
         self._put(table, number, with_cells(table.rows[number], columns, list(values)))
 
-    def _put(self, table: Table, number: int, row: Row | None) -> None:
+    def _put(self, table: EditableTable, number: int, row: Row | None) -> None:
         old = table.rows.get(number)
-        if not self._landmarks.allow(Edit(table, number, old, row), self._target):
+        if not self._landmarks.allow(RowEdit(table, number, old, row), self._target):
             raise _Impossible
         key = table.rowid_column
         if old and row and key is not None and old[key] != row[key]:
             raise _Impossible  # the row would no longer be found under its number
         self._write(table, number, row)
 
-    def _write(self, table: Table, number: int, row: Row | None) -> None:
+    def _write(self, table: EditableTable, number: int, row: Row | None) -> None:
         if len(self._edits) >= self._most_edits:
             raise _Impossible
         earlier = self._edits.get((table, number))
         old = earlier.old if earlier else table.rows.get(number)
-        self._edits[table, number] = Edit(table, number, old, row)
+        self._edits[table, number] = RowEdit(table, number, old, row)
         table.put(number, row)

@@ -14,7 +14,7 @@ _ROWS_PER_INSERT = 500
 
 
 def spelling(value: Value) -> str | None:
-    """The same for values that SQLite may take as equal: 1, 1.0 and '1', or 'a' and 'A'."""
+    """Gives one text for values that SQLite may take as equal: 1, 1.0 and '1', or 'a' and 'A'."""
     if isinstance(value, str):
         return value.lower()
     if isinstance(value, float) and value.is_integer():
@@ -23,17 +23,14 @@ def spelling(value: Value) -> str | None:
 
 
 @dataclass(eq=False)
-class Table:
-    """`rows` are by their rowid if the table `has_rowid`. `rowid_column` is its INTEGER PRIMARY
-    KEY. `unique` are the groups of columns that are declared so."""
-
+class EditableTable:
     name: str
     columns: list[str]
-    rows: dict[int, Row]
+    rows: dict[int, Row]  # by number, which is the rowid if there is one
     has_rowid: bool
-    rowid_column: int | None
+    rowid_column: int | None  # its INTEGER PRIMARY KEY
     primary_key: Columns
-    unique: list[Columns]
+    unique: list[Columns]  # the groups of columns that are declared so
     _indexes: dict[int, dict[str | None, dict[int, None]]] = field(default_factory=dict)
 
     def position(self, column: str) -> int | None:
@@ -41,7 +38,7 @@ class Table:
         return names.index(column.lower()) if column.lower() in names else None
 
     def index(self, column: int) -> dict[str | None, dict[int, None]]:
-        """The numbers of the rows, by `spelling`. They are in dicts, whose order repeats."""
+        """Gives the rows' numbers by the `spelling` of a column, in dicts so that order repeats."""
         if column not in self._indexes:
             index = self._indexes[column] = {}
             for number, row in self.rows.items():
@@ -66,21 +63,22 @@ class Table:
             self.rows[number] = row
 
 
-class Edit(NamedTuple):
-    """A row is added if there is no `old` one, and removed if there is no `new` one."""
+class RowEdit(NamedTuple):
+    """A change to one row. It is added if there is no `old` one, and removed if there is no
+    `new`."""
 
-    table: Table
+    table: EditableTable
     number: int
     old: Row | None
     new: Row | None
 
 
-class Link(NamedTuple):
+class TableLink(NamedTuple):
     """A foreign key, declared or not."""
 
-    child: Table
+    child: EditableTable
     columns: Columns
-    parent: Table
+    parent: EditableTable
     key: Columns
 
     def parents_of(self, row: Row) -> Iterator[int]:
@@ -92,15 +90,12 @@ class Link(NamedTuple):
         return iter(()) if None in values else self.child.having(self.columns, values)
 
 
-class Database(NamedTuple):
-    """`schema` creates all but the `triggers`, which are by name. `links` are the declared ones.
-    `counters` are those of AUTOINCREMENT, by table."""
-
-    tables: dict[str, Table]
-    schema: list[str]
-    triggers: dict[str, str]
-    links: list[Link]
-    counters: dict[str, int]
+class EditableDatabase(NamedTuple):
+    tables: dict[str, EditableTable]
+    schema: list[str]  # the statements that create all but the triggers
+    triggers: dict[str, str]  # by name
+    links: list[TableLink]  # the declared foreign keys
+    counters: dict[str, int]  # of AUTOINCREMENT, by table
 
 
 def cells(row: Row, columns: Columns) -> Row:
@@ -112,21 +107,22 @@ def with_cells(row: Row, columns: Columns, values: Sequence[Value]) -> Row:
     return tuple(changed.get(column, value) for column, value in enumerate(row))
 
 
-def apply(edits: Sequence[Edit]) -> None:
+def apply(edits: Sequence[RowEdit]) -> None:
     for edit in edits:
         edit.table.put(edit.number, edit.new)
 
 
-def undoing(edits: Sequence[Edit]) -> list[Edit]:
-    return [Edit(table, number, new, old) for table, number, old, new in reversed(edits)]
+def undoing(edits: Sequence[RowEdit]) -> list[RowEdit]:
+    return [RowEdit(table, number, new, old) for table, number, old, new in reversed(edits)]
 
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def script_of(database: Database) -> str:
-    """Triggers come last, so that the rows do not set them off."""
+def script_of(database: EditableDatabase) -> str:
+    """Writes the SQL that makes a database. Triggers come last, so that rows do not set them
+    off."""
     statements = list(database.schema)
     for table in database.tables.values():
         rows = [table.rows[number] for number in sorted(table.rows)]

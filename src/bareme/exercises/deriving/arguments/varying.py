@@ -6,18 +6,18 @@ import random
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bareme.exercises.deriving.calls import Action, within
-from bareme.exercises.deriving.dice import Dice, Kind
-from bareme.exercises.deriving.scalars import Constants
-from bareme.exercises.deriving.shapes import Shapes
+from bareme.exercises.deriving.arguments.dice import Dice
+from bareme.exercises.deriving.arguments.shapes import Shapes
+from bareme.exercises.deriving.calls import Action, Arguments, nested_in
+from bareme.exercises.deriving.selection import Kind
+from bareme.exercises.deriving.subjects import Constants
 
-Arguments = tuple[Any, ...]
 _SIZES = (2, 3, 3, 4, 4, 5, 6, 8)
 
 
 class _Relation(NamedTuple):
-    """Something that holds between two arguments. `mended` is a first one for which it does. Calls
-    of the kind `given_up_by` do without it."""
+    """Something that holds between two arguments, such as one being found in the other. `mended`
+    gives a pair for which it holds. Calls of the kind `given_up_by` do without it."""
 
     holds: Callable[[Any, Any], bool]
     mended: Callable[[Any, Any, random.Random], tuple[Any, Any]]
@@ -36,7 +36,7 @@ def _findable(value: Any, holder: Any) -> list[Any]:
     """What the holder has of the same type as the value."""
     if isinstance(holder, str) and isinstance(value, str):
         return [holder[n : n + len(value)] for n in range(len(holder) - len(value) + 1) if value]
-    found = [part for part in within(holder) if type(part) is type(value)]
+    found = [part for part in nested_in(holder) if type(part) is type(value)]
     if isinstance(value, str):  # a day is not a month
         found = [text for text in found if text.isdigit() == value.isdigit()]
     return found
@@ -51,7 +51,8 @@ def _cut_alike(one: Any, other: Any, _chance: random.Random) -> tuple[Any, Any]:
 
 
 def _rank(extra: int) -> _Relation:
-    """With one `extra`, it may be a count of the items."""
+    """The relation of a number that is a rank in a sequence, or with one `extra` a count of its
+    items."""
     return _Relation(
         lambda n, items: type(n) is int and _is_sized(items) and 0 <= n < len(items) + extra,
         lambda n, items, _chance: (n % max(len(items) + extra, 1), items),
@@ -71,8 +72,8 @@ _LESS = _Relation(
 
 
 class Variations:
-    """`samples` have the same number of arguments. Those whose rank is `fixed` are not varied, and
-    `constants` gives those for each rank."""
+    """Draws arguments like the samples, which all have the same number of them. The arguments whose
+    rank is `fixed` are not varied."""
 
     def __init__(
         self,
@@ -100,16 +101,17 @@ class Variations:
         yield from filter(holds, (_SAME_LENGTH, _LESS, _DIFFERENT))
 
     def draw(self, kind: Kind, barred: Collection[Kind], tries: int) -> Iterator[Arguments]:
-        """Always the same ones, repeats included."""
+        """Yields calls of one kind: the same on every run, and some more than once."""
         chance = random.Random(kind)
         for size in itertools.islice(itertools.cycle(_SIZES), tries):
-            dice = Dice(chance, size, kind, barred, is_thorough=chance.random() < 0.5)
+            dice = Dice(chance, size, kind, barred, is_all_negative=chance.random() < 0.5)
             arguments = self._arguments(dice)
-            if self._relate(arguments, dice) and (kind == "usual" or dice.has_left):
+            if self._relate(arguments, dice) and (kind == "usual" or dice.has_departed):
                 yield tuple(arguments)
 
     def _arguments(self, dice: Dice) -> list[Any]:
-        """Sometimes most are an example's, in case they obey a rule that we did not see."""
+        """Draws one call. Sometimes only one argument of an example changes, in case the others
+        obey a rule that we did not see."""
         sample = dice.chance.choice(self._samples)
         ranks = range(len(sample))
         varied = [dice.chance.choice(ranks)] if sample and dice.happens(0.25) else ranks
@@ -118,33 +120,30 @@ class Variations:
         for rank in dice.chance.sample(varied, len(varied)):
             if rank not in self._fixed:
                 arguments[rank] = self._shapes[rank].draw(dice)
-        for i, j in self._pairs if dice.kind in ("usual", "repeats", "negative", "single") else ():
+        if dice.kind not in ("usual", "repeats", "negative", "single"):
+            return arguments
+        for i, j in self._pairs:
             is_ever_found = any(_FOUND.holds(s[i], s[j]) for s in self._samples)
             if is_ever_found and dice.happens(0.5):
                 arguments[i], _holder = _found(arguments[i], arguments[j], dice.chance)
-            elif i < j and type(arguments[i]) is type(arguments[j]) and dice.happens(0.1):
-                arguments[i] = self._twin(arguments[i], arguments[j], i, j, dice)
+            elif i < j and type(arguments[i]) is type(arguments[j]):
+                are_alike = all(_magnitude(s[i]) == _magnitude(s[j]) for s in self._samples)
+                if dice.happens(0.1) and are_alike:  # two arguments of one sort may be equal
+                    arguments[i] = copy.deepcopy(arguments[j])
         return arguments
 
-    def _twin(self, value: Any, other: Any, i: int, j: int, dice: Dice) -> Any:
-        """Two arguments of the same sort are sometimes equal."""
-        are_alike = all(_magnitude(s[i]) == _magnitude(s[j]) for s in self._samples)
-        return copy.deepcopy(other) if are_alike else value
-
     def _relate(self, arguments: list[Any], dice: Dice) -> bool:
-        """Says whether the relations now hold, but for those that this kind of call gives up."""
+        """Mends the relations that this kind of call keeps, and says whether they all hold."""
 
         def is_broken(i: int, j: int, relation: _Relation) -> bool:
-            is_moot = dice.kind == "empty" and relation.given_up_by not in (
-                "branches",
-                *dice.barred,
-            )
+            is_binding = relation.given_up_by in ("branches", *dice.barred)
+            is_moot = dice.kind == "empty" and not is_binding  # nothing is found in an empty list
             return not is_moot and not relation.holds(arguments[i], arguments[j])
 
         for i, j, relation in self._relations:
             if is_broken(i, j, relation):
-                if dice.may_leave(relation.given_up_by):
-                    dice.has_left = True
+                if dice.may_depart(relation.given_up_by):
+                    dice.has_departed = True
                     continue
                 try:
                     arguments[i], arguments[j] = relation.mended(
@@ -152,7 +151,7 @@ class Variations:
                     )
                 except TypeError:  # the examples had no such pair of types
                     return False
-        kept = (r for r in self._relations if not dice.may_leave(r[2].given_up_by))
+        kept = (r for r in self._relations if not dice.may_depart(r[2].given_up_by))
         return not any(is_broken(*relation) for relation in kept)
 
 
@@ -162,4 +161,4 @@ def _magnitude(value: Any) -> object:
         return len(value) == 1
     if _is_number(value):
         return abs(value) > 100
-    return type(value), {type(part) for part in within(value)}
+    return type(value), {type(part) for part in nested_in(value)}

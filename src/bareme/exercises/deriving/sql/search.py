@@ -1,7 +1,7 @@
-"""A second, hidden database for an SQL exercise, on which a result that is spelt out is wrong.
+"""Searching for the changes that make the reference's results differ.
 
-The public database is changed a few rows at a time. A change is kept if it makes one more of the
-reference's results differ, and if a right query that is written otherwise would still agree.
+The public database is changed a few rows at a time. A change is kept if it makes one more result
+differ, and if a right query that is written otherwise would still agree.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,18 @@ from random import Random
 
 from msgspec.structs import replace
 
-from bareme.exercises.deriving.database_landmarks import Landmarks
-from bareme.exercises.deriving.database_moves import Mover
-from bareme.exercises.deriving.database_questions import Gain, Question, questions_of
-from bareme.exercises.deriving.database_regularities import Regularities
-from bareme.exercises.deriving.database_tables import Database, Edit, apply, script_of, undoing
-from bareme.exercises.deriving.database_trials import Observation, Trials, Unsuitable
+from bareme.exercises.deriving.sql.landmarks import Landmarks
+from bareme.exercises.deriving.sql.moves import Mover
+from bareme.exercises.deriving.sql.queries import Gain, ReferenceQuery, queries_of
+from bareme.exercises.deriving.sql.regularities import Regularities
+from bareme.exercises.deriving.sql.tables import (
+    EditableDatabase,
+    RowEdit,
+    apply,
+    script_of,
+    undoing,
+)
+from bareme.exercises.deriving.sql.trials import DatabaseTrials, QueryOutcome, Unsuitable
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.sql.expecting import reference_queries
 from bareme.model.exercise import Exercise
@@ -34,10 +40,8 @@ _STEPS_PER_EDIT = 4000
 
 
 def hidden_database(exercise: Exercise) -> tuple[str, list[str]]:
-    """The script that makes it, which is empty if none could be made, and remarks for the teacher.
-    The same exercise always gives the same script."""
-    if not exercise.definition.database:
-        return "", []
+    """Gives the script of a hidden database, or an empty one, and remarks for the teacher. The same
+    exercise always gives the same script."""
     try:
         return _derive(exercise)
     except Unsuitable as error:
@@ -53,24 +57,24 @@ def hidden_database(exercise: Exercise) -> tuple[str, list[str]]:
 
 def _derive(exercise: Exercise) -> tuple[str, list[str]]:
     asked = {spec.query for spec in exercise.questions.values()}
-    with closing(Trials(exercise)) as trials:
+    with closing(DatabaseTrials(exercise)) as trials:
         database = trials.read()
-        every = questions_of(reference_queries(exercise), trials)
-        questions = [question for question in every if question.run.label in asked]
-        search = _Search(database, questions, trials)
+        every = queries_of(reference_queries(exercise), trials)
+        queries = [query for query in every if query.run.label in asked]
+        search = _Search(database, queries, trials)
         has_changed = search.run()
-    script, seen = "", {question: question.public for question in search.questions}
+    script, seen = "", {query: query.public for query in search.queries}
     if has_changed:
         heading = _("Derived by Bareme from {file}. Students never get this database.")
         name = " ".join(exercise.definition.database[0].split())
         script = f"-- {heading.format(file=name)}\n\n{script_of(database)}"
-        seen = _observed_on(script, exercise, search.questions)
+        seen = _observed_on(script, exercise, search.queries)
     same = [
-        question
-        for question, found in seen.items()
-        if question.can_be_spelt_out and not _differs(question, found)
+        query
+        for query, found in seen.items()
+        if query.can_be_spelt_out and not _differs(query, found)
     ]
-    remarks = list(_remarks(questions, same, search.is_cut_short))
+    remarks = list(_remarks(queries, same, search.is_cut_short))
     remarks += _about_lost_rows(search.best_gains)
     if not (script or remarks):
         remarks.append(_("No hidden database is needed: no query has a result to spell out."))
@@ -78,25 +82,27 @@ def _derive(exercise: Exercise) -> tuple[str, list[str]]:
 
 
 class _Search:
-    """Leaves the best of its candidates in the database's tables."""
+    """Makes a few candidate databases, and leaves the best in the database's tables."""
 
-    def __init__(self, database: Database, questions: list[Question], trials: Trials) -> None:
+    def __init__(
+        self, database: EditableDatabase, queries: list[ReferenceQuery], trials: DatabaseTrials
+    ) -> None:
         self._trials = trials
         self._regularities = Regularities(database)
-        self._landmarks = Landmarks(self._regularities, questions)
-        self.questions = [question for question in questions if question.is_usable]
-        self._targets = [question for question in questions if question.can_be_spelt_out]
-        self._gains: dict[Question, Gain] = {}
-        self._kept: list[list[Edit]] = []
-        self.best_gains: dict[Question, Gain] = {}
+        self._landmarks = Landmarks(self._regularities, queries)
+        self.queries = [query for query in queries if query.is_usable]
+        self._targets = [query for query in queries if query.can_be_spelt_out]
+        self._gains: dict[ReferenceQuery, Gain] = {}
+        self._kept: list[list[RowEdit]] = []
+        self.best_gains: dict[ReferenceQuery, Gain] = {}
         self.is_cut_short = False
 
     def run(self) -> bool:
-        """Did any change help?"""
-        for question in self.questions:
-            question.find_variants(self._trials)
+        """Searches, and says whether any change helped."""
+        for query in self.queries:
+            query.find_equivalents(self._trials)
         last_step = self._trials.steps + _MOST_STEPS
-        best: list[list[Edit]] = []
+        best: list[list[RowEdit]] = []
         best_score = (0, 0)
         for seed in range(_CANDIDATES):
             self._make_candidate(Random(seed), last_step)
@@ -114,17 +120,18 @@ class _Search:
         return bool(best)
 
     def _make_candidate(self, chance: Random, last_step: int) -> None:
-        self._gains, self._kept = dict.fromkeys(self.questions, Gain.NONE), []
+        self._gains, self._kept = dict.fromkeys(self.queries, Gain.NONE), []
         for is_bold in (False, True):
             goal = Gain.LOST_ROW if is_bold else Gain.FULL
             targets = [target for target in self._targets if self._gains[target] < goal]
             for rank, target in enumerate(targets):
                 # One slow query must leave some work for the others, and for the bold moves.
-                share = (last_step - self._trials.steps) // (len(targets) - rank + (not is_bold))
+                shares = len(targets) - rank + (0 if is_bold else 1)
+                share = (last_step - self._trials.steps) // shares
                 self._improve(target, goal, is_bold, chance, self._trials.steps + share)
 
     def _improve(
-        self, target: Question, goal: Gain, is_bold: bool, chance: Random, last_step: int
+        self, target: ReferenceQuery, goal: Gain, is_bold: bool, chance: Random, last_step: int
     ) -> None:
         if self._gains[target] >= goal:
             return
@@ -148,67 +155,73 @@ class _Search:
             else:
                 apply(undoing(edits))
 
-    def _gains_from(self, edits: list[Edit], target: Question) -> dict[Question, Gain]:
-        """Empty unless the target gains, and no other query loses or becomes unfair."""
+    def _gains_from(
+        self, edits: list[RowEdit], target: ReferenceQuery
+    ) -> dict[ReferenceQuery, Gain]:
+        """Gives each query's gain after the edits. It is empty unless the target gains, and no
+        other query loses or becomes unfair."""
         changed = {edit.table.name.lower() for edit in edits}
         others = [
-            question
-            for question in self.questions
-            if question is not target
+            query
+            for query in self.queries
+            if query is not target
             and (
-                question.run.before
-                or question.writes
-                or any(table.lower() in changed for _verb, table, _column in question.public.uses)
+                query.run.before
+                or query.writes
+                or any(table.lower() in changed for _verb, table, _column in query.public.uses)
             )
         ]
         gains = {}
-        for question in (target, *others):
+        for query in (target, *others):
             try:
-                seen = self._trials.observe(question.run, edits)
+                seen = self._trials.observe(query.run, edits)
             except NotPlain:  # the rows are too large to be sent together
                 return {}
-            gains[question] = question.gain(seen)
-            least = self._gains[question] + (question is target)
-            if gains[question] < least or not question.is_fair(seen, self._trials, edits):
+            gains[query] = query.gain(seen)
+            least = self._gains[query] + (1 if query is target else 0)
+            if gains[query] < least or not query.is_fair(seen, self._trials, edits):
                 return {}
         return gains
 
 
 def _observed_on(
-    script: str, exercise: Exercise, questions: Sequence[Question]
-) -> dict[Question, Observation]:
-    """The remarks are about the script as grading will load it, not about the search's copy."""
+    script: str, exercise: Exercise, queries: Sequence[ReferenceQuery]
+) -> dict[ReferenceQuery, QueryOutcome]:
+    """Runs the queries on the script as grading will load it, rather than on the search's copy."""
     definition = replace(exercise.definition, database=["derived.sql"])
     alone = Exercise(exercise.id, definition, {"derived.sql": script.encode()}, {}, {})
-    with closing(Trials(alone)) as trials:
-        seen = {question: trials.observe(question.run) for question in questions}
-        for question, found in seen.items():
-            if not question.is_fair(found, trials):
+    with closing(DatabaseTrials(alone)) as trials:
+        seen = {query: trials.observe(query.run) for query in queries}
+        for query, found in seen.items():
+            if not query.is_fair(found, trials):
                 message = _("query {label} depends on the order in which the rows are stored")
-                raise Unsuitable(message.format(label=question.run.label))
+                raise Unsuitable(message.format(label=query.run.label))
     return seen
 
 
-def _differs(question: Question, seen: Observation) -> bool:
-    if question.writes:
-        return seen.changes > question.public.changes
-    return seen.digest != question.public.digest
+def _differs(query: ReferenceQuery, seen: QueryOutcome) -> bool:
+    if query.writes:
+        return seen.changes > query.public.changes
+    return seen.digest != query.public.digest
 
 
-def _about_lost_rows(gains: dict[Question, Gain]) -> Iterator[str]:
-    """A list of categories is left out: it could only gain one that makes no sense."""
+def _about_lost_rows(gains: dict[ReferenceQuery, Gain]) -> Iterator[str]:
+    """Warns of the queries that only lose rows. A list of categories is left out: it could only
+    gain one that makes no sense."""
     message = _(
         "Query {label} gives fewer rows on the hidden database, and no new one. An answer that "
         "lists its rows after WHERE may not be caught."
     )
-    for question, gain in gains.items():
-        if gain == Gain.LOST_ROW and {"distinct", "group"}.isdisjoint(question.words):
-            yield message.format(label=question.run.label)
+    for query, gain in gains.items():
+        if gain == Gain.LOST_ROW and {"distinct", "group"}.isdisjoint(query.words):
+            yield message.format(label=query.run.label)
 
 
-def _remarks(questions: list[Question], same: list[Question], is_cut_short: bool) -> Iterator[str]:
-    def labels(found: list[Question]) -> str:
-        return ", ".join(question.run.label for question in found)
+def _remarks(
+    queries: list[ReferenceQuery], same: list[ReferenceQuery], is_cut_short: bool
+) -> Iterator[str]:
+    def labels(found: list[ReferenceQuery]) -> str:
+        return ", ".join(query.run.label for query in found)
 
     if same:
         yield ngettext(
@@ -220,11 +233,11 @@ def _remarks(questions: list[Question], same: list[Question], is_cut_short: bool
         ).format(labels=labels(same))
     if same and is_cut_short:
         yield _("The search was cut short, because the database is large or the queries are slow.")
-    for question in (question for question in questions if not question.is_usable):
-        if question.public.is_slow:
+    for query in (query for query in queries if not query.is_usable):
+        if query.public.is_slow:
             message = _("Query {label} is too slow to be tried on a hidden database.")
-        elif question.public.error:
+        elif query.public.error:
             message = _("Query {label} fails, so it was not tried on a hidden database.")
         else:
             message = _("Query {label} uses chance, so it was not tried on a hidden database.")
-        yield message.format(label=question.run.label)
+        yield message.format(label=query.run.label)

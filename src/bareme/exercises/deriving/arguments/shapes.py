@@ -6,25 +6,26 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from bareme.exercises.deriving import structures
+from bareme.exercises.deriving.arguments import structures
+from bareme.exercises.deriving.arguments.dice import Dice
+from bareme.exercises.deriving.arguments.scalars import Numbers, Texts
 from bareme.exercises.deriving.calls import Action, Built, Call, as_script, parts_of
-from bareme.exercises.deriving.dice import Dice
-from bareme.exercises.deriving.scalars import Constants, Numbers, Texts
+from bareme.exercises.deriving.subjects import Constants
 
 _TRIES = 20
 
 
-class Shape(Protocol):
+class ValueShape(Protocol):
     def draw(self, dice: Dice) -> Any: ...
 
 
 class Shapes:
-    """`actions` are more things to do to the objects of each maker than their samples show."""
+    """Finds the shape of sample values. `actions` are what can be done to each class's objects."""
 
     def __init__(self, constants: Constants, actions: dict[str, list[Action]]) -> None:
         self.constants, self.actions = constants, actions
 
-    def of(self, samples: Sequence[Any], is_item: bool = True) -> Shape:
+    def of(self, samples: Sequence[Any], is_item: bool = True) -> ValueShape:
         if structures.are_trees(samples):
             return structures.Trees(samples)
         groups: dict[object, list[Any]] = {}
@@ -33,10 +34,10 @@ class Shapes:
         shapes = [self._of_one_sort(group, is_item) for group in groups.values()]
         return _Either(shapes, [len(group) for group in groups.values()])
 
-    def columns(self, rows: Sequence[Sequence[Any]], is_item: bool = True) -> list[Shape]:
+    def columns(self, rows: Sequence[Sequence[Any]], is_item: bool = True) -> list[ValueShape]:
         return [self.of(column, is_item) for column in zip(*rows, strict=True)]
 
-    def _of_one_sort(self, samples: list[Any], is_item: bool) -> Shape:
+    def _of_one_sort(self, samples: list[Any], is_item: bool) -> ValueShape:
         first = samples[0]
         if type(first) is bool:
             return _Among([False, True])
@@ -62,8 +63,9 @@ class Shapes:
 def _sort_of(value: Any) -> object:
     if isinstance(value, Built):
         return value.maker, len(value.arguments)
-    is_number = type(value) is int or (type(value) is float and math.isfinite(value))
-    return float if is_number else "infinite" if type(value) is float else type(value)
+    if type(value) is float and not math.isfinite(value):
+        return "infinite"
+    return float if type(value) is int else type(value)
 
 
 def _text(value: Any) -> str:
@@ -79,7 +81,7 @@ class _Among:
 
 
 class _Either:
-    def __init__(self, shapes: list[Shape], weights: list[int]) -> None:
+    def __init__(self, shapes: list[ValueShape], weights: list[int]) -> None:
         self._shapes, self._weights = shapes, weights
 
     def draw(self, dice: Dice) -> Any:
@@ -89,7 +91,7 @@ class _Either:
 
 
 def _are_records(samples: Sequence[Any]) -> bool:
-    """Such as `("F", 19)` or the point `(2, 3)`, where each place has a meaning of its own."""
+    """Does each place have a meaning of its own, as in `("F", 19)` or the point `(2, 3)`?"""
     if isinstance(samples[0], set) or len(set(map(len, samples))) > 1:
         return False
     sorts = {tuple(map(_sort_of, sample)) for sample in samples}
@@ -122,9 +124,9 @@ class _Lengths:
     def draw(self, dice: Dice) -> int:
         if self._fixed:
             return self._fixed
-        if not self._is_item and self._shortest > 0 and dice.leaves("empty"):
+        if not self._is_item and self._shortest > 0 and dice.departs("empty"):
             return 0
-        if not self._is_item and self._shortest > 1 and dice.leaves("single"):
+        if not self._is_item and self._shortest > 1 and dice.departs("single"):
             return 1
         if self._shortest == 0 and dice.happens(0.08):
             return 0
@@ -141,7 +143,7 @@ def _keys(samples: Sequence[Any]) -> list[Callable[[Any], Any]]:
 
 
 def _direction(columns: Sequence[Sequence[Any]]) -> int:
-    """1 if they all go up, -1 if they all go down, and 0 otherwise."""
+    """Gives 1 if the columns all go up, -1 if they all go down, and 0 otherwise."""
     pairs = [pair for column in columns for pair in itertools.pairwise(column)]
     try:
         ups, downs = any(a < b for a, b in pairs), any(a > b for a, b in pairs)
@@ -168,7 +170,7 @@ class _Collections:
 
     def draw(self, dice: Dice) -> Any:
         chance, length = dice.chance, self._lengths.draw(dice)
-        if self._first_rank is not None and not dice.leaves("repeats", 0.5):
+        if self._first_rank is not None and not dice.departs("repeats", 0.5):
             return self._type(
                 chance.sample(range(self._first_rank, self._first_rank + length), length)
             )
@@ -189,7 +191,7 @@ class _Collections:
         return self._type(self._arranged(items, dice))
 
     def _may_repeat(self, dice: Dice) -> bool:
-        return dice.leaves("repeats", 1) if self._distinct_by[:1] else dice.happens(0.3)
+        return dice.departs("repeats", 1) if self._distinct_by[:1] else dice.happens(0.3)
 
     def _arranged(self, items: list[Any], dice: Dice) -> list[Any]:
         try:
@@ -197,13 +199,13 @@ class _Collections:
                 return _in_a_telling_order(items, dice) if dice.happens(0.35) else items
             key, direction = self._order
             ordered = sorted(items, key=key, reverse=direction < 0)
-            return items if items != ordered and dice.leaves("unordered", 1) else ordered
+            return items if items != ordered and dice.departs("unordered", 1) else ordered
         except TypeError:
             return items
 
 
 def _in_a_telling_order(items: list[Any], dice: Dice) -> list[Any]:
-    """Sorted or almost, which chance seldom gives."""
+    """Sorts the items, or almost, which chance seldom does."""
     items = sorted(items, reverse=dice.happens(0.25))
     if len(items) > 1 and dice.happens(0.5):
         rank = dice.chance.choice([0, len(items) - 2, dice.chance.randrange(len(items) - 1)])
@@ -219,7 +221,7 @@ def _are_distinct(items: Sequence[Any], key: Callable[[Any], Any]) -> bool:
 
 
 def _holds_ranks(items: Sequence[Any]) -> bool:
-    """Such as the cells of a grid that has as many rows."""
+    """Are the items tuples of ranks in the list, like the cells of a grid with as many rows?"""
     are_pairs = all(isinstance(item, tuple) and item for item in items)
     return are_pairs and all(n in range(len(items)) for item in items for n in item)
 
@@ -229,7 +231,7 @@ def _below(limit: int, ranks: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _first_rank(items: Sequence[Any]) -> int | None:
-    """0 or 1 if the items are the ranks from there on, in some order."""
+    """Gives 0 or 1 if the items are the ranks from there on, in some order."""
     numbers = sorted(item for item in items if type(item) is int)
     return next((n for n in (0, 1) if numbers == list(range(n, n + len(items)))), None)
 
@@ -263,15 +265,15 @@ class _Grids:
         width = self._width or dice.chance.randint(2, min(dice.size, 4))
         width = height if self._is_square else width
         grid = [[self._cell.draw(dice) for _column in range(width)] for _row in range(height)]
-        for row in range(height) if self._is_symmetric else ():
-            grid[row][: row + 1] = [grid[n][row] for n in range(row)] + (
-                self._diagonal or [grid[row][row]]
-            )
+        if self._is_symmetric:
+            for row in range(height):
+                mirrored = [grid[n][row] for n in range(row)]
+                grid[row][: row + 1] = mirrored + (self._diagonal or [grid[row][row]])
         return self._type(grid)
 
 
 class _Dictionaries:
-    """With the samples' keys if those are the fields of a record."""
+    """Dictionaries with new keys, or with the samples' keys if those are the fields of a record."""
 
     def __init__(self, samples: Sequence[dict[Any, Any]], shapes: Shapes, is_item: bool) -> None:
         names = list(samples[0])
@@ -292,14 +294,14 @@ class _Dictionaries:
         keys = parts_of(self._keys.draw(dice))
         dice.chance.shuffle(keys)
         drawn = {key: self._value.draw(dice) for key in keys}
-        if len(keys) > 1 and self._are_distinct and dice.leaves("repeats", 1):
+        if len(keys) > 1 and self._are_distinct and dice.departs("repeats", 1):
             return drawn | {keys[-1]: copy.deepcopy(drawn[keys[0]])}
         firsts = {_text(value): key for key, value in reversed(drawn.items())}
         return {k: v for k, v in drawn.items() if not self._are_distinct or k in firsts.values()}
 
 
 class _Objects:
-    """Made as the samples were, then put through some of the same actions."""
+    """Objects that are made as the samples were, then put through some of the same actions."""
 
     def __init__(self, samples: Sequence[Built], shapes: Shapes) -> None:
         self._maker, self._shapes = samples[0].maker, shapes

@@ -8,8 +8,8 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from bareme.exercises.deriving.calls import Action, Built, parts_of, within
-from bareme.exercises.deriving.dice import Dice
+from bareme.exercises.deriving.arguments.dice import Dice
+from bareme.exercises.deriving.calls import Action, Built, nested_in, parts_of
 
 
 def _is_branch(part: Any, node: Any) -> bool:
@@ -35,21 +35,21 @@ def are_trees(samples: Sequence[Any]) -> bool:
 
 
 class Trees:
-    """Linked lists too."""
+    """Draws trees or linked lists, by pruning the samples and shifting their labels."""
 
     def __init__(self, samples: Sequence[Any]) -> None:
         model = next(filter(_is_tree, samples))
-        parts = [part for sample in samples for part in (sample, *within(sample))]
+        parts = [part for sample in samples for part in (sample, *nested_in(sample))]
         self._nodes = [part for part in parts if _is_branch(part, model)]
         self._ends = [part for part in parts if part is None or part in ((), [])][:1]
         self._is_end_seen = any(not _is_branch(sample, model) for sample in samples)
         self._labels = [part for part in parts if type(part) is int]
 
     def draw(self, dice: Dice) -> Any:
-        is_empty = dice.happens(0.05) if self._is_end_seen else dice.leaves("empty")
+        is_empty = dice.happens(0.05) if self._is_end_seen else dice.departs("empty")
         if is_empty and self._ends:
             return copy.deepcopy(self._ends[0])
-        sizes = [len(list(within(node))) for node in self._nodes]
+        sizes = [len(list(nested_in(node))) for node in self._nodes]
         root = dice.chance.choices(self._nodes, sizes)[0]
         shift = dice.chance.choice([0, 0, 1, 2, 5]) if len(set(self._labels)) > 2 else 0
         return self._pruned(root, dice, shift)
@@ -74,7 +74,7 @@ def _neighbours(graph: Any) -> dict[Any, Any]:
 
 
 def are_graphs(samples: Sequence[Any]) -> bool:
-    """Each vertex has the list of its neighbours."""
+    """Do the samples give each vertex the list of its neighbours?"""
 
     def is_graph(sample: Any) -> bool:
         lists = _neighbours(sample).values()
@@ -104,5 +104,7 @@ class Graphs:
 
 
 def _remove(neighbours: Any, vertex: Any) -> None:
-    if vertex in neighbours:
-        (neighbours.pop if isinstance(neighbours, dict) else neighbours.remove)(vertex)
+    if isinstance(neighbours, dict):
+        neighbours.pop(vertex, None)
+    elif vertex in neighbours:
+        neighbours.remove(vertex)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from datetime import date
 from random import Random
 
-from bareme.exercises.deriving.database_regularities import DATE
-from bareme.exercises.deriving.database_tables import Value
+from bareme.exercises.deriving.sql.regularities import DATE
+from bareme.exercises.deriving.sql.tables import Value
 
 _DIGITS = re.compile(r"\d+")
 
 
 def resembling(model: Value, others: Sequence[Value], chance: Random) -> Value:
-    """A number or a date stays within the column's range. The result may be no new value."""
+    """Draws a value between the model and one of the others. It may not be a new one."""
     other = chance.choice(others)
     if isinstance(model, int) and isinstance(other, int):
         return chance.randint(min(model, other), max(model, other))
@@ -43,8 +43,8 @@ def _text(model: str, other: str, chance: Random) -> str:
 
 
 def _code(model: str, other: str, chance: Random) -> str:
-    """Each number lies between the two that are in its place, so 25/12/2020 remains a date. A lone
-    number may go further: after A1, A2 and A3 there must be room for another."""
+    """Draws a text whose numbers each lie between those of two others, so that 25/12/2020 remains a
+    date. A lone number may go further: after A1, A2 and A3 there must be room for another."""
     bounds = _DIGITS.findall(other)
     room = 3 if len(bounds) == 1 else 0
 

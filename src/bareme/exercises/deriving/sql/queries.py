@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from bareme.exercises.deriving.database_tables import Edit
-from bareme.exercises.deriving.database_trials import Observation, Run, Trials
+from bareme.exercises.deriving.sql.tables import RowEdit
+from bareme.exercises.deriving.sql.trials import DatabaseTrials, QueryOutcome, QueryRun
 from bareme.source_text.sql.literals import literals_in
 from bareme.source_text.sql.ordering import ordering_of, with_ties_broken
 from bareme.source_text.sql.statements import words_in
 
-_MOST_VARIANTS = 12
-_VARIATIONS = {
+_MOST_EQUIVALENTS = 12
+_REWORDINGS = {
     r"\bdistinct\b": "",
     r"\bcount\s*\((?=\s*(?!distinct)\w)": "count(DISTINCT ",
     r"\bcount\s*\([\w.\s]+\)": "count(*)",
@@ -40,17 +40,18 @@ class Gain(IntEnum):
     FULL = 3
 
 
-class Question:
-    """One numbered query. `public` is what it gives on the public database."""
+class ReferenceQuery:
+    """One numbered query of the reference, with what it gives on the `public` database."""
 
-    def __init__(self, run: Run, public: Observation) -> None:
+    def __init__(self, run: QueryRun, public: QueryOutcome) -> None:
         self.run, self.public = run, public
         self.words = words_in(run.statements)
         self.literals, self.sought, self.patterns, _bounds = literals_in(run.statements)
         self.changes_the_schema = not {"create", "alter", "drop"}.isdisjoint(self.words)
         self.writes = self.changes_the_schema or any(use[0] != "reads" for use in public.uses)
+        self._reads = any(use[0] == "reads" for use in public.uses)
         self.names_its_rows = False
-        self._variants: list[Run] = []
+        self._equivalents: list[QueryRun] = []
 
     @property
     def is_usable(self) -> bool:
@@ -58,23 +59,26 @@ class Question:
 
     @property
     def can_be_spelt_out(self) -> bool:
-        """`INSERT … VALUES`, or an UPDATE of a row that it names, has no result to copy."""
-        if not self.is_usable or not any(use[0] == "reads" for use in self.public.uses):
+        """Could a student copy its result? Not for `INSERT … VALUES`, or an UPDATE of a named
+        row."""
+        if not (self.is_usable and self._reads):
             return False
         if self.writes:
             is_selective = "where" in self.words and not self.names_its_rows
             return is_selective and self.public.changes > 0
         return self.public.count_of_rows > 0
 
-    def find_variants(self, trials: Trials) -> None:
+    def find_equivalents(self, trials: DatabaseTrials) -> None:
         """Keeps the other readings that give the same result on the public database."""
         for run in self._readings():
-            if len(self._variants) < _MOST_VARIANTS and _agree(trials.observe(run), self.public):
-                self._variants.append(run)
+            if len(self._equivalents) < _MOST_EQUIVALENTS and _agree(
+                trials.observe(run), self.public
+            ):
+                self._equivalents.append(run)
 
-    def _readings(self) -> Iterator[Run]:
+    def _readings(self) -> Iterator[QueryRun]:
         *first, last = self.run.statements
-        if self.changes_the_schema or not any(use[0] == "reads" for use in self.public.uses):
+        if self.changes_the_schema or not self._reads:
             return
         # These three disagree when there is a tie at a LIMIT or a MAX.
         yield self.run._replace(is_reversed=True)
@@ -82,18 +86,20 @@ class Question:
         if ordering.is_ordered and ordering.is_limited and self.public.sample:
             for query in with_ties_broken(last, len(self.public.sample[0])):
                 yield self.run._replace(statements=[*first, query])
-        for pattern, replacement in _VARIATIONS.items():
+        for pattern, replacement in _REWORDINGS.items():
             varied = re.sub(pattern, replacement, last, flags=re.IGNORECASE)
             if varied != last:
                 yield self.run._replace(statements=[*first, varied])
 
-    def is_fair(self, seen: Observation, trials: Trials, edits: Sequence[Edit] = ()) -> bool:
+    def is_fair(
+        self, seen: QueryOutcome, trials: DatabaseTrials, edits: Sequence[RowEdit] = ()
+    ) -> bool:
         """Would a right query that is written otherwise still give this?"""
         return self._is_alike(seen) and all(
-            _agree(trials.observe(variant, edits), seen) for variant in self._variants
+            _agree(trials.observe(equivalent, edits), seen) for equivalent in self._equivalents
         )
 
-    def _is_alike(self, seen: Observation) -> bool:
+    def _is_alike(self, seen: QueryOutcome) -> bool:
         public = self.public
         if seen.error:
             return False
@@ -109,7 +115,7 @@ class Question:
             and not (seeks_a_record and seen.count_of_rows > public.count_of_rows)
         )
 
-    def gain(self, seen: Observation) -> Gain:
+    def gain(self, seen: QueryOutcome) -> Gain:
         if seen.error or not self.can_be_spelt_out:
             return Gain.NONE
         if self.writes:
@@ -120,32 +126,31 @@ class Question:
         return Gain.NEW_ROW if has_text and not seen.has_new_text else Gain.FULL
 
 
-def questions_of(reference: dict[str, list[str]], trials: Trials) -> Iterator[Question]:
-    """As in grading, a query that has no result alone runs after those that change the database."""
+def queries_of(reference: dict[str, list[str]], trials: DatabaseTrials) -> Iterator[ReferenceQuery]:
+    """Runs each query on the public database. As in grading, one that has no result alone runs
+    after those that change the database."""
     changing: list[str] = []
     for label in filter(None, reference):
-        run = Run(label, [], reference[label])
-        question = Question(run, trials.observe(run))
-        if changing and not (_has_a_result(question) or question.public.is_slow):
+        run = QueryRun(label, [], reference[label])
+        query = ReferenceQuery(run, trials.observe(run))
+        if changing and not (_has_a_result(query) or query.public.is_slow):
             run = run._replace(before=list(changing))
-            later = Question(run, trials.observe(run))
-            question = later if _has_a_result(later) or question.public.error else question
-        if question.writes and _has_a_result(question):
+            later = ReferenceQuery(run, trials.observe(run))
+            query = later if _has_a_result(later) or query.public.error else query
+        if query.writes and _has_a_result(query):
             changing += run.statements
-        yield question
+        yield query
 
 
-def _has_a_result(question: Question) -> bool:
-    seen = question.public
-    return not seen.error and bool(
-        seen.count_of_rows or seen.changes or question.changes_the_schema
-    )
+def _has_a_result(query: ReferenceQuery) -> bool:
+    seen = query.public
+    return not seen.error and bool(seen.count_of_rows or seen.changes or query.changes_the_schema)
 
 
-def _agree(one: Observation, other: Observation) -> bool:
+def _agree(one: QueryOutcome, other: QueryOutcome) -> bool:
     return (one.error, one.digest, one.changes) == (other.error, other.digest, other.changes)
 
 
-def _is_empty(seen: Observation) -> bool:
-    """A count of 0, or the average of nothing, is as empty as no row."""
+def _is_empty(seen: QueryOutcome) -> bool:
+    """Is the result empty? A count of 0, or the average of nothing, is as empty as no row."""
     return not any(value for row in seen.sample for value in row)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from bareme.exercises.deriving.calls import Action, Built, Call, as_script, parts_of
-from bareme.exercises.deriving.guessing import guessed_arguments
-from bareme.exercises.deriving.palette import Sort, likely_sorts
+from bareme.exercises.deriving.arguments.guessing import guessed_arguments
+from bareme.exercises.deriving.arguments.palette import Sort, likely_sorts
+from bareme.exercises.deriving.calls import Action, Arguments, Built, Call, as_script, parts_of
 from bareme.exercises.deriving.probe import Probe, Script
 from bareme.exercises.deriving.subjects import (
     Subject,
@@ -17,7 +17,6 @@ from bareme.exercises.deriving.subjects import (
     statement_of,
     words_about,
 )
-from bareme.exercises.deriving.varying import Arguments
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module
 from bareme.model.paths import is_derived, module_name
@@ -33,17 +32,14 @@ _TREES = ([5, 2, 8, 1, 3, 9, 7], [4, 6, 1, 5], [3, 1], [6, 2, 4, 3, 9])
 
 
 class Samples:
-    """For one module of the reference. `calls` are those that the teacher's checks make.
-
-    `actions` are what changes the objects of each class, and `errors` say why a subject has no
-    sample.
-    """
+    """Finds sample calls for the functions and methods of one module of the reference. They are the
+    `calls` that the teacher's checks make, or else guesses."""
 
     def __init__(self, prepared: PreparedExercise, module: Module, calls: Sequence[Call]) -> None:
         self._prepared, self._module, self._calls = prepared, module, calls
         self.probe = Probe(prepared, module_name(module.name))
-        self.actions: dict[str, list[Action]] = {}
-        self.errors: dict[str, str] = {}
+        self.actions: dict[str, list[Action]] = {}  # what changes the objects of each class
+        self.errors: dict[str, str] = {}  # why a subject has no sample
         self._known: dict[str, list[Arguments]] = {}
         self._objects: dict[str, list[Built]] = {}
         self._taken = {name for node in module.tree.body for name in bound_names(node)}
@@ -53,12 +49,13 @@ class Samples:
             self._learn(owner)
 
     def of(self, subject: Subject) -> list[Arguments]:
-        """The reference runs on them all."""
+        """Gives arguments on which the reference runs."""
         if not self._known.get(subject.name):
             self._known[subject.name] = self.given(subject) or self._guessed(subject)
         return self._known[subject.name]
 
     def given(self, subject: Subject) -> list[Arguments]:
+        """Gives the teacher's own arguments, on which the reference runs."""
         others = self._classes.keys() - {subject.owner.name if subject.owner else ""}
         calls = (call for call in self._calls if call.name == subject.callee)
         own = (c for c in calls if not (subject.has_receiver and _maker(c) in others))
@@ -72,18 +69,20 @@ class Samples:
         return as_script(call, names, watched, subject.pattern, self._taken)
 
     def observe(self, subject: Subject, arguments: Arguments) -> Observation:
-        """With every argument watched that could change."""
+        """Runs a call on the reference, watching every argument that could change."""
         return self.probe.observe(self.script(subject, arguments, changeable(arguments)))
 
     def _visible_attributes(self) -> tuple[str, ...]:
-        """Students name the others as they like, unless a class has nothing else to look at."""
+        """Lists the attributes that checks may look at: those that the tests, the template or the
+        statement name, and all those of a class that has no method. Students name the others as
+        they like."""
         exercise = self._prepared.exercise
         tests = (text for name, text in exercise.grader_sources.items() if not is_derived(name))
         given = (module.text for module in self._prepared.template.modules.values())
-        mute = (
+        records = (
             c for c in self._classes.values() if len(inherited_methods_of(self._module, c)) == 1
         )
-        code = "\n".join([*tests, *given, statement_of(exercise), *map(ast.unparse, mute)])
+        code = "\n".join([*tests, *given, statement_of(exercise), *map(ast.unparse, records)])
         return tuple(sorted({a or b for a, b in re.findall(r"\.(\w+)\b(?!\()|`(\w+)`", code)}))
 
     def _guessed(self, subject: Subject) -> list[Arguments]:
@@ -102,7 +101,8 @@ class Samples:
         return found
 
     def _own_sorts(self) -> Iterator[Sort]:
-        """The reference's objects and data, and what examples pass to namesake parameters."""
+        """Makes sorts of the reference's objects and data, and of what the examples pass to a
+        parameter of the same name."""
         for maker in self._objects:
             objects, name = self._in_use(maker), re.escape(maker.lower())
             members = "|".join(_members(self._classes[maker])) or "$^"
@@ -113,19 +113,17 @@ class Samples:
             lists = [objects[:2], objects[1:], objects]
             yield Sort(lists, [], rf"list\[{name}\]", rf"(?i){name}s", r"in P\b", odds=0.1)
         yield from self._data
-        for node in self._module.tree.body:
-            for rank, parameter in enumerate(
-                node.args.args if isinstance(node, ast.FunctionDef) else ()
-            ):
-                calls = (call for call in self._calls if call.name == getattr(node, "name", ""))
+        for function in (n for n in self._module.tree.body if isinstance(n, ast.FunctionDef)):
+            calls = [call for call in self._calls if call.name == function.name]
+            for rank, parameter in enumerate(function.args.args):
                 if values := [call.arguments[rank] for call in calls if call.arguments[rank:]]:
-                    yield Sort(
-                        values, name=re.escape(parameter.arg), odds=2 * bool(parts_of(values[0]))
-                    )
+                    odds = 2 if parts_of(values[0]) else 0
+                    yield Sort(values, name=re.escape(parameter.arg), odds=odds)
 
     @cached_property
     def _data(self) -> list[Sort]:
-        """A table that the correction or the statement spells out is often there to be passed."""
+        """Sorts made of the tables that the exercise spells out, which are often there to be
+        passed."""
         blocks = re.findall(r"(?s)```[^\n]*\n(.*?)```", statement_of(self._prepared.exercise))
         given = (module.repaired for module in self._prepared.template.modules.values())
         sorts = {}
@@ -133,12 +131,12 @@ class Samples:
             for node in parse_or_empty(text).body:
                 if isinstance(node, ast.Assign) and is_literal(node.value):
                     name, value = ast.unparse(node.targets[0]), ast.literal_eval(node.value)
-                    if len(parts_of(value)) > 1 and len(parts_of(value)) < _LONGEST_TABLE:
+                    if 1 < len(parts_of(value)) < _LONGEST_TABLE:
                         sorts[name] = Sort(_excerpts(value), name=rf"(?i){re.escape(name)}", odds=2)
         return list(sorts.values())
 
     def _in_use(self, maker: str) -> list[Built]:
-        """Objects that something was put in, when there is a way to."""
+        """Makes a few objects of a class, with something put in them if there is a way to."""
         fillings = [action for action in self.actions.get(maker, ()) if action.arguments]
         objects = copy.deepcopy(self._objects.get(maker, []) * 4)[:4]
         return [
@@ -147,7 +145,7 @@ class Samples:
         ]
 
     def _learn(self, owner: ast.ClassDef) -> None:
-        """How to make its objects, change them and look at them."""
+        """Finds out how to make the objects of a class, change them and look at them."""
         methods = inherited_methods_of(self._module, owner)
         constructor = next((method for method in methods if method.is_constructor), None)
         made = [call.arguments for call in self._calls if call.name == owner.name]
@@ -186,7 +184,7 @@ class Samples:
 
 
 def _excerpts(table: Any) -> list[Any]:
-    """Itself, and a part of it that may give another answer."""
+    """Gives a table, and a part of it that may get another answer."""
     if isinstance(table, list) and not isinstance(table[0], list):
         return [table, table[len(table) // 2 :]]
     return [table]
@@ -208,7 +206,8 @@ def _members(owner: ast.ClassDef) -> list[str]:
 
 
 def _trees(constructor: Subject) -> list[Built]:
-    """For a class whose objects have branches, which it takes as arguments or sets to None."""
+    """Builds sample trees or linked lists, if the constructor takes branches or sets them to
+    None."""
     assert constructor.owner
     maker, names = constructor.owner.name, [parameter.arg for parameter in constructor.parameters]
     branches = [name for name in names if _BRANCH.fullmatch(name)]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bareme.exercises.deriving.calls import Code
+from bareme.exercises.deriving.calls import Verbatim
 from bareme.exercises.deriving.statement import speaks_of_sorting
 from bareme.exercises.deriving.subjects import Subject
 from bareme.source_text.examples.drawings import NEW_TURTLE
@@ -13,20 +13,18 @@ from bareme.support.text import unaccented
 
 
 class Sort(NamedTuple):
-    """The n-th samples of all the sorts go together: a rank is within its list. `others` are for a
-    second parameter of this sort.
+    """A sort of value, with the patterns that suggest it for a parameter.
 
-    The rest are patterns: on the `annotation`, on the parameter's `name`, on the function's code
-    where `P` stands for the parameter, and on the statement's `words`.
+    The n-th samples of all the sorts go together, so that a rank is within its list.
     """
 
     samples: list[Any]
-    others: Sequence[Any] = ()
+    others: Sequence[Any] = ()  # for a second parameter of this sort
     annotation: str = "$^"
-    name: str = "$^"
-    code: str = "$^"
-    words: str = "$^"
-    odds: float = 0
+    name: str = "$^"  # of the parameter
+    code: str = "$^"  # of the function, where `P` stands for the parameter
+    words: str = "$^"  # of the statement
+    odds: float = 0  # before any pattern is looked for
 
 
 _LISTS = r"(list|sequence|iterable|tuple)"
@@ -168,7 +166,7 @@ _SORTS = [
     ),
     Sort([{1, 3, 4}, {2, 1}, {5, 8, 9, 2}], [{3, 7}, {1, 2, 6}, {4}], r"set.*", code=r"P [&|] "),
     Sort(
-        [Code("abs"), Code("lambda x: 2 * x - 3"), Code("lambda x: x * x - 2")],
+        [Verbatim("abs"), Verbatim("lambda x: 2 * x - 3"), Verbatim("lambda x: x * x - 2")],
         annotation=r"callable.*",
         name=r"f|g|fn|func\w*|fonction",
         code=r"\bP\(",
@@ -182,7 +180,7 @@ _SORTS = [
 COLOURS = ["red", "blue", "green", "orange", "purple"]
 _FOR_TURTLES = [
     Sort(
-        [Code(NEW_TURTLE)],
+        [Verbatim(NEW_TURTLE)],
         annotation=r".*turtle",
         name=r"t|tortue|turtle|pen|crayon",
         code=r"P\.(forward|fd|goto|circle|left|right|penup|up)\(|\(P, ",
@@ -208,29 +206,23 @@ _WEIGHT_OF_AN_ANNOTATION, _WEIGHT_OF_A_NAME, _WEIGHT_OF_CODE, _WEIGHT_OF_WORDS =
 def likely_sorts(
     subject: Subject, parameter: ast.arg, words: str, known: list[Sort]
 ) -> list[tuple[float, Sort]]:
-    """Each with its odds, the best first. `known` are the exercise's own, such as its objects."""
+    """Ranks the sorts for a parameter by their odds, with the exercise's own `known` ones."""
     annotation = ast.unparse(parameter.annotation or ast.Name("")).strip("'").lower()
     annotation = re.sub(r"typing\.|optional\[| \| none", "", annotation)
-    body = "\n".join(map(ast.unparse, subject.node.body[bool(ast.get_docstring(subject.node)) :]))
-    code = (
-        re.sub(
-            rf"\b{parameter.arg}\b",
-            "P",
-            re.sub(r"\bP\b", "_", body) if parameter.arg != "P" else body,
-        )
-        + "\n"
-    )
+    body = subject.node.body[1:] if ast.get_docstring(subject.node) else subject.node.body
+    code = "\n".join(map(ast.unparse, body)) + "\n"
+    if parameter.arg != "P":
+        code = re.sub(rf"\b{parameter.arg}\b", "P", re.sub(r"\bP\b", "_", code))
     words = unaccented(f"{words} {subject.node.name} {parameter.arg} ").replace("_", " ") + code
 
     def odds(sort: Sort) -> float:
-        return (
-            sort.odds
-            + _WEIGHT_OF_AN_ANNOTATION
-            * bool(annotation and re.fullmatch(sort.annotation, annotation))
-            + _WEIGHT_OF_A_NAME * bool(re.fullmatch(sort.name, parameter.arg))
-            + _WEIGHT_OF_CODE * bool(re.search(sort.code, code))
-            + _WEIGHT_OF_WORDS * bool(re.search(sort.words, words))
-        )
+        signs = [
+            (_WEIGHT_OF_AN_ANNOTATION, annotation and re.fullmatch(sort.annotation, annotation)),
+            (_WEIGHT_OF_A_NAME, re.fullmatch(sort.name, parameter.arg)),
+            (_WEIGHT_OF_CODE, re.search(sort.code, code)),
+            (_WEIGHT_OF_WORDS, re.search(sort.words, words)),
+        ]
+        return sum((weight for weight, is_found in signs if is_found), sort.odds)
 
     sorts = [*known, *_from_constants(subject), *_SORTS]
     if re.search(r"\bturtle\b|\.forward\(", subject.module.text):
@@ -243,7 +235,7 @@ def likely_sorts(
 
 
 def _from_constants(subject: Subject) -> Iterator[Sort]:
-    """The words that the reference looks for, its letters, and the fields that it reads."""
+    """Makes sorts of the words, the letters and the fields that the reference's code names."""
     texts = [text for text in subject.constants.texts if len(text) < 30]
     if len(texts) == 1:
         texts.append(_another(texts[0], subject))
@@ -270,7 +262,7 @@ def _from_constants(subject: Subject) -> Iterator[Sort]:
 
 
 def _another(text: str, subject: Subject) -> str:
-    """Something that is not the text, from the rest of the file if it has such a thing."""
+    """Finds a different text of the same length, in the rest of the file if it has one."""
     values = (
         node.value for node in ast.walk(subject.module.tree) if isinstance(node, ast.Constant)
     )

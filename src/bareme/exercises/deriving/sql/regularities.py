@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, pairwise, permutations
 from typing import NamedTuple
 
-from bareme.exercises.deriving.database_tables import (
+from bareme.exercises.deriving.sql.tables import (
     Columns,
-    Database,
-    Edit,
-    Link,
+    EditableDatabase,
+    EditableTable,
     Row,
-    Table,
+    RowEdit,
+    TableLink,
     Value,
     cells,
 )
@@ -35,7 +35,7 @@ class _Dependency(NamedTuple):
         return row[self.effect] is None if self.is_only_about_null else row[self.effect]
 
 
-class Shape:
+class TableProfile:
     """The regularities of one table.
 
     `keys` are the columns that identify a row for other tables, and `names` those by which a person
@@ -43,15 +43,12 @@ class Shape:
     the share of its `values` that are distinct.
     """
 
-    def __init__(self, table: Table, links: Sequence[Link]) -> None:
+    def __init__(self, table: EditableTable, links: Sequence[TableLink]) -> None:
         self.table = table
+        columns, rows = range(len(table.columns)), table.rows.values()
         self.values = [
-            list(
-                dict.fromkeys(row[column] for row in table.rows.values() if row[column] is not None)
-            )
-            for column in range(len(table.columns))
+            list(dict.fromkeys(row[c] for row in rows if row[c] is not None)) for c in columns
         ]
-        columns = range(len(table.columns))
         self.links = [link for link in links if link.child is table]
         self.foreign = {column for link in self.links for column in link.columns}
         referred = {column for link in links if link.parent is table for column in link.key}
@@ -82,12 +79,12 @@ class Shape:
         return len(self.values[column]) / max(filled, 1)
 
     def going_with(self, column: int) -> Columns:
-        """The column, the rest of its foreign key, and those that follow from it."""
+        """Gives a column with the rest of its foreign key, and the columns that follow from it."""
         group = {column}.union(*(link.columns for link in self.links if column in link.columns))
         return tuple(sorted(group | {d.effect for d in self._dependencies if d.cause in group}))
 
     def admits(self, number: int, row: Row) -> bool:
-        """Of a row that is already in the table."""
+        """Does a row that has just been put in the table keep its regularities?"""
         for dependency in self._dependencies:
             oldest = next(self.table.having((dependency.cause,), [row[dependency.cause]]))
             if dependency.effect_in(self.table.rows[oldest]) != dependency.effect_in(row):
@@ -124,7 +121,8 @@ class Shape:
             )
             if len(group) > 1 and not is_implied:
                 different = {cells(row, group) for row in table.rows.values()}
-                groups += [group] * (len(different) == len(table.rows))
+                if len(different) == len(table.rows):
+                    groups.append(group)
         return groups
 
     def _find_dependencies(self) -> Iterator[_Dependency]:
@@ -145,7 +143,7 @@ class Shape:
         return True
 
     def _are_comparable(self, one: int, other: int) -> bool:
-        """As a start and an end, or the two teams of a match."""
+        """Are two columns of one sort, like a start and an end, or the two teams of a match?"""
         parents = [[k.parent for k in self.links if c in k.columns] for c in (one, other)]
         if any(parents) or self.keys & {one, other}:
             return any(parent in parents[1] for parent in parents[0])
@@ -160,26 +158,29 @@ class Shape:
 
 
 class Regularities:
-    """No value is checked for its range or for being NULL: each comes from its own column."""
+    """The regularities of every table, and of the links between them. Ranges and NULLs need no
+    check, because each new value comes from its own column."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: EditableDatabase) -> None:
         self.links = [*database.links, *_undeclared_links(database)]
-        self.shapes = {table: Shape(table, self.links) for table in database.tables.values()}
+        self.profiles = {
+            table: TableProfile(table, self.links) for table in database.tables.values()
+        }
         self.always_used = [
             link
             for link in self.links
             if all(_has_any(link.children_of(row)) for row in link.parent.rows.values())
         ]
 
-    def hold_after(self, edits: Sequence[Edit]) -> bool:
-        """Of edits that have just been applied."""
+    def hold_after(self, edits: Sequence[RowEdit]) -> bool:
+        """Do they all still hold after these edits, which have just been applied?"""
         return all(
-            (not edit.new or self.shapes[edit.table].admits(edit.number, edit.new))
+            (not edit.new or self.profiles[edit.table].admits(edit.number, edit.new))
             and all(self._keeps(link, edit) for link in self.links)
             for edit in edits
         )
 
-    def _keeps(self, link: Link, edit: Edit) -> bool:
+    def _keeps(self, link: TableLink, edit: RowEdit) -> bool:
         old, new = edit.old, edit.new
         if edit.table is link.parent:
             is_gone = old and not _has_any(link.parent.having(link.key, cells(old, link.key)))
@@ -202,27 +203,29 @@ def _has_any(numbers: Iterator[int]) -> bool:
     return next(numbers, None) is not None
 
 
-def _order(one: Value, other: Value) -> str:
+def _order(one: Value, other: Value) -> int | None:
+    """Gives the sign of the difference between two values, if they can be compared."""
     if isinstance(one, int | float) and isinstance(other, int | float):
-        return "<" if one < other else ">" if one > other else "="
+        return (one > other) - (one < other)
     if isinstance(one, str) and isinstance(other, str):
-        return "<" if one < other else ">" if one > other else "="
-    return ""
+        return (one > other) - (one < other)
+    return None
 
 
-def _is_distinct(table: Table, column: int) -> bool:
+def _is_distinct(table: EditableTable, column: int) -> bool:
     return all(len(rows) == 1 or text is None for text, rows in table.index(column).items())
 
 
-def _own_key(table: Table) -> Columns:
-    """A key of several columns is left out: its parts are ordinary values."""
+def _own_key(table: EditableTable) -> Columns:
+    """Gives the column that identifies a table's rows. The parts of a composite key are ordinary
+    values, so such a table has none."""
     if table.primary_key:
         return table.primary_key if len(table.primary_key) == 1 else ()
     return (0,) if _is_distinct(table, 0) else ()
 
 
-def _undeclared_links(database: Database) -> Iterator[Link]:
-    """A column whose values are all found in a column of distinct values."""
+def _undeclared_links(database: EditableDatabase) -> Iterator[TableLink]:
+    """Guesses foreign keys: columns whose values are all found in a column of distinct values."""
     tables = [table for table in database.tables.values() if table.rows]
     keys = [(t, c) for t in tables for c in range(len(t.columns)) if _is_distinct(t, c)]
     found = list(database.links)
@@ -232,11 +235,11 @@ def _undeclared_links(database: Database) -> Iterator[Link]:
             if not used or any(k.child is child and column in k.columns for k in found):
                 continue
             possible = [
-                Link(child, (column,), parent, (key,))
+                TableLink(child, (column,), parent, (key,))
                 for parent, key in keys
                 if (parent, key) != (child, column)
                 and used <= parent.index(key).keys()
-                and Link(parent, (key,), child, (column,)) not in found
+                and TableLink(parent, (key,), child, (column,)) not in found
             ]
             links = list(filter(_is_suggested_by_names, possible)) or filter(_is_likely, possible)
             for link in islice(links, 3):
@@ -244,7 +247,7 @@ def _undeclared_links(database: Database) -> Iterator[Link]:
                 yield link
 
 
-def _is_suggested_by_names(link: Link) -> bool:
+def _is_suggested_by_names(link: TableLink) -> bool:
     name = link.child.columns[link.columns[0]].lower()
     key = link.parent.columns[link.key[0]].lower()
     if link.child is link.parent or link.key != _own_key(link.parent):
@@ -255,8 +258,9 @@ def _is_suggested_by_names(link: Link) -> bool:
     return link.parent.name.lower()[:4] in name or (name == key and not is_own_key)
 
 
-def _is_likely(link: Link) -> bool:
-    """Small numbers are found in any column of numbers, so they need more than words do."""
+def _is_likely(link: TableLink) -> bool:
+    """Can a link be believed without its names? Small numbers are found in any column of numbers,
+    so they need more than words do."""
     first = next(text for text in link.child.index(link.columns[0]) if text is not None)
     if not first.lstrip("-").isdigit():
         return True

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from bareme.exercises.deriving.database_tables import (
+from bareme.exercises.deriving.sql.tables import (
     Columns,
-    Database,
-    Edit,
-    Link,
+    EditableDatabase,
+    EditableTable,
     Row,
-    Table,
+    RowEdit,
+    TableLink,
     quoted,
 )
 from bareme.grading.engine.sql.running import Databases
@@ -31,16 +31,14 @@ class Unsuitable(Exception):
     """No database can be derived. The message says why, as the end of a sentence."""
 
 
-class Run(NamedTuple):
-    """The statements `before` set the scene. With `is_reversed`, tables are read backwards."""
-
+class QueryRun(NamedTuple):
     label: str
-    before: list[str]
+    before: list[str]  # statements that set the scene
     statements: list[str]
-    is_reversed: bool = False
+    is_reversed: bool = False  # whether tables are read backwards
 
 
-class Observation(NamedTuple):
+class QueryOutcome(NamedTuple):
     """What a run gave. `digest` ignores the order of the rows. `changes` is a number of rows.
     Each of `uses` is a verb (reads, inserts, updates or deletes), a table and maybe a column."""
 
@@ -57,8 +55,8 @@ class Observation(NamedTuple):
     uses: Sequence[tuple[str, str, str]] = ()
 
 
-class Trials:
-    """Works on one copy of the exercise's first database. `steps` measures the work done so far."""
+class DatabaseTrials:
+    """Runs queries on one copy of the exercise's first database, and counts the work in `steps`."""
 
     def __init__(self, exercise: Exercise) -> None:
         self._name = exercise.definition.database[0]
@@ -66,32 +64,33 @@ class Trials:
         self._triggers: dict[str, str] = {}
         self.steps = 0
 
-    def observe(self, run: Run, edits: Sequence[Edit] = ()) -> Observation:
+    def observe(self, run: QueryRun, edits: Sequence[RowEdit] = ()) -> QueryOutcome:
         seen = self._call("observe", self._statements(edits), *run, _MOST_STEPS_OF_A_QUERY)
         self.steps += seen.pop("steps") + _STEPS_PER_REQUEST + _STEPS_PER_EDIT * len(edits)
         if seen.pop("seconds_so_far") > _MOST_SECONDS or self.steps > _MOST_STEPS:
             raise Unsuitable(_("the reference's queries take too long"))
-        return Observation(**seen)
+        return QueryOutcome(**seen)
 
-    def keep(self, edits: Sequence[Edit]) -> None:
+    def keep(self, edits: Sequence[RowEdit]) -> None:
         self._call("keep", self._statements(edits))
 
     def close(self) -> None:
         self._process.close()
 
-    def read(self) -> Database:
+    def read(self) -> EditableDatabase:
         objects = self._rows(
             "SELECT type, name, sql, rootpage FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid"
         )
         own = [entry for entry in objects if not entry[1].startswith("sqlite_")]
-        for name in (name for kind, name, _sql, page in own if kind == "table" and not page):
-            raise Unsuitable(_("{table} is a virtual table").format(table=name))
-        self._refuse_if_huge([name for kind, name, *_rest in own if kind == "table"])
-        tables = {name.lower(): self._table(name) for kind, name, *_rest in own if kind == "table"}
+        pages = {name: page for kind, name, _sql, page in own if kind == "table"}
+        if virtual := [name for name, page in pages.items() if not page]:
+            raise Unsuitable(_("{table} is a virtual table").format(table=virtual[0]))
+        self._refuse_if_huge(list(pages))
+        tables = {name.lower(): self._table(name) for name in pages}
         self._triggers = {name: sql for kind, name, sql, _page in own if kind == "trigger"}
         has_counters = any(entry[1] == "sqlite_sequence" for entry in objects)
         counters = "SELECT name, CAST(seq AS INTEGER) FROM sqlite_sequence"
-        return Database(
+        return EditableDatabase(
             tables,
             [sql for kind, _name, sql, _page in own if kind != "trigger"],
             self._triggers,
@@ -116,7 +115,7 @@ class Trials:
                 message = _("the database holds more than {count} values")
                 raise Unsuitable(message.format(count=_MOST_VALUES))
 
-    def _table(self, name: str) -> Table:
+    def _table(self, name: str) -> EditableTable:
         described = self._rows("SELECT name, pk FROM pragma_table_info(?)", name)
         columns = [column for column, _rank in described]
         ranks = sorted((rank, place) for place, (_name, rank) in enumerate(described) if rank)
@@ -137,10 +136,12 @@ class Trials:
             f"SELECT {number}, {', '.join(map(quoted, columns))} FROM {quoted(name)}"
         )
         rows = {row[0]: row[1:] for row in found}
-        return Table(name, columns, rows, has_rowid, key[0] if is_rowid else None, key, unique)
+        return EditableTable(
+            name, columns, rows, has_rowid, key[0] if is_rowid else None, key, unique
+        )
 
-    def _links(self, child: Table, tables: dict[str, Table]) -> list[Link]:
-        """A key that names a table or a column that does not exist is left out."""
+    def _links(self, child: EditableTable, tables: dict[str, EditableTable]) -> list[TableLink]:
+        """Reads a table's foreign keys, but for those that name a missing table or column."""
         query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq'
         links = []
         for _id, group in groupby(self._rows(query, child.name), key=lambda part: part[0]):
@@ -149,11 +150,11 @@ class Trials:
                 columns = _positions(child, sources)
                 key = parent.primary_key if None in targets else _positions(parent, targets)
                 if len(key) == len(columns) == len(sources):
-                    links.append(Link(child, columns, parent, key))
+                    links.append(TableLink(child, columns, parent, key))
         return links
 
-    def _statements(self, edits: Sequence[Edit]) -> list[tuple[str, Row]]:
-        """All the old rows go before a new one comes, so that two may swap a unique value."""
+    def _statements(self, edits: Sequence[RowEdit]) -> list[tuple[str, Row]]:
+        """Writes edits as SQL. All the old rows go first, so that two may swap a unique value."""
         if not edits:
             return []
         return [
@@ -175,18 +176,18 @@ class Trials:
         return self._process.call(f"database_trials.{function}", (self._name, *arguments), 0)
 
 
-def _positions(table: Table, names: Sequence[str]) -> Columns:
+def _positions(table: EditableTable, names: Sequence[str]) -> Columns:
     return tuple(place for place in map(table.position, names) if place is not None)
 
 
-def _deletion(table: Table, number: int, row: Row) -> tuple[str, Row]:
+def _deletion(table: EditableTable, number: int, row: Row) -> tuple[str, Row]:
     if table.has_rowid:
         return f"DELETE FROM {quoted(table.name)} WHERE _rowid_ = ?", (number,)
     condition = " AND ".join(f"{quoted(column)} IS ?" for column in table.columns)
     return f"DELETE FROM {quoted(table.name)} WHERE {condition}", row
 
 
-def _insertion(table: Table, number: int, row: Row) -> tuple[str, Row]:
+def _insertion(table: EditableTable, number: int, row: Row) -> tuple[str, Row]:
     columns = list(map(quoted, table.columns))
     if table.has_rowid and table.rowid_column is None:
         columns, row = ["_rowid_", *columns], (number, *row)
