@@ -11,7 +11,7 @@ from bareme.course import saving
 from bareme.course.loading import ExerciseFiles, exercise_ids, load, read_exercises
 from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.editing.updating.update import updated
-from bareme.exercises.editing.updating.versions import Versions
+from bareme.exercises.editing.updating.versions import ThreeVersions
 from bareme.exercises.importers.importing import Imported, ImportRequest, Skipped, import_sources
 from bareme.exercises.importers.origin import origin_of
 from bareme.grading.batch.worker import WorkerDied
@@ -26,7 +26,8 @@ _LONGEST_DIFF = 200_000
 
 @dataclass
 class Arrival:
-    """`files` are what the course would have. If it updates an exercise, that was as `before`."""
+    """An imported exercise, with the `files` that the course would have. If it updates an exercise,
+    `before` has that one's files."""
 
     imported: Imported
     files: ExerciseFiles
@@ -46,18 +47,19 @@ class Arrival:
             saving.put(course, self.files.id, saving.as_tree(self.files) | origin, "imported")
 
     def as_imported(self, id: str) -> "Arrival":
-        """With none of the teacher's settings."""
+        """Gives the import under another id, with none of the teacher's settings."""
         return Arrival(self.imported, replace(self.imported.files, id=id))
 
     def summary(self) -> Iterator[str]:
-        """Of an update."""
+        """Tells what an update changes in the questions."""
         if self.before == self.files:
             yield _("Nothing has changed.")
         elif self.before:
             yield from _changes_in_questions(load(self.before), load(self.files))
 
     def diffs(self) -> dict[str, str]:
-        """By file, the reference first. Empty for one that is not text."""
+        """Gives the diff of each changed file, the reference first. It is empty for a binary
+        file."""
         old, new = saving.as_tree(self.before or self.files), saving.as_tree(self.files)
         paths = sorted({*old, *new}, key=lambda path: (path[0] != "reference", path))
         return {
@@ -68,7 +70,7 @@ class Arrival:
 
 
 def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | Skipped]:
-    """Nothing is written. It uses `batch.worker.workers`."""
+    """Imports the sources in the process's workers, without writing anything."""
     course = request.course
     for outcome in import_sources(request, progress):
         if isinstance(outcome, Skipped):
@@ -82,7 +84,7 @@ def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | S
 def _update(new: Imported, course: Path, progress: Progress) -> Arrival | Skipped:
     (ours,), origin = read_exercises(course, [new.id]), origin_of(course, new.id)
     try:
-        versions = Versions(origin.files if origin else None, ours, new.files)
+        versions = ThreeVersions(origin.files if origin else None, ours, new.files)
         files = updated(versions, progress)
     except (UserError, WorkerDied) as error:
         message = _("it cannot update {id}, which you may remove first. {cause}")

@@ -15,7 +15,7 @@ from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.deriving.strengthening import strengthened
 from bareme.exercises.editing import in_step, roles, texts, typed_checks, written
 from bareme.exercises.editing.rules import constructs_in
-from bareme.exercises.editing.settings import Fields, Row, Settings
+from bareme.exercises.editing.settings import CheckRow, Fields, Settings
 from bareme.exercises.editing.shown_examples import without_examples
 from bareme.exercises.importers.statements import with_examples
 from bareme.exercises.verify.survey import Survey, survey_of
@@ -31,14 +31,14 @@ _MOST_POINTS = 1000
 
 @dataclass
 class Changes:
-    """`fields` are those of `Settings` that have a new value. `calls` are by question, each with
-    whether it is hidden. `written` has the `question`, `points` and `rubric` of a new one.
-    `drafts` is the decision on all that wait."""
+    """What the teacher asks for in one saving of the form."""
 
-    fields: Fields = field(default_factory=dict)
-    calls: dict[str, tuple[str, bool]] = field(default_factory=dict)
-    written: Fields = field(default_factory=dict)
-    drafts: Decision | None = None
+    fields: Fields = field(default_factory=dict)  # those that have a new value
+    calls: dict[str, tuple[str, bool]] = field(
+        default_factory=dict
+    )  # (call, is hidden) by question
+    written: Fields = field(default_factory=dict)  # a new `question`, its `points` and `rubric`
+    drafts: Decision | None = None  # the decision on all that wait
     strengthen: bool = False
 
 
@@ -52,8 +52,8 @@ class Changed:
 def changed(
     files: ExerciseFiles, survey: Survey | None, changes: Changes, progress: Progress
 ) -> Changed:
-    """`survey` is that of these very files, if it is known. Raises if a value is wrong, or if the
-    exercise would have a flaw that it has not now."""
+    """Carries out the changes. Raises if a value is wrong, or if the exercise would gain a flaw. A
+    `survey` of these very files, if there is one, saves making another."""
     before = Settings(files, survey or survey_of(load(files)))
     return _Changing(before, progress).carry_out(changes)
 
@@ -68,7 +68,7 @@ def retitled(files: ExerciseFiles, title: str) -> ExerciseFiles:
 
 
 def _in_this_language(text: Text, new: str) -> Text:
-    """What was written in another language stays."""
+    """Changes a text in the current language, and keeps what it says in any other."""
     return text | {language(): new} if isinstance(text, dict) and new else new
 
 
@@ -101,7 +101,9 @@ class _Changing:
         for row in self._before.rows:
             self._change_check(row, _about(fields, "check", row.table))
         for path in self._before.helpers:
-            self._change_helper(path, _about(fields, "helper", path).get("role"))
+            if role := _about(fields, "helper", path).get("role"):
+                self._files, id = roles.with_question_for(self._files, path)
+                self._change_role(id, role)
         for id in self._before.questions:
             self._change_question(id, _about(fields, "question", id))
         if any(changes.written.values()):
@@ -119,7 +121,8 @@ class _Changing:
         self._files = with_definition(self._files, definition)
 
     def _declare(self) -> None:
-        """An exercise that names no question has one. Its points must not follow its checks."""
+        """Writes out the lone question of an exercise that names none, so that its points stay
+        put."""
         with self._definition() as definition:
             if not definition.questions:
                 ((id, spec),) = self._before.questions.items()
@@ -136,7 +139,8 @@ class _Changing:
         self._files = decided(self._files, dict.fromkeys(waiting, decision))
 
     def _examples_accepted_with(self, fields: Fields) -> Fields:
-        """Where nothing counts yet, one edge case would otherwise be worth the whole question."""
+        """Accepts a question's examples along with the first of its drafts to be accepted.
+        Otherwise one edge case would be worth the whole question."""
         accepted: Fields = {}
         for rows in map(self._before.rows_of, self._before.questions):
             drafts = {f"check/decision/{row.table}": row for row in rows if row.tests}
@@ -148,7 +152,7 @@ class _Changing:
             self._remarks.append(_("The examples in the statement now count too."))
         return accepted
 
-    def _change_check(self, row: Row, own: Fields) -> None:
+    def _change_check(self, row: CheckRow, own: Fields) -> None:
         if own.get("decision") == "removed":
             self._files = typed_checks.without_check(self._files, row.tests[0].id)
             return
@@ -161,7 +165,7 @@ class _Changing:
         if keys:
             self._set(row, keys)
 
-    def _set(self, row: Row, keys: dict[str, Any]) -> None:
+    def _set(self, row: CheckRow, keys: dict[str, Any]) -> None:
         with self._definition() as definition:
             table = replace(definition.checks.get(row.table, CheckSpec()), **keys)
             definition.checks[row.table] = table
@@ -169,13 +173,9 @@ class _Changing:
         if any(getattr(now, key) != value for key, value in keys.items()):
             with self._definition() as definition:  # a wider table says otherwise: the last wins
                 del definition.checks[row.table]
-                hint = keys.get("hint") == "" and {language(): ""}
-                definition.checks[row.table] = replace(table, hint=hint or table.hint)
-
-    def _change_helper(self, path: str, role: Any) -> None:
-        if role:
-            self._files, id = roles.with_question_for(self._files, path)
-            self._change_role(id, role)
+                if keys.get("hint") == "":  # a plain empty hint would not be written
+                    table = replace(table, hint={language(): ""})
+                definition.checks[row.table] = table
 
     def _change_role(self, id: str, role: Any) -> None:
         self._declare()
@@ -208,9 +208,10 @@ class _Changing:
                 spec.points = _points(own["points"], title or id)
         if own.get("title") and spec.answer:
             self._files = in_step.with_heading(self._files, title, own["title"])
-        for path in spec.defines if spec.points not in (None, old_points) else ():
-            name = exercise.split_defined(path)[1]
-            self._files = in_step.with_points(self._files, name, old_points, spec.points or 0)
+        if spec.points is not None:
+            self._files = in_step.with_points(
+                self._files, exercise, spec.defines, old_points, spec.points
+            )
         if own.keys() & {"forbid", "require"} and (spec.forbid or spec.require):
             message = _("Say in the statement what {question} forbids or requires.")
             self._remarks.append(message.format(question=title or id))
@@ -270,10 +271,9 @@ class _Changing:
         self._files = files
 
     def _settle_head_start(self, id: str) -> None:
-        if (
-            load(self._files).questions[id].repair is None
-            and id not in self._before.survey.head_starts
-        ):
+        """Makes a repair of a question in which the template has begun to earn points."""
+        is_new = id not in self._before.survey.head_starts
+        if is_new and load(self._files).questions[id].repair is None:
             with self._question(id) as spec:
                 spec.repair = True
             message = _(
@@ -283,6 +283,6 @@ class _Changing:
 
 
 def _about(fields: Fields, kind: str, name: str) -> Fields:
-    """By key, the fields that are called `kind/key/name`."""
+    """Picks the fields that are called `kind/key/name`, and gives them by key."""
     parts = ((field.split("/", 2), value) for field, value in fields.items())
     return {part[1]: value for part, value in parts if part[::2] == [kind, name]}

@@ -40,32 +40,26 @@ def kinds_for(exercise: Exercise) -> list[Kind]:
 
 def handout(files: ExerciseFiles, kind: Kind) -> Handout:
     exercise, id = load(files), files.id
-    match kind:
-        case "file":
-            public = public_files([exercise])
-            return _as_one_file(id, _to_complete(public), public)
-        case "notebook":
-            return _as_a_notebook(files)
-        case "statement":
-            public = public_files([exercise])
-            name = f"{id}-" + _("statement")
-            made = _as_one_file(name, statement_files(public.exercises[0]), public)
-            return made._replace(name=name + PurePosixPath(made.name).suffix)
-        case "kit":
-            public = public_files([exercise])
-            kit = with_manifest(kit_files(public, ()))
-            return Handout(f"{id}-kit.zip", zipped(under(f"{id}-kit", kit)), tuple(public.warnings))
-        case "site":
-            site = Site([exercise], (), Downloads(None, lambda _names: None))
-            return Handout(
-                f"{id}-site.zip", zipped(with_manifest(site.files)), tuple(site.warnings)
-            )
-        case "share":
-            return Handout(f"{id}-" + _("for-teachers") + ".zip", shared_zip([files]))
+    if kind == "share":
+        return Handout(f"{id}-" + _("for-teachers") + ".zip", shared_zip([files]))
+    if kind == "notebook":
+        return _as_a_notebook(files)
+    if kind == "site":
+        site = Site([exercise], (), Downloads(None, lambda _names: None))
+        return Handout(f"{id}-site.zip", zipped(with_manifest(site.files)), tuple(site.warnings))
+    public = public_files([exercise])
+    if kind == "kit":
+        kit = with_manifest(kit_files(public, ()))
+        return Handout(f"{id}-kit.zip", zipped(under(f"{id}-kit", kit)), tuple(public.warnings))
+    if kind == "statement":
+        name = f"{id}-" + _("statement")
+        made = _as_one_file(name, statement_files(public.exercises[0]), public)
+        return made._replace(name=name + PurePosixPath(made.name).suffix)
+    return _as_one_file(id, _to_complete(public), public)
 
 
 def _to_complete(public: Public) -> Files:
-    """With their data, as in a kit."""
+    """Gives the files that students complete, with their data and without the statement."""
     (exercise,) = public.exercises
     folder, statements = f"{exercise.id}/", statement_files(exercise).keys() - exercise.template
     files = public.files.items()
@@ -78,7 +72,8 @@ def _scripts(exercise: Exercise) -> list[str]:
 
 
 def _as_a_notebook(files: ExerciseFiles) -> Handout:
-    """It holds the page of written answers too, since a Capytale activity is one file."""
+    """Makes one notebook of the script and the written answers, as a Capytale activity is one
+    file."""
     exercise, definition = load(files), definition_of(files)
     (script,) = _scripts(exercise)
     pages = list(exercise.written) if len(exercise.written) == 1 else []

@@ -7,19 +7,28 @@ from bareme.course.loading import ExerciseFiles
 from bareme.exercises.editing.texts import everywhere, in_statements, in_templates
 from bareme.exercises.importers.questions import STATED_POINTS, stated_points
 from bareme.model.display import show_number
+from bareme.model.exercise import Exercise
 from bareme.source_text.rewriting import lines_of_definition
 from bareme.support.i18n import language, ngettext
 
 
 def with_heading(files: ExerciseFiles, old: str, new: str) -> ExerciseFiles:
-    """Where a heading is the title, or ends with it after a label."""
+    """Retitles the headings that are the old title, or that end with it after a label."""
     heading = re.compile(rf"(?m)^(#+ +(?:[^\n:]*: )?){re.escape(old)}[ \t]*$")
     return everywhere(files, partial(heading.sub, lambda found: found[1] + new)) if old else files
 
 
-def with_points(files: ExerciseFiles, name: str, old: float, new: float) -> ExerciseFiles:
-    """`(2 points)` in the comment, the docstring or the section of the function `name`."""
+def with_points(
+    files: ExerciseFiles, exercise: Exercise, defines: list[str], old: float, new: float
+) -> ExerciseFiles:
+    """Restates `(2 points)` in the comment, docstring or section of what a question `defines`."""
+    if old != new:
+        for path in defines:
+            files = _with_points_of(files, exercise.split_defined(path)[1], old, new)
+    return files
 
+
+def _with_points_of(files: ExerciseFiles, name: str, old: float, new: float) -> ExerciseFiles:
     def restated(text: str) -> str:
         is_singular = new == 1 or (new < 2 and language() == "fr")
         words = ngettext("({points} point)", "({points} points)", 1 if is_singular else 2)

@@ -27,7 +27,9 @@ Role = Literal["asked", "provided", "not_asked", "waiting"]
 def role_of(spec: QuestionSpec) -> Role:
     if spec.provided:
         return "provided"
-    return "not_asked" if spec.not_asked else "waiting" if spec.draft else "asked"
+    if spec.not_asked:
+        return "not_asked"
+    return "waiting" if spec.draft else "asked"
 
 
 def helpers_of(exercise: Exercise) -> dict[str, Role]:
@@ -40,14 +42,14 @@ def helpers_of(exercise: Exercise) -> dict[str, Role]:
     tests = {
         f for q in exercise.declared.values() if q.proposed_tests for f in q.proposed_tests.files
     }
-    return {
-        path: "provided" if _is_in_the_template(exercise, path) else "not_asked"
+    paths = (
+        f"{module_name(file)}.{node.name}"
         for file in exercise.definition.files
         if file.endswith(".py") and file not in tests
         for node in _reference(exercise, file)[1].body
         if isinstance(node, Function | ast.ClassDef) and (file, node.name) not in asked
-        for path in [f"{module_name(file)}.{node.name}"]
-    }
+    )
+    return {path: "provided" if _is_given(exercise, path) else "not_asked" for path in paths}
 
 
 def _reference(exercise: Exercise, file: str) -> tuple[str, ast.Module]:
@@ -65,13 +67,14 @@ def in_reference(exercise: Exercise, path: str) -> ast.stmt | None:
     return definition_in(_reference(exercise, file)[1], name)
 
 
-def _is_in_the_template(exercise: Exercise, path: str) -> bool:
+def _is_given(exercise: Exercise, path: str) -> bool:
+    """Does the template hold the reference's own code for it?"""
     given, solution = _in_the_template(exercise, path), in_reference(exercise, path)
     return fingerprint(given) == fingerprint(solution)
 
 
 def with_question_for(files: ExerciseFiles, path: str) -> tuple[ExerciseFiles, str]:
-    """A helper becomes a question of one point, before those that use it. With its id."""
+    """Makes a helper a question of one point, before those that use it. Also gives its id."""
     exercise, definition = load(files), definition_of(files)
     id = exercise.split_defined(path)[1]
     while id.lower() in map(str.lower, definition.questions):
@@ -100,7 +103,7 @@ def used_by(exercise: Exercise, paths: list[str]) -> Iterator[str]:
 
 
 def _claim_the_tests(definition: Definition, exercise: Exercise) -> None:
-    """A lone question has every test without naming it, which a second one would undo."""
+    """Names the tests of a lone question, which only has them all while there is no second one."""
     coded = [(id, q) for id, q in definition.questions.items() if not (q.rubric or q.answer)]
     if len(coded) == 1 and not coded[0][1].tests:
         ours = f"test_{coded[0][0]}"
@@ -118,13 +121,15 @@ def with_role(files: ExerciseFiles, id: str, role: Role) -> ExerciseFiles:
     if role == "asked" and definition.given:
         definition.given = [path for path in definition.given if path not in spec.defines]
     files = with_definition(files, definition)
-    for path in spec.defines if role == "asked" else ():
-        files = _with_a_blank(files, path)
+    if role == "asked":
+        for path in spec.defines:
+            files = _with_a_blank(files, path)
     return files
 
 
 def _with_a_blank(files: ExerciseFiles, path: str) -> ExerciseFiles:
-    """A blank that the template has already, with whatever help it gives, stays."""
+    """Puts a stub in the template, and a section in the statement. A blank that the template
+    already has stays, with whatever help it gives."""
     exercise = load(files)
     file, dotted = exercise.split_defined(path)
     text, tree = _reference(exercise, file)
@@ -135,7 +140,7 @@ def _with_a_blank(files: ExerciseFiles, path: str) -> ExerciseFiles:
     is_absent = _in_the_template(exercise, path) is None
     if is_absent and "." not in dotted:
         template = with_more(name, template, stub)
-    elif is_absent or _is_in_the_template(exercise, path):
+    elif is_absent or _is_given(exercise, path):
         template = with_texts(name, template, partial(with_code, dotted=dotted, code=stub))
     else:
         return files

@@ -32,12 +32,12 @@ _USUAL_MODULES = (
 
 
 def constructs_in(typed: str, exercise: Exercise, already: list[str]) -> list[str]:
-    """What is `already` in exercise.toml is the teacher's own affair."""
-    names, known = [], _known_names(exercise)
+    """Reads a typed list of constructs. Those `already` in exercise.toml are not checked."""
+    names, known = list[str](), _known_names(exercise)
     for part in filter(None, map(str.strip, re.split(r"[,;\n]", typed))):
         phrase = _OTHER_WORDS.get(" ".join(unaccented(part).split()))
-        for word in [phrase] if phrase else part.split():
-            names.append(word if word in already else _construct(word, known))
+        words = [phrase] if phrase else part.split()
+        names += (word if word in already else _construct(word, known) for word in words)
     return list(dict.fromkeys(names))
 
 
@@ -50,14 +50,13 @@ def _construct(word: str, known: set[str]) -> str:
         "Bareme does not know “{name}”, so that rule would do nothing. Write the name of a "
         "function, a method or a module of Python's, or one of: {constructs}."
     ).format(name=word, constructs=", ".join(CONSTRUCTS))
-    near = difflib.get_close_matches(plain, known, 1, cutoff=0.75)
-    raise UserError(
-        " ".join([message, *(_("Did you mean `{name}`?").format(name=n) for n in near)])
-    )
+    if near := difflib.get_close_matches(plain, known, 1, cutoff=0.75):
+        message += " " + _("Did you mean `{name}`?").format(name=near[0])
+    raise UserError(message)
 
 
 def _known_names(exercise: Exercise) -> set[str]:
-    """Never a function that students write: a rule does not look at those."""
+    """Lists the names that a rule can be about. Students' own functions are not among them."""
     owners = [builtins, list, dict, set, str, tuple, int, collections.deque]
     owners += map(importlib.import_module, _USUAL_MODULES)
     names = {*CONSTRUCTS, *sys.stdlib_module_names, "numpy", "pandas", *libraries_of(exercise)}

@@ -9,7 +9,7 @@ from bareme.course.loading import ExerciseFiles, load
 from bareme.exercises.editing.roles import Role, helpers_of, role_of
 from bareme.exercises.editing.texts import texts_of
 from bareme.exercises.editing.written import is_removable
-from bareme.exercises.verify.survey import Survey, Test
+from bareme.exercises.verify.survey import Survey, SurveyedTest
 from bareme.model.definition import CheckSpec, Decision, QuestionSpec
 from bareme.model.display import show_number
 from bareme.model.drafts import waiting_in
@@ -22,7 +22,7 @@ Fields = dict[str, str]
 
 
 @dataclass
-class Row:
+class CheckRow:
     """A check, or the checks of one draft. `table` is its name in exercise.toml, where it may not
     be yet. A rule and a hidden database have no `tests`."""
 
@@ -30,7 +30,7 @@ class Row:
     question: str
     title: str
     settings: CheckSpec
-    tests: list[Test] = field(default_factory=list)
+    tests: list[SurveyedTest] = field(default_factory=list)
 
     @property
     def decision(self) -> Decision | None:
@@ -51,7 +51,8 @@ class Row:
 
 
 class Settings:
-    """The `survey` may be that of an earlier state: it only tells which tests there are."""
+    """An exercise as the fields of a form. Its survey only tells which tests there are, so it may
+    be that of an earlier state."""
 
     def __init__(self, files: ExerciseFiles, survey: Survey) -> None:
         self.files, self.survey, self.exercise = files, survey, load(files)
@@ -60,26 +61,29 @@ class Settings:
         self.texts = list(texts_of(files, self.exercise))
 
     @cached_property
-    def rows(self) -> list[Row]:
-        tables, rows = definition_of(self.files).checks, dict[str, Row]()
+    def rows(self) -> list[CheckRow]:
+        tables, rows = definition_of(self.files).checks, dict[str, CheckRow]()
         guesses = [name for name, table in tables.items() if table.decision]
         namesakes = Counter(_function(test) for test in self.survey.tests)
         for test in self.survey.tests:
-            names = [test.id, *[_function(test)] * (namesakes[_function(test)] == 1)]
-            drafts = [name for name in guesses if matches(name, test.id)][-1:]
-            table = [*drafts, *(name for name in names if name in tables), names[-1]][0]
-            row = Row(table, test.question, test.title, self.exercise.settings_of(test.id))
+            if drafts := [name for name in guesses if matches(name, test.id)]:
+                table = drafts[-1]
+            elif test.id in tables or namesakes[_function(test)] > 1:
+                table = test.id
+            else:
+                table = _function(test)
+            row = CheckRow(table, test.question, test.title, self.exercise.settings_of(test.id))
             rows.setdefault(table, row).tests.append(test)
         for name in (name for name in guesses if name not in rows):
             title = localised(tables[name].title) or name
-            rows[name] = Row(name, tables[name].question, title, tables[name])
+            rows[name] = CheckRow(name, tables[name].question, title, tables[name])
         return list(rows.values())
 
-    def rows_of(self, question: str) -> list[Row]:
+    def rows_of(self, question: str) -> list[CheckRow]:
         return [row for row in self.rows if row.question == question]
 
     @property
-    def other_rows(self) -> list[Row]:
+    def other_rows(self) -> list[CheckRow]:
         return [row for row in self.rows if row.question not in self.questions]
 
     @property
@@ -88,8 +92,8 @@ class Settings:
         return len(waiting_in(self.exercise.id, self.exercise.definition))
 
     @property
-    def public_examples(self) -> dict[str, list[Test]]:
-        """By question."""
+    def public_examples(self) -> dict[str, list[SurveyedTest]]:
+        """The public tests of each question that has some."""
         tests = [test for test in self.survey.tests if not (test.hidden or test.is_ignored)]
         found = {id: [t for t in tests if t.question == id] for id in self.exercise.questions}
         return {id: own for id, own in found.items() if own}
@@ -99,15 +103,15 @@ class Settings:
         return self.survey.worths.get(question, 1) if own is None else own
 
     def roles(self, question: str) -> list[Role | str]:
-        """Those that it can be given."""
+        """Lists the roles that a question can be given."""
         spec = self.questions[question]
         if is_removable(question, spec):
             return ["asked", "not_asked", "removed"]
-        drafted = ["waiting"] * (spec.draft is not None)
-        return [*drafted, "asked", *["provided"] * bool(spec.defines), "not_asked"]
+        roles = ["asked", "provided", "not_asked"] if spec.defines else ["asked", "not_asked"]
+        return roles if spec.draft is None else ["waiting", *roles]
 
     def is_marked_by_hand(self, question: str) -> bool:
-        """It has checks, and the teacher dropped them all."""
+        """Has the teacher dropped every one of the question's checks?"""
         rows = [row for row in self.rows_of(question) if row.tests]
         return bool(rows) and all(row.decision == "not_asked" for row in rows)
 
@@ -122,11 +126,11 @@ class Settings:
 
     @property
     def leniencies(self) -> dict[str, str]:
-        """With their titles."""
+        """The title of each leniency, by name."""
         return {name: sentences(name).title for name in LENIENCIES}
 
     def sample_call(self, question: str) -> str:
-        """`Stack(…).pop(…)` for `Stack.pop`."""
+        """Shows how a typed call looks, such as `Stack(…).pop(…)` for `Stack.pop`."""
         paths = self.questions[question].defines
         names = self.exercise.split_defined(paths[0])[1].split(".") if paths else ["f"]
         return ".".join(f"{name}(…)" for name in names if not name.endswith("__"))
@@ -140,7 +144,7 @@ class Settings:
                 own |= {name: ruling_on(self.exercise.definition, id, name) for name in LENIENCIES}
             fields |= {f"question/{key}/{id}": value for key, value in own.items()}
         for row in self.rows:
-            fields[f"check/hidden/{row.table}"] = "on" * row.hidden
+            fields[f"check/hidden/{row.table}"] = "on" if row.hidden else ""
             fields[f"check/hint/{row.table}"] = localised(row.settings.hint)
             fields[f"check/decision/{row.table}"] = row.decision or "fair"
         fields |= {f"helper/role/{path}": role for path, role in self.helpers.items()}
@@ -149,11 +153,11 @@ class Settings:
 
 
 def as_typed(value: str) -> str:
-    """Without what a browser adds to a text, or takes from it."""
+    """Normalises the line ends and outer space that a browser changes in a text."""
     return value.replace("\r\n", "\n").replace("\r", "\n").lstrip("\n").rstrip()
 
 
-def _function(test: Test) -> str:
+def _function(test: SurveyedTest) -> str:
     return test.id.rpartition("::")[2]
 
 

@@ -41,14 +41,15 @@ def _call_in(node: ast.AST) -> str:
 def without_examples(
     files: ExerciseFiles, hidden: Iterable[str], public: Iterable[str]
 ) -> ExerciseFiles:
-    """Both are the code of tests. What only the hidden ones do is no longer shown."""
+    """Takes out of the statement and the template the examples that only `hidden` tests have. The
+    tests are given as their code."""
     shown = {example for code in public for example in _examples(code)}
     gone = {example for code in hidden for example in _examples(code)} - shown
     return everywhere(files, partial(text_without, gone)) if gone else files
 
 
 def _examples(code: str) -> list[Example]:
-    """Assertions that need no set-up are an example each."""
+    """Cuts a test into examples: one for each assertion, unless they need a set-up."""
     calls = example_in(code)
     if all(isinstance(node, ast.Assert) for node in parse_or_empty(code).body):
         return [(call,) for call in calls]
@@ -69,14 +70,15 @@ def text_without(examples: set[Example], text: str) -> str:
     for example in examples:
         for rank in range(len(steps)):
             run = steps[rank : rank + len(example)]
-            gone.update(run if tuple(step.call for step in run) == example else ())
+            if tuple(step.call for step in run) == example:
+                gone.update(run)
     for step in sorted(gone, key=lambda step: -step.start):
         lines[step.start : step.end] = _in_place_of(step, lines)
     return _EMPTY_BLOCK.sub("", "\n".join(lines)) if gone else text
 
 
 def _in_place_of(step: _Step, lines: list[str]) -> list[str]:
-    """The quotes that close a docstring stay, and a block keeps a statement."""
+    """Gives what must replace a step: the quotes that close a docstring, or `pass` in a block."""
     first = lines[step.start]
     margin = margin_of(first)
     if _PROMPT.match(first):
@@ -107,7 +109,8 @@ def _typed_step(lines: list[str], start: int) -> tuple[str, int]:
 
 
 def _plain_step(lines: list[str], start: int) -> tuple[str, int]:
-    """A call or an assertion may go on for several lines. Anything else is one line."""
+    """Reads the code at a line, and gives its end. A call or an assertion may take several
+    lines."""
     may_go_on = re.match(r"\s*(assert\b|[\w.]+\(|\w+ = [\[({\w])", lines[start])
     for end in range(start + 1, start + 1 + (_LONGEST_STATEMENT if may_go_on else 1)):
         code = "\n".join(lines[start:end]).lstrip()

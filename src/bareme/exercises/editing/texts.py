@@ -20,7 +20,7 @@ from bareme.support.i18n import language, speaking
 _STATEMENT = re.compile(r"(?i)statement[^/]*\.(md|markdown|txt|rst)")
 
 
-class Text(NamedTuple):
+class EditableText(NamedTuple):
     """A file of the template, or else a statement. In a notebook, it is one `cell`."""
 
     file: str
@@ -34,27 +34,28 @@ class Text(NamedTuple):
         return f"{'template' if self.is_template else 'statement'}/{self.cell}/{self.file}"
 
 
-def texts_of(files: ExerciseFiles, exercise: Exercise) -> Iterator[Text]:
+def texts_of(files: ExerciseFiles, exercise: Exercise) -> Iterator[EditableText]:
     names = statement_names(exercise)
     for name in filter(_STATEMENT.fullmatch, names or [STATEMENT]):
-        yield Text(name, decode(files.grader.get(name, b"")), is_template=False)
+        yield EditableText(name, decode(files.grader.get(name, b"")), is_template=False)
     for name in templates_in(exercise):
         yield from _texts_in(name, files.template.get(name, b""))
 
 
-def as_handed_out(exercise: Exercise) -> Iterator[Text]:
-    """The template, with the code that is provided."""
+def as_handed_out(exercise: Exercise) -> Iterator[EditableText]:
+    """Gives the texts of the template as students get it, with the code that is provided."""
     notebooks = {notebook.name: notebook.template for notebook in exercise.notebooks.values()}
     for name in templates_in(exercise):
         yield from _texts_in(name, notebooks.get(name) or exercise.template.get(name, b""))
 
 
-def _texts_in(name: str, data: bytes) -> Iterator[Text]:
+def _texts_in(name: str, data: bytes) -> Iterator[EditableText]:
     if name.endswith(".ipynb"):
-        for cell in read_cells(decode(data)) if data else ():
-            yield Text(name, cell.source, True, cell.kind == "code", cell.number)
+        cells = read_cells(decode(data)) if data else []
+        for cell in cells:
+            yield EditableText(name, cell.source, True, cell.kind == "code", cell.number)
     elif is_text(data):
-        yield Text(name, decode(data), True, not name.endswith(".md"))
+        yield EditableText(name, decode(data), True, not name.endswith(".md"))
 
 
 def templates_in(exercise: Exercise) -> list[str]:
@@ -62,7 +63,7 @@ def templates_in(exercise: Exercise) -> list[str]:
     return list(dict.fromkeys(template_name(exercise, file) for file in exercise.definition.files))
 
 
-def with_text(files: ExerciseFiles, text: Text, content: str) -> ExerciseFiles:
+def with_text(files: ExerciseFiles, text: EditableText, content: str) -> ExerciseFiles:
     if not text.cell:
         data = (content.rstrip() + "\n").encode()
         if text.is_template:
@@ -85,7 +86,7 @@ def with_template(files: ExerciseFiles, name: str, data: bytes) -> ExerciseFiles
 
 
 def in_statements(files: ExerciseFiles, change: Callable[[str], str]) -> ExerciseFiles:
-    """`change` speaks the language of each."""
+    """Applies a change to each statement, with messages in that statement's own language."""
     changed = {}
     for name in filter(_STATEMENT.fullmatch, files.grader):
         codes = (code for code in ("en", "fr") if f".{code}." in name.lower())

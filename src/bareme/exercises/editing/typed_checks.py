@@ -45,9 +45,8 @@ class _File:
                 "Checks made from the calls that you typed in the app, which rewrites this file. "
                 "The reference gave the expected values."
             )
-            grader[self.name] = file_of(
-                introduction, [*self.functions.values()], self.homes
-            ).encode()
+            text = file_of(introduction, [*self.functions.values()], self.homes)
+            grader[self.name] = text.encode()
         return replace(files, grader=grader)
 
 
@@ -56,7 +55,7 @@ def _check(files: ExerciseFiles, question: str, call: str) -> TypedCheck:
 
 
 def with_call(files: ExerciseFiles, question: str, call: str, hidden: bool) -> ExerciseFiles:
-    """The question must be declared, with its points."""
+    """Adds the check for a typed call. The question must be declared, with its points."""
     check, file = _check(files, question, call), _File(files, typed_file(question))
     number = 1 + max(map(int, re.findall(r"\d+", " ".join(file.functions))), default=0)
     file.set(f"test_call_{number}", call, check)
@@ -71,7 +70,7 @@ def with_call(files: ExerciseFiles, question: str, call: str, hidden: bool) -> E
 
 
 def without_check(files: ExerciseFiles, test: str) -> ExerciseFiles:
-    """`test` is `file::function`."""
+    """Removes a typed check, which is named `file::function`."""
     name, _colons, function = test.partition("::")
     file, definition = _File(files, name), definition_of(files)
     file.functions.pop(function, None)
@@ -80,7 +79,8 @@ def without_check(files: ExerciseFiles, test: str) -> ExerciseFiles:
 
 
 def refreshed(files: ExerciseFiles, question: str, test: str) -> tuple[ExerciseFiles, str]:
-    """For a check that the reference no longer passes. With what to tell the teacher."""
+    """Makes a check again for a new reference, or removes it. Also gives what to tell the
+    teacher."""
     name, _colons, function = test.partition("::")
     file = _File(files, name)
     call = file.calls.get(function, "")

@@ -22,8 +22,8 @@ from bareme.support.i18n import _
 
 
 def with_written(files: ExerciseFiles, question: str, points: float, rubric: str) -> ExerciseFiles:
-    """It is asked in the statement, and has a heading to answer under. The exercise's other
-    questions must be declared."""
+    """Adds a written question to the statement, with a heading in the template to answer under. The
+    exercise's other questions must be declared."""
     exercise, definition = load(files), definition_of(files)
     answers = (spec.answer for spec in definition.questions.values())
     file = next((answer.file for answer in answers if answer), None) or _new_file(files, exercise)
@@ -50,7 +50,7 @@ def with_written(files: ExerciseFiles, question: str, points: float, rubric: str
 
 
 def _new_file(files: ExerciseFiles, exercise: Exercise) -> str:
-    """The notebook that students hand in, or else a page beside their code."""
+    """Chooses where answers go: the notebook that students hand in, or a page beside their code."""
     own = definition_of(files).files
     if notebooks := [n.name for n in exercise.notebooks.values() if n.template and n.name in own]:
         return notebooks[0]
@@ -75,7 +75,7 @@ def _free_label(exercise: Exercise, words: str) -> str:
 
 
 def is_removable(id: str, spec: QuestionSpec) -> bool:
-    """It was added here, so its place in the template is known."""
+    """Was the question added by `with_written`? Only then is its place in the template known."""
     return bool(spec.answer) and bool(re.fullmatch(r"written_\d+", id))
 
 
@@ -89,12 +89,13 @@ def without_written(files: ExerciseFiles, id: str) -> ExerciseFiles:
     section = re.compile(rf"(?m)\n*{heading}(?:\n(?!#+ ).*)*")
     without_section = partial(section.sub, "\n")
     files, template = in_statements(files, without_section), files.template.get(answer.file, b"")
+    is_shared = any(
+        q.answer and q.answer.file == answer.file for q in definition.questions.values()
+    )
     if answer.file.endswith(".ipynb"):
         cells = [c for c in read_cells(decode(template)) if not section.match(c.source)]
         files = with_template(files, answer.file, as_notebook(cells, template))
-    elif (rest := without_section(decode(template)).strip()) or any(
-        spec.answer and spec.answer.file == answer.file for spec in definition.questions.values()
-    ):
+    elif (rest := without_section(decode(template)).strip()) or is_shared:
         files = with_template(files, answer.file, f"{rest}\n".encode())
     else:
         definition.files.remove(answer.file)

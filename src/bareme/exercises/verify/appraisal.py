@@ -30,7 +30,7 @@ class Appraisal(Struct):
 
     @property
     def missed(self) -> list[Mutant]:
-        """In the order of the reference's lines."""
+        """The mutants that nothing notices, in the order of the reference's lines."""
         return sorted((mutant for mutant in self.mutants if mutant.fate == "missed"), key=_line_of)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def cold_verdicts(grader: Path, submission: Path) -> dict[str, str]:
-    """Each check's verdict by id; nothing if pytest wrote no report."""
+    """Gives each check's verdict by id, or nothing if pytest wrote no report."""
     with tempfile.TemporaryDirectory(prefix="bareme-") as folder:
         report, settings = Path(folder, "report.json"), Path(folder, "pytest.ini")
         settings.write_text("[pytest]\n")

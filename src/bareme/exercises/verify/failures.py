@@ -38,7 +38,7 @@ def _how_it_ended(outcome: Outcome) -> Iterator[str]:
 
 
 def _what_was_set_aside(prepared: PreparedExercise) -> Iterator[str]:
-    """Salvage applies to the reference too, and would otherwise hide the first cause."""
+    """Shows the parts of the reference that salvage set aside, which may be the first cause."""
     reference = prepared.reference
     causes = {
         (module.name, broken.line): f"SyntaxError: {broken.error}"

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import math
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Literal, NamedTuple, TypeVar
@@ -22,6 +23,7 @@ _MAX_MUTANTS = 300
 _MAX_IN_CELLS = 8  # for a question: each runs the notebook again, which may take seconds
 _PATIENCE = 0.3  # of a check's time limit: many mutants never end
 
+_Definition = Function | ast.ClassDef | ast.Assign
 Item = TypeVar("Item")
 
 Fate = Literal["caught", "noticed", "missed"]
@@ -35,7 +37,7 @@ class Mutant(NamedTuple):
 
 
 def tried_mutants(prepared: PreparedExercise, share: int, shares: int) -> list[Mutant]:
-    """Those of this share of the work."""
+    """Tries one share of the mutants on the checks, so that several workers can divide them."""
     every = list(_mutants(prepared))
     own_checks, tried = cache(partial(_own_checks, prepared)), []
     for file, text, question in _spread(every, _MAX_MUTANTS)[share::shares]:
@@ -48,39 +50,37 @@ def tried_mutants(prepared: PreparedExercise, share: int, shares: int) -> list[M
 
 
 def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
-    """A file, its changed text, and the question most likely to notice."""
+    """Yields a file, its changed text, and the question most likely to notice."""
     exercise, seen = prepared.exercise, set[tuple[str, str]]()
     for id, spec in exercise.questions.items():
         if spec.answer or spec.not_asked or not (prepared.checks_of(id) or prepared.drafts_of(id)):
             continue
-        for file in exercise.files_of(spec):
-            if module := prepared.reference.modules.get(file):
-                named = [
-                    prepared.reference.find(p)
-                    for p in spec.defines
-                    if exercise.split_defined(p)[0] == file
-                ]
-                roots = module.tree.body if spec.program else list(filter(None, named))
-                is_in_cells = not roots and file in exercise.notebooks
-                if is_in_cells:
-                    roots = _cells_behind(prepared, id, file)
-                elif not roots:
-                    kinds = Function | ast.ClassDef | ast.Assign
-                    roots = [
-                        n for n in module.tree.body if isinstance(n, kinds)
-                    ] or module.tree.body
-                texts = [text for text in mutants(module.text, roots) if (file, text) not in seen]
-                seen.update((file, text) for text in texts)
-                for text in _spread(texts, _MAX_IN_CELLS) if is_in_cells else texts:
-                    yield file, text, id
+        for module in filter(None, map(prepared.reference.modules.get, exercise.files_of(spec))):
+            file, body = module.name, module.tree.body
+            paths = (path for path in spec.defines if exercise.split_defined(path)[0] == file)
+            roots = (
+                body if spec.program else list(filter(None, map(prepared.reference.find, paths)))
+            )
+            is_in_cells = not roots and file in exercise.notebooks
+            if is_in_cells:
+                roots = _cells_behind(prepared, id, file)
+            elif not roots:
+                roots = [node for node in body if isinstance(node, _Definition)] or body
+            texts = [text for text in mutants(module.text, roots) if (file, text) not in seen]
+            seen.update((file, text) for text in texts)
+            if is_in_cells:
+                texts = _spread(texts, _MAX_IN_CELLS)
+            yield from ((file, text, id) for text in texts)
 
 
 def _spread(items: list[Item], most: int) -> list[Item]:
-    return items[:: -(-len(items) // most) or 1]
+    """Takes at most that many items, evenly spaced."""
+    return items[:: math.ceil(len(items) / most) or 1]
 
 
 def _cells_behind(prepared: PreparedExercise, question: str, file: str) -> list[ast.stmt]:
-    """What students write for this question. Much of a notebook is given, or only for show."""
+    """Finds the statements that students write for a question in a notebook, much of which is given
+    or only for show."""
     template = prepared.template.modules.get(file)
     given = set(map(fingerprint, template.tree.body if template else []))
     body = prepared.reference.for_question(question).modules[file].tree.body
@@ -95,7 +95,8 @@ def _cells_behind(prepared: PreparedExercise, question: str, file: str) -> list[
 def _fate(
     prepared: PreparedExercise, file: str, text: str, question: str, first: list[PlannedCheck]
 ) -> Fate:
-    """`first` are the checks that are most likely to notice."""
+    """Runs a mutant on the checks most likely to notice (`first`), on all, and then on the
+    drafts."""
     files = prepared.reference.work.files
     work = replace(prepared.reference.work, files=files | {file: files[file].edited(text)})
     passes, counted = partial(passes_all, prepared, work, patience=_PATIENCE), _counted(prepared)
@@ -111,7 +112,7 @@ def _counted(prepared: PreparedExercise) -> list[PlannedCheck]:
 
 
 def _own_checks(prepared: PreparedExercise, question: str) -> list[PlannedCheck]:
-    """Empty if they count on those of other questions."""
+    """Lists a question's checks, or none if they only pass after those of other questions."""
     own = [check for check in _counted(prepared) if check.question == question]
     if prepared.exercise.questions[question].until:  # they always have a process of their own
         return own

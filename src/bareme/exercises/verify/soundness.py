@@ -29,17 +29,13 @@ _TEMPORARY = re.compile(r"\btmp\w{8}")
 
 
 class Findings(Struct):
-    """`verdicts` are the reference's; `inputs` is what inputs.json should hold; `together` says,
-    for each test file that is not tamper-proof, what decided it. `remarks` are no flaws, nor
-    are the `needs` that keep it out of the sandbox."""
-
     flaws: list[str]
-    verdicts: dict[str, str]
-    unrecorded: list[str]
-    inputs: bytes
-    together: dict[str, str]
-    remarks: list[str]
-    needs: list[str]
+    verdicts: dict[str, str]  # the reference's
+    unrecorded: list[str]  # the tests whose inputs were drawn just now
+    inputs: bytes  # what inputs.json should hold
+    together: dict[str, str]  # for each test file that is not tamper-proof, the reason
+    remarks: list[str]  # which are no flaws
+    needs: list[str]  # what keeps it out of the sandbox, which is no flaw either
 
 
 def examine(prepared: PreparedExercise) -> Findings:
@@ -65,8 +61,8 @@ def examine(prepared: PreparedExercise) -> Findings:
 
 
 def quick_look(prepared: PreparedExercise) -> tuple[list[str], list[Question], list[Question]]:
-    """The flaws that a change of settings may bring, and how the reference and the template
-    are graded."""
+    """Finds the flaws that a change of settings may bring. Also gives the graded questions of the
+    reference and of the template."""
     works = prepared.exercise.reference_work, prepared.exercise.template_work
     reference, template = (
         grade_work(prepared, w, even_untouched=True).report.questions for w in works
@@ -82,8 +78,9 @@ def _hiding_flaws(prepared: PreparedExercise) -> Iterator[str]:
         "Public checks use {file}, which holds the solution. Ask `bareme.reference` instead, or "
         "hide the checks that need it."
     )
-    for file in prepared.public_folder.unreadable if prepared.public_folder else ():
-        yield message.format(file=f"graders/{prepared.exercise.id}/{file}")
+    if prepared.public_folder:
+        for file in prepared.public_folder.unreadable:
+            yield message.format(file=f"graders/{prepared.exercise.id}/{file}")
 
 
 def _template_flaws(prepared: PreparedExercise, questions: list[Question]) -> Iterator[str]:
@@ -120,7 +117,7 @@ def _head_starts(prepared: PreparedExercise, questions: list[Question]) -> Itera
 
 
 def _verdicts(prepared: PreparedExercise, work: Work) -> dict[str, object]:
-    """By question. Feedback would take most of the time, and is no part of a mark."""
+    """Grades work without feedback, which would take most of the time and is no part of a mark."""
     program = Program(prepared.exercise, work, prepared.given)
     questions = Questions(prepared, program, even_untouched=True, is_quick=True)
     with prepared.for_one_program(), room_to_recurse():
@@ -132,9 +129,8 @@ def _verdicts(prepared: PreparedExercise, work: Work) -> dict[str, object]:
 
 
 def disagreement(name: str) -> str:
-    return _("Two runs of {name} disagree. Does a test use the clock, or unseeded chance?").format(
-        name=name
-    )
+    message = _("Two runs of {name} disagree. Does a test use the clock, or unseeded chance?")
+    return message.format(name=name)
 
 
 def _asking_differently(prepared: PreparedExercise) -> list[str]:
@@ -148,6 +144,7 @@ def _asking_differently(prepared: PreparedExercise) -> list[str]:
 
 
 def _loose_ends(prepared: PreparedExercise) -> Iterator[str]:
+    """Finds where exercise.toml, the tests and the reference do not match up."""
     exercise = prepared.exercise
     tests = dict.fromkeys(check.test for check in prepared.checks)
     queries = (id for id, spec in exercise.questions.items() if spec.query)
@@ -183,9 +180,8 @@ def _loose_ends(prepared: PreparedExercise) -> Iterator[str]:
             yield message.format(name=path)
     for key, pattern in patterns.items():
         if not any(matches(pattern, test) for test in tests):
-            yield _("exercise.toml: {key} matches no test. Correct the name, or remove it.").format(
-                key=key
-            )
+            message = _("exercise.toml: {key} matches no test. Correct the name, or remove it.")
+            yield message.format(key=key)
 
 
 def _reference_flaws(prepared: PreparedExercise, questions: list[Question]) -> Iterator[str]:
@@ -204,6 +200,5 @@ def _reference_flaws(prepared: PreparedExercise, questions: list[Question]) -> I
         has_tests = question.automatic or question.checks
         is_moot = repair.has_nothing_to_repair(prepared.checks_of(question.id))
         if has_tests and not (failed or is_moot) and question.status != "passed":
-            yield _("The reference does not earn the points of {question}.").format(
-                question=question.id
-            )
+            message = _("The reference does not earn the points of {question}.")
+            yield message.format(question=question.id)

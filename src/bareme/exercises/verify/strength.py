@@ -23,20 +23,19 @@ _FEWEST_TO_JUDGE, _ENOUGH_NOTICED = 5, 0.5
 
 
 class Lookup(NamedTuple):
-    """What becomes of an answer that only knows the visible examples: the `share` that it earns of
-    the checks that count, and whether a draft `is_failed`. A program that asks nothing
-    `has_one_run`, so there is nothing to hide."""
+    """What becomes of an answer that only knows the visible examples."""
 
-    share: float
-    is_failed: bool
+    share: float  # what it earns of the checks that count
+    is_failed: bool  # whether it fails a draft
     has_drafts: bool
     has_derived: bool
     is_a_query: bool = False
-    has_one_run: bool = False
+    has_one_run: bool = False  # a program that asks nothing has nothing to hide
 
 
 def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
-    """By question. A check is passed if every call that it makes is in a visible example."""
+    """Works out how a lookup fares in each question. It passes a check if every call that the check
+    makes is in a visible example."""
     calls = {id: set(text.splitlines()) for id, text in transcripts(prepared).items()}
 
     def is_an_example(check: PlannedCheck) -> bool:
@@ -46,9 +45,8 @@ def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
     known = set().union(*(calls.get(c.id, ()) for c in prepared.runnable if is_an_example(c)))
 
     def is_passed(check: PlannedCheck) -> bool:
-        if is_derived(check.file) and _expects_one_value(
-            prepared.exercise.grader_sources[check.file]
-        ):
+        sources = prepared.exercise.grader_sources
+        if is_derived(check.file) and _expects_one_value(sources[check.file]):
             return True
         return is_an_example(check) or (bool(calls.get(check.id)) and calls[check.id] <= known)
 
@@ -65,19 +63,19 @@ def lookups(prepared: PreparedExercise) -> dict[str, Lookup]:
             stake = repair.at_stake(counted)
             share = repair.at_stake(filter(is_passed, counted)) / stake if stake else 1
             has_derived = derived_file(id) in prepared.exercise.grader
-            found[id] = Lookup(
-                float(share), not all(map(is_passed, drafts)), bool(drafts), has_derived
-            )
+            is_failed = not all(map(is_passed, drafts))
+            found[id] = Lookup(float(share), is_failed, bool(drafts), has_derived)
     return found
 
 
 def _expects_one_value(tests: str) -> bool:
-    """A lookup gives some constant for the calls that it does not know."""
+    """Do all the assertions expect one value? A lookup may give that constant for unknown calls."""
     return len(set(re.findall(r"(?m)^ +assert .*(?: == | is )(.*)", tests))) == 1
 
 
 def _spelt_out(prepared: PreparedExercise, question: str) -> Lookup:
-    """A hidden database only tells if the result is another there."""
+    """Works out how a query that spells out its result fares. It is only caught by a hidden
+    database on which the result differs."""
     exercise = prepared.exercise
     public, *hidden = exercise.definition.database
     expected = prepared.queries[exercise.questions[question].query].expected
@@ -89,9 +87,8 @@ def _spelt_out(prepared: PreparedExercise, question: str) -> Lookup:
         if sorted(map(repr, expected[name].result.rows)) != sorted(map(repr, shown.rows))
     }
     is_caught = not decisions.isdisjoint((None, "fair")) or not shown.rows
-    return Lookup(
-        float(not is_caught), "waiting" in decisions, "waiting" in decisions, bool(hidden), True
-    )
+    waits = "waiting" in decisions
+    return Lookup(float(not is_caught), waits, waits, bool(hidden), is_a_query=True)
 
 
 class Strength:
@@ -135,7 +132,7 @@ class Strength:
             yield message.format(percent=round(100 * self._lookup.share))
 
     def advice(self, was_strengthened: bool) -> Iterator[str]:
-        """For the terminal."""
+        """Says which command to run next, for the terminal."""
         if self.is_weak and (was_strengthened or self._lookup.has_derived):
             yield _("Add a hidden test of your own; `bareme verify` shows the mistakes that pass.")
         elif self.is_weak:

@@ -16,7 +16,7 @@ from bareme.source_text.syntax import is_docstring, parse_or_empty
 from bareme.support.i18n import localised
 
 
-class Test(Struct):
+class SurveyedTest(Struct):
     """A test function, whatever the number of its cases. `code` is its body."""
 
     id: str
@@ -33,11 +33,9 @@ class Test(Struct):
 
 
 class Survey(Struct):
-    """`worths` are the points of each question. In the `head_starts`, the template earns some."""
-
-    tests: list[Test]
-    worths: dict[str, float]
-    head_starts: list[str]
+    tests: list[SurveyedTest]
+    worths: dict[str, float]  # the points of each question
+    head_starts: list[str]  # the questions in which the template earns some
     flaws: list[str]
 
 
@@ -50,7 +48,7 @@ def _survey(encoded: bytes) -> Survey:
     flaws, reference, template = quick_look(prepared)
     failed = {check.test for check in prepared.checks if check.fault}
     tests = {
-        check.test: Test(
+        check.test: SurveyedTest(
             id=check.test,
             question=check.question,
             title=localised(check.title).removesuffix(check.id[len(check.test) :][:60]).strip(),
@@ -70,7 +68,8 @@ def _survey(encoded: bytes) -> Survey:
 
 
 def _body_of(exercise: Exercise, check: PlannedCheck) -> str:
-    """The whole function if it has parameters to explain."""
+    """Gives a test's body, or its whole function if it has decorators that explain its
+    parameters."""
     dotted = ".".join(check.test.split("::")[1:])
     code = textwrap.dedent(code_of(exercise.grader_sources[check.file], dotted))
     match parse_or_empty(code).body:

@@ -12,7 +12,7 @@ from bareme.course.loading import ExerciseFiles
 from bareme.exercises.editing.roles import in_reference, used_by
 from bareme.exercises.editing.shown_examples import Example, example_in
 from bareme.exercises.editing.updating.merging import merged_tables
-from bareme.exercises.editing.updating.versions import Versions
+from bareme.exercises.editing.updating.versions import ThreeVersions
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import is_derived, is_typed
@@ -21,7 +21,7 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 
-def joined_definition(versions: Versions) -> Definition:
+def joined_definition(versions: ThreeVersions) -> Definition:
     ours, theirs = definition_of(versions.ours), definition_of(versions.theirs)
     base = versions.base_definition()
     ours.checks, lost = _with_new_names(ours, versions.ours, versions)
@@ -48,10 +48,10 @@ def _keys(definition: Definition | None) -> dict[str, Any]:
 
 
 def _with_new_names(
-    definition: Definition, files: ExerciseFiles, versions: Versions
+    definition: Definition, files: ExerciseFiles, versions: ThreeVersions
 ) -> tuple[dict[str, CheckSpec], dict[str, tuple[CheckSpec, Example]]]:
-    """Examples are numbered, so a table follows what its test calls and not its name. With the
-    tables whose example is gone."""
+    """Renames a definition's tables after the new version's tests, and also gives the tables whose
+    example is gone. Examples are numbered, so a table follows what its test calls, not its name."""
     old, new = _examples_by_test(files), _examples_by_test(versions.theirs)
     imported = _examples_by_test(versions.base) or old
     tables, lost = {}, {}
@@ -80,8 +80,8 @@ def _examples_by_test(files: ExerciseFiles) -> dict[str, Example]:
 
 
 def _answerable(joined: Definition, new: Exercise) -> dict[str, QuestionSpec]:
-    """A question that only the teacher has may be about a function that is no more. Otherwise,
-    those that use it build on it."""
+    """Drops the teacher's own questions whose function is no longer in the reference. The questions
+    that use one of those that stay build on it."""
     earlier: dict[str, QuestionSpec] = {}
     for id, spec in joined.questions.items():
         if id in new.declared or all(in_reference(new, path) for path in spec.defines):
@@ -95,9 +95,10 @@ def _answerable(joined: Definition, new: Exercise) -> dict[str, QuestionSpec]:
 
 
 def _tables(
-    joined: Definition, ours: Definition, versions: Versions
+    joined: Definition, ours: Definition, versions: ThreeVersions
 ) -> Iterator[tuple[str, CheckSpec]]:
-    """A derived file that stays has its own tables, and a question that goes takes its own."""
+    """Chooses the tables of checks. A derived file that stays keeps ours, and those of a question
+    that is gone go too."""
     gone = ours.questions.keys() - joined.questions.keys()
     for name in {**joined.checks, **ours.checks}:
         source = ours if name.partition("::")[0] in versions.own_derived else joined
@@ -105,8 +106,8 @@ def _tables(
             yield name, source.checks[name]
 
 
-def _ask_again_if_changed(joined: Definition, versions: Versions) -> None:
-    """A decision was about the calls of a function that took other arguments."""
+def _ask_again_if_changed(joined: Definition, versions: ThreeVersions) -> None:
+    """Makes accepted drafts wait again when their function takes another number of arguments."""
     for table in joined.checks.values():
         spec = versions.old.declared.get(table.question, QuestionSpec())
         before, after = (

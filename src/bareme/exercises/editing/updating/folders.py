@@ -2,7 +2,7 @@
 
 from bareme.course.loading import ExerciseFiles
 from bareme.exercises.editing.updating.merging import merged_text
-from bareme.exercises.editing.updating.versions import Versions
+from bareme.exercises.editing.updating.versions import ThreeVersions
 from bareme.exercises.importers.origin import brief
 from bareme.model.exercise import Files, is_text
 from bareme.source_text.notebooks import DamagedNotebook, read_cells
@@ -13,7 +13,7 @@ from bareme.support.i18n import _
 _CODE = (".py", ".ipynb", ".sql")
 
 
-def joined_files(versions: Versions) -> ExerciseFiles:
+def joined_files(versions: ThreeVersions) -> ExerciseFiles:
     base, ours, theirs = versions.base, versions.ours, versions.theirs
     grader = {name: data for name, data in theirs.grader.items() if name != theirs.definition_name}
     grader |= {name: ours.grader[name] for name in (ours.definition_name, *versions.own_derived)}
@@ -25,8 +25,8 @@ def joined_files(versions: Versions) -> ExerciseFiles:
     )
 
 
-def _reference(versions: Versions) -> Files:
-    """The new one, whatever was done to the old one."""
+def _reference(versions: ThreeVersions) -> Files:
+    """Takes the new reference, with a warning for each file that was changed by hand."""
     base, ours, theirs = versions.base.reference, versions.ours.reference, versions.theirs.reference
     message = _("You had changed {file} by hand. The new version replaces it.")
     for name in sorted(base.keys() & ours.keys() & theirs.keys()):
@@ -58,7 +58,8 @@ def _folder(base: Files, ours: Files, theirs: Files, warnings: list[str]) -> Fil
 def _changed_by_both(
     name: str, old: bytes | None, own: bytes, new: bytes, warnings: list[str]
 ) -> bytes:
-    """The teacher's words come first. Code must fit the new reference."""
+    """Merges a file. In a clash, the teacher's words win in prose, and the new version wins in
+    code, which must fit the new reference."""
     is_prose = name.endswith(".md")
     data, has_clashed = own if is_prose else new, True
     if old is not None and all(map(is_text, (old, own, new))):

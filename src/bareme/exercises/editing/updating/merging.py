@@ -10,7 +10,8 @@ _ABSENT = object()
 def merged_tables(
     base: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Where both changed a value, ours stands. A table that either of them removed is gone."""
+    """Merges nested tables. Where both changed a value, ours stands. A table that either of them
+    removed is gone."""
     merged = {}
     for key in _in_order(ours, theirs):
         old, own, new = (table.get(key, _ABSENT) for table in (base, ours, theirs))
@@ -29,7 +30,7 @@ def merged_tables(
 
 
 def _in_order(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
-    """Their order, with what is only ours after what it followed."""
+    """Lists the keys in their order, with each that is only ours after the key that it followed."""
     order, place = list(theirs), 0
     for key in ours:
         if key not in order:
@@ -39,7 +40,7 @@ def _in_order(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
 
 
 class _Edit(NamedTuple):
-    """`lines` replace those of the base from `start` to `end`."""
+    """New lines in place of those of the base from `start` to `end`."""
 
     start: int
     end: int
@@ -50,8 +51,8 @@ class _Edit(NamedTuple):
 
 
 def merged_text(base: str, ours: str, theirs: str, prefer_ours: bool) -> tuple[str, bool]:
-    """Line by line. With whether both changed the same lines. Where both added some, theirs come
-    first."""
+    """Merges texts line by line, and says whether both changed the same lines. Where both added
+    some, theirs come first."""
     old = base.split("\n")
     own, new = _edits(old, ours.split("\n")), _edits(old, theirs.split("\n"))
     own = [edit for edit in own if edit not in new]

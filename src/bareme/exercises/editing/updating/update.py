@@ -8,13 +8,14 @@ from bareme.exercises.editing import in_step, roles, typed_checks
 from bareme.exercises.editing.shown_examples import without_examples
 from bareme.exercises.editing.updating.definitions import joined_definition
 from bareme.exercises.editing.updating.folders import joined_files
-from bareme.exercises.editing.updating.versions import Versions
-from bareme.exercises.verify.survey import Test, survey_of
+from bareme.exercises.editing.updating.versions import ThreeVersions
+from bareme.exercises.verify.survey import SurveyedTest, survey_of
 from bareme.model.paths import derived_file, is_derived, is_typed, typed_file
 
 
-def updated(versions: Versions, progress: Progress) -> ExerciseFiles:
-    """It adds to the `versions`' warnings, and uses `batch.worker.workers`."""
+def updated(versions: ThreeVersions, progress: Progress) -> ExerciseFiles:
+    """Gives the updated files, and adds to the versions' warnings. It uses the process's
+    workers."""
     files, definition = joined_files(versions), joined_definition(versions)
     for id in definition_of(versions.ours).questions.keys() - definition.questions.keys():
         for name in {f"test_{id}.py", derived_file(id), typed_file(id)} - {*versions.theirs.grader}:
@@ -29,20 +30,21 @@ def updated(versions: Versions, progress: Progress) -> ExerciseFiles:
     return files
 
 
-def _with_blanks_and_points(files: ExerciseFiles, versions: Versions) -> ExerciseFiles:
-    """The new texts may give what the teacher asks for, and state the points that they changed."""
+def _with_blanks_and_points(files: ExerciseFiles, versions: ThreeVersions) -> ExerciseFiles:
+    """Brings the new texts in line with the teacher's settings: a blank for each function that they
+    made a question, and the points that they chose."""
     for id, spec in definition_of(files).questions.items():
         if roles.role_of(spec) == "asked" and id not in versions.new.declared:
             files = roles.with_role(files, id, "asked")
         imported = versions.new.declared.get(id, spec).points
-        for path in spec.defines if imported != spec.points else ():
-            name = versions.new.split_defined(path)[1]
-            files = in_step.with_points(files, name, imported or 0, spec.points or 0)
+        files = in_step.with_points(
+            files, versions.new, spec.defines, imported or 0, spec.points or 0
+        )
     return files
 
 
 def _with_checks_that_pass(
-    files: ExerciseFiles, tests: list[Test], versions: Versions, progress: Progress
+    files: ExerciseFiles, tests: list[SurveyedTest], versions: ThreeVersions, progress: Progress
 ) -> ExerciseFiles:
     failed = [test for test in tests if test.is_failed and test.question]
     for test in (test for test in failed if is_typed(test.file)):

@@ -4,16 +4,20 @@ from functools import cached_property
 
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import ExerciseFiles, load
+from bareme.exercises.deriving.additions import is_derived_or_database
 from bareme.exercises.editing.roles import helpers_of
 from bareme.exercises.importers.origin import brief
 from bareme.model.definition import Definition
-from bareme.model.paths import DERIVED_DATABASE, derived_file, is_derived
+from bareme.model.paths import derived_file
 from bareme.support.i18n import _
 
 
-class Versions:
-    """`ours` is in the course, `base` is as that was imported, and `theirs` is new. A base that is
-    not known has no file. `old` and `new` are ours and theirs, loaded."""
+class ThreeVersions:
+    """An exercise as it was imported (`base`), as it is in the course (`ours`), and as it is now
+    imported again (`theirs`).
+
+    A base that is not known has no file. `old` and `new` are ours and theirs, loaded.
+    """
 
     def __init__(
         self, base: ExerciseFiles | None, ours: ExerciseFiles, theirs: ExerciseFiles
@@ -43,7 +47,7 @@ class Versions:
         return [
             name
             for name, data in self.ours.grader.items()
-            if is_derived(name) or name == DERIVED_DATABASE
+            if is_derived_or_database(name)
             if brief(data) != self.base.grader.get(name)
             or name in map(derived_file, self.still_asked)
         ]
