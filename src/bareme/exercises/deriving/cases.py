@@ -175,11 +175,10 @@ class CallChooser:
             own_object = {0} if self._subject.has_receiver else set()
             watched = changed & own_object if gives else changed
         reads_the_screen = bool(re.search(r"capsys|stdout", tests))
-        is_free = statement.order_of_result(self._words) == "free"
         comparison = Comparison(
             result=gives,
             printed=prints and (reads_the_screen or not (gives or watched)),
-            any_order=is_free or expecting.ignores_order(tests, name),
+            any_order=expecting.allows_any_order(self._words, tests, name),
             within=expecting.margin_in(tests),
         )
         return comparison, watched

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.statement import order_of_result
 from bareme.protocol.observation import RESULT, Observation, View
 from bareme.source_text.examples.drawings import as_calls, as_check
 from bareme.source_text.syntax import called_name, parse_or_empty
@@ -114,9 +115,10 @@ def _is_about(condition: ast.expr, variables: set[str]) -> bool:
     return isinstance(condition, ast.Compare) and ast.unparse(condition.left) in variables
 
 
-def ignores_order(tests: str, function: str) -> bool:
-    """Do the tests compare results in any order, as in `sorted(divisors(6)) == [1, 2, 3, 6]`?"""
-    return bool(re.search(rf"\b(sorted|set|Counter|assertCountEqual)\((\w+\.)?{function}\(", tests))
+def allows_any_order(words: str, tests: str, function: str) -> bool:
+    """Does the statement say so, or a test such as `sorted(divisors(6)) == [1, 2, 3, 6]`?"""
+    unordered = rf"\b(sorted|set|Counter|assertCountEqual)\((\w+\.)?{function}\("
+    return order_of_result(words) == "free" or bool(re.search(unordered, tests))
 
 
 def as_session(case: str) -> str:

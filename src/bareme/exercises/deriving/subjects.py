@@ -125,8 +125,7 @@ def methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
 
 
 def inherited_methods_of(module: Module, owner: ast.ClassDef) -> list[Subject]:
-    """Lists those methods with the ones of its parents in the module, and a dataclass's
-    constructor."""
+    """Lists a class's methods with its parents' in the module, and a dataclass's constructor."""
     methods: dict[str, ast.FunctionDef] = {}
     earlier = module.tree.body[: module.tree.body.index(owner)]
     for parent in (node for node in earlier if isinstance(node, ast.ClassDef)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from bareme.exercises.deriving import expecting, statement
+from bareme.exercises.deriving import expecting
 from bareme.exercises.deriving.dialogues.question import dialogues_of
 from bareme.exercises.deriving.expecting import Comparison
 from bareme.exercises.deriving.probe import Probe, Script
@@ -217,9 +217,8 @@ class _Typed:
     def _is_in_any_order(self) -> bool:
         subjects = subjects_of(self._prepared, self._question, self._names)
         return any(
-            statement.order_of_result(words_about(self._prepared, subject)) == "free"
-            or expecting.ignores_order(self._tests, subject.node.name)
-            for subject in subjects
+            expecting.allows_any_order(words_about(self._prepared, s), self._tests, s.node.name)
+            for s in subjects
         )
 
     def _refuse_another_value(self, script: Script, seen: Observation) -> None:

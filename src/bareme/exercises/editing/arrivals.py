@@ -58,8 +58,7 @@ class Arrival:
             yield from _changes_in_questions(load(self.before), load(self.files))
 
     def diffs(self) -> dict[str, str]:
-        """Gives the diff of each changed file, the reference first. It is empty for a binary
-        file."""
+        """Gives each changed file's diff, the reference first. A binary file's is empty."""
         old, new = saving.as_tree(self.before or self.files), saving.as_tree(self.files)
         paths = sorted({*old, *new}, key=lambda path: (path[0] != "reference", path))
         return {

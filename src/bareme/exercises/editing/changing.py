@@ -121,8 +121,7 @@ class _Changing:
         self._files = with_definition(self._files, definition)
 
     def _declare(self) -> None:
-        """Writes out the lone question of an exercise that names none, so that its points stay
-        put."""
+        """Writes out the lone question of an exercise that names none, to fix its points."""
         with self._definition() as definition:
             if not definition.questions:
                 ((id, spec),) = self._before.questions.items()

@@ -79,8 +79,7 @@ def without_check(files: ExerciseFiles, test: str) -> ExerciseFiles:
 
 
 def refreshed(files: ExerciseFiles, question: str, test: str) -> tuple[ExerciseFiles, str]:
-    """Makes a check again for a new reference, or removes it. Also gives what to tell the
-    teacher."""
+    """Remakes a check for a new reference, or removes it. Also gives a warning for the teacher."""
     name, _colons, function = test.partition("::")
     file = _File(files, name)
     call = file.calls.get(function, "")

@@ -95,8 +95,7 @@ def _cells_behind(prepared: PreparedExercise, question: str, file: str) -> list[
 def _fate(
     prepared: PreparedExercise, file: str, text: str, question: str, first: list[PlannedCheck]
 ) -> Fate:
-    """Runs a mutant on the checks most likely to notice (`first`), on all, and then on the
-    drafts."""
+    """Runs a mutant on the likeliest checks (`first`), then on all, then on the drafts."""
     files = prepared.reference.work.files
     work = replace(prepared.reference.work, files=files | {file: files[file].edited(text)})
     passes, counted = partial(passes_all, prepared, work, patience=_PATIENCE), _counted(prepared)

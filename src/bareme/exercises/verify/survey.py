@@ -68,8 +68,7 @@ def _survey(encoded: bytes) -> Survey:
 
 
 def _body_of(exercise: Exercise, check: PlannedCheck) -> str:
-    """Gives a test's body, or its whole function if it has decorators that explain its
-    parameters."""
+    """Gives a test's body, or its whole function if decorators explain its parameters."""
     dotted = ".".join(check.test.split("::")[1:])
     code = textwrap.dedent(code_of(exercise.grader_sources[check.file], dotted))
     match parse_or_empty(code).body:

@@ -134,8 +134,7 @@ class EditableFile:
         return min(indents, key=len, default="    ")
 
     def _indented(self, lines: str, like: ast.stmt) -> str:
-        """Indents lines like a statement. A tab in them becomes one more of the student's
-        levels."""
+        """Indents lines like a statement. A tab in them becomes one more level."""
         indent = self.indent(like)
         return indent + lines.replace("\t", self._level).replace("\n", "\n" + indent)
 

@@ -130,8 +130,7 @@ class Search:
         return {e: set(seen.lines) for e, seen in observations if seen.outcome != e.expected}
 
     def _first_edits(self, candidate: Candidate) -> list[tuple[TextEdit, list[str]]]:
-        """Tries the likeliest edits on the lines that failing calls run, and gives their
-        outcomes."""
+        """Gives the outcomes of the likeliest edits of the lines that failing calls run."""
         text = self._text(candidate)
         suspects = set[int]().union(*self._failures(text).values())
         edits = self._edits(candidate, text, suspects)[:_FIRST_EDITS]

@@ -32,8 +32,7 @@ def statement_slips(text: EditableFile, scope: EditScope) -> Iterator[TextEdit]:
 
 
 def _results(text: EditableFile, node: ast.stmt, scope: EditScope) -> Iterator[TextEdit]:
-    """Writes the edits for a result that is printed, dropped, or taken from a method that gives
-    none."""
+    """Writes the edits for a result that is printed, dropped, or expected where there is none."""
     match node:
         case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) if scope.function:
             yield text.replace("print", 0.5, node, f"return {text.of(value)}")

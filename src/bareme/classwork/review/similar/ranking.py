@@ -71,8 +71,7 @@ class Ranking:
             self._holders.update(places.keys())
 
     def rarity(self, key: int) -> float:
-        """Gives 1 for a trait that no third student has, down to 0 when most of the class has
-        it."""
+        """Gives 1 for a trait that no third student has, down to 0 when most have it."""
         classmates = max(len(self._teams) - 2, 0) + _UNSEEN_CLASSMATES
         others = max(self._holders[key] - 2, 0)
         if key in self._reference:
@@ -80,8 +79,7 @@ class Ranking:
         return max(0.0, 1 - math.log(2 * others + 1, classmates))
 
     def weight(self, key: int) -> float:
-        """Gives the rarity of a trait that two teams have, else 0. It is only known after
-        `rank`."""
+        """Gives the rarity of a trait that two teams have, else 0. Call `rank` first."""
         return self._weights.get(key, 0.0)
 
     def rank(self) -> list[tuple[float, int, int]]:
@@ -113,8 +111,7 @@ class Ranking:
         return sorted(ranked, key=lambda pair: (-pair[0], pair[1:]))
 
     def _weigh(self) -> None:
-        """Weighs every trait and unit, and drops from each profile the traits that no pair
-        shares."""
+        """Weighs every trait and unit, and drops the traits that no pair shares."""
         for profile in self._profiles:
             keys, units = array("q"), array("I")
             for key, unit in zip(profile.keys, profile.units, strict=True):
@@ -154,8 +151,7 @@ class Ranking:
         return islice(strangers, _PARTNERS)
 
     def _sides(self, one: _Profile, other: _Profile) -> list[tuple[_Profile, dict[int, float]]]:
-        """Gives each of two students with the weight that each of their units shares with the
-        other."""
+        """Gives each of two students with the weight that each of their units shares."""
         shared, sides = set(one.keys).intersection(other.keys), []
         for profile in (one, other):
             by_unit: dict[int, float] = defaultdict(float)
@@ -183,8 +179,7 @@ def _units_of(traits: Iterable[Trait]) -> dict[int, tuple[Kind, str]]:
 
 
 def likeness(shared: float, size: float) -> float:
-    """Measures how alike one answer is to another, from its `shared` weight and its whole
-    weight."""
+    """Measures how alike one answer is to another, from its shared and its whole weight."""
     return math.sqrt(shared / size) * _ANSWER_SCALE * math.log1p(shared / _ANSWER_SCALE)
 
 

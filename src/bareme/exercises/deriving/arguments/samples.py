@@ -122,8 +122,7 @@ class Samples:
 
     @cached_property
     def _data(self) -> list[Sort]:
-        """Sorts made of the tables that the exercise spells out, which are often there to be
-        passed."""
+        """Sorts made of the exercise's own tables, which are often there to be passed."""
         blocks = re.findall(r"(?s)```[^\n]*\n(.*?)```", statement_of(self._prepared.exercise))
         given = (module.repaired for module in self._prepared.template.modules.values())
         sorts = {}
@@ -206,8 +205,7 @@ def _members(owner: ast.ClassDef) -> list[str]:
 
 
 def _trees(constructor: Subject) -> list[Built]:
-    """Builds sample trees or linked lists, if the constructor takes branches or sets them to
-    None."""
+    """Builds sample trees or linked lists, if the class's objects have branches."""
     assert constructor.owner
     maker, names = constructor.owner.name, [parameter.arg for parameter in constructor.parameters]
     branches = [name for name in names if _BRANCH.fullmatch(name)]

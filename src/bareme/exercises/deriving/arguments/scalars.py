@@ -86,8 +86,7 @@ def _range(lowest: float, highest: float, is_item: bool) -> tuple[float, float]:
 
 
 class Texts:
-    """Draws texts like the samples: other choices from a fixed set, other words, or other
-    letters."""
+    """Draws texts like the samples: other choices of a fixed set, other words, or other letters."""
 
     def __init__(self, samples: Sequence[str], constants: Constants, is_item: bool) -> None:
         self._samples, self._is_item = list(dict.fromkeys(samples)), is_item

@@ -51,8 +51,7 @@ def _cut_alike(one: Any, other: Any, _chance: random.Random) -> tuple[Any, Any]:
 
 
 def _rank(extra: int) -> _Relation:
-    """The relation of a number that is a rank in a sequence, or with one `extra` a count of its
-    items."""
+    """The relation of a rank to its sequence. With one `extra`, it may be a count of the items."""
     return _Relation(
         lambda n, items: type(n) is int and _is_sized(items) and 0 <= n < len(items) + extra,
         lambda n, items, _chance: (n % max(len(items) + extra, 1), items),

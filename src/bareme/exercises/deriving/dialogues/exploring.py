@@ -140,8 +140,7 @@ class Explorer:
             self._to_vary.append(dialogue)
 
     def _next_answer(self, dialogue: Dialogue) -> str:
-        """Draws an answer. The more often a question has come, the likelier one that ends its
-        loop."""
+        """Draws an answer, which is likelier to end a loop the longer that has run."""
         *earlier, site = dialogue.heard.sites
         times = earlier.count(site)
         if times and self._chance.random() < 0.2 * times:

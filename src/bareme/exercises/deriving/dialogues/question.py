@@ -31,8 +31,7 @@ _OTHER_SEEDS = (1, 2, 3)
 
 
 class Dialogues:
-    """Finds and writes the dialogues of a function, or of the whole module if there is no
-    `subject`."""
+    """Finds and writes the dialogues of a function, or of a script if there is no `subject`."""
 
     def __init__(
         self, prepared: PreparedExercise, module: Module, subject: Subject | None = None
@@ -116,8 +115,7 @@ class Dialogues:
         return cases
 
     def doubted_leniencies(self) -> list[str]:
-        """Lists the leniencies that the statement takes back, or that the exercise seems to be
-        about."""
+        """Lists the leniencies that the statement takes back, or that the exercise is about."""
         return sorted(self.writer.at_stake() | insisted_on(self.words))
 
     def unreached_lines(self) -> list[int]:
@@ -170,8 +168,7 @@ class Dialogues:
 def dialogues_of(
     prepared: PreparedExercise, question: str, subjects: Sequence[Subject] | None = None
 ) -> Dialogues | None:
-    """Gives a question's dialogues if it is about a program, or one function that reads the
-    keyboard."""
+    """Gives a question's dialogues, if it is about a program or one function that asks."""
     if module := prepared.reference.modules.get(prepared.exercise.questions[question].program):
         return Dialogues(prepared, module)
     match subjects_of(prepared, question, ()) if subjects is None else subjects:

@@ -184,8 +184,7 @@ class Mover:
         return with_cells(row, columns, cells(table.rows[self._any_row(table)], columns))
 
     def _fresh(self, table: EditableTable, column: int, model: Value) -> Value:
-        """Draws a value that is not in the column, nor in a query: the reference may insert
-        that."""
+        """Draws a value that is neither in the column nor in a query, which may insert it."""
         profile, taken = self._profiles[table], table.index(column)
         if model is None:
             raise _Impossible
@@ -242,8 +241,7 @@ class Mover:
         return self._chance.choice(options)
 
     def _refuse_nulls(self, row: Row) -> None:
-        """Refuses to copy a NULL, which could make COUNT(*) and COUNT(x) differ for the first
-        time."""
+        """Refuses to copy a NULL, which could make COUNT(*) and COUNT(x) begin to differ."""
         if None in row and not (self._is_bold or "null" in self._target.words):
             raise _Impossible
 

@@ -64,8 +64,7 @@ class EditableTable:
 
 
 class RowEdit(NamedTuple):
-    """A change to one row. It is added if there is no `old` one, and removed if there is no
-    `new`."""
+    """A change to one row. An added row has no `old` version, and a removed one no `new`."""
 
     table: EditableTable
     number: int
@@ -121,8 +120,7 @@ def quoted(name: str) -> str:
 
 
 def script_of(database: EditableDatabase) -> str:
-    """Writes the SQL that makes a database. Triggers come last, so that rows do not set them
-    off."""
+    """Writes the SQL of a database. Triggers come last, so that rows do not set them off."""
     statements = list(database.schema)
     for table in database.tables.values():
         rows = [table.rows[number] for number in sorted(table.rows)]

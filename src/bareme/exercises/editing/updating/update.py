@@ -14,8 +14,7 @@ from bareme.model.paths import derived_file, is_derived, is_typed, typed_file
 
 
 def updated(versions: ThreeVersions, progress: Progress) -> ExerciseFiles:
-    """Gives the updated files, and adds to the versions' warnings. It uses the process's
-    workers."""
+    """Gives the updated files, and adds to the warnings. It uses the process's workers."""
     files, definition = joined_files(versions), joined_definition(versions)
     for id in definition_of(versions.ours).questions.keys() - definition.questions.keys():
         for name in {f"test_{id}.py", derived_file(id), typed_file(id)} - {*versions.theirs.grader}:
