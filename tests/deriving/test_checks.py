@@ -28,7 +28,7 @@ def failed_topics(derived, answer):
             try:
                 readouterr()
                 tests[name](*fixtures[: tests[name].__code__.co_argcount])
-            except Exception:
+            except (Exception, pytest.fail.Exception):
                 failed.add(name.split("_")[1])
     return failed
 
@@ -215,3 +215,39 @@ def test_a_rule_is_only_drafted_if_the_reference_keeps_it(deriver):
     statement = "Il est interdit d'utiliser `max` ou `sorted`. Utiliser une boucle while."
     rules = deriver("def f(v): return sorted(v)[-1]", statement=statement).rules("q")
     assert [(r.forbid, r.require, r.draft) for r in rules.values()] == [(["max"], [], True)]
+
+
+HALF = """
+    class Odd(Exception): pass
+    def f(n):
+        '%s'
+        %s
+        return n // 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "guard", "is_asked"),
+    [
+        ("", "if n % 2: raise ValueError(n)", True),
+        ("", "if n % 2: raise Odd", True),
+        ("n must be positive", "if n < 0: raise ValueError(n)", True),
+        ("Lève une AssertionError si n est impair.", "assert n % 2 == 0", True),
+        ("n is even", "assert n % 2 == 0", False),
+    ],
+)
+def test_an_error_that_the_reference_raises_on_purpose_is_a_draft(deriver, words, guard, is_asked):
+    reference = HALF % (words, guard)
+    derived = deriver(reference, examples="assert f(4) == 2\nassert f(10) == 5").checks("q")
+    assert failed_topics(derived, reference) == set()
+    unguarded = failed_topics(derived, "def f(n): return n // 2")
+    assert unguarded == ({"errors"} if is_asked else set())
+    assert all(table.draft for table in derived.tables.values())
+
+
+def test_taking_from_an_empty_stack_raises_as_the_reference_does(deriver):
+    guard = "\n            if not self.items: raise KeyError\n            return self.items.pop()"
+    reference = STACK.replace(" return self.items.pop()", guard)
+    derived = deriver(reference, examples="s = f()\ns.push(1)\nassert s.pop() == 1").checks("q")
+    assert failed_topics(derived, reference) == set()
+    assert failed_topics(derived, STACK) == {"errors"}

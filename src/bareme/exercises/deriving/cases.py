@@ -10,17 +10,28 @@ from bareme.exercises.deriving import drawings, expecting, statement
 from bareme.exercises.deriving.arguments.samples import Samples, changeable
 from bareme.exercises.deriving.arguments.varying import Variations
 from bareme.exercises.deriving.calls import Arguments, Built, nested_in
+from bareme.exercises.deriving.errors import asked_errors, expecting_error
 from bareme.exercises.deriving.expecting import Comparison
 from bareme.exercises.deriving.probe import Script
-from bareme.exercises.deriving.selection import DerivedCase, Kind, forms_of, selected
+from bareme.exercises.deriving.selection import (
+    DerivedCase,
+    Kind,
+    forms_of,
+    selected,
+    size_of,
+    varied,
+)
 from bareme.exercises.deriving.set_order import with_sets_turned
 from bareme.exercises.deriving.subjects import Subject
 from bareme.protocol.observation import TOO_LONG, Observation
 
 SAME_ANSWER, UNSTEADY = "same answer", "unsteady"
 
+# Only a typed answer does not show its type, and errors are found among the other kinds.
+_DRAWN_KINDS = [kind for kind in get_args(Kind) if kind not in ("decimals", "errors")]
 _DRAWS = {"usual": 240, "branches": 80}
 _DRAWS_OF_AN_EDGE = 60
+_KEPT_ERRORS = 4
 _MOST_ENDLESS = 25  # calls of one kind that take too long, before the kind is given up
 _LONGEST_CASE = 1500  # characters
 _SEEDS_FOR_CHANCE, _CALLS_BY_CHANCE = 12, 3
@@ -75,7 +86,7 @@ class CallChooser:
         subject, samples = self._subject, self._samples
         if drawings.draws(subject, samples):
             self.depends_on_chance = drawings.depends_on_chance(subject, samples)
-            calls = () if self.depends_on_chance else self._drawn("usual")
+            calls = () if self.depends_on_chance else self._drawn("usual", self._barred)
             return drawings.cases(subject, samples, calls)
         kinds = (kind for kind in get_args(Kind) if kind not in self._barred)
         runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
@@ -92,7 +103,28 @@ class CallChooser:
         is_constant = len(steady) > 1 and len({case.outcome for case in steady}) == 1
         if is_constant and self._is_guessed and not self._subject.owner:
             raise Underivable(SAME_ANSWER)  # so these are hardly the arguments that it is for
-        return selected(steady, count, self._subject, self._probe)
+        return selected(steady, count, self._subject, self._probe) + self._errors()
+
+    def _errors(self) -> list[DerivedCase]:
+        """Makes cases of a few calls that the reference refuses on purpose. These are the very
+        calls that the statement rules out, so no kind is barred."""
+        names = asked_errors(self._subject.code, self._words)
+        if not names:
+            return []
+        calls = (call for kind in _DRAWN_KINDS for call in self._drawn(kind, barred=()))
+        distinct = {self._text(c): c for c in calls if not self._uses_an_avoided_method(c)}
+        cases, endless = [], 0
+        for arguments in distinct.values():
+            script = self._samples.script(self._subject, arguments, ())
+            name = self._probe.observe(script).error.partition(":")[0]
+            endless += name == TOO_LONG
+            if endless > _MOST_ENDLESS:
+                break
+            if name in names and not self._probe.observe(script._replace(call="None")).error:
+                text = expecting_error(script, name)
+                cases.append(DerivedCase("errors", text, name, forms=forms_of(arguments)))
+        short = (case for case in cases if len(case.text) <= _LONGEST_CASE)
+        return varied(sorted(short, key=size_of), _KEPT_ERRORS)
 
     def _cases(self, runs: list[_Run]) -> list[DerivedCase]:
         examples = [_Run("usual", each, self._observe(each)) for each in self._examples]
@@ -107,7 +139,7 @@ class CallChooser:
 
     def _is_allowed(self, kind: Kind) -> bool:
         names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
-        if kind == "decimals":  # only a typed answer does not show its type
+        if kind not in _DRAWN_KINDS:
             return False
         if statement.rules_out(f"{self._words}\n{names}", kind):
             return False
@@ -126,9 +158,8 @@ class CallChooser:
     def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
         """Yields the new calls of one kind that the reference answers."""
         endless = 0
-        for arguments in self._drawn(kind):
-            objects = (value for value in nested_in(arguments) if isinstance(value, Built))
-            if any(action.name in self._avoided for built in objects for action in built.history):
+        for arguments in self._drawn(kind, self._barred):
+            if self._uses_an_avoided_method(arguments):
                 continue
             if (text := self._text(arguments)) not in self._tried:
                 self._tried.add(text)
@@ -141,7 +172,11 @@ class CallChooser:
                 if not seen.error:
                     yield arguments, seen
 
-    def _drawn(self, kind: Kind) -> Iterator[Arguments]:
+    def _uses_an_avoided_method(self, arguments: Arguments) -> bool:
+        objects = (value for value in nested_in(arguments) if isinstance(value, Built))
+        return any(action.name in self._avoided for built in objects for action in built.history)
+
+    def _drawn(self, kind: Kind, barred: Collection[Kind]) -> Iterator[Arguments]:
         subject, by_length = self._subject, dict[int, list[Arguments]]()
         for arguments in self._examples:
             by_length.setdefault(len(arguments), []).append(arguments)
@@ -153,7 +188,7 @@ class CallChooser:
             fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
             variations = Variations(rows, subject.constants_for, self._samples.actions, fixed)
             yield from variations.draw(
-                kind, self._barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
+                kind, barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
             )
 
     def _comparison(self, runs: list[_Run]) -> tuple[Comparison, set[int]]:

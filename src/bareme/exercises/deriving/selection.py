@@ -16,11 +16,20 @@ _MOST_MUTANTS = 60
 Item = TypeVar("Item")
 
 Kind = Literal[
-    "usual", "empty", "single", "repeats", "negative", "decimals", "absent", "unordered", "branches"
+    "usual",
+    "empty",
+    "single",
+    "repeats",
+    "negative",
+    "decimals",
+    "absent",
+    "unordered",
+    "branches",
+    "errors",
 ]
 """A usual case keeps all that the examples have in common. Each other kind is an edge, which gives
 up one thing, so that the teacher can refuse it alone. `branches` gives up anything, to reach a line
-of the reference that no other case does."""
+of the reference that no other case does. `errors` are calls that the reference refuses."""
 
 Form = tuple[int, type, int]
 """An argument's rank, its type, and its sign or whether it holds nothing, one item or more."""

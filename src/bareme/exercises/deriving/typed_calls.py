@@ -11,6 +11,7 @@ import msgspec
 
 from bareme.exercises.deriving import expecting
 from bareme.exercises.deriving.dialogues.question import dialogues_of
+from bareme.exercises.deriving.errors import deliberate_errors, expecting_error
 from bareme.exercises.deriving.expecting import Comparison
 from bareme.exercises.deriving.probe import Probe, Script
 from bareme.exercises.deriving.set_order import with_sets_turned
@@ -152,18 +153,15 @@ class _Typed:
 
     def _raising(self, error: str) -> str:
         """Writes a check that expects an error, if the reference raises it on purpose."""
-        kind = error.partition(":")[0]
-        raised = (node.exc for node in ast.walk(self._module.tree) if isinstance(node, ast.Raise))
-        kinds = {ast.unparse(each).partition("(")[0] for each in raised if each}
-        if any(isinstance(node, ast.Assert) for node in ast.walk(self._module.tree)):
-            kinds.add("AssertionError")
+        name = error.partition(":")[0]
         if error == TOO_LONG:
             raise UserError(_("the correction takes too long over it."))
         script = self._script()
         is_prepared = not self._probe.observe(script._replace(call="None")).error
-        if not (kind in kinds and hasattr(builtins, kind) and is_prepared) or self._expected:
+        is_deliberate = name in deliberate_errors([self._module.tree])
+        if not (is_deliberate and hasattr(builtins, name) and is_prepared) or self._expected:
             raise UserError(_("the correction ends with `{error}`.").format(error=error))
-        return "\n".join([*script.set_up, f"with raises({kind}):", f"    {script.call}"])
+        return expecting_error(script, name)
 
     def _comparing(self, seen: Observation) -> str:
         script = self._script()

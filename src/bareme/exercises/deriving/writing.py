@@ -30,6 +30,7 @@ _TITLES = {
     "absent": N_("A value that is not there"),
     "unordered": N_("Values in another order"),
     "branches": N_("The other cases that the correction handles"),
+    "errors": N_("Calls that must raise an error"),
 }
 _PARTS = 3
 """The usual cases of a lone function make that many checks, so that a rare slip costs less."""
