@@ -8,7 +8,13 @@ from typing import NamedTuple
 _WORD = r"(?:question|partie|part|r[ée]ponse|answer|q)"
 _NUMBER_SIGN = r"[\s.]*(?:n[°o]\s*)?"
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_LEADING_PUNCTUATION = re.compile(r"[*_ ]*(?:[:.)–—]|- )?[*_ ]*")
+_END_OF_EMPHASIS = r"(?:[*_]+| +[*_]+(?![^\s:.]))?"  # but not the start of `__init__` or `**Yes**`
+_LEADING_PUNCTUATION = re.compile(
+    rf"{_END_OF_EMPHASIS} *(?:(?:[:.)–—]|-(?= )){_END_OF_EMPHASIS})? *"
+)
+_FENCE = re.compile(r"\s*```(?!`*[^`]+```)")  # but not ```code``` on one line
+_NUMBER_ALONE = re.compile(r"[#\s*_]*\d")
+_PART = re.compile(r"(?i)[#\s*_]*part")
 _LONGEST_START = 200
 _WORDS_OF_A_SENTENCE = 8  # more than a name and a date
 _NOT_A_HEADING = 0
@@ -49,6 +55,8 @@ def sections(text: str, labels: Collection[str], *, lists: bool = True) -> dict[
 
 def _starts(lines: list[str], labels: Collection[str], lists: bool) -> dict[int, _Start]:
     """By the index of the line. A looser form only serves for labels that no heading has."""
+    if not labels:
+        return {}
     patterns, prose = _Patterns(labels), list(_outside_fences(lines))
 
     def find(pattern: re.Pattern[str]) -> dict[int, _Start]:
@@ -59,16 +67,33 @@ def _starts(lines: list[str], labels: Collection[str], lists: bool) -> dict[int,
             if match and (label := patterns.label_of(match))
         }
 
-    starts = find(patterns.heading) if labels else {}
+    starts = _without_subheadings(find(patterns.heading), lines)
     headed = {start.label for start in starts.values()}
     if len(headed) < len(labels):
         loose = find(patterns.plain) | find(patterns.bold)
         starts |= {index: start for index, start in loose.items() if start.label not in headed}
-    if labels and lists and not starts:
+    if lists and not starts:
         items = find(patterns.item)
         if len({start.label for start in items.values()}) == len(items):  # else, several lists
             return items
     return starts
+
+
+def _without_subheadings(headings: dict[int, _Start], lines: list[str]) -> dict[int, _Start]:
+    """Leave out a `### 2. Second case` inside an answer, when question 2 has its own `## 2`."""
+    labels_at: dict[int, set[str]] = {}
+    for index, heading in headings.items():
+        if not _PART.match(lines[index]):  # `# Part 2` may stand above the questions
+            labels_at.setdefault(heading.depth, set()).add(heading.label)
+    if not labels_at:
+        return headings
+    depth = max(sorted(labels_at), key=lambda depth: len(labels_at[depth]))
+
+    def is_subheading(line: str, heading: _Start) -> bool:
+        has_its_own = heading.depth > depth and heading.label in labels_at[depth]
+        return has_its_own and bool(_NUMBER_ALONE.match(line))
+
+    return {i: heading for i, heading in headings.items() if not is_subheading(lines[i], heading)}
 
 
 def _rest(match: re.Match[str]) -> str:
@@ -76,10 +101,12 @@ def _rest(match: re.Match[str]) -> str:
 
 
 def _outside_fences(lines: list[str]) -> Iterator[int]:
-    fences_close = sum(line.lstrip().startswith("```") for line in lines) % 2 == 0
+    """The indexes of the lines that are not fenced code. If a fence is left open, that is all."""
+    is_fence = [bool(_FENCE.match(line)) for line in lines]
+    fences_close = sum(is_fence) % 2 == 0
     fenced = False
-    for index, line in enumerate(lines):
-        fenced ^= fences_close and line.lstrip().startswith("```")
+    for index in range(len(lines)):
+        fenced ^= fences_close and is_fence[index]
         if not fenced:
             yield index
 

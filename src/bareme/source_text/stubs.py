@@ -1,15 +1,41 @@
-"""Telling real code from the placeholder that a template has where an answer goes."""
+"""Telling real code from what a template has where an answer goes.
+
+A *placeholder* says that nothing is written yet: `pass`, `...`, a docstring, or
+`raise NotImplementedError`. A *stub* is any body that computes nothing, such as `return 0`. A
+teacher's stub is a blank to fill, but a student's may be a real answer.
+"""
 
 import ast
+import operator
+import re
 from collections.abc import Iterable, Iterator
 
 from bareme.source_text.syntax import Function, is_docstring
 
+PLACEHOLDER = re.compile(r"pass|\.\.\.|…|raise\s*NotImplemented(?:Error)?+\s*(?:\([^()]*\))?+")
+"""What `is_placeholder` accepts, in text that may not parse. Mask its strings first."""
+
 _EMPTY_VALUES = {"list", "dict", "set", "tuple", "str", "int", "float", "bool"}
 
 
+def is_placeholder(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Raise(ast.Name(error) | ast.Call(ast.Name(error))):
+            return error in ("NotImplementedError", "NotImplemented")
+    return False
+
+
+def is_unwritten(definition: ast.AST | None) -> bool:
+    """Whether this is a function or a class that holds nothing but placeholders."""
+    if not isinstance(definition, Function | ast.ClassDef):
+        return False
+    return all(map(is_placeholder, definition.body))
+
+
 def is_stub(body: Iterable[ast.stmt]) -> bool:
-    """It computes nothing: `pass`, `return 0`, `result = []` then `return result`, a `raise`."""
+    """Whether a body computes nothing: `pass`, `result = []` then `return result`, any `raise`."""
     return all(map(_computes_nothing, body))
 
 
@@ -22,14 +48,14 @@ def _computes_nothing(statement: ast.stmt) -> bool:
         case (
             ast.Expr(value) | ast.Return(value) | ast.Assign(_, value) | ast.AnnAssign(_, _, value)
         ):
-            return _is_placeholder(value)
+            return _is_fixed_value(value)
     return False
 
 
-def _is_placeholder(value: ast.expr | None) -> bool:
+def _is_fixed_value(value: ast.expr | None) -> bool:
     match value:
         case ast.List(parts) | ast.Tuple(parts) | ast.Set(parts) | ast.Dict(_, parts):
-            return all(map(_is_placeholder, parts))
+            return all(map(_is_fixed_value, parts))
         case ast.UnaryOp(operand=ast.Constant()) | ast.Constant() | ast.Name() | None:
             return True
         case ast.Call(ast.Name(name), []):
@@ -46,19 +72,29 @@ def functions_in(body: Iterable[ast.stmt]) -> Iterator[Function]:
             yield from functions_in(statement.body)
 
 
-def fingerprint(node: object) -> object:
-    """Equal for two pieces of code that differ only by layout, comments and docstrings."""
-    parts: list[object] = []
-    waiting = [node]
+def fingerprint(code: object) -> object:
+    """A value that is equal for code that differs only by layout, comments and docstrings.
+
+    The code is a node, or a list of nodes.
+    """
+    return tuple(_parts_of(code))
+
+
+def is_same_code(one: object, other: object) -> bool:
+    """Whether the fingerprints are equal. It stops at the first difference, which is often near."""
+    return all(map(operator.eq, _parts_of(one), _parts_of(other)))
+
+
+def _parts_of(code: object) -> Iterator[object]:
+    waiting = [code]
     while waiting:  # no recursion, since a chain of `elif` is a deep tree
         part = waiting.pop()
         if isinstance(part, list):
             kept = [item for item in part if not is_docstring(item)]
-            parts.append(len(kept))
+            yield len(kept)
             waiting += kept
         elif isinstance(part, ast.AST):
-            parts.append(type(part))
+            yield type(part)
             waiting += (value for _name, value in ast.iter_fields(part))
         else:
-            parts.append((type(part), part))  # 1, 1.0 and True are equal, but not the same code
-    return tuple(parts)
+            yield type(part), part  # 1, 1.0 and True are equal, but not the same code

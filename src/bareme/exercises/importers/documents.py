@@ -3,9 +3,10 @@
 import ast
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from bareme.exercises.importers import markers, written_answers
 from bareme.source_text.examples.doctests import PROMPT
@@ -16,18 +17,19 @@ from bareme.source_text.notebooks import (
     is_meant_to_fail,
     read_cells,
 )
-from bareme.source_text.stubs import functions_in, is_stub
+from bareme.source_text.stubs import functions_in, is_placeholder, is_stub
 from bareme.source_text.syntax import parse_or_empty, syntax_error
 from bareme.support.decoding import decode
 
 SUFFIXES = (".py", ".ipynb", ".md")
 
 _FENCE = re.compile(
-    r"(?ms)^[ \t]*(?P<fence>`{3,}|~{3,})[ {.]*(?P<language>\w*)[^\n]*\n"
-    r"(?P<body>.*?)^[ \t]*(?P=fence)[ \t]*$"
+    r"(?ms)^[ \t]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)[ {.]*(?P<language>\w*)[^\n]*\n"
+    r"(?P<body>.*?)^[ \t]*(?P=fence)[`~]*[ \t]*$"
 )
 _PYTHON = ("python", "python3", "py", "pycon", "ipython", "")
-_DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
+_DEFINITION = re.compile(r"(?m)^(?:async +)?(?:def|class) +(\w+)")
+_BLANK = re.compile(r"\.\.\.|___|…")
 _SOLUTION = r"(?:correction|corrig[ée]|solutions?|r[ée]ponses?|answers?)"
 _SOLUTION_PARTS = re.compile(
     rf"(?im)^(#{{2,}}) *{_SOLUTION}[ :]*\n(?:(?!(?!\1#)#+ ).*\n?)*"  # down to the next heading
@@ -96,13 +98,20 @@ def read_document(
 def has_a_solution(page: Path) -> bool:
     """Most Markdown files in a folder are statements or notes."""
     text = decode(page.read_bytes())
-    solutions = (
-        block for part in _SOLUTION_PARTS.finditer(text) for block in _code_blocks(part[0])
-    )
-    if any("input(" in block and not _has_blanks(block) for block in solutions):
-        return True
+    for start, end in _solution_parts(text):
+        for block in _code_blocks(text[start:end]):
+            is_an_answer = "input(" in block or _DEFINITION.search(block)
+            if is_an_answer and not _blanks_in(block).sure:
+                return True
     blocks = _code_blocks(text)
-    return any(_DEFINITION.search(block) and not _has_blanks(block) for block in blocks)
+    return any(_DEFINITION.search(block) and not any(_blanks_in(block)) for block in blocks)
+
+
+def _solution_parts(text: str) -> list[tuple[int, int]]:
+    """Where each part that the page calls a solution starts and ends."""
+    # A comment in fenced code would pass for the heading that ends the part.
+    uncommented = _FENCE.sub(lambda fence: fence[0].replace("#", " "), text)
+    return [part.span() for part in _SOLUTION_PARTS.finditer(uncommented)]
 
 
 def _shows_a_mistake(cell: Cell) -> bool:
@@ -129,22 +138,35 @@ def _statement(text: str) -> Document:
 
 def _solved_page(text: str) -> Document:
     blocks = _code_blocks(text)
-    solved = {n for block in blocks if not _has_blanks(block) for n in _DEFINITION.findall(block)}
-    skeletons = [
-        b for b in blocks if _has_blanks(b) and solved.intersection(_DEFINITION.findall(b))
-    ]
+    skeletons = _skeletons_among(blocks)
 
     def for_students(fence: re.Match[str]) -> str:
         code = _code_of(fence)
         return fence[0] if not code or code in skeletons else ""
 
-    prose = _SOLUTION_PARTS.sub("", _FENCE.sub(for_students, text))
+    prose = _FENCE.sub(for_students, text)
+    for start, end in reversed(_solution_parts(prose)):
+        prose = prose[:start] + prose[end:]
     return Document(
         "\n\n".join(block for block in blocks if block not in skeletons),
         re.sub(r"\n{3,}", "\n\n", markers.without_solutions(prose, "…")).strip(),
         _sessions(text),
         skeleton="\n\n".join(skeletons),
     )
+
+
+def _skeletons_among(blocks: list[str]) -> list[str]:
+    """The blocks that have blanks where another block defines the same name with fewer."""
+    blanks = {block: _blanks_in(block) for block in blocks}
+    names = {block: set(_DEFINITION.findall(block)) for block in blocks}
+
+    def is_completed_by(block: str, other: str) -> bool:
+        if blanks[other] >= blanks[block] or names[block].isdisjoint(names[other]):
+            return False
+        # A solution may keep a blank of its own, such as an abstract method.
+        return not any(blanks[other]) or names[block] <= names[other]
+
+    return [block for block in blocks if any(is_completed_by(block, other) for other in blocks)]
 
 
 def _code_blocks(text: str) -> list[str]:
@@ -168,12 +190,35 @@ def _sessions(text: str) -> list[str]:
     return [body[start.start() :] for body, start in starts if start and PROMPT.search(body)]
 
 
-def _has_blanks(code: str) -> bool:
+class _Blanks(NamedTuple):
+    """How much of some code is left to write.
+
+    A function that only prints or raises is `doubtful`: it may say "to do", or be the answer.
+    """
+
+    sure: int
+    doubtful: int
+
+
+def _blanks_in(code: str) -> _Blanks:
     if syntax_error(code):
-        return bool(re.search(r"\.\.\.|___|…", code)) or code.rstrip().endswith(":")
+        return _Blanks(len(_BLANK.findall(code)) + code.rstrip().endswith(":"), 0)
     tree = parse_or_empty(code)
-    if any(getattr(node, "value", None) is Ellipsis for node in ast.walk(tree)):
-        return True
-    # A constructor that only stores its arguments looks like a stub, and so does `return x`.
-    lasts = (f.body[-1] for f in functions_in(tree.body) if is_stub(f.body))
-    return any(isinstance(last, ast.Pass | ast.Raise | ast.Expr) for last in lasts)
+    # A constructor that only stores its arguments is a stub too, and so is `return x`.
+    ends = [function.body[-1] for function in functions_in(tree.body) if is_stub(function.body)]
+    sure = {*filter(is_placeholder, ends), *_blank_values(tree)}
+    doubtful = {end for end in ends if isinstance(end, ast.Raise | ast.Expr)} - sure
+    return _Blanks(len(sure), len(doubtful))
+
+
+def _blank_values(tree: ast.Module) -> Iterator[ast.AST]:
+    """Each `...` or `___` that stands for code, unlike the dots of `x: tuple[int, ...]`."""
+    nodes = list(ast.walk(tree))
+    hints = (getattr(node, field, None) for node in nodes for field in ("annotation", "returns"))
+    in_hints = {part for hint in hints if hint for part in ast.walk(hint)}
+    for node in nodes:
+        match node:
+            case ast.Constant(value) if value is Ellipsis and node not in in_hints:
+                yield node
+            case ast.Name(name) if re.fullmatch("_{3,}", name):
+                yield node
