@@ -11,7 +11,7 @@ from bareme.model.paths import module_name
 from bareme.source_text.dependencies import names_set
 from bareme.source_text.leaks.shapes import Shape, shape_of
 from bareme.source_text.python_text import taken_from
-from bareme.source_text.stubs import fingerprint, is_stub
+from bareme.source_text.stubs import is_same_code, is_stub
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.errors import UserError
@@ -60,7 +60,7 @@ def _with_the_references_code(prepared: PreparedExercise) -> Iterator[tuple[str,
         solved = {path: _code_of(path, prepared.reference) for path in paths}
         asked = [path for path, code in solved.items() if not all(map(_is_blank, code))]
         given = [_code_of(path, prepared.template) for path in paths]
-        if asked and fingerprint(given) == fingerprint(list(solved.values())):
+        if asked and is_same_code(given, list(solved.values())):
             yield id, exercise.split_defined(asked[0])[1]
 
 

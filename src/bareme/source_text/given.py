@@ -7,9 +7,9 @@ from typing import NamedTuple
 from bareme.model.recording import Given
 from bareme.source_text.dependencies import names_set
 from bareme.source_text.examples.drawings import turtle_names
-from bareme.source_text.reachability import bound_names, global_names, is_main_block, reach
-from bareme.source_text.stubs import fingerprint, functions_in, is_stub
-from bareme.source_text.syntax import Function, parse, preamble
+from bareme.source_text.reachability import bound_names, global_names, reach
+from bareme.source_text.stubs import fingerprint, functions_in, is_same_code, is_stub
+from bareme.source_text.syntax import Function, is_main_block, parse, preamble
 
 _Import = ast.Import | ast.ImportFrom
 _Definition = Function | ast.ClassDef
@@ -198,8 +198,8 @@ def _keeps(own: ast.stmt, teachers: ast.stmt) -> bool:
         kept = [n for n in own.body if not isinstance(n, Function) or n.name in members]
         mine = [own.bases, own.decorator_list, kept]
         theirs = [teachers.bases, teachers.decorator_list, teachers.body]
-        return fingerprint(mine) == fingerprint(theirs)
-    return type(own) is type(teachers) and fingerprint(own) == fingerprint(teachers)
+        return is_same_code(mine, theirs)
+    return is_same_code(own, teachers)
 
 
 def _may_change_later(

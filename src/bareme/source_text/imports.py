@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from bareme.source_text.reachability import bound_by
 from bareme.source_text.syntax import statements_in
 
 
@@ -26,12 +27,12 @@ class Aliases:
     def __init__(self, tree: ast.Module) -> None:
         self._origins: dict[str, str] = {}
         for node in statements_in(tree):
-            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                if isinstance(node, ast.ImportFrom):
-                    self._origins[alias.asname or alias.name] = _origin(node, alias)
-                else:
-                    top = alias.name.partition(".")[0]
-                    self._origins[alias.asname or top] = alias.name if alias.asname else top
+            if isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    self._origins[bound_by(alias)] = _origin(node, alias)
+            elif isinstance(node, ast.Import):
+                for alias in node.names:
+                    self._origins[bound_by(alias)] = alias.name if alias.asname else bound_by(alias)
 
     def resolve(self, node: ast.AST) -> str:
         """Nothing unless the expression is an imported name, or an attribute of one."""
@@ -41,3 +42,13 @@ class Aliases:
             node = node.value
         origin = self._origins.get(node.id) if isinstance(node, ast.Name) else None
         return ".".join([origin, *attributes]) if origin else ""
+
+
+def library_names_in(tree: ast.Module) -> set[str]:
+    """The packages that a file imports, and the full names of what it uses from them.
+
+    >>> sorted(library_names_in(ast.parse("from os import system as run; run('ls')")))
+    ['os', 'os.system']
+    """
+    packages = {module.partition(".")[0] for module, _line in imported_modules(tree)}
+    return (packages | set(map(Aliases(tree).resolve, ast.walk(tree)))) - {""}

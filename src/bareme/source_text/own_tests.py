@@ -3,18 +3,23 @@
 import ast
 from collections.abc import Iterator
 
-from bareme.source_text.syntax import call_at
+from bareme.source_text.syntax import call_at, is_false_on_import
 
 
 def flattened(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
-    """Top-level statements, with those of the `__main__` block taken one by one too."""
+    """The top-level statements and those of the main block, each with whether it is in that block.
+
+    A block under `__name__ == "__main__" or DEBUG` counts too: it runs when the student tries it.
+    """
     for node in body:
-        if isinstance(node, ast.If) and all(
-            w in ast.unparse(node.test) for w in ("__name__", "==")
-        ):
+        if isinstance(node, ast.If) and any(map(is_false_on_import, _parts_of(node.test))):
             yield from ((inner, True) for inner in node.body)
         else:
             yield node, False
+
+
+def _parts_of(condition: ast.expr) -> list[ast.expr]:
+    return condition.values if isinstance(condition, ast.BoolOp) else [condition]
 
 
 def _is_expecting_an_error(node: ast.With) -> bool:

@@ -2,25 +2,22 @@
 
 import keyword
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# A string that is never closed runs to the end of its line, or of the file for triple quotes.
-_STRING_OR_COMMENT = re.compile(
-    r"""\#[^\n]*
-    | \"\"\"(?:[^"\\]+|\\.?|"(?!""))*(?:\"\"\")?
-    | '''(?:[^'\\]+|\\.?|'(?!''))*(?:''')?
-    | "(?:[^"\\\n]+|\\.?)*"?
-    | '(?:[^'\\\n]+|\\.?)*'?""",
-    re.VERBOSE | re.DOTALL,
-)
-_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]|([\u00ad\u200b\u2060\ufeff])")
+from bareme.source_text.lexing import COMMENT, STRING
+from bareme.source_text.stubs import PLACEHOLDER
+
+_STRING_OR_COMMENT = re.compile(f"{COMMENT}|{STRING}")
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_ODD_SPACE = re.compile(f"[\u00a0\u2000-\u200a\u202f\u205f\u3000{_INVISIBLE}]")
 _CURLY = re.compile("[‘’‚“”„«»´]")
 _DEFINITION = re.compile(r"^([ \t]*)(?:async +)?(def|class)[ \t]+(\w+)", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"^(\w+) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
 _VALUE = re.compile(r"^(\w+) *=(?!=)([^#\n]*)", re.MULTILINE)
 _FUNCTION = re.compile(r"^([ \t]*)def +(\w+)(\(.*(?:\n+\1[ \t].*)*)", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"(pass|\.\.\.|…|None|return|raiseNotImplementedError|[()])*")
+_UNFILLED = re.compile(rf"(?:{PLACEHOLDER.pattern}|None|return|[()])*+")
 _IMPORT = re.compile(
     r"(?:^|;)[ \t]*(?:from +([\w.]+) +import\b *(\([\w\s,]*\)|[^\n#;]*)|import +([^\n#;]+))",
     re.MULTILINE,
@@ -54,10 +51,13 @@ def repair_spaces(text: str) -> tuple[str, int | None]:
     first = _ODD_SPACE.search(code)
     if first is None:
         return text, None
-    repaired = _ODD_SPACE.sub(
-        lambda m: m[0] if code[m.start()] != m[0] else "" if m[1] else " ", text
-    )
-    return repaired, text.count("\n", 0, first.start()) + 1
+
+    def repaired(space: re.Match[str]) -> str:
+        if code[space.start()] != space[0]:  # it is in a string or a comment
+            return space[0]
+        return "" if space[0] in _INVISIBLE else " "
+
+    return _ODD_SPACE.sub(repaired, text), text.count("\n", 0, first.start()) + 1
 
 
 def curly_quote_line(text: str) -> int | None:
@@ -87,17 +87,15 @@ def filled_definitions(text: str) -> set[tuple[str, str]]:
     found = {(name, "".join(value.split())) for name, value in _VALUE.findall(text)}
     for _indent, name, body in _FUNCTION.findall(text):
         after_header = masked(body).partition(")")[2].partition(":")[2]
-        found.add((name, re.sub(r'(?m)^[ \t]*"+$|[#\s]', "", after_header)))
-    return {(name, code) for name, code in found if not _PLACEHOLDER.fullmatch(code)}
+        found.add((name, re.sub(r'(?m)^[ \t]*r?"+[ \t#]*$|[#\s]', "", after_header)))
+    return {(name, code) for name, code in found if not _UNFILLED.fullmatch(code)}
 
 
 def redefined(text: str) -> list[str]:
     """The top-level functions and classes that are defined more than once."""
-    seen: dict[str, bool] = {}
-    for indent, _keyword, name in _DEFINITION.findall(masked(text)):
-        if not indent:
-            seen[name] = name in seen
-    return [name for name, again in seen.items() if again]
+    found = _DEFINITION.findall(masked(text))
+    counts = Counter(name for indent, _keyword, name in found if not indent)
+    return [name for name, count in counts.items() if count > 1]
 
 
 def imports(text: str) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import is_main_block as is_main_block
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -102,10 +103,6 @@ def local_names(function: Function | ast.Lambda) -> set[str]:
 
 def body_of(function: Function | ast.Lambda) -> list[ast.AST]:
     return [*function.body] if isinstance(function, Function) else [function.body]
-
-
-def is_main_block(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and "__name__" in global_names(node.test)
 
 
 def global_names(code: ast.AST) -> set[str]:

@@ -92,6 +92,57 @@ def preamble(body: list[ast.stmt]) -> Iterator[ast.stmt]:
         yield node
 
 
+def is_main_block(node: ast.AST, module: str = "") -> bool:
+    """Whether this is an `if __name__ == "__main__":`, whose body does not run on import.
+
+    Its condition and its `else` do run. Give the name of the `module`, where it is known, to rule
+    out a condition such as `__name__ in ("__main__", "work")`.
+    """
+    return isinstance(node, ast.If) and is_false_on_import(node.test, module)
+
+
+def is_false_on_import(condition: ast.expr, module: str = "") -> bool:
+    """Whether a condition asks for a `__name__` that the imported file does not have."""
+    match condition:
+        case ast.BoolOp(operator, parts):
+            combine = any if isinstance(operator, ast.And) else all
+            return combine(is_false_on_import(part, module) for part in parts)
+        case ast.Compare(ast.Name("__name__"), [ast.In()], [ast.Constant(str(text))]):
+            return not module or module not in text  # `in ("__main__")` lacks its comma
+        case ast.Compare(ast.Name("__name__"), [ast.Eq() | ast.Is() | ast.In()], [names]):
+            return all(_is_another_name(name, module) for name in getattr(names, "elts", [names]))
+        case ast.Compare(name, [ast.Eq() | ast.Is()], [ast.Name("__name__")]):
+            return _is_another_name(name, module)
+        case ast.Compare(ast.Constant("__main__"), [ast.In()], [ast.Name("__name__")]):
+            return True
+    return False
+
+
+def _is_another_name(name: ast.expr, module: str) -> bool:
+    """Whether this is not the module's name. Students misspell "__main__" or forget its quotes."""
+    if isinstance(name, ast.Constant):
+        return str(name.value).rpartition(".")[2] != module
+    return isinstance(name, ast.Name) and name.id == "__main__"
+
+
+def without_main_blocks(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The top-level statements that run on import, which include the `else` of a main block."""
+    for node in body:
+        if isinstance(node, ast.If) and is_main_block(node):
+            yield from node.orelse
+        else:
+            yield node
+
+
+def first_line(node: ast.stmt) -> int:
+    """The line on which a statement starts, counting its decorators."""
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
+def last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
+
+
 def definition_in(tree: ast.Module, dotted: str) -> ast.stmt | None:
     """The last definition of `function`, `Class` or `Class.method`."""
     body, found = tree.body, None

@@ -3,21 +3,19 @@
 import ast
 from collections.abc import Collection, Iterator
 
-from bareme.source_text.reachability import (
-    bound_names,
-    global_names,
-    in_scope,
+from bareme.source_text.reachability import bound_names, global_names, in_scope, names_in
+from bareme.source_text.syntax import (
+    Function,
+    called_name,
+    is_docstring,
     is_main_block,
-    names_in,
+    without_main_blocks,
 )
-from bareme.source_text.syntax import Function, called_name, is_docstring
 
 
 def is_script(tree: ast.Module) -> bool:
     """Does importing it print or read the keyboard?"""
-    for statement in tree.body:
-        if is_main_block(statement):
-            continue
+    for statement in without_main_blocks(tree.body):
         is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
         names = {node.id for node in in_scope(statement) if isinstance(node, ast.Name)}
         if is_call or not names.isdisjoint(("print", "input")):

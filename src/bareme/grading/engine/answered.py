@@ -5,15 +5,17 @@ import re
 from pathlib import PurePosixPath
 
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.program import Module, Program
+from bareme.grading.engine.program import Module, Program, teachers_module
 from bareme.model.definition import Answer, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import split_defined
+from bareme.model.recording import RECORDING
 from bareme.model.submission import SourceFile, Work
 from bareme.protocol.messages import SourceLine
 from bareme.source_text.dependencies import relied_on
 from bareme.source_text.sections import answer_in_comments, may_hold_answer, sections
-from bareme.source_text.syntax import Function, is_docstring, statements_in
+from bareme.source_text.stubs import is_same_code, is_unwritten
+from bareme.source_text.syntax import Function, statements_in
 from bareme.source_text.top_level import program_of
 
 
@@ -42,10 +44,10 @@ def stray_answer(exercise: Exercise, work: Work, answer: Answer) -> SourceFile |
     if file and may_hold_answer(file.text, template(answer.file), labels, answer.label):
         return file
     for name, code in work.files.items():
-        if name.endswith(".py") and (
-            comments := answer_in_comments(code.text, template(name), answer.label)
-        ):
-            return SourceFile(comments, code.origin)
+        if name.endswith(".py"):
+            comments = answer_in_comments(code.text, template(name), answer.label)
+            if comments:
+                return SourceFile(comments, code.origin)
     return None
 
 
@@ -57,11 +59,8 @@ def is_untouched(
     if _has_new_data(exercise, program.work, exercise.files_of(spec)):
         return False
     files = [name for name in exercise.files_of(spec) if name in program.work.files]
-    if (
-        spec.program
-        and len(exercise.questions) > 1
-        and _runs_nothing(program.modules.get(spec.program))
-    ):
+    is_one_of_several = len(exercise.questions) > 1
+    if spec.program and is_one_of_several and _runs_nothing(program.modules.get(spec.program)):
         return True
     as_given = all(is_blank(name, program, template) for name in files) or (
         bool(spec.defines) and all(_is_as_given(path, program, template) for path in spec.defines)
@@ -77,13 +76,17 @@ def _runs_nothing(module: Module | None) -> bool:
 def _relies_on_a_change(
     exercise: Exercise, spec: QuestionSpec, program: Program, template: Program
 ) -> bool:
-    paths = [path for path in spec.defines if not _text_set_aside(path, program)]
-    both = [(_find(path, program), _find(path, template)) for path in paths]
-    pairs = [(own, given) for own, given in both if own and given and not _is_stub(own)]
+    pairs = []
+    for path in spec.defines:
+        answer, given = _find(path, program), _find(path, template)
+        if not answer or not given or _text_set_aside(path, program):
+            continue
+        if not _is_left_unwritten(exercise, path, answer):
+            pairs.append((answer, given))
     if not pairs:
         return False
     own = relied_on([pair[0] for pair in pairs], _trees(program))
-    if not _same(own, relied_on([pair[1] for pair in pairs], _trees(template))):
+    if not is_same_code(own, relied_on([pair[1] for pair in pairs], _trees(template))):
         return True
     strings = [n.value for part in own for n in ast.walk(part) if isinstance(n, ast.Constant)]
     opened = [name for name in exercise.definition.files if PurePosixPath(name).name in strings]
@@ -143,7 +146,7 @@ def is_blank(name: str, program: Program, template: Program) -> bool:
         return True
     if not module or (module.broken and not (given and module.text == given.text)):
         return False
-    return not module.tree.body or bool(given and _same(module.tree, given.tree))
+    return not module.tree.body or bool(given and is_same_code(module.tree, given.tree))
 
 
 def _is_as_given(path: str, program: Program, template: Program) -> bool:
@@ -153,8 +156,9 @@ def _is_as_given(path: str, program: Program, template: Program) -> bool:
     if unfinished := _text_set_aside(path, program):
         return unfinished == _text_set_aside(path, template)
     if getattr(node, "bases", None) or node.decorator_list:
-        return given is not None and _same(node, given)
-    if not _is_stub(node) and not _same(node.body, getattr(given, "body", None)):
+        return given is not None and is_same_code(node, given)
+    is_as_given = is_same_code(node.body, getattr(given, "body", None))
+    if not is_as_given and not _is_left_unwritten(program.exercise, path, node):
         return False
     module = program.modules[_split(path, program)[0]]
     name = re.escape(path.rpartition(".")[2])
@@ -173,28 +177,18 @@ def _text_set_aside(path: str, program: Program) -> list[str]:
     return [word for line in lines for word in line.partition("#")[0].split()]
 
 
-def _is_stub(definition: ast.stmt) -> bool:
-    """Its body is no more than `pass`, `...` and a docstring."""
-    return all(
-        isinstance(n, ast.Pass) or (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))
-        for n in getattr(definition, "body", ())
-    )
+def _is_left_unwritten(exercise: Exercise, path: str, definition: ast.stmt) -> bool:
+    """Whether a definition holds only placeholders, where that cannot be the right answer.
 
-
-def _same(one: object, other: object) -> bool:
-    """Equal trees, docstrings aside. Stops at the first difference, which is usually early."""
-    waiting = [(one, other)]
-    while waiting:
-        one, other = waiting.pop()
-        if type(one) is not type(other):
-            return False
-        if isinstance(one, list) and isinstance(other, list):
-            one, other = ([n for n in nodes if not is_docstring(n)] for nodes in (one, other))
-            if len(one) != len(other):
-                return False
-            waiting += zip(one, other, strict=True)
-        elif isinstance(one, ast.AST):
-            waiting += ((getattr(one, f, None), getattr(other, f, None)) for f in one._fields)
-        elif one != other:
-            return False
-    return True
+    It can be, for an empty class or an abstract method. The tests must then run.
+    """
+    if not is_unwritten(definition):
+        return False
+    file, name = exercise.split_defined(path)
+    if is_unwritten(teachers_module(file, exercise.reference.get(file, b"")).find(name)):
+        return False
+    if not any(isinstance(node, ast.Raise) for node in statements_in(definition)):
+        return True
+    files = (*exercise.grader.items(), *exercise.reference.items())
+    code = (data for file, data in files if file.endswith(".py") or file == RECORDING)
+    return not any(b"NotImplementedError" in data for data in code)

@@ -7,10 +7,12 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from bareme.grading.engine.program import Program
+from bareme.grading.engine.program import Module, Program
+from bareme.model.paths import module_name
 from bareme.protocol.messages import SourceLine
 from bareme.source_text.imports import Aliases, imported_modules
-from bareme.source_text.reachability import names_in
+from bareme.source_text.reachability import by_name, names_in
+from bareme.source_text.syntax import is_main_block
 
 _MODULES = re.compile(
     r"(_pytest|pluggy|bareme|ctypes|conftest|__main__|unittest\.mock\.(ANY|patch))\b"
@@ -29,14 +31,22 @@ def signs_of_tampering(program: Program, test_files: Collection[str]) -> dict[st
     tests = {file.rpartition("/")[2].removesuffix(".py") for file in test_files} - {"test", "tests"}
     signs: dict[str, SourceLine] = {}
     for module in program.modules.values():
-        body = [
-            node
-            for node in module.tree.body
-            if not (isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'")
-        ]
-        for sign, line in _signs(ast.Module(body, []), tests):
+        for sign, line in _signs(_run_on_import(module), tests):
             signs.setdefault(sign, (module.name, line))
     return signs
+
+
+def _run_on_import(module: Module) -> ast.Module:
+    """The module without the bodies of its main blocks, where students start their own tests."""
+    if not {"__name__", "__main__"}.isdisjoint(by_name(module.tree.body)):
+        return module.tree  # the student chose what the condition compares
+    name = module_name(module.name).rpartition(".")[2]
+    body: list[ast.stmt] = []
+    for node in module.tree.body:
+        if isinstance(node, ast.If) and is_main_block(node, name):
+            node = ast.If(node.test, [], node.orelse)
+        body.append(node)
+    return ast.Module(body, [])
 
 
 def _signs(tree: ast.Module, tests: set[str]) -> Iterator[tuple[str, int]]:

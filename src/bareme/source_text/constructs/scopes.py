@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from bareme.source_text.reachability import COMPREHENSIONS, body_of, bound_by, is_main_block
-from bareme.source_text.syntax import Function
+from bareme.source_text.reachability import COMPREHENSIONS, body_of, bound_by
+from bareme.source_text.syntax import Function, without_main_blocks
 
 Callable = Function | ast.Lambda
 
@@ -48,9 +48,9 @@ class Scope:
         return found
 
 
-def is_trial(statement: ast.AST) -> bool:
-    """An assertion or a main block, at the top of a file."""
-    return is_main_block(statement) or isinstance(statement, ast.Assert)
+def without_trials(tree: ast.Module) -> list[ast.stmt]:
+    """A file's top-level statements, less its assertions and its main block."""
+    return [node for node in without_main_blocks(tree.body) if not isinstance(node, ast.Assert)]
 
 
 class Scopes:
@@ -65,9 +65,7 @@ class Scopes:
         for file, tree in modules.items():
             self.opened_by[tree] = scope = Scope(tree, file)
             waiting: list[tuple[ast.AST, Scope, ast.AST]] = [
-                (statement, scope, statement)
-                for statement in reversed(tree.body)
-                if not is_trial(statement)
+                (statement, scope, statement) for statement in reversed(without_trials(tree))
             ]
             while waiting:
                 waiting += reversed(list(self._visit(*waiting.pop())))

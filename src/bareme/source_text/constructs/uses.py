@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from bareme.source_text.constructs.meanings import Meaning, Meanings, is_property
-from bareme.source_text.constructs.scopes import Binding, Callable, is_trial
+from bareme.source_text.constructs.scopes import Binding, Callable, without_trials
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import Function
 
@@ -58,7 +58,8 @@ class AnswerCode:
         if paths:
             starts = [b.code for path in paths for b in self._names.along(path) if b.code]
         else:
-            starts = [n for tree in modules.values() for n in tree.body if self._counts(n)]
+            statements = (node for tree in modules.values() for node in without_trials(tree))
+            starts = [node for node in statements if not self._is_replaced(node)]
         starts = reach(starts, self._definitions_in)
         self._parts = {
             sure: reach(starts, partial(self._used_by, sure=sure)) for sure in (True, False)
@@ -91,12 +92,12 @@ class AnswerCode:
             for line in range(_line(node), getattr(node, "end_lineno", _line(node)) + 1)
         }
 
-    def _counts(self, statement: ast.AST) -> bool:
-        """Neither a trial, nor a definition that a later one replaces."""
-        if isinstance(statement, Function | ast.ClassDef):
-            current = self._names.around[statement].current(statement.name)
-            return any(binding.value is statement for binding in current)
-        return not is_trial(statement)
+    def _is_replaced(self, statement: ast.AST) -> bool:
+        """Whether this is a definition that a later one of the same name replaces."""
+        if not isinstance(statement, Function | ast.ClassDef):
+            return False
+        current = self._names.around[statement].current(statement.name)
+        return all(binding.value is not statement for binding in current)
 
     def _definitions_in(self, part: ast.AST) -> list[ast.AST]:
         """A class that answers a question does so with all of its methods."""
@@ -105,7 +106,8 @@ class AnswerCode:
         if isinstance(part, Function):
             return []
         children = (child for node in _own_nodes(part) for child in ast.iter_child_nodes(node))
-        return [c for c in children if isinstance(c, Function | ast.ClassDef) and self._counts(c)]
+        definitions = (child for child in children if isinstance(child, Function | ast.ClassDef))
+        return [node for node in definitions if not self._is_replaced(node)]
 
     def _used_by(self, part: ast.AST, sure: bool) -> Iterator[ast.AST]:
         for node in _own_nodes(part):

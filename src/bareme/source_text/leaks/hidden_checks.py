@@ -19,7 +19,7 @@ from bareme.source_text.leaks.cases import Case, cases_of, weight_of
 from bareme.source_text.leaks.passages import Passage
 from bareme.source_text.leaks.phrases import Phrase, line_of, lines_of_code, simplified
 from bareme.source_text.leaks.quotations import quoted
-from bareme.source_text.leaks.shapes import body_of
+from bareme.source_text.leaks.shapes import body_without_docstring
 from bareme.source_text.reachability import bound_names
 from bareme.source_text.syntax import Function, definition_in, parse_or_empty
 from bareme.support.decoding import decode
@@ -222,4 +222,8 @@ def is_data_file(name: str) -> bool:
 
 
 def _lines(test: Function) -> list[str]:
-    return [line for node in body_of(test) for _number, line in lines_of_code(ast.unparse(node))]
+    return [
+        line
+        for node in body_without_docstring(test)
+        for _number, line in lines_of_code(ast.unparse(node))
+    ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bareme.source_text.leaks.phrases import Phrase, lines_of_code
 from bareme.source_text.leaks.quotations import is_commonplace
 from bareme.source_text.python_text import masked
+from bareme.source_text.stubs import PLACEHOLDER
 from bareme.support.text import margin_of, unaccented
 
 
@@ -25,7 +26,7 @@ _FILLER = _any_of("test code only model modele block bloc cell of the de du la n
 _INVITATION = _any_of(r"your votre vo ta ton here ici below write ecri\w+ comple\w+ todo put")
 _PUBLIC = _any_of("public publique publiqu visible example exemple given provided fourni sanity")
 _PLAIN_REMARK = re.compile(r"#+ *(?![Ss]olution|[Cc]orrig)[A-Z]?[a-zà-ÿ]")  # such as `# secret`
-_BLANK = re.compile(r"\.\.\.|…|^pass$|NotImplementedError|= *None$")
+_BLANK = re.compile(rf"\.\.\.|…|= *None$|(?:^|: *)(?:{PLACEHOLDER.pattern})$")
 _CHECK = re.compile(r"(?:\w+\.)*assert")
 
 
@@ -133,7 +134,7 @@ def _end_of_block(code: str, comment: int) -> int:
 def _is_solved(lines: list[str], reference: str) -> bool:
     phrases = [Phrase.of_code(line) for line in lines if not _CHECK.match(line)]
     working = [p for p in phrases if p and not is_commonplace(p) and p.tokens[0] != "print"]
-    has_blank = any(map(_BLANK.search, lines))
+    has_blank = any(_BLANK.search(masked(line)) for line in lines)
     return bool(working) and not has_blank and all(line.is_in(reference) for line in working)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from bareme.source_text.lexing import statement_ends
 from bareme.source_text.python_text import masked
 
 _QUOTE = re.compile('["‘’“”«»]')
@@ -77,13 +78,10 @@ def lines_of_code(code: str) -> Iterator[tuple[int, str]]:
     """The logical lines, each with the number where it starts, and without comments or docstrings.
     The code need not compile."""
     mask = masked(code)
-    start, number, depth = 0, 1, 0
-    for sign in re.finditer(r"[(\[{]|[)\]}]|(?<!\\)\n|\Z", mask):
-        if sign[0].strip():
-            depth = max(depth + (-1 if sign[0] in _CLOSERS else 1), 0)
-        elif not depth or not sign[0]:
-            written, hidden = code[start : sign.start()], mask[start : sign.start()]
-            line = "".join(c for c, m in zip(written, hidden, strict=True) if m != "#").strip()
-            if line and not _ONLY_A_STRING.fullmatch(hidden.replace("#", "").strip()):
-                yield number, line
-            start, number = sign.end(), number + written.count("\n") + 1
+    start, number = 0, 1
+    for end in (*statement_ends(code), len(code)):
+        written, hidden = code[start:end], mask[start:end]
+        line = "".join(c for c, m in zip(written, hidden, strict=True) if m != "#").strip()
+        if line and not _ONLY_A_STRING.fullmatch(hidden.replace("#", "").strip()):
+            yield number, line
+        start, number = end + 1, number + written.count("\n") + 1

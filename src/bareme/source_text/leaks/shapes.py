@@ -13,7 +13,7 @@ _MOST_LINES = 300
 _HEADER = re.compile(rf"[{_MARGIN}]*(?=def \w+ *\()")
 
 
-def body_of(node: Function | ast.Module) -> list[ast.stmt]:
+def body_without_docstring(node: Function | ast.Module) -> list[ast.stmt]:
     return node.body[ast.get_docstring(node) is not None :]
 
 
@@ -27,7 +27,9 @@ def shape_of(code: Function | ast.Module) -> Shape:
             own.add(node.id)
     numbers: dict[str, int] = {}
     shape = []
-    for node in (node for statement in body_of(code) for node in ast.walk(statement)):
+    for node in (
+        node for statement in body_without_docstring(code) for node in ast.walk(statement)
+    ):
         if isinstance(node, ast.Name) and node.id in own:
             shape.append(f"${numbers.setdefault(node.id, len(numbers))}")
         elif not isinstance(node, ast.expr_context):
@@ -38,7 +40,7 @@ def shape_of(code: Function | ast.Module) -> Shape:
     return tuple(shape)
 
 
-def functions_in(code: str) -> list[Function]:
+def functions_at_any_depth(code: str) -> list[Function]:
     return [node for node in ast.walk(parse_or_empty(code)) if isinstance(node, Function)]
 
 
@@ -60,5 +62,5 @@ def definitions_written_in(text: str) -> Iterator[tuple[int, str]]:
 
 def functions_written_in(text: str) -> Iterator[tuple[int, Function]]:
     for number, code in definitions_written_in(text):
-        if found := functions_in(code):
+        if found := functions_at_any_depth(code):
             yield number, found[0]

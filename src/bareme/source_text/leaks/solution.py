@@ -19,18 +19,18 @@ from bareme.source_text.leaks.phrases import (
 from bareme.source_text.leaks.quotations import LONG, Quoted, is_commonplace, quoted
 from bareme.source_text.leaks.shapes import (
     Shape,
-    body_of,
+    body_without_docstring,
     definitions_written_in,
-    functions_in,
+    functions_at_any_depth,
     functions_written_in,
     shape_of,
 )
 from bareme.source_text.python_text import taken_from
-from bareme.source_text.reachability import global_names, is_main_block
+from bareme.source_text.reachability import global_names
 from bareme.source_text.sections import sections
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.source_text.sql.statements import FLAGS, LITERAL_OR_COMMENT
-from bareme.source_text.syntax import Function, mentions, parse_or_empty
+from bareme.source_text.syntax import Function, is_main_block, mentions, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
@@ -176,12 +176,12 @@ class _Module:
 
     def functions(self) -> Iterator[Answer]:
         given = {(node.name, shape_of(node)) for _n, node in functions_written_in(self._live())}
-        functions = {node: shape_of(node) for node in functions_in(self._text)}
+        functions = {node: shape_of(node) for node in functions_at_any_depth(self._text)}
         for node, shape in functions.items():
             if (node.name, shape) in given or node.name in self._provided or not shape:
                 continue
             twins = {f.name for f in functions if (f.name, shape) in given}
-            lines = self._to_write(body_of(node))
+            lines = self._to_write(body_without_docstring(node))
             if node.name == "__init__" and all(map(is_commonplace, lines)):
                 continue  # any class that stores its arguments has the same
             yield Answer(node.name, f"{self._path} ({node.name})", lines, shape=shape, twins=twins)
@@ -218,7 +218,7 @@ class _Module:
 
     @cached_property
     def _body(self) -> list[ast.stmt]:
-        return body_of(parse_or_empty(self._text))
+        return body_without_docstring(parse_or_empty(self._text))
 
     def _is_a_trial(self, node: ast.stmt) -> bool:
         if isinstance(node, Function | ast.ClassDef):

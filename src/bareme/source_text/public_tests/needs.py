@@ -11,8 +11,8 @@ from pathlib import PurePosixPath
 
 from bareme.model.exercise import Files
 from bareme.source_text.public_tests.statements import Import, Statement, statements_of
-from bareme.source_text.reachability import bound_by, reach
-from bareme.source_text.syntax import parse
+from bareme.source_text.reachability import bound_by, by_name, reach
+from bareme.source_text.syntax import is_main_block, parse
 
 # Names that pytest and unittest look for by themselves.
 _HOOKS = ("pytest", "setup", "teardown", "setUp", "tearDown", "__")
@@ -148,8 +148,9 @@ class Needs:
             return self._class_of[statement] in self.kept and self._is_needed_member(statement)
         if isinstance(node, Import):
             return True  # name by name: see `wants`
-        if isinstance(node, ast.If) and "__name__" in statement.variables:
-            return False
+        if isinstance(node, ast.If) and is_main_block(node):
+            # Its body may call hidden tests, so it only stays for what its `else` defines.
+            return not self.names[statement.file].isdisjoint(by_name(node.orelse))
         if not statement.provides:  # a docstring, or a setting such as random.seed(0)
             return not isinstance(node, ast.Assert)
         if statement.provides & self.names[statement.file] or _is_implicit(statement):
