@@ -15,10 +15,11 @@ Decisions = Mapping[DraftId, Decision]
 
 
 def decide(course: Path, decisions: Decisions) -> None:
-    """No file changes unless they all can."""
+    """Write the teacher's decisions in the course. No file changes unless they all can."""
     ids = [draft.exercise for draft in decisions]
     exercises = read_exercises(course, ids) if ids else []
-    for before, after in [(files, decided(files, decisions)) for files in exercises]:
+    changes = [(files, decided(files, decisions)) for files in exercises]
+    for before, after in changes:
         save(course, before, after, "decided")
 
 

@@ -29,12 +29,15 @@ Keys = dict[str, Any]
 
 
 def definition_of(files: ExerciseFiles) -> Definition:
-    """As it is written, without what loading the exercise adds."""
+    """The definition as exercise.toml has it, without what loading the exercise adds."""
     return _read(files.grader[files.definition_name], files)
 
 
 def with_definition(files: ExerciseFiles, definition: Definition) -> ExerciseFiles:
-    """Only the lines of what differs change. Raises if the result would not load."""
+    """The files with this definition, where only the lines that differ have changed.
+
+    It raises if the result would not load.
+    """
     before, wanted = definition_of(files), _read(as_toml(definition).encode(), files)
     if _is_same(before, wanted):
         return files
@@ -56,7 +59,7 @@ def _read(content: bytes, files: ExerciseFiles) -> Definition:
 
 
 def _is_same(one: Definition, other: Definition) -> bool:
-    """The order of the tables has a meaning too."""
+    """Whether two definitions are equal, and have their tables in the same order."""
     return one == other and [*one.questions, *one.checks] == [*other.questions, *other.checks]
 
 
@@ -70,7 +73,8 @@ def _edited(text: str, old: Keys, new: Keys) -> str:
 
 
 def _edit_section(document: Any, section: str, old: Keys, new: Keys) -> str:
-    """Gives the text of the new tables that go at the end of the file."""
+    """Change a section's tables in place. Return the text of the new ones that go at the file's
+    end."""
     written = document[_spelling(document, section)] if old else {}
     blocks = SequenceMatcher(None, list(old), list(new), autojunk=False).get_matching_blocks()
     staying = [name for start, _to, size in blocks for name in list(old)[start : start + size]]
@@ -79,7 +83,8 @@ def _edit_section(document: Any, section: str, old: Keys, new: Keys) -> str:
             _edit_keys(written[name], old[name], new[name])
         else:
             _delete(written, name)
-    last, above = "", _last_line(document) if staying else None
+    last = ""
+    above = _last_line(document) if staying else None
     for name, keys in new.items():
         if name in staying:
             above = _last_line(written[name]) if _has_a_heading(written[name]) else None
@@ -113,7 +118,7 @@ def _edit_keys(table: Any, old: Keys, new: Keys) -> None:
 
 
 def _delete(section: Any, name: str) -> None:
-    """Its comments stay, since the last ones are about the next table."""
+    """Delete a table but not its comments, since the last ones are about the next table."""
     table = section[name]
     if _has_a_heading(table):
         table.clear()
@@ -132,7 +137,7 @@ def _has_a_heading(table: Any) -> bool:
 
 
 def _last_line(table: Any) -> Item | None:
-    """That of its last key, or else its heading. None if it has no lines of its own."""
+    """The item of a table's last key, or else its heading. None if it has no lines of its own."""
     if isinstance(table, tomlkit.TOMLDocument):
         return [*_lines(table.body)][-1]
     return [table, *_lines(table.value.body)][-1] if _has_a_heading(table) else None
@@ -140,7 +145,8 @@ def _last_line(table: Any) -> Item | None:
 
 def _lines(body: list[tuple[Any, Item]]) -> Iterator[Item]:
     for key, item in body:
-        if isinstance(item, Table):
-            yield from _lines(item.value.body) if key.is_dotted() else ()
-        elif key is not None:
-            yield item
+        if not isinstance(item, Table):
+            if key is not None:
+                yield item
+        elif key.is_dotted():
+            yield from _lines(item.value.body)

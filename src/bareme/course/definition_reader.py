@@ -12,6 +12,7 @@ import msgspec
 
 from bareme.model.definition import Definition, QuestionSpec, Table
 from bareme.model.paths import script_name, split_defined
+from bareme.model.recording import RECORDING
 from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import Text, _
@@ -22,8 +23,14 @@ class _Mistake(Exception):
         super().__init__(f"{key}: {fix}")
 
 
+def _missing(key: str, example: str) -> _Mistake:
+    fix = _("this key is missing; add {name} = {example}")
+    return _Mistake(key, fix.format(name=key.rpartition(".")[2], example=example))
+
+
 def read_definition(data: bytes, path: Path, neighbours: Collection[str]) -> Definition:
-    """`neighbours` names the other files of the grader's folder."""
+    """Read and check an exercise.toml. `neighbours` names the other files of the grader's
+    folder."""
     try:
         definition: Definition = _convert(_parse(decode(data)), Definition, "")
         _check_files(definition)
@@ -68,7 +75,7 @@ def _load(text: str) -> dict[str, Any]:
 
 
 def _syntax_advice(problem: str) -> str:
-    """tomllib's own message is in English, and speaks to programmers."""
+    """Advice in place of tomllib's own message, which is in English and speaks to programmers."""
     if problem.startswith(("Cannot overwrite", "Cannot declare", "Cannot redefine", "Duplicate")):
         return _("this key is given twice; keep one")
     if problem.startswith(("Unescaped", "Invalid hex", "Escaped character")):
@@ -79,7 +86,8 @@ def _syntax_advice(problem: str) -> str:
 
 
 def _convert(value: Any, kind: Any, key: str) -> Any:
-    """Walk the tables ourselves, since msgspec does not name the keys of a dictionary."""
+    """Convert a value to its type. We walk the tables, since msgspec's errors name no dictionary
+    key."""
     if kind == Text:
         return _text(value, key)
     if get_origin(kind) in (Union, types.UnionType):
@@ -156,8 +164,7 @@ def _table(table: dict[str, Any], kind: type[Table], key: str) -> Table:
     for name, field in fields.items():
         if field.required and name not in values:
             example = '["solution.py"]' if name == "files" else '"…"'
-            fix = _("this key is missing; add {name} = {example}")
-            raise _Mistake(prefix + name, fix.format(name=name, example=example))
+            raise _missing(prefix + name, example)
     return kind(**values)
 
 
@@ -181,7 +188,7 @@ def _check_files(definition: Definition) -> None:
 
 
 def _check_libraries(definition: Definition) -> None:
-    """The names end up in `pip install` commands, so none may pass for an option or an address."""
+    """Refuse a name that could pass for an option or an address in a `pip install` command."""
     for name in definition.libraries or []:
         if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", name):
             fix = _('“{name}” is not the name of a library; write libraries = ["numpy", "pandas"]')
@@ -212,8 +219,7 @@ def _check_question(id: str, question: QuestionSpec, definition: Definition) -> 
     for where, name in dotted:
         _check_dotted(where, name, files)
     if question.query and not definition.database:
-        fix = _("this key is missing; add {name} = {example}")
-        raise _Mistake("database", fix.format(name="database", example='"cinema.db"'))
+        raise _missing("database", '"cinema.db"')
     if question.program:
         _check_among(f"{key}.program", question.program, [*map(script_name, files)], not_listed)
     if question.answer:
@@ -226,13 +232,11 @@ def _check_question(id: str, question: QuestionSpec, definition: Definition) -> 
             fix = _('{id} builds on this question; add defines = ["module.function"]')
             raise _Mistake(f"questions.{other}.defines", fix.format(id=id))
     if question.provided and not question.defines:
-        fix = _("this key is missing; add {name} = {example}")
-        raise _Mistake(f"{key}.defines", fix.format(name="defines", example='["module.function"]'))
+        raise _missing(f"{key}.defines", '["module.function"]')
     if all(other.provided for other in definition.questions.values()):
         raise _Mistake(f"{key}.provided", _("every question is provided; ask at least one"))
     if question.points is None and (question.rubric or proposed):
-        fix = _("this key is missing; add {name} = {example}")
-        raise _Mistake(f"{key}.points", fix.format(name="points", example=1))
+        raise _missing(f"{key}.points", "1")
 
 
 def _check_proposed_tests(id: str, question: QuestionSpec, neighbours: Collection[str]) -> None:
@@ -242,8 +246,7 @@ def _check_proposed_tests(id: str, question: QuestionSpec, neighbours: Collectio
     key = f"questions.{id}.proposed_tests"
     if not proposed.derive and not any(wrong.weight for wrong in proposed.wrong.values()):
         raise _Mistake(f"{key}.wrong", _("name some wrong versions, or add derive = true"))
-    if proposed.versions or (
-        (proposed.wrong or proposed.right) and "recorded.json" not in neighbours
-    ):
+    is_kit = RECORDING in neighbours  # it has the versions' answers in place of their file
+    if proposed.versions or ((proposed.wrong or proposed.right) and not is_kit):
         what = _("there is no file “{name}” beside exercise.toml")
         _check_among(f"{key}.versions", proposed.versions, neighbours, what)

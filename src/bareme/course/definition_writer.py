@@ -11,7 +11,8 @@ from bareme.model.definition import Definition
 
 
 def as_toml(definition: Definition | dict[str, Any]) -> str:
-    """As a person would write it. tomli_w puts each item of a list on a line of its own."""
+    """TOML as a person would write it. tomli_w would put each item of a list on a line of its
+    own."""
     return "\n".join(_table(msgspec.to_builtins(definition), "")).strip() + "\n"
 
 

@@ -1,4 +1,4 @@
-"""The way back: each exercise as it was before Bareme changed or removed it.
+"""The history of a course: each exercise as it was before Bareme changed or removed it.
 
 `.bareme-history/versions/ID/N.json` names the files of one version by their hashes, and
 `.bareme-history/files/` holds each content once. Nothing is ever taken out.
@@ -6,9 +6,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import starmap
 from pathlib import Path
 from typing import Literal
 
@@ -29,7 +30,7 @@ Tree = dict[tuple[str, str], bytes]
 
 
 class Version(msgspec.Struct):
-    """`files` has the hashes, by folder and by path."""
+    """One earlier state of an exercise. `files` gives the hash of each, by folder and by path."""
 
     format: Literal[1]
     number: int
@@ -47,7 +48,7 @@ def tree_of(course: Path, id: str) -> Tree:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Without what Python and other tools keep there for themselves."""
+    """The files below a folder, without the folders that Python and other tools keep there."""
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name != "__pycache__" and name[0] != ".")
         yield from (Path(parent, name) for name in names)
@@ -77,7 +78,7 @@ def _version_files(folder: Path) -> list[Path]:
 
 
 def versions(course: Path, id: str) -> list[Version]:
-    """The latest first."""
+    """The earlier states of an exercise, the latest first."""
     found = []
     for path in _version_files(folder_of(course, id)):
         with suppress(msgspec.DecodeError):
@@ -86,7 +87,7 @@ def versions(course: Path, id: str) -> list[Version]:
 
 
 def latest_number(course: Path, id: str) -> int:
-    """0 if there is no version."""
+    """The number of an exercise's latest version, or 0 if it has none."""
     return max((version.number for version in versions(course, id)), default=0)
 
 
@@ -97,7 +98,7 @@ def ids_in_history(course: Path) -> list[str]:
 def earlier_tree(course: Path, id: str, number: int) -> Tree:
     version = next((each for each in versions(course, id) if each.number == number), None)
     with suppress(FileNotFoundError):
-        if version and all(map(_stays_inside, version.files.items())):
+        if version and all(starmap(_stays_inside, version.files.items())):
             return {
                 (top, name): (course / HISTORY / "files" / Path(hash).name).read_bytes()
                 for top, hashes in version.files.items()
@@ -107,7 +108,7 @@ def earlier_tree(course: Path, id: str, number: int) -> Tree:
     raise UserError(message.format(folder=course / HISTORY))
 
 
-def _stays_inside(folder: tuple[str, dict[str, str]]) -> bool:
-    """The history may have come with a colleague's course."""
-    paths = map(Path, folder[1])
-    return folder[0] in FOLDERS and not any(path.anchor or ".." in path.parts for path in paths)
+def _stays_inside(folder: str, names: Iterable[str]) -> bool:
+    """Whether these files are in the exercise. The history may have come from a colleague."""
+    paths = map(Path, names)
+    return folder in FOLDERS and not any(path.anchor or ".." in path.parts for path in paths)

@@ -42,9 +42,12 @@ class ExerciseFiles(Struct):
 
 
 def builtin_course() -> Path | None:
-    """The wheel's copy, or the checkout's. The checker in a students' kit has neither."""
+    """The built-in course, in the wheel or the checkout. The checker of a students' kit has
+    none."""
     package = Path(bareme.__file__).parent
-    places = [package / "builtin", *([package.parents[1]] if package.parent.name == "src" else [])]
+    places = [package / "builtin"]
+    if package.parent.name == "src":
+        places.append(package.parents[1])
     return next(filter(is_course, places), None)
 
 
@@ -53,7 +56,8 @@ def is_course(folder: Path) -> bool:
 
 
 def nearest_course(outside: Path | None = None) -> Path | None:
-    """The course at or above the working directory. What is in `outside` is the students'."""
+    """The course at or above the working directory, but not in `outside`, which is the
+    students'."""
     here = Path.cwd().resolve()
     for folder in (here, *here.parents):
         if not (outside and folder.is_relative_to(outside.resolve())) and is_course(folder):
@@ -108,7 +112,7 @@ def _definitions(course: Path) -> list[Path]:
 
 
 def load(files: ExerciseFiles, course: Path = Path()) -> Exercise:
-    """Errors name the files as being in `course`."""
+    """Make an exercise from its files. Errors name them as being in `course`."""
     # Tests run in the order of their files, which must not depend on which was edited last.
     folders = files.grader, files.reference, files.template
     grader, reference, template = (dict(sorted(folder.items())) for folder in folders)
@@ -133,7 +137,7 @@ def _is_hidden(definition: Definition, test: str) -> bool:
 
 
 def _with_new_names(definition: Definition, renamed: Mapping[str, str]) -> Definition:
-    """Patterns that name a file of doctests now name the pytest file made from it."""
+    """The definition in which patterns name the pytest file made from each file of doctests."""
 
     def translated(pattern: str) -> list[str]:
         file, colons, test = pattern.partition("::")
@@ -157,7 +161,7 @@ def _read_folder(folder: Path) -> Files:
 
 
 def as_read(files: Files) -> Files:
-    """With the same hash from any checkout."""
+    """The files without clutter and with LF line ends, so that any checkout gives the same hash."""
     return {
         name: data.replace(b"\r\n", b"\n")
         if name.endswith(_TEXT_SUFFIXES) and b"\0" not in data

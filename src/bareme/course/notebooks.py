@@ -23,7 +23,8 @@ from bareme.support.i18n import _
 
 
 def with_notebooks(exercise: Exercise) -> Exercise:
-    """`tp.ipynb` becomes `tp.py`, and also `tp.md` when it holds written answers."""
+    """The exercise with a `tp.py` for each `tp.ipynb`, and a `tp.md` if that holds written
+    answers."""
     for file in exercise.definition.files:
         if name := _notebook_for(exercise, file):
             exercise = _converted(exercise, file, name)
@@ -39,7 +40,8 @@ def template_name(exercise: Exercise, file: str) -> str:
 
 
 def _notebook_for(exercise: Exercise, file: str) -> str:
-    """A notebook that the tests open by its name stays a plain file."""
+    """The notebook that a file is or stands for, if any. One that tests open by name stays a
+    file."""
     files, tests = exercise.definition.files, exercise.grader_sources.values()
     if file.endswith(".ipynb"):
         is_opened = re.compile(rf"""["'/]{re.escape(file.rpartition("/")[2])}["']""")
@@ -58,11 +60,12 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
         if name not in folder:
             return folder, []
         cells = _cells(folder[name], f"{place}/{exercise.id}/{name}")
-        code = as_script(_running(cells, exercise, name) if place == "reference" else cells)
-        texts = {script: repair_spaces(code.text)[0]} | ({prose: prose_of(cells)} if prose else {})
+        code = as_script(_cells_that_run(cells, exercise, name) if place == "reference" else cells)
+        made = {script: repair_spaces(code.text)[0].encode()}
+        if prose:
+            made[prose] = prose_of(cells).encode()
         kept = {other: data for other, data in folder.items() if other != name}
-        encoded = {other: text.encode() for other, text in texts.items()}
-        return encoded | kept, [] if script in kept else code.cells
+        return made | kept, [] if script in kept else code.cells
 
     reference, reference_cells = converted(exercise.reference, "reference")
     template, template_cells = converted(exercise.template, "student_template")
@@ -84,8 +87,9 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
     )
 
 
-def _running(cells: list[Cell], exercise: Exercise, name: str) -> list[Cell]:
-    """The reference's, without those that show students a syntax error: Jupyter runs none of it."""
+def _cells_that_run(cells: list[Cell], exercise: Exercise, name: str) -> list[Cell]:
+    """The reference's cells, without those that show students a syntax error: Jupyter runs none of
+    it."""
     broken = list(filter(has_syntax_error, cells))
     template = exercise.template.get(name) if broken else None
     given = _cells(template, f"student_template/{exercise.id}/{name}") if template else []

@@ -15,8 +15,11 @@ from bareme.support.decoding import decode
 
 
 def with_provided(exercise: Exercise) -> Exercise:
-    """Its notebooks are not converted yet. The files on disk keep the blanks, so that the question
-    can be asked again."""
+    """The exercise whose template has the reference's code for each provided question.
+
+    Call it before notebooks are converted. The files on disk keep the blanks, so that the question
+    can be asked again.
+    """
     specs = exercise.definition.questions.values()
     for path in (path for spec in specs if spec.provided for path in spec.defines):
         exercise = _provided(exercise, path)
@@ -49,7 +52,8 @@ def template_tree(exercise: Exercise, file: str) -> ast.Module:
 
 
 def _lacking(exercise: Exercise, file: str, dotted: str) -> str:
-    """The imports, data and helpers that it uses, and that students neither have nor write."""
+    """The imports, data and helpers that a definition uses, and that students neither have nor
+    write."""
     text = decode(exercise.reference[file])
     tree = parse_or_empty(text)
     asked = (path for spec in exercise.questions.values() for path in spec.defines)

@@ -17,7 +17,7 @@ SUFFIXES = (".db", ".sqlite", ".sqlite3", ".db3", ".sql")
 
 
 def with_queries(exercise: Exercise) -> Exercise:
-    """Students get the first database with the template, wherever the teacher put it."""
+    """The exercise with a question for each query, and with the first database in its template."""
     database = exercise.definition.database or _only_database(exercise)
     if not database or RECORDING in exercise.grader:
         return exercise
@@ -38,10 +38,10 @@ def with_queries(exercise: Exercise) -> Exercise:
 
 
 def _only_database(exercise: Exercise) -> list[str]:
-    """For an exercise that asks for SQL, and has no test that could grade it otherwise."""
-    if exercise.test_files or not any(
-        n.lower().endswith(".sql") for n in exercise.definition.files
-    ):
+    """The one database of an exercise that asks for SQL, names none, and has no test to grade
+    it."""
+    asks_for_sql = any(name.lower().endswith(".sql") for name in exercise.definition.files)
+    if exercise.test_files or not asks_for_sql:
         return []
     names = [name for name in exercise.grader | exercise.support if name.lower().endswith(SUFFIXES)]
     return names if len(names) == 1 else []
@@ -56,7 +56,8 @@ def _check_files(exercise: Exercise) -> None:
     if sum(name.lower().endswith(".sql") for name in definition.files) != 1:
         raise UserError(_("with a `database`, `files` must name exactly one .sql file"))
     for rank, name in enumerate(definition.database):
-        if name not in exercise.grader and (rank or name not in exercise.support):
+        is_handed_out = rank == 0 and name in exercise.support
+        if name not in exercise.grader and not is_handed_out:
             raise UserError(_("there is no file “{name}” beside exercise.toml").format(name=name))
 
 
@@ -74,7 +75,8 @@ def _labels(exercise: Exercise) -> list[str]:
 
 
 def _questions(declared: dict[str, QuestionSpec], labels: list[str]) -> dict[str, QuestionSpec]:
-    """`[questions.q2]` holds the settings of query 2. Other questions come after the queries."""
+    """A question for each query, then the others. `[questions.q2]` holds the settings of query
+    2."""
     ids = {label_of(spec.query or id): id for id, spec in declared.items()}
     questions = {}
     for label in labels:
@@ -87,6 +89,7 @@ def _questions(declared: dict[str, QuestionSpec], labels: list[str]) -> dict[str
             replace(spec, title=title, points=points, query=label) if is_a_query else spec
         )
     others = {id: spec for id, spec in declared.items() if id not in questions}
-    for id in (id for id, spec in others.items() if spec.query):
-        raise UserError(_("questions.{id}.query: the reference has no such number").format(id=id))
+    if unknown := [id for id, spec in others.items() if spec.query]:
+        message = _("questions.{id}.query: the reference has no such number")
+        raise UserError(message.format(id=unknown[0]))
     return questions | others

@@ -47,7 +47,7 @@ def save(
 
 
 def put(course: Path, id: str, tree: Tree, cause: Cause) -> None:
-    """The exercise has exactly these files afterwards, or else is as it was."""
+    """Give the exercise exactly these files. If that fails, it is left as it was."""
     with _writing:
         old = tree_of(course, id)
         if old and old != tree:
@@ -78,13 +78,14 @@ def _definition_first(path: tuple[str, str]) -> bool:
 
 
 def is_taken(course: Path, id: str) -> bool:
-    """Windows would not tell apart two names that differ by their capitals."""
+    """Whether an exercise has this id, capitals aside: Windows would not tell the two apart."""
     taken = (path for top in FOLDERS for path in (course / top).glob("*/"))
     return any(path.name.lower() == id.lower() and tree_of(course, path.name) for path in taken)
 
 
 def free_id(course: Path, wanted: str) -> str:
-    """Not that of a removed exercise either, which may come back."""
+    """An id like the `wanted` one that no exercise has, not even a removed one, which may come
+    back."""
     used = history.ids_in_history(course)
     ids = (f"{wanted}-{rank}" if rank > 1 else wanted for rank in count(1))
     return next(id for id in ids if not (is_taken(course, id) or id in used))
@@ -104,7 +105,7 @@ def restore(course: Path, id: str, number: int) -> None:
 
 
 def rename(course: Path, id: str, new_id: str) -> None:
-    """Its history follows it."""
+    """Give an exercise and its history another id."""
     check_id(new_id)
     with _writing:
         if free_id(course, new_id) != new_id:

@@ -19,8 +19,11 @@ from bareme.support.i18n import _
 
 
 def refuse_solved_questions(prepared: PreparedExercise) -> None:
-    """Having the reference's lines does not make a leak, since they may be given. It does when
-    they also pass every check of the question that asks for them."""
+    """Raise if the template already answers a question with the reference's code.
+
+    Having the reference's lines is no leak by itself, since they may be given. It is one when they
+    also pass every check of the question that asks for them.
+    """
     exercise = prepared.exercise
     solution = _shapes(exercise, exercise.reference)
     if any(solution) and _shapes(exercise, exercise.template) == solution:
@@ -58,7 +61,7 @@ def _with_the_references_code(prepared: PreparedExercise) -> Iterator[tuple[str,
         if spec.points == 0 or spec.proposed_tests or (spec.builds_on and not spec.defines):
             continue
         solved = {path: _code_of(path, prepared.reference) for path in paths}
-        asked = [path for path, code in solved.items() if not all(map(_is_blank, code))]
+        asked = [path for path, code in solved.items() if not all(map(_has_nothing_to_write, code))]
         given = [_code_of(path, prepared.template) for path in paths]
         if asked and is_same_code(given, list(solved.values())):
             yield id, exercise.split_defined(asked[0])[1]
@@ -80,5 +83,5 @@ def _code_of(path: str, program: Program) -> list[ast.stmt]:
     return [node for node in body if name in names_set(node)]
 
 
-def _is_blank(node: ast.stmt) -> bool:
+def _has_nothing_to_write(node: ast.stmt) -> bool:
     return is_stub(node.body) if isinstance(node, ast.FunctionDef) else isinstance(node, ast.Import)

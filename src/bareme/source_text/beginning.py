@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from bareme.source_text.salvage import salvage
-from bareme.source_text.syntax import parse_or_empty
+from bareme.source_text.rewriting import tree_with_blanks
+from bareme.source_text.syntax import Import, last_line
 
 
 def text_until(text: str, markers: Sequence[str], cell_starts: Sequence[int] = ()) -> str:
@@ -19,14 +19,15 @@ def text_until(text: str, markers: Sequence[str], cell_starts: Sequence[int] = (
     if not marked:
         return text
     kept = marked[-1]
-    body = parse_or_empty(text).body or parse_or_empty(salvage(text, "file")[0]).body
+    body = tree_with_blanks(text).body
     for node in body:
         if node.lineno <= kept:
-            kept = max(kept, node.end_lineno or node.lineno)
-    later = (start for start in cell_starts if start > marked[-1] + 1)
-    end = next(later, len(lines) + 1) if len(cell_starts) > 1 else 0
+            kept = max(kept, last_line(node))
     beginning = lines[:kept]
-    for node in body:
-        if kept < node.lineno < end and isinstance(node, ast.Import | ast.ImportFrom):
-            beginning += [""] * (node.lineno - 1 - len(beginning)) + [ast.unparse(node)]
+    if len(cell_starts) > 1:
+        later = (start for start in cell_starts if start > marked[-1] + 1)
+        next_cell = next(later, len(lines) + 1)
+        for node in body:
+            if kept < node.lineno < next_cell and isinstance(node, Import):
+                beginning += [""] * (node.lineno - 1 - len(beginning)) + [ast.unparse(node)]
     return "\n".join(beginning) + "\n"

@@ -11,9 +11,10 @@ MAX_TOKENS = 400_000
 
 
 class Broken(NamedTuple):
-    """`name` is the function, `Class.method` or class that was set aside, or `*` for the file.
+    """A part of a file that was set aside, with the line and the message of its error.
 
-    `limit` is a sentence that names our limit: that is no mistake of the student's.
+    `name` is that of a function, a `Class.method` or a class, or `*` for the whole file. When the
+    cause is a limit of ours and no mistake of the student's, `limit` is a sentence that names it.
     """
 
     line: int
@@ -23,7 +24,7 @@ class Broken(NamedTuple):
 
 
 def too_long(text: str) -> Broken | None:
-    """Refuses a file of too many tokens. It is quick: ask before compiling the text."""
+    """Refuse a file that has too many tokens. It is quick, so ask it before compiling the text."""
     if not has_more_tokens(text, MAX_TOKENS):
         return None
     limit = _("The file is over the limit of {count} names, values and signs.")

@@ -25,7 +25,7 @@ def exported_cells(text: str) -> tuple[int, ...]:
 
 
 def paragraphs(text: str) -> tuple[int, ...]:
-    """The lines that follow a blank one: where cells may have started, once nothing tells."""
+    """The lines that follow a blank one. In a script that marks no cell, cells may start there."""
     lines = enumerate(text.split("\n"), 2)
     return (1, *(number for number, line in lines if not line.strip()))
 
@@ -53,7 +53,7 @@ def changing_cells(tree: ast.Module, starts: Sequence[int], names: Collection[st
 
 
 def _shared_with(statement: ast.stmt) -> set[str]:
-    """`a` in `b = a`, `b = a[0]` or `b = [a]`: to change it changes `b` too."""
+    """The names whose value an assignment may share: `a` in `b = a`, `b = a[0]` or `b = [a]`."""
     if not isinstance(statement, ast.Assign):
         return set()
     makes_new = any(isinstance(n, ast.Call | ast.BinOp) for n in ast.walk(statement.value))
@@ -66,10 +66,11 @@ def _may_change(statement: ast.stmt, earlier: set[str], names: Collection[str]) 
     if isinstance(statement, Function | ast.ClassDef):
         return False
     uses_them = not earlier.isdisjoint(global_names(statement))
-    return uses_them and any(map(_acts, ast.walk(statement)))
+    return uses_them and any(map(_may_mutate, ast.walk(statement)))
 
 
-def _acts(node: ast.AST) -> bool:
+def _may_mutate(node: ast.AST) -> bool:
+    """Whether a node may change an object: by a call, or by assigning to a part of it."""
     match node:
         case ast.Call(function):
             return not (isinstance(function, ast.Name) and called_name(node) in _ONLY_LOOK)

@@ -22,16 +22,22 @@ def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) ->
         variables = global_names(statement)
         attributes = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
         unbound = variables - setters.keys() - vars(builtins).keys()
-        return sorted(variables | attributes | ({"*"} if unbound else set()))
+        if unbound:  # these may come from an `import *`
+            variables.add("*")
+        return sorted(variables | attributes)
 
     return reach_by_name(definitions, setters, names_used)
 
 
 def names_set(statement: ast.stmt) -> Iterator[str]:
-    """What it binds, and what it changes: `RATES["a"] = 1`, `RATES.append(1)`, `self.rate = 1`."""
+    """The names that a statement binds or changes, as `RATES["a"] = 1` and `RATES.append(1)` do.
+
+    The attributes that it assigns count too: `rate` for `self.rate = 1`.
+    """
     yield from bound_names(statement)
     is_function = isinstance(statement, Function)
-    for node in ast.walk(statement) if is_function else in_scope(statement):
+    nodes = ast.walk(statement) if is_function else in_scope(statement)
+    for node in nodes:
         match node:
             case ast.Attribute(attr=name, ctx=ast.Store()):
                 yield name

@@ -9,14 +9,15 @@ from bareme.source_text.dependencies import names_set
 from bareme.source_text.examples.drawings import turtle_names
 from bareme.source_text.reachability import bound_names, global_names, reach
 from bareme.source_text.stubs import fingerprint, functions_in, is_same_code, is_stub
-from bareme.source_text.syntax import Function, is_main_block, parse, preamble
-
-_Import = ast.Import | ast.ImportFrom
-_Definition = Function | ast.ClassDef
+from bareme.source_text.syntax import Function, Import, is_main_block, parse, preamble
 
 
 class _TopLevel:
-    """A file's statements, without those that only try the code out."""
+    """A file's statements, without those that only try the code out.
+
+    `bound` holds all of its names, and `code` those of its functions, classes and imports. `makers`
+    gives the statements that set or change each name.
+    """
 
     def __init__(self, tree: ast.Module) -> None:
         self.statements = [s for s in _single_imports(tree.body) if not _is_trial(s)]
@@ -28,7 +29,8 @@ class _TopLevel:
                 self.makers.setdefault(name, []).append(statement)
 
     def _made_by(self, statement: ast.stmt) -> set[str]:
-        """A call or a loop may change any data that it names: `shuffle(deck)`."""
+        """The names that a statement sets or may change. A call may change its data:
+        `shuffle(deck)`."""
         if _is_code(statement):
             return set(bound_names(statement))
         if isinstance(statement, ast.Assign | ast.AnnAssign):
@@ -47,7 +49,8 @@ class _TopLevel:
         return set(reach(names, used_by)) & self.bound
 
     def _taken_by(self, statement: ast.stmt) -> set[str]:
-        """Not the `f` and the `line` of a block that reads a file: students use those names too."""
+        """The names that a statement needs. The `f` and the `line` of a block that reads a file are
+        left out, since students use those names too."""
         names = global_names(statement)
         if not isinstance(statement, ast.With | ast.For):
             return names
@@ -66,7 +69,7 @@ def _single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _is_code(statement: ast.stmt) -> bool:
-    return isinstance(statement, _Definition | _Import)
+    return isinstance(statement, Function | ast.ClassDef | Import)
 
 
 def _is_trial(statement: ast.stmt) -> bool:
@@ -109,7 +112,7 @@ def find_given(
         in_both = [node for node in makers if fingerprint(node) in shared]
         if any(name in bound_names(node) for node in in_both):
             makers = in_both  # the rest is the solution, which only uses it
-        is_import = all(isinstance(node, _Import) for node in makers)
+        is_import = all(isinstance(node, Import) for node in makers)
         if makers and name != "*":
             entry = Given(
                 file,
@@ -135,14 +138,15 @@ def _reads_input(solved: _TopLevel, name: str) -> bool:
 
 
 def _may_hold_a_fix(blank: _TopLevel, alike: set[str]) -> set[str]:
-    """A bug in a function can also be mended in a constant or a helper that it uses."""
+    """The names that code to repair uses. Its bug may be mended in such a constant or helper."""
     unfinished = (node for name in blank.code - alike for node in blank.makers[name])
     real = (function for function in functions_in(unfinished) if not is_stub(function.body))
     return blank.needs({name for function in real for name in global_names(function)})
 
 
 class Restored(NamedTuple):
-    """`line` is where the student changed it; None if they deleted it."""
+    """A given name that was put back. `line` is where the student changed it, or None if they
+    deleted it."""
 
     name: str
     line: int | None
@@ -165,12 +169,14 @@ def restore(tree: ast.Module, given: Sequence[Given]) -> tuple[list[Insertion], 
         setters = [node for node in own if entry.name in _set_by(node)]
         first = next(node for node in setters if entry.name in bound_names(node))
         unknown = [node for node in setters if not any(_keeps(node, kept) for kept in teachers)]
-        is_cut = not all(any(_keeps(node, kept) for node in own) for kept in teachers)
-        if is_cut:
+        is_altered = not all(any(_keeps(node, kept) for node in own) for kept in teachers)
+        if is_altered:
             replacing.setdefault(first, []).append(entry)
-        if not entry.is_worked_on and _may_change_later(own, first, entry.name, teachers, is_cut):
+        if not entry.is_worked_on and _may_change_later(
+            own, first, entry.name, teachers, is_altered
+        ):
             at_the_end.append(entry)
-        if is_cut or (unknown and not entry.is_worked_on):
+        if is_altered or (unknown and not entry.is_worked_on):
             restored.append(Restored(entry.name, (unknown or [first])[0].lineno))
     missing = _missing(tree, given, bound)
     restored += [Restored(entry.name, None) for entry in missing]
@@ -190,7 +196,7 @@ def _set_by(statement: ast.stmt) -> set[str]:
 
 
 def _keeps(own: ast.stmt, teachers: ast.stmt) -> bool:
-    """The statement is the teacher's. A class may have gained methods."""
+    """Whether the student's statement is still the teacher's. A class may have gained methods."""
     if getattr(own, "name", None) != getattr(teachers, "name", None):
         return False
     if isinstance(own, ast.ClassDef) and isinstance(teachers, ast.ClassDef):
@@ -203,21 +209,26 @@ def _keeps(own: ast.stmt, teachers: ast.stmt) -> bool:
 
 
 def _may_change_later(
-    own: list[ast.stmt], first: ast.stmt, name: str, teachers: list[ast.stmt], is_cut: bool
+    own: list[ast.stmt], first: ast.stmt, name: str, teachers: list[ast.stmt], is_altered: bool
 ) -> bool:
-    """Data also changes when it is passed to a function, such as a sort that is tried out."""
+    """Whether one of the student's statements after `first` may change a given name.
+
+    Data may also change when it is passed to a function, such as a sort that is tried out.
+    """
     may_be_passed = not _is_code(teachers[0])
     for node in own[own.index(first) + 1 :]:
         is_passed = may_be_passed and not _is_code(node) and name in global_names(node)
-        is_theirs = is_cut or not any(_keeps(node, kept) for kept in teachers)
+        is_theirs = is_altered or not any(_keeps(node, kept) for kept in teachers)
         if is_theirs and (is_passed or name in _set_by(node)):
             return True
     return False
 
 
 def _missing(tree: ast.Module, given: Sequence[Given], bound: set[str]) -> list[Given]:
-    """What the file lacks, among what the tests, the student's code and the given code use. An
-    import that only the answer needs is part of the answer, unless `given` lists it."""
+    """The given names that the file lacks, and that the tests or some code use.
+
+    An import that only the answer needs is part of the answer, unless `given` lists it.
+    """
     absent = {entry.name: entry for entry in given if entry.name not in bound}
     if not absent:
         return []
@@ -239,7 +250,7 @@ def _missing(tree: ast.Module, given: Sequence[Given], bound: set[str]) -> list[
 
 
 def _is_import(entry: Given) -> bool:
-    return isinstance(parse(entry.source).body[0], _Import)
+    return isinstance(parse(entry.source).body[0], Import)
 
 
 def is_data(entry: Given) -> bool:

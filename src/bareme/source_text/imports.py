@@ -8,8 +8,10 @@ from bareme.source_text.syntax import statements_in
 
 
 def imported_modules(code: ast.AST) -> Iterator[tuple[str, int]]:
-    """Each dotted name with its line. `from a import b` gives `a.b`, which may not be a module.
-    A relative import starts with a dot."""
+    """The dotted name and the line of each import.
+
+    `from a import b` gives `a.b`, which may not be a module. A relative import starts with a dot.
+    """
     for node in statements_in(code):
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno) for alias in node.names)
@@ -22,7 +24,8 @@ def _origin(node: ast.ImportFrom, alias: ast.alias) -> str:
 
 
 class Aliases:
-    """After `from unittest import mock as m`, `m.patch` stands for `unittest.mock.patch`."""
+    """What imported names stand for: after `from unittest import mock as m`, `m.patch` is
+    `unittest.mock.patch`."""
 
     def __init__(self, tree: ast.Module) -> None:
         self._origins: dict[str, str] = {}
@@ -35,7 +38,7 @@ class Aliases:
                     self._origins[bound_by(alias)] = alias.name if alias.asname else bound_by(alias)
 
     def resolve(self, node: ast.AST) -> str:
-        """Nothing unless the expression is an imported name, or an attribute of one."""
+        """The full name of an imported name or of an attribute of one. Empty for any other node."""
         attributes: list[str] = []
         while isinstance(node, ast.Attribute):
             attributes.insert(0, node.attr)

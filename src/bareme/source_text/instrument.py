@@ -1,6 +1,6 @@
 """Compiling a grader's module so that a failure can show its values and its call.
 
-No verdict comes from the rewritten tests. `student/checks/rewritten.py` supplies the hooks.
+No verdict comes from the rewritten tests. `confined/checks/rewritten.py` supplies the hooks.
 Before and after:
 
     assert f(2) == 4
@@ -32,7 +32,7 @@ def _hook(name: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:
 
 
 def _noting_comparisons(condition: ast.expr) -> ast.expr:
-    """Only a comparison that fails the assertion by being false: not one under `not` or `or`."""
+    """Hook the comparisons that fail an assertion by being false, so none under `not` or `or`."""
     match condition:
         case ast.BoolOp(ast.And(), parts):
             return ast.BoolOp(ast.And(), [_noting_comparisons(part) for part in parts])
@@ -43,7 +43,8 @@ def _noting_comparisons(condition: ast.expr) -> ast.expr:
 
 
 class _Reads(ast.NodeTransformer):
-    """So that a wrong attribute is not taken for the result of the call before it."""
+    """Hooks each attribute that is read, so that a wrong one is not blamed on the call before
+    it."""
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
@@ -70,8 +71,11 @@ class _Hooks(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)
-        for target in node.targets if self._records_calls else ():
-            for part in target.elts if isinstance(target, ast.Tuple) else [target]:
+        if not self._records_calls:
+            return node
+        for target in node.targets:
+            parts = target.elts if isinstance(target, ast.Tuple) else [target]
+            for part in parts:
                 if isinstance(part, ast.Attribute):
                     part.value = _hook("__assigning__", part, part.value)
         return node

@@ -22,7 +22,8 @@ _STRUCTURE = re.compile(
 
 
 def has_more_tokens(text: str, most: int) -> bool:
-    """A brace in a string counts as one, since an f-string's fields are parsed too."""
+    """Whether the text has over `most` tokens. A brace in a string counts as one, since the fields
+    of an f-string are parsed too."""
     if len(text) <= most:
         return False
     counts = (1 + (token["string"] or "").count("{") for token in _TOKEN.finditer(text))

@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterable, Iterator
 
-from bareme.source_text.syntax import called_name, syntax_error
+from bareme.source_text.syntax import called_name, last_line, syntax_error
 
 _SWAPS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),
@@ -38,7 +38,7 @@ _STYLE_KEYWORDS = ("edgecolor", "figsize", "label", "linestyle", "linewidth", "m
 
 
 def mutants(source: str, roots: Iterable[ast.AST]) -> Iterator[str]:
-    """`roots` are the parts of the source's tree to change."""
+    """Each different text that compiles after one small change under one of the nodes `roots`."""
     lines, seen = source.encode().split(b"\n"), {source}
     for root in roots:
         for node in _changeable(root):
@@ -47,10 +47,9 @@ def mutants(source: str, roots: Iterable[ast.AST]) -> Iterator[str]:
                     text = ast.unparse(changed)
                 except RecursionError:  # a sum of hundreds of terms
                     continue
-                is_compound = isinstance(
-                    changed, ast.BinOp | ast.BoolOp | ast.UnaryOp | ast.Compare
-                )
-                mutant = _replaced(lines, node, f"({text})" if is_compound else text)
+                if isinstance(changed, ast.BinOp | ast.BoolOp | ast.UnaryOp | ast.Compare):
+                    text = f"({text})"
+                mutant = _replaced(lines, node, text)
                 if mutant not in seen and not syntax_error(mutant):
                     seen.add(mutant)
                     yield mutant
@@ -60,14 +59,7 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     waiting = [root]
     while waiting:
         node = waiting.pop()
-        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        is_a_prompt = isinstance(node, ast.Call) and called_name(node) == "input"
-        if (
-            is_docstring
-            or is_a_prompt
-            or _is_only_style(node)
-            or isinstance(node, ast.JoinedStr | ast.Assert)
-        ):
+        if _is_left_alone(node):
             continue
         if isinstance(node, ast.expr | ast.stmt):
             yield node
@@ -75,9 +67,13 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
         waiting += reversed([child for child in ast.iter_child_nodes(node) if child not in hints])
 
 
-def _is_only_style(node: ast.AST) -> bool:
-    """Of a drawing, which is right without it."""
+def _is_left_alone(node: ast.AST) -> bool:
+    """Whether changing this would make no wrong program: wording, assertions, a drawing's style."""
     match node:
+        case ast.Expr(ast.Constant()) | ast.JoinedStr() | ast.Assert():
+            return True
+        case ast.Call():
+            return called_name(node) == "input"
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), name))) if owner in _PLOTTERS:
             return name.removeprefix("set_") in _OF_PLOTS
         case ast.Expr(ast.Call() as call):
@@ -110,9 +106,9 @@ def _variants(node: ast.AST) -> Iterator[ast.AST]:
             yield operand
         case ast.Name(name, ast.Load()) if name in _TWINS:
             yield ast.Name(_TWINS[name])
-        case ast.Return(value) if value and not (
-            isinstance(value, ast.Constant) and value.value is None
-        ):
+        case ast.Return(None | ast.Constant(None)):
+            pass
+        case ast.Return():
             yield ast.Return()
         case ast.Expr() | ast.Raise() | ast.Break() | ast.Continue():
             yield ast.Pass()
@@ -121,6 +117,6 @@ def _variants(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _replaced(lines: list[bytes], node: ast.expr | ast.stmt, text: str) -> str:
-    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    first, last = node.lineno - 1, last_line(node) - 1
     middle = lines[first][: node.col_offset] + text.encode() + lines[last][node.end_col_offset :]
     return b"\n".join([*lines[:first], middle, *lines[last + 1 :]]).decode()

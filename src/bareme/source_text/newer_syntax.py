@@ -15,7 +15,7 @@ _SECONDS = 60
 
 
 class Newer(NamedTuple):
-    """`version` is such as "3.12"."""
+    """A line whose syntax needs a later `version` of Python, such as "3.12"."""
 
     line: int
     version: str

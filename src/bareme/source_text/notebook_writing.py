@@ -15,8 +15,11 @@ _METADATA = {
 
 
 def as_notebook(cells: Iterable[Cell], original: bytes) -> bytes:
-    """A cell that has a number comes from the `original` notebook. It keeps only its text and the
-    pictures that this shows: other tools keep tests and solutions in metadata."""
+    """The file of a notebook that has these cells.
+
+    A cell that has a number comes from the `original` notebook. It keeps only its text and the
+    pictures that this shows, because other tools keep tests and solutions in metadata.
+    """
     stored = json.loads(decode(original) or "{}", strict=False).get("cells", [])
 
     def encoded(cell: Cell) -> dict[str, Any]:
@@ -29,8 +32,8 @@ def as_notebook(cells: Iterable[Cell], original: bytes) -> bytes:
             entry |= {"execution_count": None, "outputs": []}
         elif cell.number and stored:
             pasted = stored[cell.number - 1].get("attachments") or {}
-            shown = {name: pasted[name] for name in pasted if name in unquote(cell.source)}
-            entry |= {"attachments": shown} if shown else {}
+            if shown := {name: pasted[name] for name in pasted if name in unquote(cell.source)}:
+                entry["attachments"] = shown
         return entry
 
     content = {
@@ -43,7 +46,7 @@ def as_notebook(cells: Iterable[Cell], original: bytes) -> bytes:
 
 
 def with_cells(notebook: bytes, cells: Iterable[Cell]) -> bytes:
-    """At the end of one that `as_notebook` wrote."""
+    """A notebook that `as_notebook` wrote, with more cells at its end."""
     content = json.loads(notebook)
     content["cells"] += json.loads(as_notebook(cells, b""))["cells"]
     return _as_file(content)

@@ -35,8 +35,10 @@ class DamagedNotebook(ValueError):
 
 
 class Cell(NamedTuple):
-    """`number` counts from 1, from the top, whatever the `kind`: "code", "markdown" or "raw".
-    `metadata` and `outputs` are as the notebook stores them."""
+    """One cell of a notebook, whose `kind` is "code", "markdown" or "raw".
+
+    `number` counts all the cells from 1. `metadata` and `outputs` are as the notebook stores them.
+    """
 
     number: int
     kind: str
@@ -55,7 +57,7 @@ class Script(NamedTuple):
 
 
 def read_cells(text: str) -> list[Cell]:
-    """Reads versions 3 and 4 of the format. Raises DamagedNotebook, and nothing else.
+    """The cells of a notebook in version 3 or 4 of the format. It only raises DamagedNotebook.
 
     A cell of examples that `handout` added is nobody's work, and is left out unless it was edited.
     """
@@ -94,9 +96,14 @@ def _is_example(cell: Cell) -> bool:
 
 
 def prose_of(cells: Iterable[Cell]) -> str:
-    """Students also write their answers in code cells: as comments, in quotes, or just so."""
-    texts = (as_prose(c.source) or None if c.kind == "code" else c.source for c in cells)
-    return "\n\n".join(text for text in texts if text is not None)
+    """The words of a notebook, with those that students write in code cells instead of code."""
+    texts = []
+    for cell in cells:
+        if cell.kind != "code":
+            texts.append(cell.source)
+        elif words := as_prose(cell.source):
+            texts.append(words)
+    return "\n\n".join(texts)
 
 
 def as_script(cells: Iterable[Cell]) -> Script:
@@ -123,7 +130,7 @@ def has_syntax_error(cell: Cell) -> bool:
 
 
 def is_meant_to_fail(cell: Cell) -> bool:
-    """The tag is the one with which Jupyter's tools go on past an error."""
+    """Whether the cell has the tag with which Jupyter's tools go on past an error."""
     tags = cell.metadata.get("tags")
     return isinstance(tags, list) and "raises-exception" in tags
 
@@ -161,9 +168,10 @@ def plain_python(source: str) -> tuple[list[str], int]:
     for index, line in enumerate(lines):
         bare = code[start : start + len(line)].strip()
         start += len(line) + 1
-        in_magic = in_magic if continued else depth <= 0 and bool(_MAGIC.match(bare))
-        if in_magic and not continued and (python := _python_in_magic(line)):
-            lines[index], in_magic = python, False
+        if not continued:
+            in_magic = depth <= 0 and bool(_MAGIC.match(bare))
+            if in_magic and (python := _python_in_magic(line)):
+                lines[index], in_magic = python, False
         if in_magic:
             indent = "" if continued else margin_of(line)
             lines[index] = f"{indent}pass  # {line.strip()}" if indent else f"# {line}"
@@ -196,7 +204,7 @@ def _take_future_imports(lines: list[str]) -> list[str]:
 
 
 def _jupyter_builtins(text: str) -> list[str]:
-    """Jupyter has `display` without an import."""
+    """The lines that give a script the `display` that Jupyter has without an import."""
     code = masked(text) if "display" in text else ""
     calls = _DISPLAY.findall(code)
     if calls and all(calls) and not _OWN_DISPLAY.search(code):

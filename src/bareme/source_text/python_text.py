@@ -31,7 +31,11 @@ _ASSERTION = re.compile(r"^[ \t]*(assert\b|>>> |self\.assert)", re.MULTILINE)
 
 
 class Defined(NamedTuple):
-    """Classes and top-level functions, and methods, in lower case; then top-level variables."""
+    """The names that a text defines.
+
+    `names` holds its classes and top-level functions. Those and the `methods` are in lower case.
+    `variables` are the top-level ones.
+    """
 
     names: set[str]
     methods: set[str]
@@ -44,7 +48,8 @@ def masked(text: str) -> str:
 
 
 def repair_spaces(text: str) -> tuple[str, int | None]:
-    """Ordinary spaces in place of those pasted from a page, and the first line that had one."""
+    """Replace the odd spaces that pasting from a page leaves in code. Also give the first one's
+    line."""
     if not _ODD_SPACE.search(text):
         return text, None
     code = masked(text)
@@ -143,7 +148,8 @@ def looks_like_python(text: str) -> bool:
 
 
 def as_prose(text: str) -> str:
-    """The words of a piece that has no code: comments, bare strings, or a sentence. Else empty."""
+    """The words of a piece that has only comments, bare strings or a sentence. Empty if it has
+    code."""
     code = re.sub('["#]', "", masked(text)).strip()
     sentence = _SENTENCE.match(code)
     is_sentence = sentence and not any(map(keyword.iskeyword, sentence[0].split()[:2]))

@@ -18,7 +18,7 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, *COM
 
 
 def reach(starts: Iterable[Item], follow: Callable[[Item], Iterable[Item]]) -> list[Item]:
-    """`starts` and all that `follow` leads to from them: each once, nearest first."""
+    """All that can be reached from `starts` by `follow`: each item once, the nearest first."""
     reached = list(dict.fromkeys(starts))
     seen = set(reached)
     for item in reached:  # grows as it goes
@@ -34,7 +34,7 @@ def reach_by_name(
     definitions: Mapping[str, Iterable[Item]],
     names_used: Callable[[Item], Iterable[str]],
 ) -> list[Item]:
-    """`starts`, the definitions that they name, those that these name, and so on.
+    """The items of `starts`, the definitions that they name, those that these name, and so on.
 
     The order is that of first mention. The hashes in inputs.json depend on it.
 
@@ -70,10 +70,11 @@ def names_in(code: ast.AST) -> Iterator[str]:
 
 
 def in_scope(code: ast.AST) -> Iterator[ast.AST]:
-    """The node and those below it, short of the scopes that it opens."""
+    """The node and those below it, without the insides of functions, classes and comprehensions."""
     waiting = [code]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         if not isinstance(node, _SCOPES):
             waiting += reversed(list(ast.iter_child_nodes(node)))
 

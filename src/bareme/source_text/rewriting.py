@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.notebooks import Cell, read_cells
 from bareme.source_text.salvage import salvage
-from bareme.source_text.syntax import definition_in, parse_or_empty
+from bareme.source_text.syntax import definition_in, first_line, last_line, parse_or_empty
 from bareme.support.decoding import decode, with_true_coding_line
 from bareme.support.text import margin_of
 
@@ -19,11 +19,12 @@ def with_texts(name: str, data: bytes, change: Callable[[str], str]) -> bytes:
         cells = read_cells(text)
         changed = [cell._replace(source=change(cell.source)) for cell in cells]
         return data if changed == cells else as_notebook(changed, data)
-    return data if (new := change(text)) == text else with_true_coding_line(new.encode())
+    new = change(text)
+    return data if new == text else with_true_coding_line(new.encode())
 
 
 def with_more(name: str, data: bytes, text: str, kind: str = "code") -> bytes:
-    """The file with this at its end: in a notebook, as a cell of that kind."""
+    """The file with a text added at its end. In a notebook, that is a new cell of this `kind`."""
     old = decode(data)
     if name.endswith(".ipynb"):
         return as_notebook([*read_cells(old), Cell(0, kind, text, {}, [])], data)
@@ -32,22 +33,23 @@ def with_more(name: str, data: bytes, text: str, kind: str = "code") -> bytes:
 
 
 def tree_with_blanks(text: str) -> ast.Module:
-    """A template may have blanks where Python allows none."""
+    """Parse what compiles of a text. A template may have blanks where Python allows none."""
     tree = parse_or_empty(text)
     return tree if tree.body else parse_or_empty(salvage(text, "template")[0])
 
 
 def lines_of_definition(text: str, dotted: str) -> slice | None:
-    """By the indexes of `text.split("\\n")`, with the comments and blanks that end it."""
+    """Where a definition lies in `text.split("\\n")`, with the comments that are indented below
+    it."""
     node, lines = definition_in(tree_with_blanks(text), dotted), text.split("\n")
     if node is None:
         return None
-    start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
-    end = node.end_lineno or node.lineno
+    start, end = first_line(node) - 1, last_line(node)
     for number, line in enumerate(lines[end:], end + 1):
-        if line.strip() and len(margin_of(line)) <= len(margin_of(lines[start])):
-            break
-        end = number if line.strip() else end
+        if line.strip():
+            if len(margin_of(line)) <= len(margin_of(lines[start])):
+                break
+            end = number
     return slice(start, end)
 
 
@@ -57,8 +59,11 @@ def code_of(text: str, dotted: str) -> str:
 
 
 def with_code(text: str, dotted: str, code: str, above: str = "") -> str:
-    """`code` replaces the definition, or is added to its class. What it needs is put `above`. A
-    text that has neither is left as it is."""
+    """Put `code` in place of a definition, or add it to its class as a new method.
+
+    What it needs is put `above` the function or the class. A text that has neither is left as it
+    is.
+    """
     lines, owner = text.split("\n"), lines_of_definition(text, dotted.partition(".")[0])
     if owner is None:
         return text

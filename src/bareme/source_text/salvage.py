@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, deque
 from itertools import accumulate
+from typing import NamedTuple
 
 from bareme.source_text.broken import Broken, explained, too_long, whole_file
 from bareme.source_text.lexing import statement_ends
@@ -26,8 +27,24 @@ class _OutOfWork(Exception):
     pass
 
 
+class _Part(NamedTuple):
+    """A statement, as the indexes of its first line and of the line after it."""
+
+    start: int
+    end: int
+    error: Broken | None
+
+
+class _Header(NamedTuple):
+    """What opens a definition: the index of its `line`, "def" or "class", and its name."""
+
+    line: int
+    keyword: str
+    name: str
+
+
 def salvage(text: str, file: str) -> tuple[str, list[Broken]]:
-    """Text that compiles, where calling a part that did not raises SetAside."""
+    """A text that compiles, and the parts that were set aside. Calling one raises SetAside."""
     if refusal := too_long(text):
         return "", [refusal]
     work = _Salvage(text, file)
@@ -50,7 +67,28 @@ def _is_code(line: str) -> bool:
     return bool(line.strip()) and not line.lstrip().startswith("#")
 
 
+def _begins(line: str, previous: str) -> bool:
+    """Whether a top-level statement may begin on this line of code, given the one before."""
+    if len(_indent(line)) == 1 and _DEFINITION.match(line):  # a stray space before `def`
+        return not _METHOD.match(line) and _indent(previous) != _indent(line)
+    return not _indent(line) and not _CLAUSE.match(line)
+
+
+def _begins_member(line: str, previous: str, indent: str) -> bool:
+    """The same in a class, whose members have this indentation. A method may have lost it."""
+    if _METHOD.match(line):
+        return True
+    if _indent(line) != indent or _CLAUSE.match(line):
+        return False
+    if _DEFINITION.match(line) or line.lstrip().startswith(("@", "def")):
+        return True
+    belongs_to_a_method = _ONLY_IN_FUNCTIONS.match(line.strip()) or previous.rstrip().endswith(":")
+    return not belongs_to_a_method
+
+
 class _Salvage:
+    """One file's `lines`, of which `top_level` replaces those that do not compile."""
+
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
         self.lines = text.split("\n")
@@ -65,44 +103,42 @@ class _Salvage:
 
     def top_level(self) -> None:
         starts = self._starts(0, len(self.lines), "")
-        parts = self._parts(starts, len(self.lines), header="")
-        index = 0
-        while index < len(parts):
-            start, end, error = parts[index]
-            first_end = end
-            found = self._definition(start, end)
-            index += 1
+        parts = deque(self._parts(starts, len(self.lines), context=""))
+        while parts:
+            start, first_end, error = parts.popleft()
+            end, header = first_end, self._header(start, first_end)
             # A line that lost its indentation cuts a definition in two: join them again.
-            while found and index < len(parts) and self._continues(found[1], parts[index], error):
-                end, error = parts[index][1], error or parts[index][2]
-                index += 1
-            if error and not (found and found[1] == "class" and self._class(start, end, found[2])):
-                joined = self._error(start, end, "") if end > first_end else None
-                self._set_aside(start, end, joined or error, "", "")
+            while header and parts and self._continues(header.keyword, parts[0], error):
+                part = parts.popleft()
+                end, error = part.end, error or part.error
+            if not error:
+                continue
+            if (
+                header
+                and header.keyword == "class"
+                and self._set_aside_members(start, end, header.name)
+            ):
+                continue
+            if end > first_end:
+                error = self._error(start, end, "") or error
+            self._set_aside(start, end, error, "", "")
 
-    def _continues(
-        self, kind: str, part: tuple[int, int, Broken | None], error: Broken | None
-    ) -> bool:
+    def _continues(self, kind: str, part: _Part, error: Broken | None) -> bool:
+        """Whether a part belongs to the definition above it, which has this `error` so far."""
         start, end, own_error = part
         has_methods = any(_METHOD.match(line) for line in self.lines[start:end])
         if kind == "class" and own_error and has_methods and self.lines[start][:5] != "class":
             return True
-        if self._definition(start, end):
+        if self._header(start, end):
             return False
         if error and "expected an indented block" in error.error:
             return kind == "def" or bool(own_error)
         return bool(own_error and _ONLY_IN_FUNCTIONS.match(self.lines[start]))
 
-    def _class(self, start: int, end: int, name: str) -> bool:
+    def _set_aside_members(self, start: int, end: int, name: str) -> bool:
         """Set aside the broken members alone. False if the class's own line is at fault."""
-        first = next(
-            (
-                n
-                for n in range(start + 1, end)
-                if _indent(self.lines[n]) and _is_code(self.lines[n])
-            ),
-            end,
-        )
+        code = (n for n in range(start + 1, end) if _is_code(self.lines[n]))
+        first = next((n for n in code if _indent(self.lines[n])), end)
         if first == end or syntax_error("\n".join([*self.lines[start:first], " pass"])):
             return False
         body = self.lines[first:end]
@@ -113,10 +149,10 @@ class _Salvage:
         indent = max(
             indents, key=lambda candidate: (indents[candidate], candidate == _indent(body[0]))
         )
-        header = f"class _:\n{indent}pass\n"
+        context = f"class _:\n{indent}pass\n"
         lines_before, broken_before = self.lines[start:end], len(self.broken)
         starts = self._starts(first, end, indent)
-        for begin, stop, error in self._parts(starts, end, header):
+        for begin, stop, error in self._parts(starts, end, context):
             if error:
                 self._set_aside(begin, stop, error, indent, f"{name}.")
         if self._error(start, end, ""):
@@ -132,44 +168,29 @@ class _Salvage:
             line = self.lines[number]
             if not _is_code(line):
                 continue
-            aligned = _indent(line) == indent and not _CLAUSE.match(line)
-            if indent:
-                misplaced = _METHOD.match(line)
-                in_body = (
-                    aligned
-                    and not _DEFINITION.match(line)
-                    and not line.lstrip().startswith(("@", "def"))
-                )
-                stray = in_body and (
-                    _ONLY_IN_FUNCTIONS.match(line.strip()) or previous.rstrip().endswith(":")
-                )
-                aligned = bool((aligned and not stray) or misplaced)
-            elif _indent(line) and _DEFINITION.match(line) and len(_indent(line)) == 1:
-                aligned = not _METHOD.match(line) and _indent(previous) != _indent(line)
-            if aligned and number > start and not previous.lstrip().startswith("@"):
+            begins = _begins_member(line, previous, indent) if indent else _begins(line, previous)
+            if begins and number > start and not previous.lstrip().startswith("@"):
                 starts.append(number)
             previous = line
         return starts
 
-    def _parts(
-        self, starts: list[int], end: int, header: str
-    ) -> list[tuple[int, int, Broken | None]]:
+    def _parts(self, starts: list[int], end: int, context: str) -> list[_Part]:
         """Cut into statements. A string or a bracket may run over what looks like a start."""
-        parts: list[tuple[int, int, Broken | None]] = []
+        parts = []
         bounds, index = [*starts, end], 0
         while index < len(starts):
             last = index + 1
-            error = trial = self._error(bounds[index], bounds[last], header)
+            error = trial = self._error(bounds[index], bounds[last], context)
             further = last
             while trial and any(sign in trial.error for sign in _UNFINISHED):
                 after = self._line_after(bounds[index], bounds[further])
                 further = bisect_left(bounds, after, lo=further + 1)
                 if further >= len(bounds):
                     break
-                trial = self._error(bounds[index], bounds[further], header)
+                trial = self._error(bounds[index], bounds[further], context)
                 if not trial:
                     last, error = further, trial
-            parts.append((bounds[index], bounds[last], error))
+            parts.append(_Part(bounds[index], bounds[last], error))
             index = last
         return parts
 
@@ -180,35 +201,36 @@ class _Salvage:
         self._spend(end - self.offsets[start])
         return bisect_left(self.offsets, end + 1)
 
-    def _error(self, start: int, end: int, header: str) -> Broken | None:
-        text = header + "\n".join(self.lines[start:end]) + "\n"
+    def _error(self, start: int, end: int, context: str) -> Broken | None:
+        """Compile these lines on their own, below `context`, which may open a class."""
+        text = context + "\n".join(self.lines[start:end]) + "\n"
         self._spend(len(text) + _WORK_OF_A_COMPILATION)
         error = syntax_error(text)
         if error is None:
             return None
         self._spend(len(text) + _WORK_OF_A_COMPILATION)
-        broken, shift = explained(error, ""), start - header.count("\n")
+        broken, shift = explained(error, ""), start - context.count("\n")
         last = max((n for n in range(start, end) if _is_code(self.lines[n])), default=start) + 1
         return broken._replace(
             line=min(max(broken.line + shift, start + 1), last),
             error=_LINE_NUMBER.sub(lambda number: str(int(number[0]) + shift), broken.error),
         )
 
-    def _definition(self, start: int, end: int) -> tuple[int, str, str] | None:
+    def _header(self, start: int, end: int) -> _Header | None:
         for number in range(start, end):
             line = self.lines[number]
             if _is_code(line) and not line.lstrip().startswith("@"):
                 match = _DEFINITION.match(line) or re.match(r"\s*(def)(__\w+)", line)
-                return (number, match[1].lower(), match[2]) if match else None
+                return _Header(number, match[1].lower(), match[2]) if match else None
         return None
 
     def _set_aside(self, start: int, end: int, error: Broken, indent: str, prefix: str) -> None:
-        found = self._definition(start, end)
+        header = self._header(start, end)
         self.lines[start:end] = [""] * (end - start)
-        name = found[2] if found and not syntax_error(f"def {found[2]}(): pass") else ""
+        name = header.name if header and not syntax_error(f"def {header.name}(): pass") else ""
         call = f"__set_aside__({self.file!r}, {error.line})"
-        if found and name:
-            self.lines[found[0]] = f"{indent}def {name}(*_, **__): {call}"
+        if header and name:
+            self.lines[header.line] = f"{indent}def {name}(*_, **__): {call}"
         elif indent:
             self.lines[start] = f"{indent}pass"
         self.broken.append(error._replace(name=prefix + name if name else ""))

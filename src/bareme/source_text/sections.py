@@ -54,7 +54,8 @@ def sections(text: str, labels: Collection[str], *, lists: bool = True) -> dict[
 
 
 def _starts(lines: list[str], labels: Collection[str], lists: bool) -> dict[int, _Start]:
-    """By the index of the line. A looser form only serves for labels that no heading has."""
+    """The starts of the answers, by the index of their line. A looser form than a heading only
+    serves for the labels that no heading has."""
     if not labels:
         return {}
     patterns, prose = _Patterns(labels), list(_outside_fences(lines))
@@ -128,11 +129,11 @@ def _cut(lines: list[str], starts: dict[int, _Start], with_titles: bool) -> dict
 
 
 def may_hold_answer(text: str, template: str, labels: Collection[str], label: str) -> bool:
-    """For a label under which nothing was found: did the student write something that may still
-    be that answer?"""
+    """Whether the student wrote something that may be the answer for a label that has nothing under
+    it."""
     given = {_words(line) for line in template.split("\n")} | {()}
-    given |= {_words(line) for part in _with_everything(template, labels).values() for line in part}
-    parts = _with_everything(text, labels)
+    given |= {_words(line) for part in _raw_sections(template, labels).values() for line in part}
+    parts = _raw_sections(text, labels)
     own = {
         name: [line for line in lines if _words(line) not in given] for name, lines in parts.items()
     }
@@ -147,7 +148,8 @@ def may_hold_answer(text: str, template: str, labels: Collection[str], label: st
     return len(before) >= (_WORDS_OF_A_SENTENCE if has_every_label else 1)
 
 
-def _with_everything(text: str, labels: Collection[str]) -> dict[str, list[str]]:
+def _raw_sections(text: str, labels: Collection[str]) -> dict[str, list[str]]:
+    """The lines under each label, with the comments and the headings' titles."""
     lines = text.split("\n")
     return _cut(lines, _starts(lines, labels, lists=True), with_titles=True)
 

@@ -1,4 +1,7 @@
-"""Small questions about Python source that several modules ask."""
+"""Parsing Python safely, and small questions about its syntax that several modules ask.
+
+This module runs in the WebAssembly component too, so it imports nothing else of Bareme.
+"""
 
 import ast
 import contextlib
@@ -7,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Import = ast.Import | ast.ImportFrom
 
 _FRAMES = 6000
 
@@ -17,7 +21,7 @@ class TooDeep(SyntaxError):
 
 @contextlib.contextmanager
 def room_to_recurse() -> Iterator[None]:
-    """A chain of `elif` is a tree as deep as it is long, and a walk takes frames for each level."""
+    """Raise the recursion limit, since a chain of `elif` is a tree as deep as it is long."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
@@ -52,7 +56,7 @@ def parse_or_empty(text: str) -> ast.Module:
 
 
 def call_at(place: ast.stmt, function: str, *arguments: str | int) -> ast.expr:
-    """A call of our own, on the line of one of the student's statements."""
+    """Make a call to one of our hooks, placed on the line of one of the student's statements."""
     name, *constants = (
         ast.copy_location(node, place)
         for node in (ast.Name(function, ast.Load()), *map(ast.Constant, arguments))
@@ -64,7 +68,8 @@ def statements_in(node: ast.AST) -> Iterator[ast.AST]:
     """Like `ast.walk`, without the time spent inside expressions."""
     waiting = [node]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         for block in ("cases", "handlers", "finalbody", "orelse", "body"):
             waiting += reversed(getattr(node, block, ()))
 
@@ -76,7 +81,7 @@ def mentions(node: ast.AST) -> set[str]:
 
 
 def called_name(call: ast.Call) -> str:
-    """The `f` of `f(x)` and of `a.b.f(x)`."""
+    """The name that a call ends with: `f` for both `f(x)` and `a.b.f(x)`."""
     return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
 
 
@@ -85,7 +90,7 @@ def is_docstring(node: object) -> bool:
 
 
 def preamble(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """What Python wants first in a file."""
+    """The statements that must stay first in a file: its docstring and `__future__` imports."""
     for node in body:
         if not is_docstring(node) and getattr(node, "module", "") != "__future__":
             return

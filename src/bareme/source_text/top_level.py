@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from bareme.source_text.reachability import bound_names, global_names, in_scope, names_in
 from bareme.source_text.syntax import (
     Function,
+    Import,
     called_name,
     is_docstring,
     is_main_block,
@@ -14,7 +15,7 @@ from bareme.source_text.syntax import (
 
 
 def is_script(tree: ast.Module) -> bool:
-    """Does importing it print or read the keyboard?"""
+    """Whether importing the module calls a function, prints or reads the keyboard."""
     for statement in without_main_blocks(tree.body):
         is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
         names = {node.id for node in in_scope(statement) if isinstance(node, ast.Name)}
@@ -24,13 +25,13 @@ def is_script(tree: ast.Module) -> bool:
 
 
 def program_of(tree: ast.Module) -> list[ast.stmt]:
-    """What it does when it is run, besides importing and defining. A main block is opened."""
-    inner = (
-        node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
-        for node in tree.body
-    )
-    idle = Function | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Pass
-    return [n for nodes in inner for n in nodes if not (isinstance(n, idle) or is_docstring(n))]
+    """What the module does when it is run, besides importing and defining. A main block is
+    opened."""
+    statements: list[ast.stmt] = []
+    for node in tree.body:
+        statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
+    idle = Function | ast.ClassDef | Import | ast.Pass
+    return [node for node in statements if not isinstance(node, idle) and not is_docstring(node)]
 
 
 def reads_the_keyboard(code: ast.AST) -> bool:

@@ -40,12 +40,14 @@ _SOLUTION_PARTS = re.compile(
 
 @dataclass
 class Document:
-    """`sessions` are the `>>>` examples of the prose. Only a notebook has `cells`. A page that
-    holds the solution may also hold a `skeleton` of it. `unreadable` are the first lines of the
-    examples that were left out.
+    """A teacher's file, as its code and its prose.
 
-    Of the cells, `mistakes` are not in the code. `first_lines` gives where the others start in it,
-    and `answers` the teacher's words that were taken out. Both are by the number of the cell.
+    `sessions` are the `>>>` examples of the prose, and `unreadable` the first lines of the examples
+    that were left out. A page that holds the solution may also hold a `skeleton` of it.
+
+    Only a notebook has `cells`. Those that show `mistakes` are not in the code. By the number of
+    the cell, `first_lines` gives where the others start in it, and `answers` gives the teacher's
+    words that were taken out.
     """
 
     code: str
@@ -66,8 +68,11 @@ class Document:
 def read_document(
     path: Path, *, is_for_students: bool = False, starter: Sequence[Cell] = ()
 ) -> Document:
-    """Unless it `is_for_students`, its prose is without what gives the solution. The cells of
-    its `starter` tell where students answer in words."""
+    """Read a correction, and take out of its prose what gives the solution.
+
+    A file that `is_for_students` keeps its prose. The cells of the `starter` tell where students
+    answer in words.
+    """
     text = decode(path.read_bytes())
     if path.suffix.lower() == ".md":
         return _statement(text) if is_for_students else _solved_page(text)
@@ -96,7 +101,8 @@ def read_document(
 
 
 def has_a_solution(page: Path) -> bool:
-    """Most Markdown files in a folder are statements or notes."""
+    """Whether a Markdown page is a correction. Most of those in a folder are statements or
+    notes."""
     text = decode(page.read_bytes())
     for start, end in _solution_parts(text):
         for block in _code_blocks(text[start:end]):
@@ -115,8 +121,10 @@ def _solution_parts(text: str) -> list[tuple[int, int]]:
 
 
 def _shows_a_mistake(cell: Cell) -> bool:
-    """A course shows mistakes, and other languages. A broken definition is another matter, unless
-    the cell says that it fails on purpose."""
+    """Whether a cell is there to show a mistake or another language, as courses do.
+
+    A broken definition is taken for a fault, unless the cell says that it fails on purpose.
+    """
     if cell.kind != "code" or "SOLUTION" in cell.source:
         return False
     is_defining = bool(re.search(r"(?m)^\s*(def|class) ", cell.source))
@@ -174,7 +182,7 @@ def _code_blocks(text: str) -> list[str]:
 
 
 def _code_of(fence: re.Match[str]) -> str:
-    """Nothing for a session, for a program's output, and for another language."""
+    """The Python in a fence. Nothing for a session, a program's output or another language."""
     code = re.split(r"(?m)^>>>", textwrap.dedent(fence["body"]))[0]
     if fence["language"].lower() not in _PYTHON or not code.strip():
         return ""

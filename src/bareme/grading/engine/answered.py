@@ -20,7 +20,8 @@ from bareme.source_text.top_level import program_of
 
 
 def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
-    """By question. A section that is as in the template is no answer."""
+    """The text of each written answer, by question. A section that is as in the template is
+    none."""
     answers = {}
     for file in exercise.written & work.files.keys():
         labels = exercise.labels_in(file)
@@ -33,8 +34,8 @@ def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
 
 
 def stray_answer(exercise: Exercise, work: Work, answer: Answer) -> SourceFile | None:
-    """For a question with nothing under its heading: what the teacher should read before it
-    counts as unanswered. That is the whole file, or some comments of the code."""
+    """What the teacher should read before a question with nothing under its heading counts as
+    unanswered. That is the whole file, or some comments of the code."""
 
     def template(name: str) -> str:
         given = exercise.template_work.files.get(name)
@@ -54,8 +55,10 @@ def stray_answer(exercise: Exercise, work: Work, answer: Answer) -> SourceFile |
 def is_untouched(
     exercise: Exercise, spec: QuestionSpec, program: Program, template: Program
 ) -> bool:
-    """The code that answers the question is absent or as in the template, comments aside. So is
-    all that it relies on: the fix for a bug may be in a constant or a helper."""
+    """Whether the code that answers a question is absent, unwritten or as in the template.
+
+    All that it relies on must be so too, since the fix for a bug may be in a constant or a helper.
+    """
     if _has_new_data(exercise, program.work, exercise.files_of(spec)):
         return False
     files = [name for name in exercise.files_of(spec) if name in program.work.files]
@@ -69,7 +72,7 @@ def is_untouched(
 
 
 def _runs_nothing(module: Module | None) -> bool:
-    """It has functions at most."""
+    """Whether the module only imports and defines."""
     return bool(module and not module.broken and not program_of(module.tree))
 
 
@@ -111,13 +114,13 @@ def _find(path: str, program: Program) -> ast.stmt | None:
 
 
 def _has_new_data(exercise: Exercise, work: Work, names: list[str]) -> bool:
-    """One of these files is not text, and is not the template's."""
+    """Whether one of these files is not text, and is not the template's."""
     data = work.data or {}
     return any(name in data and data[name] != exercise.template.get(name) for name in names)
 
 
 def is_undefined(spec: QuestionSpec, program: Program) -> bool:
-    """No definition has the name, and no syntax error may be hiding one."""
+    """Whether none of the question's names is defined, and no syntax error may be hiding one."""
     broken = {part.name for module in program.modules.values() for part in module.broken}
     names = {_split(path, program)[1].partition(".")[0] for path in spec.defines}
     hidden = broken & {"*", *names}
@@ -140,6 +143,7 @@ def misspelling(path: str, program: Program, template: Program) -> tuple[str, So
 
 
 def is_blank(name: str, program: Program, template: Program) -> bool:
+    """Whether a file is empty or is the template's, comments and docstrings aside."""
     module, given = program.modules.get(name), template.modules.get(name)
     text, blank = program.work.files[name].text, template.work.files.get(name)
     if not text.strip() or (blank and text.split() == blank.text.split() and not module):

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from bareme.source_text.constructs.scopes import Binding, Callable, Scopes
+from bareme.source_text.constructs.scopes import AnyFunction, Binding, Scopes
 from bareme.source_text.reachability import COMPREHENSIONS, names_in, reach
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, called_name
 
 _CONTAINERS = (list, tuple, dict, set, str, deque)
 _MAKE_PLAIN_DATA = {*(kind.__name__ for kind in _CONTAINERS), "sorted", "range", "defaultdict"}
@@ -26,23 +26,30 @@ class TooIntricate(Exception):
     """Following the program's names takes too many steps."""
 
 
-class Other(Enum):
+class OtherValue(Enum):
+    """A value that is none of the student's definitions or objects."""
+
     FOREIGN = "not the student's"
     UNKNOWN = "anything"
 
 
 @dataclass(frozen=True)
-class Instance:
+class OwnObject:
+    """An object of one of the student's classes."""
+
     of: ast.ClassDef
 
 
-Value = Callable | ast.ClassDef | ast.Module | Instance | Other
+Value = AnyFunction | ast.ClassDef | ast.Module | OwnObject | OtherValue
 
 
 @dataclass
 class Meaning:
-    """The student's own bindings that a name surely or perhaps means, and whether it surely or
-    perhaps means something that is not theirs."""
+    """What a name or an attribute may stand for.
+
+    It surely means the student's bindings in `sure`, and perhaps those in `doubtful`. It
+    `is_foreign` if it surely means something that is not theirs, such as a built-in.
+    """
 
     sure: list[Binding] = field(default_factory=list)
     doubtful: list[Binding] = field(default_factory=list)
@@ -71,7 +78,7 @@ class Meanings(Scopes):
         if self._steps > _MAX_STEPS:
             raise TooIntricate
 
-    def along(self, path: str) -> list[Binding]:
+    def at_path(self, path: str) -> list[Binding]:
         """The bindings of `module.function` or `module.Class.method`."""
         parts = path.split(".")
         for cut in range(len(parts) - 1, 0, -1):
@@ -107,7 +114,8 @@ class Meanings(Scopes):
         return self.opened_by[module].current(name) or self._starred(module, name)
 
     def _starred(self, module: ast.Module, name: str) -> list[Binding]:
-        """A name that a file does not bind: another file's, or the `import *` that may give it."""
+        """The bindings of a name that a file may get by `import *`: those in the student's other
+        file, or else the imports themselves."""
 
         def stars(tree: ast.Module) -> list[Binding]:
             return self.opened_by[tree].current("*")
@@ -121,40 +129,48 @@ class Meanings(Scopes):
         every = [star for tree in trees for star in stars(tree)]
         self._spend(len(every))
         own = [binding for tree in trees[1:] for binding in self.opened_by[tree].current(name)]
-        return own or ([] if hasattr(builtins, name) else every)
+        return own if own or hasattr(builtins, name) else every
 
     def of_attribute(self, owner: ast.expr, name: str) -> Meaning:
         return self.member(self.values(owner), name, self.class_around(owner))
 
     def member(self, owners: set[Value], name: str, home: ast.ClassDef | None = None) -> Meaning:
-        """`home` is the class whose code asks."""
+        """What the attribute `name` of these values stands for, when it is read in the class
+        `home`."""
         meaning = Meaning()
-        for owner in owners or [Other.UNKNOWN]:
+        for owner in owners or [OtherValue.UNKNOWN]:
             if isinstance(owner, ast.Module):
                 meaning.sure += self._global(owner, name)
-            elif owner is Other.FOREIGN:
+            elif owner is OtherValue.FOREIGN:
                 meaning.is_foreign = True
             elif found := self.inherited(owner, name):
                 meaning.sure += found
-            elif any(Other.FOREIGN in self._bases(cls) for cls in self._lineage(owner)):
+            elif any(
+                OtherValue.FOREIGN in self._bases(cls) for cls in self._class_and_bases(owner)
+            ):
                 meaning.is_foreign = True
             else:
                 self._guess(meaning, name, home)
         return meaning
 
     def inherited(self, owner: Value, name: str) -> list[Binding]:
-        lineage = self._lineage(owner)
-        defined = (self.opened_by[cls].current(name) for cls in lineage)
+        """The bindings of a member in a class or its bases, with what is assigned to it on
+        objects."""
+        classes = self._class_and_bases(owner)
+        defined = (self.opened_by[cls].current(name) for cls in classes)
         found = next(filter(None, defined), [])
-        self._spend(len(lineage) + len(self.attributes.get(name, ())))
-        for binding in self.attributes.get(name, ()) if lineage else ():
+        self._spend(len(classes) + len(self.attributes.get(name, ())))
+        if not classes:
+            return []
+        for binding in self.attributes.get(name, ()):
             holders = self.values(binding.owner)
-            if Other.UNKNOWN in holders or any(_class_of(h) in lineage for h in holders):
+            if OtherValue.UNKNOWN in holders or any(_class_of(h) in classes for h in holders):
                 found.append(binding)
         return found
 
     def _guess(self, meaning: Meaning, name: str, home: ast.ClassDef | None) -> None:
-        """For an object of unknown type, by who has a member of that name."""
+        """Add to the meaning of an attribute of an unknown object, by who has a member of that
+        name."""
         members, stored = self._members.get(name, []), self.attributes.get(name, [])
         self._spend(len(members) + len(stored))
         if not members and not stored:
@@ -166,15 +182,19 @@ class Meanings(Scopes):
             meaning.sure += stored
             is_shared = len({cls for cls, _ in members}) > 1
             for cls, binding in members:
-                is_doubtful = is_shared and cls is not home
-                (meaning.doubtful if is_doubtful else meaning.sure).append(binding)
+                if is_shared and cls is not home:
+                    meaning.doubtful.append(binding)
+                else:
+                    meaning.sure.append(binding)
 
     def _bases(self, cls: ast.ClassDef) -> set[Value]:
         named = (base for base in cls.bases if {"object", "ABC"}.isdisjoint(names_in(base)))
         values = (value for base in named for value in self.values(base))
-        return {value if isinstance(value, ast.ClassDef) else Other.FOREIGN for value in values}
+        return {
+            value if isinstance(value, ast.ClassDef) else OtherValue.FOREIGN for value in values
+        }
 
-    def _lineage(self, value: Value) -> list[ast.ClassDef]:
+    def _class_and_bases(self, value: Value) -> list[ast.ClassDef]:
         cls = _class_of(value)
         return reach([cls] if cls else [], lambda c: filter(None, map(_class_of, self._bases(c))))
 
@@ -185,7 +205,7 @@ class Meanings(Scopes):
         """What an expression, a definition, a parameter or an import may give."""
         self._spend(len(self._known.get(node, ())) if node else 0)
         if node is None or self._depth > _MAX_DEPTH:
-            return {Other.UNKNOWN}
+            return {OtherValue.UNKNOWN}
         if node not in self._known:
             self._known[node] = set()  # for a value that depends on itself
             self._depth += 1
@@ -199,16 +219,18 @@ class Meanings(Scopes):
                 yield node
             case ast.Name():
                 meaning = self.of_name(node)
-                yield from [Other.FOREIGN] if meaning.is_foreign else self.values_of(meaning.sure)
+                yield from (
+                    [OtherValue.FOREIGN] if meaning.is_foreign else self.values_of(meaning.sure)
+                )
             case ast.Attribute(owner, name):
                 meaning = self.of_attribute(owner, name)
                 for value in self.values_of(meaning.sure):
-                    yield Other.UNKNOWN if is_property(value) else value
+                    yield OtherValue.UNKNOWN if is_property(value) else value
                 if meaning.is_foreign or meaning.doubtful:
-                    yield Other.UNKNOWN
+                    yield OtherValue.UNKNOWN
             case ast.alias():
                 module = self.module_of(node) if node.name != "*" else None
-                yield from self.values_of(self.imported(node)) or [module or Other.FOREIGN]
+                yield from self.values_of(self.imported(node)) or [module or OtherValue.FOREIGN]
             case ast.arg():
                 yield self._parameter(node)
             case ast.Call():
@@ -220,26 +242,30 @@ class Meanings(Scopes):
             case ast.Constant(None):
                 pass
             case _:
-                yield Other.FOREIGN if isinstance(node, _DISPLAYS) else Other.UNKNOWN
+                yield OtherValue.FOREIGN if isinstance(node, _DISPLAYS) else OtherValue.UNKNOWN
 
     def _parameter(self, parameter: ast.arg) -> Value:
         function = self.opened_by[parameter].node
-        assert isinstance(function, Callable)
+        assert isinstance(function, AnyFunction)
         holder = self.around[function].node
         is_first = parameter in [*function.args.posonlyargs, *function.args.args][:1]
-        if is_first and isinstance(holder, ast.ClassDef) and not _has(function, "staticmethod"):
-            return Instance(holder)
-        return Other.UNKNOWN
+        if (
+            is_first
+            and isinstance(holder, ast.ClassDef)
+            and not _is_decorated(function, "staticmethod")
+        ):
+            return OwnObject(holder)
+        return OtherValue.UNKNOWN
 
     def _result(self, call: ast.Call) -> Iterator[Value]:
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+        name = called_name(call)
         if name == "super" and (cls := self.class_around(call)):
-            bases = self._bases(cls) or {Other.FOREIGN}
-            yield from (Instance(b) if isinstance(b, ast.ClassDef) else b for b in bases)
+            bases = self._bases(cls) or {OtherValue.FOREIGN}
+            yield from (OwnObject(b) if isinstance(b, ast.ClassDef) else b for b in bases)
             return
         for called in self.values(call.func):
             if isinstance(called, ast.ClassDef):
-                yield Instance(called)
+                yield OwnObject(called)
             elif isinstance(called, ast.Lambda):
                 yield from self.values(called.body)
             elif isinstance(called, Function):
@@ -247,14 +273,14 @@ class Meanings(Scopes):
                     yield from self.values(returned)
             else:  # `pop` or `max` may give back one of the student's objects; a class does not
                 is_new = name[:1].isupper() or name in _MAKE_PLAIN_DATA
-                yield Other.FOREIGN if is_new else Other.UNKNOWN
+                yield OtherValue.FOREIGN if is_new else OtherValue.UNKNOWN
 
 
 def is_property(value: Value) -> bool:
-    return _has(value, "property") or _has(value, "cached_property")
+    return _is_decorated(value, "property") or _is_decorated(value, "cached_property")
 
 
-def _has(value: Value, decorator: str) -> bool:
+def _is_decorated(value: Value, decorator: str) -> bool:
     return any(decorator in names_in(node) for node in getattr(value, "decorator_list", []))
 
 
@@ -263,6 +289,6 @@ def _is_star(binding: Binding) -> bool:
 
 
 def _class_of(value: Value) -> ast.ClassDef | None:
-    if isinstance(value, Instance):
+    if isinstance(value, OwnObject):
         return value.of
     return value if isinstance(value, ast.ClassDef) else None

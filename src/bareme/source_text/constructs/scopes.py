@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from bareme.source_text.reachability import COMPREHENSIONS, body_of, bound_by
-from bareme.source_text.syntax import Function, without_main_blocks
+from bareme.source_text.syntax import Function, last_line, without_main_blocks
 
-Callable = Function | ast.Lambda
+AnyFunction = Function | ast.Lambda
 
 
 @dataclass(eq=False)
@@ -23,16 +23,16 @@ class Binding:
 
 
 @dataclass(eq=False)
-class Scope:
+class NameScope:
     node: ast.AST
     file: str
-    parent: "Scope | None" = None
+    parent: "NameScope | None" = None
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     declared_global: set[str] = field(default_factory=set)
     returned: list[ast.expr] = field(default_factory=list)
 
-    def outwards(self) -> Iterator["Scope"]:
-        scope: Scope | None = self
+    def outwards(self) -> Iterator["NameScope"]:
+        scope: NameScope | None = self
         while scope:
             yield scope
             scope = scope.parent
@@ -54,31 +54,34 @@ def without_trials(tree: ast.Module) -> list[ast.stmt]:
 
 
 class Scopes:
-    """`around` gives the scope that each node is in, and `opened_by` the one that it opens."""
+    """The scopes of a program. `around` gives the one that a node is in, and `opened_by` the one
+    that it opens."""
 
     def __init__(self, modules: Mapping[str, ast.Module]) -> None:
-        self.around: dict[ast.AST, Scope] = {}
-        self.opened_by: dict[ast.AST, Scope] = {}
+        self.around: dict[ast.AST, NameScope] = {}
+        self.opened_by: dict[ast.AST, NameScope] = {}
         self.imports: dict[ast.alias, ast.Import | ast.ImportFrom] = {}
         self.attributes: dict[str, list[Binding]] = {}
         self._values: dict[ast.AST, ast.expr] = {}
         for file, tree in modules.items():
-            self.opened_by[tree] = scope = Scope(tree, file)
-            waiting: list[tuple[ast.AST, Scope, ast.AST]] = [
+            self.opened_by[tree] = scope = NameScope(tree, file)
+            waiting: list[tuple[ast.AST, NameScope, ast.AST]] = [
                 (statement, scope, statement) for statement in reversed(without_trials(tree))
             ]
             while waiting:
                 waiting += reversed(list(self._visit(*waiting.pop())))
 
     def _visit(
-        self, node: ast.AST, scope: Scope, statement: ast.AST
-    ) -> Iterator[tuple[ast.AST, Scope, ast.AST]]:
-        """`statement` is the one of the scope's own body that holds the node. Gives each child,
-        with its scope and statement."""
+        self, node: ast.AST, scope: NameScope, statement: ast.AST
+    ) -> Iterator[tuple[ast.AST, NameScope, ast.AST]]:
+        """Note a node, and give each of its children with their scope and statement.
+
+        The `statement` of a node is the one of its scope's own body that holds it.
+        """
         self.around[node] = scope
         self._note(node, scope, statement)
         inside: list[ast.AST] = []
-        if isinstance(node, Callable):
+        if isinstance(node, AnyFunction):
             inside = body_of(node)
         elif isinstance(node, ast.ClassDef):
             inside = [*node.body]
@@ -87,14 +90,14 @@ class Scopes:
         skipped = set(inside)
         yield from ((c, scope, statement) for c in ast.iter_child_nodes(node) if c not in skipped)
         if inside:
-            self.opened_by[node] = inner = Scope(node, scope.file, scope)
+            self.opened_by[node] = inner = NameScope(node, scope.file, scope)
             yield from ((child, inner, child) for child in inside)
-        if isinstance(node, Callable):
+        if isinstance(node, AnyFunction):
             for parameter in _parameters(node.args):
                 self._bind(inner, parameter.arg, Binding(parameter, None, node.lineno))
                 self.opened_by[parameter] = inner
 
-    def _note(self, node: ast.AST, scope: Scope, statement: ast.AST) -> None:
+    def _note(self, node: ast.AST, scope: NameScope, statement: ast.AST) -> None:
         # A function's variables are read with the function; a global is read on its own.
         is_apart = isinstance(scope.node, ast.Module | ast.ClassDef)
         code = statement if is_apart else None
@@ -119,7 +122,8 @@ class Scopes:
                 self._pair(target, assigned)
             case ast.Name(name, ast.Store()):
                 replaces = is_apart and isinstance(statement, ast.Assign)
-                line = value.end_lineno or line if value else line
+                if value:  # in `x = f(x)`, the second `x` is an earlier binding
+                    line = last_line(value)
                 code = value if name in scope.declared_global else code
                 self._bind(scope, name, Binding(value, code, line, replaces=replaces))
             case ast.Attribute(owner, name, ast.Store()):
@@ -136,7 +140,7 @@ class Scopes:
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
             self._values.update(zip(target.elts, value.elts, strict=False))
 
-    def _bind(self, scope: Scope, name: str, binding: Binding) -> None:
+    def _bind(self, scope: NameScope, name: str, binding: Binding) -> None:
         if name in scope.declared_global:
             *_, scope = scope.outwards()
             binding.replaces = False
@@ -148,17 +152,18 @@ class Scopes:
         self.attributes.setdefault(name, []).append(binding)
 
     def bindings_of(self, name: ast.Name) -> list[Binding]:
-        """Empty for a built-in name, or one from `import *`."""
+        """The bindings that a name may read. It has none if it is built in, or comes from `import
+        *`."""
         home = self.around[name]
         is_later = False  # inside a function, the name is read once the file has run
         for scope in home.outwards():
-            if isinstance(scope.node, Callable | ast.Module) or scope is home:
+            if isinstance(scope.node, AnyFunction | ast.Module) or scope is home:
                 in_order = isinstance(scope.node, ast.Module | ast.ClassDef) and not is_later
                 if found := scope.current(name.id, name.lineno if in_order else None):
                     return found
             elif isinstance(scope.node, COMPREHENSIONS) and name.id in scope.bindings:
                 return scope.bindings[name.id]
-            is_later |= isinstance(scope.node, Callable)
+            is_later |= isinstance(scope.node, AnyFunction)
         return []
 
     def class_around(self, node: ast.AST) -> ast.ClassDef | None:
@@ -167,5 +172,4 @@ class Scopes:
 
 
 def _parameters(arguments: ast.arguments) -> list[ast.arg]:
-    starred = filter(None, [arguments.vararg, arguments.kwarg])
-    return [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, *starred]
+    return [node for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)]

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from bareme.source_text.constructs.meanings import Meaning, Meanings, is_property
-from bareme.source_text.constructs.scopes import Binding, Callable, without_trials
+from bareme.source_text.constructs.scopes import AnyFunction, Binding, without_trials
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import Function
 
@@ -41,7 +41,8 @@ _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
 class Use(NamedTuple):
-    """It is not `sure` when it depends on the type of an object that the source does not show."""
+    """Where a construct is used. It is not `sure` if that depends on a type that the source does
+    not show."""
 
     file: str
     line: int
@@ -49,14 +50,17 @@ class Use(NamedTuple):
 
 
 class AnswerCode:
-    """The definitions at `paths` (`module.Class.method`), with all that they use; without paths,
-    everything but the student's own trials. May raise TooIntricate, as may `first_use`."""
+    """The code that answers a question: the definitions at `paths`, with all that they use.
+
+    A path is `module.function` or `module.Class.method`. With no path, it is everything but the
+    student's own trials. Making one may raise TooIntricate, and so may `first_use`.
+    """
 
     def __init__(self, modules: Mapping[str, ast.Module], paths: Sequence[str]) -> None:
         self._names = Meanings(modules)
         self._meanings = cache(lambda node: list(self._read(node)))
         if paths:
-            starts = [b.code for path in paths for b in self._names.along(path) if b.code]
+            starts = [b.code for path in paths for b in self._names.at_path(path) if b.code]
         else:
             statements = (node for tree in modules.values() for node in without_trials(tree))
             starts = [node for node in statements if not self._is_replaced(node)]
@@ -66,14 +70,14 @@ class AnswerCode:
         }
 
     def first_use(self, construct: str) -> Use | None:
-        """A sure one if there is one."""
+        """The first sure use of a construct, or else the first doubtful one."""
         for sure in (True, False):
             nodes = (node for part in self._parts[sure] for node in _own_nodes(part))
             if construct == "recursion":
-                found = self._recursive([n for n in nodes if isinstance(n, Callable)], sure)
+                found = self._recursive([n for n in nodes if isinstance(n, AnyFunction)], sure)
             else:
                 name = construct.removesuffix("()")
-                found = next((node for node in nodes if self._is(node, name, sure)), None)
+                found = next((node for node in nodes if self._is_use(node, name, sure)), None)
             if found:
                 return Use(self._names.around[found].file, _line(found), sure)
         return None
@@ -82,10 +86,10 @@ class AnswerCode:
         """The files and lines of all its uses. For recursion, those of the functions' headers."""
         nodes = [node for part in self._parts[False] for node in _own_nodes(part)]
         if construct == "recursion":
-            functions = (node for node in nodes if isinstance(node, Callable))
+            functions = (node for node in nodes if isinstance(node, AnyFunction))
             starts = ((f, [f, *getattr(f, "decorator_list", ())]) for f in functions)
             return {(self._names.around[f].file, _line(n)) for f, parts in starts for n in parts}
-        uses = (node for node in nodes if self._is(node, construct.removesuffix("()"), False))
+        uses = (node for node in nodes if self._is_use(node, construct.removesuffix("()"), False))
         return {
             (self._names.around[node].file, line)
             for node in uses
@@ -100,7 +104,7 @@ class AnswerCode:
         return all(binding.value is not statement for binding in current)
 
     def _definitions_in(self, part: ast.AST) -> list[ast.AST]:
-        """A class that answers a question does so with all of its methods."""
+        """The definitions that come with a part of the answer, such as the methods of a class."""
         if isinstance(part, ast.alias):
             return [binding.code for binding in self._names.imported(part) if binding.code]
         if isinstance(part, Function):
@@ -115,10 +119,13 @@ class AnswerCode:
 
     def _bindings(self, node: ast.AST, sure: bool) -> Iterator[Binding]:
         for _name, meaning in self._meanings(node):
-            yield from meaning.sure if sure else [*meaning.sure, *meaning.doubtful]
+            yield from meaning.sure
+            if not sure:
+                yield from meaning.doubtful
 
     def _read(self, node: ast.AST) -> Iterator[tuple[str, Meaning]]:
-        """The names that a node reads, be it without spelling them, and what they mean."""
+        """The names that a node reads, with their meanings. A method that Python calls has no
+        name."""
         names = self._names
         match node:
             case ast.Name(name, ast.Load()):
@@ -136,7 +143,7 @@ class AnswerCode:
         for owner, method in _special_calls(node):
             yield "", names.of_attribute(owner, f"__{method}__")
 
-    def _is(self, node: ast.AST, construct: str, sure: bool) -> bool:
+    def _is_use(self, node: ast.AST, construct: str, sure: bool) -> bool:
         if construct in _SYNTAX:
             return isinstance(node, _SYNTAX[construct])
         if construct == "in":
@@ -149,16 +156,16 @@ class AnswerCode:
             for name, meaning in self._meanings(node)
         )
 
-    def _recursive(self, functions: list[Callable], sure: bool) -> ast.AST | None:
+    def _recursive(self, functions: list[AnyFunction], sure: bool) -> ast.AST | None:
         calls = {function: list(self._called_by(function, sure)) for function in functions}
         try:
             graphlib.TopologicalSorter(calls).prepare()
         except graphlib.CycleError as cycle:
-            members: list[Callable] = cycle.args[1]
+            members: list[AnyFunction] = cycle.args[1]
             return min(members, key=_line)
         return None
 
-    def _called_by(self, function: Callable, sure: bool) -> Iterator[Callable]:
+    def _called_by(self, function: AnyFunction, sure: bool) -> Iterator[AnyFunction]:
         """What it calls, or hands to another function such as `map` to call."""
         nodes = list(_own_nodes(function, lambdas=False))
         called: set[ast.AST] = set()
@@ -170,15 +177,16 @@ class AnswerCode:
                 values.add(node)
             is_read = isinstance(node, ast.Name | ast.Attribute) and node not in called
             for value in values:
-                if isinstance(value, Callable) and (not is_read or is_property(value)):
+                if isinstance(value, AnyFunction) and (not is_read or is_property(value)):
                     yield value
 
 
 def _own_nodes(part: ast.AST, lambdas: bool = True) -> Iterator[ast.AST]:
-    """Parents first. The definitions inside are parts of their own, which count once used."""
+    """The nodes of a part, parents first, without the definitions in it: those count once used."""
     waiting = [part]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         if node is part or lambdas or not isinstance(node, ast.Lambda):
             children = reversed(list(ast.iter_child_nodes(node)))
             waiting += [c for c in children if not isinstance(c, Function | ast.ClassDef)]
@@ -213,4 +221,6 @@ def _quoted_names(node: ast.AST) -> list[str]:
 
 
 def _line(node: ast.AST) -> int:
-    return int(getattr(node.target if isinstance(node, ast.comprehension) else node, "lineno", 1))
+    if isinstance(node, ast.comprehension):  # it has no line of its own
+        node = node.target
+    return int(getattr(node, "lineno", 1))

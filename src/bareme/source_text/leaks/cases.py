@@ -15,9 +15,12 @@ _MOST_ROWS = 200
 _MOST_NODES = 600
 
 
-class Case(NamedTuple):
-    """`subject` is the use of the student's code, and `inputs` are the values written in it.
-    `statement` is the line that checks it. Any of the others may be empty."""
+class WrittenCase(NamedTuple):
+    """One case of a test, as its source shows it.
+
+    `subject` is the use of the student's code, `inputs` are the values written in it, and
+    `statement` is the line that checks it. Any field may be empty.
+    """
 
     subject: str
     inputs: list[object]
@@ -25,12 +28,14 @@ class Case(NamedTuple):
     statement: str
 
 
-def cases_of(test: Function, module: ast.Module, students: Collection[str]) -> list[Case]:
-    """`students` are the names of the student's modules, and those that these define. The test's
-    variables are replaced by their values, and its loops over written tables are unrolled."""
+def cases_of(test: Function, module: ast.Module, students: Collection[str]) -> list[WrittenCase]:
+    """The cases of a test, with its variables replaced and its loops over written tables unrolled.
+
+    `students` holds the names of the student's modules, and the names that those define.
+    """
     assignments = [node for node in module.body if isinstance(node, ast.Assign)]
     values: dict[str, ast.expr] = {}
-    list(_checks(assignments, values))
+    list(_checks(assignments, values))  # only to fill in `values`
     rows = [values]
     for decorator in test.decorator_list:
         match decorator:
@@ -48,6 +53,7 @@ def _value_of(statement: ast.stmt) -> ast.expr:
 def _checks(
     body: Sequence[ast.stmt], values: dict[str, ast.expr]
 ) -> Iterator[tuple[ast.stmt, ast.expr]]:
+    """Each assertion or call, as written and with its variables replaced. It updates `values`."""
     for node in body:
         match node:
             case ast.Assert(test):
@@ -93,7 +99,7 @@ def _filled(code: ast.expr, values: Values) -> ast.expr:
     return filled
 
 
-def _case(written: ast.stmt, check: ast.expr, students: Collection[str]) -> Case:
+def _case(written: ast.stmt, check: ast.expr, students: Collection[str]) -> WrittenCase:
     subject, others = _subject_and_values(check, students)
     inputs = list(_values_in(subject)) if subject else others[:-1]
     if subject is check and isinstance(written, ast.Assert):
@@ -102,8 +108,9 @@ def _case(written: ast.stmt, check: ast.expr, students: Collection[str]) -> Case
         others = [False]
     # Beside the value, there may be a tolerance or a number of digits.
     expected = sorted(others, key=weight_of)[-1:] if subject else others[-1:]
-    statement = ast.unparse(written) if any(True for _value in _values_in(written)) else ""
-    return Case(_spelt(subject, students) if subject else "", inputs, expected, statement)
+    statement = ast.unparse(written) if list(_values_in(written)) else ""
+    call = _spelt(subject, students) if subject else ""
+    return WrittenCase(call, inputs, expected, statement)
 
 
 def _subject_and_values(
@@ -133,7 +140,7 @@ def _root(code: ast.expr) -> str:
 
 
 def _spelt(subject: ast.expr, students: Collection[str]) -> str:
-    """Without the name of its module."""
+    """The text of a call, without the name of the student's module."""
     text = ast.unparse(subject)
     dotted = re.match(r"\w+\.(\w+)", text)
     return text[dotted.start(1) :] if dotted and dotted[1] in students else text
@@ -148,7 +155,8 @@ def _values_in(code: ast.AST) -> Iterator[object]:
 
 
 def weight_of(value: object) -> int:
-    """How much there is to learn by heart: its letters and digits, but for its zeros."""
+    """How much of a value there is to learn by heart: its letters and its digits other than
+    zero."""
     if isinstance(value, bool) or value is None:
         return 0
     return len(re.findall(r"[^\W0]", re.sub(r"(?<=\d)e-?\d+", "", str(value))))

@@ -37,7 +37,8 @@ def unescaped(text: str) -> Iterator[str]:
         before = text
         for pattern, meaning in layers:
             if (plainer := _replaced(pattern, meaning, text)) != text:
-                yield (text := plainer)
+                text = plainer
+                yield text
         if text == before:
             break
     # Tags go last, since their attributes may hold code too.
@@ -56,7 +57,9 @@ def _escaped_character(found: re.Match[str]) -> str:
 
 def _in_place_of_tag(tag: re.Match[str]) -> str:
     name = tag[1].lower().rpartition(":")[2]
-    return "\n" if name in _BREAKING_TAGS else " " if name in _SPACING_TAGS else ""
+    if name in _BREAKING_TAGS:
+        return "\n"
+    return " " if name in _SPACING_TAGS else ""
 
 
 def packed_in(text: str, most: int) -> Iterator[tuple[int, bytes]]:
@@ -82,11 +85,13 @@ def _values_of(written: str, most: int) -> set[str]:
 
 
 def _from_base64(written: str, most: int) -> bytes:
-    """Empty unless it holds a text or an archive: any long word is also base64 for something."""
+    """The decoded data if it is a text or an archive, else nothing: any long word is valid
+    base64."""
     with suppress(ValueError):
         written = "".join(written.split())
-        # A last character that is one too many is not part of it.
-        data = base64.urlsafe_b64decode((written[:-1] if len(written) % 4 == 1 else written) + "==")
+        if len(written) % 4 == 1:  # no base64 has that length, so the last character is a stray
+            written = written[:-1]
+        data = base64.urlsafe_b64decode(written + "==")
         data = inflated(data, most) or data
         if data.startswith((b"PK\3\4", b"%PDF", b"\xff\xfe")) or _is_readable(data[:400]):
             return data
@@ -99,7 +104,7 @@ def _is_readable(data: bytes) -> bool:
 
 
 def inflated(data: bytes, most: int) -> bytes:
-    """Empty if it is not compressed with zlib, gzip or bare deflate."""
+    """At most `most` bytes of what zlib, gzip or bare deflate compressed. Empty for other data."""
     for form in (_ZLIB_OR_GZIP, _BARE_DEFLATE):
         with suppress(zlib.error):
             reader = zlib.decompressobj(form)

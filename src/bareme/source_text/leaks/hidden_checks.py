@@ -15,8 +15,8 @@ from functools import cached_property
 from bareme.model.exercise import Exercise
 from bareme.model.paths import is_derived, module_name
 from bareme.model.recording import PlannedCheck
-from bareme.source_text.leaks.cases import Case, cases_of, weight_of
-from bareme.source_text.leaks.passages import Passage
+from bareme.source_text.leaks.cases import WrittenCase, cases_of, weight_of
+from bareme.source_text.leaks.passages import ShownPassage
 from bareme.source_text.leaks.phrases import Phrase, line_of, lines_of_code, simplified
 from bareme.source_text.leaks.quotations import quoted
 from bareme.source_text.leaks.shapes import body_without_docstring
@@ -35,7 +35,7 @@ _IN_FRENCH = {True: "vrai", False: "faux"}
 
 
 def _is_rare(value: object) -> bool:
-    """It has a number that two people would not both pick, or a word that is no word."""
+    """Whether a value has a number that two people would not both pick, or a made-up word."""
     numbers = [n for n in _NUMBER.findall(str(value)) if not _YEAR.fullmatch(n)]
     digits = [number.replace(".", "").strip("0") for number in numbers]
     is_a_code = re.search(r"(?=\w*\d)(?=\w*[A-Za-z])\w{8}", str(value))
@@ -49,9 +49,12 @@ def _phrase_of(value: object) -> Phrase:
 
 
 class _Fact:
-    """One case, in all its spellings. A value `speaks_alone` if it is found nowhere public."""
+    """One case of a hidden check, with all the ways in which a text may spell it.
 
-    def __init__(self, case: Case, public: str) -> None:
+    Its result `_speaks_alone`, without the call, if it is rare and is found nowhere public.
+    """
+
+    def __init__(self, case: WrittenCase, public: str) -> None:
         self.call, self._statement = Phrase.of_code(case.subject), Phrase.of_code(case.statement)
         self._inputs = Phrase.of_words(" ".join(map(str, case.inputs)))
         self._results = [_phrase_of(value) for value in case.expected]
@@ -64,8 +67,9 @@ class _Fact:
         has_rare_result = any(map(_is_rare, case.expected))
         self._speaks_alone = has_rare_result and not any(r.is_in(public) for r in self._results)
 
-    def line_in(self, passage: Passage, is_data: bool) -> int:
-        """0 if it is not there. In data, only the name of the function makes a case of numbers."""
+    def line_in(self, passage: ShownPassage, is_data: bool) -> int:
+        """The line that shows this case, or 0. In data, numbers only count beside the function's
+        name."""
         text = passage.simplified
         places = [*self._statement.places(text), *self._with_result(self.call, text)]
         if self.is_rare and not is_data:
@@ -87,7 +91,7 @@ class _Fact:
 
 
 def _whole_values(value: Phrase, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
-    """Those that start between the two positions, and are not part of a longer number."""
+    """The places of a value that start between two positions, and are not in a longer number."""
     if not value or value.tokens[0] not in text[start : end + len(value.tokens[0])]:
         return
     for found in value.pattern.finditer(text, start, end + 20 * len(value) + 200):
@@ -98,8 +102,11 @@ def _whole_values(value: Phrase, text: str, start: int, end: int) -> Iterator[re
 
 @dataclass
 class HiddenCheck:
-    """`lines` are those of a test that is more than a list of cases. `of_question` are the facts
-    of all the hidden checks of its question, which may have no public one."""
+    """What one hidden check keeps secret.
+
+    `facts` are its cases, and `of_question` those of all the hidden checks of its question. `lines`
+    are those of a test that is more than a list of cases.
+    """
 
     name: str
     description: str
@@ -108,7 +115,7 @@ class HiddenCheck:
     of_question: list[_Fact] = field(default_factory=list)
     has_public_checks: bool = True
 
-    def shown_in(self, passage: Passage, is_data: bool) -> int:
+    def shown_in(self, passage: ShownPassage, is_data: bool) -> int:
         """The line that gives it away, or 0."""
         shown = {fact: n for fact in self.facts if (n := fact.line_in(passage, is_data))}
         is_whole = len(shown) == len(self.facts)
@@ -124,14 +131,15 @@ class HiddenCheck:
         copy = quoted(self.lines, passage)
         return copy.number if copy and copy.is_a_copy else 0
 
-    def hinted_in(self, passage: Passage) -> bool:
-        """Enough to lose a link for."""
+    def hinted_in(self, passage: ShownPassage) -> bool:
+        """Whether the passage shows enough for a link that carries it to be taken out."""
         has_a_case = any(fact.line_in(passage, False) for fact in self.facts)
         return has_a_case or bool(self.shown_in(passage, False))
 
 
 def hidden_checks(exercise: Exercise, checks: Sequence[PlannedCheck]) -> list[HiddenCheck]:
-    """Without the derived ones: Bareme chose their calls, so a text has one only by chance."""
+    """The hidden checks that the teacher wrote. Bareme chose the calls of the derived ones, so a
+    text only has one of those by chance."""
     secret = {c.test: c for c in checks if c.hidden and not is_derived(c.file)}
     if not secret:
         return []
@@ -186,11 +194,11 @@ class _Tests:
         node = definition_in(self._trees[file], ".".join(path)) if file in self._trees else None
         return node if isinstance(node, Function) else None
 
-    def _cases(self, test: str, node: Function) -> list[Case]:
+    def _cases(self, test: str, node: Function) -> list[WrittenCase]:
         return cases_of(node, self._trees[test.partition("::")[0]], self._students)
 
     @cached_property
-    def _examples(self) -> Passage:
+    def _examples(self) -> ShownPassage:
         """The cases of the public tests, and those that the reference's docstrings show."""
         texts = [line for _test, node in self._public for line in _lines(node)]
         for test, node in self._public:
@@ -198,17 +206,19 @@ class _Tests:
                 f"{c.subject} {' '.join(map(str, c.expected))}" for c in self._cases(test, node)
             )
         docstrings = filter(None, map(ast.get_docstring, self._definitions))
-        return Passage("\n".join([*texts, *docstrings]))
+        return ShownPassage("\n".join([*texts, *docstrings]))
 
     @cached_property
     def _public_cells(self) -> str:
-        """A notebook's reference holds the public test cells, which a hidden check may repeat."""
+        """The code of the reference's notebooks. It has the public test cells, which a hidden check
+        may repeat."""
         scripts = (self._exercise.reference.get(name, b"") for name in self._exercise.notebooks)
         return simplified("\n".join(ast.unparse(parse_or_empty(decode(s))) for s in scripts))
 
     @cached_property
     def _all_public(self) -> str:
-        """With the data, and the reference's own constants, which a statement has to give."""
+        """All the text whose values are no secret: the examples, the data, and the reference's
+        definitions, whose constants a statement has to give."""
         support = self._exercise.support.items()
         data = (decode(data[:_MOST_DATA]) for name, data in support if is_data_file(name))
         code = map(ast.unparse, self._definitions)
@@ -222,8 +232,5 @@ def is_data_file(name: str) -> bool:
 
 
 def _lines(test: Function) -> list[str]:
-    return [
-        line
-        for node in body_without_docstring(test)
-        for _number, line in lines_of_code(ast.unparse(node))
-    ]
+    code = "\n".join(map(ast.unparse, body_without_docstring(test)))
+    return [line for _number, line in lines_of_code(code)]

@@ -22,7 +22,7 @@ _OPEN_TAG = re.compile(r"""<(\w+)\b[^<>]*=\s*["']?$""")
 
 
 def without_links(name: str, data: bytes, is_secret: Judge) -> bytes:
-    """The same bytes, if it has no such link or is not a text."""
+    """The file without the links that `is_secret` picks. A file that is not text stays as it is."""
     is_notebook = name.endswith(".ipynb")
     is_too_long = len(data) > (MOST_BYTES if is_notebook else LONGEST_TEXT)
     if is_too_long or not is_text(data) or data.startswith(b"%PDF"):
@@ -36,7 +36,7 @@ def without_links(name: str, data: bytes, is_secret: Judge) -> bytes:
 
 
 def _notebook_without_links(text: str, is_secret: Judge) -> str:
-    """An output may hold a frame, too."""
+    """Clear every text of a notebook, since an output may embed a link too."""
 
     def cleared(value: Any) -> Any:
         if isinstance(value, dict):
@@ -64,7 +64,8 @@ def _without_links(text: str, is_secret: Judge) -> str:
 
 
 def _addresses(text: str) -> Iterator[tuple[int, int]]:
-    """An address may hold spaces, quotes and parentheses, so what opens it says how it ends."""
+    """Where each address starts and ends. One may hold spaces, quotes and parentheses, so the sign
+    that opens it says how it ends."""
     end = 0
     for found in _START.finditer(text):
         if (start := found.start()) >= end:
@@ -72,7 +73,8 @@ def _addresses(text: str) -> Iterator[tuple[int, int]]:
             closers = {'"': '"', "'": "'", "<": ">", "`": "`", "(": ")"}.get(opener, ' \t"<>')
             depth, end = 0, start
             while end < len(text) and text[end] != "\n" and (depth or text[end] not in closers):
-                depth += (text[end] == "(") - (text[end] == ")") if opener == "(" else 0
+                if opener == "(":
+                    depth += (text[end] == "(") - (text[end] == ")")
                 end += 1
             yield start, end
 

@@ -1,4 +1,4 @@
-"""The look that is taken at a handout before it is written."""
+"""Searching a handout for secrets before it is written."""
 
 import json
 import re
@@ -14,9 +14,9 @@ from bareme.model.recording import PlannedCheck
 from bareme.source_text.leaks.hidden_checks import HiddenCheck, hidden_checks, is_data_file
 from bareme.source_text.leaks.links import without_links
 from bareme.source_text.leaks.marked import markers_in
-from bareme.source_text.leaks.passages import Passage, passages_of
+from bareme.source_text.leaks.passages import ShownPassage, passages_of
 from bareme.source_text.leaks.phrases import simplified
-from bareme.source_text.leaks.solution import Answer, answers_of, functions_and_files
+from bareme.source_text.leaks.solution import SecretAnswer, answers_of, functions_and_files
 from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -26,20 +26,24 @@ _MOST_TOLD = 8
 
 
 class Leak(NamedTuple):
-    """`file` is a path in the handout. `consent` is what `may_show` would need, to let it be."""
+    """A secret at a `place` in a `file` of the handout. `consent` is the entry of `may_show` that
+    would allow it."""
 
     file: str
     place: str
-    secret: Answer | HiddenCheck
+    secret: SecretAnswer | HiddenCheck
     consent: str
 
 
 class Leaking(UserError):
-    """`told` has a sentence for each leak. `consents` are, by exercise, the whole `may_show` that
-    would let them be."""
+    """A handout would give secrets away.
+
+    `told` has a sentence for each leak. `consents` gives, for each exercise, the whole `may_show`
+    that would allow them.
+    """
 
     def __init__(self, told: list[str], consents: dict[str, list[str]]) -> None:
-        super().__init__("\n".join([*told, *starmap(_way_on, consents.items())]))
+        super().__init__("\n".join([*told, *starmap(_how_to_allow, consents.items())]))
         self.told, self.consents = told, consents
 
 
@@ -51,7 +55,7 @@ class Secrets:
         self._answers = list(answers_of(exercise))
         self._checks = hidden_checks(exercise, checks)
 
-    def leaks_in(self, path: str, passages: Sequence[Passage]) -> Iterator[Leak]:
+    def leaks_in(self, path: str, passages: Sequence[ShownPassage]) -> Iterator[Leak]:
         folder, _slash, name = path.removeprefix("graders/").partition("/")
         is_own = folder == self.exercise.id
         name = self.exercise.file_behind(name) if is_own else path
@@ -59,7 +63,9 @@ class Secrets:
         allowed = {secret.strip() for file, _colon, secret in entries if file.strip() == name}
         meant = {line for a in self._answers if a.name in allowed for line in a.lines}
 
-        def found(secret: Answer | HiddenCheck, find: Callable[[Passage], int]) -> list[Leak]:
+        def found(
+            secret: SecretAnswer | HiddenCheck, find: Callable[[ShownPassage], int]
+        ) -> list[Leak]:
             places = (passage.place(line) for passage in passages if (line := find(passage)))
             place = "" if secret.name in allowed else next(places, "")
             return [Leak(path, place, secret, f"{name}: {secret.name}")] if place else []
@@ -70,15 +76,16 @@ class Secrets:
                 yield from leaks
                 meant.update(answer.lines)  # its file need not be named as well
                 allowed.add(answer.name)
-        for check in self._checks if is_own else ():
-            yield from found(check, partial(check.shown_in, is_data=is_data_file(path)))
+        if is_own:
+            for check in self._checks:
+                yield from found(check, partial(check.shown_in, is_data=is_data_file(path)))
 
-    def hinted_in(self, passages: Sequence[Passage], is_own: bool) -> str:
+    def hinted_in(self, passages: Sequence[ShownPassage], is_own: bool) -> str:
         """The description of a secret that a link's passages hold, or nothing."""
         if not is_own:
             found = (a for a in self._answers if any(map(a.copied_in, passages)))
             return next((answer.description for answer in found), "")
-        secrets: list[Answer | HiddenCheck] = [*self._answers, *self._checks]
+        secrets: list[SecretAnswer | HiddenCheck] = [*self._answers, *self._checks]
         return next((s.description for s in secrets if any(map(s.hinted_in, passages))), "")
 
 
@@ -91,7 +98,7 @@ def refuse_leaks(course: Sequence[Secrets], files: Files) -> None:
         for secrets in course:
             exercise = secrets.exercise
             for leak in secrets.leaks_in(path, passages):
-                told.append(_told(leak))
+                told.append(_described(leak))
                 if len(told) <= _MOST_TOLD:
                     given = consents.setdefault(exercise.id, [*exercise.definition.may_show])
                     given.append(leak.consent)
@@ -101,7 +108,7 @@ def refuse_leaks(course: Sequence[Secrets], files: Files) -> None:
         raise Leaking(told[:_MOST_TOLD], consents)
 
 
-def _way_on(id: str, consents: list[str]) -> str:
+def _how_to_allow(id: str, consents: list[str]) -> str:
     message = _(
         "If students are meant to see this, write {line} at the top of graders/{id}/exercise.toml."
     )
@@ -109,7 +116,7 @@ def _way_on(id: str, consents: list[str]) -> str:
     return message.format(line=f"`may_show = {entries}`", id=id)
 
 
-def _told(leak: Leak) -> str:
+def _described(leak: Leak) -> str:
     if isinstance(leak.secret, HiddenCheck):
         advice = _("Take that example out, or give the check other values.")
     elif leak.file.startswith("graders/") and leak.file.endswith(".py"):
@@ -122,7 +129,7 @@ def _told(leak: Leak) -> str:
     )
 
 
-def _markers(exercise: Exercise, path: str, passages: Sequence[Passage]) -> Iterator[str]:
+def _markers(exercise: Exercise, path: str, passages: Sequence[ShownPassage]) -> Iterator[str]:
     scripts = [name for name in exercise.definition.files if name.endswith(".py")]
     reference = "\n".join(decode(exercise.reference.get(name, b"")) for name in scripts)
     answers = set(re.findall(r"(?m)^(?:def|class) +(\w+)", reference))
@@ -137,7 +144,8 @@ def _markers(exercise: Exercise, path: str, passages: Sequence[Passage]) -> Iter
 
 
 class LinkRemover:
-    """For the files of one exercise. `told` has a sentence for each that has lost a link."""
+    """Takes the links that carry a secret out of one exercise's files. `told` has a sentence for
+    each file that lost one."""
 
     def __init__(self, id: str, course: Sequence[Secrets]) -> None:
         self._id, self._course = id, course
@@ -145,7 +153,7 @@ class LinkRemover:
         self.told: list[str] = []
 
     def cleared(self, name: str, data: bytes, *, quietly: bool = False) -> bytes:
-        """Without the links that carry a secret of the course."""
+        """The file without the links that carry a secret of the course."""
 
         def is_secret(address: str) -> bool:
             secret = self._carried(address)
@@ -170,7 +178,8 @@ class LinkRemover:
 def without_telling_links(
     exercise: Exercise, course: Sequence[Secrets]
 ) -> tuple[Exercise, list[str]]:
-    """With the sentences that tell of what its template and its statements have lost."""
+    """The exercise without such links in its template and statements, and a sentence for each
+    loss."""
     remover, notebooks = LinkRemover(exercise.id, course), exercise.notebooks.items()
     stand_ins = {name for script, n in notebooks if n.template for name in (script, n.prose)}
     exercise = replace(
@@ -189,11 +198,13 @@ def without_telling_links(
 
 
 def holding_the_solution(exercise: Exercise, grader: Files) -> Iterator[str]:
-    """Among these files of its grader. Grading keeps them from students' code, so it asks for a
-    plain copy."""
+    """The names of those files of the grader that hold a plain copy of the solution.
+
+    Grading keeps these from students' code, so a mere hint must not count.
+    """
     answers = list(functions_and_files(exercise)) if grader else []
     for name, data in grader.items():
         if answers and len(data) < _LONGEST_TEXT:
-            passage = Passage(decode(data))
+            passage = ShownPassage(decode(data))
             if any(a.copied_in(passage) or a.defined_by_name_in(passage) for a in answers):
                 yield name

@@ -36,8 +36,11 @@ class Marker(NamedTuple):
 
 
 def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[Marker]:
-    """Those that mark some of the `reference`, which is `simplified`, or a test of the `answers`.
-    A comment that only says where to write marks a blank, and is not one of them."""
+    """The comments that mark some of the `reference` as secret, or a test of the `answers`.
+
+    The reference must be `simplified`. A comment that only says where to write marks a blank, and
+    is not one of them.
+    """
     lines = dict(lines_of_code(code))
     comments, written = dict(_comments(code)), code.split("\n")
     for number, comment in comments.items():
@@ -45,7 +48,10 @@ def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[
         if any(_INVITATION.fullmatch(w) or _CLOSER.fullmatch(w) for w in words) or "</" in comment:
             continue
         is_trailing = not written[number - 1].lstrip().startswith("#")
-        closer = _closer(number, comments) if _opens(comment) else _echo(number, comments, lines)
+        if _opens(comment):
+            closer = _closer(number, comments)
+        else:
+            closer = _closer_by_label(number, comments, lines)
         if is_trailing:
             marked = [line for n, line in lines.items() if n <= number][-1:]
         else:
@@ -53,14 +59,15 @@ def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[
             marked = [line for n, line in lines.items() if number < n < end]
         if _is_marker(comment) and not (is_trailing and _PLAIN_REMARK.match(comment)):
             is_private = not any(map(_SOLUTION.fullmatch, words))
-            if _is_solved(marked, reference) or (is_private and _tests(marked, answers)):
+            if _is_solved(marked, reference) or (is_private and _has_tests(marked, answers)):
                 yield Marker(number, comment)
         elif closer and _fences_off_tests(comment, marked):
             yield Marker(number, comment)
 
 
 def lines_of_hidden_tests(code: str) -> set[int]:
-    """Those below a heading such as `# Tests cachés`, down to its closer or the next heading."""
+    """The lines below a heading such as `# Tests cachés`, down to its closer or the next
+    heading."""
     lines, comments, marked = code.split("\n"), dict(_comments(code)), set[int]()
     for number, comment in comments.items():
         words = _words(comment)
@@ -87,7 +94,7 @@ def _words(comment: str) -> list[str]:
 
 
 def _is_marker(comment: str) -> bool:
-    """It has one of the words in capitals, or has no other word of note."""
+    """Whether a comment has one of the telling words in capitals, or has no other word of note."""
     kinds = (_SOLUTION, _PRIVATE, _STAFF)
     first = re.match(r"[\W_]*([^\W\d_]+(?:[ _-]+[^\W\d_a-zà-ÿ]+\b)*)", comment)
     shouted = _words(first[1]) if first and first[1].isupper() else []
@@ -111,8 +118,9 @@ def _closer(opener: int, comments: dict[int, str]) -> int:
     return 0
 
 
-def _echo(opener: int, comments: dict[int, str], lines: Collection[int]) -> int:
-    """The next comment, if it has the same label and heads nothing: `# OPEN X`, `# CLOSE X`."""
+def _closer_by_label(opener: int, comments: dict[int, str], lines: Collection[int]) -> int:
+    """The line of the next comment, if it closes this one by repeating its label: `# OPEN X`, then
+    `# CLOSE X`. Otherwise 0."""
     number = min((other for other in comments if other > opener), default=0)
     shared = set(_words(comments[opener])).intersection(_words(comments.get(number, "")))
     has_label = not all(map(_FILLER.fullmatch, shared))
@@ -138,13 +146,14 @@ def _is_solved(lines: list[str], reference: str) -> bool:
     return bool(working) and not has_blank and all(line.is_in(reference) for line in working)
 
 
-def _tests(lines: list[str], answers: Collection[str]) -> bool:
+def _has_tests(lines: list[str], answers: Collection[str]) -> bool:
     calls = {name for line in lines for name in re.findall(r"^(?:print\()?(\w+)\(", line)}
     return any(map(_CHECK.match, lines)) or not calls.isdisjoint(answers)
 
 
 def _fences_off_tests(opener: str, lines: list[str]) -> bool:
-    """Only a tool needs a pair of markers in capitals around some assertions."""
+    """Whether an unknown marker in capitals encloses assertions. Only a tool that hides them needs
+    that."""
     label = [w for w in _words(opener) if not (_OPENER.fullmatch(w) or _FILLER.fullmatch(w))]
     is_unknown = bool(label) and not any(map(_PUBLIC.fullmatch, label))
     has_code = any(line.startswith(("def ", "class ")) for line in lines)

@@ -32,9 +32,12 @@ _PDF_TEXT = re.compile(rb"\(((?:[^\\)]|\\.){0,2000}+)\)|\b(?:T[dD*m]|ET)\b")
 
 
 @dataclass(frozen=True)
-class Passage:
-    """`part` names a notebook's cell or an archive's member. A passage that was unpacked stands
-    wholly on one `line`. One that `is_code` is Python, just as a student's editor shows it."""
+class ShownPassage:
+    """One text that a student could get out of a file.
+
+    `part` names a notebook's cell or an archive's member. A passage that was unpacked stands wholly
+    on one `line` of its file. One that `is_code` is Python, just as a student's editor shows it.
+    """
 
     text: str = ""
     part: str = ""
@@ -50,18 +53,21 @@ class Passage:
         return ", ".join(filter(None, (self.part, where)))
 
 
-def passages_of(name: str, data: bytes) -> list[Passage]:
-    return list(islice(_Reader().file(name, data, Passage(), 0), _MOST_PARTS))
+def passages_of(name: str, data: bytes) -> list[ShownPassage]:
+    return list(islice(_Reader().file(name, data, ShownPassage(), 0), _MOST_PARTS))
 
 
 class _Reader:
-    """Each method's `place` is an empty passage that tells where its content lies."""
+    """Unpacks one file within a budget of bytes. Each `place` is an empty passage that tells where
+    the content lies."""
 
     def __init__(self) -> None:
         self._room = MOST_BYTES
         self._seen: set[bytes] = set()
 
-    def file(self, name: str, data: bytes, place: Passage, depth: int) -> Iterator[Passage]:
+    def file(
+        self, name: str, data: bytes, place: ShownPassage, depth: int
+    ) -> Iterator[ShownPassage]:
         if depth > _DEEPEST or self._room <= 0 or data in self._seen or data.startswith(_PICTURES):
             return
         self._seen.add(data)
@@ -81,19 +87,20 @@ class _Reader:
                 passage = replace(place, text=text[:LONGEST_TEXT], is_code=is_code)
                 yield from self._text(passage, depth)
 
-    def _text(self, passage: Passage, depth: int) -> Iterator[Passage]:
+    def _text(self, passage: ShownPassage, depth: int) -> Iterator[ShownPassage]:
         for text in (passage.text, *unescaped(passage.text)):
             yield passage if text is passage.text else replace(passage, text=text, is_code=False)
             line, counted = 1, 0
             for position, data in islice(packed_in(text, max(self._room, 1)), _MOST_PARTS):
-                line, counted = (line, counted) if position >= counted else (1, 0)
+                if position < counted:  # a second search has started from the top
+                    line, counted = 1, 0
                 line, counted = line + text.count("\n", counted, position), position
-                place = Passage(part=passage.part, line=passage.line or line)
+                place = ShownPassage(part=passage.part, line=passage.line or line)
                 yield from self.file("", data, place, depth + 1)
 
     def _notebook(
-        self, text: str, cells: list[tuple[str, bool]], place: Passage, depth: int
-    ) -> Iterator[Passage]:
+        self, text: str, cells: list[tuple[str, bool]], place: ShownPassage, depth: int
+    ) -> Iterator[ShownPassage]:
         for number, (source, is_code) in enumerate(cells, 1):
             part = _within(place, _("cell {number}").format(number=number))
             yield from self._text(replace(place, text=source, part=part, is_code=is_code), depth)
@@ -101,8 +108,9 @@ class _Reader:
         part = _within(place, _("outputs and metadata"))
         yield from self._text(replace(place, text=rest, part=part), depth)
 
-    def _archive(self, data: bytes, place: Passage, depth: int) -> Iterator[Passage]:
-        """Such as a .docx. Small members come first, so that large data cannot use up the room."""
+    def _archive(self, data: bytes, place: ShownPassage, depth: int) -> Iterator[ShownPassage]:
+        """Read a zip, such as a .docx. Small members go first, so large data cannot use up the
+        room."""
         damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
         with suppress(*damage), zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = sorted(archive.infolist(), key=lambda member: member.file_size)
@@ -115,14 +123,15 @@ class _Reader:
                     inside = replace(place, part=_within(place, member.filename))
                     yield from self.file(member.filename, content, inside, depth + 1)
 
-    def _pdf(self, data: bytes, place: Passage, depth: int) -> Iterator[Passage]:
-        """Its addresses, and the text that is set in fonts with an ordinary encoding."""
+    def _pdf(self, data: bytes, place: ShownPassage, depth: int) -> Iterator[ShownPassage]:
+        """Read a PDF's addresses, and the text that is set in fonts with an ordinary encoding."""
         pieces = re.findall(rb"/URI *\(.*", data)
         for start in islice(_PDF_STREAM.finditer(data), _MOST_PARTS):
             stream = data[start.end() : data.find(b"endstream", start.end())]
             stream = inflated(stream, max(self._room, 1)) or stream
             self._room -= len(stream)
-            pieces += [stream] if b"BT" in stream[:2000] or b"/URI" in stream else []
+            if b"BT" in stream[:2000] or b"/URI" in stream:
+                pieces.append(stream)
             if self._room <= 0:
                 break
         strings = (f[1] or b"\n" for piece in pieces for f in _PDF_TEXT.finditer(b"ET " + piece))
@@ -130,12 +139,12 @@ class _Reader:
         yield from self._text(replace(place, text=text), depth)
 
 
-def _within(place: Passage, part: str) -> str:
+def _within(place: ShownPassage, part: str) -> str:
     return f"{place.part}, {part}" if place.part else part
 
 
 def _cells(text: str) -> list[tuple[str, bool]]:
-    """Whether each is code. They leave out the examples that we add, as the teacher's file does."""
+    """The source of each cell of a notebook, with whether it is code. Empty for any other text."""
     with suppress(DamagedNotebook):
         if text.lstrip()[:1] == "{" and '"cell_type"' in text:
             return [(cell.source, cell.kind == "code") for cell in read_cells(text)]
@@ -143,7 +152,8 @@ def _cells(text: str) -> list[tuple[str, bool]]:
 
 
 def _besides_the_sources(value: Any) -> Iterator[str]:
-    """A cell's output comes after the end of its source, since it tells what that gives."""
+    """The other texts of a notebook. Each output follows the last line of its cell, since it tells
+    what that line gives."""
     if isinstance(value, dict):
         is_cell = "cell_type" in value
         if is_cell and value.get("outputs"):

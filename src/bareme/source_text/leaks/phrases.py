@@ -20,8 +20,11 @@ _ONLY_A_STRING = re.compile(r'[rbfu]{0,2}"+', re.IGNORECASE)
 
 
 def simplified(text: str) -> str:
-    """Without what starts the lines of a comment, a quotation or a doctest. Each line keeps its
-    number, which is the count of the LFs before it."""
+    """The text in lower case, with one kind of quote, and without what starts the lines of a
+    comment, a quotation or a doctest.
+
+    The number of a line is the count of the LFs before it.
+    """
     text = _QUOTE.sub("'", _UNSEEN.sub("", "\n" + text.lower()))
     return _MARGIN.sub(r"\1", text.replace("\u2212", "-"))
 
@@ -32,7 +35,8 @@ def line_of(found: re.Match[str]) -> int:
 
 @dataclass(frozen=True)
 class Phrase:
-    """Anything but letters and digits may lie between the tokens of one that `is_prose`."""
+    """A line of code or a sentence to search for. If it `is_prose`, anything but letters and digits
+    may lie between its tokens."""
 
     tokens: tuple[str, ...]
     is_prose: bool = False
@@ -55,12 +59,16 @@ class Phrase:
         if tokens[0][0].isalnum():  # a pattern that starts with plain text is found much faster
             pattern += rf"(?<!\w{pattern})"
         for token in tokens[1:]:
-            gap = r"[\W_]*+" if self.is_prose else r"[\s',]*+" if token in _CLOSERS else r"[\s']*+"
-            pattern += gap + ("[.,]" if token == "." else re.escape(token))
+            pattern += self._gap_before(token) + ("[.,]" if token == "." else re.escape(token))
         return re.compile(pattern + (r"(?!\w)" if tokens[-1][-1].isalnum() else ""))
 
+    def _gap_before(self, token: str) -> str:
+        if self.is_prose:
+            return r"[\W_]*+"
+        return r"[\s',]*+" if token in _CLOSERS else r"[\s']*+"  # a comma may trail
+
     def places(self, text: str) -> Iterator[re.Match[str]]:
-        """`text` is `simplified`."""
+        """Where the phrase is in a text that has been `simplified`."""
         if self.tokens and all(token in text for token in self.tokens[:_MOST_TOKENS]):
             yield from self.pattern.finditer(text)
 
@@ -69,7 +77,7 @@ class Phrase:
 
 
 def stands_alone(found: re.Match[str]) -> bool:
-    """As a line or a piece of code in a sentence does, and not a part of a longer one."""
+    """Whether what was found is a whole line, or a whole piece of code in a sentence."""
     before = found.string[max(found.start() - 80, 0) : found.start()]
     return bool(_OPENS_A_PIECE.search(before) and _ENDS_A_PIECE.match(found.string, found.end()))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from bareme.source_text.leaks.passages import Passage
+from bareme.source_text.leaks.passages import ShownPassage
 from bareme.source_text.leaks.phrases import Phrase, line_of, stands_alone
 
 # In tokens, or in words. Below these sizes, two authors write the same thing by chance.
@@ -31,13 +31,14 @@ _CHOICE = re.compile(r"\n[ \t*-]*(?:\[ \]|\(?[a-e][.)])[ \t*`]*$")
 
 
 def is_commonplace(line: Phrase) -> bool:
-    """Such as `total = 0`, `for i in range(len(items)):` or `found.append(item)`."""
+    """Whether any program might have this line, such as `total = 0` or `found.append(item)`."""
     return not line.is_prose and bool(_COMMONPLACE.fullmatch(" ".join(line.tokens)))
 
 
 @dataclass(frozen=True)
 class Quoted:
-    """The `lines` of a secret that a passage has, the first of them on the line `number`."""
+    """The `lines` of a secret that a passage has, `among` all of them. The longest is on the line
+    `number`."""
 
     lines: list[Phrase]
     among: list[Phrase]
@@ -49,7 +50,7 @@ class Quoted:
 
     @property
     def is_a_copy(self) -> bool:
-        """Too complete and too long for chance, even in another exercise."""
+        """Whether it is too complete and too long for chance, even in another exercise."""
         found, whole = (sum(len("".join(p.tokens)) for p in ps) for ps in (self.lines, self.among))
         return found >= max(_CHARACTERS_OF_A_COPY, _SHARE_OF_A_COPY * whole)
 
@@ -74,7 +75,7 @@ class Quoted:
         return len(self.lines) == len(self.among)
 
 
-def quoted(lines: list[Phrase], passage: Passage) -> Quoted | None:
+def quoted(lines: list[Phrase], passage: ShownPassage) -> Quoted | None:
     places = {line: next(filter(None, _places(line, passage)), None) for line in lines}
     found = {line: place for line, place in places.items() if place}
     if not found:
@@ -82,7 +83,7 @@ def quoted(lines: list[Phrase], passage: Passage) -> Quoted | None:
     return Quoted(list(found), list(places), line_of(found[max(found, key=len)]))
 
 
-def _places(line: Phrase, passage: Passage) -> Iterable[re.Match[str]]:
+def _places(line: Phrase, passage: ShownPassage) -> Iterable[re.Match[str]]:
     for found in line.places(passage.simplified):
         text = found.string
         is_a_choice = _CHOICE.search(text, max(found.start() - 20, 0), found.start())

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from bareme.source_text.syntax import Function, parse_or_empty
 
@@ -14,7 +15,7 @@ _HEADER = re.compile(rf"[{_MARGIN}]*(?=def \w+ *\()")
 
 
 def body_without_docstring(node: Function | ast.Module) -> list[ast.stmt]:
-    return node.body[ast.get_docstring(node) is not None :]
+    return node.body if ast.get_docstring(node) is None else node.body[1:]
 
 
 def shape_of(code: Function | ast.Module) -> Shape:
@@ -27,15 +28,11 @@ def shape_of(code: Function | ast.Module) -> Shape:
             own.add(node.id)
     numbers: dict[str, int] = {}
     shape = []
-    for node in (
-        node for statement in body_without_docstring(code) for node in ast.walk(statement)
-    ):
+    for node in chain.from_iterable(map(ast.walk, body_without_docstring(code))):
         if isinstance(node, ast.Name) and node.id in own:
             shape.append(f"${numbers.setdefault(node.id, len(numbers))}")
         elif not isinstance(node, ast.expr_context):
-            leaves = [
-                v for v in dict(ast.iter_fields(node)).values() if not isinstance(v, ast.AST | list)
-            ]
+            leaves = [v for _field, v in ast.iter_fields(node) if not isinstance(v, ast.AST | list)]
             shape.append(f"{type(node).__name__}{leaves}")
     return tuple(shape)
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from bareme.model.exercise import Exercise, is_text
 from bareme.source_text.dependencies import names_set
-from bareme.source_text.leaks.passages import Passage
+from bareme.source_text.leaks.passages import ShownPassage
 from bareme.source_text.leaks.phrases import (
     Phrase,
     line_of,
@@ -30,22 +30,23 @@ from bareme.source_text.reachability import global_names
 from bareme.source_text.sections import sections
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.source_text.sql.statements import FLAGS, LITERAL_OR_COMMENT
-from bareme.source_text.syntax import Function, is_main_block, mentions, parse_or_empty
+from bareme.source_text.syntax import Function, is_main_block, last_line, mentions, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 # The sizes from which a function under other names is a copy, in its exercise and in another.
 _NODES_NEARBY, _NODES_ANYWHERE = 10, 15
-_BLANK = re.compile(r"(?i)\.{3}|…|_{3}|\?{2}|[àa] compl[ée]ter|to ?do\b")
-_WORKING = (ast.Call, ast.BinOp, ast.comprehension, ast.Subscript, ast.IfExp, ast.Lambda)
+_BLANK_OF_AN_OUTLINE = re.compile(r"(?i)\.{3}|…|_{3}|\?{2}|[àa] compl[ée]ter|to ?do\b")
+_COMPUTING = (ast.Call, ast.BinOp, ast.comprehension, ast.Subscript, ast.IfExp, ast.Lambda)
 
 
 @dataclass
-class Answer:
-    """`name` is what `may_show` calls it, and `description` what the teacher is told. `lines` are
-    those that the template does not give. If `only_whole`, a part of them tells nothing.
+class SecretAnswer:
+    """A part of the reference that students are to write.
 
-    A function has a `shape`, which is given on purpose under the names of its `twins`.
+    `name` is what `may_show` calls it, and `description` what the teacher is told. `lines` are
+    those that the template does not give. If `only_whole`, a part of them tells nothing. A function
+    has a `shape`, which the template may give on purpose under the names of its `twins`.
     """
 
     name: str
@@ -55,26 +56,29 @@ class Answer:
     shape: Shape = ()
     twins: set[str] = field(default_factory=set)
 
-    def without(self, lines: Set[Phrase]) -> "Answer":
+    def without(self, lines: Set[Phrase]) -> "SecretAnswer":
         if lines.isdisjoint(self.lines):
             return self
         return replace(self, lines=[line for line in self.lines if line not in lines])
 
-    def copied_in(self, passage: Passage) -> int:
+    def copied_in(self, passage: ShownPassage) -> int:
         """The line of a copy that cannot be chance, even in another exercise. Else 0."""
         found = quoted(self.lines, passage)
         if found and found.is_a_copy and (found.is_complete or not self.only_whole):
             return found.number
         return self._defined_in(passage, _NODES_ANYWHERE)
 
-    def defined_by_name_in(self, passage: Passage) -> int:
+    def defined_by_name_in(self, passage: ShownPassage) -> int:
         """The line of the same function, however short."""
         functions = _functions(passage.text) if self.shape else ()
         return next((n for n, *same in functions if same == [self.name, self.shape]), 0)
 
-    def shown_in(self, passage: Passage) -> int:
-        """As `copied_in`, for a passage of its own exercise, where less is enough. But a statement
-        may outline the function with blanks, or show a similar one as a model."""
+    def shown_in(self, passage: ShownPassage) -> int:
+        """The line at which a passage of its own exercise gives it away, or 0.
+
+        Less is enough than for `copied_in`. But a statement may outline the function with blanks,
+        or show a similar one as a model.
+        """
         found = quoted(self.lines, passage)
         if found and not (found.is_complete and found.is_long):
             found = replace(found, lines=self._not_taught_in(passage, found.lines))
@@ -86,36 +90,37 @@ class Answer:
             or self._formula_in(passage)
         )
 
-    def _not_taught_in(self, passage: Passage, lines: list[Phrase]) -> list[Phrase]:
+    def _not_taught_in(self, passage: ShownPassage, lines: list[Phrase]) -> list[Phrase]:
         is_a_copy = Quoted(lines, self.lines, 0).is_a_copy
         lessons = [
             code
             for _line, code in definitions_written_in(passage.text)
-            if _BLANK.search(code)
+            if _BLANK_OF_AN_OUTLINE.search(code)
             or not (is_a_copy or re.match(rf"def {re.escape(self.name)}\b", code))
         ]
         taught = "".join(map(_code_of, lessons))
         return [line for line in lines if not line.is_in(taught)]
 
-    def hinted_in(self, passage: Passage) -> bool:
-        """Enough to lose a link for."""
+    def hinted_in(self, passage: ShownPassage) -> bool:
+        """Whether the passage shows enough for a link that carries it to be taken out."""
         found = None if self.only_whole else quoted(self.lines, passage)
         return bool((found and found.tells_something) or self.shown_in(passage))
 
-    def _defined_in(self, passage: Passage, least: int) -> int:
+    def _defined_in(self, passage: ShownPassage, least: int) -> int:
         functions = _functions(passage.text) if len(self.shape) >= least else ()
         copies = (
             n for n, name, shape in functions if shape == self.shape and name not in self.twins
         )
         return next(copies, 0)
 
-    def _formula_in(self, passage: Passage) -> int:
+    def _formula_in(self, passage: ShownPassage) -> int:
         places = self._formula.places(passage.simplified)
         return next(map(line_of, filter(stands_alone, places)), 0)
 
     @cached_property
     def _formula(self) -> Phrase:
-        """The value of an answer of one line, unless it is only arithmetic, as statements give."""
+        """The value of an answer of one line, unless it is only arithmetic, which statements
+        give."""
         match [line.tokens for line in self.lines if not is_commonplace(line)]:
             case [("return", *value) | (_, "=", *value)] if len(value) >= LONG:
                 if re.search(r"\w \(| for ", " ".join(value)):
@@ -128,7 +133,7 @@ def _functions(text: str) -> list[tuple[int, str, Shape]]:
     return [(line, node.name, shape_of(node)) for line, node in functions_written_in(text)]
 
 
-def functions_and_files(exercise: Exercise) -> Iterator[Answer]:
+def functions_and_files(exercise: Exercise) -> Iterator[SecretAnswer]:
     for file, data in exercise.reference.items():
         handed_in = file in exercise.definition.files
         if file.endswith(".py") and (handed_in or file not in exercise.support):
@@ -137,11 +142,11 @@ def functions_and_files(exercise: Exercise) -> Iterator[Answer]:
             yield module.whole()
         elif handed_in and is_text(data):
             given = _text_of(exercise.template.get(file))
-            yield Answer(file, _path(exercise, file), _sentences(_text_of(data), given))
+            yield SecretAnswer(file, _path(exercise, file), _sentences(_text_of(data), given))
 
 
-def answers_of(exercise: Exercise) -> Iterator[Answer]:
-    """The most precise come first."""
+def answers_of(exercise: Exercise) -> Iterator[SecretAnswer]:
+    """All the secret parts of an exercise's reference, the most precise first."""
     yield from _queries(exercise)
     yield from _written_answers(exercise)
     for file in exercise.definition.files:
@@ -174,8 +179,11 @@ class _Module:
         listed = exercise.definition.given or ()
         self._provided = {exercise.split_defined(path)[1] for path in listed}
 
-    def functions(self) -> Iterator[Answer]:
-        given = {(node.name, shape_of(node)) for _n, node in functions_written_in(self._live())}
+    def functions(self) -> Iterator[SecretAnswer]:
+        given = {
+            (node.name, shape_of(node))
+            for _n, node in functions_written_in(self._uncommented_template())
+        }
         functions = {node: shape_of(node) for node in functions_at_any_depth(self._text)}
         for node, shape in functions.items():
             if (node.name, shape) in given or node.name in self._provided or not shape:
@@ -184,37 +192,39 @@ class _Module:
             lines = self._to_write(body_without_docstring(node))
             if node.name == "__init__" and all(map(is_commonplace, lines)):
                 continue  # any class that stores its arguments has the same
-            yield Answer(node.name, f"{self._path} ({node.name})", lines, shape=shape, twins=twins)
+            yield SecretAnswer(
+                node.name, f"{self._path} ({node.name})", lines, shape=shape, twins=twins
+            )
 
-    def _live(self) -> str:
+    def _uncommented_template(self) -> str:
         """The template without the functions that are only in its comments or its strings."""
         live = {number for number, _line in lines_of_code(self._template)}
         lines = enumerate(self._template.split("\n"), 1)
         return "\n".join(line for number, line in lines if number in live or "def " not in line)
 
-    def whole(self) -> Answer:
-        """Without its trials, which the statement or the public tests may well repeat. Its data
-        count only if there is nothing else to write."""
-        data = (node for node in self._body if isinstance(node, ast.Assign) and not _works(node))
+    def whole(self) -> SecretAnswer:
+        """The file as one answer, without its trials, which the statement or the public tests may
+        well repeat. Its data only count if there is nothing else to write."""
+        data = (node for node in self._body if isinstance(node, ast.Assign) and not _computes(node))
         lines = self._to_write(n for n in self._body if not self._is_a_trial(n))
-        return Answer(self._file, self._path, lines or self._to_write(data))
+        return SecretAnswer(self._file, self._path, lines or self._to_write(data))
 
-    def top_level(self) -> Iterator[Answer]:
-        """What makes each variable that is asked for, then each run of statements that works
-        something out, as a notebook's cell does."""
+    def top_level(self) -> Iterator[SecretAnswer]:
+        """The answers outside functions: what makes each variable that is asked for, then each
+        paragraph that computes something, as a notebook's cell does."""
         tests = "\n".join(self._exercise.grader_sources.values())
         script = [n for n in self._body if not isinstance(n, Function | ast.ClassDef)]
         blank = set(re.findall(r"(?m)^(\w+) *= *(?:\.\.\.|None|…)", self._template))
         tested = taken_from(self._file.removesuffix(".py").rpartition("/")[2], tests)
         for name in sorted((blank | tested) - self._provided):
             makers = [node for node in script if name in names_set(node)]
-            if name in blank or any(map(_works, makers)):
-                yield Answer(name, f"{self._path} ({name})", self._to_write(makers))
+            if name in blank or any(map(_computes, makers)):
+                yield SecretAnswer(name, f"{self._path} ({name})", self._to_write(makers))
         set_up = _code_of(tests)
-        for run in _runs([n for n in script if not self._is_a_trial(n)]):
-            lines = [line for line in self._to_write(run) if not line.is_in(set_up)]
-            if any(map(_works, run)):
-                yield Answer(self._file, self._path, lines)
+        for paragraph in _paragraphs([n for n in script if not self._is_a_trial(n)]):
+            lines = [line for line in self._to_write(paragraph) if not line.is_in(set_up)]
+            if any(map(_computes, paragraph)):
+                yield SecretAnswer(self._file, self._path, lines)
 
     @cached_property
     def _body(self) -> list[ast.stmt]:
@@ -224,13 +234,14 @@ class _Module:
         if isinstance(node, Function | ast.ClassDef):
             return node.name.startswith("test") or node.name in self._provided
         defined = {n.name for n in self._body if isinstance(n, Function | ast.ClassDef)}
-        is_data = isinstance(node, ast.Assign) and not _works(node)
+        is_data = isinstance(node, ast.Assign) and not _computes(node)
         tries = not defined.isdisjoint(mentions(node) | global_names(node))
         return is_data or tries or isinstance(node, ast.Assert) or is_main_block(node)
 
     def _to_write(self, nodes: Iterable[ast.stmt]) -> list[Phrase]:
-        """The fix for a bug may be to take something out of a line, which is then given too."""
-        numbers = (n for node in nodes for n in range(node.lineno, (node.end_lineno or 0) + 1))
+        """The lines of these statements that the template does not hold, even within a longer line:
+        the fix for a bug may be to take something out."""
+        numbers = (n for node in nodes for n in range(node.lineno, last_line(node) + 1))
         lines = dict.fromkeys(filter(None, map(self._lines.get, numbers)))
         return [line for line in lines if not line.is_in(self._given)]
 
@@ -239,22 +250,22 @@ def _code_of(text: str) -> str:
     return simplified("\n".join(line for _number, line in lines_of_code(text)))
 
 
-def _works(node: ast.stmt) -> bool:
-    return any(isinstance(part, _WORKING) for part in ast.walk(node))
+def _computes(node: ast.stmt) -> bool:
+    return any(isinstance(part, _COMPUTING) for part in ast.walk(node))
 
 
-def _runs(statements: list[ast.stmt]) -> list[list[ast.stmt]]:
-    """Those that no blank line parts."""
-    runs: list[list[ast.stmt]] = []
+def _paragraphs(statements: list[ast.stmt]) -> list[list[ast.stmt]]:
+    """The statements in groups that no blank line divides."""
+    paragraphs: list[list[ast.stmt]] = []
     for node in statements:
-        if runs and node.lineno <= (runs[-1][-1].end_lineno or 0) + 1:
-            runs[-1].append(node)
+        if paragraphs and node.lineno <= last_line(paragraphs[-1][-1]) + 1:
+            paragraphs[-1].append(node)
         else:
-            runs.append([node])
-    return runs
+            paragraphs.append([node])
+    return paragraphs
 
 
-def _queries(exercise: Exercise) -> Iterator[Answer]:
+def _queries(exercise: Exercise) -> Iterator[SecretAnswer]:
     file = exercise.queries_file
     queries = queries_in(sections_of(_text_of(exercise.reference.get(file))))
     given = queries_in(sections_of(_text_of(exercise.template.get(file))))
@@ -264,7 +275,7 @@ def _queries(exercise: Exercise) -> Iterator[Answer]:
         # A template that has the very same query is caught, and one that has a longer one is not.
         lines = [q for q in lines if f"{' '.join(q.tokens)} " not in to_mend]
         if label:
-            yield Answer(label, f"{_path(exercise, file)} ({label})", lines)
+            yield SecretAnswer(label, f"{_path(exercise, file)} ({label})", lines)
 
 
 def _query(text: str) -> Phrase:
@@ -272,8 +283,9 @@ def _query(text: str) -> Phrase:
     return Phrase.of_code(bare)
 
 
-def _written_answers(exercise: Exercise) -> Iterator[Answer]:
-    """An imported rubric is a whole cell, so it may also hold what the template gives."""
+def _written_answers(exercise: Exercise) -> Iterator[SecretAnswer]:
+    """The model answers and rubrics. An imported rubric is a whole cell, so it may also hold what
+    the template gives."""
     template = "\n".join(_text_of(exercise.template.get(f)) for f in exercise.definition.files)
     for id, spec in exercise.questions.items():
         texts = [spec.rubric] if isinstance(spec.rubric, str) else list(spec.rubric.values())
@@ -286,13 +298,13 @@ def _written_answers(exercise: Exercise) -> Iterator[Answer]:
             question=id, id=exercise.id
         )
         for text in filter(None, texts):
-            yield Answer(id, description, _sentences(text, template))
+            yield SecretAnswer(id, description, _sentences(text, template))
         for rubric in texts[:1]:
-            yield Answer(id, description, _sentences(rubric, ""), only_whole=True)
+            yield SecretAnswer(id, description, _sentences(rubric, ""), only_whole=True)
 
 
 def _sentences(text: str, given: str) -> list[Phrase]:
-    """Without the questions, nor what is `given`."""
+    """The sentences of a text that are neither questions nor in the `given` text."""
     given = simplified(given)
     pieces = re.split(r"(?<=[.!?])\s+|\n", text)
     sentences = (

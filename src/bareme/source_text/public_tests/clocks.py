@@ -19,7 +19,7 @@ _TIMEOUT = re.compile(rb"\btimeout\b")
 
 
 def timed_tests(files: Files, checks: Iterable[PlannedCheck]) -> frozenset[str]:
-    """With those that do so through a helper or a fixture."""
+    """The tests that look at a clock, by themselves or through a helper or a fixture."""
     code = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
     signs = _CLOCKS if _IMPORTS_A_CLOCK.search(code) else frozenset()
     signs |= {new.decode() for old, new in _RENAMED.findall(code) if old.decode() in signs}

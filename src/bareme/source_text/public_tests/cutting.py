@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from bareme.model.exercise import Files
 from bareme.model.recording import PlannedCheck
 from bareme.source_text.public_tests.needs import Needs, read_modules
-from bareme.source_text.public_tests.statements import Import, Statement
+from bareme.source_text.public_tests.statements import GraderStatement
 from bareme.source_text.reachability import reach
+from bareme.source_text.syntax import Import, first_line, last_line
 from bareme.support.decoding import with_true_coding_line
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -40,7 +41,7 @@ def reached_modules(grader: Files, test_files: Sequence[str]) -> tuple[Files, se
 
 
 def _uncut(
-    grader: Files, modules: dict[str, list[Statement]], needs: Needs
+    grader: Files, modules: dict[str, list[GraderStatement]], needs: Needs
 ) -> tuple[Files, set[str]]:
     files = needs.files_when_uncut()
     statements = reach((s for file in files for s in modules[file]), lambda s: s.members)
@@ -71,7 +72,7 @@ def _refuse_if_kept(test: list[str], public: list[list[str]], needs: Needs) -> N
 
 
 def _block(
-    statements: list[Statement], lines: list[str], start: int, end: int, needs: Needs
+    statements: list[GraderStatement], lines: list[str], start: int, end: int, needs: Needs
 ) -> list[str]:
     """What remains of `lines[start:end]`. A statement goes with the comments around it."""
     remaining: list[str] = []
@@ -81,9 +82,9 @@ def _block(
         following = statements[index + 1].node if index + 1 < len(statements) else None
         stop = _boundary(node, following, lines) if following else end
         if statement in needs.kept:
-            crowded = stop < _last(node) or _indent(node, lines).strip()
-            if isinstance(node, Import) or crowded:
-                own = None if crowded else lines[start:stop]
+            shares_its_line = stop < last_line(node) or _indent(node, lines).strip()
+            if isinstance(node, Import) or shares_its_line:
+                own = None if shares_its_line else lines[start:stop]
                 remaining += _rewritten(statement, own, indent, needs)
             elif isinstance(node, ast.ClassDef) and statement.members and _has_block(node):
                 body = _end_of_header(node, lines)
@@ -97,11 +98,8 @@ def _block(
 
 
 def _first(node: ast.stmt) -> int:
-    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
-
-
-def _last(node: ast.stmt) -> int:
-    return node.end_lineno or node.lineno
+    """The index of its first line."""
+    return first_line(node) - 1
 
 
 def _indent(node: ast.stmt, lines: list[str]) -> str:
@@ -113,9 +111,12 @@ def _has_block(node: ast.ClassDef) -> bool:
 
 
 def _boundary(node: ast.stmt, following: ast.stmt, lines: list[str]) -> int:
-    """Comments belong to the statement below them, unless they are indented under the one above,
-    or touch that one alone."""
-    stop = _last(node)
+    """The index of the first line that goes with the `following` statement.
+
+    Comments belong to the statement below them, unless they are indented under the one above, or
+    touch that one alone.
+    """
+    stop = last_line(node)
     gap = lines[stop : _first(following)]
     if stop > _first(following):  # a semicolon between them
         return _first(following)
@@ -131,8 +132,14 @@ def _end_of_header(node: ast.ClassDef, lines: list[str]) -> int:
     return line
 
 
-def _rewritten(statement: Statement, own: list[str] | None, indent: str, needs: Needs) -> list[str]:
-    """An import without the names that were cut, or a statement that has no lines of its `own`."""
+def _rewritten(
+    statement: GraderStatement, own: list[str] | None, indent: str, needs: Needs
+) -> list[str]:
+    """The lines of an import without the names that were cut, or of a statement that shares its
+    line.
+
+    `own` are the lines as written, which are kept if nothing changes.
+    """
     node = copy.copy(statement.node)
     if isinstance(node, Import):
         wanted = [alias for alias in node.names if needs.wants(statement.file, node, alias)]

@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from bareme.model.exercise import Files
-from bareme.source_text.public_tests.statements import Import, Statement, statements_of
+from bareme.source_text.public_tests.statements import GraderStatement, statements_of
 from bareme.source_text.reachability import bound_by, by_name, reach
-from bareme.source_text.syntax import is_main_block, parse
+from bareme.source_text.syntax import Import, is_main_block, parse
 
 # Names that pytest and unittest look for by themselves.
 _HOOKS = ("pytest", "setup", "teardown", "setUp", "tearDown", "__")
@@ -20,7 +20,8 @@ _HOOKS = ("pytest", "setup", "teardown", "setUp", "tearDown", "__")
 
 @dataclass(frozen=True)
 class _Module:
-    """A module is loaded; `whole` if its attributes may be read, as after `import helpers`."""
+    """The need for a module to be loaded. It is `whole` if its attributes may be read, as after
+    `import helpers`."""
 
     file: str
     whole: bool = False
@@ -39,10 +40,10 @@ class _Word:
     name: str
 
 
-_Need = Statement | _Module | _Global | _Word
+_Need = GraderStatement | _Module | _Global | _Word
 
 
-def read_modules(files: Files) -> tuple[dict[str, str], dict[str, list[Statement]]]:
+def read_modules(files: Files) -> tuple[dict[str, str], dict[str, list[GraderStatement]]]:
     """The text and the statements of each module."""
     sources, modules = {}, {}
     for file in filter(lambda name: name.endswith(".py"), files):
@@ -55,21 +56,24 @@ def read_modules(files: Files) -> tuple[dict[str, str], dict[str, list[Statement
 
 
 class Needs:
-    """Follows names from the tests, each given as (file, class..., function).
+    """What some tests need of a grader, found by following names. A test is `[file, class…,
+    function]`.
 
     `files` are the modules needed, `kept` their statements, and `names` the globals used in each.
     """
 
-    def __init__(self, modules: dict[str, list[Statement]], tests: Iterable[list[str]]) -> None:
+    def __init__(
+        self, modules: dict[str, list[GraderStatement]], tests: Iterable[list[str]]
+    ) -> None:
         self._modules = modules
         self._whole: set[str] = set()
-        self._members: set[Statement] = set()
+        self._members: set[GraderStatement] = set()
         self._inherited: set[str] = set()
         self._starred: dict[str, set[str]] = {file: set() for file in modules}
-        self._class_of: dict[Statement, Statement] = {}
-        self._providers: dict[str, list[Statement]] = {}
+        self._class_of: dict[GraderStatement, GraderStatement] = {}
+        self._providers: dict[str, list[GraderStatement]] = {}
         self.files: set[str] = set()
-        self.kept: set[Statement] = set()
+        self.kept: set[GraderStatement] = set()
         self.words: set[str] = set()
         self.names: dict[str, set[str]] = {file: set() for file in modules}
         for statement in reach(chain(*modules.values()), lambda parent: parent.members):
@@ -79,7 +83,7 @@ class Needs:
         starts = [self._start_from(file, path) for file, *path in tests if file in modules]
         reach(chain(*starts), self._record)
 
-    def find(self, file: str, path: list[str]) -> list[Statement]:
+    def find(self, file: str, path: list[str]) -> list[GraderStatement]:
         """The statements that define a test, outermost first, as far as the source shows them."""
         found, scope = [], self._modules[file]
         for name in path:
@@ -124,7 +128,7 @@ class Needs:
             case _Word(name):
                 self.words.add(name)
                 concerned = self._providers.get(name, [])
-            case Statement():
+            case GraderStatement():
                 self.kept.add(need)
                 yield from (_Global(need.file, name) for name in need.variables)
                 yield from map(_Word, need.words)
@@ -142,7 +146,7 @@ class Needs:
         implicit = ("conftest.py", "__init__.py")
         return {(f / name).as_posix() for f in folders for name in implicit} & self._modules.keys()
 
-    def _is_needed(self, statement: Statement) -> bool:
+    def _is_needed(self, statement: GraderStatement) -> bool:
         node = statement.node
         if statement in self._class_of:
             return self._class_of[statement] in self.kept and self._is_needed_member(statement)
@@ -172,15 +176,17 @@ class Needs:
             return True
         return any(map(_is_implicit, fixtures))
 
-    def _imported_by(self, statement: Statement) -> Iterator[_Need]:
+    def _imported_by(self, statement: GraderStatement) -> Iterator[_Need]:
         file, top = statement.file, statement.node
-        for node in [] if statement.members else ast.walk(top):
+        if statement.members:  # each of those is asked on its own
+            return
+        for node in ast.walk(top):
             if isinstance(node, Import):
                 for alias in node.names:
                     if node is not top or self.wants(file, node, alias):
                         yield from self._follow(file, node, alias)
 
-    def _is_needed_member(self, member: Statement) -> bool:
+    def _is_needed_member(self, member: GraderStatement) -> bool:
         if member in self._members or member.provides & self._inherited:
             return True
         overrides = any(hasattr(unittest.TestCase(), name) for name in member.provides)
@@ -211,11 +217,12 @@ class Needs:
         return [candidate for candidate in candidates if candidate in self._modules]
 
 
-def _is_implicit(statement: Statement) -> bool:
+def _is_implicit(statement: GraderStatement) -> bool:
+    """Whether pytest or unittest uses the statement although no test names it."""
     hook = any(name.startswith(_HOOKS) for name in statement.provides)
     return hook or "autouse=True" in statement.decorators
 
 
-def _fixture_names(statement: Statement) -> list[str]:
+def _fixture_names(statement: GraderStatement) -> list[str]:
     """The `x` of `@pytest.fixture(name="x")`."""
     return re.findall(r"name='(\w+)'", statement.decorators)

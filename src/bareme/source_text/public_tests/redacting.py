@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from bareme.model.exercise import Files
 from bareme.model.recording import PlannedCheck
 from bareme.source_text.public_tests.needs import Needs, read_modules
 from bareme.source_text.public_tests.statements import is_test
-from bareme.source_text.syntax import Function, called_name, parse_or_empty
+from bareme.source_text.syntax import Function, called_name, last_line, parse_or_empty
 from bareme.support.decoding import decode, with_true_coding_line
 
 _TOKEN = re.compile(r"\w+")
@@ -16,21 +17,17 @@ _COLLECTIONS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 
 
 def without_reasons(grader: Files) -> Files:
-    """What a test passes to `ask_teacher` may say what it expected."""
+    """The grader without the reasons given to `ask_teacher`, which may say what a test expected."""
     redacted = dict(grader)
     for name, content in grader.items():
         if name.endswith(".py") and b"ask_teacher" in content:
             text = decode(content)
             calls = (node for node in ast.walk(parse_or_empty(text)) if isinstance(node, ast.Call))
-            reasons = [
-                reason
-                for call in calls
-                if called_name(call) == "ask_teacher"
-                for reason in (
-                    *call.args[:1],
-                    *(k.value for k in call.keywords if k.arg == "reason"),
-                )
-            ]
+            reasons: list[ast.expr] = []
+            for call in calls:
+                if called_name(call) == "ask_teacher":
+                    reasons += call.args[:1]
+                    reasons += (named.value for named in call.keywords if named.arg == "reason")
             redacted[name] = _replaced(text, dict.fromkeys(reasons, '""'))
     return redacted
 
@@ -69,30 +66,30 @@ class SharedData:
         self.tokens = {t for name in self._texts for _line, t in self._tokens_in(name)}
 
     def first_lines(self, tokens: Collection[str]) -> dict[str, int]:
-        """By file, for those that hold one of the tokens."""
+        """The first line that has one of the tokens, for each file that has any."""
         lines = {name: [n for n, t in self._tokens_in(name) if t in tokens] for name in self._texts}
         return {name: min(numbers) for name, numbers in lines.items() if numbers}
 
     def without(self, tokens: Collection[str]) -> Files:
-        """The grader's files, where others stand for these tokens."""
+        """The grader's files, with other tokens in place of these."""
 
         def blanked(text: str) -> str:
             return _TOKEN.sub(
-                lambda found: _blank(found[0]) if found[0] in tokens else found[0], text
+                lambda found: _another_token(found[0]) if found[0] in tokens else found[0], text
             )
+
+        def rewritten(value: object) -> str:
+            return repr(blanked(value)) if type(value) is str else blanked(repr(value))
 
         files = dict(self._grader)
         for name in self.first_lines(tokens):
-            if name not in self._constants:
-                files[name] = blanked(self._texts[name]).encode()
-                continue
-            texts: dict[ast.expr, str] = {
-                node: repr(blanked(node.value))
-                if type(node.value) is str
-                else blanked(repr(node.value))
-                for node in self._constants[name]
-            }
-            files[name] = _replaced(self._texts[name], texts)
+            text = self._texts[name]
+            if name in self._constants:
+                files[name] = _replaced(
+                    text, {n: rewritten(n.value) for n in self._constants[name]}
+                )
+            else:
+                files[name] = blanked(text).encode()
         return files
 
     def _tokens_in(self, file: str) -> Iterator[tuple[int, str]]:
@@ -115,22 +112,19 @@ def _in_tables(statement: ast.stmt) -> Iterator[ast.Constant]:
             yield node  # type: ignore[misc]
 
 
-def _blank(token: str) -> str:
+def _another_token(token: str) -> str:
     if token.isdigit():
         return "2" if token == "1" else "1"
     return "y" if token == "x" else "x"
 
 
 def _replaced(text: str, replacements: dict[ast.expr, str]) -> bytes:
-    """Every line keeps its number."""
-    lines = text.encode().split(b"\n")  # columns count bytes
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
-    data = bytearray(b"\n".join(lines))
+    """The code with other texts in place of some expressions. Every line keeps its number."""
+    data = bytearray(text.encode())  # columns count bytes
+    starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     for node in sorted(replacements, key=lambda n: (n.lineno, n.col_offset), reverse=True):
         start = starts[node.lineno - 1] + node.col_offset
-        end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+        end = starts[last_line(node) - 1] + (node.end_col_offset or 0)
         breaks = "\n" * data.count(b"\n", start, end)
         new = f"({replacements[node]}{breaks})" if breaks else replacements[node]
         data[start:end] = new.encode()

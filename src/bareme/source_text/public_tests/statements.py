@@ -6,23 +6,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from bareme.source_text.reachability import bound_names, global_names, in_scope
-from bareme.source_text.syntax import Function, mentions
-
-Import = ast.Import | ast.ImportFrom
+from bareme.source_text.syntax import Function, Import, mentions
 
 
 @dataclass(eq=False)
-class Statement:
-    """`provides` holds the names bound or changed. `variables` are the globals read; `words` are
-    attributes, parameters and strings, which may name a member, a fixture or a file. A class of
-    tests is split into `members`, whose uses are not the class's."""
+class GraderStatement:
+    """A top-level statement of a grader's module, or a member of a class of tests.
+
+    `provides` holds the names that it binds or changes, and `variables` the globals that it reads.
+    `words` are its attributes, parameters and strings, which may name a member, a fixture or a
+    file. A class of tests is split into `members`, whose uses are not the class's.
+    """
 
     file: str
     node: ast.stmt
     provides: set[str]
     variables: set[str]
     words: set[str]
-    members: list["Statement"] = field(default_factory=list)
+    members: list["GraderStatement"] = field(default_factory=list)
 
     @property
     def decorators(self) -> str:
@@ -36,7 +37,7 @@ class Statement:
         return mentions(self.node) | set(filter(None, keywords))
 
 
-def statements_of(file: str, tree: ast.Module) -> list[Statement]:
+def statements_of(file: str, tree: ast.Module) -> list[GraderStatement]:
     own = {name for node in tree.body if not isinstance(node, Import) for name in bound_names(node)}
     statements = [_statement(file, node, own) for node in tree.body]
     effects = {node.name: _effects(node) for node in tree.body if isinstance(node, Function)}
@@ -53,7 +54,7 @@ def is_test(node: ast.AST) -> bool:
     return isinstance(node, Function) and node.name.startswith("test")
 
 
-def _statement(file: str, node: ast.stmt, own: set[str]) -> Statement:
+def _statement(file: str, node: ast.stmt, own: set[str]) -> GraderStatement:
     parts: list[ast.AST] = [node]
     members = []
     if isinstance(node, ast.ClassDef) and is_test(node):
@@ -62,11 +63,12 @@ def _statement(file: str, node: ast.stmt, own: set[str]) -> Statement:
     provides = set(bound_names(node)) | (set(_changed(node)) & own)
     variables = {name for part in parts for name in global_names(part)}
     words = {word for part in parts for word in _words(part)}
-    return Statement(file, node, provides, variables, words, members)
+    return GraderStatement(file, node, provides, variables, words, members)
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The `X` of `X[k] = v`, `X.append(v)` and `fill(X)`."""
+    """The variables whose value a statement changes: the `X` of `X[k] = v`, `X.append(v)`,
+    `fill(X)`."""
     for node in in_scope(statement):
         targets: list[ast.expr] = []
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):

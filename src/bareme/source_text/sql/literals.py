@@ -7,8 +7,11 @@ from bareme.source_text.sql.statements import words_in
 
 
 class Literals(NamedTuple):
-    """All are in lower case, with no quotes. Of the `values`, those that it tests for equality or
-    writes are `sought`. `patterns` are those of LIKE, and `bounds` the ends of a range."""
+    """The values that some SQL spells, in lower case and without quotes.
+
+    Of the `values`, it writes those that are `sought` or tests them for equality. `patterns` are
+    those of LIKE, and `bounds` are the ends of a range.
+    """
 
     values: list[str]
     sought: list[str]

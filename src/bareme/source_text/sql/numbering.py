@@ -44,12 +44,16 @@ class Section(NamedTuple):
 
     @property
     def mentions_a_query(self) -> bool:
-        """Comments included."""
+        """Whether its text holds a query, even in a comment."""
         return bool(_COMMENTED_QUERY.search(self.text))
 
 
 class _Heading(NamedTuple):
-    """One that `is_plain` cannot be a remark such as `-- 3 rows`."""
+    """A question's number in the text.
+
+    It `is_worded` if a word such as "Question" comes first. It `is_plain` if it cannot be a remark
+    such as `-- 3 rows`.
+    """
 
     label: str
     start: int
@@ -59,7 +63,8 @@ class _Heading(NamedTuple):
 
 
 def label_of(name: str) -> str:
-    """`3a` for `q3a`, `3.a` or `question_03a`. Empty for a name that is not a number."""
+    """The number in a name: `3a` for `q3a`, `3.a` or `question_03a`. Empty if the name is no
+    number."""
     match = re.fullmatch(_LABEL, name, FLAGS)
     return _normal(match["label"]) if match else ""
 
@@ -70,7 +75,7 @@ def _normal(label: str) -> str:
 
 
 def sections_of(text: str, labels: Collection[str] | None = None) -> list[Section]:
-    """In the file's order. `labels` are the numbers to expect, when they are known."""
+    """Cut a file at its numbers, in order. `labels` are those to expect, when they are known."""
     text = _ODD_SPACE.sub(lambda match: match[1] or " ", text)
     headings = list(_headings(text))
     plain = {heading.label for heading in headings if heading.is_plain}

@@ -11,8 +11,11 @@ _WINDOW = re.compile(r"limit (\d+)(?: (offset|,) (\d+))?")
 
 
 class Ordering(NamedTuple):
-    """Of the query as a whole, not of a subquery. `unlimited` is the query without its LIMIT, which
-    skips `offset` rows. It is empty when that LIMIT is not plain numbers."""
+    """The ORDER BY and LIMIT of a query as a whole, not of its subqueries.
+
+    `unlimited` is the query without its LIMIT, which skips `offset` rows. It is empty when that
+    LIMIT is not plain numbers.
+    """
 
     is_ordered: bool
     is_limited: bool
@@ -28,12 +31,13 @@ def ordering_of(query: str) -> Ordering:
     window = _WINDOW.fullmatch(" ".join(token.word for token in tokens_of(limit)))
     if window is None:
         return Ordering(is_ordered, True, "", 0)
-    offset = window[1] if window[2] == "," else window[3] or 0
-    return Ordering(is_ordered, True, unlimited, int(offset))
+    offset = window[1] if window[2] == "," else window[3]  # `LIMIT 3, 2` skips 3 rows
+    return Ordering(is_ordered, True, unlimited, int(offset or 0))
 
 
 def passes_on_an_inner_order(query: str) -> bool:
-    """It reads a sorted subquery, under FROM or WITH, and does not gather its rows anew."""
+    """Whether the query reads a sorted subquery, under FROM or WITH, and keeps its rows in
+    order."""
     previous, reads_sorted_rows = "", False
     for token in tokens_of(query):
         if token.depth:
@@ -47,7 +51,7 @@ def passes_on_an_inner_order(query: str) -> bool:
 
 
 def with_ties_broken(query: str, width: int) -> Iterator[str]:
-    """Sorted last on all of its `width` columns: upwards, and then downwards."""
+    """The query with all of its `width` columns as last sort keys: upwards, then downwards."""
     unlimited, limit = _cut_at_limit(query)
     joint = "," if ordering_of(query).is_ordered else " ORDER BY"
     for direction in ("ASC", "DESC"):
@@ -56,7 +60,8 @@ def with_ties_broken(query: str, width: int) -> Iterator[str]:
 
 
 def with_fewer_keys(query: str) -> Iterator[str]:
-    """Sorted on its first key, then on its first two, and so on. The query has no LIMIT."""
+    """The query sorted on its first key, then on its first two, and so on. It must have no
+    LIMIT."""
     is_sorting = False
     for token in _outer(query):
         is_sorting |= token.word == "order"
@@ -65,8 +70,10 @@ def with_fewer_keys(query: str) -> Iterator[str]:
 
 
 def with_inner_ties_broken(query: str, direction: str) -> str:
-    """Where a subquery's LIMIT or a ROW_NUMBER chooses among tied rows, the first to come wins, or
-    the last. `student.queries` defines `rank_of_arrival`, which counts its calls."""
+    """The query in which a subquery's LIMIT or a ROW_NUMBER takes the first tied row, or the last.
+
+    `confined.queries` defines `rank_of_arrival`, which counts its calls.
+    """
     tokens = list(tokens_of(query))
     sorting: set[int] = set()  # the depths at which an ORDER BY is under way
     numbering: set[int] = set()

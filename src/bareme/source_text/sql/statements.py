@@ -34,14 +34,14 @@ _CANNOT_END_A_STATEMENT = set(
 
 
 class Statement(NamedTuple):
-    """`text` has no final semicolon, and starts on `line` of its file."""
+    """One statement without its final semicolon, and the line of its file on which it starts."""
 
     text: str
     line: int
 
 
 class Token(NamedTuple):
-    """`word` is in lower case. `depth` counts the parentheses that are open after it."""
+    """A word in lower case, a literal or a sign. `depth` counts the parentheses open after it."""
 
     word: str
     start: int
@@ -62,13 +62,14 @@ def words_in(statements: Iterable[str]) -> list[str]:
 
 
 def blanked(text: str) -> str:
-    """Spaces in its place, so that what follows keeps its line."""
+    """The text with spaces in place of all but its line breaks, so that what follows keeps its
+    line."""
     return re.sub(r"[^\n]", " ", text)
 
 
 def statements_in(text: str, first_line: int = 1) -> list[Statement]:
-    """Without their comments. A placeholder such as `...` is no statement."""
-    text = _TOKEN.sub(_plain, text)
+    """The statements of a text, without their comments. A placeholder such as `...` is none."""
+    text = _TOKEN.sub(_without_comment, text)
     groups: list[list[Token]] = [[]]
     for token in tokens_of(text):
         if token.word == ";" and not _is_inside_a_trigger(groups[-1]):
@@ -84,7 +85,7 @@ def statements_in(text: str, first_line: int = 1) -> list[Statement]:
     return statements
 
 
-def _plain(match: re.Match[str]) -> str:
+def _without_comment(match: re.Match[str]) -> str:
     return blanked(match[0]) if match["comment"] else match[0]
 
 
@@ -94,7 +95,7 @@ def _is_inside_a_trigger(tokens: list[Token]) -> bool:
 
 
 def _lacks_its_semicolon(before: list[Token], token: Token, text: str) -> bool:
-    """The token opens a statement, and the one before has no use for it."""
+    """Whether the token opens a new statement, since the tokens `before` cannot go on with it."""
     if not before or token.depth or not _OPENING.match(text, token.start):
         return False
     is_unfinished = before[-1].word in _CANNOT_END_A_STATEMENT and before[0].word != "pragma"
