@@ -73,8 +73,7 @@ def _edited(text: str, old: Keys, new: Keys) -> str:
 
 
 def _edit_section(document: Any, section: str, old: Keys, new: Keys) -> str:
-    """Change a section's tables in place. Return the text of the new ones that go at the file's
-    end."""
+    """Change a section's tables in place. Return the new ones that go at the file's end."""
     written = document[_spelling(document, section)] if old else {}
     blocks = SequenceMatcher(None, list(old), list(new), autojunk=False).get_matching_blocks()
     staying = [name for start, _to, size in blocks for name in list(old)[start : start + size]]

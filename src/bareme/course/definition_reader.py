@@ -29,8 +29,7 @@ def _missing(key: str, example: str) -> _Mistake:
 
 
 def read_definition(data: bytes, path: Path, neighbours: Collection[str]) -> Definition:
-    """Read and check an exercise.toml. `neighbours` names the other files of the grader's
-    folder."""
+    """Read and check an exercise.toml. `neighbours` are the other files of its folder."""
     try:
         definition: Definition = _convert(_parse(decode(data)), Definition, "")
         _check_files(definition)
@@ -86,8 +85,7 @@ def _syntax_advice(problem: str) -> str:
 
 
 def _convert(value: Any, kind: Any, key: str) -> Any:
-    """Convert a value to its type. We walk the tables, since msgspec's errors name no dictionary
-    key."""
+    """Convert a value to its type, table by table: msgspec's errors name no dictionary key."""
     if kind == Text:
         return _text(value, key)
     if get_origin(kind) in (Union, types.UnionType):

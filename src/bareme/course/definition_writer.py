@@ -11,8 +11,7 @@ from bareme.model.definition import Definition
 
 
 def as_toml(definition: Definition | dict[str, Any]) -> str:
-    """TOML as a person would write it. tomli_w would put each item of a list on a line of its
-    own."""
+    """TOML as a person would write it. tomli_w would give each item of a list its own line."""
     return "\n".join(_table(msgspec.to_builtins(definition), "")).strip() + "\n"
 
 

@@ -42,8 +42,7 @@ class ExerciseFiles(Struct):
 
 
 def builtin_course() -> Path | None:
-    """The built-in course, in the wheel or the checkout. The checker of a students' kit has
-    none."""
+    """The built-in course, in the wheel or the checkout. A students' kit has none."""
     package = Path(bareme.__file__).parent
     places = [package / "builtin"]
     if package.parent.name == "src":
@@ -56,8 +55,7 @@ def is_course(folder: Path) -> bool:
 
 
 def nearest_course(outside: Path | None = None) -> Path | None:
-    """The course at or above the working directory, but not in `outside`, which is the
-    students'."""
+    """The course at or above the working directory. What is in `outside` is the students'."""
     here = Path.cwd().resolve()
     for folder in (here, *here.parents):
         if not (outside and folder.is_relative_to(outside.resolve())) and is_course(folder):

@@ -23,8 +23,7 @@ from bareme.support.i18n import _
 
 
 def with_notebooks(exercise: Exercise) -> Exercise:
-    """The exercise with a `tp.py` for each `tp.ipynb`, and a `tp.md` if that holds written
-    answers."""
+    """The exercise with a `tp.py` for each `tp.ipynb`, and a `tp.md` for its written answers."""
     for file in exercise.definition.files:
         if name := _notebook_for(exercise, file):
             exercise = _converted(exercise, file, name)
@@ -40,8 +39,7 @@ def template_name(exercise: Exercise, file: str) -> str:
 
 
 def _notebook_for(exercise: Exercise, file: str) -> str:
-    """The notebook that a file is or stands for, if any. One that tests open by name stays a
-    file."""
+    """The notebook that a file is or stands for, unless tests open it by its name."""
     files, tests = exercise.definition.files, exercise.grader_sources.values()
     if file.endswith(".ipynb"):
         is_opened = re.compile(rf"""["'/]{re.escape(file.rpartition("/")[2])}["']""")
@@ -88,8 +86,7 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
 
 
 def _cells_that_run(cells: list[Cell], exercise: Exercise, name: str) -> list[Cell]:
-    """The reference's cells, without those that show students a syntax error: Jupyter runs none of
-    it."""
+    """The reference's cells, less those that show students a syntax error."""
     broken = list(filter(has_syntax_error, cells))
     template = exercise.template.get(name) if broken else None
     given = _cells(template, f"student_template/{exercise.id}/{name}") if template else []

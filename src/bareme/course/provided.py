@@ -52,8 +52,7 @@ def template_tree(exercise: Exercise, file: str) -> ast.Module:
 
 
 def _lacking(exercise: Exercise, file: str, dotted: str) -> str:
-    """The imports, data and helpers that a definition uses, and that students neither have nor
-    write."""
+    """The code that a definition uses, and that students neither have nor write."""
     text = decode(exercise.reference[file])
     tree = parse_or_empty(text)
     asked = (path for spec in exercise.questions.values() for path in spec.defines)

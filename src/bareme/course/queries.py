@@ -38,8 +38,7 @@ def with_queries(exercise: Exercise) -> Exercise:
 
 
 def _only_database(exercise: Exercise) -> list[str]:
-    """The one database of an exercise that asks for SQL, names none, and has no test to grade
-    it."""
+    """The one database of an exercise that asks for SQL and has no test to grade it."""
     asks_for_sql = any(name.lower().endswith(".sql") for name in exercise.definition.files)
     if exercise.test_files or not asks_for_sql:
         return []
@@ -75,8 +74,7 @@ def _labels(exercise: Exercise) -> list[str]:
 
 
 def _questions(declared: dict[str, QuestionSpec], labels: list[str]) -> dict[str, QuestionSpec]:
-    """A question for each query, then the others. `[questions.q2]` holds the settings of query
-    2."""
+    """A question for each query, then the others. `[questions.q2]` is about query 2."""
     ids = {label_of(spec.query or id): id for id, spec in declared.items()}
     questions = {}
     for label in labels:

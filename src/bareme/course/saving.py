@@ -84,8 +84,7 @@ def is_taken(course: Path, id: str) -> bool:
 
 
 def free_id(course: Path, wanted: str) -> str:
-    """An id like the `wanted` one that no exercise has, not even a removed one, which may come
-    back."""
+    """An id like the `wanted` one that no exercise has, even a removed one: it may come back."""
     used = history.ids_in_history(course)
     ids = (f"{wanted}-{rank}" if rank > 1 else wanted for rank in count(1))
     return next(id for id in ids if not (is_taken(course, id) or id in used))

@@ -29,8 +29,7 @@ class _TopLevel:
                 self.makers.setdefault(name, []).append(statement)
 
     def _made_by(self, statement: ast.stmt) -> set[str]:
-        """The names that a statement sets or may change. A call may change its data:
-        `shuffle(deck)`."""
+        """The names that a statement sets, or may change as `shuffle(deck)` does."""
         if _is_code(statement):
             return set(bound_names(statement))
         if isinstance(statement, ast.Assign | ast.AnnAssign):

@@ -43,8 +43,7 @@ def _noting_comparisons(condition: ast.expr) -> ast.expr:
 
 
 class _Reads(ast.NodeTransformer):
-    """Hooks each attribute that is read, so that a wrong one is not blamed on the call before
-    it."""
+    """Hooks each attribute that is read, so that a wrong one is not blamed on an earlier call."""
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)

@@ -48,8 +48,7 @@ def masked(text: str) -> str:
 
 
 def repair_spaces(text: str) -> tuple[str, int | None]:
-    """Replace the odd spaces that pasting from a page leaves in code. Also give the first one's
-    line."""
+    """The code without the odd spaces that pasting leaves, and the first line that had one."""
     if not _ODD_SPACE.search(text):
         return text, None
     code = masked(text)
@@ -148,8 +147,7 @@ def looks_like_python(text: str) -> bool:
 
 
 def as_prose(text: str) -> str:
-    """The words of a piece that has only comments, bare strings or a sentence. Empty if it has
-    code."""
+    """The words of a piece that is only comments, strings or a sentence. Empty if it has code."""
     code = re.sub('["#]', "", masked(text)).strip()
     sentence = _SENTENCE.match(code)
     is_sentence = sentence and not any(map(keyword.iskeyword, sentence[0].split()[:2]))

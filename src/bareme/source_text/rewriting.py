@@ -39,8 +39,7 @@ def tree_with_blanks(text: str) -> ast.Module:
 
 
 def lines_of_definition(text: str, dotted: str) -> slice | None:
-    """Where a definition lies in `text.split("\\n")`, with the comments that are indented below
-    it."""
+    """The indexes of a definition's lines, with the comments that are indented below it."""
     node, lines = definition_in(tree_with_blanks(text), dotted), text.split("\n")
     if node is None:
         return None

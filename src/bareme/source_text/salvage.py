@@ -113,11 +113,8 @@ class _Salvage:
                 end, error = part.end, error or part.error
             if not error:
                 continue
-            if (
-                header
-                and header.keyword == "class"
-                and self._set_aside_members(start, end, header.name)
-            ):
+            class_name = header.name if header and header.keyword == "class" else ""
+            if class_name and self._set_aside_members(start, end, class_name):
                 continue
             if end > first_end:
                 error = self._error(start, end, "") or error

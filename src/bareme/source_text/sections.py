@@ -129,8 +129,7 @@ def _cut(lines: list[str], starts: dict[int, _Start], with_titles: bool) -> dict
 
 
 def may_hold_answer(text: str, template: str, labels: Collection[str], label: str) -> bool:
-    """Whether the student wrote something that may be the answer for a label that has nothing under
-    it."""
+    """Whether the student may have answered a label that has nothing under it somewhere else."""
     given = {_words(line) for line in template.split("\n")} | {()}
     given |= {_words(line) for part in _raw_sections(template, labels).values() for line in part}
     parts = _raw_sections(text, labels)

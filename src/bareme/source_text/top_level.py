@@ -25,8 +25,7 @@ def is_script(tree: ast.Module) -> bool:
 
 
 def program_of(tree: ast.Module) -> list[ast.stmt]:
-    """What the module does when it is run, besides importing and defining. A main block is
-    opened."""
+    """What the module and its main block do when it is run, besides importing and defining."""
     statements: list[ast.stmt] = []
     for node in tree.body:
         statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]

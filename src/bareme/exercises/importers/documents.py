@@ -101,8 +101,7 @@ def read_document(
 
 
 def has_a_solution(page: Path) -> bool:
-    """Whether a Markdown page is a correction. Most of those in a folder are statements or
-    notes."""
+    """Whether a Markdown page is a correction, rather than a statement or notes."""
     text = decode(page.read_bytes())
     for start, end in _solution_parts(text):
         for block in _code_blocks(text[start:end]):

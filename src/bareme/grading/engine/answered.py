@@ -20,8 +20,7 @@ from bareme.source_text.top_level import program_of
 
 
 def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
-    """The text of each written answer, by question. A section that is as in the template is
-    none."""
+    """The text of each written answer that differs from the template's, by question."""
     answers = {}
     for file in exercise.written & work.files.keys():
         labels = exercise.labels_in(file)

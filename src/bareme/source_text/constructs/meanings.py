@@ -135,8 +135,7 @@ class Meanings(Scopes):
         return self.member(self.values(owner), name, self.class_around(owner))
 
     def member(self, owners: set[Value], name: str, home: ast.ClassDef | None = None) -> Meaning:
-        """What the attribute `name` of these values stands for, when it is read in the class
-        `home`."""
+        """What an attribute of these values stands for, when it is read in the class `home`."""
         meaning = Meaning()
         for owner in owners or [OtherValue.UNKNOWN]:
             if isinstance(owner, ast.Module):
@@ -154,8 +153,7 @@ class Meanings(Scopes):
         return meaning
 
     def inherited(self, owner: Value, name: str) -> list[Binding]:
-        """The bindings of a member in a class or its bases, with what is assigned to it on
-        objects."""
+        """The bindings of a member in a class, in its bases and on its objects."""
         classes = self._class_and_bases(owner)
         defined = (self.opened_by[cls].current(name) for cls in classes)
         found = next(filter(None, defined), [])
@@ -169,8 +167,7 @@ class Meanings(Scopes):
         return found
 
     def _guess(self, meaning: Meaning, name: str, home: ast.ClassDef | None) -> None:
-        """Add to the meaning of an attribute of an unknown object, by who has a member of that
-        name."""
+        """Guess at an attribute of an unknown object, from who has a member of that name."""
         members, stored = self._members.get(name, []), self.attributes.get(name, [])
         self._spend(len(members) + len(stored))
         if not members and not stored:

@@ -152,8 +152,7 @@ class Scopes:
         self.attributes.setdefault(name, []).append(binding)
 
     def bindings_of(self, name: ast.Name) -> list[Binding]:
-        """The bindings that a name may read. It has none if it is built in, or comes from `import
-        *`."""
+        """The bindings that a name may read: none if it is built in or from `import *`."""
         home = self.around[name]
         is_later = False  # inside a function, the name is read once the file has run
         for scope in home.outwards():

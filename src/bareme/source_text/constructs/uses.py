@@ -124,8 +124,7 @@ class AnswerCode:
                 yield from meaning.doubtful
 
     def _read(self, node: ast.AST) -> Iterator[tuple[str, Meaning]]:
-        """The names that a node reads, with their meanings. A method that Python calls has no
-        name."""
+        """The names that a node reads, with their meanings. An implicit call has no name."""
         names = self._names
         match node:
             case ast.Name(name, ast.Load()):

@@ -155,8 +155,7 @@ def _values_in(code: ast.AST) -> Iterator[object]:
 
 
 def weight_of(value: object) -> int:
-    """How much of a value there is to learn by heart: its letters and its digits other than
-    zero."""
+    """How much of a value there is to learn by heart: its letters and digits, less its zeros."""
     if isinstance(value, bool) or value is None:
         return 0
     return len(re.findall(r"[^\W0]", re.sub(r"(?<=\d)e-?\d+", "", str(value))))

@@ -85,8 +85,7 @@ def _values_of(written: str, most: int) -> set[str]:
 
 
 def _from_base64(written: str, most: int) -> bytes:
-    """The decoded data if it is a text or an archive, else nothing: any long word is valid
-    base64."""
+    """The decoded data, only if it is a text or an archive: any long word is valid base64."""
     with suppress(ValueError):
         written = "".join(written.split())
         if len(written) % 4 == 1:  # no base64 has that length, so the last character is a stray

@@ -68,8 +68,7 @@ class _Fact:
         self._speaks_alone = has_rare_result and not any(r.is_in(public) for r in self._results)
 
     def line_in(self, passage: ShownPassage, is_data: bool) -> int:
-        """The line that shows this case, or 0. In data, numbers only count beside the function's
-        name."""
+        """The line that shows this case, or 0. In data, it needs the function's name."""
         text = passage.simplified
         places = [*self._statement.places(text), *self._with_result(self.call, text)]
         if self.is_rare and not is_data:

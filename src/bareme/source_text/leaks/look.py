@@ -178,8 +178,7 @@ class LinkRemover:
 def without_telling_links(
     exercise: Exercise, course: Sequence[Secrets]
 ) -> tuple[Exercise, list[str]]:
-    """The exercise without such links in its template and statements, and a sentence for each
-    loss."""
+    """The exercise without the links that carry a secret, and a sentence for each loss."""
     remover, notebooks = LinkRemover(exercise.id, course), exercise.notebooks.items()
     stand_ins = {name for script, n in notebooks if n.template for name in (script, n.prose)}
     exercise = replace(

@@ -10,8 +10,7 @@ _NEW_BYTE, _NEW_CHARACTER, _END = range(3)
 
 
 def decompressed(packed: str, most: int) -> str:
-    """The text that lz-string packed, cut soon after `most` characters. Empty if it is no such
-    text."""
+    """The text that lz-string packed, cut soon after `most` characters. Empty for other data."""
     bits = (_VALUES[character] >> shift & 1 for character in packed for shift in range(5, -1, -1))
     words = ["", "", ""]  # the first three codes are orders
     pieces: list[str] = []

@@ -66,8 +66,7 @@ def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[
 
 
 def lines_of_hidden_tests(code: str) -> set[int]:
-    """The lines below a heading such as `# Tests cachés`, down to its closer or the next
-    heading."""
+    """The lines under a comment such as `# Tests cachés`, to its closer or the next heading."""
     lines, comments, marked = code.split("\n"), dict(_comments(code)), set[int]()
     for number, comment in comments.items():
         words = _words(comment)
@@ -152,8 +151,7 @@ def _has_tests(lines: list[str], answers: Collection[str]) -> bool:
 
 
 def _fences_off_tests(opener: str, lines: list[str]) -> bool:
-    """Whether an unknown marker in capitals encloses assertions. Only a tool that hides them needs
-    that."""
+    """Whether unknown markers in capitals enclose assertions, as for a tool that hides them."""
     label = [w for w in _words(opener) if not (_OPENER.fullmatch(w) or _FILLER.fullmatch(w))]
     is_unknown = bool(label) and not any(map(_PUBLIC.fullmatch, label))
     has_code = any(line.startswith(("def ", "class ")) for line in lines)

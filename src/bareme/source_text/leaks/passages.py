@@ -109,8 +109,7 @@ class _Reader:
         yield from self._text(replace(place, text=rest, part=part), depth)
 
     def _archive(self, data: bytes, place: ShownPassage, depth: int) -> Iterator[ShownPassage]:
-        """Read a zip, such as a .docx. Small members go first, so large data cannot use up the
-        room."""
+        """Read a zip or a .docx, small members first so that data cannot use up the room."""
         damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
         with suppress(*damage), zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = sorted(archive.infolist(), key=lambda member: member.file_size)

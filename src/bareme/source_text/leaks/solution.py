@@ -119,8 +119,7 @@ class SecretAnswer:
 
     @cached_property
     def _formula(self) -> Phrase:
-        """The value of an answer of one line, unless it is only arithmetic, which statements
-        give."""
+        """The value of a one-line answer, unless it is mere arithmetic, which statements give."""
         match [line.tokens for line in self.lines if not is_commonplace(line)]:
             case [("return", *value) | (_, "=", *value)] if len(value) >= LONG:
                 if re.search(r"\w \(| for ", " ".join(value)):

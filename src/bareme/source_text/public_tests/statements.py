@@ -67,8 +67,7 @@ def _statement(file: str, node: ast.stmt, own: set[str]) -> GraderStatement:
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The variables whose value a statement changes: the `X` of `X[k] = v`, `X.append(v)`,
-    `fill(X)`."""
+    """The variables that a statement changes: the `X` of `X[k] = v`, `X.append(v)`, `fill(X)`."""
     for node in in_scope(statement):
         targets: list[ast.expr] = []
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):

@@ -63,8 +63,7 @@ class _Heading(NamedTuple):
 
 
 def label_of(name: str) -> str:
-    """The number in a name: `3a` for `q3a`, `3.a` or `question_03a`. Empty if the name is no
-    number."""
+    """The number in a name: `3a` for `q3a`, `3.a` or `question_03a`. Empty if it has none."""
     match = re.fullmatch(_LABEL, name, FLAGS)
     return _normal(match["label"]) if match else ""
 

@@ -36,8 +36,7 @@ def ordering_of(query: str) -> Ordering:
 
 
 def passes_on_an_inner_order(query: str) -> bool:
-    """Whether the query reads a sorted subquery, under FROM or WITH, and keeps its rows in
-    order."""
+    """Whether the query reads a sorted subquery, under FROM or WITH, and keeps its order."""
     previous, reads_sorted_rows = "", False
     for token in tokens_of(query):
         if token.depth:
@@ -60,8 +59,7 @@ def with_ties_broken(query: str, width: int) -> Iterator[str]:
 
 
 def with_fewer_keys(query: str) -> Iterator[str]:
-    """The query sorted on its first key, then on its first two, and so on. It must have no
-    LIMIT."""
+    """A query that has no LIMIT, sorted on its first key, then on its first two, and so on."""
     is_sorting = False
     for token in _outer(query):
         is_sorting |= token.word == "order"

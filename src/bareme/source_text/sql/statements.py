@@ -62,8 +62,7 @@ def words_in(statements: Iterable[str]) -> list[str]:
 
 
 def blanked(text: str) -> str:
-    """The text with spaces in place of all but its line breaks, so that what follows keeps its
-    line."""
+    """Spaces in place of all but the line breaks, so that what follows keeps its line."""
     return re.sub(r"[^\n]", " ", text)
 
 
