@@ -3,12 +3,15 @@
 import ast
 from collections.abc import Iterator
 
+from bareme.source_text.reachability import bound_by
 from bareme.source_text.syntax import statements_in
 
 
 def imported_modules(code: ast.AST) -> Iterator[tuple[str, int]]:
-    """Each dotted name with its line. `from a import b` gives `a.b`, which may not be a module.
-    A relative import starts with a dot."""
+    """The dotted name and the line of each import.
+
+    `from a import b` gives `a.b`, which may not be a module. A relative import starts with a dot.
+    """
     for node in statements_in(code):
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno) for alias in node.names)
@@ -21,23 +24,34 @@ def _origin(node: ast.ImportFrom, alias: ast.alias) -> str:
 
 
 class Aliases:
-    """After `from unittest import mock as m`, `m.patch` stands for `unittest.mock.patch`."""
+    """What imported names stand for: after `from unittest import mock as m`, `m.patch` is
+    `unittest.mock.patch`."""
 
     def __init__(self, tree: ast.Module) -> None:
         self._origins: dict[str, str] = {}
         for node in statements_in(tree):
-            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                if isinstance(node, ast.ImportFrom):
-                    self._origins[alias.asname or alias.name] = _origin(node, alias)
-                else:
-                    top = alias.name.partition(".")[0]
-                    self._origins[alias.asname or top] = alias.name if alias.asname else top
+            if isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    self._origins[bound_by(alias)] = _origin(node, alias)
+            elif isinstance(node, ast.Import):
+                for alias in node.names:
+                    self._origins[bound_by(alias)] = alias.name if alias.asname else bound_by(alias)
 
     def resolve(self, node: ast.AST) -> str:
-        """Nothing unless the expression is an imported name, or an attribute of one."""
+        """The full name of an imported name or of an attribute of one. Empty for any other node."""
         attributes: list[str] = []
         while isinstance(node, ast.Attribute):
             attributes.insert(0, node.attr)
             node = node.value
         origin = self._origins.get(node.id) if isinstance(node, ast.Name) else None
         return ".".join([origin, *attributes]) if origin else ""
+
+
+def library_names_in(tree: ast.Module) -> set[str]:
+    """The packages that a file imports, and the full names of what it uses from them.
+
+    >>> sorted(library_names_in(ast.parse("from os import system as run; run('ls')")))
+    ['os', 'os.system']
+    """
+    packages = {module.partition(".")[0] for module, _line in imported_modules(tree)}
+    return (packages | set(map(Aliases(tree).resolve, ast.walk(tree)))) - {""}

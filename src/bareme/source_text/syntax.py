@@ -1,4 +1,7 @@
-"""Small questions about Python source that several modules ask."""
+"""Parsing Python safely, and small questions about its syntax that several modules ask.
+
+This module runs in the WebAssembly component too, so it imports nothing else of Bareme.
+"""
 
 import ast
 import contextlib
@@ -7,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Import = ast.Import | ast.ImportFrom
 
 _FRAMES = 6000
 
@@ -17,7 +21,7 @@ class TooDeep(SyntaxError):
 
 @contextlib.contextmanager
 def room_to_recurse() -> Iterator[None]:
-    """A chain of `elif` is a tree as deep as it is long, and a walk takes frames for each level."""
+    """Raise the recursion limit, since a chain of `elif` is a tree as deep as it is long."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
@@ -52,7 +56,7 @@ def parse_or_empty(text: str) -> ast.Module:
 
 
 def call_at(place: ast.stmt, function: str, *arguments: str | int) -> ast.expr:
-    """A call of our own, on the line of one of the student's statements."""
+    """Make a call to one of our hooks, placed on the line of one of the student's statements."""
     name, *constants = (
         ast.copy_location(node, place)
         for node in (ast.Name(function, ast.Load()), *map(ast.Constant, arguments))
@@ -64,7 +68,8 @@ def statements_in(node: ast.AST) -> Iterator[ast.AST]:
     """Like `ast.walk`, without the time spent inside expressions."""
     waiting = [node]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         for block in ("cases", "handlers", "finalbody", "orelse", "body"):
             waiting += reversed(getattr(node, block, ()))
 
@@ -76,7 +81,7 @@ def mentions(node: ast.AST) -> set[str]:
 
 
 def called_name(call: ast.Call) -> str:
-    """The `f` of `f(x)` and of `a.b.f(x)`."""
+    """The name that a call ends with: `f` for both `f(x)` and `a.b.f(x)`."""
     return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
 
 
@@ -85,11 +90,62 @@ def is_docstring(node: object) -> bool:
 
 
 def preamble(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """What Python wants first in a file."""
+    """The statements that must stay first in a file: its docstring and `__future__` imports."""
     for node in body:
         if not is_docstring(node) and getattr(node, "module", "") != "__future__":
             return
         yield node
+
+
+def is_main_block(node: ast.AST, module: str = "") -> bool:
+    """Whether this is an `if __name__ == "__main__":`, whose body does not run on import.
+
+    Its condition and its `else` do run. Give the name of the `module`, where it is known, to rule
+    out a condition such as `__name__ in ("__main__", "work")`.
+    """
+    return isinstance(node, ast.If) and is_false_on_import(node.test, module)
+
+
+def is_false_on_import(condition: ast.expr, module: str = "") -> bool:
+    """Whether a condition asks for a `__name__` that the imported file does not have."""
+    match condition:
+        case ast.BoolOp(operator, parts):
+            combine = any if isinstance(operator, ast.And) else all
+            return combine(is_false_on_import(part, module) for part in parts)
+        case ast.Compare(ast.Name("__name__"), [ast.In()], [ast.Constant(str(text))]):
+            return not module or module not in text  # `in ("__main__")` lacks its comma
+        case ast.Compare(ast.Name("__name__"), [ast.Eq() | ast.Is() | ast.In()], [names]):
+            return all(_is_another_name(name, module) for name in getattr(names, "elts", [names]))
+        case ast.Compare(name, [ast.Eq() | ast.Is()], [ast.Name("__name__")]):
+            return _is_another_name(name, module)
+        case ast.Compare(ast.Constant("__main__"), [ast.In()], [ast.Name("__name__")]):
+            return True
+    return False
+
+
+def _is_another_name(name: ast.expr, module: str) -> bool:
+    """Whether this is not the module's name. Students misspell "__main__" or forget its quotes."""
+    if isinstance(name, ast.Constant):
+        return str(name.value).rpartition(".")[2] != module
+    return isinstance(name, ast.Name) and name.id == "__main__"
+
+
+def without_main_blocks(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The top-level statements that run on import, which include the `else` of a main block."""
+    for node in body:
+        if isinstance(node, ast.If) and is_main_block(node):
+            yield from node.orelse
+        else:
+            yield node
+
+
+def first_line(node: ast.stmt) -> int:
+    """The line on which a statement starts, counting its decorators."""
+    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
+def last_line(node: ast.stmt | ast.expr) -> int:
+    return node.end_lineno or node.lineno
 
 
 def definition_in(tree: ast.Module, dotted: str) -> ast.stmt | None:
