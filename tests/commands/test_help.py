@@ -1,6 +1,8 @@
 """The command line itself speaks French."""
 
 import re
+import subprocess
+import sys
 
 import click
 import pytest
@@ -60,6 +62,12 @@ def test_option_errors_are_in_french(line):
     done = run("--lang", "fr", *line.split())
     assert (done.exit_code, "Erreur" in done.output) == (2, True)
     assert not ENGLISH.search(done.output), done.output
+
+
+def test_the_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "bareme", "grade", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert set(re.findall(r"\| +bareme\.(\w+)", imported)) == {"cli", "support"}
 
 
 def test_new_writes_a_sound_exercise_in_french(tmp_path):

@@ -6,7 +6,8 @@ import sys
 import pytest
 from outputs.classroom import HEADER, SUMS, member, publish, pupil, questions_of, save, saved, table
 
-from bareme.commands import mark
+from bareme.cli import main, mark
+from bareme.cli.options import MarkOptions
 from bareme.support import i18n
 from bareme.support.errors import UserError
 
@@ -26,7 +27,9 @@ def session(out, monkeypatch, capsys):
     def type_in(keys, course=None, exercises=(), **options):
         stream = io.BytesIO(keys.encode()) if isinstance(keys, str) else keys
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-        assert mark.run(mark.Options(out, course, tuple(exercises), **options)) == 0
+        defaults = main.commands["mark"].make_context("mark", []).params
+        given = {"out": out, "course": course, "exercise_ids": tuple(exercises), **options}
+        assert mark.run(MarkOptions(**defaults | given)) == 0
         return capsys.readouterr().out
 
     return type_in

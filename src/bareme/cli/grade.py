@@ -1,59 +1,61 @@
-"""The options of `bareme grade`."""
+"""`bareme grade`: a class, from the download to the gradebook."""
 
-from typing import Any
+from pathlib import Path
 
-import click
-
-from bareme.cli.common import (
-    FILE,
-    PATH,
-    command,
-    exercise_option,
-    github_option,
-    junit_option,
-    out_option,
-    start_a_worker,
-    trust_option,
-)
-from bareme.support.i18n import N_
+from bareme.classwork.assignment.destination import check_extra_file
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.grading import Progress, Request, grade_class
+from bareme.classwork.outputs.ci.changes import changed_folders
+from bareme.classwork.outputs.ci.reporters import Reporters
+from bareme.classwork.outputs.terminal.class_table import ClassView
+from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
+from bareme.cli.options import GradeOptions
+from bareme.course.loading import find_course, load_exercises
+from bareme.grading.engine.needs import EVERY_EXERCISE
+from bareme.support.i18n import _
 
 
-@command("grade", N_("Grade a class: a folder or a zip (default: submissions/)."))
-@click.argument("source", type=PATH, default="submissions")
-@out_option
-@exercise_option
-@click.option(
-    "--jobs", type=click.IntRange(min=1), help=N_("Submissions at once. Default: one a core.")
-)
-@click.option("--no-cache", is_flag=True, help=N_("Grade everything again."))
-@click.option(
-    "--roster",
-    type=FILE,
-    help=N_("Your class list, or a Moodle worksheet or Canvas gradebook to fill in."),
-)
-@click.option(
-    "--canvas-column",
-    metavar="TITLE",
-    default="",
-    help=N_("The assignment to fill in, in a Canvas gradebook."),
-)
-@click.option(
-    "--scale",
-    type=click.FloatRange(0, 1e6, min_open=True),
-    default=20,
-    show_default=True,
-    help=N_("Marks are out of this."),
-)
-@click.option(
-    "--changed-since", metavar="REV", help=N_("Only the folders changed since this git revision.")
-)
-@click.option("--scheduler", metavar="ADDRESS", help=N_("Run on this Dask cluster."))
-@trust_option
-@github_option
-@junit_option
-def grade(**options: Any) -> int:
-    if not options["scheduler"]:
-        start_a_worker()
-    from bareme.commands.grade import Options, run
+def run(options: GradeOptions) -> int:
+    if options.junit:
+        check_extra_file(options.junit, options.out, options.roster)
+    request = _request(options)
+    reporters = Reporters(github=options.github, junit=options.junit, gradescope=None)
+    if request.only_folders == set():
+        load_exercises(find_course(options.course, outside=options.source), options.exercise_ids)
+        print(_("No submission has changed."))
+        reporters.finish()
+        return 0
+    folders: dict[str, Path] = {}
+    with ClassView(options.out) as view:
 
-    return run(Options(**options))
+        def follow(progress: Progress) -> None:
+            folders[progress.report.student.id] = progress.folder
+            view.advance(progress.report, progress.done, progress.total)
+
+        summary = grade_class(request, follow, view.waiting)
+    groups = Drafts(Queue(Store(options.out)), None).groups()
+    view.show(summary, [group.sentence(group.differences[0]) for group in groups])
+    if options.github or options.junit:
+        for id, report in Store(options.out).reports(list(folders)):
+            reporters.add(report, folders[id])
+    reporters.finish()
+    return 3 if any(row.ungraded for row in summary.students) else 0
+
+
+def _request(options: GradeOptions) -> Request:
+    since = options.changed_since
+    return Request(
+        source=options.source,
+        out=options.out,
+        course=options.course,
+        exercise_ids=options.exercise_ids,
+        roster=options.roster,
+        canvas_column=options.canvas_column,
+        scale=options.scale,
+        jobs=options.jobs,
+        no_cache=options.no_cache,
+        scheduler=options.scheduler,
+        trusted=EVERY_EXERCISE if options.trust else (),
+        only_folders=None if since is None else changed_folders(options.source, since),
+    )

@@ -90,15 +90,15 @@ def _asked_for(arguments: Sequence[str]) -> str:
 
 
 def _lend_our_catalogue_to_click() -> None:
-    """click calls gettext, which takes its language from the environment alone. Changing that
-    would also change it for every program that we start."""
+    """Has click translate with our catalogue. Its gettext takes the language from the environment
+    alone, and changing that would also change it for every program that we start."""
     modules = (click.core, click.decorators, click.exceptions, click.formatting, click.types)
     for module in (*modules, sys.modules["click.parser"]):
         vars(module).update(_=_, ngettext=lambda one, many, count: _(one if count == 1 else many))
 
 
 def _translated(command: AnyCommand) -> AnyCommand:
-    """A copy: the commands are declared before the language is known."""
+    """A copy in the user's language: commands are declared before that is known."""
     command = copy.copy(command)
     command.help = command.short_help = command.help and _(command.help)
     command.params = [copy.copy(parameter) for parameter in command.params]

@@ -1,37 +1,60 @@
-"""The options of `bareme open` and `bareme launch`."""
+"""`bareme open`: the teacher's app."""
 
+import signal
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-import click
-from click.core import ParameterSource
+from bareme.app.guard import invitation_to
+from bareme.app.home import Home
+from bareme.app.server import Server
+from bareme.app.shelf import Shelf
+from bareme.app.site import create_app
+from bareme.cli.options import OpenOptions
+from bareme.course.loading import find_course
+from bareme.support.i18n import _
 
-from bareme.cli.common import command, out_option
-from bareme.support.i18n import N_, language
-
-_no_browser_option = click.option("--no-browser", is_flag=True, help=N_("Only print the address."))
-
-
-@command("open", N_("Grade, mark and hand back in your browser."))
-@out_option
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, help=N_("Default: 0, which is a free one.")
-)
-@_no_browser_option
-def open_app(out: Path, course: Path | None, port: int, no_browser: bool) -> int:
-    from bareme.commands.open import run
-
-    return run(out, course, port, browser=not no_browser, lang=_language_asked_for())
+# Ctrl+C, a request to end, and the terminal being closed, where the system has these.
+_STOPS = [
+    each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+]
 
 
-@command("launch", N_("Open the app in Documents/Bareme, or find it if it is running."))
-@_no_browser_option
-def launch(course: Path | None, no_browser: bool) -> int:
-    from bareme.commands.launch import run
-
-    return run(course, browser=not no_browser, lang=_language_asked_for())
+def run(options: OpenOptions) -> int:
+    serve(open_home(options.out, options.course, options.lang), options.port, options.no_browser)
+    return 0
 
 
-def _language_asked_for() -> str | None:
-    """Without --lang, the app speaks the language that was last chosen in it."""
-    source = click.get_current_context().get_parameter_source("lang")
-    return language() if source is ParameterSource.COMMANDLINE else None
+def open_home(out: Path, course: Path | None, lang: str | None, shelf: Shelf | None = None) -> Home:
+    """Without `lang`, the app speaks the language that was last chosen in it."""
+    return Home(out, find_course(course).resolve() if course else None, lang, shelf)
+
+
+def serve(
+    home: Home,
+    port: int,
+    no_browser: bool,
+    while_open: Callable[[str], AbstractContextManager[object]] = nullcontext,
+) -> None:
+    """Runs the app until it is closed. `while_open` is given the address, and is entered for as
+    long as the app answers there."""
+    server = Server(create_app(home), port)
+    address = server.address
+    for name in _STOPS:
+        if signal.getsignal(name) != signal.SIG_IGN:  # as `nohup` asks
+            signal.signal(name, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt), while_open(address):
+            print(address, flush=True)
+            print(_("Bareme is open at this address. Leave this window open."))
+            print(_("To close Bareme, choose Quit in its page, or press Ctrl+C here."), flush=True)
+            if not no_browser:  # some browsers keep the caller waiting until they are closed
+                invitation = invitation_to(address)
+                threading.Thread(target=webbrowser.open, args=(invitation,), daemon=True).start()
+            server.run()
+    finally:
+        for name in _STOPS:  # a second Ctrl+C must not cut the last writing short
+            signal.signal(name, signal.SIG_IGN)
+        home.close()

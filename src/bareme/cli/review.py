@@ -1,19 +1,24 @@
-"""The options of `bareme review`."""
+"""`bareme review`: who was one step from right, and whose work is alike."""
 
-from pathlib import Path
+import sys
 
-import click
+from bareme.classwork.outputs.terminal.class_table import waiting_for_folder
+from bareme.classwork.results.store import Store
+from bareme.classwork.review.run import review_class
+from bareme.classwork.review.terminal import ReviewView, progress_bar
+from bareme.cli.options import ReviewOptions
 
-from bareme.cli.common import command, out_option
-from bareme.support.i18n import N_
 
+def run(options: ReviewOptions) -> int:
+    out = options.out
 
-@command("review", N_("Find near misses and similar work in the last run."))
-@out_option
-@click.option(
-    "--jobs", type=click.IntRange(min=1), help=N_("Searches at a time. Default: one a core.")
-)
-def review(out: Path, course: Path | None, jobs: int | None) -> int:
-    from bareme.commands.review import run
+    def waiting() -> None:
+        print(waiting_for_folder(out), file=sys.stderr)
 
-    return run(out, course, jobs)
+    with progress_bar() as progress:
+        review = review_class(
+            out, progress, course=options.course, jobs=options.jobs, waiting=waiting
+        )
+    names = {student.id: student.name for student in Store(out).run().students}
+    ReviewView(review, names).show(out)
+    return 0

@@ -32,7 +32,8 @@ _MOST_SHOWN = 6
 
 
 class DraftSession:
-    """`read` shows a prompt and gives the line that is typed."""
+    """Asks the teacher about each draft that keeps answers waiting, through `read`, which shows a
+    prompt and gives the line that is typed."""
 
     def __init__(
         self, queue: Queue, course: Path | None, console: Console, read: Callable[[str], str]
@@ -41,15 +42,16 @@ class DraftSession:
         self._asked: set[DraftId] = set()
 
     def go_through(self, also_decided: bool) -> None:
-        """A draft that is not asked may uncover another that the same students fail. Raises
-        EOFError once the teacher quits."""
+        """Asks until no draft is left, since setting one aside may uncover another that the same
+        students fail. Raises EOFError once the teacher quits."""
         if also_decided:
             self._settle(self._reconsidered)
         while self._settle(self._answered):
             pass
 
     def _settle(self, ask: Callable[[Drafts], Iterator[tuple[DraftId, Decision]]]) -> bool:
-        """Each decision is kept at once. Says whether the class was graded again."""
+        """Keeps each decision at once, then grades the class again if need be, and says whether it
+        did."""
         drafts = Drafts(self._queue, self._course)
         is_behind = drafts.marks_are_behind
         try:
@@ -78,8 +80,8 @@ class DraftSession:
         for each in drafts.decided():
             name = decision_names(each.draft.section)[each.decision]
             self._say(f"\n{each.question}  {each.title}  ({name})", "bold")
-            if (decision := self._ask(each.draft)) not in (None, each.decision):
-                assert decision
+            decision = self._ask(each.draft)
+            if decision and decision != each.decision:
                 yield each.draft, decision
 
     def _show(self, group: Group) -> None:

@@ -1,14 +1,20 @@
-"""Telling how far a long job has come, in lines that suit a terminal and a log alike."""
+"""What commands print, in lines that suit a terminal and a log alike."""
 
+import textwrap
 import threading
 import time
-from typing import Self
+from typing import Any, Self
 
 import click
 
 from bareme.support.text import printable
 
 _QUIET_SECONDS = 4
+
+
+def say(text: str, indent: int = 0, **style: Any) -> None:
+    """Prints a text that may quote a file, in a style of `click.secho`."""
+    click.secho(textwrap.indent(printable(text), " " * indent), **style)
 
 
 class ProgressLines:
@@ -34,4 +40,4 @@ class ProgressLines:
     def _tell(self) -> None:
         while not self._ended.wait(_QUIET_SECONDS):
             seconds = round(time.monotonic() - self._start)
-            click.secho(printable(f"… {self._line}, {seconds} s"), err=True, dim=True)
+            say(f"… {self._line}, {seconds} s", err=True, dim=True)

@@ -10,34 +10,29 @@ import platformdirs
 from bareme.app.guard import invitation_to
 from bareme.app.instance import AlreadyOpen, Instance
 from bareme.app.shelf import Shelf
-from bareme.commands import open as open_command
+from bareme.cli.options import LaunchOptions
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 
-def run(course: Path | None, *, browser: bool, lang: str | None) -> int:
+def run(options: LaunchOptions) -> int:
     own = platformdirs.user_data_path("bareme", appauthor=False)
     instance, shelf = Instance(own / "running"), Shelf(own / "libraries")
-    course = course and course.resolve()
+    course = options.course and options.course.resolve()
     try:
         with instance.claimed(_say_waiting):
             _enter(platformdirs.user_documents_path() / "Bareme")
             shelf.use()
-            return open_command.run(
-                Path("reports"),
-                course,
-                port=0,
-                browser=browser,
-                lang=lang,
-                shelf=shelf,
-                while_open=instance.answering_at,
-            )
+            from bareme.cli.open import open_home, serve  # slow, and a second start needs none
+
+            home = open_home(Path("reports"), course, options.lang, shelf)
+            serve(home, 0, options.no_browser, while_open=instance.answering_at)
     except AlreadyOpen as running:
         print(running.address, flush=True)
-        if browser and not webbrowser.open(invitation_to(running.address)):
+        if not options.no_browser and not webbrowser.open(invitation_to(running.address)):
             message = _("Bareme is already open. Copy the address above into your browser.")
             raise UserError(message) from None
-        return 0
+    return 0
 
 
 def _enter(folder: Path) -> None:
