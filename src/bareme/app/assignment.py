@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bareme.app import tasks
 from bareme.app.graded import Graded
-from bareme.app.jobs import Job, Progress
+from bareme.app.jobs import Job
 from bareme.app.publishing import Publishing
 from bareme.app.uploads import without_folder
 from bareme.classwork.assignment.amending import Amendment
@@ -24,7 +24,7 @@ from bareme.classwork.assignment.kept import (
     needed_course,
 )
 from bareme.classwork.assignment.regrading import Regrade
-from bareme.classwork.assignment.stored import download_is_gone
+from bareme.classwork.assignment.stored import Progress, download_is_gone
 from bareme.classwork.outputs.html.findings import read_review
 from bareme.classwork.results.folder import SUMMARY
 from bareme.classwork.results.labels import Label, label_of

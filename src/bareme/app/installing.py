@@ -7,8 +7,8 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
-from bareme.app.jobs import Progress
 from bareme.app.shelf import Shelf
+from bareme.classwork.assignment.stored import Progress
 from bareme.support import packages
 from bareme.support.errors import UserError
 from bareme.support.i18n import _

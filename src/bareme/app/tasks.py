@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from bareme.app.jobs import Progress, give_way
+from bareme.app.jobs import give_way
 from bareme.classwork.assignment import amending, regrading
 from bareme.classwork.assignment.amending import Amendment
 from bareme.classwork.assignment.grading import Request, grade_class
 from bareme.classwork.assignment.regrading import Regrade
+from bareme.classwork.assignment.stored import Progress
 from bareme.classwork.outputs import publisher
 from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError

@@ -12,6 +12,7 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import _, speaking
 
 Progress = Callable[[int, int], None]
+"""Told how many are done, and out of how many."""
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from itertools import islice
 import msgspec
 
 from bareme.grading.batch.cache import Cache
-from bareme.grading.batch.task import Job, gave_way, grade_jobs, harness_digest
+from bareme.grading.batch.task import Job, grade_jobs, grader_fault, harness_digest
 from bareme.grading.batch.worker import workers
 from bareme.grading.engine.libraries import library_versions
 from bareme.grading.engine.needs import native_if_a_kit, refuse_untrusted
@@ -155,7 +155,7 @@ class Batch:
             raise UserError(_("The scheduler was lost. Run the command again to finish.")) from None
         except Exception as error:
             message = _("The grader failed: {error}").format(error=type(error).__name__)
-            return [gave_way(self._encoded[index], message) for index, *_job in chunk.jobs]
+            return [grader_fault(self._encoded[index], message) for index, *_job in chunk.jobs]
 
     def _collect(self, chunk: _Chunk) -> Iterator[tuple[Report, Submission]]:
         fresh = iter(self._results(chunk))

@@ -31,7 +31,7 @@ _warm: dict[tuple[bytes, str], "PreparedExercise"] = {}
 
 @cache
 def harness_digest() -> str:
-    """Changes whenever Bareme's code or messages do."""
+    """A version of Bareme that changes whenever its code or messages do."""
     package, digest = Path(bareme.__file__).parent, hashlib.sha256()
     files = [*package.rglob("*.py"), *package.rglob("*.mo")]
     for name in sorted(path.relative_to(package).as_posix() for path in files):
@@ -61,15 +61,12 @@ def other_version(theirs: str) -> UserError:
 def _grade_alone(exercises: list[bytes], job: Job) -> bytes:
     try:
         return workers.call(_grade_here, exercises, [job])[0]
-    except WorkerDied:
-        return gave_way(exercises[job[0]], _died())
+    except WorkerDied as error:
+        return grader_fault(exercises[job[0]], str(error))
 
 
-def _died() -> str:
-    return _("The grader's process ended in the middle of the tests.")
-
-
-def gave_way(exercise: bytes, message: str) -> bytes:
+def grader_fault(exercise: bytes, message: str) -> bytes:
+    """The result of a job on which the grader failed: no question has a score."""
     return msgspec.msgpack.encode(
         ungraded(msgspec.msgpack.decode(exercise, type=Exercise), message)
     )
@@ -91,7 +88,7 @@ def _grade_here(exercises: list[bytes], jobs: list[Job]) -> list[bytes]:
         except Exception as error:
             described = printable(f"{type(error).__name__}: {error}"[:300])
             message = _("The grader failed: {error}").format(error=described)
-            results.append(gave_way(exercises[index], message))
+            results.append(grader_fault(exercises[index], message))
     return results
 
 
@@ -105,7 +102,7 @@ def prepare_for_students(exercise: bytes, is_trusted: bool) -> "PreparedExercise
 
 
 def prepare_once(exercise: bytes) -> "PreparedExercise":
-    """Only ever called in a worker, which keeps it for the next students."""
+    """Prepares an exercise in a worker, which keeps it for the next students."""
     from bareme.grading.engine.preparing.stages import prepare
 
     key = exercise, i18n.language()

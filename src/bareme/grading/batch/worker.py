@@ -3,12 +3,10 @@
 import contextlib
 import faulthandler
 import gc
-import multiprocessing
 import os
 import queue
 import shutil
 import signal
-import sys
 import tempfile
 import threading
 import time
@@ -16,7 +14,9 @@ from collections.abc import Callable
 from multiprocessing.util import Finalize
 from typing import Any, NamedTuple, TypeVar
 
+from bareme.grading.batch.child import Child, Pipe, leave_with_parent
 from bareme.support import i18n
+from bareme.support.i18n import _
 
 _FROZEN_SECONDS = 60
 _PAUSES_TO_REMOVE = (0.01, 0.05, 0.2, 0.5, 1.0, 0.0)
@@ -31,29 +31,24 @@ class _Large(NamedTuple):
 
 
 class WorkerDied(Exception):
-    pass
+    def __str__(self) -> str:
+        return _("The grader's process ended in the middle of the tests.")
 
 
 class Worker:
     """Runs functions in a process of its own, so that each has a core and its own sandboxes."""
 
     def __init__(self, may_fork: bool = False) -> None:
-        can_fork = may_fork and sys.platform == "linux" and hasattr(os, "fork")
-        starter: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
-        multiprocessing.current_process().daemon = False  # or a Dask worker could have no child
         # The worker makes it: were this process killed first, nobody would be left to remove it.
         folder = os.path.join(tempfile.gettempdir(), f"bareme-{os.urandom(6).hex()}")
-        self._pipe, theirs = starter.Pipe()
+        self._child = Child(_serve, folder, daemon=True, may_fork=may_fork)
         self._sent: list[bytes] = []
-        self._process = starter.Process(target=_serve, args=(theirs, folder), daemon=True)
-        self._process.start()
-        theirs.close()
-        self.stop = Finalize(self, _stop, (self._process, folder), exitpriority=1)
+        self.stop = Finalize(self, _stop, (self._child.process, folder), exitpriority=1)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         try:
-            self._pipe.send((i18n.language(), function, self._abridged(arguments)))
-            result, error = self._pipe.recv()
+            self._child.pipe.send((i18n.language(), function, self._abridged(arguments)))
+            result, error = self._child.receive()
         except (EOFError, OSError):
             self.stop()
             raise WorkerDied from None
@@ -62,7 +57,8 @@ class Worker:
         return result  # type: ignore[no-any-return]
 
     def _abridged(self, value: Any) -> Any:
-        """An exercise may hold 100 MB of data, and goes with every job: it is only sent once."""
+        """Puts a number in place of large bytes that were already sent. An exercise goes with every
+        job, and may hold 100 MB of data."""
         if type(value) in (list, tuple):
             return type(value)(map(self._abridged, value))
         if type(value) is not bytes or len(value) < _LARGE:
@@ -90,7 +86,7 @@ def _stop(process: Any, folder: str) -> None:
 
 
 def _remove(folder: str) -> None:
-    """The parents of confined processes end a moment later, and clear their own parts meanwhile."""
+    """Tries several times: the parents of confined processes still use it for a moment."""
     for pause in _PAUSES_TO_REMOVE:
         shutil.rmtree(folder, ignore_errors=True)
         if not os.path.exists(folder):
@@ -98,7 +94,7 @@ def _remove(folder: str) -> None:
         time.sleep(pause)
 
 
-def _serve(pipe: Any, folder: str) -> None:
+def _serve(pipe: Pipe, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(_YOUNG_OBJECTS)
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -108,13 +104,14 @@ def _serve(pipe: Any, folder: str) -> None:
     try:
         import bareme.grading.engine.preparing.stages  # noqa: F401  (while the parent reads the course)
 
-        threading.Thread(target=_leave_with_parent, args=(folder, nowhere), daemon=True).start()
+        leave_with_parent(lambda: _remove(folder))
+        threading.Thread(target=_leave_if_frozen, args=(nowhere,), daemon=True).start()
         _answer_calls(pipe)
     finally:
         _remove(folder)  # the pipe may tell of the parent's end before the thread knows
 
 
-def _answer_calls(pipe: Any) -> None:
+def _answer_calls(pipe: Pipe) -> None:
     kept: dict[int, bytes] = {}
     with contextlib.suppress(EOFError, OSError):
         while True:
@@ -128,14 +125,11 @@ def _answer_calls(pipe: Any) -> None:
             pipe.send(answer)
 
 
-def _leave_with_parent(folder: str, nowhere: int) -> None:
-    """Also ends a process that C code has frozen: the timer is then no longer put back."""
-    parent = multiprocessing.parent_process()
-    while parent and parent.is_alive():
+def _leave_if_frozen(nowhere: int) -> None:
+    """Ends a process that C code has frozen: this thread can then no longer put the timer back."""
+    while True:
         faulthandler.dump_traceback_later(_FROZEN_SECONDS, exit=True, file=nowhere)
-        parent.join(1)
-    _remove(folder)
-    os._exit(1)
+        time.sleep(1)
 
 
 class Workers:
@@ -147,7 +141,7 @@ class Workers:
         self._stopped = False
 
     def start(self, count: int) -> None:
-        """Call it before any thread exists: forking is faster, but only safe until then."""
+        """Starts workers ahead of need. They are forked, which is faster, if no thread exists."""
         self.resume()
         while len(self._all) < count:
             self._all.append(Worker(may_fork=threading.active_count() == 1))
