@@ -38,7 +38,7 @@ def _has_a_definition(folder: Path) -> bool:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Dir | None:
-    """Never as a package, whose `__init__.py` pytest would run."""
+    """Collects an exercise's folder as a plain one: pytest would run a package's `__init__.py`."""
     return pytest.Dir.from_parent(parent, path=path) if _exercise_folder(path) else None
 
 
@@ -96,14 +96,21 @@ class _Checks(pytest.File):
         if folder not in graded:
             graded[folder] = _grade(folder, self.config)
         for question in graded[folder]:
-            for check in [*question.checks] or (None,):
-                file, _, name = (check.id if check else question.id).partition("::")
-                if not file.endswith(".py"):
-                    file, name = "exercise.toml", check.id if check else question.id
-                if str(folder / file).lower() == str(self.path).lower():
-                    yield _Verdict.from_parent(
-                        self, name=name or file, question=question, check=check
-                    )
+            for check in question.checks:
+                yield from self._if_ours(folder, question, check)
+            if not question.checks:
+                yield from self._if_ours(folder, question, None)
+
+    def _if_ours(
+        self, folder: Path, question: "Question", check: "Check | None"
+    ) -> Iterator[pytest.Item]:
+        """The item of a check, or of a question that has none, if it comes from this file."""
+        id = check.id if check else question.id
+        file, _, name = id.partition("::")
+        if not file.endswith(".py"):
+            file, name = "exercise.toml", id
+        if str(folder / file).lower() == str(self.path).lower():
+            yield _Verdict.from_parent(self, name=name or file, question=question, check=check)
 
 
 class _Verdict(pytest.Item):
@@ -127,13 +134,13 @@ class _Verdict(pytest.Item):
     @staticmethod
     def _explanation(check: "Check") -> str:
         from bareme.classwork.outputs.ci.escaping import for_log
+        from bareme.classwork.outputs.ci.plain import explained
+        from bareme.classwork.outputs.feedback import explanation_of
 
-        parts = [f"{check.verdict}: {check.title}"]
-        if feedback := check.feedback:
-            values = {"expected": feedback.expected, "got": feedback.actual, "hint": feedback.hint}
-            parts += [feedback.message, feedback.call]
-            parts += [f"{label}: {value}" for label, value in values.items() if value]
-        return for_log("\n".join(filter(None, parts)))
+        text = f"{check.verdict}: {check.title}"
+        if check.feedback:
+            text += "\n" + explained(explanation_of(check.feedback))
+        return for_log(text)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

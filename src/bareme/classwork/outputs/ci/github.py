@@ -10,6 +10,7 @@ from pathlib import Path
 from bareme.classwork.outputs.ci import plain
 from bareme.classwork.outputs.ci.changes import repository_of
 from bareme.classwork.outputs.ci.escaping import for_command, for_command_property, for_summary
+from bareme.classwork.outputs.feedback import explanation_of
 from bareme.model.report import Location, Report
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -19,7 +20,8 @@ ANNOTATIONS = 10  # and shows no more than this many of each level
 
 
 class GitHub:
-    """From creation to `finish`, the runner is told to obey no command that it reads in the log."""
+    """Gathers reports for the job's summary and annotations. From creation to `finish`, the runner
+    is told to obey no command that it reads in the log."""
 
     def __init__(self) -> None:
         self._rows: list[str] = []
@@ -81,9 +83,9 @@ def _row(report: Report) -> str:
 
 def _details(report: Report) -> str:
     lines = [plain.note_text(note) for note in report.notes]
-    for exercise, question in report.questions():
-        lines.append(f"{plain.question_name(exercise, question)}  {plain.outcome(question)}")
-        if text := plain.details(question.checks):
+    for exercise, shown in plain.questions(report):
+        lines.append(f"{plain.question_name(exercise, shown.question)}  {plain.outcome(shown)}")
+        if text := plain.details(shown):
             lines.append("  " + text.replace("\n", "\n  "))
     body = for_summary("\n".join(lines))
     heading = f"{_name(report)} {plain.points(report)}"
@@ -105,9 +107,10 @@ def _annotations(report: Report, root: Path) -> Iterator[tuple[str, str]]:
     for exercise, question in report.questions():
         for check in question.checks:
             if check.failed and check.feedback and not check.feedback.same_as:
-                level = "error" if check.weight else "warning"
+                level = "error" if check.weight and not check.draft else "warning"
                 title = f"{student} – {exercise.id}.{question.id} – {check.title}"
-                yield annotation(level, title, plain.explanation(check), check.feedback.location)
+                text = plain.explained(explanation_of(check.feedback))
+                yield annotation(level, title, text, check.feedback.location)
 
 
 def _position(location: Location | None, root: Path) -> dict[str, str]:

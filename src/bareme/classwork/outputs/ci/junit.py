@@ -19,14 +19,14 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def suite(report: Report) -> Element:
     student = plain.one_line(report.student.id)
     element = Element("testsuite", name=student)
-    for exercise, question in report.questions():
-        name = plain.question_name(exercise, question)
+    for exercise, shown in plain.questions(report):
+        name = plain.question_name(exercise, shown.question)
         case = SubElement(element, "testcase", classname=student, name=name)
-        if tag := _TAGS.get(question.status):
-            outcome = plain.outcome(question)
+        if tag := _TAGS.get(shown.question.status):
+            outcome = plain.outcome(shown)
             notes = [plain.note_text(n) for n in report.notes if n.exercise in (None, exercise.id)]
             # GitLab shows the text and not the message, so the outcome is in both.
-            text = "\n".join(filter(None, [outcome, plain.details(question.checks), *notes]))
+            text = "\n".join(filter(None, [outcome, plain.details(shown), *notes]))
             SubElement(case, tag, message=outcome).text = text
     return _counted(element)
 

@@ -1,9 +1,10 @@
 """A report's parts as plain text, which each CI format then escapes in its own way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from bareme.model.display import show_location, show_number
-from bareme.model.report import Check, ExerciseReport, Location, Note, Question, Report
+from bareme.classwork.outputs import feedback
+from bareme.model.display import show_location
+from bareme.model.report import ExerciseReport, Location, Note, Question, Report
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
@@ -13,8 +14,7 @@ def one_line(text: str) -> str:
 
 
 def points(scored: Report | ExerciseReport | Question) -> str:
-    score = "?" if scored.score is None else show_number(scored.score)
-    return f"{score} / {show_number(scored.max_score)}"
+    return feedback.out_of(scored.score, scored.max_score)
 
 
 def question_name(exercise: ExerciseReport, question: Question) -> str:
@@ -22,49 +22,46 @@ def question_name(exercise: ExerciseReport, question: Question) -> str:
     return one_line(name if question.title in ("", question.id) else f"{name} – {question.title}")
 
 
-def outcome(question: Question) -> str:
-    """The points, or why there are none."""
-    reasons = {
-        "missing": _("nothing was handed in"),
-        "pending": _("the teacher will mark this"),
-        "ungraded": _("not graded: the grader failed, not the student"),
-    }
-    reason = reasons.get(question.status)
-    return f"{points(question)} ({reason})" if reason else points(question)
+def questions(report: Report) -> Iterator[tuple[ExerciseReport, feedback.ShownQuestion]]:
+    for exercise in report.exercises:
+        for shown in feedback.shown_questions(exercise.questions):
+            yield exercise, shown
+
+
+def outcome(shown: feedback.ShownQuestion) -> str:
+    """The points, and why there are none."""
+    return printable(f"{points(shown.question)}  {shown.reason}".rstrip())
 
 
 def place(location: Location) -> str:
-    """`file:line` where there is one, since CI logs make a link of it."""
+    """A location as `file:line` where it has that form, since CI logs make a link of it."""
     return f"{location.file}:{location.line}" if location.cell is None else show_location(location)
 
 
-def explanation(check: Check) -> str:
-    """Why a check failed."""
-    feedback = check.feedback
-    if feedback is None:
-        return _("This hidden check failed.") if check.hidden else _("This check failed.")
-    if feedback.same_as:
-        return _("Same cause as an earlier check.")
-    lines = [feedback.message, feedback.call]
-    if feedback.comparison:
-        lines.append(feedback.comparison)
-    elif feedback.expected or feedback.actual:
-        lines.append(_("Expected: {value}").format(value=feedback.expected))
-        lines.append(_("Got: {value}").format(value=feedback.actual))
-    if feedback.location:
-        lines.append(f"{place(feedback.location)}  {feedback.location.source}")
-    if feedback.hint:
-        lines.append(_("Hint: {hint}").format(hint=feedback.hint))
+def explained(explanation: feedback.Explanation) -> str:
+    lines = [explanation.message, explanation.call]
+    lines += [label + value for label, value in feedback.aligned(explanation.values)]
+    lines.append(explanation.comparison)
+    if explanation.location:
+        lines.append(f"{place(explanation.location)}  {explanation.location.source}")
+    if explanation.hint:
+        lines.append(_("Hint: {hint}").format(hint=explanation.hint))
     return printable("\n".join(filter(None, lines)))
 
 
-def details(checks: Iterable[Check]) -> str:
-    """Each failed check's title, with its explanation below."""
-    paragraphs = []
-    for check in (check for check in checks if check.failed):
-        title = one_line(check.title)
-        heading = _("Advice: {title}").format(title=title) if check.is_advice else f"✗ {title}"
-        paragraphs.append(f"{heading}\n{explanation(check)}".replace("\n", "\n    "))
+def details(shown: feedback.ShownQuestion, hidden: bool | None = None) -> str:
+    """Each failure's title, with its explanation below. With `hidden`, only the failures of hidden
+    checks, or only the others."""
+    paragraphs = [printable(shown.lending)] if shown.lending and not hidden else []
+    for failure in shown.failures:
+        if hidden in (None, failure.check.hidden):
+            symbol = "·" if failure.check.is_advice else "✗"
+            lines = [f"{symbol} {one_line(failure.check.title)}  ({'; '.join(failure.tags)})"]
+            if failure.explanation:
+                lines.append(explained(failure.explanation))
+            if failure.others:
+                lines.append(failure.about_the_others)
+            paragraphs.append("\n".join(lines).replace("\n", "\n    "))
     return "\n".join(paragraphs)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
+from bareme.classwork.outputs.feedback import explanation_of
 from bareme.classwork.outputs.html.anchors import line_anchor, names_a_definition, student_anchor
 from bareme.classwork.outputs.html.findings import side
 from bareme.model.display import show_location, show_number
@@ -41,7 +42,7 @@ def environment(*folders: Path) -> jinja2.Environment:
     made.globals.update(
         _=_, ngettext=ngettext, side=side, line_anchor=line_anchor, student_anchor=student_anchor
     )
-    made.globals.update(svg=svg_text)
+    made.globals.update(svg=svg_text, explanation_of=explanation_of)
     made.filters.update(number=show_number, place=show_location, prose=prose)
     made.tests.update(definition=names_a_definition)
     return made

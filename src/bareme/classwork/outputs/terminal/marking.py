@@ -7,6 +7,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from bareme.classwork.outputs.feedback import cut
 from bareme.classwork.outputs.terminal.report import plain
 from bareme.classwork.results.ledger import Change, MarkChange
 from bareme.classwork.results.marks import Answer, Mark, ReusableComment, show_mark
@@ -78,7 +79,7 @@ def _show_panels(
 
 
 def _panel(title: str, text: str, colour: str) -> Panel:
-    body = printable(text[:_MOST_CHARACTERS]) + "…" * (len(text) > _MOST_CHARACTERS)
+    body = printable(cut(text, _MOST_CHARACTERS))
     return Panel(Text(body), title=Text(printable(title)), title_align="left", border_style=colour)
 
 

@@ -17,7 +17,9 @@ from bareme.kit.site.browser.running import write_files
 from bareme.kit.site.browser.sandbox import BrowserSandbox
 from bareme.kit.site.browser.supervisor import Supervisor
 from bareme.kit.site.browser.worker import Worker, post
+from bareme.model import scoring
 from bareme.model.exercise import Exercise, Files
+from bareme.model.report import Provenance
 from bareme.protocol.stop import Cause
 from bareme.support import packages
 
@@ -46,10 +48,9 @@ class Checker:
             submission = read_submission(Path(folder), [exercise])
         supervisor.begin(exercise.definition.limits, absent, fatal)
         graded = grade_work(prepared, submission.work[exercise.id])
-        return {
-            "html": as_html(graded.report, submission.notes + graded.notes),
-            "has_grown_large": supervisor.has_grown_large(),
-        }
+        notes = submission.notes + graded.notes
+        report = scoring.student_report(submission.student, [graded.report], notes, Provenance())
+        return {"html": as_html(report), "has_grown_large": supervisor.has_grown_large()}
 
 
 _checkers: list[Checker] = []
