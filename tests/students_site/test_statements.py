@@ -8,6 +8,7 @@ from courses import write
 from students_site.small_course import COURSE
 
 from bareme.course.loading import load_exercises
+from bareme.kit.contents import statement_files
 from bareme.kit.site.markup import as_html
 from bareme.kit.site.statements import render
 
@@ -90,3 +91,9 @@ def test_a_notebook_is_its_own_statement_and_each_cell_has_its_own_picture(tmp_p
     html = render(load_exercises(tmp_path, ["lab"])[0], "", has_tabs=True)
     assert re.findall(r'src="data:image/png;base64,(\w+)"', html) == ["AAAA", "BBBB"]
     assert "In lab.py." in html and "Write your answer in <code>lab.md</code>." in html
+
+
+def test_a_kits_statement_has_its_pasted_pictures_beside_it(tmp_path):
+    files = statement_files(load_exercises(write(tmp_path, COURSE), ["lab"])[0])
+    [picture] = re.findall(r"!\[image.png\]\((.*)\)", files["statement.md"].decode())
+    assert picture.endswith(".gif") and files[picture].startswith(b"GIF89a")

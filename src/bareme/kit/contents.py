@@ -11,6 +11,7 @@ from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.stages import prepare
 from bareme.kit.graders import public_grader
 from bareme.kit.notebooks import with_notebooks
+from bareme.kit.pasted import with_pasted_pictures
 from bareme.kit.requirements import installed_requirements
 from bareme.kit.solved import refuse_solved_questions
 from bareme.kit.wheel import checker_wheel
@@ -21,6 +22,7 @@ from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language, speaking
 
+MARKDOWN = (".md", ".markdown")
 _WORKFLOWS = {"github": ".github/workflows/check.yml", "gitlab": ".gitlab-ci.yml"}
 _RESERVED = ("graders", "checker")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -121,6 +123,11 @@ def statement_files(exercise: Exercise) -> Files:
     for name, data in exercise.grader.items():
         if PurePosixPath(name).suffix.lower() in _PICTURES and _is_linked(name, text):
             files[name] = data
+    for name in statement_names(exercise):
+        if name.lower().endswith(MARKDOWN):
+            markdown, pictures = with_pasted_pictures(decode(files[name]), exercise)
+            if pictures:
+                files |= pictures | {name: markdown.encode()}
     return files
 
 
