@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -138,22 +137,18 @@ class Assignment:
     ) -> Job:
         """The feedback keeps its language, unless another is given."""
         language = language or (self.store.run().language if self.is_taken() else i18n.language())
-        request = replace(request, trusted=self._trusted())
         return self._start_grading(partial(tasks.grade, request, language), upload, then)
 
     def amend(self, amendment: Amendment, upload: Path | None = None) -> Job:
         make_missing_copy(self.store, self.course)
-        amendment = replace(amendment, trusted=self._trusted())
         return self._start_grading(partial(tasks.amend, self.folder, amendment), upload)
 
     def rehearse(self, regrade: Regrade) -> Job:
-        regrade = replace(regrade, trusted=self._trusted())
         job = self._start_grading(partial(tasks.rehearse, self.folder, regrade))
         self.proposal = regrade, job
         return job
 
     def regrade(self, regrade: Regrade) -> Job:
-        regrade = replace(regrade, trusted=self._trusted())
         return self._start_grading(partial(tasks.regrade, self.folder, regrade))
 
     def drafts(self) -> Drafts:
@@ -161,11 +156,12 @@ class Assignment:
 
     def _start_grading(
         self,
-        work: Callable[[Progress], object],
+        work: Callable[[list[str], Progress], object],
         upload: Path | None = None,
         then: Callable[[], None] = lambda: None,
     ) -> Job:
-        """`then` follows a run that was stored. After any other, the `upload` is thrown away."""
+        """Starts `work` with what is trusted now. If it stores a run, `then` is called. If not, the
+        `upload` is thrown away."""
         if self.is_being_graded:
             raise UserError(_("This class is already being graded."))
         before = self.store.run() if self.store.has_run() else None
@@ -183,7 +179,7 @@ class Assignment:
 
         if self.reviewing:
             self.reviewing.stop()
-        self.grading = Job(work, conclude)
+        self.grading = Job(partial(work, self._trusted()), conclude)
         return self.grading
 
     # Reviewing

@@ -14,23 +14,25 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import _, set_language
 
 
-def grade(request: Request, language: str, progress: Progress) -> None:
+def grade(request: Request, language: str, trusted: list[str], progress: Progress) -> None:
     set_language(language)
-    grade_class(request, lambda step: progress(step.done, step.total))
+    grade_class(request, trusted, lambda step: progress(step.done, step.total))
 
 
-def amend(out: Path, amendment: Amendment, progress: Progress) -> None:
-    amending.amend(Store(out), amendment, progress)
+def amend(out: Path, amendment: Amendment, trusted: list[str], progress: Progress) -> None:
+    amending.amend(Store(out), amendment, trusted, progress)
 
 
-def regrade(out: Path, asked: Regrade, progress: Progress) -> int:
+def regrade(out: Path, asked: Regrade, trusted: list[str], progress: Progress) -> int:
     """How many marks moved."""
-    return len(regrading.regrade(Store(out), asked, progress).moves)
+    return len(regrading.regrade(Store(out), asked, trusted, progress).moves)
 
 
-def rehearse(out: Path, asked: Regrade, progress: Progress) -> dict[str, object]:
+def rehearse(
+    out: Path, asked: Regrade, trusted: list[str], progress: Progress
+) -> dict[str, object]:
     """What a regrade would change, as the page shows it."""
-    changes = regrading.rehearse(Store(out), asked, progress)
+    changes = regrading.rehearse(Store(out), asked, trusted, progress)
     return {
         "moves": [(move.name, *move.marks, move.questions) for move in changes.moves],
         "notes": [note.message for note in changes.notes_on_marks()],
@@ -38,7 +40,7 @@ def rehearse(out: Path, asked: Regrade, progress: Progress) -> dict[str, object]
 
 
 def publish(out: Path, _progress: Progress) -> None:
-    """It never waits for the folder: whoever has it will publish when they have finished."""
+    """Writes the outputs, unless another process has the folder: that one will, at its end."""
     publisher.publish(Store(out), refuse_to_wait)
 
 

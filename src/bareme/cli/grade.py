@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from bareme.classwork.assignment.destination import check_extra_file
-from bareme.classwork.assignment.drafts import Drafts
-from bareme.classwork.assignment.grading import Progress, Request, grade_class
+from bareme.classwork.assignment.drafts import Drafts, may_have_drafts
+from bareme.classwork.assignment.grading import Request, StudentGraded, grade_class
 from bareme.classwork.outputs.ci.changes import changed_folders
 from bareme.classwork.outputs.ci.reporters import Reporters
 from bareme.classwork.outputs.terminal.class_table import ClassView
@@ -29,15 +29,18 @@ def run(options: GradeOptions) -> int:
     folders: dict[str, Path] = {}
     with ClassView(options.out) as view:
 
-        def follow(progress: Progress) -> None:
+        def follow(progress: StudentGraded) -> None:
             folders[progress.report.student.id] = progress.folder
             view.advance(progress.report, progress.done, progress.total)
 
-        summary = grade_class(request, follow, view.waiting)
-    groups = Drafts(Queue(Store(options.out)), None).groups()
+        summary = grade_class(
+            request, EVERY_EXERCISE if options.trust else (), follow, view.waiting
+        )
+    store = Store(options.out)
+    groups = Drafts(Queue(store), None).groups() if may_have_drafts(store) else []
     view.show(summary, [group.sentence(group.differences[0]) for group in groups])
     if options.github or options.junit:
-        for id, report in Store(options.out).reports(list(folders)):
+        for id, report in store.reports(list(folders)):
             reporters.add(report, folders[id])
     reporters.finish()
     return 3 if any(row.ungraded for row in summary.students) else 0
@@ -56,6 +59,5 @@ def _request(options: GradeOptions) -> Request:
         jobs=options.jobs,
         no_cache=options.no_cache,
         scheduler=options.scheduler,
-        trusted=EVERY_EXERCISE if options.trust else (),
         only_folders=None if since is None else changed_folders(options.source, since),
     )

@@ -16,6 +16,7 @@ from bareme.app.context import (
 from bareme.app.keys import key_of
 from bareme.app.roll import Roll
 from bareme.classwork.assignment.amending import Amendment
+from bareme.classwork.assignment.drafts import may_have_drafts
 from bareme.classwork.outputs.gradebook.canvas import is_canvas_gradebook
 from bareme.classwork.results.conflicted import conflicted_copies
 from bareme.classwork.results.late import LateWork
@@ -38,10 +39,15 @@ def page() -> str:
         store.sync()
     except UserError as error:
         general.append(str(error))
-    drafts = assignment().drafts()
-    general += [*roll.register.attention, *filter(None, [drafts.problem])]
+    general += roll.register.attention
+    groups, has_decided = 0, False
+    if may_have_drafts(store):
+        drafts = assignment().drafts()
+        groups, has_decided = len(drafts.groups()), bool(drafts.decided())
+        if drafts.problem:
+            general.append(drafts.problem)
     values = roll.overview.values(roll.summary, roll.register.lines, general, assignment().review())
-    values |= {"groups": len(drafts.groups()), "has_decided": bool(drafts.decided())}
+    values |= {"groups": groups, "has_decided": has_decided}
     values |= {"news": roll.run.news, "changed": assignment().changed_exercises()}
     body = render("class_body.html", link=_link, waiting=Queue(store).counts(), **values)
     job = assignment().reviewing

@@ -1,13 +1,13 @@
 """Grading one student of a stored class: late work, or the teacher's pick among their files."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from bareme.classwork.assignment.batching import open_batch, start_workers
+from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
 from bareme.classwork.assignment.kept import needed_course
 from bareme.classwork.assignment.stored import Progress, open_download, taking
 from bareme.classwork.intake import Intake
@@ -24,16 +24,16 @@ T = TypeVar("T")
 
 @dataclass
 class Amendment:
-    """`late` gives a folder of work by the student's name, or None to remove theirs. `picks` gives
-    the position of a file by `Choice.key`, or None to leave the choice open."""
+    """A change to the work of a few students.
+
+    `late` gives a folder of work by the student's name, or None to remove theirs. `picks` gives the
+    position of a file by `Choice.key`, or None to leave the choice open."""
 
     late: Mapping[str, Path | None] = field(default_factory=dict)
     picks: Mapping[str, int | None] = field(default_factory=dict)
-    trusted: list[str] | None = None
-    """In place of the last run's."""
 
 
-def amend(store: Store, amendment: Amendment, progress: Progress = lambda *_: None) -> None:
+def amend(store: Store, amendment: Amendment, trusted: Collection[str], progress: Progress) -> None:
     """Only the students concerned are graded, with the exercises that the others were. Everyone
     else keeps their results as they are stored, whatever has become of the download since."""
     with taking(store) as (last, stack):
@@ -48,7 +48,8 @@ def amend(store: Store, amendment: Amendment, progress: Progress = lambda *_: No
         concerned = _with_other_work(before, after) | _asked_about(store, last, amendment.picks)
         entries = [entry for entry in after.entries if entry.student.id in concerned]
         run = _amended(last, after, concerned)
-        trusted = run.trusted if amendment.trusted is None else amendment.trusted
+        # The others' results still rest on the agreement under which they were graded.
+        run.trusted = trusted_among(last.exercises, {*last.trusted, *trusted})
         running = start_workers(len(entries), stack)
         withdrawn = concerned.intersection(_added(before))
         publisher = Publisher(store, run, store.class_list(), copy, withdrawn)
@@ -82,8 +83,10 @@ def _with_other_work(before: Intake, after: Intake) -> set[str]:
 
 
 def _asked_about(store: Store, run: Run, picks: Mapping[str, object]) -> set[str]:
-    """A team shares its choices."""
-    students = (student.id for student in run.students) if picks else ()
+    """The students whom these choices concern: a team shares them."""
+    if not picks:
+        return set()
+    students = (student.id for student in run.students)
     return {id for id in students if any(c.key in picks for c in store.submission(id).choices)}
 
 

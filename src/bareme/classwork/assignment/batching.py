@@ -1,6 +1,6 @@
 """The workers and the cache that grade one class."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 
@@ -22,12 +22,17 @@ def start_workers(
     return executor, started
 
 
+def trusted_among(exercises: Sequence[Exercise], trusted: Container[str]) -> list[str]:
+    """What a run stores of the teacher's agreement, so that it holds for `mark` and `review`."""
+    return [exercise.id for exercise in exercises if exercise.id in trusted]
+
+
 def open_batch(
     store: Store,
     exercises: Sequence[Exercise],
     running: tuple[Executor, int],
     stack: ExitStack,
-    trusted: Collection[str],
+    trusted: Container[str],
     no_cache: bool = False,
 ) -> Batch:
     cache = Cache(None if no_cache else store.folder.state / "cache.sqlite")

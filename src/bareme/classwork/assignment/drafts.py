@@ -8,6 +8,7 @@ from bareme.classwork.assignment.kept import in_course, needed_course
 from bareme.classwork.assignment.regrading import Regrade
 from bareme.classwork.results.differences import Group, groups_in
 from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.store import Store
 from bareme.course.decisions import decide, decided
 from bareme.course.loading import ExerciseFiles, find_course, load
 from bareme.model.definition import Decision
@@ -24,10 +25,20 @@ class Decided(NamedTuple):
     title: str
 
 
+def may_have_drafts(store: Store) -> bool:
+    """A quick test, since `Drafts` reads the course and the class's copy of it. A wording is a
+    draft that no exercise names yet, but it makes an answer in code wait."""
+    exercises = {exercise.id: exercise for exercise in store.run().exercises}
+    waiting = (exercises[id].questions[question] for id, question in Queue(store).counts() if id)
+    return bool(_decisions(exercises.values())) or any(not spec.answer for spec in waiting)
+
+
 class Drafts:
-    """Those of a graded class, in its own copy of the exercises. While the course has the same
-    checks, the two share their decisions. `course` serves in place of the one that the class came
-    from. With a `problem`, there are none, and answers can still be marked one by one."""
+    """The drafts of a graded class, as its own copy of the exercises has them.
+
+    While the course has the same checks, the two share their decisions. `course` serves in place of
+    the one that the class came from. With a `problem`, there are no drafts, and answers can still
+    be marked one by one."""
 
     def __init__(self, queue: Queue, course: Path | None) -> None:
         self._queue, store = queue, queue.store
@@ -56,7 +67,7 @@ class Drafts:
         self._exercises = {files.id: load(files) for files in self._copy if files.id in ids}
 
     def _changed(self, decisions: Mapping[DraftId, Decision]) -> dict[DraftId, Decision]:
-        """Those that are not as the class was graded."""
+        """The decisions that differ from those with which the class was graded."""
         return {
             draft: decision
             for draft, decision in decisions.items()
@@ -68,7 +79,7 @@ class Drafts:
         return groups_in(self._queue, self._exercises)
 
     def decided(self) -> list[Decided]:
-        """For a teacher who changes their mind."""
+        """The drafts that were already decided, for a teacher who changes their mind."""
         found = []
         for draft, decision in self._now.items():
             definition = self._exercises[draft.exercise].definition
@@ -83,7 +94,7 @@ class Drafts:
         return bool(self._changed(self._now))
 
     def keep(self, decisions: Mapping[DraftId, Decision]) -> None:
-        """The class is then to be graded again, as `regrade` says."""
+        """Saves the decisions. The class must then be graded again, as `regrade` says."""
         groups = self.groups()
         if not decisions.keys() <= {*self._now, *(group.draft for group in groups)}:
             raise UserError(_("The exercise has changed since. Grade the class again first."))
@@ -95,7 +106,7 @@ class Drafts:
         self._copy = [decided(files, taken) for files in self._copy]
 
     def _for_the_course(self, decisions: Mapping[DraftId, Decision]) -> dict[DraftId, Decision]:
-        """A variant need not be named there yet."""
+        """The decisions that the course shares. It need not name a variant yet."""
         known = _decisions(self._shared.values())
         return {
             draft: decision
@@ -105,7 +116,7 @@ class Drafts:
 
     @property
     def regrade(self) -> Regrade:
-        """With the decisions, and no other change that the course has had."""
+        """What grades the class with the decisions, and no other change of the course."""
         return Regrade(self._copy, self._ids, self._run_key, is_decision=not self.marks_are_behind)
 
 

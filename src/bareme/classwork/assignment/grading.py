@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bareme.classwork.assignment.batching import open_batch, start_workers
+from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
 from bareme.classwork.assignment.destination import check_destination
 from bareme.classwork.intake import Entry, Intake, find_submissions
 from bareme.classwork.outputs.publisher import Publisher, check_class_list
@@ -25,10 +25,11 @@ from bareme.model.report import Report
 
 @dataclass(kw_only=True)
 class Request:
-    """Without `course`, it is the nearest. With `copy`, the exercises are those, and `course` only
+    """What to grade, and where the results go.
+
+    Without `course`, it is the nearest. With `copy`, the exercises are those, and `course` only
     says where they came from. `only_folders` restricts the run to the submissions with these names
-    in the source. For the exercises that are `trusted`, students' code runs outside the sandbox
-    if it must."""
+    in the source."""
 
     source: Path
     out: Path
@@ -42,10 +43,9 @@ class Request:
     no_cache: bool = False
     scheduler: str | None = None
     only_folders: Collection[str] | None = None
-    trusted: Container[str] = ()
 
 
-class Progress(NamedTuple):
+class StudentGraded(NamedTuple):
     """One more student is graded. Their work is in `folder`."""
 
     done: int
@@ -56,10 +56,14 @@ class Progress(NamedTuple):
 
 def grade_class(
     request: Request,
-    progress: Callable[[Progress], None] = lambda _progress: None,
+    trusted: Container[str] = (),
+    progress: Callable[[StudentGraded], None] = lambda _progress: None,
     waiting: Callable[[], None] = lambda: None,
 ) -> Summary:
-    """Raises `UserError` for unusable input. If `progress` raises, the run stops and the last one
+    """Grades the class, stores the results and writes the outputs. For the exercises that are
+    `trusted`, students' code runs outside the sandbox if it must.
+
+    Raises `UserError` for unusable input. If `progress` raises, the run stops and the last one
     stands. `waiting` is called if another run has the output folder. A process grades one class at
     a time, since its workers are shared."""
     source, store = request.source, Store(request.out)
@@ -69,7 +73,7 @@ def grade_class(
     exercises = select(course, request.exercise_ids)
     check_destination(request.out, source, course)
     if not request.scheduler:  # a cluster's workers answer for their own systems
-        refuse_untrusted(exercises, request.trusted)
+        refuse_untrusted(exercises, trusted)
     with ExitStack() as stack:
         late = LateWork(store).all()
         intake = stack.enter_context(_open(request, course, late))
@@ -83,12 +87,15 @@ def grade_class(
         if (late_now := LateWork(store).all()) != late:
             intake = stack.enter_context(_open(request, course, late_now))
             run = _describe(request, folder, course, intake)
+        run.trusted = trusted_among(exercises, trusted)
         publisher = stack.enter_context(Publisher(store, run, request.roster, copy))
         entries = [entry for entry in intake.entries if _is_selected(entry, request)]
         batch = open_batch(store, exercises, running, stack, run.trusted, request.no_cache)
         results = batch.reports((entry.read(picks) for entry in entries), len(entries))
         for done, (entry, result) in enumerate(zip(entries, results, strict=True), 1):
-            progress(Progress(done, len(entries), publisher.add(*result), source / entry.folder))
+            progress(
+                StudentGraded(done, len(entries), publisher.add(*result), source / entry.folder)
+            )
         publisher.commit(keep_earlier=not is_kept)
         return publisher.finish()
 
@@ -116,7 +123,6 @@ def _describe(request: Request, folder: Path | None, course: list[Exercise], int
         canvas_column=request.canvas_column,
         added=[entry.student.id for entry in entries if entry.added_work],
     )
-    run.trusted = [exercise.id for exercise in exercises if exercise.id in request.trusted]
     check_class_list(run, request.roster)
     return run
 

@@ -1,13 +1,13 @@
 """Grading a stored class again, with other exercises or other decisions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from bareme.classwork.assignment.batching import open_batch, start_workers
+from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
 from bareme.classwork.assignment.rereading import SameWork
 from bareme.classwork.assignment.stored import Progress, taking
 from bareme.classwork.outputs.publisher import Publisher
@@ -27,22 +27,28 @@ Results = Iterator[tuple[Report, Submission]]
 
 @dataclass
 class Regrade:
-    """`copy` is the course, of which the exercises `ids` are graded. It comes from `course`, if
-    that is not the last run's. `follows` is the `Store.run_key` that this was worked out for."""
+    """The exercises with which to grade a stored class again.
+
+    `copy` is the course, of which the exercises `ids` are graded. It comes from `course`, if that
+    is not the last run's. `follows` is the `Store.run_key` that this was worked out for."""
 
     copy: Sequence[ExerciseFiles]
     ids: Sequence[str]
     follows: str
     course: Path | None = None
-    trusted: list[str] | None = None
-    """In place of the last run's."""
     is_decision: bool = False
-    """One on this class's drafts needs no earlier state: the teacher can take it back."""
+    """A decision on this class's drafts keeps no earlier state: the teacher can take it back."""
 
 
-def regrade(store: Store, asked: Regrade, progress: Progress = lambda *_: None) -> Changes:
+def regrade(
+    store: Store,
+    asked: Regrade,
+    trusted: Container[str] | None = None,
+    progress: Progress = lambda *_: None,
+) -> Changes:
+    """Unless it is given, what is `trusted` is what the last run trusted."""
     with taking(store) as (last, stack):
-        run, results = _regraded(store, last, asked, progress, stack)
+        run, results = _regraded(store, last, asked, trusted, progress, stack)
         publisher = stack.enter_context(Publisher(store, run, store.class_list(), asked.copy))
         for result in results:
             publisher.add(*result)
@@ -51,10 +57,10 @@ def regrade(store: Store, asked: Regrade, progress: Progress = lambda *_: None) 
     return changes
 
 
-def rehearse(store: Store, asked: Regrade, progress: Progress = lambda *_: None) -> Changes:
+def rehearse(store: Store, asked: Regrade, trusted: Container[str], progress: Progress) -> Changes:
     """What `regrade` would change. Only the cache is written, which makes that quick."""
     with taking(store) as (last, stack):
-        run, results = _regraded(store, last, asked, progress, stack)
+        run, results = _regraded(store, last, asked, trusted, progress, stack)
         with store.reading() as ledger:
             note_former(ledger, run, ())
         recorder = stack.enter_context(recording(store.database, run, b""))
@@ -64,7 +70,12 @@ def rehearse(store: Store, asked: Regrade, progress: Progress = lambda *_: None)
 
 
 def _regraded(
-    store: Store, last: Run, asked: Regrade, progress: Progress, stack: ExitStack
+    store: Store,
+    last: Run,
+    asked: Regrade,
+    trusted: Container[str] | None,
+    progress: Progress,
+    stack: ExitStack,
 ) -> tuple[Run, Results]:
     if asked.follows != store.run_key():
         raise UserError(_("The class was graded again meanwhile. Try once more."))
@@ -75,7 +86,7 @@ def _regraded(
         exercises=definitions(exercises),
         left_out=definitions([exercise for exercise in course if exercise not in exercises]),
         course=Origin.of(asked.course, store.folder.root) if asked.course else last.course,
-        trusted=last.trusted if asked.trusted is None else asked.trusted,
+        trusted=trusted_among(course, last.trusted if trusted is None else trusted),
     )
     work = SameWork(store, course, asked.ids, stack)
     run.notes = work.notes
