@@ -13,7 +13,7 @@ from outputs.classroom import pupil, table, why
 
 from bareme.app import server
 from bareme.app.guard import invitation_to
-from bareme.app.instance import AlreadyOpen, Instance
+from bareme.app.instance import AlreadyOpen, AppInstance
 from tools.try_app import Visitor
 
 
@@ -44,7 +44,7 @@ def test_two_starts_share_one_app_and_a_killed_one_is_replaced(tmp_path):
 
 
 def test_a_start_waits_for_an_app_that_is_closing(tmp_path):
-    first, second = Instance(tmp_path), Instance(tmp_path)
+    first, second = AppInstance(tmp_path), AppInstance(tmp_path)
     with ExitStack() as closing:
         closing.enter_context(first.claimed(pytest.fail))
         with first.answering_at("http://first/"):

@@ -11,7 +11,7 @@ from app.school import InlineJob
 from courses import write
 
 from bareme.app import libraries
-from bareme.app.libraries import Libraries
+from bareme.app.libraries import LibraryInstaller
 from bareme.app.shelf import Shelf
 from bareme.course.loading import load_exercises
 from bareme.grading.engine.libraries import code_environment
@@ -48,7 +48,7 @@ def shelf(school, tmp_path, monkeypatch):
     monkeypatch.setattr(libraries, "Job", InlineJob)
     monkeypatch.setattr(sys, "path", sys.path[:])
     shelf = Shelf(tmp_path / "shelf")
-    school.site.home.libraries = Libraries(shelf)
+    school.site.home.libraries = LibraryInstaller(shelf)
     yield shelf
     packages.look_again()
 

@@ -2,7 +2,7 @@
 
 import os
 
-from app.school import zipped
+from app.school import ZERO, work, zipped
 from app.teacher import Tab, running
 from courses import make_course, read_marks
 
@@ -44,3 +44,12 @@ def test_it_is_asked_once_and_the_answer_can_be_withdrawn(browser, tmp_path, mon
         try_an_answer()
         page.wait_for_selector("#trust[open]")
         assert tab.trouble == []
+
+
+def test_late_work_stores_the_agreement_and_removing_the_exercise_ends_it(school):
+    school.grade_in_app({"ada": work(ZERO)})
+    school.site.post("/trust", exercise=["sums", "other"])
+    school.add_late("bob", work(ZERO))
+    assert school.store.run().trusted == ["sums"]
+    school.send("/exercises/sums/remove")
+    assert school.site.home.preferences.trusted == ["other"]

@@ -40,7 +40,7 @@ def test_nothing_of_the_teachers_is_shown(shown):
     secret = Feedback("SECRET", "SECRET()", "SECRET", "SECRET", "SECRET", hint="SECRET")
     wording = Feedback("Other words.", variants=[Undecided(["SECRET"], "SECRET")])
     checks = [
-        Check("t.py::test_a[SECRET]", "Deep", "wrong_answer", hidden=True, feedback=secret),
+        Check("t.py::test_a", "Deep", "wrong_answer", hidden=True, feedback=secret),
         Check("t.py::test_b", "Asks", "wrong_answer", feedback=wording, draft=True),
     ]
     text = shown(checks=checks, notes=[Note("n", "SECRET", for_teacher=True)])

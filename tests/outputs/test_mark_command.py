@@ -1,5 +1,6 @@
 """`bareme mark`, with its answers piped in."""
 
+import copy
 import io
 import sys
 
@@ -27,7 +28,7 @@ def session(out, monkeypatch, capsys):
     def type_in(keys, course=None, exercises=(), **options):
         stream = io.BytesIO(keys.encode()) if isinstance(keys, str) else keys
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(stream))
-        defaults = main.commands["mark"].make_context("mark", []).params
+        defaults = copy.copy(main.commands["mark"]).make_context("mark", []).params
         given = {"out": out, "course": course, "exercise_ids": tuple(exercises), **options}
         assert mark.run(MarkOptions(**defaults | given)) == 0
         return capsys.readouterr().out

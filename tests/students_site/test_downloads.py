@@ -12,7 +12,7 @@ from students_site.browsing import serving
 
 from bareme.kit.site import downloads
 from bareme.kit.site.downloads import Downloads, sha256
-from bareme.kit.site.libraries import Libraries
+from bareme.kit.site.libraries import SiteLibraries
 from bareme.kit.site.pins import NpmPackage, pins
 from bareme.support.errors import UserError
 
@@ -108,14 +108,16 @@ def test_libraries_come_from_pyodide_then_from_pip_if_the_teacher_has_them(cdn, 
     monkeypatch.setattr(downloads, "pip_download", pip)
     packages = {"tables": built("tables", "arrays"), "arrays": built("arrays"), "x": built("x")}
     lock = json.dumps({"info": {}, "packages": packages}).encode()
-    libraries = Libraries(Downloads(None, print), lock, {})
+    libraries = SiteLibraries(Downloads(None, print), lock, {})
     assert libraries.add("tables") == ["tables", "arrays"]
     assert libraries.add("rich") == libraries.add("rich") == ["rich"]
     assert libraries.add("psutil") == libraries.add("not_installed") == []
     assert [name.partition("=")[0] for name in asked] == ["rich", "psutil", "psutil"]
     assert libraries.failures == []
     packages["x"]["file_name"] = "absent.whl"
-    offline = Libraries(Downloads(None, print), json.dumps({"info": {}, "packages": packages}), {})
+    offline = SiteLibraries(
+        Downloads(None, print), json.dumps({"info": {}, "packages": packages}), {}
+    )
     assert offline.add("x") == [] and "absent.whl" in offline.failures[0]
     assert list(json.loads(libraries.lock())["packages"]) == ["tables", "arrays", "rich"]
     assert sorted(libraries.wheels.values()) == [b"arrays", b"rich", b"tables"]

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from markupsafe import Markup, escape
 
 from bareme.app.keys import key_of
-from bareme.app.signatures import Names, Span, labelled, mentions, signatures
+from bareme.app.signatures import PeoplesNames, Span, labelled, mentions, signatures
 from bareme.classwork.intake.names import words
 from bareme.model.report import Student
 from bareme.model.submission import Submission
@@ -21,7 +21,7 @@ _INLINE = re.compile(r"</?(?:span|code|em|strong|mark|a)\b")
 _ATTRIBUTE = re.compile(r'( id="line-| href="#line-| data-file="| data-pin=")([^"]*)')
 _PIN = re.compile(r'<p class="pin".*?</p>', re.DOTALL)
 _NOT_NAMES = frozenset("assignsubmission file onlinetext group groupe team equipe binome".split())
-_NOBODY = Names(())
+_NOBODY = PeoplesNames(())
 
 _Finder = Callable[[str], Iterable[Span]]
 """What to hide in a line."""
@@ -32,7 +32,7 @@ def pseudonym(student: Student) -> str:
 
 
 class NoMask:
-    """While names are shown."""
+    """Leaves every name in place. Its methods are the kinds of text that a `Mask` knows."""
 
     def __call__(self, page: str) -> Markup:
         """The HTML of the student's work."""
@@ -64,14 +64,17 @@ class Mask(NoMask):
     their classmates."""
 
     def __init__(
-        self, submission: Submission, teammates: Sequence[Student] = (), classmates: Names = _NOBODY
+        self,
+        submission: Submission,
+        teammates: Sequence[Student] = (),
+        classmates: PeoplesNames = _NOBODY,
     ) -> None:
         student, self._classmates = submission.student, classmates
         people = [student, *teammates]
         common = _NOT_NAMES.union(*map(words, submission.work))
         ids = [*(person.id for person in people), student.group or "", student.group_id or ""]
         in_ids = (" ".join(word for word in words(id) if word not in common) for id in ids)
-        self._authors = Names([*(person.name for person in people), *in_ids])
+        self._authors = PeoplesNames([*(person.name for person in people), *in_ids])
 
         files = {s.origin: name for w in submission.work.values() for name, s in w.files.items()}
         self._expected = {origin: name for origin, name in files.items() if origin != name}
@@ -139,7 +142,8 @@ class Mask(NoMask):
         return "".join(pieces)
 
     def _html(self, page: str, find: _Finder) -> Markup:
-        """Looks at the text as it reads, since colours and emphasis cut a line into pieces."""
+        """Hides names in the text as it reads, since colours and emphasis cut a line into
+        pieces."""
         pieces = _TAG.split(page)
         tags, read = pieces[1::2], list(map(html.unescape, pieces))
         read[1::2] = ("" if _INLINE.match(tag) else "\n" for tag in tags)
@@ -161,7 +165,7 @@ def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
 
 
 def _spans(text: str, find: _Finder) -> list[Span]:
-    """In order, and joined where they overlap."""
+    """What to hide in a text: in order, and joined where it overlaps."""
     spans: list[Span] = []
     for line in re.finditer(".+", text):
         for start, end in sorted(find(line[0])):
@@ -174,7 +178,8 @@ def _spans(text: str, find: _Finder) -> list[Span]:
 
 
 def _hide(pieces: Sequence[str], spans: Iterable[Span]) -> list[str]:
-    """`spans` count from the start of the first piece, and may run over several."""
+    """Blanks out the `spans`, which count from the start of the first piece and may run over
+    several."""
     characters = list("".join(pieces))
     for start, end in spans:
         characters[start:end] = [HIDDEN, *[""] * (end - start - 1)]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bareme.app import tasks
-from bareme.app.graded import Graded
+from bareme.app.graded import GradedClass
 from bareme.app.jobs import Job
 from bareme.app.publishing import Publishing
 from bareme.app.uploads import without_folder
@@ -48,9 +48,9 @@ class Listed(NamedTuple):
 
 
 class Assignment:
-    """`course` is the one that the app was given, if any. `proposal` is the regrade that was last
-    rehearsed, with the job that tells what it would change. `trusted` gives the exercises that may
-    now run outside the sandbox."""
+    """A class's results as the app works on them. `course` is the one that the app was given, if
+    any. `proposal` is the regrade that was last rehearsed, with the job that tells what it would
+    change. `trusted` gives the exercises that may now run outside the sandbox."""
 
     def __init__(
         self, folder: Path, key: str, course: Path | None, trusted: Callable[[], list[str]]
@@ -62,13 +62,13 @@ class Assignment:
         self.proposal: tuple[Regrade, Job] | None = None
         self._publishing = Publishing(self.store)
         self._course, self._trusted = course, trusted
-        self._graded: Graded | None = None
+        self._graded: GradedClass | None = None
 
     @property
-    def graded(self) -> Graded:
+    def graded(self) -> GradedClass:
         run = self.store.run()
         if self._graded is None or self._graded.run is not run:
-            self._graded = Graded(self.store, run, self.course)
+            self._graded = GradedClass(self.store, run, self.course)
         return self._graded
 
     @property
@@ -90,7 +90,8 @@ class Assignment:
             return True
 
     def last_change(self) -> datetime:
-        """Not the store's own date, which opening it may change."""
+        """When the results or the marks last changed. The store's own date would not do, since
+        opening it may change that."""
         paths = (self.folder / SUMMARY, self.store.folder.marks)
         times = [path.stat().st_mtime for path in paths if path.exists()]
         return datetime.fromtimestamp(max(times)) if times else datetime.now()
@@ -107,7 +108,7 @@ class Assignment:
     # Grading
 
     def changed_exercises(self) -> list[str]:
-        """Those that the course no longer has as this class was graded with them."""
+        """The exercises that have changed in the course since this class was graded."""
         ids = [exercise.id for exercise in self.graded.run.exercises]
         return changed_since(self.graded.copy, in_course(self.course, ids))
 
@@ -135,7 +136,7 @@ class Assignment:
         then: Callable[[], None] = lambda: None,
         language: str = "",
     ) -> Job:
-        """The feedback keeps its language, unless another is given."""
+        """Starts grading the class. The feedback keeps its language, unless another is given."""
         language = language or (self.store.run().language if self.is_taken() else i18n.language())
         return self._start_grading(partial(tasks.grade, request, language), upload, then)
 
@@ -214,7 +215,7 @@ class Assignment:
         self._publishing.now(busy)
 
     def catch_up(self) -> None:
-        """With marks that its files lack, because the app was stopped before it wrote them. What
+        """Writes the marks that the folder's files lack, because the app was stopped too soon. What
         stands in the way is told when the teacher hands back."""
         with suppress(UserError, OSError):
             if self._publishing.is_behind:

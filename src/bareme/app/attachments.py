@@ -6,7 +6,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from bareme.classwork.intake import Intake, find_submissions, limits
+from bareme.classwork.assignment.stored import open_download
+from bareme.classwork.intake import Intake, limits
 from bareme.classwork.intake.archives import open_archive
 from bareme.classwork.intake.names import is_clutter, is_handout, split_format
 from bareme.classwork.intake.nodes import Node, Unreadable
@@ -36,12 +37,14 @@ class Attachment(NamedTuple):
 
     @property
     def media_type(self) -> str:
-        """What a browser cannot show, such as a Word file, can only be downloaded."""
+        """How to serve it. What a browser cannot show, such as a Word file, can only be
+        downloaded."""
         return _MEDIA_TYPES.get(self.suffix, "application/octet-stream")
 
 
 class Attachments:
-    """`trouble` says why there are none, when the download cannot be read any more."""
+    """Those of a whole class. When the download cannot be read any more, there are none, and
+    `trouble` says why."""
 
     def __init__(self, store: Store, course: Sequence[Exercise], late: Mapping[str, Path]) -> None:
         self._store, self._course, self._late = store, course, late
@@ -70,11 +73,7 @@ class Attachments:
         raise UserError(_("This file is no longer in the download."))
 
     def _open(self) -> Intake:
-        store = self._store
-        if (source := store.source()) is None:
-            raise UserError(_("The download that was graded is no longer where it was."))
-        ignored = [store.folder.root]
-        return find_submissions(source, self._course, ignored, store.class_list(), self._late)
+        return open_download(self._store, self._course, (), self._late)
 
     def _find(self, nodes: Iterable[Node], stack: ExitStack) -> Iterator[tuple[str, Node]]:
         found = (
@@ -88,7 +87,8 @@ class Attachments:
 
 
 def _files(node: Node, path: str, stack: ExitStack, depth: int) -> Iterator[tuple[str, Node]]:
-    """Links are not followed, and what cannot be opened has already been reported by intake."""
+    """Each file under a node, with its path. Links are not followed, and intake has already
+    reported what cannot be opened."""
     with suppress(Unreadable):
         if node.kind == "file" and split_format(node.name)[1] == "archive" and depth < 2:
             node = open_archive(node, stack)

@@ -27,7 +27,8 @@ class ClassLists:
         return self._folder / name if name in self.names() else None
 
     def describe(self, name: str) -> str:
-        """Every class's export may have the same file name."""
+        """Its name, size and first students, since every class's export may have the same file
+        name."""
         with suppress(UserError):
             entries = read_roster(self._folder / name).entries
             size = ngettext("{count} student", "{count} students", len(entries))
@@ -36,7 +37,8 @@ class ClassLists:
         return name
 
     def add(self, file: FileStorage) -> Path:
-        """A platform's export is not offered again: its numbers and grades are one assignment's."""
+        """Keeps a dropped list. A platform's export is not offered again: its numbers and grades
+        are one assignment's."""
         upload = keep([file], self._folder)
         try:
             [path] = upload.iterdir()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bareme.app.keys import key_of
 from bareme.app.order import Order
-from bareme.app.signatures import Names
+from bareme.app.signatures import PeoplesNames
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.cells import words
 from bareme.classwork.results.spreadsheets.matching import match
@@ -17,7 +17,8 @@ _SORTS_KEPT = 50
 
 
 class Classroom:
-    """Those whom the class list does not account for come last, as in the gradebook."""
+    """The order and the names of a run's students. Those whom the class list does not account for
+    come last, as in the gradebook."""
 
     def __init__(self, run: Run, entries: Sequence[Entry]) -> None:
         found = match(entries, run.everyone).found
@@ -27,11 +28,12 @@ class Classroom:
         self._sorts: dict[str, Order] = {}
 
     def order(self, sort: str | None = None) -> Order:
-        """That of the class list, unless `sort` came from `keep_sort`."""
+        """The class list's order, unless `sort` came from `keep_sort`."""
         return self._sorts.get(sort or "", self._order)
 
     def keep_sort(self, ids: Sequence[str]) -> str:
-        """The order itself is kept: a sort by mark must not reshuffle the class at each mark."""
+        """Remembers an order, and gives its key. It is not sorted again: a sort by mark must not
+        reshuffle the class at each mark."""
         sort = key_of("\n".join(ids))
         self._sorts[sort] = self._order.starting_with(ids)
         self._sorts = dict(list(self._sorts.items())[-_SORTS_KEPT:])
@@ -42,8 +44,8 @@ class Classroom:
         return f"{student.name} ({detail})" if detail != student.name else student.name
 
     @cached_property
-    def names(self) -> Names:
-        return Names(
+    def names(self) -> PeoplesNames:
+        return PeoplesNames(
             person.name for people in (self._run.everyone, self._listed) for person in people
         )
 
@@ -55,9 +57,9 @@ class Classroom:
             namesakes[_name_key(student.name)].append(student)
         listed = Counter(_name_key(entry.name) for entry in self._listed)  # absent ones too
         details: dict[str, str] = {}
-        for students in (
-            each for name, each in namesakes.items() if max(len(each), listed[name]) > 1
-        ):
+        for name, students in namesakes.items():
+            if len(students) == 1 and listed[name] <= 1:
+                continue
             kinds = zip(*map(self._particulars, students), strict=True)
             telling = next(kind for kind in kinds if all(kind) and len(set(kind)) == len(kind))
             details |= dict(zip((student.id for student in students), telling, strict=True))

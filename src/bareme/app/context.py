@@ -1,9 +1,10 @@
 """What every route needs: the home, the assignment in the address, and the forms of its answer."""
 
+import io
 from pathlib import Path
 from typing import Any, TypeVar
 
-from flask import current_app, g, request, url_for
+from flask import Response, current_app, g, request, send_file, url_for
 from markupsafe import Markup
 from werkzeug.datastructures import FileStorage
 
@@ -61,7 +62,8 @@ def answer_in_address() -> AnswerId:
 
 
 def answer_url(id: AnswerId, route: str = "marking.page", **more: Any) -> str:
-    """Keeps to the way in which the teacher is going through the class, unless told otherwise."""
+    """The address of an answer. It keeps to the way in which the teacher is going through the
+    class, unless told otherwise."""
     more.setdefault("by", request.args.get("by"))
     more.setdefault("sort", request.args.get("sort"))
     student = key_of(id.student)
@@ -77,7 +79,7 @@ def dropped(field: str, if_none: str = "") -> list[FileStorage]:
 
 
 def chosen_class_list() -> Path | None:
-    """The one just dropped, or else a remembered one."""
+    """The class list just dropped, or else a remembered one."""
     if files := dropped("class_list_file"):
         return home().class_lists.add(files[0])
     return home().class_lists.find(request.form.get("class_list", ""))
@@ -89,7 +91,7 @@ def watched(job: Job, then: str) -> dict[str, str]:
 
 
 def watched_for(job: Job, route: str, **values: Any) -> dict[str, str]:
-    """The page that follows shows the job's `outcome`."""
+    """Like `watched`, for a page that then shows the job's `outcome`."""
     return watched(job, url_for(route, job=_number_of(job), **values))
 
 
@@ -111,6 +113,10 @@ def saved(done: Saved, message: str) -> dict[str, object]:
     assignment().publish_soon()
     behind = _("Saved, but marks.csv is behind. {cause}").format(cause=done.warning)
     return {"action": done.action, "message": message, "warning": done.warning and behind}
+
+
+def as_download(name: str, content: bytes) -> Response:
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
 
 
 def render(template: str, **values: object) -> Markup:

@@ -28,7 +28,8 @@ _NEIGHBOURS = 30  # students listed beside the answer
 
 
 class ShownFile(NamedTuple):
-    """`name` is the one in exercise.toml. `start` is the line where the answer begins, or 0."""
+    """A listing of one of the student's files, under its name in exercise.toml. `start` is the line
+    where the answer begins, or 0."""
 
     name: str
     html: Markup
@@ -66,12 +67,13 @@ class Desk:
 
     @cached_property
     def titles(self) -> dict[tuple[str, str], str]:
-        """Of every question, in order, then of the bonus and the penalty."""
+        """The title of every question, in order, then of the bonus and the penalty."""
         titles = {(e.id, q.id): q.title or q.id for e, q in self.report.questions()}
         return titles | {("", BONUS): _("Bonus"), ("", PENALTY): _("Penalty")}
 
     def step(self, offset: int) -> AnswerId | None:
-        """The end of one question leads to the next question, and of one student to the next."""
+        """The next answer, or the one before. The end of one question leads to the next question,
+        and of one student to the next."""
         students = self._order.students
         questions = [key for key in self.titles if key[0] or self.id.is_adjustment]
         student, question = self.rank, questions.index(self.id[1:])
@@ -111,14 +113,14 @@ class Desk:
 
     @property
     def notes(self) -> list[Note]:
-        """A written answer needs only the notes that ask for attention."""
+        """The notes to show. A written answer needs only those that ask for attention."""
         notes = (n for n in self.report.notes if n.exercise in (None, self.id.exercise))
         return [note for note in notes if note.attention or not self.spec.answer]
 
     @property
     def files(self) -> list[ShownFile]:
-        """Those in which the question is answered, the student's own modules, and any other that
-        the feedback points at."""
+        """The files in which the question is answered, the student's own modules, and any other
+        that the feedback points at."""
         exercise = self.graded.exercises[self.id.exercise]
         wanted = exercise.files_of(self.spec)
         feedback = [check.feedback for check in self.question.checks if check.feedback]
@@ -134,12 +136,13 @@ class Desk:
 
     @property
     def choices(self) -> list[Choice]:
-        """Where several files could be the one in which the question is answered."""
+        """The doubts about which of several files answers the question."""
         wanted = self.graded.exercises[self.id.exercise].files_of(self.spec)
         return self.submission.choices_for(self.id.exercise, wanted)
 
     def candidate(self, source: SourceFile, name: str) -> Markup:
-        """Under this name, without what is said of the file that was graded."""
+        """The listing of a file that could be the answer, without the remarks on the one that was
+        graded."""
         listing = Listing(replace(self.report, notes=[]), replace(self.result, questions=[]), paint)
         return listing.file(replace(source, origin=name))
 
@@ -189,7 +192,7 @@ def _defined_names(spec: QuestionSpec) -> list[str]:
 
 
 def _start(source: SourceFile, spec: QuestionSpec) -> int:
-    """By its text, since the file need not compile."""
+    """The line where the answer begins, found in the text since the file need not compile."""
     names = "|".join(map(re.escape, _defined_names(spec)))
     found = names and re.search(rf"^[ \t]*(def|class) +({names})\b", source.text, re.MULTILINE)
     return source.text.count("\n", 0, found.start()) + 1 if found else 0

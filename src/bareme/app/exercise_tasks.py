@@ -73,7 +73,7 @@ def try_answer(
 def hand_out(
     files: ExerciseFiles, kind: handouts.Kind, folder: Path, _progress: Progress
 ) -> handouts.Handout | Stopped:
-    """It is written in `folder`, under the name of its kind. What comes back has no content."""
+    """Writes a handout in `folder`, under the name of its kind. What comes back has no content."""
     try:
         made = handouts.handout(files, kind)
     except Leaking as leaking:

@@ -23,8 +23,9 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 
 
-class Graded:
-    """Only another run can change any of it. `course` serves if the store has no copy."""
+class GradedClass:
+    """A stored run, with what is slow to derive from it. Only another run can change any of it.
+    `course` serves if the store has no copy."""
 
     def __init__(self, store: Store, run: Run, course: Path | None) -> None:
         self.run = run

@@ -37,9 +37,10 @@ def is_marked(answer: Answer) -> bool:
     return gift_in(answer.mark) != Gift() or answer.score != answer.automatic_score
 
 
-class Group:
-    """The form starts as it was last given, for those who got that, so that giving again corrects
-    it and reaches nobody new. Before any gift, it is for those who have no mark."""
+class NearMissGroup:
+    """The members of a group and their form. The form starts as it was last given, for those who
+    got that, so that giving again corrects it and reaches nobody new. Until then, it is for those
+    who have no mark."""
 
     def __init__(self, members: Sequence[Member]) -> None:
         self.members = members

@@ -60,7 +60,8 @@ class Guard:
         return True
 
     def _is_ours(self, environ: WSGIEnvironment) -> bool:
-        """Another Host is a name that was made to lead here; another Origin is another site."""
+        """Whether our own page sent the request. Another Host is a name that was made to lead here;
+        another Origin is another site."""
         origin = f"http://{self._host}"
         return bool(
             environ.get("HTTP_HOST") == self._host and environ.get("HTTP_ORIGIN", origin) == origin

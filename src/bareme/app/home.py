@@ -13,7 +13,7 @@ from bareme.app.assignment import Assignment
 from bareme.app.class_lists import ClassLists
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
-from bareme.app.libraries import Libraries
+from bareme.app.libraries import LibraryInstaller
 from bareme.app.shelf import Shelf
 from bareme.app.workshop import Workshop
 from bareme.classwork.assignment.kept import make_missing_copy
@@ -34,8 +34,8 @@ def _with_earlier(folder: Path) -> Iterator[Path]:
 
 
 class Preferences(msgspec.Struct):
-    """`names` are where a release kept those of assignments, by their ids. The exercises that are
-    `trusted` may run outside the sandbox."""
+    """What the app remembers from one start to the next. The exercises that are `trusted` may run
+    outside the sandbox. `names` is where a release kept the names of assignments, by their ids."""
 
     language: str = ""
     hide_names: bool = False
@@ -46,8 +46,10 @@ class Preferences(msgspec.Struct):
 
 
 class Home:
-    """The first assignment goes in the folder itself, as with `bareme grade`, and the next ones
-    under assignments/. Libraries are installed on the `shelf`, or else beside Bareme."""
+    """All that the app has open.
+
+    The first assignment goes in the folder itself, as with `bareme grade`, and the next ones under
+    assignments/. Libraries are installed on the `shelf`, or else beside Bareme."""
 
     def __init__(
         self, root: Path, course: Path | None, lang: str | None = None, shelf: Shelf | None = None
@@ -57,7 +59,7 @@ class Home:
         self.class_lists = ClassLists(self.own / "class-lists")
         self.uploads = self.own / "uploads"
         self.workshop = Workshop(self.own)
-        self.libraries = Libraries(shelf)
+        self.libraries = LibraryInstaller(shelf)
         self.preferences = Preferences()
         self.jobs: list[Job] = []
         """Those that a page follows, by their place in this list."""
@@ -83,7 +85,8 @@ class Home:
         self.save_preferences()
 
     def _open_assignments(self) -> None:
-        """Before anything can change the course, of which a release kept no copy."""
+        """Brings each folder up to date. It comes before anything can change the course, of which a
+        release kept no copy."""
         for assignment in self.assignments():
             with suppress(UserError, OSError):
                 name = self.preferences.names.get(assignment.graded.id)
@@ -106,12 +109,13 @@ class Home:
         return None if builtin and course == builtin.resolve() else course
 
     def course_to_edit(self) -> Path:
-        """It stays the same folder once its last exercise is removed, so that one can come back."""
+        """The course of the Exercises tab. It stays the same folder once its last exercise is
+        removed, so that one can come back."""
         self._edited_course = self.own_course() or self._edited_course or Path.cwd()
         return self._edited_course
 
     def assignments_by_exercise(self) -> defaultdict[str, list[Assignment]]:
-        """Those of the start page's list that use the course to edit."""
+        """For each exercise of the course to edit, the current assignments that use it."""
         course, found = self.course_to_edit().resolve(), defaultdict(list)
         for assignment in self.assignments():
             with suppress(UserError):
@@ -144,7 +148,7 @@ class Home:
         return self._assignments[key]
 
     def new_assignment(self, name: str) -> Assignment:
-        """In a folder that has no results, and in which none are being made."""
+        """An assignment in a folder that has no results, and in which none are being made."""
         words = re.findall(r"[a-z0-9]+", unaccented(name))
         stem = "-".join([date.today().isoformat(), *words])[:60]
         folder, count = self.root, 0
@@ -154,7 +158,8 @@ class Home:
         return self.at(folder)
 
     def unfinished_job(self) -> Job | None:
-        """One that the teacher asked for. Ratings and reviews start again by themselves."""
+        """A running job that the teacher asked for. Ratings and reviews start again by
+        themselves."""
         unasked = [self.workshop.rating, *(each.reviewing for each in self._assignments.values())]
         return next((job for job in self.jobs if job.running and job not in unasked), None)
 

@@ -43,7 +43,8 @@ def _pip_install(names: list[str], *options: str) -> None:
 
 
 def _installed_versions() -> str:
-    """They must not change: Bareme is running on them, and marks were given with them."""
+    """Constraints that keep pip from changing what is installed: Bareme is running on it, and marks
+    were given with it."""
     first_wins = reversed([each for each in metadata.distributions() if each.name])
     versions = {packages.normalised(each.name): each.version for each in first_wins}
     return "".join(f"{name}=={version}\n" for name, version in versions.items())

@@ -20,9 +20,9 @@ class _Taken(Exception):
     pass
 
 
-class Instance:
-    """The app holds a lock, which the system frees however it ends. Its address is in a file for
-    as long as it answers there."""
+class AppInstance:
+    """The place of the user's one app. The app holds a lock, which the system frees however it
+    ends. Its address is in a file for as long as it answers there."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -31,8 +31,8 @@ class Instance:
 
     @contextmanager
     def claimed(self, waiting: Callable[[], None]) -> Iterator[None]:
-        """Raises AlreadyOpen if another has the place. `waiting` is called if that other is still
-        starting, or is closing."""
+        """Takes the place, or raises AlreadyOpen if another has it. `waiting` is called if that
+        other is still starting, or is closing."""
         with ExitStack() as held:
             # One start at a time, so that none reads the address that a killed app left behind.
             with locked(self._folder / "starting", lambda: None):

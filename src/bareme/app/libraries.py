@@ -22,7 +22,7 @@ _PLAIN_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 class Wanted(NamedTuple):
-    """`users` are the exercises, or the files to import, that need it."""
+    """A missing library. Its `users` are the exercises, or the files to import, that need it."""
 
     name: str
     users: list[str]
@@ -32,8 +32,9 @@ class Wanted(NamedTuple):
         return self.name in WELL_KNOWN
 
 
-class Libraries:
-    """Only a name that a page has shown can be installed, and students' code gives none."""
+class LibraryInstaller:
+    """Offers libraries, and installs them. Only a name that a page has shown can be installed, and
+    students' code gives none."""
 
     def __init__(self, shelf: Shelf | None) -> None:
         self._shelf = shelf

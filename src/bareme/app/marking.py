@@ -27,7 +27,7 @@ def read_points(text: str) -> float | None:
 
 
 def with_score(mark: Mark, text: str) -> Mark:
-    """An empty text takes the score away."""
+    """The mark with a typed score. An empty text takes the score away."""
     entry = read_score(text.strip()) if text.strip() else Mark()
     return replace(mark, score=entry.score, percent=entry.percent)
 
@@ -53,7 +53,8 @@ def is_only_words(form: Form) -> bool:
 def changed_mark(
     assignment: Assignment, answer: Answer, form: Form, mask: NoMask, pin: LineComment | None
 ) -> Mark:
-    """A form holds only what changes. One that holds nothing confirms the mark as it stands."""
+    """The mark after a form, which holds only what changes. An empty form confirms the mark as it
+    stands."""
     mark = answer.mark
     if "restore" in form:
         return with_final_score(assignment, answer, "")
@@ -74,8 +75,9 @@ def changed_mark(
 
 
 def pin_in(assignment: Assignment, answer: Answer, form: Form, mask: NoMask) -> LineComment | None:
-    for old in answer.mark.line_comments if "unpin" in form else ():
-        if pin_key(old) == form["unpin"]:
+    """The comment on a line that the form gives. One to remove has no text."""
+    for old in answer.mark.line_comments:
+        if pin_key(old) == form.get("unpin"):
             return replace(old, text="")
     if "pin" not in form:
         return None
@@ -94,7 +96,8 @@ def _location(assignment: Assignment, answer: Answer, form: Form) -> Location:
 
 
 def with_pin(mark: Mark, pin: LineComment) -> Mark:
-    """It replaces the comment on the same line. The store drops one that is empty."""
+    """The mark with this comment in place of the one on the same line. The store drops one that is
+    empty."""
     others = [other for other in mark.line_comments if _line(other) != _line(pin)]
     return replace(mark, line_comments=tuple(sorted([*others, pin], key=_line)))
 
@@ -104,11 +107,7 @@ def pin_key(comment: LineComment) -> str:
 
 
 def _line(comment: LineComment) -> tuple[str, int, int, str]:
-    """A detached comment is not on the line that now has its number."""
+    """What tells pins apart. A detached comment is not on the line that now has its number."""
     place = comment.location
-    return (
-        place.file,
-        place.cell or 0,
-        place.line,
-        f"was {place.source}" if comment.detached else "",
-    )
+    earlier_text = f"was {place.source}" if comment.detached else ""
+    return place.file, place.cell or 0, place.line, earlier_text

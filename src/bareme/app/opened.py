@@ -13,7 +13,8 @@ from bareme.support.errors import UserError
 
 
 class Opened:
-    """If an edit made by hand keeps it from being `loaded`, `problem` says why."""
+    """An exercise's files, and what the app knows of them. If an edit made by hand keeps it from
+    being `loaded`, `problem` says why."""
 
     def __init__(self, id: str) -> None:
         self.id, self.course = id, home().course_to_edit()
@@ -39,7 +40,8 @@ class Opened:
 
     @property
     def needs_rating(self) -> bool:
-        """A flaw may be gone with no change to the exercise, once a library is installed."""
+        """Whether it has no appraisal. A flaw may be gone with no change to the exercise, once a
+        library is installed."""
         return bool(self.loaded) and not (self.rating and self.rating.appraisal)
 
     @property

@@ -14,7 +14,7 @@ class Order:
         self.ranks = {student.id: rank for rank, student in enumerate(students)}
 
     def starting_with(self, ids: Sequence[str]) -> "Order":
-        """The others follow, in the order that they have here."""
+        """An order with these students first. The others follow, as they are here."""
         ranks = {id: rank for rank, id in enumerate(ids)}
         return Order(sorted(self.students, key=lambda student: ranks.get(student.id, len(ids))))
 
@@ -23,14 +23,15 @@ class Order:
         return found and self._earliest(queue, found, 0)
 
     def after(self, queue: Queue, id: AnswerId) -> AnswerId | None:
-        """Further down this question, or else in a later one."""
+        """The queue's next answer: further down this question, or else in a later one."""
         if found := self._earliest(queue, id, self.ranks[id.student] + 1):
             return found
         found = queue.after(id._replace(student=queue.store.run().students[-1].id))
         return found and self._earliest(queue, found, 0)
 
     def after_by_student(self, queue: Queue, id: AnswerId) -> AnswerId | None:
-        """Among this student's later questions, or else the next student's, round the class."""
+        """The queue's next answer among this student's later questions, or else the next student's,
+        round the class."""
 
         def distance(other: AnswerId) -> int:
             return (self.ranks[other.student] - self.ranks[id.student] - 1) % len(self.ranks)
@@ -39,7 +40,7 @@ class Order:
         return found or min(queue.ids(), key=distance, default=None)
 
     def _earliest(self, queue: Queue, like: AnswerId, start: int) -> AnswerId | None:
-        """Of the same question as `like`, from the rank `start` on."""
+        """The first answer to the same question as `like`, from the rank `start` on."""
         ids = replace(queue, exercises=[like.exercise], questions=[like.question]).ids()
         later = (id for id in ids if self.ranks.get(id.student, -1) >= start)
         return min(later, key=lambda id: self.ranks[id.student], default=None)

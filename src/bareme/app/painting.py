@@ -56,7 +56,8 @@ def _lexer(suffix: str) -> Lexer | None:
 
 
 def markdown(text: str) -> Markup:
-    """HTML, links and pictures are left as typed: nothing loads, and nothing leads out."""
+    """Markdown as HTML. Its own HTML, links and pictures are left as typed: nothing loads, and
+    nothing leads out."""
     if len(text) > _MOST_PAINTED:
         return Markup("<pre>{}</pre>").format(escape(text))
     return Markup(_parser().render(text))
@@ -71,7 +72,7 @@ def _parser() -> MarkdownIt:
 
 
 def _keep_python_signs(state: StateCore) -> None:
-    """`__init__` is a name and `2*x*y` a product, not emphasis."""
+    """Undoes the emphasis that is really code: `__init__` is a name, and `2*x*y` a product."""
     for block in state.tokens:
         is_literal: list[bool] = []
         before = ""

@@ -30,7 +30,7 @@ class Publishing:
         return self._timer is not None
 
     def soon(self) -> None:
-        """A mark is safe as soon as it is saved. The files that derive from it wait for a pause."""
+        """Writes the files after a pause. The mark itself is safe as soon as it is saved."""
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(_QUIET_SECONDS, self._start)
@@ -38,7 +38,7 @@ class Publishing:
         self._timer.start()
 
     def now(self, busy: Callable[[], None]) -> None:
-        """`busy` is called if another process has the folder."""
+        """Writes the files at once. `busy` is called if another process has the folder."""
         while timer := self._timer:
             self._timer = None
             timer.cancel()

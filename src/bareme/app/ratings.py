@@ -12,7 +12,7 @@ from bareme.support import atomic
 
 
 class Rating(msgspec.Struct):
-    """There is no `appraisal` of an exercise that has a flaw."""
+    """An exercise's points and strength. One that has a flaw has no `appraisal`."""
 
     points: float | None
     appraisal: Appraisal | None

@@ -17,13 +17,15 @@ from bareme.model.report import LineComment
 
 
 def may_have_twins(assignment: Assignment, answer: Answer) -> bool:
-    """Blank answers are alike for no reason, and a photo may be the real answer."""
+    """Whether identical answers may share this one's mark. Blank answers are alike for no reason,
+    and a photo may be the real answer."""
     is_blank = answer.status == "missing" or answer.id.is_adjustment
     return not is_blank and not assignment.graded.attachments.of(answer.student)
 
 
 class Reach:
-    """`answer` is as it stands before the change, and `seen` its version on the teacher's page."""
+    """The edits that follow from a change to one answer. `answer` is as it stands before the
+    change, and `seen` is its version on the teacher's page."""
 
     def __init__(self, assignment: Assignment, answer: Answer, seen: str) -> None:
         self._assignment, self._store = assignment, assignment.store
@@ -32,8 +34,8 @@ class Reach:
     def teammates(
         self, mark: Mark | None, pin: LineComment | None, comment: str | None
     ) -> Iterator[Edit]:
-        """`mark` is the answer's new one, if the change is to its score. A new `comment` goes to
-        those who had the same one."""
+        """The edits for the team. `mark` is the answer's new one, if the change is to its score. A
+        new `comment` goes to those who had the same one."""
         if self._answer.student.group_id is None:
             return
         for mate in self._store.teammates(self._answer.id):
@@ -48,7 +50,8 @@ class Reach:
                 yield Edit(mate.id, wanted, for_work(mate.version, self._work))
 
     def twins(self, mark: Mark) -> Iterator[Edit]:
-        """None if the work was replaced since it was shown: they are like work that nobody read."""
+        """The edits for identical answers. There are none if the work was replaced since it was
+        shown: they are like work that nobody read."""
         answer, team = self._answer, self._answer.student.group_id
         if self._work != answer.work or not may_have_twins(self._assignment, answer):
             return
@@ -60,13 +63,13 @@ class Reach:
                     yield Edit(twin.id, wanted, twin.version)
 
     def _follows(self, other: Answer) -> bool:
-        """Those who had the same mark, or who wait for one."""
+        """Whether it had the same mark as this answer, or waits for one."""
         theirs = self._shared(other.mark)
         waits = other.score is None and theirs == Mark() and not other.id.is_adjustment
         return waits or theirs == self._shared(self._answer.mark)
 
     def _shared(self, mark: Mark) -> Mark:
-        """A mark may still hold the id of a comment that was removed."""
+        """The part of a mark that others share, without the ids of comments that were removed."""
         reusable = tuple(sorted(self._comments.intersection(mark.reusable)))
         return replace(self._sharing(mark, Mark()), reusable=reusable)
 

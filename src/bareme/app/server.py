@@ -31,12 +31,12 @@ class Server:
         )
 
     def run(self) -> None:
-        """Until Ctrl+C, or `interrupt`."""
+        """Answers until Ctrl+C, or `interrupt`."""
         self._server.run()
 
 
 def interrupt() -> None:
-    """From any thread. `bareme open` takes a request to end as it takes Ctrl+C."""
+    """Ends the server, from any thread. `bareme open` takes a request to end as it takes Ctrl+C."""
     _thread.interrupt_main(signal.SIGTERM)
 
 

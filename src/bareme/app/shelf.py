@@ -13,14 +13,15 @@ _UNFINISHED = ".unfinished"
 
 
 class Shelf:
-    """Each installation has a folder of its own, which counts only once it is whole."""
+    """The installed libraries. Each installation has a folder of its own, which counts only once it
+    is whole."""
 
     def __init__(self, parent: Path) -> None:
         # A compiled library is made for one version of Python, on one system.
         self._folder = parent / f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}"
 
     def use(self) -> None:
-        """After Bareme's own libraries. Jobs and workers inherit the path."""
+        """Puts them on the path, after Bareme's own libraries. Jobs and workers inherit it."""
         folders = map(str, sorted(self._folder.glob("*/site-packages")))
         sys.path += [folder for folder in folders if folder not in sys.path]
 

@@ -44,7 +44,7 @@ _PATH = re.compile(
 )
 
 
-class Names:
+class PeoplesNames:
     """Some people's names, whatever their case, their accents and the order of their words."""
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -78,24 +78,26 @@ class Names:
         return word in self._bearers and _is_telling(word)
 
     def is_inside(self, word: str) -> bool:
-        """As in a login: `zzola`."""
+        """Whether a name is a part of the word, as in the login `zzola`."""
         return any(len(part) >= _SHORTEST_INSIDE and part in word for part in self._bearers)
 
     def is_glued(self, word: str) -> bool:
-        """As in `ZoeZola`."""
+        """Whether the word is made of several names, as `ZoeZola` is."""
         if len(word) > _LONGEST_GLUED:
             return False
         counts = {0: 0}  # by length of a start of the word, the telling words that make it up
         for start in range(len(word)):
-            for part in self._bearers if start in counts else ():
+            if start not in counts:
+                continue
+            for part in self._bearers:
                 if word.startswith(part, start):
                     end = start + len(part)
                     counts[end] = max(counts.get(end, 0), counts[start] + _is_telling(part))
         return counts.get(len(word), 0) > 1
 
 
-def signatures(line: str, authors: Names, classmates: Names) -> Iterator[Span]:
-    """In a line of work, or of what it printed."""
+def signatures(line: str, authors: PeoplesNames, classmates: PeoplesNames) -> Iterator[Span]:
+    """The names in a line of work, or of what it printed."""
     yield from authors.written_out(line)
     for start, end in classmates.written_out(line):
         if sum(word[0].isupper() for word in _WORD.findall(line, start, end)) > 1:
@@ -132,7 +134,9 @@ def labelled(line: str) -> Iterator[Span]:
             yield match.start("value"), match.start("value") + len(value)
 
 
-def mentions(line: str, authors: Names, start: int = 0, end: int | None = None) -> Iterator[Span]:
+def mentions(
+    line: str, authors: PeoplesNames, start: int = 0, end: int | None = None
+) -> Iterator[Span]:
     """Every trace of a name, for a text that is not code."""
     for match in _WORD.finditer(line, start, len(line) if end is None else end):
         word = unaccented(match[0])

@@ -86,7 +86,7 @@ def _finish(response: Response) -> Response:
 
 
 def _explain(error: Exception) -> Response:
-    """Errors are in the command line's words, for a script to show or as a page."""
+    """Answers with an error in the command line's words, for a script to show or as a page."""
     if isinstance(error, BadEntry):
         message, status = str(error)[:1].upper() + str(error)[1:], 422
     elif isinstance(error, UserError | OSError):

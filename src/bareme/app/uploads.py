@@ -56,6 +56,6 @@ def as_source(folder: Path) -> Path:
 
 
 def without_folder(message: str, upload: Path) -> str:
-    """An error names a dropped file as the teacher knows it, not where the app put it."""
+    """Names a dropped file in an error as the teacher knows it, not by where the app put it."""
     message = message.replace(f"{upload}{os.sep}", "")
     return message.replace(str(upload), _("what you dropped"))

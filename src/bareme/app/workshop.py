@@ -27,7 +27,8 @@ _REMEMBERED = 200  # states of exercises, whose forms may still be open
 
 
 class SavedChange(NamedTuple):
-    """`undo` is the number of the version that was replaced, if anything changed."""
+    """The outcome of a form. `undo` is the number of the version that was replaced, if anything
+    changed."""
 
     remarks: list[str]
     undo: int | None
@@ -35,7 +36,8 @@ class SavedChange(NamedTuple):
 
 @dataclass
 class Import:
-    """An update among the `outcomes` waits for the teacher, until it is no longer `pending`."""
+    """What an import found. An update among the `outcomes` waits for the teacher, until it is no
+    longer `pending`."""
 
     course: Path
     outcomes: list[Arrival | Skipped]
@@ -60,7 +62,7 @@ class Import:
 
 
 def stamp_of(exercise: Exercise) -> str:
-    """Differs once anything that a page shows of it does."""
+    """A key that changes with anything that a page shows of the exercise."""
     return key_of(f"{exercise.digest} {language()}")
 
 
@@ -71,7 +73,7 @@ class Workshop:
         self._rating: tuple[list[ExerciseFiles], Job] | None = None
 
     def settings(self, stamp: str) -> Settings | None:
-        """Of an exercise that was surveyed in that state."""
+        """The form's values, if the exercise was surveyed in that state."""
         return self._settings.get(stamp)
 
     @property
@@ -97,7 +99,8 @@ class Workshop:
     def change(
         self, course: Path, files: ExerciseFiles, changes: Changes, survey: Survey | None = None
     ) -> Job:
-        """`survey` is that of these very files, if it is known."""
+        """Applies a form, and saves the result. `survey` is that of these very files, if it is
+        known."""
 
         def conclude(job: Job) -> None:
             if isinstance(changed := job.result, Changed):
@@ -110,7 +113,7 @@ class Workshop:
         return Job(partial(tasks.change, files, survey, changes), conclude)
 
     def rate(self, exercises: list[ExerciseFiles]) -> Job:
-        """One such job at a time, since it takes every core."""
+        """Rates exercises. Only one such job runs at a time, since it takes every core."""
         if not (self._rating and self._rating[0] == exercises and self._rating[1].running):
             if self._rating:
                 self._rating[1].stop()
@@ -133,7 +136,7 @@ class Workshop:
         return self._handouts / id
 
     def import_exercises(self, request: ImportRequest, uploads: Sequence[Path]) -> Job:
-        """New exercises are in the course once the job has ended."""
+        """Starts an import. New exercises are in the course once the job has ended."""
 
         def conclude(job: Job) -> None:
             outcomes = job.result if isinstance(job.result, list) else []

@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from bareme.app.guard import invitation_to
-from bareme.app.instance import AlreadyOpen, Instance
+from bareme.app.instance import AlreadyOpen, AppInstance
 from bareme.app.shelf import Shelf
 from bareme.cli.options import LaunchOptions
 from bareme.support.errors import UserError
@@ -17,7 +17,7 @@ from bareme.support.i18n import _
 
 def run(options: LaunchOptions) -> int:
     own = platformdirs.user_data_path("bareme", appauthor=False)
-    instance, shelf = Instance(own / "running"), Shelf(own / "libraries")
+    instance, shelf = AppInstance(own / "running"), Shelf(own / "libraries")
     course = options.course and options.course.resolve()
     try:
         with instance.claimed(_say_waiting):

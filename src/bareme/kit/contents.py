@@ -78,8 +78,8 @@ def _prepared(exercise: Exercise) -> PreparedExercise:
 
 
 def _as_read(name: str, data: bytes) -> bytes:
-    """Of a recording, only the teacher's own words. The rest is the template, and what the
-    reference answers to the public checks."""
+    """What is searched for leaks in a file. Of a recording, that is only the teacher's own words:
+    the rest is the template, and what the reference answers to the public checks."""
     if not (name.startswith("graders/") and name.endswith(f"/{RECORDING}")):
         return data
     texts = [text for check in read_recording(data).checks for text in (check.title, check.hint)]
@@ -88,7 +88,8 @@ def _as_read(name: str, data: bytes) -> bytes:
 
 
 def _also_given_out(exercise: Exercise, languages: Sequence[str]) -> Files:
-    """The recording and the site hold the script that stands for a notebook."""
+    """What students may get beside the kit's files: the statements in other languages, and the
+    script that stands for a notebook, which the recording and the site hold."""
     files = dict(exercise.template)
     for code in languages:
         with speaking(code):
@@ -105,7 +106,7 @@ def under(folder: str, files: Files) -> Files:
 
 
 def statement_names(exercise: Exercise) -> list[str]:
-    """Those in the kit's language, else those in none, else all."""
+    """The statement's files in the kit's language, else those in none, else all."""
     names = [
         name
         for name in exercise.grader
@@ -164,7 +165,8 @@ def _readme(exercises: Sequence[Exercise], wheel: str) -> str:
 
 
 def launcher(wheel: str) -> str:
-    """check.py runs before anything is installed, so its messages are written into it."""
+    """The text of check.py. It runs before anything is installed, so its messages are written into
+    it."""
     text = {
         "language": language(),
         "wheel": wheel,

@@ -25,7 +25,7 @@ def with_manifest(kit: Files) -> Files:
 
 
 def refuse_to_overwrite(folder: Path, kit: Files, archives: list[Path]) -> None:
-    """Only what `handout` wrote, and nobody changed, may be replaced or removed."""
+    """Raises unless all that would be replaced or removed is what `handout` wrote, unchanged."""
     earlier = _earlier(folder)
     if folder.exists() and not folder.is_dir():
         raise UserError(_("{path} is a file. Give the name of a new folder.").format(path=folder))
@@ -45,7 +45,8 @@ def refuse_to_overwrite(folder: Path, kit: Files, archives: list[Path]) -> None:
 
 
 def write(folder: Path, kit: Files) -> None:
-    """Files of an earlier kit go, since one of them may be a test that is now hidden."""
+    """Writes the kit, and removes the other files of an earlier one: one of them may be a test that
+    is now hidden."""
     earlier = _earlier(folder)
     both = earlier | {name: [*earlier.get(name, []), _hash(data)] for name, data in kit.items()}
     _put(folder / MANIFEST, _encoded(both))  # first, so that an interrupted run can be repeated
@@ -75,5 +76,5 @@ def _encoded(manifest: Manifest) -> bytes:
 
 
 def _hash(data: bytes) -> str:
-    """Git may have changed the line endings."""
+    """A hash that ignores line endings, which git may have changed."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]

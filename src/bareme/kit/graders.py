@@ -23,7 +23,7 @@ from bareme.support.i18n import _
 
 
 def public_grader(prepared: PreparedExercise) -> Files:
-    """Besides the public tests, it has only the files that they name, or were seen to read."""
+    """The public tests, with only the files that they name or were seen to read."""
     exercise = prepared.exercise
     _refuse_imported_versions(exercise, prepared.checks)
     recorded = record(prepared)
@@ -65,7 +65,8 @@ def as_toml(definition: Definition) -> bytes:
 
 
 def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -> Definition:
-    """The recording says which checks are hidden, and what of them students may see."""
+    """The definition without the teacher's secrets. The recording says which checks are hidden, and
+    what of them students may see."""
     public = [check for check in checks if not check.hidden]
     hints = [check.hint for check in public]
 
@@ -90,7 +91,8 @@ def _public_definition(definition: Definition, checks: Sequence[PlannedCheck]) -
 
 
 def _public_question(question: QuestionSpec) -> QuestionSpec:
-    """A rubric often states the answer, but having one is what leaves a question to the teacher."""
+    """The question without its rubric, which often states the answer. A stand-in remains, since
+    having a rubric is what leaves a question to the teacher."""
     proposed = question.proposed_tests
     return replace(
         question,

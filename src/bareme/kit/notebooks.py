@@ -70,7 +70,7 @@ def _template_cells(
 
 
 def _definitions(code: str) -> list[str]:
-    """A cell for each, unless a cut would fall inside a string."""
+    """The code cut before each definition, unless a cut would fall inside a string."""
     parts = [part for part in _NEW_DEFINITION.split(code) if part.strip()]
     is_safe = not any(part.count(quotes) % 2 for part in parts for quotes in ('"""', "'''"))
     return parts if parts and is_safe else [code]
@@ -109,8 +109,9 @@ def _source(title: str, examples: list[CellExample]) -> str:
 
 
 def _merged(cells: list[Cell], examples: list[_Examples]) -> list[Cell]:
-    """Examples go below the cell that `until` names, unless that one is their test already. Else
-    they go below the last cell that defines what they use, or at the end."""
+    """The cells with the examples among them. Examples go below the cell that `until` names, unless
+    that one is their test already. Else they go below the last cell that defines what they use, or
+    at the end."""
     homes = {
         name: rank
         for rank, cell in enumerate(cells)

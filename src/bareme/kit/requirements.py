@@ -25,7 +25,7 @@ WELL_KNOWN = """
 
 
 def installed_requirements(exercises: Iterable[Exercise]) -> list[str]:
-    """On the teacher's machine: the exercises' libraries, and those of their tests."""
+    """What the exercises and their tests use on the teacher's machine."""
     names: set[str] = set()
     for exercise in exercises:
         names.update(map(_within_our_bounds, translating_libraries(exercise)))
@@ -46,7 +46,8 @@ def _within_our_bounds(library: str) -> str:
 
 
 def missing_requirements(exercises: Iterable[Exercise]) -> list[str]:
-    """On a bare machine: the declared libraries, and the well-known ones that are imported."""
+    """What a bare machine needs: the declared libraries, and the well-known ones that are
+    imported."""
     names: set[str] = set()
     for exercise in exercises:
         names.update(map(packages.project_name, exercise.definition.libraries or ()))

@@ -18,8 +18,8 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: bareme\nRoot-Is-Purelib: true\nTag: py3
 def checker_wheel(
     libraries: Sequence[str] = (), also: Sequence[str] = (), beside: Mapping[str, bytes] = {}
 ) -> tuple[str, bytes]:
-    """Its file name and content. It requires the `libraries`, so that every way to install it
-    brings them, and it holds the modules in `also` too, and the files `beside` the package.
+    """The wheel's name and content. It requires the `libraries`, so that every way to install
+    it brings them. It holds the modules in `also` too, and the files `beside` the package.
 
     The version ends in a hash, since pip does not replace a package with one of the same version.
     """

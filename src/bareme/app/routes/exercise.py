@@ -3,11 +3,11 @@
 import io
 from typing import Any
 
-from flask import Blueprint, Response, abort, request, send_file, url_for
+from flask import Blueprint, Response, abort, request, url_for
 from werkzeug.datastructures import FileStorage
 
 from bareme.app import uploads
-from bareme.app.context import dropped, home, outcome, watched_for
+from bareme.app.context import as_download, dropped, home, outcome, watched_for
 from bareme.app.exercise_tasks import Stopped, Tried
 from bareme.app.opened import Opened
 from bareme.app.painting import paint
@@ -41,7 +41,7 @@ def student(id: str) -> str:
 @routes.get("/student/<path:name>")
 def statement_file(id: str, name: str) -> Response:
     content = statement_files(Opened(id).exercise).get(name) or abort(404)
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=name.split("/")[-1])
+    return as_download(name.split("/")[-1], content)
 
 
 @routes.get("/try")
@@ -106,7 +106,7 @@ def allow(id: str) -> dict[str, str]:
 def download(id: str, kind: str) -> Response:
     made = outcome(Handout) or abort(404)
     content = (home().workshop.handouts_of(id) / _kind(Opened(id), kind)).read_bytes()
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=made.name)
+    return as_download(made.name, content)
 
 
 def _kind(opened: Opened, name: str) -> Kind:

@@ -51,6 +51,7 @@ def rename(id: str) -> dict[str, str]:
         if home().assignments_by_exercise()[id]:
             raise UserError(_("An assignment uses this exercise, so it keeps its short name."))
         saving.rename(course, id, new_id)
+        home().distrust(id)
     saving.save(course, replace(files, id=new_id), replace(title, id=new_id), "changed")
     return {"then": url_for("exercises.page")}
 
@@ -80,12 +81,15 @@ def remove(id: str) -> dict[str, str]:
     course = home().course_to_edit()
     if id in exercise_ids(course):
         saving.remove(course, id)
+        home().distrust(
+            id
+        )  # or the next exercise to take that name would leave the sandbox unasked
     return {"then": url_for("exercises.page", unfolded="removed")}
 
 
 @routes.post("/<id>/restore")
 def restore(id: str) -> dict[str, str]:
-    """An earlier version, or else the one that was removed."""
+    """Brings back an earlier version, or else the one that was removed."""
     course = home().course_to_edit()
     if id not in history.ids_in_history(course):
         abort(404)

@@ -1,16 +1,14 @@
 """Handing back: the gradebook, the platforms' files, the column of marks, and the printout."""
 
-import io
-import zipfile
-
-from flask import Blueprint, Response, abort, send_file
+from flask import Blueprint, Response, abort
 from msgspec.structs import replace
 
-from bareme.app.context import assignment, classroom, render
+from bareme.app.context import as_download, assignment, classroom, render
 from bareme.app.roll import Roll
 from bareme.classwork.outputs.gradebook.platforms import platform_files
 from bareme.classwork.outputs.html.printout import sheet
 from bareme.classwork.results import folder as names
+from bareme.kit.archive import zipped
 from bareme.support.errors import UserError
 from bareme.support.i18n import set_language
 
@@ -25,8 +23,12 @@ def page() -> str:
     except UserError as error:
         trouble = str(error)
     roll = Roll(assignment().store)
-    way_back = platform_files(assignment().store, roll.run, roll.roster, roll.register.lines, ())
-    return render("hand_back.html", roll=roll, way_back=way_back, names=names, trouble=trouble)
+    for_platforms = platform_files(
+        assignment().store, roll.run, roll.roster, roll.register.lines, ()
+    )
+    return render(
+        "hand_back.html", roll=roll, for_platforms=for_platforms, names=names, trouble=trouble
+    )
 
 
 @routes.get("/files/<name>")
@@ -35,18 +37,15 @@ def file(name: str) -> Response:
         abort(404)
     assignment().publish_now()  # never a file that lacks the last marks
     content = (assignment().folder / name).read_bytes()  # left open, it would be locked on Windows
-    return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
+    return as_download(name, content)
 
 
 @routes.get("/students.zip")
 def students() -> Response:
     assignment().publish_now()
-    content, folder = io.BytesIO(), assignment().store.folder
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for student in assignment().graded.run.students:
-            archive.writestr(f"{student.id}.html", folder.report(student.id, ".html").read_bytes())
-    content.seek(0)
-    return send_file(content, as_attachment=True, download_name="students.zip")
+    folder, ids = assignment().store.folder, [s.id for s in assignment().graded.run.students]
+    pages = {f"{id}.html": folder.report(id, ".html").read_bytes() for id in ids}
+    return as_download("students.zip", zipped(pages))
 
 
 @routes.get("/printout")

@@ -49,7 +49,7 @@ def settle(rank: int) -> dict[str, str]:
 
 
 def _page() -> tuple[str, dict[str, Any]]:
-    """The one that the form is on."""
+    """The route of the page that the form is on, with its values."""
     if id := request.form.get("into"):
         return "exercise.versions", {"id": id}
     return "start.page" if request.form.get("page") == "start" else "exercises.page", {}

@@ -19,7 +19,7 @@ from bareme.app.context import (
 from bareme.app.desk import Desk, standing
 from bareme.app.keys import key_of
 from bareme.app.reach import Reach
-from bareme.classwork.outputs.html.gallery import Entry, Gallery
+from bareme.classwork.outputs.html.gallery import Gallery, StudentPicture
 from bareme.classwork.results.ledger import MarkChange
 from bareme.classwork.results.marks import (
     Answer,
@@ -43,7 +43,8 @@ _HISTORY_SHOWN = 10
 
 @routes.get("/")
 def begin() -> Redirect:
-    """At the first answer that waits, of the question or the student asked for if there is one."""
+    """Goes to the first answer that waits, of the question or the student asked for if there is
+    one."""
     store, asked = assignment().store, request.args.getlist
     students = [assignment().graded.student(key).id for key in asked("student")]
     selection = asked("exercise"), asked("question"), students
@@ -87,10 +88,10 @@ def drawings() -> str:
     for _id, report in store.reports([student.id for student in students]):
         gallery.add(report)
 
-    def id_of(entry: Entry) -> AnswerId:
+    def id_of(entry: StudentPicture) -> AnswerId:
         return AnswerId(entry.student.id, entry.exercise, entry.question)
 
-    def masked(entry: Entry, html: str) -> str:
+    def masked(entry: StudentPicture, html: str) -> str:
         has_text = any(shape.text for shape in entry.picture.shapes)
         return _shown_mask(store.answer(id_of(entry))).summary(html) if has_text else html
 
@@ -148,7 +149,8 @@ def undo(action: int) -> dict[str, object]:
 
 @routes.get("/attachments/<student>/<int:number>")
 def attachment(student: str, number: int) -> Response:
-    """Always as a download, which a page shows only through an element that runs no script."""
+    """Sends a photo or a document as a download, which a page shows only through an element that
+    runs no script."""
     graded = assignment().graded
     found, content = graded.attachments.read(graded.student(student), number)
     response = Response(content, mimetype=found.media_type)
@@ -204,7 +206,7 @@ def _saved(done: Saved, message: str) -> dict[str, object]:
 
 @routes.app_errorhandler(Conflict)
 def conflict(error: Conflict) -> tuple[dict[str, object], int]:
-    """In our own words, since the store's would give away a hidden name."""
+    """Tells of a clash in our own words, since the store's would give away a hidden name."""
     template = _("{name} has meanwhile been given “{mark}” by {marker}, in another tab or program.")
     lines = [
         template.format(

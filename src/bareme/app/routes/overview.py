@@ -96,7 +96,8 @@ def choose() -> dict[str, str]:
 
 @routes.post("/regrade")
 def regrade() -> dict[str, str]:
-    """With a newer download or class list, if one is given, and the assignment's own exercises."""
+    """Grades again with the assignment's own exercises, and with a newer download or class list if
+    one is given."""
     roster, files = chosen_class_list(), dropped("submissions")
     upload = uploads.keep(files, home().uploads) if files else None
     with uploads.thrown_away_on_error(upload):

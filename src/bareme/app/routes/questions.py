@@ -37,7 +37,7 @@ def stamp(id: str) -> dict[str, str]:
 
 @routes.post("/survey")
 def survey(id: str) -> dict[str, str]:
-    """The page is loaded again once the checks are known."""
+    """Finds the exercise's checks. The page is then loaded again."""
     return watched(home().workshop.survey(Opened(id).files), "")
 
 
@@ -77,7 +77,8 @@ def save(id: str) -> ResponseReturnValue:
 
 
 def _is_as_shown(name: str, typed: str, value: str) -> bool:
-    """A page spells out invisible characters, and a title's field has one line."""
+    """Whether a field came back unchanged. A page spells out invisible characters, and a title's
+    field has one line."""
     shown = without_hints(printable(value))
     return typed in (value, shown.replace("\n", "") if "title" in name.split("/")[:2] else shown)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from bareme.app import marking
 from bareme.app.context import assignment, order, render, saved, watched
-from bareme.app.groups import Group, Member, gift_in, group_comment
+from bareme.app.groups import Member, NearMissGroup, gift_in, group_comment
 from bareme.classwork.results.marks import AnswerId, Edit
 from bareme.classwork.results.store import default_marker
 from bareme.classwork.results.versions import for_work
@@ -32,7 +32,7 @@ def page() -> str:
     )
 
 
-def _groups(review: Review) -> dict[str, Group]:
+def _groups(review: Review) -> dict[str, NearMissGroup]:
     ranks, groups = order().ranks, {}
     with assignment().store.reading() as ledger:
         for group in review.fix_groups:
@@ -41,7 +41,7 @@ def _groups(review: Review) -> dict[str, Group]:
                 for miss in review.near_misses_of(group)
                 if (answer := ledger.answer(AnswerId(miss.student, miss.exercise, miss.question)))
             ]
-            groups[group.id] = Group(sorted(members, key=lambda m: ranks[m.miss.student]))
+            groups[group.id] = NearMissGroup(sorted(members, key=lambda m: ranks[m.miss.student]))
     return groups
 
 

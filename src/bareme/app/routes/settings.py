@@ -45,7 +45,7 @@ def rehearse() -> dict[str, str]:
 
 @routes.post("/regrade")
 def regrade() -> dict[str, str]:
-    """Exactly what was shown, even if the course has changed once more."""
+    """Applies exactly what was shown, even if the course has changed once more."""
     proposal, _job = assignment().proposal or (None, None)
     if proposal is None or _name(proposal) != request.form["proposal"]:
         raise UserError(_("This is no longer what would happen. Look again at whose marks move."))
@@ -79,17 +79,18 @@ def _on_offer() -> tuple[Path | None, list[ExerciseFiles]]:
     graded = assignment().graded
     ids = {exercise.id for exercise in graded.run.exercises}
     offered = {files.id: files for files in graded.copy if files.id in ids}
-    offered |= {files.id: files for files in (read_exercises(course) if course else ())}
+    if course:
+        offered |= {files.id: files for files in read_exercises(course)}
     return course, [offered[id] for id in sorted(offered)]
 
 
 def _title(files: ExerciseFiles) -> str:
-    """What is wrong with an exercise is told when it is tried."""
+    """Its title, or its id if it does not load: what is wrong is told when it is tried."""
     with suppress(UserError):
         return load(files).title
     return files.id
 
 
 def _name(proposal: Regrade) -> str:
-    """Another tab may have asked for another since."""
+    """A key for a proposal, since another tab may have asked for another since."""
     return key_of(repr((proposal.follows, proposal.ids, proposal.copy)))

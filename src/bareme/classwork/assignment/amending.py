@@ -34,7 +34,7 @@ class Amendment:
 
 
 def amend(store: Store, amendment: Amendment, trusted: Collection[str], progress: Progress) -> None:
-    """Only the students concerned are graded, with the exercises that the others were. Everyone
+    """Grades the students concerned, with the exercises that the others were graded with. Everyone
     else keeps their results as they are stored, whatever has become of the download since."""
     with taking(store) as (last, stack):
         copy = needed_course(store)

@@ -9,22 +9,12 @@ from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 _CODE_SUFFIXES = (".py", ".ipynb")
-_HANDED_IN_SUFFIXES = (
-    ".zip",
-    ".gz",
-    ".tgz",
-    ".rar",
-    ".7z",
-    ".pdf",
-    ".docx",
-    ".odt",
-    ".jpg",
-    ".png",
-)
+_HANDED_IN_SUFFIXES = ".zip .gz .tgz .rar .7z .pdf .docx .odt .jpg .png".split()
 
 
 def check_destination(out: Path, source: Path, course: Sequence[Exercise]) -> None:
-    """A folder of its own inside the source is fine: it is not taken for a student."""
+    """Refuses an output folder that holds work. A folder of its own inside the source is fine: it
+    is not taken for a student."""
     target, origin = out.resolve(), source.resolve()
     if target == origin or (origin.is_dir() and Folder(out).owns(source)):
         message = _("The results cannot go in {out}: it holds the submissions. Give another --out.")
@@ -35,8 +25,9 @@ def check_destination(out: Path, source: Path, course: Sequence[Exercise]) -> No
 
 
 def _students_folder(target: Path, source: Path, course: Sequence[Exercise]) -> Path | None:
-    """All that is under the output folder would be hidden from grading, so anything there that
-    was handed in counts. Above it, only work itself does: the folder may hold the whole class."""
+    """The student's folder that the output folder is, or is in. All that is under the output folder
+    would be hidden from grading, so anything there that was handed in counts. Above it, only work
+    itself does: the folder may hold the whole class."""
     expected = {PurePosixPath(name).name for e in course for name in e.definition.files}
 
     def is_work(file: Path) -> bool:
@@ -53,7 +44,8 @@ def _students_folder(target: Path, source: Path, course: Sequence[Exercise]) -> 
 
 
 def check_extra_file(path: Path, out: Path, roster: Path | None) -> None:
-    """For a file that the user asked for besides the results, such as --junit."""
+    """Refuses a file asked for besides the results, as by --junit, that would replace one of
+    ours."""
     if Folder(out).owns(path) or (roster and path.resolve() == roster.resolve()):
         message = _(
             "Writing {file} would overwrite results, marks or the class list. Name another file."

@@ -18,7 +18,8 @@ def kept_course(store: Store, course: Path | None = None) -> list[ExerciseFiles]
 
 
 def make_missing_copy(store: Store, course: Path | None) -> None:
-    """The course becomes the copy, if the reports show that its exercises are still the same."""
+    """Gives a copy to a folder of a release, which kept none, if its reports show that the course's
+    exercises are still the same."""
     with store.reading() as ledger:
         if copies.is_kept(ledger.db):
             return
@@ -53,7 +54,8 @@ def in_course(course: Path | None, ids: Sequence[str]) -> dict[str, ExerciseFile
 
 
 def changed_since(kept: Sequence[ExerciseFiles], now: Mapping[str, ExerciseFiles]) -> list[str]:
-    """A comment in exercise.toml, or the order of its keys, is no change."""
+    """The ids of the exercises that differ now. A comment in exercise.toml, or the order of its
+    keys, is no change."""
     before = {files.id: files for files in kept}
     return [
         id

@@ -18,9 +18,9 @@ from bareme.support.errors import UserError
 
 
 class SameWork:
-    """Other exercises may find other answers in the same files, so these are read again from the
-    download. A folder may have been filled with other work since: the stored work then serves.
-    `notes` are those on the class as a whole."""
+    """Gives each student's work for a regrade. Other exercises may find other answers in the same
+    files, so these are read again from the download. A folder may have been filled with other work
+    since: the stored work then serves. `notes` are those on the class as a whole."""
 
     def __init__(
         self, store: Store, course: list[Exercise], ids: Sequence[str], stack: ExitStack

@@ -14,7 +14,8 @@ def _seal(key: bytes, value: bytes) -> bytes:
 
 
 class Cache:
-    """With no path, it remembers nothing."""
+    """Bytes by key, in an SQLite file that is made anew if it is damaged. With no path, it
+    remembers nothing."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path

@@ -56,7 +56,7 @@ def grade_one(
     executor: Executor,
     trusted: Container[str] = (),
 ) -> Iterator[Report]:
-    """Starts at once; the iterator waits for the report."""
+    """Starts grading one submission at once. The iterator waits for its report."""
     exercises = list(map(native_if_a_kit, exercises))
     refuse_untrusted(exercises, trusted)
     results = Batch(exercises, executor, 1, Cache(None), trusted).reports([submission], 1)
@@ -87,7 +87,8 @@ class _Chunk:
 
 
 class Batch:
-    """Students' code may run outside the sandbox for the exercises whose ids are `trusted`."""
+    """Grades submissions through an executor and a cache. Students' code may run outside the
+    sandbox for the exercises whose ids are `trusted`."""
 
     def __init__(
         self,
@@ -107,8 +108,9 @@ class Batch:
             os.environ.get("BAREME_START"),
             choice.relies_on_kernel(),
             choice.uses_wasm(),
+            os.environ.get(shortcuts.SWITCH),
+            list(map(library_versions, exercises)),
         ]
-        settings += [os.environ.get(shortcuts.SWITCH), list(map(library_versions, exercises))]
         self._settings = repr(settings)
 
     def reports(
@@ -139,7 +141,8 @@ class Batch:
                 key = hashlib.sha256(facts.encode()).digest()
                 result = self._cache.get(key)
                 slots.append(_Slot(work_hash, key, result, cached=result is not None))
-                chunk.jobs += [] if result else [(index, work, is_trusted)]
+                if not result:
+                    chunk.jobs.append((index, work, is_trusted))
             chunk.rows.append((submission, slots))
         if chunk.jobs:
             task = harness_digest(), i18n.language(), self._encoded, chunk.jobs
@@ -173,7 +176,8 @@ class Batch:
                 reports.append(graded.report)
                 notes += graded.notes
                 is_unconfined |= graded.is_unconfined
-                protections += [graded.protections] if graded.protections else []
+                if graded.protections:
+                    protections.append(graded.protections)
                 provenance.submission_hashes[exercise.id] = slot.work_hash
                 provenance.grader_hashes[exercise.id] = exercise.digest
                 provenance.seconds = round(provenance.seconds + graded.seconds, 4)
@@ -188,7 +192,8 @@ def _strength(protections: list[str]) -> tuple[bool, int]:
 
 
 def _withdraw_proofs(reports: Sequence[ExerciseReport]) -> None:
-    """Code that is loose on the machine could change the marks of every exercise."""
+    """Marks every check as not tamper-proof: code that is loose on the machine could change the
+    marks of every exercise."""
     reason = ran_unconfined()
     for report in reports:
         for check in (check for question in report.questions for check in question.checks):

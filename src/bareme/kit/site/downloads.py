@@ -37,7 +37,8 @@ class Unavailable(UserError):
     """A download failed, or did not give the expected file."""
 
 
-def cache_folder() -> Path:
+def downloads_folder() -> Path:
+    """Unlike our other caches, it has one place on every system: teachers are told to copy it."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bareme" / "web"
 
 
@@ -51,10 +52,11 @@ class Downloads:
 
     def __init__(self, given: Path | None, announce: Callable[[str], None]) -> None:
         self._given, self._announce = given, announce
-        self._cache = cache_folder()
+        self._cache = downloads_folder()
         self._offered: dict[str, list[Path]] = {}
-        for path in given.rglob("*") if given else ():
-            self._offered.setdefault(path.name, []).append(path)
+        if given:
+            for path in given.rglob("*"):
+                self._offered.setdefault(path.name, []).append(path)
 
     def pyodide(self) -> Files:
         package = pins().pyodide
@@ -196,7 +198,9 @@ def _failed(source: str, cause: str) -> Unavailable:
         "that has made a site{hint}.\n{source}: {cause}"
     )
     hint = in_terminal("--pyodide DIR")
-    return Unavailable(message.format(folder=cache_folder(), hint=hint, source=source, cause=cause))
+    return Unavailable(
+        message.format(folder=downloads_folder(), hint=hint, source=source, cause=cause)
+    )
 
 
 def _first_with_hash(paths: Iterable[Path], digest: str) -> bytes | None:
@@ -210,5 +214,5 @@ def _member(archive: tarfile.TarFile, name: str) -> bytes:
 
 
 def _names(names: Iterable[str]) -> str:
-    """A family of packages, such as @codemirror, is named once."""
+    """The packages to announce. A family of them, such as @codemirror, is named once."""
     return ", ".join(dict.fromkeys(name.removeprefix("@").partition("/")[0] for name in names))

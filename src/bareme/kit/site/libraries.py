@@ -1,29 +1,28 @@
 """The Python packages of a site, listed in a lock file of the form that Pyodide loads."""
 
 import json
-import re
 from collections.abc import Iterable
 from importlib import metadata
 from typing import Any
 
 from bareme.kit.site.downloads import Downloads, Unavailable, sha256
 from bareme.model.exercise import Files
-from bareme.support.packages import project_name
+from bareme.support.packages import normalised, project_name
 
-Entry = dict[str, Any]
+_LockEntry = dict[str, Any]
 """A package, as pyodide-lock.json describes it."""
 
 
-class Libraries:
-    """It starts with the checker and what that needs. `wheels` are the files of its packages.
-    `failures` say why a library that Pyodide does have could not be added."""
+class SiteLibraries:
+    """The packages of a site, starting with the checker and what that needs. `wheels` are their
+    files. `failures` say why a library that Pyodide does have could not be added."""
 
     def __init__(self, downloads: Downloads, pyodide_lock: bytes, checker: Files) -> None:
         self._downloads = downloads
         lock = json.loads(pyodide_lock)
         self._info = lock["info"]
-        self._built_for_pyodide: dict[str, Entry] = lock["packages"]
-        self._entries: dict[str, Entry] = {}
+        self._built_for_pyodide: dict[str, _LockEntry] = lock["packages"]
+        self._entries: dict[str, _LockEntry] = {}
         self.wheels: Files = {}
         self.failures: list[str] = []
         self.checker = self._add_wheels(downloads.pinned_wheels() | checker)
@@ -33,7 +32,7 @@ class Libraries:
 
     def add(self, module: str) -> list[str]:
         """The packages to load for `import module` to work: none if there is no wheel for it."""
-        name = _normalised(project_name(module))
+        name = normalised(project_name(module))
         if name in self.checker:
             return [name]
         try:
@@ -54,16 +53,16 @@ class Libraries:
         self._entries |= new
         return list(needed)
 
-    def _with_dependencies(self, names: Iterable[str]) -> dict[str, Entry]:
-        found: dict[str, Entry] = {}
-        for name in map(_normalised, names):
+    def _with_dependencies(self, names: Iterable[str]) -> dict[str, _LockEntry]:
+        found: dict[str, _LockEntry] = {}
+        for name in map(normalised, names):
             entry = self._built_for_pyodide[name]
             found |= {name: entry} | self._with_dependencies(entry["depends"])
         return found
 
     def _add_from_index(self, name: str) -> list[str]:
-        """Only a package that the teacher installed: a name guessed from an import could be
-        anybody's."""
+        """Adds a package from pip's index, if the teacher has installed it: a name guessed from an
+        import could be anybody's."""
         try:
             return self._add_wheels(self._downloads.published_wheels(name, metadata.version(name)))
         except (metadata.PackageNotFoundError, Unavailable):
@@ -73,7 +72,7 @@ class Libraries:
         names = []
         for file, data in wheels.items():
             name, version = file.split("-")[:2]
-            names.append(name := _normalised(name))
+            names.append(name := normalised(name))
             if name not in self._entries:
                 self.wheels[file] = data
                 self._entries[name] = {
@@ -87,7 +86,3 @@ class Libraries:
                     "imports": [],
                 }
         return names
-
-
-def _normalised(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()

@@ -74,8 +74,8 @@ def as_html(markdown: str, locate: Locate) -> Markup:
 
 
 def _adapted(tag: re.Match[str], locate: Locate) -> str:
-    """What is no tag, such as `<class 'int'>` or `<name>`, is meant to be read. So is a picture
-    that is nowhere, unless words stand for it."""
+    """A tag as the page may have it. What is no tag, such as `<class 'int'>` or `<name>`, is meant
+    to be read. So is a picture that is nowhere, unless words stand for it."""
     is_closing, name = bool(tag[1]), tag[2].lower()
     if name in _EMBEDDING:
         pairs = _ATTRIBUTE.findall(tag[3])
@@ -115,7 +115,7 @@ def _render_formula(_renderer: Any, tokens: Sequence[Token], index: int, *_rest:
 
 
 def _render_html(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: Any) -> str:
-    """Markdown leaves a block of HTML alone, but Jupyter finds the formulas in it."""
+    """Renders the formulas in a block of HTML, as Jupyter does and Markdown does not."""
 
     def rendered(found: re.Match[str]) -> str:
         if not found["latex"]:
@@ -126,7 +126,7 @@ def _render_html(_renderer: Any, tokens: Sequence[Token], index: int, *_rest: An
 
 
 def _formula(latex: str, *, is_block: bool) -> str:
-    """One that cannot be read is shown as it was typed."""
+    """A formula as MathML, or as it was typed if it cannot be read."""
     is_spaced_prose = latex != latex.strip() and re.search(r"[^\W\d]{2}", latex)
     if is_spaced_prose and not is_block and not re.search(r"[\\^_=(]", latex):
         return html.escape(f"${latex}$")  # between two prices: "5 $ or 10 $"

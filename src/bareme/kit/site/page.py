@@ -29,7 +29,7 @@ _BINARY_TYPES = (
 
 
 @dataclass
-class Addresses:
+class SiteAddresses:
     """Where the site keeps its parts. `modules` is the editor's import map."""
 
     scripts: str
@@ -39,7 +39,7 @@ class Addresses:
 
 
 @dataclass
-class Entry:
+class SiteExercise:
     """An exercise of the site. `course` is the address of its public grader, `packages` are
     those that Python loads for it, and `absent` its libraries that have no wheel."""
 
@@ -50,7 +50,10 @@ class Entry:
 
 
 def page(
-    entries: list[Entry], statements: dict[str, Markup], addresses: Addresses, release: str
+    entries: list[SiteExercise],
+    statements: dict[str, Markup],
+    addresses: SiteAddresses,
+    release: str,
 ) -> bytes:
     import_map = htmlsafe_json_dumps({"imports": addresses.modules})
     environment = jinja2.Environment(
@@ -79,8 +82,9 @@ def page(
     return html.encode()
 
 
-def _described(entry: Entry) -> dict[str, Any]:
-    """`templates` start the files to write, and `given` are only there to be read."""
+def _described(entry: SiteExercise) -> dict[str, Any]:
+    """An exercise as the page's scripts know it. `templates` start the files to write, and `given`
+    are only there to be read."""
     exercise = entry.exercise
     templates = {name: exercise.template.get(name, b"") for name in exercise.definition.files}
     given = {name: data for name, data in exercise.support.items() if len(data) <= _LARGEST_SHOWN}

@@ -9,7 +9,8 @@ PINS = Path(__file__).with_name("pins.json")
 
 
 class NpmPackage(msgspec.Struct):
-    """`files` gives the SHA-256 of each file that we use. The first is the one to import."""
+    """A release on npm. `files` gives the SHA-256 of each file that we use, and the first is the
+    one to import."""
 
     name: str
     version: str
@@ -17,8 +18,8 @@ class NpmPackage(msgspec.Struct):
 
 
 class Pins(msgspec.Struct):
-    """`wheels` gives the SHA-256 of each wheel, by file name. They are for the Python version and
-    the platform of this Pyodide."""
+    """The content of pins.json. `wheels` gives the SHA-256 of each wheel, by file name. They are
+    for the Python version and the platform of this Pyodide."""
 
     pyodide: NpmPackage
     python: str

@@ -18,9 +18,9 @@ from bareme.grading.engine.sql.dialects import translating_libraries
 from bareme.kit.archive import zipped
 from bareme.kit.contents import public_files, statement_files, under
 from bareme.kit.site.downloads import Downloads, sha256
-from bareme.kit.site.libraries import Libraries
+from bareme.kit.site.libraries import SiteLibraries
 from bareme.kit.site.obstacles import obstacles
-from bareme.kit.site.page import FILES, Addresses, Entry, page
+from bareme.kit.site.page import FILES, SiteAddresses, SiteExercise, page
 from bareme.kit.site.pins import pins
 from bareme.kit.site.statements import LANGUAGES, render
 from bareme.kit.wheel import checker_wheel
@@ -32,7 +32,7 @@ _WORKFLOWS = {"github": ".github/workflows/publish.yml", "gitlab": ".gitlab-ci.y
 
 
 class Site:
-    """`files` are what to write. `warnings` tell the teacher what the browser cannot check."""
+    """Builds a site's `files`. Its `warnings` tell the teacher what the browser cannot check."""
 
     def __init__(
         self, exercises: Sequence[Exercise], ci: Sequence[str], downloads: Downloads
@@ -40,10 +40,10 @@ class Site:
         self.files: Files = {}
         pyodide = downloads.pyodide()
         exercises, kit, self.warnings = public_files(list(map(_together, exercises)), LANGUAGES)
-        libraries = Libraries(downloads, pyodide.pop("pyodide-lock.json"), _checker_wheel())
+        libraries = SiteLibraries(downloads, pyodide.pop("pyodide-lock.json"), _checker_wheel())
         entries = [self._add_exercise(exercise, kit, libraries) for exercise in exercises]
         self.warnings += dict.fromkeys(libraries.failures)
-        addresses = Addresses(
+        addresses = SiteAddresses(
             scripts=self._add_folder("page", _scripts()),
             pyodide=self._add_folder("pyodide", _with_js_names(pyodide)),
             packages=self._add_folder(
@@ -67,7 +67,9 @@ class Site:
         self.files |= under(folder, files)
         return folder
 
-    def _add_exercise(self, exercise: Exercise, kit: Files, libraries: Libraries) -> Entry:
+    def _add_exercise(
+        self, exercise: Exercise, kit: Files, libraries: SiteLibraries
+    ) -> SiteExercise:
         prefix = f"graders/{exercise.id}/"
         grader = {n.removeprefix(prefix): data for n, data in kit.items() if n.startswith(prefix)}
         wanted = (*tests_environment(exercise).libraries, *translating_libraries(exercise))
@@ -83,7 +85,7 @@ class Site:
         course = {"course.zip": zipped(under(prefix.rstrip("/"), grader))}
         needed = {*libraries.checker, *(name for found in packages.values() for name in found)}
         address = self._add_folder("course", course) + "/course.zip"
-        return Entry(exercise, address, sorted(needed), absent)
+        return SiteExercise(exercise, address, sorted(needed), absent)
 
     def _add_editor(self, downloads: Downloads) -> dict[str, str]:
         """Gives the address of each package's module."""
@@ -103,13 +105,14 @@ class Site:
 
 
 def _together(exercise: Exercise) -> Exercise:
-    """A browser has one process. The kit is recorded and rehearsed as it will run there."""
+    """The exercise with no second run, since a browser has one process. The kit is recorded and
+    rehearsed as it will run there."""
     return replace(exercise, definition=replace(exercise.definition, isolation="together"))
 
 
 def _checker_wheel() -> Files:
-    """Without the + in its name, which some servers read as a space. Pyodide has no turtle.py,
-    so it gets this Python's, which carries its own licence."""
+    """The checker's wheel, without the + in its name, which some servers read as a space. Pyodide
+    has no turtle.py, so it gets this Python's, which carries its own licence."""
     turtle = Path(sysconfig.get_path("stdlib"), "turtle.py")
     beside = {turtle.name: turtle.read_bytes()} if turtle.is_file() else {}
     name, wheel = checker_wheel(also=["bareme.kit.site.browser"], beside=beside)
@@ -117,7 +120,8 @@ def _checker_wheel() -> Files:
 
 
 def _with_js_names(files: Files) -> Files:
-    """Many servers do not know that .mjs is JavaScript, and browsers then refuse it."""
+    """Renames .mjs files: many servers do not know that they are JavaScript, and browsers then
+    refuse them."""
     return {name.replace(".mjs", ".js"): data for name, data in files.items()}
 
 
@@ -134,7 +138,8 @@ def _fingerprint(files: Files) -> str:
 
 
 def _service_worker(files: Files, release: str) -> bytes:
-    """An open page also reads it, to see whether its own `release` is still the one published."""
+    """The text of offline.js. An open page also reads it, to see whether its own `release` is still
+    the one published."""
     addresses = [quote(name) for name in files if not name.endswith(".LICENSE.txt")]
     site = {"version": _fingerprint(files), "release": release, "files": addresses}
     header = f"const SITE = {json.dumps(site, indent=2)};\n\n"

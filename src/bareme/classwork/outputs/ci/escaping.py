@@ -6,13 +6,13 @@ from bareme.support.text import printable
 
 
 def for_log(text: str) -> str:
-    """For a job's log, where a line that starts with `::` is a command. The first line must follow
-    words of our own; each of the others starts with a bar."""
+    """Escapes for a job's log, where a line that starts with `::` is a command. The first line must
+    follow words of our own; each of the others starts with a bar."""
     return _without_old_commands(printable(text)).replace("\n", "\n| ")
 
 
 def for_command(text: str) -> str:
-    """For the message of a GitHub workflow command."""
+    """Escapes for the message of a GitHub workflow command."""
     return _without_old_commands(_percent_encoded(text, "%\r\n"))
 
 
@@ -21,7 +21,8 @@ def for_command_property(text: str) -> str:
 
 
 def for_summary(text: str) -> str:
-    """For an HTML block of Markdown. It stays on one line, since a blank one would end it."""
+    """Escapes for an HTML block of Markdown. It stays on one line, since a blank one would end
+    it."""
     return re.sub(r"[&<>\"`*|\[\]\\\n]", lambda found: f"&#{ord(found[0])};", printable(text))
 
 
@@ -30,5 +31,5 @@ def _percent_encoded(text: str, signs: str) -> str:
 
 
 def _without_old_commands(text: str) -> str:
-    """The runner finds `##[command]` anywhere in a line."""
+    """Breaks up `##[command]`, which the runner finds anywhere in a line."""
     return text.replace("##[", "## [")

@@ -12,8 +12,9 @@ from bareme.support import atomic
 
 
 class Reporters:
-    """Create it before any student's text is printed and finish it after the last, even when
-    there is no report: with `github`, workflow commands are suspended in between."""
+    """Sends reports to each CI output. Create it before any student's text is printed and finish it
+    after the last, even when there is no report: with `github`, workflow commands are suspended in
+    between."""
 
     def __init__(self, *, github: bool, junit: Path | None, gradescope: Path | None) -> None:
         self._github = GitHub() if github else None
@@ -22,7 +23,8 @@ class Reporters:
         self._suites: list[Element] = []
 
     def add(self, report: Report, root: Path) -> None:
-        """`root` is the submission's folder, to which the report's file names are relative."""
+        """Takes the report of the submission in the folder `root`, to which its file names are
+        relative."""
         if not (self._github or self._junit or self._gradescope):
             return
         report = for_student(report)

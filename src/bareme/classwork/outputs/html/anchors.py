@@ -30,7 +30,8 @@ def within(anchor: str, html: Markup) -> Markup:
 
 
 def names_a_definition(location: Location) -> bool:
-    """A check that cannot tell which line is at fault points at the function as a whole."""
+    """Whether it points at a function as a whole, as a check does that cannot tell which line is at
+    fault."""
     return bool(_DEFINITION.match(location.source))
 
 

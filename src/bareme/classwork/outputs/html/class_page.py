@@ -42,7 +42,8 @@ class ClassPage:
         self._volumes = 0
 
     def add(self, report: Report, result: Result, review: bytes) -> None:
-        """`review` is from `Pages.review`. A volume whose reviews are all empty stays as it is."""
+        """Takes a student, with their HTML from `Pages.review`. A volume whose reviews are all
+        empty stays as it is."""
         self._overview.add(report, result)
         if self._split and result.rank and result.rank % STUDENTS_A_PAGE == 0:
             self._write_volume()

@@ -13,7 +13,7 @@ _CONTEXT = 3  # lines kept around a shared passage
 _LONGEST_LINE = 500
 
 
-class Row(NamedTuple):
+class PairLine(NamedTuple):
     """A line of one side of a pair. `part` numbers the shared passage that it is in, from 1."""
 
     number: int
@@ -29,7 +29,7 @@ def read_review(folder: Path) -> Review | None:
     return None
 
 
-def side(review: Review, pair: Pair, index: int) -> Iterator[tuple[str, list[Row]]]:
+def side(review: Review, pair: Pair, index: int) -> Iterator[tuple[str, list[PairLine]]]:
     """The files of one student of a pair, cut down to the shared passages and their context. With
     no passage to point at, they are whole."""
     files = review.sources.get(pair.students[index], {}).get(pair.exercise, {})
@@ -44,7 +44,9 @@ def side(review: Review, pair: Pair, index: int) -> Iterator[tuple[str, list[Row
         near = {number + offset for number in parts for offset in range(-_CONTEXT, _CONTEXT + 1)}
         kept = [number for number in range(1, len(lines) + 1) if number in near or not pair.parts]
         rows = [
-            Row(number, lines[number - 1][:_LONGEST_LINE], parts.get(number), number > before + 1)
+            PairLine(
+                number, lines[number - 1][:_LONGEST_LINE], parts.get(number), number > before + 1
+            )
             for before, number in zip([0, *kept], kept, strict=False)
         ]
         if rows:

@@ -11,7 +11,7 @@ from bareme.model.report import Picture, Report, Status, Student
 _MOST_ENTRIES = 300
 
 
-class Entry(NamedTuple):
+class StudentPicture(NamedTuple):
     student: Student
     exercise: str
     question: str
@@ -21,10 +21,11 @@ class Entry(NamedTuple):
 
 @dataclass
 class Wall:
-    """For one question. Each student's process told what is expected, so the commonest is shown."""
+    """The pictures of one question. Each student's process told what is expected, so the commonest
+    is shown."""
 
     title: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[StudentPicture] = field(default_factory=list)
     left_out: int = 0
     models: Counter[tuple[str, bytes]] = field(default_factory=Counter)
 
@@ -53,7 +54,7 @@ class Gallery:
                 continue
             drawn = check.pictures.drawn
             wall.entries.append(
-                Entry(report.student, exercise.id, question.id, question.status, drawn)
+                StudentPicture(report.student, exercise.id, question.id, question.status, drawn)
             )
             wall.models[check.title, msgspec.msgpack.encode(check.pictures.expected or drawn)] += 1
 

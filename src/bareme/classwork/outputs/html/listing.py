@@ -60,7 +60,7 @@ class Listing:
         return Markup("".join(parts) or _paragraph("quiet", _("No file handed in.")))
 
     def file(self, source: SourceFile) -> Markup:
-        """A long file is cut, but for the lines of which something is said."""
+        """One file as HTML. A long one is cut, but for the lines of which something is said."""
         text = source.text.rstrip()
         lines = text.split("\n")
         start = "\n".join(text[:_MOST_CHARACTERS].split("\n")[:_MOST_LINES])

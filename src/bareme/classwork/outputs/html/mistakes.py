@@ -14,8 +14,9 @@ _MOST_GROUPS = 2000  # a mistake first met after so many others is a rare one
 
 @dataclass
 class Mistake:
-    """`example` is the failed check of the first student in the group, and `seniority` counts
-    that student's earlier mistakes. `question` is empty for a mistake made anywhere."""
+    """One mistake, and the students who made it. `example` is the failed check of the first student
+    in the group, and `seniority` counts that student's earlier mistakes. `question` is empty for a
+    mistake made anywhere."""
 
     question: str
     example: Check
@@ -28,8 +29,8 @@ class Mistakes:
         self._groups: dict[tuple[str, ...], Mistake] = {}
 
     def add(self, report: Report, result: Result) -> None:
-        """Each question counts for its first failure that has a cause of its own. A syntax error
-        is a mistake in itself, whichever checks it brings down."""
+        """Counts a student's mistakes. Each question counts for its first failure that has a cause
+        of its own. A syntax error is a mistake in itself, whichever checks it brings down."""
         made = 0
         for note in _syntax_errors(report):
             feedback = Feedback(note.message, location=note.location)
@@ -59,7 +60,8 @@ class Mistakes:
             group.students.append(result)
 
     def commonest(self, count: int) -> list[Mistake]:
-        """Among equals, each student's first mistake comes before anyone's second."""
+        """The commonest mistakes. Among equals, each student's first comes before anyone's
+        second."""
         return sorted(self._groups.values(), key=lambda g: (-len(g.students), g.seniority))[:count]
 
 

@@ -60,6 +60,7 @@ class Overview:
         cells = {cell: _cell(cell) for cell in distinct}
         bars = _spread(summary)
         by_exercise = groupby(summary.questions, lambda question: question.exercise)
+        is_unconfined = any(file == EVERY_FILE for _id, file in self._together)
         return {
             "summary": summary,
             "lines": lines,
@@ -74,8 +75,7 @@ class Overview:
             "mistakes": self._mistakes.commonest(_MISTAKES_SHOWN),
             "walls": self._gallery.walls,
             "together": self._together,
-            "unconfined": any(file == EVERY_FILE for _id, file in self._together)
-            and ran_unconfined(),
+            "unconfined": ran_unconfined() if is_unconfined else "",
             "cells": lambda result: Markup("".join([cells[cell] for cell in result.cells])),
             "rows_at_once": ROWS_AT_ONCE,
         }
@@ -86,7 +86,7 @@ def _cell(cell: Cell) -> str:
     text = signs.get(cell.status) or show_number(cell.score or 0)
     order = -1 if cell.score is None else cell.score
     title = escape(status_names()[cell.status])
-    kind = cell.status + " by-teacher" * cell.by_teacher
+    kind = f"{cell.status} by-teacher" if cell.by_teacher else cell.status
     return f'<td class="{kind}" data-value="{order}" title="{title}">{text}</td>'
 
 

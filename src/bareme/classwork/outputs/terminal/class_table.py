@@ -23,7 +23,7 @@ def waiting_for_folder(out: Path) -> str:
 
 
 class ClassView:
-    """The progress bar lasts as long as the `with` block."""
+    """Follows a run, then shows its results. The progress bar lasts as long as the `with` block."""
 
     def __init__(self, out: Path) -> None:
         self._out = out
@@ -62,15 +62,13 @@ class ClassView:
                 self._together[exercise.id] = None
         for exercise, question in report.questions():
             faults = (c.feedback for c in question.checks if c.verdict == "grader_fault")
-            if (
-                question.status == "ungraded"
-                and (fault := next(faults, None))
-                and len(self._faults) < _MAX_LINES
-            ):
+            fault = next(faults, None) if question.status == "ungraded" else None
+            if fault and len(self._faults) < _MAX_LINES:
                 self._faults[f"{exercise.id}/{question.id}: {fault.message}"] = None
 
     def show(self, summary: Summary, differences: Sequence[str] = ()) -> None:
-        """`differences` are what the teacher will be asked about drafts."""
+        """Prints the class, then what needs attention. `differences` are what the teacher will be
+        asked about drafts."""
         console = Console(highlight=False)
         console.width = console.width if console.is_terminal else 200
         console.print(self._table(summary))
@@ -117,7 +115,9 @@ class ClassView:
         table.add_column()
         names = status_names()
         for row in summary.students[:_MAX_ROWS]:
-            state = names["ungraded"] if row.ungraded else names["pending"] if row.pending else ""
+            state = names["pending"] if row.pending else ""
+            if row.ungraded:
+                state = names["ungraded"]
             cells = [row.name.replace("\n", " "), *(show_number(row.exercises[id]) for id in ids)]
             cells += [
                 out_of(row.score, row.max_score),

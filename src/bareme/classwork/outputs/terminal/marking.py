@@ -33,7 +33,8 @@ def show_answer(
     report: Report,
     submission: Submission,
 ) -> None:
-    """`exercise` is None for a bonus or a penalty."""
+    """Prints an answer with all that is needed to mark it. A bonus or a penalty has no
+    `exercise`."""
     student = answer.student
     who = student.name if student.name == student.id else f"{student.name} ({student.id})"
     console.print()
@@ -135,7 +136,7 @@ def show_team(console: Console, members: Sequence[Answer]) -> None:
 
 
 def show_history(console: Console, changes: Sequence[Change]) -> None:
-    """The oldest first, a line each."""
+    """Prints a line for each change, the oldest first."""
     for change in reversed(changes):
         if isinstance(change, MarkChange):
             subject = f"{change.answer.student}, {change.answer.label}"

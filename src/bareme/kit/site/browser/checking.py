@@ -16,7 +16,7 @@ from bareme.kit.site.browser.feedback import as_html
 from bareme.kit.site.browser.running import write_files
 from bareme.kit.site.browser.sandbox import BrowserSandbox
 from bareme.kit.site.browser.supervisor import Supervisor
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model import scoring
 from bareme.model.exercise import Exercise, Files
 from bareme.model.report import Provenance
@@ -24,8 +24,8 @@ from bareme.protocol.stop import Cause
 from bareme.support import packages
 
 
-class Checker:
-    def __init__(self, worker: Worker) -> None:
+class BrowserChecker:
+    def __init__(self, worker: WebWorker) -> None:
         self._supervisor = supervisor = Supervisor(worker)
         self._prepared: dict[str, PreparedExercise] = {}
         pool.make_sandboxes_with(lambda environment, _: BrowserSandbox(supervisor, environment))
@@ -53,18 +53,18 @@ class Checker:
         return {"html": as_html(report), "has_grown_large": supervisor.has_grown_large()}
 
 
-_checkers: list[Checker] = []
+_checkers: list[BrowserChecker] = []
 
 
-def checker(worker: Worker) -> Checker:
-    """This interpreter's only one."""
+def checker(worker: WebWorker) -> BrowserChecker:
+    """This interpreter's only checker."""
     if not _checkers:
-        _checkers.append(Checker(worker))
+        _checkers.append(BrowserChecker(worker))
     return _checkers[0]
 
 
 def _without_absent_libraries(exercise: Exercise) -> Exercise:
-    """A declared library that has no wheel would be an error."""
+    """Drops the declared libraries that have no wheel, which would be an error."""
     declared = exercise.definition.libraries
     libraries = declared and [
         name for name in declared if packages.location(packages.module_name(name))

@@ -10,7 +10,7 @@ from typing import Any
 
 from bareme.confined.drawing import plots, turtles
 from bareme.grading.engine.feedback.picturing import picture_of
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.svg import svg_text
 from bareme.protocol.drawing import bounded
 from bareme.support.i18n import _
@@ -22,15 +22,16 @@ _MOST_ZOOM = 3  # so that a small square looks small
 
 
 class Easel:
-    """Each picture has a name. The page replaces the one that it already has under that name."""
+    """Sends pictures to the page, which replaces the one that it already has under the same
+    name."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: WebWorker) -> None:
         self._worker = worker
         self._due, self._shown, self._figures = 0.0, "", 0
 
     @contextlib.contextmanager
     def set_up(self, may_plot: bool) -> Iterator[None]:
-        """Around the program. Figures that it never shows are shown at its end."""
+        """Goes around the program, and shows at its end the figures that it never showed."""
         with contextlib.ExitStack() as stack:
             if may_plot:
                 with contextlib.suppress(ImportError):  # the program will meet it too
@@ -43,7 +44,8 @@ class Easel:
             self._show_figures()
 
     def keep_up(self, seconds: float = 0) -> None:
-        """`seconds` are those for which the program is about to sleep."""
+        """Shows the turtles if that is due, now or in the `seconds` for which the program is about
+        to sleep."""
         if (start := _now()) + seconds >= self._due:
             self._show_turtles()
             self._due = _now() + max(_PAUSE_SECONDS, (_now() - start) / _SHARE_OF_THE_TIME)
@@ -57,10 +59,12 @@ class Easel:
                 post(self._worker, "picture", name="turtle", svg=svg)
 
     def _show_figures(self, *_arguments: Any, **_options: Any) -> None:
-        """As matplotlib draws them, with their titles and legends. They are then closed."""
+        """Shows the figures as matplotlib draws them, with their titles and legends, and closes
+        them."""
         pyplot = sys.modules.get("matplotlib.pyplot")
-        for number in pyplot.get_fignums() if pyplot else ():
-            assert pyplot
+        if pyplot is None:
+            return
+        for number in pyplot.get_fignums():
             self._figures += 1
             if self._figures <= _MOST_FIGURES:
                 pyplot.figure(number).savefig(image := io.BytesIO(), format="png")

@@ -23,7 +23,7 @@ def as_html(report: Report) -> str:
 
 
 def _tag(name: str, classes: str, *content: Element | str, **attributes: str) -> Element:
-    """An attribute such as data-line is given as data_line."""
+    """An element whose text is printable. An attribute such as data-line is given as data_line."""
     element = Element(name, {key.replace("_", "-"): value for key, value in attributes.items()})
     if classes:
         element.set("class", classes)

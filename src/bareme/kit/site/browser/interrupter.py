@@ -8,7 +8,7 @@ from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from bareme.kit.site.browser.snapshot import INSTALLED
-from bareme.kit.site.browser.worker import Worker
+from bareme.kit.site.browser.worker import WebWorker
 
 _TOOL = 4  # an id of sys.monitoring that Python reserves for nobody
 
@@ -20,7 +20,7 @@ class Interrupted(KeyboardInterrupt):
 class Interrupter:
     """Runs code that `look`, called at each tick, or the code's own helpers may `end`."""
 
-    def __init__(self, worker: Worker, look: Callable[[], None] | None = None) -> None:
+    def __init__(self, worker: WebWorker, look: Callable[[], None] | None = None) -> None:
         self._worker, self._look = worker, look
         self.has_ended = self._is_paused = False
 
@@ -43,7 +43,8 @@ class Interrupter:
         return None if self.has_ended else result
 
     def end(self) -> NoReturn:
-        """From now on each line of the student's raises, so that no `except` can carry on."""
+        """Ends the action. From now on each line of the student's raises, so that no `except` can
+        carry on."""
         if not self.has_ended:
             self.has_ended = True
             _fail_every_line(True)
@@ -51,7 +52,7 @@ class Interrupter:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """Around code that must not be cut in the middle."""
+        """Goes around code that must not be cut in the middle."""
         was_paused, self._is_paused = self._is_paused, True
         try:
             yield
@@ -76,6 +77,6 @@ def _fail_every_line(is_on: bool) -> None:
 
 
 def _fail(code: CodeType, *place: int) -> None:
-    """Libraries go on, so that they can clean up."""
+    """Raises in the student's code. Libraries go on, so that they can clean up."""
     if not code.co_filename.startswith((INSTALLED, "<frozen ")):
         raise Interrupted

@@ -9,7 +9,7 @@ from bareme.confined.queries import fresh_copy
 from bareme.grading.engine.sql.running import as_sent
 from bareme.kit.site.browser.running import write_files
 from bareme.kit.site.browser.whereabouts import place
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.exercise import Exercise
 from bareme.model.recording import RECORDING, read_recording
 from bareme.model.report import Location
@@ -22,7 +22,7 @@ _WIDEST_CELL = 60
 _REFUSALS = (sqlite3.Error, sqlite3.Warning, ValueError)
 
 
-def run_queries(worker: Worker, exercise: Exercise, file: str, text: str) -> None:
+def run_queries(worker: WebWorker, exercise: Exercise, file: str, text: str) -> None:
     """Each statement's rows or error, under a link to its line."""
     expected = read_recording(exercise.grader[RECORDING]).queries
     answers = queries_in(sections_of(text, expected))
@@ -54,7 +54,7 @@ def _state(database: sqlite3.Connection) -> tuple[int, object]:
     return database.total_changes, database.execute("PRAGMA schema_version").fetchone()
 
 
-def _show(worker: Worker, database: sqlite3.Connection, file: str, statement: Statement) -> None:
+def _show(worker: WebWorker, database: sqlite3.Connection, file: str, statement: Statement) -> None:
     post(worker, "place", **place(Location(file, statement.line)))
     try:
         outcome = _outcome(database.execute(statement.text))

@@ -25,7 +25,7 @@ from bareme.kit.site.browser.interrupter import Interrupter
 from bareme.kit.site.browser.snapshot import Snapshot
 from bareme.kit.site.browser.spotting import tests_not_run
 from bareme.kit.site.browser.whereabouts import Whereabouts, place
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.exercise import Files
 from bareme.model.report import Location
 
@@ -34,15 +34,15 @@ _MOST_WRITES = 20_000
 _CLOCKS = ("time", "monotonic", "perf_counter")
 _MACHINERY = re.compile(r"^/lib/.*/(?:bareme|_pytest|hypothesis|unittest)/")
 
-Ending = Literal["finished", "needs_input", "flooded"]
-Answer = tuple[str, float]
+RunEnding = Literal["finished", "needs_input", "flooded"]
+TypedLine = tuple[str, float]
 """A line that the student typed, and how many seconds after the start."""
 
 
 class Console:
     """The program's streams and clock, while it is first repeated and then goes on."""
 
-    def __init__(self, worker: Worker, answers: list[Answer], folder: str) -> None:
+    def __init__(self, worker: WebWorker, answers: list[TypedLine], folder: str) -> None:
         self._whereabouts, self.easel = Whereabouts(worker, folder), Easel(worker)
         self.interrupter = Interrupter(worker, self._look)
         self.needs_input = self.is_flooded = False
@@ -123,7 +123,8 @@ class _Output(io.RawIOBase):
 
 
 class _Input(io.TextIOBase):
-    """The box has no end of file: an empty line ends a read of everything."""
+    """Standard input, from the page's box. It has no end of file: an empty line ends a read of
+    everything."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
@@ -154,8 +155,8 @@ def write_files(folder: str, files: Files) -> None:
 
 
 def run_program(
-    worker: Worker, files: Files, main: str, seed: int, answers: list[Answer]
-) -> Ending:
+    worker: WebWorker, files: Files, main: str, seed: int, answers: list[TypedLine]
+) -> RunEnding:
     with tempfile.TemporaryDirectory() as folder:
         console = Console(worker, answers, folder)
         write_files(folder, files)
@@ -179,10 +180,14 @@ def run_program(
         if error:
             _show_error(worker, error, folder)
         linecache.clearcache()
-    return "flooded" if console.is_flooded else "needs_input" if console.needs_input else "finished"
+    if console.is_flooded:
+        return "flooded"
+    return "needs_input" if console.needs_input else "finished"
 
 
-def _run_tests(worker: Worker, console: Console, folder: str, main: str, tests: set[str]) -> None:
+def _run_tests(
+    worker: WebWorker, console: Console, folder: str, main: str, tests: set[str]
+) -> None:
     from bareme.kit.site.browser.testing import run_tests  # pytest takes a second or two to import
 
     def show_error(error: BaseException) -> None:
@@ -209,7 +214,7 @@ def _run_as_main(folder: str, main: str) -> BaseException | None:
     return None
 
 
-def _show_error(worker: Worker, error: BaseException, folder: str) -> None:
+def _show_error(worker: WebWorker, error: BaseException, folder: str) -> None:
     """Python's own traceback, from the student's first line, and a link to their last."""
     inside = folder + os.sep
     report = traceback.TracebackException.from_exception(error)

@@ -61,7 +61,8 @@ class BrowserSandbox(Sandbox):
 
 
 class _BrowserProcess(Process):
-    """`inbox` holds the engine's messages, and `_outbox` the host's."""
+    """Stands in for a confined process. `inbox` holds the engine's messages, and `_outbox` the
+    host's."""
 
     conversation: Conversation
 

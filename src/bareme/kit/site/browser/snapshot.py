@@ -30,7 +30,8 @@ class Snapshot:
         self._folder, self._depth = os.getcwd(), sys.getrecursionlimit()
 
     def restore(self) -> None:
-        """Libraries imported since then stay, as some cannot be imported twice."""
+        """Puts everything back. Libraries imported since then stay, as some cannot be imported
+        twice."""
         for names, before in self._names:
             _put_back(names, before)
         sys.settrace(None)
@@ -73,13 +74,14 @@ def _is_installed(module: object) -> bool:
 
 
 def _is_from_a_library(finder: object) -> bool:
-    """Such as the one that `six` needs for as long as it stays imported."""
+    """Whether a library added this finder, as `six` does, which needs it for as long as it stays
+    imported."""
     package = type(finder).__module__.partition(".")[0]
     return package not in ("bareme", "_pytest") and _is_installed(sys.modules.get(package))
 
 
 def _reset_libraries() -> None:
-    """The state that students' programs most often leave inside a library's objects."""
+    """Clears the state that students' programs most often leave inside a library's objects."""
     if logging := sys.modules.get("logging"):
         for logger in (logging.root, *logging.root.manager.loggerDict.values()):
             logger.handlers, logger.level = [], logging.NOTSET

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from time import perf_counter, sleep
 from typing import Any
 
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.definition import Limits
 from bareme.protocol.stop import Cause, Stop
 
@@ -26,9 +26,10 @@ _NAP_SECONDS = 0.002
 
 
 class Supervisor:
-    """`absent` are the exercise's libraries that the site lacks."""
+    """Keeps the time and the memory of a check. `absent` are the exercise's libraries that the site
+    lacks."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: WebWorker) -> None:
         self.worker = worker
         self.absent: list[str] = []
         self._fatal: Mapping[str, Cause] = {}
@@ -39,7 +40,7 @@ class Supervisor:
         self._is_sleeping = False
 
     def begin(self, limits: Limits, absent: list[str], fatal: Mapping[str, Cause]) -> None:
-        """Before the student's work is graded."""
+        """Gets ready to grade the student's work."""
         self.absent, self._fatal = absent, fatal
         self._slowness = _slowness()
         allowed = self._slowness * limits.cpu_seconds
@@ -47,11 +48,12 @@ class Supervisor:
         self._memory_at_first = self.worker.memory()
 
     def has_grown_large(self) -> bool:
-        """A worker never gives memory back."""
+        """Whether the page should replace this worker, which never gives memory back."""
         return self.worker.memory() > _LARGE_MEMORY
 
     def start(self, context: str) -> None:
-        """`context` tells this run of the checks from others, such as one with lent functions."""
+        """Starts a run of the checks. `context` tells it from others, such as one with lent
+        functions."""
         self._context, self._check = context, ""
         self._last_tick = perf_counter()
 
@@ -61,7 +63,8 @@ class Supervisor:
         post(self.worker, "alive", step=None, patience=None)
 
     def follow(self, notice: str, values: list[Any], running: Mapping[str, int]) -> None:
-        """`running` has the top-level statement of each file that is being loaded."""
+        """Notes which step is under way, and stops one that was fatal. `running` has the top-level
+        statement of each file that is being loaded."""
         if notice in ("collecting", "started", "collected", "ended"):
             self._check = repr(values[0]) if notice in ("collecting", "started") else ""
         step = f"{self._context} {list(running.items())[-1] if running else self._check}"
@@ -72,7 +75,7 @@ class Supervisor:
             self._report()
 
     def tick(self) -> float:
-        """Gives the seconds since the last one."""
+        """Counts the seconds since the last tick, and gives them."""
         now = perf_counter()
         elapsed, self._last_tick = now - self._last_tick, now
         if not self._is_sleeping:
@@ -83,11 +86,13 @@ class Supervisor:
         return elapsed if self._is_sleeping else elapsed / self._slowness
 
     def seconds_used(self) -> float:
-        """As on a usual computer. A browser gives no CPU time, so it is from the time elapsed."""
+        """The CPU time as on a usual computer. A browser gives none, so it comes from the time
+        elapsed."""
         return self._used
 
     def memory_used(self) -> int:
-        """Nothing until this step makes it grow: an earlier one may have taken the rest."""
+        """The growth of memory, which is zero until this step adds to it: an earlier one may have
+        taken the rest."""
         memory = self.worker.memory()
         return memory - self._memory_at_first if memory > self._memory_at_step else 0
 
@@ -101,7 +106,7 @@ class Supervisor:
             self._is_sleeping, self._last_tick = False, perf_counter()
 
     def sleep(self, seconds: float) -> None:
-        """In naps, since no tick comes during one."""
+        """Sleeps in naps, since no tick comes during one."""
         end = perf_counter() + seconds
         with self.sleeping():
             while perf_counter() < end:
@@ -114,7 +119,8 @@ class Supervisor:
 
 
 def _have_runner_say_what_is_busy() -> None:
-    """As a timer does in a real process, so that feedback can name the call that never ends."""
+    """Calls the runner's handler as a timer does in a real process, so that feedback can name the
+    call that never ends."""
     frame: Any = sys._getframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back

@@ -19,7 +19,8 @@ ShowError = Callable[[BaseException], None]
 
 
 def run_tests(path: Path, names: set[str], typed: Sequence[str], show_error: ShowError) -> None:
-    """The file has just run as a program, and was given the `typed` lines."""
+    """Runs these tests of a file that has just run as a program, and was given the `typed`
+    lines."""
     reporter = _Reporter(path, names, typed, show_error)
     with contextlib.redirect_stdout(io.StringIO()):  # pytest's own report
         pytest.main([str(path), f"--rootdir={path.parent}", *_OPTIONS], [reporter])

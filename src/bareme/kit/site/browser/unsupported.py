@@ -21,7 +21,7 @@ _USELESS = """
 
 
 def load() -> None:
-    """Before the snapshot that will undo `on_use`."""
+    """Imports the modules that `on_use` changes, before the snapshot that will undo it."""
     for dotted in _USELESS:
         importlib.import_module(dotted.rpartition(".")[0])
 

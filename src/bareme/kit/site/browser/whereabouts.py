@@ -4,7 +4,7 @@ import os
 import sys
 from types import FrameType
 
-from bareme.kit.site.browser.worker import Worker, post
+from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.display import show_location
 from bareme.model.report import Location
 
@@ -17,9 +17,9 @@ def place(location: Location) -> dict[str, str | int]:
 
 
 class Whereabouts:
-    """`folder` holds the student's files."""
+    """Tells the page which lines are running, among the student's files in `folder`."""
 
-    def __init__(self, worker: Worker, folder: str) -> None:
+    def __init__(self, worker: WebWorker, folder: str) -> None:
         self._worker, self._inside = worker, folder + os.sep
         self._told: list[tuple[str, int]] = []
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 _dumps = json.dumps  # a student's code may replace the module's
 
 
-class Worker(Protocol):
+class WebWorker(Protocol):
     def post(self, message: str) -> None:
         """Send JSON to the page. It arrives even while Python is busy."""
 
@@ -17,5 +17,5 @@ class Worker(Protocol):
         """The most that Python has ever held, in bytes."""
 
 
-def post(worker: Worker, event: str, **values: Any) -> None:
+def post(worker: WebWorker, event: str, **values: Any) -> None:
     worker.post(_dumps({"event": event, **values}))
