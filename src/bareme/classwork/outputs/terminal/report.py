@@ -90,8 +90,10 @@ class _Layout:
         if status not in symbols:
             heading += f"  {shown.status}"
         yield 2, plain(heading, _STYLES.get(status, "dim"))
-        for remark in filter(None, (shown.reason, shown.lending)):
-            yield 6, plain(remark, "dim")
+        if shown.reason and status != "missing":  # which its heading says already
+            yield 6, plain(shown.reason)
+        if shown.lending:
+            yield 6, plain(shown.lending, "dim")
         for failure in shown.failures:
             yield from self.failure(failure)
         for check in filter(is_for_later, shown.not_failed):
