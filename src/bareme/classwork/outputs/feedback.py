@@ -116,8 +116,7 @@ def _reason(question: Question) -> str:
     if question.status != "pending":
         return ""
     for check in question.checks:
-        may_be_quoted = is_for_later(check) or not check.hidden
-        if check.verdict == "skipped" and check.feedback and may_be_quoted:
+        if check.verdict == "skipped" and check.feedback:
             return check.feedback.message
     return _("The teacher will mark this answer.")
 
