@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bareme.app.jobs import Progress, give_way
+from bareme.app.jobs import give_way
 from bareme.app.ratings import Rating, Ratings
+from bareme.classwork.assignment.stored import Progress
 from bareme.classwork.intake import read_submission
 from bareme.course.loading import ExerciseFiles, load
 from bareme.exercises.editing import arrivals, changing, handouts
@@ -72,7 +73,7 @@ def try_answer(
 def hand_out(
     files: ExerciseFiles, kind: handouts.Kind, folder: Path, _progress: Progress
 ) -> handouts.Handout | Stopped:
-    """It is written in `folder`, under the name of its kind. What comes back has no content."""
+    """Writes a handout in `folder`, under the name of its kind. What comes back has no content."""
     try:
         made = handouts.handout(files, kind)
     except Leaking as leaking:

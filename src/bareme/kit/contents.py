@@ -11,6 +11,7 @@ from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.stages import prepare
 from bareme.kit.graders import public_grader
 from bareme.kit.notebooks import with_notebooks
+from bareme.kit.pasted import with_pasted_pictures
 from bareme.kit.requirements import installed_requirements
 from bareme.kit.solved import refuse_solved_questions
 from bareme.kit.wheel import checker_wheel
@@ -21,6 +22,7 @@ from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language, speaking
 
+MARKDOWN = (".md", ".markdown")
 _WORKFLOWS = {"github": ".github/workflows/check.yml", "gitlab": ".gitlab-ci.yml"}
 _RESERVED = ("graders", "checker")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
@@ -76,8 +78,8 @@ def _prepared(exercise: Exercise) -> PreparedExercise:
 
 
 def _as_read(name: str, data: bytes) -> bytes:
-    """Of a recording, only the teacher's own words. The rest is the template, and what the
-    reference answers to the public checks."""
+    """What is searched for leaks in a file. Of a recording, that is only the teacher's own words:
+    the rest is the template, and what the reference answers to the public checks."""
     if not (name.startswith("graders/") and name.endswith(f"/{RECORDING}")):
         return data
     texts = [text for check in read_recording(data).checks for text in (check.title, check.hint)]
@@ -86,7 +88,8 @@ def _as_read(name: str, data: bytes) -> bytes:
 
 
 def _also_given_out(exercise: Exercise, languages: Sequence[str]) -> Files:
-    """The recording and the site hold the script that stands for a notebook."""
+    """What students may get beside the kit's files: the statements in other languages, and the
+    script that stands for a notebook, which the recording and the site hold."""
     files = dict(exercise.template)
     for code in languages:
         with speaking(code):
@@ -103,7 +106,7 @@ def under(folder: str, files: Files) -> Files:
 
 
 def statement_names(exercise: Exercise) -> list[str]:
-    """Those in the kit's language, else those in none, else all."""
+    """The statement's files in the kit's language, else those in none, else all."""
     names = [
         name
         for name in exercise.grader
@@ -121,6 +124,11 @@ def statement_files(exercise: Exercise) -> Files:
     for name, data in exercise.grader.items():
         if PurePosixPath(name).suffix.lower() in _PICTURES and _is_linked(name, text):
             files[name] = data
+    for name in statement_names(exercise):
+        if name.lower().endswith(MARKDOWN):
+            markdown, pictures = with_pasted_pictures(decode(files[name]), exercise)
+            if pictures:
+                files |= pictures | {name: markdown.encode()}
     return files
 
 
@@ -157,7 +165,8 @@ def _readme(exercises: Sequence[Exercise], wheel: str) -> str:
 
 
 def launcher(wheel: str) -> str:
-    """check.py runs before anything is installed, so its messages are written into it."""
+    """The text of check.py. It runs before anything is installed, so its messages are written into
+    it."""
     text = {
         "language": language(),
         "wheel": wheel,

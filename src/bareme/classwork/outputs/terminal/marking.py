@@ -7,6 +7,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from bareme.classwork.outputs.feedback import cut
 from bareme.classwork.outputs.terminal.report import plain
 from bareme.classwork.results.ledger import Change, MarkChange
 from bareme.classwork.results.marks import Answer, Mark, ReusableComment, show_mark
@@ -32,7 +33,8 @@ def show_answer(
     report: Report,
     submission: Submission,
 ) -> None:
-    """`exercise` is None for a bonus or a penalty."""
+    """Prints an answer with all that is needed to mark it. A bonus or a penalty has no
+    `exercise`."""
     student = answer.student
     who = student.name if student.name == student.id else f"{student.name} ({student.id})"
     console.print()
@@ -78,7 +80,7 @@ def _show_panels(
 
 
 def _panel(title: str, text: str, colour: str) -> Panel:
-    body = printable(text[:_MOST_CHARACTERS]) + "…" * (len(text) > _MOST_CHARACTERS)
+    body = printable(cut(text, _MOST_CHARACTERS))
     return Panel(Text(body), title=Text(printable(title)), title_align="left", border_style=colour)
 
 
@@ -134,7 +136,7 @@ def show_team(console: Console, members: Sequence[Answer]) -> None:
 
 
 def show_history(console: Console, changes: Sequence[Change]) -> None:
-    """The oldest first, a line each."""
+    """Prints a line for each change, the oldest first."""
     for change in reversed(changes):
         if isinstance(change, MarkChange):
             subject = f"{change.answer.student}, {change.answer.label}"
