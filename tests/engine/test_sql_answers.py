@@ -47,3 +47,18 @@ def test_each_answer_gets_the_mark_that_a_teacher_would_give(case):
     else:  # asking the question once for each answer takes far fewer processes
         given = marks([case["reference"]] * len(due), due)
     assert dict(zip(due, given, strict=True)) == due
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "INDEX {} ON boat (name)",
+        "TRIGGER {} AFTER INSERT ON boat BEGIN UPDATE boat SET name = upper(name); END",
+    ],
+)
+def test_a_table_alone_does_not_earn_the_points_of_its_index_or_trigger(definition):
+    table = "CREATE TABLE boat (name TEXT, seats INTEGER)"
+    reference = f"{table}; CREATE {definition.format('by_name')}"
+    renamed = f"{table}; create {definition.format('mine').lower()}"
+    answers = [renamed, table, reference.replace("(name)", "(seats)")]
+    assert marks([reference] * 3, answers) == ["full", "waits", "waits"]

@@ -29,22 +29,27 @@ class Limits(Table):
 Decision = Literal["waiting", "fair", "not_asked"]
 
 Ruling = Literal["asked", "accepted", "refused"]
-"""On a variant of the answer. While it is `asked`, the answers that have it wait."""
+"""What the teacher says of a variant. While it is `asked`, the answers that have it wait."""
 
 
 class Guessable(Table, kw_only=True):
-    """What Bareme guessed has a `draft` key, which is true until the teacher has decided. It then
-    counts, unless they said that it was `not_asked`."""
+    """A table that Bareme may have guessed.
+
+    A guess has a `draft` key, which is true until the teacher has decided. It then counts, unless
+    they said that it was `not_asked`.
+    """
 
     draft: bool | None = None
     not_asked: bool = False
 
     @property
     def decision(self) -> Decision | None:
-        """None for what is no guess."""
+        """What the teacher decided, or None if this is no guess."""
         if self.not_asked:
             return "not_asked"
-        return None if self.draft is None else "waiting" if self.draft else "fair"
+        if self.draft is None:
+            return None
+        return "waiting" if self.draft else "fair"
 
     def decide(self, decision: Decision) -> None:
         self.draft, self.not_asked = decision == "waiting", decision == "not_asked"
@@ -101,7 +106,9 @@ class Answer(Table):
 
 
 class QuestionSpec(Guessable):
-    """`tests` are patterns on a test's file, class or function name; the default is
+    """One question, the unit that has points.
+
+    `tests` are patterns on a test's file, class or function name; the default is
     `test_<id>.py`, else `test_<id>` and `test_<id>_*`. `defines` names the code that answers the
     question (`module.function` or `module.Class.method`), and `builds_on` the earlier questions
     whose code it needs. With `until`, its tests see only the code above the last line that holds
@@ -128,7 +135,9 @@ class QuestionSpec(Guessable):
 
 
 class Definition(Table):
-    """With `fresh_copy`, each check has a process of its own, and sees nothing of the others.
+    """The whole of exercise.toml.
+
+    With `fresh_copy`, each check has a process of its own, and sees nothing of the others.
     Without `outside_files`, tests cannot read what they name by an absolute path. `left_out` tells
     what an import could not keep, so that marks may differ from those of the source's own tool.
     Before each cell of a notebook, `seed` goes to `seed_variable`, or else to `random` and numpy.

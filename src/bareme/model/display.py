@@ -17,7 +17,7 @@ def decimal_separator() -> str:
 
 
 def show_number(number: float, separator: str = "") -> str:
-    """Without needless zeros, and with the language's decimal separator unless one is given."""
+    """A number without needless zeros. The decimal separator is by default the language's."""
     return f"{number:.12g}".replace(".", separator or decimal_separator())
 
 
@@ -35,7 +35,7 @@ def show_checks(checks: Sequence[Check | PlannedCheck]) -> str:
 
 
 def show_names(names: Sequence[str]) -> str:
-    """Semicolons keep apart names such as “Lee, Ann”."""
+    """A list of names. Semicolons keep apart those such as “Lee, Ann”."""
     return ("; " if any("," in name for name in names) else ", ").join(names)
 
 
@@ -60,12 +60,13 @@ def teacher_only() -> str:
 
 
 def is_for_later(check: Check) -> bool:
-    """In a kit: hidden, or in need of an answer that was not recorded."""
+    """Does a kit leave this check to the teacher's run? It is hidden, or needs an answer that was
+    not recorded."""
     return check.verdict == "skipped" and check.feedback == Feedback(teacher_only())
 
 
 def is_all_for_later(question: Question) -> bool:
-    """A kit has run none of its checks, so it has no points to show."""
+    """Has a kit run none of the question's checks? It then has no points to show."""
     is_waiting = question.status == "pending" and not question.max_score
     return is_waiting and any(map(is_for_later, question.checks))
 
@@ -77,7 +78,7 @@ def show_status(question: Question) -> str:
 
 
 def decision_names(section: str = "") -> dict[Decision, str]:
-    """For the drafts of that section of exercise.toml."""
+    """What each decision is called, for the drafts of that section of exercise.toml."""
     if section == "variants":
         return {"fair": _("Accepted"), "not_asked": _("Refused"), "waiting": _("Undecided")}
     return {"fair": _("Fair"), "not_asked": _("Not asked"), "waiting": _("Undecided")}

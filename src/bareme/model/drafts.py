@@ -25,7 +25,7 @@ RULINGS: dict[Decision, Ruling] = {"fair": "accepted", "not_asked": "refused", "
 
 
 def decisions_in(exercise: str, definition: Definition) -> dict[DraftId, Decision]:
-    """On its guesses, and on the variants that it names."""
+    """The teacher's decisions on an exercise's guesses, and on the variants that it names."""
     guesses = guesses_in(exercise, definition).items()
     decisions = {ruling: decision for decision, ruling in RULINGS.items()}
     return {draft: table.decision for draft, table in guesses if table.decision} | {
@@ -36,7 +36,7 @@ def decisions_in(exercise: str, definition: Definition) -> dict[DraftId, Decisio
 
 
 def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable]:
-    """Decided or not, in the order in which the teacher is asked."""
+    """All the guesses, decided or not, in the order in which the teacher is asked."""
     tables: dict[DraftId, Guessable] = {}
     tables |= {DraftId(exercise, "questions", n): t for n, t in definition.questions.items()}
     tables |= {DraftId(exercise, "checks", n): t for n, t in definition.checks.items()}
@@ -49,7 +49,7 @@ def guesses_in(exercise: str, definition: Definition) -> dict[DraftId, Guessable
 
 
 def waiting_in(exercise: str, definition: Definition) -> list[DraftId]:
-    """Those that the teacher has not decided."""
+    """The guesses that the teacher has not decided."""
     guesses = guesses_in(exercise, definition).items()
     return [draft for draft, table in guesses if table.decision == "waiting"]
 
@@ -73,12 +73,12 @@ def is_part_of(check: Check, draft: DraftId) -> bool:
 
 
 def holds_back(check: Check) -> bool:
-    """It is a draft that keeps the answer waiting."""
+    """Is it a draft that keeps the answer waiting?"""
     return check.draft and check.failed
 
 
 def fails_outright(check: Check) -> bool:
-    """And not only for want of a ruling on its variants."""
+    """Did it fail for more than the want of a ruling on its variants?"""
     return check.failed and not (check.feedback and check.feedback.variants)
 
 

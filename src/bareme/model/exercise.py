@@ -21,8 +21,11 @@ _LONE_TEST_FILE = re.compile(r"(^|/)tests?\.py$")
 
 
 class Notebook(msgspec.Struct):
-    """`template` is the teacher's notebook, if they made one. `prose` is the file that stands for
-    its written answers, if it has some. The cells are as in `SourceFile`."""
+    """A notebook that students hand in.
+
+    `template` is the teacher's notebook, if they made one. `prose` is the file that stands for its
+    written answers, if it has some. The cells are as in `SourceFile`.
+    """
 
     name: str
     is_handed_out: bool
@@ -33,19 +36,16 @@ class Notebook(msgspec.Struct):
 
 
 class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
-    """`grader`, `reference` and `template` are the exercise's three folders. `notebooks` are by the
-    Python file that each stands for in those. The test files that are `replaying` were made from a
-    script, and repeat its earlier steps in each test. One that `is_native` is not to run in
-    WebAssembly; that is decided for each run, and never stored."""
+    """An exercise's definition, with the content of its three folders."""
 
     id: str
     definition: Definition
     grader: Files
     reference: Files
     template: Files
-    notebooks: dict[str, Notebook] = {}
-    replaying: list[str] = []
-    is_native: bool = False
+    notebooks: dict[str, Notebook] = {}  # by the Python file that each stands for in the folders
+    replaying: list[str] = []  # the test files that repeat a script's earlier steps in each test
+    is_native: bool = False  # it is not to run in WebAssembly; decided for each run, never stored
 
     @property
     def title(self) -> str:
@@ -58,26 +58,29 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def questions(self) -> dict[str, QuestionSpec]:
-        """Without those that are provided."""
+        """The questions that students answer, so without those that are provided."""
         declared = self.declared.items()
         return {id: self._as_decided(id, spec) for id, spec in declared if not spec.provided}
 
     def _as_decided(self, id: str, spec: QuestionSpec) -> QuestionSpec:
-        """With the rules that count, and with no point if it was not asked."""
+        """A question with the rules that count, and with no point if it was not asked."""
         rules = [rule for rule in self._rules_of(id).values() if not (rule.draft or rule.not_asked)]
         return msgspec.structs.replace(
             spec,
             points=0.0 if spec.not_asked else spec.points,
-            builds_on=self._asked_behind(spec),
+            builds_on=self._asked_prerequisites(spec),
             forbid=[*spec.forbid, *(name for rule in rules for name in rule.forbid)],
             require=[*spec.require, *(name for rule in rules for name in rule.require)],
         )
 
-    def _asked_behind(self, spec: QuestionSpec) -> list[str]:
-        """Code that is provided may itself call what students write."""
+    def _asked_prerequisites(self, spec: QuestionSpec) -> list[str]:
+        """The questions that one builds on. A provided one gives way to those that it builds on
+        itself, since its code may call what students write."""
         found: list[str] = []
         for id in spec.builds_on:
-            found += self._asked_behind(self.declared[id]) if self.declared[id].provided else [id]
+            found += (
+                self._asked_prerequisites(self.declared[id]) if self.declared[id].provided else [id]
+            )
         return found
 
     def _rules_of(self, question: str) -> dict[str, CheckSpec]:
@@ -85,7 +88,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         return {name: rule for name, rule in tables if rule.is_rule and rule.question == question}
 
     def draft_rules(self, question: str) -> dict[str, CheckSpec]:
-        """By the name of their table."""
+        """The rules of a question that wait for a decision, by the name of their table."""
         rules = self._rules_of(question).items()
         return {name: rule for name, rule in rules if rule.decision == "waiting"}
 
@@ -117,7 +120,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def test_files(self) -> list[str]:
-        """Those that pytest finds by their name, else a `test.py`. Those that Bareme wrote come
+        """The files that pytest finds by their name, else a `test.py`. Those that Bareme wrote come
         last, so that they leave nothing behind for the teacher's."""
         ours = [*filter(paths.is_typed, self.grader_sources)]
         ours += filter(paths.is_derived, self.grader_sources)
@@ -138,7 +141,8 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @cached_property
     def digest(self) -> str:
-        """Stored in reports. A struct's own encoding changes once it has 16 fields, even unused."""
+        """A hash of the exercise. Reports store it, so it must stay the same across releases."""
+        # A struct's own encoding would change once it has 16 fields, even unused ones.
         plain = msgspec.to_builtins(self, builtin_types=(bytes,), order="deterministic")
         plain.pop("is_native", None)
         for notebook in plain.get("notebooks", {}).values():  # stored digests do not have these
@@ -160,7 +164,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
 
     @property
     def definition_to_write(self) -> Definition:
-        """For an exercise.toml that is to be read again, so with its notebooks named."""
+        """The definition as exercise.toml has it: notebooks stand in place of their scripts."""
         names = {script: notebook.name for script, notebook in self.notebooks.items()}
         files = [names.get(file, file) for file in self.definition.files]
         return msgspec.structs.replace(self.definition, files=files)

@@ -1,5 +1,7 @@
 """What the engine gives back for one student and one exercise."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from bareme.model import scoring
@@ -9,9 +11,12 @@ from bareme.support.i18n import localised
 
 
 class Graded(Struct):
-    """`repeatable` is false when the result must not be cached: after a grader fault, a wall-clock
+    """One student's work on one exercise, once graded.
+
+    `repeatable` is false when the result must not be cached: after a grader fault, a wall-clock
     timeout or a full disk, which may not recur, and when the tests use files outside the course.
-    `is_unconfined` is true when the code ran outside the sandbox, on the teacher's word."""
+    `is_unconfined` is true when the code ran outside the sandbox, on the teacher's word.
+    """
 
     report: ExerciseReport
     notes: list[Note]
@@ -21,18 +26,18 @@ class Graded(Struct):
     seconds: float = 0.0
 
 
+def weakest(protections: Iterable[list[str]]) -> list[str]:
+    """The protections of the least confined process. One that never started has none to compare."""
+    started = filter(None, protections)
+    return min(started, key=lambda names: ("wasm" in names, len(names)), default=[])
+
+
 def ungraded(exercise: Exercise, message: str) -> Graded:
-    """For when the engine itself gave way."""
-    questions = [
-        Question(
-            id=id,
-            title=localised(spec.title) or id,
-            status="ungraded",
-            checks=[
-                Check(id, localised(spec.title) or id, "grader_fault", feedback=Feedback(message))
-            ],
-            **scoring.score_fields(None, scoring.exact(spec.points or 0)),
-        )
-        for id, spec in exercise.questions.items()
-    ]
+    """The result when the engine itself failed: each question is the grader's fault."""
+    questions = []
+    for id, spec in exercise.questions.items():
+        title = localised(spec.title) or id
+        check = Check(id, title, "grader_fault", feedback=Feedback(message))
+        points = scoring.score_fields(None, scoring.exact(spec.points or 0))
+        questions.append(Question(id=id, title=title, status="ungraded", checks=[check], **points))
     return Graded(scoring.exercise_report(exercise.id, exercise.title, questions), [], [], False)

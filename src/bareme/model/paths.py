@@ -32,6 +32,11 @@ def module_name(file: str) -> str:
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
+def folders_of(files: Iterable[str]) -> set[str]:
+    """Every folder on the way to these files: `a` and `a/b` for `a/b/c.py`."""
+    return {name[:end] for name in files for end, sign in enumerate(name) if sign == "/"}
+
+
 def script_name(file: str) -> str:
     """The Python file that a notebook stands for: `tp_1.py` for `tp 1.ipynb`. Else the file."""
     if not file.endswith(".ipynb"):
@@ -48,7 +53,7 @@ def matches(pattern: str, test: str) -> bool:
 
 
 def masked_id(id: str) -> str:
-    """A hidden test's name may hold its input: `test_double_616161`."""
+    """A hidden test's id without its long numbers, which may be its input: `test_double_616161`."""
     file, colons, name = id.partition("::")
     name, bracket, case = name.partition("[")
     return file + colons + LONG_NUMBER.sub("…", name) + bracket + case

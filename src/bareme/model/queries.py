@@ -7,7 +7,8 @@ Row = tuple[Value, ...]
 
 
 class Column(Struct, frozen=True):
-    """`type` is SQLite's affinity. `references` is the table that a foreign key points to."""
+    """A column of a table. `type` is SQLite's affinity, and `references` the table that a foreign
+    key points to."""
 
     name: str
     type: str
@@ -17,9 +18,11 @@ class Column(Struct, frozen=True):
 
 
 class Constraints(Struct):
-    """Those of a table that its columns do not show. `clauses` are its UNIQUE, FOREIGN KEY and
-    DEFAULT, each in one spelling. Its CHECKs are known by what they do: `refusals` is a digest of
-    the rows, made of `samples`, that they refuse."""
+    """The constraints of a table that its columns do not show.
+
+    `clauses` are its UNIQUE, FOREIGN KEY and DEFAULT, each in one spelling. Its CHECKs are known by
+    what they do: `refusals` is a digest of the rows, made of `samples`, that they refuse.
+    """
 
     clauses: list[str]
     checked_columns: list[str]
@@ -41,7 +44,9 @@ class Change(Struct):
 
 
 class Result(Struct, omit_defaults=True):
-    """`rows` are the last that a statement gave, in `width` columns. `changes` are by table.
+    """What a query gave and did.
+
+    `rows` are the last that a statement gave, in `width` columns. `changes` are by table.
     `tables` are those that were read. `failed` is the rank of the statement that met the `error`.
     """
 

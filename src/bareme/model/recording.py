@@ -82,9 +82,12 @@ class VersionTable(msgspec.Struct):
 
 
 class Recording(msgspec.Struct):
-    """`answers` maps the hash of a call to what the reference answered. `scripts` are the files
-    that do their work when imported, and `read_by_code` the grader's files that the reference
-    opens. Only earlier releases wrote `shares_state`."""
+    """The content of recorded.json.
+
+    `answers` maps the hash of a call to what the reference answered. `scripts` are the files that
+    do their work when imported, and `read_by_code` the grader's files that the reference opens.
+    Only earlier releases wrote `shares_state`.
+    """
 
     format: Literal[1]
     template: dict[str, bytes]

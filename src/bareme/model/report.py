@@ -21,7 +21,9 @@ Verdict = Literal[
 
 
 class Student(Struct):
-    """`id` is unique in a class and names the student's files. `platform_id` is Moodle's or
+    """Whose work it is.
+
+    `id` is unique in a class and names the student's files. `platform_id` is Moodle's or
     Canvas's number for one person.
 
     `group` names the team whose work this is. `group_id` is the id of that work, which all the
@@ -159,10 +161,13 @@ class Adjustment(Struct, frozen=True):
 
 
 class Question(Struct, kw_only=True):
-    """`exact_score` and `exact_max_score` are the unrounded fractions. `automatic` is false when
-    the mark is the teacher's to give. `lent` names the parts of the reference that stood in for the
+    """One question's points and checks.
+
+    `exact_score` and `exact_max_score` are the unrounded fractions. `automatic` is false when the
+    mark is the teacher's to give. `lent` names the parts of the reference that stood in for the
     student's earlier mistakes. `answer` is a written answer. `marked_by_teacher`, `comment` and
-    `line_comments` come from the teacher's mark."""
+    `line_comments` come from the teacher's mark.
+    """
 
     id: str
     title: str
@@ -197,7 +202,9 @@ EVERY_FILE = "*"
 
 
 class ExerciseReport(Struct, kw_only=True):
-    """`complete` is false while a question has no score: the total is then a lower bound.
+    """One student's marks for one exercise.
+
+    `complete` is false while a question has no score: the total is then a lower bound.
     `together` gives, for each test file whose checks are not tamper-proof, what decided it. When
     students' code ran outside the sandbox, its one key is `*`."""
 

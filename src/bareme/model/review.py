@@ -16,7 +16,7 @@ FILE = "review.json"
 
 
 class DiffLine(Struct):
-    """`number` is the line's in the student's own text; an added line has none."""
+    """One line of a diff, with its number in the student's own text unless it was added."""
 
     kind: Literal["kept", "removed", "added"]
     text: str
@@ -120,7 +120,9 @@ class Cluster(Struct):
 
 
 class Review(Struct, kw_only=True):
-    """`similar` and `clusters` come closest first, and `fix_groups` largest first in a question.
+    """The review of one class.
+
+    `similar` and `clusters` come closest first, and `fix_groups` largest first in a question.
 
     `sources[student][exercise][file]` is a text of a student who is in `similar`. `graded` is the
     `fingerprint` of the reports that were reviewed: after another `grade`, compare it. `notes` tell
@@ -150,7 +152,7 @@ class Review(Struct, kw_only=True):
 
 
 def fingerprint(reports: Iterable[Report]) -> str:
-    """Changes with the class, their work or the graders, and not with the teacher's marks."""
+    """A hash of the class, their work and the graders. The teacher's marks do not change it."""
     facts = sorted(
         (
             report.student.id,

@@ -28,7 +28,7 @@ def exact(number: float) -> Fraction:
 
 
 def rounded(points: Fraction) -> float:
-    """Half up, to two decimals."""
+    """Round half up, to two decimals."""
     return (200 * points.numerator + points.denominator) // (2 * points.denominator) / 100
 
 
@@ -53,7 +53,8 @@ def _sum(weights: tuple[float, ...]) -> Fraction:
 
 
 def share_passed(checks: Sequence[Check]) -> Fraction:
-    """Points come from a recorded pass, or from the credit that a failed test chose to give."""
+    """The share of the checks' weight that is earned by passes, and by the credit that a failed
+    test chose to give."""
     total = weigh(check.weight for check in checks if check.verdict != "skipped")
     passed = weigh(check.weight for check in checks if check.verdict == "pass")
     for check in checks:
@@ -63,7 +64,9 @@ def share_passed(checks: Sequence[Check]) -> Fraction:
 
 
 def status_of(earned: Fraction, worth: Fraction) -> Status:
-    return "passed" if earned >= worth else "partial" if earned else "failed"
+    if earned >= worth:
+        return "passed"
+    return "partial" if earned else "failed"
 
 
 def with_teacher_mark(question: Question, earned: Fraction) -> Question:
@@ -94,7 +97,7 @@ def _sum_of_fractions(fractions: tuple[str, ...]) -> Fraction:
 
 
 def adjusted(earned: Fraction, worth: Fraction, adjustments: Sequence[Adjustment]) -> Fraction:
-    """A bonus stops at the maximum, and a penalty at zero."""
+    """The points after adjustments. A bonus stops at the maximum, and a penalty at zero."""
     if not adjustments:
         return earned
     earned += sum(Fraction(adjustment.exact_points) for adjustment in adjustments)

@@ -10,8 +10,11 @@ from bareme.support.text import printable
 
 
 class SourceFile(Struct):
-    """`origin` is the path inside the submission, with `/`. Line numbers are the original's. For a
-    notebook, `cells` holds (first line in `text`, cell number) for each code cell."""
+    """One file of a submission, as text. Its line numbers are the original's.
+
+    `origin` is its path inside the submission, with `/`. For a notebook, `cells` holds (first line
+    in `text`, cell number) for each code cell.
+    """
 
     text: str
     origin: str
@@ -72,9 +75,12 @@ class Choice(Struct):
 
 
 class Submission(Struct):
-    """`work` has an entry for every exercise asked for, even when it is empty. `unread` is a digest
-    of the files that cannot be graded, such as PDFs; it is unset in work that a release stored
-    before there was one."""
+    """All that one student handed in.
+
+    `work` has an entry for every exercise asked for, even when it is empty. `unread` is a digest of
+    the files that cannot be graded, such as PDFs; it is unset in work that a release stored before
+    there was one.
+    """
 
     student: Student
     work: dict[str, Work]

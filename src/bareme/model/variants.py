@@ -9,7 +9,7 @@ from bareme.support.i18n import _
 
 
 class Sentences(NamedTuple):
-    """`title` is for the teacher, and `told` for the student."""
+    """The words for a variant: `title` is for the teacher, and `told` for the student."""
 
     title: str
     told: str
@@ -31,7 +31,8 @@ def clearest(readings: Sequence[Sequence[str]]) -> list[int]:
 
 
 def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
-    """`expected` and `actual` are the lines of one answer. The name has them masked."""
+    """The words for a variant. A wording's name has its values masked, so `expected` and `actual`
+    may give the real lines of one answer."""
     wanted, printed = sides_of(name)
     if not wanted:
         return _named().get(name) or Sentences(name, name)

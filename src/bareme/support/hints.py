@@ -11,5 +11,5 @@ def in_terminal(*commands: str) -> str:
 
 
 def without_hints(text: str) -> str:
-    """Of a message, or of a page."""
+    """A message or a page without what to type in a terminal."""
     return _HINT.sub("", text)

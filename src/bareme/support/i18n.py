@@ -45,9 +45,9 @@ def speaking(code: str) -> Iterator[None]:
 
 @cache
 def _catalogue(code: str) -> gettext.NullTranslations:
-    if code == "en":
-        return gettext.NullTranslations()
     catalogue = gettext.NullTranslations()
+    if code == "en":
+        return catalogue
     for path in sorted((Path(__file__).parents[1] / "locale" / code).glob("*.mo")):
         with path.open("rb") as file:
             catalogue.add_fallback(gettext.GNUTranslations(file))
@@ -55,7 +55,7 @@ def _catalogue(code: str) -> gettext.NullTranslations:
 
 
 def load_catalogues() -> None:
-    """For a process that will not be able to read them later."""
+    """Read the translations now, in a process that will not be able to later."""
     _catalogue("fr")
 
 

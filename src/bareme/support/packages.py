@@ -46,14 +46,15 @@ def is_packaged(module: str) -> bool:
 
 
 def module_name(name: str) -> str:
-    """`libraries` may give either name: `PIL` for `Pillow`."""
+    """The name that `import` takes, for a module or a project: `PIL` for `Pillow`."""
     if name.isidentifier() and location(name):
         return name
-    known = [module for module, project in _PROJECT_OF.items() if project == name.lower()]
     plain = name.lower().replace("-", "_")
-    if location(plain) or not (known or _distribution(name)):
+    if location(plain):
         return plain
-    return (known or [entry.partition(".")[0] for entry in _top_level(name)] or [plain])[0]
+    known = [module for module, project in _PROJECT_OF.items() if project == name.lower()]
+    stems = (entry.removesuffix(".py") for entry in _entries(name))
+    return next(filter(str.isidentifier, (*known, *stems)), plain)
 
 
 def project_name(module: str) -> str:
@@ -83,7 +84,8 @@ def paths_of(modules: Iterable[str], with_extras_of: Iterable[str] = ()) -> list
 
 
 def has_compiled_code(path: str) -> bool:
-    """A module that is also there as Python was only compiled for speed."""
+    """Does a package need compiled code? A module that is also there as Python does not count,
+    since it was only compiled for speed."""
     files = Path(path).rglob("*") if os.path.isdir(path) else [Path(path)]
     compiled = (file for file in files if file.suffix in _COMPILED)
     return any(
@@ -117,7 +119,7 @@ def normalised(project: str) -> str:
 
 
 def look_again() -> None:
-    """After an installation."""
+    """Forget what was found, after an installation."""
     invalidate_caches()
     _distribution.cache_clear()
     _entries.cache_clear()
@@ -133,9 +135,10 @@ def _distribution(project: str) -> metadata.Distribution | None:
 
 @cache
 def _entries(project: str) -> list[str]:
-    """What it put at the top of site-packages. `Distribution.files` takes seconds on scipy."""
+    """What a project put at the top of site-packages. `Distribution.files` is too slow on scipy."""
     distribution = _distribution(project)
-    assert distribution
+    if distribution is None:
+        return []
     if record := distribution.read_text("RECORD"):
         entries = set(re.findall(r'^"?([^/,\n"]+)', record, re.MULTILINE))
     else:  # as Debian packages it
@@ -144,14 +147,11 @@ def _entries(project: str) -> list[str]:
     return sorted(e for e in entries if e and e not in _NOT_LIBRARIES and not e.endswith(".pth"))
 
 
-def _top_level(project: str) -> list[str]:
-    entries = _entries(project) if _distribution(project) else []
-    return [entry for entry in entries if entry.removesuffix(".py").isidentifier()]
-
-
 def _requirements(project: str, with_extras: bool) -> Iterator[str]:
     distribution = _distribution(project)
-    for requirement in (distribution.requires or ()) if distribution else ():
+    if distribution is None:
+        return
+    for requirement in distribution.requires or ():
         name = re.match(r"[\w.-]+", requirement)
         if name and (with_extras or not re.search(r"\bextra\s*==", requirement)):
             yield name[0]

@@ -19,7 +19,7 @@ Shortcut = Literal[
 
 
 def allowed(shortcut: Shortcut) -> bool:
-    """The argument names the shortcut where it is taken: they all share the switch."""
+    """May a shortcut be taken? They all share the switch: the argument only names it in place."""
     return os.environ.get(SWITCH) != "off"
 
 

@@ -11,7 +11,7 @@ _FIRST_JOINING_SCRIPT = "\u0600"  # Arabic; the Indic scripts and emoji come lat
 
 
 def unaccented(text: str) -> str:
-    """In lower case, as someone with no accents on their keyboard would type it."""
+    """The text in lower case, as someone with no accents on their keyboard would type it."""
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", text)
         text = "".join(c for c in decomposed if not unicodedata.combining(c))

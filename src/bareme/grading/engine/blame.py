@@ -44,8 +44,16 @@ def limit_notes(program: Program) -> Iterator[Note]:
         yield NoteKind.TOO_LARGE.note(message.format(file=file, limit=limit), program.exercise.id)
 
 
-def unfair_notes(program: Program, errors: Iterable[tuple[Explanation, bool]]) -> Iterator[Note]:
-    """For work that lost points. Each error comes with whether a hidden check met it."""
+def unfair_notes(
+    program: Program,
+    environment: Environment,
+    public: Iterable[Explanation],
+    secret: Iterable[Explanation],
+) -> Iterator[Note]:
+    """One note for each kind of error that may have cost points unfairly.
+
+    The `secret` errors were met beside hidden checks, so their details could carry a hidden input.
+    """
     exercise, told = program.exercise.id, set()
     for module in program.modules.values():
         for line, version in module.newer_syntax[:1]:
@@ -56,18 +64,22 @@ def unfair_notes(program: Program, errors: Iterable[tuple[Explanation, bool]]) -
             ours = ".".join(map(str, sys.version_info[:2]))
             text = message.format(version=version, ours=ours)
             yield NoteKind.NEWER_PYTHON.note(text, exercise, program.locate((module.name, line)))
-    for error, is_hidden in errors:
-        if (found := _cause(program, error)) and found[0] not in told:
+    caught = _errors_maybe_caught(program, environment)
+    for errors, is_secret in ((public, False), (secret, True), (caught, False)):
+        for error in errors:
+            found = _cause(program, error)
+            if not found or found[0] in told:
+                continue
             kind, cause = found
             told.add(kind)
-            if is_hidden:  # its details could carry the hidden input
+            if is_secret:
                 cause = _("A hidden check met something that is not available while grading.")
             text = cause + " " + _("The points that it lost are for the teacher to judge.")
-            yield kind.note(text, exercise, None if is_hidden else program.locate(error.line))
+            yield kind.note(text, exercise, None if is_secret else program.locate(error.line))
 
 
-def errors_maybe_caught(program: Program, environment: Environment) -> Iterator[Explanation]:
-    """A `try` of the student's own hides what grading lacks or refuses, so read their imports."""
+def _errors_maybe_caught(program: Program, environment: Environment) -> Iterator[Explanation]:
+    """The errors that the imports would lead to, where a `try` of the student's may hide them."""
     paths = (*program.files, *program.exercise.support)
     own = {part for path in paths for part in path.removesuffix(".py").split("/")}
     for module in program.modules.values():
@@ -106,7 +118,7 @@ def _cause(program: Program, error: Explanation) -> tuple[NoteKind, str] | None:
 
 
 def _may_be_newer(program: Program, error: Explanation) -> bool:
-    """The standard library lacks this name, and has none of which it could be a misspelling."""
+    """Does the error name something that the standard library lacks, and that is no misspelling?"""
     found = _NO_SUCH_NAME.match(error.text)
     if not found:
         return False
@@ -117,6 +129,6 @@ def _may_be_newer(program: Program, error: Explanation) -> bool:
 
 
 def _is_expected(program: Program, module: str) -> bool:
-    """One of the files to hand in, whose absence is the student's."""
+    """Is the module one of the files to hand in? Its absence is then the student's doing."""
     path = "/" + module.replace(".", "/")
     return any(f"/{file}".endswith(f"{path}.py") for file in program.exercise.definition.files)

@@ -6,12 +6,13 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
+from posixpath import basename
 
 from bareme.grading.engine.inputs import INPUTS
 from bareme.grading.engine.program import Program
 from bareme.grading.sandbox.session import Payload
 from bareme.model.exercise import Exercise, Files
-from bareme.model.paths import module_name
+from bareme.model.paths import folders_of, module_name
 from bareme.model.recording import RECORDING
 from bareme.source_text.imports import imported_modules
 from bareme.source_text.syntax import parse_or_empty
@@ -29,10 +30,11 @@ _SETTINGS = {
 """The files that configure pytest, and what they must hold to do so."""
 
 
-class Folder:
-    """The teacher's `files`: some or all of the `grader`'s, with the support files over them.
+class WorkingFolder:
+    """The teacher's files that a process works among.
 
-    The student's code may not open those that are `unreadable`.
+    `files` has some or all of the grader's, with the support files over them. The student's code
+    may not open those that are `unreadable`.
     """
 
     def __init__(self, exercise: Exercise, grader: Files, unreadable: Sequence[str] = ()) -> None:
@@ -41,8 +43,8 @@ class Folder:
         self.files = grader | exercise.support | tests
 
     @classmethod
-    def whole(cls, exercise: Exercise) -> "Folder":
-        """Without the versions of a function, nor a file that would stand for the student's."""
+    def whole(cls, exercise: Exercise) -> "WorkingFolder":
+        """The grader without a function's versions, or a file that would hide the student's."""
         specs = [question.proposed_tests for question in exercise.questions.values()]
         barred = {INPUTS, RECORDING, *(spec.versions for spec in specs if spec)}
         barred |= set(exercise.definition.files) - set(exercise.test_files)
@@ -80,7 +82,7 @@ class Folder:
         return os.path.isfile(path) and any(name in self.files[module] for module in self.modules)
 
     def with_program(self, program: Program, libraries: Collection[str]) -> Payload:
-        """For a process that holds both the tests and the student's code."""
+        """What a process gets that holds both the tests and the student's code."""
         own = self._students_files(program, libraries)
         return Payload(tuple(m for m in program.sources if m.file in own), self.files | own)
 
@@ -93,19 +95,25 @@ class Folder:
         has the grader's files that are `read_by_code`.
         """
         own, exercise = self._students_files(program, libraries), self._exercise
-        support = {n: c for n, c in exercise.support.items() if not _steers_pytest(n)}
-        beside_the_code = {n: c for n, c in support.items() if n not in exercise.test_files} | own
+        support = {
+            name: content
+            for name, content in exercise.support.items()
+            if not (_steers_pytest(name) or name in exercise.test_files)
+        }
         of_tests = self.files | {n: c for n, c in own.items() if n in exercise.definition.files}
         read = {name: self.files[name] for name in read_by_code if name in self.files}
         sources = tuple(module for module in program.sources if module.file in own)
-        return Payload((), of_tests), Payload(sources, read | beside_the_code)
+        return Payload((), of_tests), Payload(sources, read | support | own)
 
     def _students_files(self, program: Program, libraries: Collection[str]) -> Files:
-        """A student's file only replaces a teacher's at a path that `files` gives, and their other
-        modules never hide one that the tests import."""
+        """The student's files that may join the teacher's.
+
+        One only replaces a teacher's at a path that the exercise asks for, and their other modules
+        never hide one that the tests import.
+        """
         files = self.files
         expected = set(self._exercise.definition.files) - set(self._exercise.test_files)
-        taken = {name[:end] for name in files for end, sign in enumerate(name) if sign == "/"}
+        taken = folders_of(files)
         modules = {*_TOOLS, *libraries, *(name[:-3] for name in files if name.endswith(".py"))}
 
         def is_harmless(name: str) -> bool:
@@ -123,7 +131,8 @@ class Folder:
         return [name for name, sign in _SETTINGS.items() if name in files and sign in files[name]]
 
     def pytest_options(self, plugins: Sequence[str]) -> tuple[str, ...]:
-        """Nothing when the course leaves pytest as it is. Its `addopts` are for a terminal."""
+        """Options that apply the course's own settings of pytest, if it has any. Its `addopts` are
+        left out, since they are for a terminal."""
         if not (self.settings or plugins or any(n.endswith("conftest.py") for n in self.files)):
             return ()
         chosen = ("-c", self.settings[0]) if self.settings else ()
@@ -131,26 +140,21 @@ class Folder:
 
 
 def _is_solution(exercise: Exercise, name: str, content: bytes) -> bool:
-    """A copy of one of the reference's files, in a place where it would hide the student's."""
-    same_name = (
-        file
-        for file in exercise.definition.files
-        if file.rpartition("/")[2] == name.rpartition("/")[2]
-    )
-    is_test = name in exercise.test_files or name.endswith("__init__.py")
-    return not is_test and any(exercise.reference.get(file) == content for file in same_name)
+    """Is it a copy of a file of the reference, in a place where it would hide the student's?"""
+    if name in exercise.test_files or name.endswith("__init__.py"):
+        return False
+    namesakes = (file for file in exercise.definition.files if basename(file) == basename(name))
+    return any(exercise.reference.get(file) == content for file in namesakes)
 
 
 def _steers_pytest(name: str) -> bool:
-    return name in _SETTINGS or name.rpartition("/")[2] in ("conftest.py", "sitecustomize.py")
+    return name in _SETTINGS or basename(name) in ("conftest.py", "sitecustomize.py")
 
 
 @lru_cache(maxsize=256)
 def _modules_named(test: bytes) -> set[str]:
-    """In an import, or in a string as for `run_script` and `importlib`."""
+    """The names in a test's imports, and in its strings, as for `run_script` and `importlib`."""
     tree = parse_or_empty(decode(test))
     constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    strings = {
-        text.removesuffix(".py").rpartition("/")[2] for text in constants if type(text) is str
-    }
+    strings = {basename(text.removesuffix(".py")) for text in constants if type(text) is str}
     return strings.union(*(dotted.split(".") for dotted, _line in imported_modules(tree)))

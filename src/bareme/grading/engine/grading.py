@@ -1,24 +1,25 @@
 """One student's work on one exercise. `_Grading.run` lists the stages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from fractions import Fraction
 
 from msgspec.structs import replace
 
-from bareme.grading.engine import blame, cells, needs
+from bareme.grading.engine import blame, needs, other_readings, settling
 from bareme.grading.engine.feedback import notes, wording
 from bareme.grading.engine.head_start import given
+from bareme.grading.engine.other_readings import OtherReading
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
-from bareme.grading.engine.questions import Questions
+from bareme.grading.engine.questions import Questions, marks_of
 from bareme.grading.engine.reused_names import reused_name_notes
 from bareme.grading.engine.tampering import signs_of_tampering
-from bareme.grading.engine.trials import Trials
 from bareme.grading.sandbox import lacks
 from bareme.model import scoring
-from bareme.model.graded import Graded
+from bareme.model.graded import Graded, weakest
 from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle
-from bareme.model.report import Note, Question
+from bareme.model.report import Location, Note, Question
 from bareme.model.submission import Work
 from bareme.protocol.stop import Explanation, Stop
 from bareme.source_text.syntax import room_to_recurse
@@ -29,7 +30,7 @@ _MAX_NAMED = 5
 
 
 def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = False) -> Graded:
-    """The result depends on this work and on the exercise, and on no student graded before.
+    """Grade one student's work. The result depends on no student who was graded before.
 
     `even_untouched` runs the checks on code that is as in the template, to see what it earns.
     """
@@ -41,7 +42,7 @@ def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = Fa
 
 
 def _too_deep(prepared: PreparedExercise, work: Work) -> Graded:
-    """Reading the code took more depth than we have, so its questions wait for the teacher."""
+    """Grade work whose code is too deep for us to read: its questions wait for the teacher."""
     message = _("The code is nested or chained too deeply to be graded here.")
     code = {name: message for name in work.files if name.endswith(".py")}
     others = {name: file for name, file in work.files.items() if name not in code}
@@ -53,56 +54,54 @@ def _too_deep(prepared: PreparedExercise, work: Work) -> Graded:
 class _Grading:
     def __init__(self, prepared: PreparedExercise, work: Work, even_untouched: bool) -> None:
         self.prepared, self.exercise = prepared, prepared.exercise
+        self.even_untouched = even_untouched
         self.program = Program(self.exercise, work, prepared.given)
         self.questions = Questions(prepared, self.program, even_untouched=even_untouched)
+        self.code, self.graded = self.questions.code, self.questions.graded
         self.notes: list[Note] = []
-        self.is_disk_full = False
-        self._explained: set[str] = set()
 
     def run(self) -> Graded:
         with lacks.recorded() as lacked:
-            self.questions.grade(list(self.exercise.questions))
-        self.has_met_a_lack = bool(lacked)
-        self.troubles = self.questions.explainer.troubles()
+            self.questions.grade(self.exercise.questions)
         self.tell_what_was_set_aside()
-        if self.has_met_a_lack:
+        if lacked:
             self.leave_what_the_sandbox_lost()
         self.tell_what_needs_a_fresh_copy()
         self.look_for_tampering()
         self.look_for_bugs_under_given_code()
-        self.look_for_losses_to_given_code()
-        self.look_for_losses_to_later_cells()
-        self.look_for_losses_to_trials()
-        self.look_for_losses_to_unknown_cells()
-        self.look_for_unfair_losses()
+        self.look_for_kinder_readings()
+        if any(q.automatic and q.status != "passed" for q in self.graded.values()):
+            if not lacked:  # a lack would be taken for one of these
+                self.look_for_unfair_losses()
+            self.look_for_a_full_disk()
         return self.result()
 
     def tell_what_was_set_aside(self) -> None:
-        id, program = self.exercise.id, self.program
-        self.notes += notes.syntax_notes(id, program)
+        program = self.program
+        self.troubles = self.code.explainer.troubles()
+        self.notes += notes.syntax_notes(program)
         self.notes += blame.limit_notes(program)
-        self.notes += notes.top_level_notes(id, program, self.troubles)
-        self.notes += reused_name_notes(self.exercise, program, self.questions.graded.values())
+        self.notes += notes.top_level_notes(program, self.troubles)
+        self.notes += reused_name_notes(self.prepared, program, self.graded.values())
         self.notes += given.restored_notes(program)
         self.notes += self.questions.notes
 
     def leave_what_the_sandbox_lost(self) -> None:
-        """The note only names what the code does, since a hidden check may have met the lack."""
+        """Have the questions that lost points wait, since the code met a lack of WebAssembly."""
+        # The note only names what the source shows, since a hidden check may have met the lack.
         named = needs.lacks_named_in(module.tree for module in self.program.modules.values())
         message = _(
             "This code needs something that the sandbox lacks ({needs}). The questions that it "
             "does not pass there are left to the teacher."
         )
         others = _("a module, very deep recursion, or a size above two billion")
-        self.alert(
-            NoteKind.SANDBOX_LACKS,
-            message.format(needs=", ".join(needs.described(named)) or others),
-        )
+        described = ", ".join(needs.described(named)) or others
+        self.alert(NoteKind.SANDBOX_LACKS, message.format(needs=described))
         for question in self._lost():
-            self.questions.leave_to_the_teacher(question)
+            settling.pending(question)
 
     def tell_what_needs_a_fresh_copy(self) -> None:
-        checker, id = self.questions.checker, self.exercise.id
+        checker, id = self.code.checker, self.exercise.id
         if checker.passed_alone:
             message = _(
                 "{checks}: an earlier test changed a data file, so this was judged on a fresh "
@@ -125,141 +124,120 @@ class _Grading:
         """Points that were not confirmed cannot be trusted once the machinery was touched."""
         exposed = [
             question
-            for question in self.questions.graded.values()
+            for question in self.graded.values()
             if question.score and not all(check.tamper_proof for check in question.checks)
         ]
-        if replaced := self.questions.explainer.replaced():
+        if replaced := self.code.explainer.replaced():
             message = _(
                 "This code changed the test machinery ({names}). Only its confirmed points count "
                 "until the teacher has looked."
             )
-            self.alert(
-                NoteKind.TAMPERING,
-                message.format(names=printable(", ".join(replaced[:_MAX_NAMED]))),
-            )
+            names = printable(", ".join(replaced[:_MAX_NAMED]))
+            self.alert(NoteKind.TAMPERING, message.format(names=names))
             for question in exposed:
-                self.questions.leave_to_the_teacher(question)
+                settling.pending(question)
         elif exposed:
             self._look_for_signs_of_tampering()
 
     def _look_for_signs_of_tampering(self) -> None:
-        signs = signs_of_tampering(self.program, self.exercise.test_files)
-        if signs:
-            for teachers in (self.prepared.reference, self.prepared.template):
-                for sign in signs_of_tampering(teachers, self.exercise.test_files):
-                    signs.pop(sign, None)
-        for sign, line in list(signs.items())[:1]:
+        """Tell the first sign that the teacher's own code does not show too."""
+        test_files = self.exercise.test_files
+        signs = signs_of_tampering(self.program, test_files)
+        if not signs:
+            return
+        usual = signs_of_tampering(self.prepared.reference, test_files)
+        usual |= signs_of_tampering(self.prepared.template, test_files)
+        if sign := next((sign for sign in signs if sign not in usual), None):
             message = _(
                 "This code uses `{name}`, with which it could deceive the checks that share its "
                 "process. The teacher will have a look."
-            )
-            self.alert(NoteKind.MAY_TAMPER, message.format(name=printable(sign)))
-            self.notes[-1].location = self.program.locate(line)
+            ).format(name=printable(sign))
+            self.alert(NoteKind.MAY_TAMPER, message, self.program.locate(signs[sign]))
 
     def look_for_bugs_under_given_code(self) -> None:
-        """Unless the teacher listed it, that code is only given by our guess."""
-        kept = given.without_changed_code(self.prepared.given, self.program)
-        if self.exercise.definition.given is not None or len(kept) == len(self.prepared.given):
+        """Have the questions wait that earn less with the student's own version of given code."""
+        reading = other_readings.with_own_given_code(self.prepared, self.program)
+        if reading is None:
             return
-        own = self._graded(Program(self.exercise, self.program.work, kept))
-        worse = [q for q in self.questions.graded.values() if own[q.id].earned < q.earned]
-        if worse:
-            self.notes.append(given.broken_note(self.exercise.id, [q.title for q in worse]))
-        for question in worse:
-            self.questions.leave_to_the_teacher(question)
+        earning = [question for question in self.graded.values() if question.earned]
+        if worse := [question for question, gain in self._gains(reading, earning) if gain < 0]:
+            self.notes.append(reading.note(worse))
+            for question in worse:
+                settling.pending(question)
 
-    def look_for_losses_to_given_code(self) -> None:
-        """Changing what was given may be a way to cheat, or a fair way to answer."""
-        if not self._lost() or not any(source.insertions for source in self.program.sources):
+    def look_for_kinder_readings(self) -> None:
+        """Flag each question that earns more in another reading, with the first that shows it."""
+        lost = self._lost()
+        if not lost:
             return
-        if better := self._better_with(Program(self.exercise, self.program.work)):
-            self.notes.append(given.costly_note(self.exercise.id, better))
+        for reading in self._kinder_readings(lost):
+            if better := [question for question, gain in self._gains(reading, lost) if gain > 0]:
+                self.notes.append(reading.note(better))
+                lost = [question for question in lost if question not in better]
 
-    def look_for_losses_to_trials(self) -> None:
-        """Trying one's code below it is good practice, but may move a counter or fill a file."""
-        trials = Trials(self.prepared, self.program) if self._lost() else None
-        if trials and trials.lines and (better := self._better_with(trials.left_out())):
-            self.notes.append(trials.costly_note(better))
+    def _kinder_readings(self, lost: list[Question]) -> Iterator[OtherReading]:
+        yield from other_readings.with_nothing_put_back(self.program)
+        if not self._has_note(NoteKind.NAME_REUSED):  # which already tells of later cells
+            yield from other_readings.above_later_cells(self.prepared, self.program, lost)
+        yield from other_readings.without_trials(self.prepared, self.program)
+        yield from other_readings.cell_by_cell(self.program)
 
-    def look_for_losses_to_later_cells(self) -> None:
-        """A teacher reads an answer under its question, whatever becomes of its data below."""
-        if any(note.code == NoteKind.NAME_REUSED.code for note in self.notes):
-            return  # which already says so
-        for cut in cells.cuts(self.prepared, self.program, self._lost()):
-            tried = [question for question in self._lost() if question.id in cut.questions]
-            if tried and (better := self._better_with(cut.program(), tried)):
-                self.notes.append(cut.costly_note(better))
-                self._explained.update(better)
-
-    def look_for_losses_to_unknown_cells(self) -> None:
-        other = cells.other_reading(self.program) if self._lost() else None
-        if other and (better := self._better_with(other)):
-            self.notes.append(cells.other_reading_note(self.exercise.id, better))
+    def _gains(
+        self, reading: OtherReading, questions: list[Question]
+    ) -> list[tuple[Question, Fraction]]:
+        """Grade these questions in the other reading, and give the points that each gains there."""
+        questions = list(filter(reading.bears_on, questions))
+        ids = [question.id for question in questions]
+        other = marks_of(self.prepared, reading.program, ids, even_untouched=self.even_untouched)
+        return [(question, other[question.id].earned - question.earned) for question in questions]
 
     def _lost(self) -> list[Question]:
-        """Without those whose loss is already put to the teacher."""
-        lost = (q for q in self.questions.graded.values() if q.status in ("failed", "partial"))
-        return [question for question in lost if question.title not in self._explained]
-
-    def _graded(self, program: Program, only: Sequence[Question] = ()) -> dict[str, Question]:
-        """Another version of the work. With `only`, those questions and what they build on."""
-        even_untouched = self.questions.even_untouched
-        other = Questions(self.prepared, program, even_untouched=even_untouched, is_quick=True)
-        wanted = {id for q in only for id in (q.id, *self.exercise.prerequisites(q.id))}
-        other.grade([id for id in self.exercise.questions if id in wanted or not only])
-        return other.graded
-
-    def _better_with(self, program: Program, only: Sequence[Question] = ()) -> list[str]:
-        """The titles of the questions in which it earns more."""
-        other = self._graded(program, only)
-        return [q.title for q in only or self._lost() if other[q.id].earned > q.earned]
+        return [q for q in self.graded.values() if q.status in ("failed", "partial")]
 
     def look_for_unfair_losses(self) -> None:
-        graded = [question for question in self.questions.graded.values() if question.automatic]
-        if all(question.status == "passed" for question in graded):
-            return
+        """Tell of the errors whose cause may lie with Bareme or the machine."""
         hidden = {check.id for check in self.prepared.checks if check.hidden}
-        errors = [(t, False) for t in self.troubles.values() if isinstance(t, Explanation)]
-        for id, outcome in self.questions.outcomes.items():
-            if failure := outcome.ending.failure:
+        public = [each for each in self.troubles.values() if isinstance(each, Explanation)]
+        secret: list[Explanation] = []
+        for id, outcome in self.code.outcomes.items():
+            failure = outcome.ending.failure
+            if failure and failure.explanation:
                 is_secret = id in hidden or failure.kind == "unexplained"
-                errors += [(failure.explanation, is_secret)] if failure.explanation else []
-        errors.sort(key=lambda error: error[1])
-        caught = blame.errors_maybe_caught(self.program, self.prepared.environment)
-        errors += [(error, False) for error in caught]
-        if not self.has_met_a_lack:  # which would be taken for one of these
-            self.notes += blame.unfair_notes(self.program, errors)
-        self.is_disk_full = any(session.is_disk_full() for session in self.questions.sessions)
-        if self.is_disk_full:
-            self.alert(
-                NoteKind.DISK_FULL,
-                _("The disk was full while this work was graded. Grade it again."),
-            )
+                (secret if is_secret else public).append(failure.explanation)
+        self.notes += blame.unfair_notes(self.program, self.prepared.environment, public, secret)
+
+    def look_for_a_full_disk(self) -> None:
+        if any(session.is_disk_full() for session in self.questions.sessions):
+            message = _("The disk was full while this work was graded. Grade it again.")
+            self.alert(NoteKind.DISK_FULL, message)
 
     def result(self) -> Graded:
-        questions = list(self.questions.graded.values())
+        questions = list(self.graded.values())
         report = scoring.exercise_report(self.exercise.id, self.exercise.title, questions)
         for check in self.prepared.checks:
-            outcome = self.questions.outcomes.get(check.id)
+            outcome = self.code.outcomes.get(check.id)
             # Where the reference's pass was confirmed, the doubt is about the student alone.
             if check.obstacle or (outcome and outcome.is_unconfirmed and check.trusted is None):
                 reason = wording.obstacle(check.obstacle or Obstacle("reference"))
                 report.together.setdefault(check.file, reason)
-        in_use = filter(None, (session.protections for session in self.questions.sessions))
-        protections = min(in_use, key=len, default=[])
+        protections = weakest(session.protections for session in self.questions.sessions)
         is_unconfined = bool(self.prepared.needs)
         return Graded(report, self.notes, protections, self._is_repeatable(), is_unconfined)
 
     def _is_repeatable(self) -> bool:
         troubles = self.questions.runner.session.troubles
         return not (
-            self.is_disk_full
-            or self.questions.depends_on_load
+            self._has_note(NoteKind.DISK_FULL)
+            or self.questions.has_waited
+            or self.code.depends_on_load()
             or any(isinstance(t, Stop) and t.cause == "wait" for t in troubles.values())
-            or any(question.status == "ungraded" for question in self.questions.graded.values())
+            or any(question.status == "ungraded" for question in self.graded.values())
             or self.prepared.tests_environment.outside_files
             or not self.prepared.has_packaged_libraries
         )
 
-    def alert(self, kind: NoteKind, message: str) -> None:
-        self.notes.append(kind.note(message, self.exercise.id))
+    def alert(self, kind: NoteKind, message: str, location: Location | None = None) -> None:
+        self.notes.append(kind.note(message, self.exercise.id, location))
+
+    def _has_note(self, kind: NoteKind) -> bool:
+        return any(note.code == kind.code for note in self.notes)

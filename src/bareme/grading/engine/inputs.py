@@ -19,7 +19,7 @@ _parsed = lru_cache(maxsize=64)(parse_or_empty)
 
 
 def recorded_inputs(exercise: Exercise) -> Inputs:
-    """Those whose strategies have not been edited since."""
+    """The recorded inputs of each property whose strategies have not been edited since."""
     data = exercise.grader.get(INPUTS)
     recorded = json.loads(data)["properties"] if data else {}
     return {
@@ -31,7 +31,7 @@ def recorded_inputs(exercise: Exercise) -> Inputs:
 
 
 def encode_inputs(exercise: Exercise, inputs: Mapping[str, list[str] | None]) -> bytes:
-    """With a line a property."""
+    """The content of inputs.json, with one line for each property."""
     lines = []
     for name, frozen in sorted(inputs.items()):
         if frozen is not None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.reference.oracle import NoAnswer
-from bareme.grading.engine.runs.checking import Checker, Result
+from bareme.grading.engine.runs.checking import CheckResult, ProgramChecker
 from bareme.model.notes import NoteKind
+from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note
 from bareme.protocol.messages import Lent
 from bareme.protocol.stop import Stop
@@ -29,37 +30,46 @@ def lend(prepared: PreparedExercise, paths: Sequence[str], runs_own: bool = Fals
 
 
 def with_loans(
-    checker: Checker, own: Sequence[Result], paths: Sequence[str]
-) -> tuple[list[Result], list[Note]]:
-    """The checks that the student's own code fails are tried with `paths` lent. That result counts
-    if the check called one of them, and earns no less."""
-    prepared = checker.prepared
+    checker: ProgramChecker, own: Sequence[CheckResult], paths: Sequence[str]
+) -> tuple[list[CheckResult], list[Note]]:
+    """Try the checks that the student's own code fails again, with `paths` lent.
+
+    That result counts if the check called one of them, and earns no less.
+    """
     failed = [result.check for result in own if not result.ending.has_passed]
-    lent = lend(prepared, paths) if failed else ()
-    tried = checker.results(failed, lent) if lent else {}
-    if lacking := [result.check for result in tried.values() if _lacks_attribute(result)]:
-        tried |= checker.results(lacking, lend(prepared, paths, runs_own=True))
-    is_unlendable = any(result.was_stopped_by("unlendable") for result in tried.values())
+    tried = _tried_with(checker, failed, paths) if failed else {}
+    notes = []
+    if any(result.was_stopped_by("unlendable") for result in tried.values()):
+        message = _(
+            "The reference could not stand in for {names}, so that mistake may cost points "
+            "in {question} too."
+        ).format(names=", ".join(paths), question=failed[0].question)
+        notes.append(NoteKind.NOT_LENT.note(message, checker.prepared.exercise.id))
     tried = {id: r for id, r in tried.items() if r.borrowed and not r.was_stopped_by("unlendable")}
     passed = {id for id, result in tried.items() if result.ending.has_passed}
     put_off = [r.check for r in own if r.was_stopped_by("put_off") and r.check.id not in passed]
     finished = checker.results(put_off)
-    notes = []
-    if is_unlendable:
-        message = _(
-            "The reference could not stand in for {names}, so that mistake may cost points "
-            "in {question} too."
-        )
-        text = message.format(names=", ".join(paths), question=failed[0].question)
-        notes.append(NoteKind.NOT_LENT.note(text, prepared.exercise.id))
 
-    def best(result: Result) -> Result:
+    def best(result: CheckResult) -> CheckResult:
         result, other = finished.get(result.check.id, result), tried.get(result.check.id)
         return other if other and other.ending.share >= result.ending.share else result
 
     return list(map(best, own)), notes
 
 
-def _lacks_attribute(result: Result) -> bool:
+def _tried_with(
+    checker: ProgramChecker, checks: Sequence[PlannedCheck], paths: Sequence[str]
+) -> dict[str, CheckResult]:
+    lent = lend(checker.prepared, paths)
+    if not lent:
+        return {}
+    tried = checker.results(checks, lent)
+    # A later method may need an attribute that only the student's own constructor sets.
+    if lacking := [result.check for result in tried.values() if _lacks_attribute(result)]:
+        tried |= checker.results(lacking, lend(checker.prepared, paths, runs_own=True))
+    return tried
+
+
+def _lacks_attribute(result: CheckResult) -> bool:
     failure = result.ending.failure
     return bool(failure and failure.explanation and failure.explanation.kind == "AttributeError")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath, PureWindowsPath
 
 from bareme.grading.sandbox.environment import Environment
-from bareme.model.exercise import Exercise
+from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import is_derived, is_typed
 from bareme.source_text.imports import Aliases, imported_modules
 from bareme.source_text.salvage import salvage
@@ -32,10 +32,11 @@ _USUAL_IN_TESTS = ("doctest", "statistics", "unittest.mock")
 
 @lru_cache(maxsize=256)
 def _imports(content: bytes) -> list[str]:
-    """With what is reached through them, since `np.testing` imports a module too."""
+    """The modules that a file imports or reaches through others: `np.testing` imports one too."""
     text = decode(content)
     tree = parse_or_empty(text)
-    tree = tree if tree.body else parse_or_empty(salvage(text, "file")[0])
+    if not tree.body:
+        tree = parse_or_empty(salvage(text, "file")[0])
     imported = [module for module, _line in imported_modules(tree)]
     if not any(map(packages.location, _third_party(imported))):
         return imported
@@ -44,8 +45,8 @@ def _imports(content: bytes) -> list[str]:
     return [*imported, *(dotted for dotted in reached if dotted.count(".") == 1)]
 
 
-def _imported_by(exercise: Exercise, folders: Iterable[dict[str, bytes]]) -> set[str]:
-    """Dotted names, without those of the exercise's own files."""
+def _imported_by(exercise: Exercise, *folders: Files) -> set[str]:
+    """The dotted names that these folders import, without those of the exercise's own files."""
     paths = (*exercise.grader, *exercise.reference, *exercise.template, *exercise.definition.files)
     own = {part for path in paths if path.endswith(".py") for part in path[:-3].split("/")}
     return {
@@ -63,16 +64,22 @@ def _third_party(modules: Iterable[str]) -> set[str]:
     return tops - sys.stdlib_module_names - _ALWAYS_THERE
 
 
-def _used(exercise: Exercise) -> set[str]:
+def _plugins_used(exercise: Exercise) -> set[str]:
     tests = "\n".join(exercise.grader_sources.values())
-    plugins = {plugin for plugin, sign in _PLUGINS.items() if re.search(sign, tests)}
-    folders = exercise.grader, exercise.reference, exercise.template
-    return _third_party(_imported_by(exercise, folders)) | plugins
+    return {plugin for plugin, sign in _PLUGINS.items() if re.search(sign, tests)}
+
+
+def _used(exercise: Exercise) -> set[str]:
+    imported = _imported_by(exercise, exercise.grader, exercise.reference, exercise.template)
+    return _third_party(imported) | _plugins_used(exercise)
 
 
 def libraries_of(exercise: Exercise) -> list[str]:
-    """By the name that `import` takes: those declared, else the installed ones that the reference,
-    the template and the tests import. Raises if a declared one is not installed."""
+    """The exercise's libraries, by the name that `import` takes.
+
+    They are those declared, else the installed ones that the reference, the template and the tests
+    import. Raises if a declared one is not installed.
+    """
     if exercise.definition.libraries is None:
         return sorted(filter(packages.location, _used(exercise)))
     declared = {packages.module_name(name): name for name in exercise.definition.libraries}
@@ -82,7 +89,7 @@ def libraries_of(exercise: Exercise) -> list[str]:
 
 
 def missing_from_reference(exercise: Exercise) -> list[str]:
-    needed = _third_party(_imported_by(exercise, [exercise.reference, exercise.support]))
+    needed = _third_party(_imported_by(exercise, exercise.reference, exercise.support))
     return sorted(name for name in needed if not packages.location(name))
 
 
@@ -110,33 +117,36 @@ def with_install_advice(exercise: Exercise, message: str) -> str:
 
 
 def library_versions(exercise: Exercise) -> list[tuple[str, int]]:
-    """Changes when one is installed again, so that the cache does not outlive it."""
+    """Stamps that change when a library is installed again, so the cache does not outlive it."""
     translator = ["sqlglot"] if exercise.queries_file else []
     places = map(packages.location, [*libraries_of(exercise), *translator])
     return [(place, os.stat(place).st_mtime_ns) for place in places if os.path.exists(place)]
 
 
 def code_environment(exercise: Exercise) -> Environment:
-    """For the reference, and for a student's process that holds no test."""
-    return _environment(exercise, _imported_by(exercise, [exercise.reference, exercise.template]))
+    """The environment of the reference, and of a student's process that holds no test."""
+    return _environment(exercise, _imported_by(exercise, exercise.reference, exercise.template))
 
 
 def tests_environment(exercise: Exercise) -> Environment:
-    """The tests' own libraries are there too, declared or not."""
-    imported = _imported_by(exercise, [exercise.grader, exercise.reference, exercise.template])
-    of_tests = _third_party(_imported_by(exercise, [exercise.grader])) | (
-        _used(exercise) & _PLUGINS.keys()
-    )
+    """The environment of a process that holds tests. It has their libraries, declared or not."""
+    imported = _imported_by(exercise, exercise.grader, exercise.reference, exercise.template)
+    of_tests = _third_party(_imported_by(exercise, exercise.grader)) | _plugins_used(exercise)
     environment = _environment(exercise, imported, filter(packages.location, of_tests))
     tools = {"pytest", *_USUAL_IN_TESTS}
     if any(module.partition(".")[0] == "hypothesis" for module in imported):
         tools |= {"hypothesis", *(m for m in imported if m.startswith("hypothesis.extra"))}
-    code = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
-    starts_programs = any(_STARTS_PROGRAMS.search(decode(c)) for n, c in code if n.endswith(".py"))
+    starts_programs = any(_STARTS_PROGRAMS.search(text) for _file, text in teachers_code(exercise))
     environment = environment.importing({*tools, *pytest_plugins(environment)})
     return environment._replace(
         runs_checks=True, may_start_programs=starts_programs, outside_files=outside_files(exercise)
     )
+
+
+def teachers_code(exercise: Exercise) -> list[tuple[str, str]]:
+    """The name and text of each Python file of the grader, the reference and the support files."""
+    files = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
+    return [(name, decode(content)) for name, content in files if name.endswith(".py")]
 
 
 def outside_files(exercise: Exercise) -> tuple[str, ...]:
@@ -147,8 +157,10 @@ def outside_files(exercise: Exercise) -> tuple[str, ...]:
 
 
 def absolute_paths(exercise: Exercise) -> list[str]:
-    """Those that the tests name, as any system would write them. Not in the files that Bareme
-    wrote, which quote whatever the reference answered."""
+    """The absolute paths that the tests name, as any system would write them.
+
+    The files that Bareme wrote are left out, since they quote whatever the reference answered.
+    """
     sources = exercise.grader_sources.items()
     trees = (parse_or_empty(text) for n, text in sources if not (is_derived(n) or is_typed(n)))
     constants = (
@@ -158,7 +170,8 @@ def absolute_paths(exercise: Exercise) -> list[str]:
 
 
 def _is_outside(text: str) -> bool:
-    """Not `/tmp` alone, nor a program or a device: tests name those for other reasons."""
+    """Is it a path outside the course? Tests name `/tmp`, programs and devices for other reasons,
+    so those do not count."""
     paths = PurePosixPath(text), PureWindowsPath(text)
     is_deep = len(text) < 260 and any(path.root and len(path.parts) > 2 for path in paths)
     return is_deep and not text.startswith(("/dev", "/usr", "/bin"))
@@ -170,11 +183,13 @@ def pytest_plugins(environment: Environment) -> list[str]:
 
 
 def _environment(exercise: Exercise, imported: set[str], more: Iterable[str] = ()) -> Environment:
-    libraries = sorted({*libraries_of(exercise), *more})
-    declared = libraries_of(exercise) if exercise.definition.libraries else ()
+    own = libraries_of(exercise)
+    libraries = sorted({*own, *more})
     preload = {m for m in imported if m.partition(".")[0] in (*libraries, "turtle")}
+    if exercise.definition.libraries:
+        preload.update(own)
     # They are loaded before the process is confined, and a `__main__` is a program.
-    preload = {module for module in (*preload, *declared) if "__main__" not in module}
+    preload = {module for module in preload if "__main__" not in module}
     return Environment(
         libraries=tuple(libraries), preload=tuple(sorted(preload)), is_native=exercise.is_native
     )

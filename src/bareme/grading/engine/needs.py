@@ -17,7 +17,6 @@ from bareme.model.recording import RECORDING
 from bareme.source_text.imports import Aliases, imported_modules
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support import packages
-from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
@@ -43,7 +42,7 @@ EVERY_EXERCISE = _EveryExercise()
 
 
 class NeedsTrust(UserError):
-    """`needs` are those of each exercise, by its id."""
+    """Some exercises can only run outside the sandbox. `needs` says why, by the id of each."""
 
     def __init__(self, needs: Mapping[str, Collection[str]]) -> None:
         super().__init__(needs)
@@ -77,7 +76,8 @@ def native_if_a_kit(exercise: Exercise) -> Exercise:
 
 
 def native_needs(exercise: Exercise) -> list[str]:
-    """In the teacher's words. None where the kernel confines a native process."""
+    """Why the exercise cannot run in the sandbox, in the teacher's words. Where the kernel confines
+    a native process, there is no such reason."""
     if choice.relies_on_kernel() or exercise.is_native:
         return []
     if choice.asked() == "native":
@@ -100,9 +100,9 @@ def _needs_of_its_files(exercise: Exercise) -> Iterator[str]:
         yield _("other programs (subprocess)")
     for path in environment.outside_files:
         yield _("{path}, outside the course").format(path=path)
-    files = (*exercise.grader.items(), *exercise.reference.items(), *exercise.support.items())
-    trees = (parse_or_empty(decode(content)) for name, content in files if name.endswith(".py"))
-    own = {module_name(name) for name, _content in files}  # such as a resource.py
+    code = libraries.teachers_code(exercise)
+    trees = (parse_or_empty(text) for _file, text in code)
+    own = {module_name(file) for file, _text in code}  # such as a resource.py
     yield from described(lacks_named_in(trees) - own)
 
 

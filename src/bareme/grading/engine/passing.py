@@ -12,8 +12,10 @@ from bareme.model.submission import Work
 def passes_all(
     prepared: PreparedExercise, work: Work, checks: Sequence[PlannedCheck], patience: float = 1.0
 ) -> bool:
-    """A first run of these checks alone, with nothing lent, which stops at the first failure.
-    `patience` multiplies the time limit."""
+    """Does the work pass these checks? `patience` multiplies the time limit.
+
+    They get a first run on their own, with nothing lent, which stops at the first failure.
+    """
     runner = Runner(prepared, Program(prepared.exercise, work), patience=patience)
     with prepared.for_one_program():
         return not runner.first_run(checks, stops_at_failure=True).has_failure

@@ -1,6 +1,7 @@
 """Which checks an exercise has, which question each belongs to, and what it weighs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -11,15 +12,13 @@ from bareme.model.paths import LONG_NUMBER, masked_id, matches
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.messages import FoundTest, Key
 from bareme.source_text.public_tests.redacting import may_reveal
+from bareme.support.i18n import Text
 
 
 def is_for_the_teacher(spec: QuestionSpec, checks: list[PlannedCheck]) -> bool:
-    return (
-        not checks
-        and not spec.proposed_tests
-        and not spec.tests
-        and bool(spec.rubric or spec.answer)
-    )
+    """Is it a written answer or a task with a rubric, which no test grades?"""
+    is_tested = checks or spec.proposed_tests or spec.tests
+    return not is_tested and bool(spec.rubric or spec.answer)
 
 
 def question_of(test: str, exercise: Exercise) -> str:
@@ -38,24 +37,24 @@ def question_of(test: str, exercise: Exercise) -> str:
 
 
 def keys_of(checks: Iterable[PlannedCheck]) -> dict[str, Key]:
-    ranks: dict[str, int] = {}
+    ranks: Counter[str] = Counter()
     keys = {}
     for check in checks:
-        ranks[check.test] = ranks.get(check.test, -1) + 1
         keys[check.id] = check.test, ranks[check.test]
+        ranks[check.test] += 1
     return keys
 
 
 def plan(
     exercise: Exercise, found: dict[str, list[FoundTest]], faults: dict[str, str]
 ) -> list[PlannedCheck]:
-    """Every test, in the order that pytest runs them. Both arguments are by file: one that cannot
-    be loaded still contributes its tests, as faults."""
-    tests = [
-        test
-        for file in exercise.test_files
-        for test in (_tests_named_in(file, exercise) if file in faults else found.get(file, ()))
-    ]
+    """A check for each test, in the order that pytest runs them.
+
+    `found` and `faults` are by file. One that cannot be loaded still gives its tests, as faults.
+    """
+    tests: list[FoundTest] = []
+    for file in exercise.test_files:
+        tests += _tests_named_in(file, exercise) if file in faults else found.get(file, ())
     # Gradescope gives no point to a test without a weight.
     unweighted = 0.0 if any(test.weight is not None for test in tests) else 1.0
     checks = (_planned(exercise, test, unweighted) for test in tests)
@@ -70,23 +69,13 @@ def _tests_named_in(file: str, exercise: Exercise) -> Iterator[FoundTest]:
 
 
 def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> PlannedCheck:
-    test, summary = found.test, found.summary
+    test = found.test
     settings = exercise.settings_of(test)
     hidden = found.hidden if settings.hidden is None else settings.hidden
     weight = next(w for w in (settings.weight, found.weight, unweighted) if w is not None)
     is_draft = settings.decision in ("waiting", "not_asked")
     case = f"[{found.rank + 1}]" if found.case and hidden else found.case
-    file, name = test.partition("::")[0], test.rpartition("::")[2]
-    title = settings.title
-    titles = {"en": title} if isinstance(title, str) and title else dict(title or {})
-    if hidden:  # students see its title
-        source = exercise.grader_sources[file]
-        name = masked_id(test).rpartition("::")[2]
-        summary = "" if may_reveal(summary, source, test.rpartition("::")[2]) else summary
-        titles = {code: _without_numbers_of(source, words) for code, words in titles.items()}
-    spelt = name.removeprefix("test").replace("_", " ").strip() or test
-    if summary or not titles:
-        titles.setdefault("en", summary or spelt)
+    titles = _titles(exercise, found, settings.title, hidden)
     question = settings.question or question_of(test, exercise)
     is_provided = question in exercise.declared and exercise.declared[question].provided
     return PlannedCheck(
@@ -98,8 +87,24 @@ def _planned(exercise: Exercise, found: FoundTest, unweighted: float) -> Planned
         hidden=hidden,
         draft=is_draft,
         skipped=settings.not_asked or is_provided,
-        alone=exercise.definition.fresh_copy or file in exercise.replaying,
+        alone=exercise.definition.fresh_copy or test.partition("::")[0] in exercise.replaying,
     )
+
+
+def _titles(exercise: Exercise, found: FoundTest, given: Text, hidden: bool) -> dict[str, str]:
+    """A test's title in each language: the teacher's, else its docstring, else its name."""
+    test, summary = found.test, found.summary
+    name = test.rpartition("::")[2]
+    titles = {"en": given} if isinstance(given, str) and given else dict(given or {})
+    if hidden:  # students see its title, which must not give away its input
+        source = exercise.grader_sources[test.partition("::")[0]]
+        summary = "" if may_reveal(summary, source, name) else summary
+        name = masked_id(test).rpartition("::")[2]
+        titles = {code: _without_numbers_of(source, words) for code, words in titles.items()}
+    if summary or not titles:
+        spelt = name.removeprefix("test").replace("_", " ").strip()
+        titles.setdefault("en", summary or spelt or test)
+    return titles
 
 
 def _without_numbers_of(source: str, title: str) -> str:

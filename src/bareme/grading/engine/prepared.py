@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bareme.grading.engine.feedback.judge import Outcome
-from bareme.grading.engine.folder import Folder
+from bareme.grading.engine.folder import WorkingFolder
 from bareme.grading.engine.plan import keys_of
 from bareme.grading.engine.program import Program
 from bareme.grading.engine.reference.oracle import Oracle
-from bareme.grading.engine.student_tests.versions import Versions
+from bareme.grading.engine.student_tests.versions import FunctionVersions
 from bareme.grading.engine.variants import Rulings, Vocabulary
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Troubles
@@ -34,15 +34,17 @@ class PreparedExercise:
     given: Sequence[Given]
     queries: Mapping[str, Query]
     oracle: Oracle
-    versions: Mapping[str, Versions]
+    versions: Mapping[str, FunctionVersions]
 
     environment: Environment  # of a process that holds no test
     tests_environment: Environment
     expected_names: dict[str, tuple[str, ...]]  # that the tests may take from each student's file
     scripts: Sequence[str] | None  # that do their work when imported; None with no reference
 
-    whole_folder: Folder
-    public_folder: Folder | None  # None if the public checks cannot do without the hidden ones
+    whole_folder: WorkingFolder
+    public_folder: (
+        WorkingFolder | None
+    )  # None if the public checks cannot do without the hidden ones
     read_by_code: Sequence[str] = ()  # the grader's files that the reference opens
     hiding_flaws: Sequence[str] = ()  # why the public checks cannot be handed out as they are
 
@@ -65,7 +67,7 @@ class PreparedExercise:
 
     @cached_property
     def runnable(self) -> list[PlannedCheck]:
-        """A kit does not have the hidden checks."""
+        """The checks that can be run. A kit does not have the hidden ones."""
         sound = (check for check in self.checks if not (check.fault or check.skipped))
         return [check for check in sound if not (check.hidden and self.is_kit)]
 
@@ -78,15 +80,15 @@ class PreparedExercise:
 
     @cached_property
     def has_packaged_libraries(self) -> bool:
-        """One that pip did not install may change without our knowing."""
+        """Did pip install all its libraries? Any other may change without our knowing."""
         return all(map(packages.is_packaged, self.tests_environment.libraries))
 
     def checks_of(self, question: str) -> list[PlannedCheck]:
-        """Without its drafts."""
+        """The checks of a question, without its drafts."""
         return [check for check in self._by_question.get(question, ()) if not check.draft]
 
     def drafts_of(self, question: str) -> list[PlannedCheck]:
-        """Also those that are never run: the teacher did not ask them, or the reference fails."""
+        """The drafts of a question, even those that are not asked or that the reference fails."""
         return [check for check in self._by_question.get(question, ()) if check.draft]
 
     def with_rulings(self, key: Key, ending: Ending) -> Ending:
@@ -99,7 +101,7 @@ class PreparedExercise:
 
     @contextlib.contextmanager
     def for_one_program(self) -> Iterator[None]:
-        """Afterwards, the reference remembers nothing of what that program made it do."""
+        """A block after which the reference forgets all that one program made it do."""
         try:
             yield
         finally:

@@ -23,8 +23,11 @@ from bareme.support.decoding import decode
 
 
 class Module:
-    """`repaired`, and its `tree`, are what remains once the `broken` parts are set aside.
-    What runs also has the `given` names that were `restored`."""
+    """One Python file, parsed.
+
+    `repaired`, and its `tree`, are what remains once the `broken` parts are set aside. What runs
+    also has the `given` names that were `restored`.
+    """
 
     def __init__(
         self, name: str, text: str, may_salvage: bool, given: Sequence[Given] = ()
@@ -57,13 +60,16 @@ def teachers_module(name: str, content: bytes) -> Module:
 
 
 def cells_in(file: SourceFile) -> tuple[int, ...]:
-    """The first line of each. A script that shows none is one cell."""
+    """The first line of each cell. A script that shows none is one cell."""
     return tuple(first for first, _number in file.cells) or (1, *exported_cells(file.text))
 
 
 class Program:
-    """`files` holds, by path, all that the student handed in. Those that have `cell_starts` run as
-    in Jupyter: by default, the ones that stand for a notebook of the exercise."""
+    """A student's work on one exercise, once read.
+
+    `files` holds, by path, all that they handed in. Those that have `cell_starts` run as in
+    Jupyter: by default, the ones that stand for a notebook of the exercise.
+    """
 
     def __init__(
         self,
@@ -100,7 +106,7 @@ class Program:
         return self._beginnings[id]
 
     def with_texts(self, texts: Mapping[str, str]) -> "Program":
-        """The same, with some lines of these files left out. No other line may have moved."""
+        """The program with some lines of these files left out. No other line may have moved."""
         files = self.work.files
         changed = {name: replace(files[name], text=text) for name, text in texts.items()}
         work = replace(self.work, files=files | changed)
@@ -123,7 +129,7 @@ class Program:
 
     @property
     def payload(self) -> Payload:
-        """For a process that imports the code by name: only data is on disk."""
+        """What a process gets if it imports the code by name. Only the data is on disk."""
         exercise = self.exercise
         support = [
             teachers_module(name, content).source
@@ -143,5 +149,6 @@ class Program:
         return self.modules[file].find(dotted) if file in self.modules else None
 
     def locate(self, line: SourceLine | None) -> Location | None:
-        file = self.work.files.get(line[0]) if line else None
-        return file.locate(line[1]) if file and line else None
+        if line is None or line[0] not in self.work.files:
+            return None
+        return self.work.files[line[0]].locate(line[1])

@@ -46,12 +46,10 @@ def record(prepared: PreparedExercise) -> dict[str, bytes]:
 def _refuse_if_unfit(prepared: PreparedExercise) -> None:
     exercise = prepared.exercise
     problems = [check.fault for check in prepared.checks if check.question]
-    problems += (
-        fault_of(prepared.queries[q.query]) for q in exercise.questions.values() if q.query
-    )
-    if problem := next(
-        filter(None, (*problems, *(v.problem() for v in prepared.versions.values()))), ""
-    ):
+    labels = filter(None, (question.query for question in exercise.questions.values()))
+    problems += (fault_of(prepared.queries[label]) for label in labels)
+    problems += (versions.problem() for versions in prepared.versions.values())
+    if problem := next(filter(None, problems), ""):
         message = _("The grader of {exercise} is faulty, so no kit was made: {problem}")
         raise UserError(message.format(exercise=exercise.id, problem=problem))
     if prepared.hiding_flaws:
@@ -102,17 +100,21 @@ def _explore(oracle: Oracle, paths: list[str], calls: list[tuple[str, str, str]]
             state = thaw(call)[0] if call and path in paths else None
             if state is None:
                 continue
-            for other in paths:
-                kind, reads = oracle.describe(other)
-                after = state | {name: change[0] for name, change in thaw(answer)[2].items()}
-                states: list[dict[str, object]] = [state, after, {}]
-                for known in states if kind == "method" else ():
-                    try:
-                        oracle.ask(
-                            other, freeze(({n: known[n] for n in reads if n in known}, (), {}))
-                        )
-                    except NoAnswer:
-                        return
+            after = state | {name: change[0] for name, change in thaw(answer)[2].items()}
+            try:
+                _call_each_method(oracle, paths, [state, after, {}])
+            except NoAnswer:
+                return
+
+
+def _call_each_method(oracle: Oracle, paths: list[str], states: list[dict[str, object]]) -> None:
+    """Call each lent method with no argument, on an object in each of these states."""
+    for path in paths:
+        kind, reads = oracle.describe(path)
+        if kind == "method":
+            for state in states:
+                attributes = {name: state[name] for name in reads if name in state}
+                oracle.ask(path, freeze((attributes, (), {})))
 
 
 def _public_view(check: PlannedCheck) -> PlannedCheck:

@@ -4,23 +4,23 @@ Python keeps the last value, so the tests never see the answer. A teacher readin
 """
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 
+from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
-from bareme.model.exercise import Exercise
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Question
 from bareme.source_text.reachability import bound_names, global_names
-from bareme.source_text.syntax import Function, parse_or_empty
-from bareme.support.decoding import decode
+from bareme.source_text.stubs import is_stub
+from bareme.source_text.syntax import Function
 from bareme.support.i18n import _
 
 
 def reused_name_notes(
-    exercise: Exercise, program: Program, questions: Iterable[Question]
+    prepared: PreparedExercise, program: Program, questions: Iterable[Question]
 ) -> Iterator[Note]:
-    """Only for the questions that lost points: elsewhere, the last value is evidently right."""
+    """Flag the names defined twice in questions that lost points. In others, the last is right."""
+    exercise = prepared.exercise
     lost = [exercise.questions[q.id] for q in questions if q.status not in ("passed", "pending")]
     lost = [spec for spec in lost if not spec.answer]
     for file in sorted({file for spec in lost for file in exercise.files_of(spec)}):
@@ -34,7 +34,7 @@ def reused_name_notes(
             for dotted in spec.defines
         }
         if not all(spec.defines for spec in lost):
-            asked |= _tested_names(exercise, file)
+            asked |= _tested_names(prepared, file)
         for name in sorted(asked & repeated.keys()):
             message = _(
                 "{name} is defined more than once, and the tests only see its last value. "
@@ -57,7 +57,7 @@ def _repeated(statements: list[ast.stmt]) -> dict[str, ast.stmt]:
 
 
 def _replaced_by(statement: ast.stmt) -> set[str]:
-    """A loop that builds a value does not replace it, but its own variable may."""
+    """The names that a statement gives a new value. Of a loop, only its own variable counts."""
     if isinstance(statement, ast.For):
         return set(bound_names(statement.target))
     if isinstance(statement, Function | ast.ClassDef | ast.Assign | ast.AnnAssign):
@@ -67,7 +67,7 @@ def _replaced_by(statement: ast.stmt) -> set[str]:
 
 def _overwrites(later: ast.stmt, earlier: ast.stmt, name: str) -> bool:
     if isinstance(earlier, Function | ast.ClassDef):
-        return not _is_placeholder(earlier.body[-1])
+        return not (_is_placeholder(earlier.body[-1]) and is_stub(earlier.body))
     if isinstance(later, ast.Assign) and name in global_names(later.value):
         return False  # total = total + 1
     return not _is_placeholder(earlier)
@@ -83,12 +83,11 @@ def _is_placeholder(statement: ast.stmt) -> bool:
     return False
 
 
-def _tested_names(exercise: Exercise, file: str) -> set[str]:
+def _tested_names(prepared: PreparedExercise, file: str) -> frozenset[str]:
     """The words of the tests that the reference, if there is one, defines once."""
-    tests = (decode(data) for path, data in exercise.grader.items() if path.endswith(".py"))
-    words = {word for text in tests for word in re.findall(r"\w+", text)}
-    if file not in exercise.reference_work.files:
+    words = prepared.whole_folder.words
+    if file not in prepared.reference.modules:
         return words
-    statements = parse_or_empty(exercise.reference_work.files[file].text).body
+    statements = prepared.reference.modules[file].tree.body
     defined = {name for statement in statements for name in bound_names(statement)}
-    return (words & defined) - _repeated(statements).keys()
+    return words.intersection(defined).difference(_repeated(statements))

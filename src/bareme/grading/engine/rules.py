@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bareme.grading.engine.runs.checking import Checker, Result
+from bareme.grading.engine.runs.checking import CheckResult, ProgramChecker
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.model.report import Check, Feedback, Verdict
 from bareme.protocol.messages import SourceLine
@@ -15,32 +15,42 @@ from bareme.support.i18n import _, localised
 _NEVER_RUN = {"global"}  # a declaration
 
 
-def check(question: str, spec: QuestionSpec, checker: Checker, passed: Sequence[Result]) -> Check:
-    """It earns nothing by itself; failing it costs the whole question. It is skipped when we cannot
-    tell, and the teacher must then decide. `passed` are the checks that earn something."""
+def check(
+    question: str, spec: QuestionSpec, checker: ProgramChecker, passed: Sequence[CheckResult]
+) -> Check:
+    """The check that the question's rules are kept. `passed` are the checks that earn something.
+
+    It earns nothing by itself, and failing it costs the whole question. It is skipped when we
+    cannot tell, and the teacher must then decide.
+    """
     id, title = f"{question}::rules", _("The rules of the question are respected")
     verdict, feedback = _judge(spec, checker, passed)
-    return Check(id, title, verdict, float(verdict == "wrong_answer"), feedback=feedback)
+    weight = 1.0 if verdict == "wrong_answer" else 0.0
+    return Check(id, title, verdict, weight, feedback=feedback)
 
 
 def draft(
-    question: str, name: str, rule: CheckSpec, checker: Checker, passed: Sequence[Result]
+    question: str,
+    name: str,
+    rule: CheckSpec,
+    checker: ProgramChecker,
+    passed: Sequence[CheckResult],
 ) -> Check:
-    """For a rule that was read in the statement. Where we cannot tell, the answer waits too."""
+    """The draft check of a rule that was read in the statement. It also fails where we cannot tell,
+    so that the answer waits."""
     spec = checker.prepared.exercise.questions[question]
-    verdict, found = _judge(
-        replace(spec, forbid=rule.forbid, require=rule.require), checker, passed
-    )
-    title = localised(rule.title) or name
+    spec = replace(spec, forbid=rule.forbid, require=rule.require)
+    verdict, found = _judge(spec, checker, passed)
+    id, title = f"{question}::{name}", localised(rule.title) or name
     if found is None:
-        return Check(f"{question}::{name}", title, verdict, 0.0, draft=True)
+        return Check(id, title, verdict, 0.0, draft=True)
     message = _("This code does not seem to keep a rule of the statement. The teacher will judge.")
     feedback = Feedback(message, location=found.location)
-    return Check(f"{question}::{name}", title, "wrong_answer", 0.0, feedback=feedback, draft=True)
+    return Check(id, title, "wrong_answer", 0.0, feedback=feedback, draft=True)
 
 
 def _judge(
-    spec: QuestionSpec, checker: Checker, passed: Sequence[Result]
+    spec: QuestionSpec, checker: ProgramChecker, passed: Sequence[CheckResult]
 ) -> tuple[Verdict, Feedback | None]:
     program = checker.runner.program
     trees = {name: module.tree for name, module in program.modules.items()}
@@ -76,7 +86,7 @@ def _judge(
 
 
 def _never_seen(
-    lines: dict[str, set[SourceLine]], checker: Checker, passed: Sequence[Result]
+    lines: dict[str, set[SourceLine]], checker: ProgramChecker, passed: Sequence[CheckResult]
 ) -> list[str]:
     """The constructs, given with their lines, that the checks pass without running."""
     lent = next((result.lent for result in passed if result.lent), ())

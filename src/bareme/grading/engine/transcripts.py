@@ -6,7 +6,7 @@ from bareme.protocol.showing import without_addresses
 
 
 def transcripts(prepared: PreparedExercise) -> dict[str, str]:
-    """By check, as Python with one call a line."""
+    """The calls of each check, by its id, as Python with one call a line."""
     checks = [check for check in prepared.runnable if check.calibrated]
     with prepared.for_one_program():
         endings = rehearser(prepared).closer_look(checks, folder=prepared.whole_folder).endings

@@ -20,14 +20,14 @@ class Vocabulary(NamedTuple):
 
     @classmethod
     def of(cls, dialogues: Iterable[str]) -> "Vocabulary":
-        """Each dialogue is a JSON list, as a rehearsal observed it."""
+        """The vocabulary of some dialogues, each a JSON list as a rehearsal observed it."""
         each = [frozenset[str](json.loads(text)) for text in dialogues]
         lines = frozenset[str]().union(*each)
         return cls(lines, lines - lines.intersection(*each))
 
 
 class Rulings:
-    """For one question."""
+    """The teacher's rulings on the variants of one question, and those that go without saying."""
 
     def __init__(self, definition: Definition, question: str, vocabulary: Vocabulary) -> None:
         self._definition, self._question, self._vocabulary = definition, question, vocabulary
@@ -36,8 +36,11 @@ class Rulings:
         self._rewordings = {skeleton(b) for a, b in accepted if a not in (NOTHING, PROMPT)}
 
     def applied_to(self, ending: Ending) -> Ending:
-        """A pass with a refused variant is a failure. With an undecided one, it is a stop that
-        keeps only those that the teacher is to be asked about."""
+        """The ending once its variants are ruled on.
+
+        A pass with a refused variant is a failure. With an undecided one, it is a stop that keeps
+        only those that the teacher is to be asked about.
+        """
         if not ending.variants or ending.failure or ending.stop:
             return ending._replace(variants=())
         ruled = [(variant, self._on(variant)) for variant in ending.variants]
@@ -68,7 +71,7 @@ class Rulings:
             return "refused"
         if expected == PROMPT and actual not in self._rewordings:
             has_words = any(map(str.isalpha, actual))
-            return "accepted" if has_words or not _has_values(actual) else "asked"
+            return "accepted" if has_words or OTHER_VALUE not in actual else "asked"
         return "asked"
 
     def _is_a_wrong_outcome(self, expected: str, actual: str) -> bool:
@@ -76,9 +79,5 @@ class Rulings:
         if actual == NOTHING:
             return expected in outcomes
         if expected in (NOTHING, PROMPT):
-            return actual in outcomes or (actual in lines and _has_values(actual))
+            return actual in outcomes or (actual in lines and OTHER_VALUE in actual)
         return actual in outcomes and any(map(str.isalpha, actual))
-
-
-def _has_values(line: str) -> bool:
-    return OTHER_VALUE in line

@@ -12,7 +12,7 @@ SWITCH = "BAREME_SANDBOX"
 
 
 def asked() -> str:
-    """`wasm`, `native`, or nothing."""
+    """The sandbox that the user asked for: `wasm`, `native`, or nothing."""
     value = os.environ.get(SWITCH, "")
     if value not in ("", "wasm", "native"):
         message = _("{variable} must be wasm or native, not {value}.")
@@ -30,12 +30,12 @@ def _kernel_confines() -> bool:
 
 
 def relies_on_kernel() -> bool:
-    """Otherwise, students' code only runs natively on the teacher's word."""
+    """Does the kernel confine students' code? If not, running it natively takes `--trust`."""
     return asked() != "wasm" and _kernel_confines()
 
 
 def uses_wasm() -> bool:
-    """For the exercises that can run there."""
+    """Does WebAssembly confine the exercises that can run in it?"""
     if relies_on_kernel() or asked() == "native":
         return False
     return component.is_in_this_package() and not component.missing_projects()

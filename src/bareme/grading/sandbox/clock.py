@@ -28,7 +28,8 @@ class Budget(NamedTuple):
 
 
 class Clock:
-    """Looks at the process only once it has been waited for a while: most calls take no look."""
+    """Holds a process to its budget. It only looks once it has waited a while, so most calls take
+    no look."""
 
     def __init__(self, process: Process, budget: Budget, is_overfull: Callable[[], bool]) -> None:
         self.process, self.budget, self._is_overfull = process, budget, is_overfull
@@ -77,13 +78,11 @@ class Clock:
         used = max(user - self._start[0], (system - self._start[1]) / _SYSTEM_FACTOR)
         if used > (budget.cpu + self._allowance) * slowdown:
             raise Stop("cpu")
-        if (
-            self._idle > budget.wait + 0.5
-            or self.waited > _WALL_FACTOR * budget.cpu * slowdown + 10 * budget.wait
-        ):
+        most_wall_seconds = _WALL_FACTOR * budget.cpu * slowdown + 10 * budget.wait
+        if self._idle > budget.wait + 0.5 or self.waited > most_wall_seconds:
             raise Stop("wait")
 
     def weigh_at_the_end(self) -> None:
-        """A check that was too quick for a look cannot have written much."""
+        """Raise if the check left too much on disk. A very quick one cannot have."""
         if self._looks and self._is_overfull():
             raise Stop("disk")

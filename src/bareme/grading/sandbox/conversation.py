@@ -24,10 +24,11 @@ class Raised(Exception):
 
 
 class Conversation:
-    """`handlers` answer the questions of the confined process, and `listeners` take its notices.
+    """Sends requests to one process, and serves it until it replies.
 
-    `running` has the top-level statement of each file that is being loaded. Once there is a `stop`,
-    the process is of no more use.
+    `handlers` answer its questions, and `listeners` take its notices. `running` has the top-level
+    statement of each file that is being loaded. Once there is a `stop`, the process is of no more
+    use.
     """
 
     def __init__(self, process: Process, budget: Budget, is_overfull: Callable[[], bool]) -> None:
@@ -42,7 +43,7 @@ class Conversation:
         self.clock = Clock(self.process, budget, self._is_overfull)
 
     def request(self, operation: Request, *arguments: Any) -> Any:
-        """Raises Stop or Raised."""
+        """Give the process's reply. Raises Stop or Raised if there is none."""
         if self.stop:
             raise self.stop
         self.clock.start_call()

@@ -33,7 +33,7 @@ class Environment(NamedTuple):
     is_native: bool = False
 
     def importing(self, modules: Iterable[str]) -> "Environment":
-        """With these modules of the standard library, pytest or Hypothesis loaded too."""
+        """The same, with these modules of the standard library, pytest or Hypothesis loaded too."""
         preload = sorted({*self.preload, *modules})
         libraries = sorted({*self.libraries, *TESTING_TOOLS.intersection(preload)})
         return self._replace(libraries=tuple(libraries), preload=tuple(preload))
@@ -44,16 +44,16 @@ class Environment(NamedTuple):
         return paths_of(self.libraries, with_extras_of=extras)
 
     def packages_beyond_tools(self) -> list[str]:
-        """Those that its libraries cannot do without, but for pytest's and Hypothesis's."""
+        """The paths that its libraries cannot do without, but for pytest's and Hypothesis's."""
         own = [name for name in self.libraries if name not in TESTING_TOOLS]
         return sorted(set(paths_of(own)) - set(paths_of(TESTING_TOOLS))) if own else []
 
     def has(self, library: str) -> bool:
-        """By the name that `import` takes."""
+        """May this library be imported? It goes by the name that `import` takes."""
         return any(os.path.basename(path).partition(".")[0] == library for path in self.packages())
 
     def variables(self, workspace: Workspace) -> dict[str, str]:
-        """Nothing of the teacher's own, where a token may be."""
+        """The environment variables of its processes. The teacher's own may hold a token."""
         variables = dict.fromkeys(("HOME", "USERPROFILE"), workspace.home)
         temporary = self.shared_folder or workspace.temporary
         variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
@@ -79,7 +79,8 @@ class Environment(NamedTuple):
 
 @cache
 def time_zones_folder() -> str:
-    """The one that `ZoneInfo` reads here, if there is one. Windows only has the library's."""
-    library = location("tzdata")
-    folders = [*zoneinfo.TZPATH, *([os.path.join(library, "zoneinfo")] if library else [])]
+    """The folder that `ZoneInfo` reads here, if there is one."""
+    folders = list(zoneinfo.TZPATH)
+    if library := location("tzdata"):  # Windows has no other
+        folders.append(os.path.join(library, "zoneinfo"))
     return next(filter(os.path.isdir, folders), "")

@@ -15,7 +15,7 @@ _records: list[set[str]] = []
 
 @contextmanager
 def recorded() -> Iterator[set[str]]:
-    """Those of every process of this worker, while the block runs."""
+    """Collect the lacks that any process of this worker meets while the block runs."""
     _records.append(set())
     try:
         yield _records[-1]

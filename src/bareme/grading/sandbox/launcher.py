@@ -16,7 +16,7 @@ from bareme.grading.sandbox.workspace import Workspace
 
 
 def start_python(arguments: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """One that finds no installed library by itself, has no window, and ignores Ctrl+C."""
+    """Start a Python that finds no library by itself, has no window, and ignores Ctrl+C."""
     # In a Windows virtual environment, sys.executable only starts the real interpreter.
     python = getattr(sys, "_base_executable", "") if sys.platform == "win32" else ""
     return subprocess.Popen(

@@ -22,7 +22,7 @@ _make_sandbox: Callable[[Environment, bool], Sandbox] = _usual_sandbox
 
 
 def make_sandboxes_with(factory: Callable[[Environment, bool], Sandbox]) -> None:
-    """For the browser, which cannot start a process."""
+    """Use another kind of sandbox, as the browser must, since it cannot start a process."""
     global _make_sandbox
     _make_sandbox = factory
 

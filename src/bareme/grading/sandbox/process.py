@@ -20,7 +20,7 @@ from bareme.protocol.stop import Stop
 if sys.platform != "emscripten":  # a browser has no processes
     import psutil
 if sys.platform == "win32":
-    from bareme.grading.sandbox.windows import Job
+    from bareme.grading.sandbox.windows import JobObject
 
 TICK = 0.01
 _MAX_MESSAGE = 32 << 20
@@ -30,7 +30,7 @@ _MAX_WINDOWS_PROCESSES = 64
 
 
 class Usage(NamedTuple):
-    """With that of the programs that the process started. `memory` is what no limit covers."""
+    """What a process and its programs have used. `memory` is only what no limit covers."""
 
     user_seconds: float = 0.0
     system_seconds: float = 0.0
@@ -39,7 +39,7 @@ class Usage(NamedTuple):
 
 
 class Process:
-    """Messages go out marshalled. What comes back is only ever bytes.
+    """One confined process. Messages go to it marshalled, and what comes back is only ever bytes.
 
     It takes `slowdown` seconds to compute what a native Python does in one.
     """
@@ -156,7 +156,8 @@ class Process:
 
 
 class Forked(Process):
-    """Two pipes rather than a socket, which would wake each end twice for a message."""
+    """A process forked from a clean parent. It has two pipes, since a socket would wake each end
+    twice for a message."""
 
     def __init__(self, control: socket.socket, may_start_programs: bool) -> None:
         super().__init__(may_start_programs)
@@ -215,7 +216,7 @@ class Forked(Process):
 
 
 class Spawned(Process):
-    """Threads do the reading and writing, since a pipe has no timeout on Windows."""
+    """A new Python. Threads do the reading and writing, since a pipe has no timeout on Windows."""
 
     def __init__(self, child: "subprocess.Popen[bytes]", may_start_programs: bool) -> None:
         super().__init__(may_start_programs)
@@ -224,7 +225,7 @@ class Spawned(Process):
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.has_ended = False
         if sys.platform == "win32":
-            self._job = Job(child.pid)
+            self._job = JobObject(child.pid)
         threading.Thread(target=self._pump_in, args=(child.stdout,), daemon=True).start()
         threading.Thread(target=self._pump_out, args=(child.stdin,), daemon=True).start()
 
@@ -263,7 +264,7 @@ class Spawned(Process):
         return -1
 
     def _kill_group(self) -> None:
-        """With its programs, but only while its number is still its own."""
+        """Kill it with its programs, but only while its number is still its own."""
         if sys.platform != "win32" and self.child.returncode is None:
             with contextlib.suppress(OSError):
                 os.killpg(self.child.pid, signal.SIGKILL)

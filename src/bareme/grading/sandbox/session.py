@@ -22,14 +22,15 @@ Troubles = dict[SourceLine, Stop | Explanation]
 
 
 class Payload(NamedTuple):
-    """`modules` travel in a message; `files` are put in the workspace."""
+    """The code and data that a process is given. Modules travel in a message, and files are put in
+    its workspace."""
 
     modules: tuple[SourceModule, ...]
     files: Mapping[str, bytes]
 
 
 class Session:
-    """`skipped` are the top-level statements that stopped a process, and are no longer run."""
+    """Starts a program's processes, each without the top-level statements that stopped the last."""
 
     def __init__(self, environment: Environment, limits: Limits) -> None:
         self.environment, self.limits = environment, limits
@@ -37,6 +38,7 @@ class Session:
         self.skipped: set[SourceLine] = set()
         self.protections: list[str] = []
         self._in_use: Sandbox | None = None
+        self._resumed: Conversation | None = None
 
     @property
     def workspace(self) -> Workspace:
@@ -78,6 +80,17 @@ class Session:
         conversation.restart_clock(budget)
         return conversation
 
+    @property
+    def can_resume(self) -> bool:
+        return self._resumed is not None and not self._resumed.stop
+
+    def resume(self, payload: Payload, budget: Budget) -> Conversation:
+        """The same conversation as last time with a new budget, or a new one if that has ended."""
+        if self._resumed is None or self._resumed.stop:
+            self._resumed = self.begin(payload, budget)
+        self._resumed.restart_clock(budget)
+        return self._resumed
+
     def note_failure(self, file: str, number: int, explanation: Any) -> None:
         if (line := as_line((file, number))) and len(self.troubles) < _MAX_TROUBLES:
             self.troubles.setdefault(line, Explanation.of(explanation))
@@ -100,10 +113,10 @@ class Session:
         """Kill the process, without waiting for its end."""
         if self._in_use:
             self._in_use.release()
-        self._in_use = None
+        self._in_use = self._resumed = None
 
     def end(self) -> None:
         """Kill the process, and wait until it can no longer write anything."""
         if self._in_use:
             self._in_use.end_current()
-        self._in_use = None
+        self._in_use = self._resumed = None

@@ -14,7 +14,7 @@ _kernel = ctypes.WinDLL("kernel32")
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = ctypes.c_void_p
 
 
-class Job:
+class JobObject:
     def __init__(self, pid: int) -> None:
         self._handle = ctypes.c_void_p(_kernel.CreateJobObjectW(None, None))
         process = ctypes.c_void_p(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid))

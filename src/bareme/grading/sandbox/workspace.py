@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 
 from bareme.confined import scratch
+from bareme.model.paths import folders_of
 
 _FOLDERS = ("work", "tmp", "home")
 _LARGE = 256 << 10
@@ -22,8 +23,11 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 
 class Workspace:
-    """`scratch` is all that a confined process may write in: `folder`, where it works,
-    `temporary` and `home`. None is ever replaced, only emptied."""
+    """The folders of one sandbox. None is ever replaced, only emptied.
+
+    `scratch` is all that a confined process may write in. It holds `folder`, where the process
+    works, `temporary` and `home`.
+    """
 
     def __init__(self, parent: str) -> None:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="bareme-", dir=parent))
@@ -54,8 +58,7 @@ class Workspace:
                 scratch.remove(os.path.join(self.scratch, name))
         scratch.wipe(self.temporary)
         scratch.wipe(self.home)
-        folders = {name[:end] for name in files for end, sign in enumerate(name) if sign == "/"}
-        kept = self._keep_only(self.folder, "", files, folders)
+        kept = self._keep_only(self.folder, "", files, folders_of(files))
         self._written = {name: self._written[name] for name in kept}
         for name, content in files.items():
             if name not in self._written:
@@ -108,7 +111,7 @@ class Workspace:
                         waiting.append(entry.path)
 
     def holds_more_than(self, added_bytes: int, shared_folder: str) -> bool:
-        """Beyond the files that it was given."""
+        """Does it hold more than so many bytes, beyond the files that it was given?"""
         left = self._given_bytes + added_bytes
         for status in self._walk(shared_folder):
             left -= _COST_OF_AN_ENTRY + status.st_size

@@ -1,5 +1,6 @@
 """Showing where two values differ, in a fixed-width font."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -18,6 +19,11 @@ def compare(expected: Any, actual: Any) -> str:
         return ""
     if isinstance(expected, dict):
         return _first_key(expected, actual)
+    return _one_above_the_other(expected, actual)
+
+
+def _one_above_the_other(expected: Sequence[Any], actual: Sequence[Any]) -> str:
+    """Both values, with a caret under their first difference."""
     skipped = 0
     if len(show(expected)) > 3 * _WIDTH:  # go to the difference, which `show` may not reach
         pairs = enumerate(zip(expected, actual, strict=False))
@@ -25,18 +31,22 @@ def compare(expected: Any, actual: Any) -> str:
         first = next((i for i, (a, b) in pairs if a is not b and show(a) != show(b)), same)
         skipped = max(first - (_BEFORE if isinstance(expected, str) else 2), 0)
     wanted, got = show(expected[skipped:]), show(actual[skipped:])
-    column = next((i for i, (a, b) in enumerate(zip_longest(wanted, got)) if a != b), 0)
     if wanted == got:
         return ""
+    column = next(i for i, (a, b) in enumerate(zip_longest(wanted, got)) if a != b)
     start = max(column - _BEFORE, 0)
-    lead = "…" * bool(start or skipped)
+    lead = "…" if start or skipped else ""
     labels = _("expected"), _("got")
     margin = max(map(len, labels)) + 2
     lines = [
-        f"{label:<{margin}}{lead}{text[start : start + _WIDTH]}{'…' * (len(text) > start + _WIDTH)}"
+        label.ljust(margin) + lead + abridged(text[start:], _WIDTH)
         for label, text in zip(labels, (wanted, got), strict=True)
     ]
     return "\n".join([*lines, " " * (margin + len(lead) + column - start) + "^"])
+
+
+def abridged(text: str, length: int) -> str:
+    return text[:length] + "…" if len(text) > length else text
 
 
 def _first_key(expected: dict[Any, Any], actual: dict[Any, Any]) -> str:
@@ -44,9 +54,8 @@ def _first_key(expected: dict[Any, Any], actual: dict[Any, Any]) -> str:
         if type(key) in SCALARS:
             wanted, got = (show(d[key]) if key in d else _("nothing") for d in (expected, actual))
             if wanted != got:
-                return (
-                    f"[{show(key)}]  {_('expected')} {wanted[:_WIDTH]}, {_('got')} {got[:_WIDTH]}"
-                )
+                values = f"{_('expected')} {wanted[:_WIDTH]}, {_('got')} {got[:_WIDTH]}"
+                return f"[{show(key)}]  {values}"
     return ""
 
 
@@ -69,7 +78,9 @@ def _is_board(value: Any) -> bool:
 
 def _side_by_side(expected: list[list[Any]], actual: list[list[Any]]) -> str:
     def name(cell: Any) -> str:
-        return "." if cell == "" else cell if type(cell) is str and cell.isalnum() else show(cell)
+        if cell == "":
+            return "."
+        return cell if type(cell) is str and cell.isalnum() else show(cell)
 
     width = max(len(name(cell)) for row in (*expected, *actual) for cell in row)
 

@@ -14,7 +14,7 @@ _MOST_FAILURES, _MOST_BYTES = 3, 20_000
 
 
 def illustrate(outcome: Outcome, seen: Collection[str]) -> None:
-    """`seen` is what a closer look told, which may be anything."""
+    """Give the outcome the pictures that a closer look told of. What it told may be anything."""
     ending = outcome.ending
     try:
         pictured = Pictured.chosen(seen, ending.variants[0].names[0] if ending.variants else "")
@@ -47,19 +47,22 @@ def _sentence(difference: Difference) -> str:
 
 
 def keep_few_pictures(checks: Sequence[Check]) -> None:
-    """A question keeps those of its first example, which the class's page shows, of its first
-    failure that students see, and of each variant. A few more failures do while there is room."""
+    """Drop most of the pictures of one question's checks, to keep the report small.
+
+    It keeps those of its first example, which the class's page shows, of its first failure that
+    students see, and of each variant. A few more failures keep theirs while there is room.
+    """
     pictured = sorted((check for check in checks if check.pictures), key=lambda check: check.hidden)
     seen: set[object] = set()
     size = failures = 0
     for check in pictured:
         variants = check.feedback.variants if check.feedback else []
         shows = {"first", *(variant.names[0] for variant in variants)}
-        shows |= {"failure"} if check.failed else set()
+        if check.failed:
+            shows.add("failure")
+            failures += 1
         size += len(msgspec.msgpack.encode(check.pictures))
-        failures += check.failed
-        if shows <= seen and not (
-            check.failed and failures <= _MOST_FAILURES and size < _MOST_BYTES
-        ):
+        has_room = failures <= _MOST_FAILURES and size < _MOST_BYTES
+        if shows <= seen and not (check.failed and has_room):
             check.pictures = None
         seen |= shows

@@ -23,27 +23,22 @@ _DISK_IS_FULL = ("ENOSPC", "EDQUOT")
 
 @dataclass
 class Outcome:
-    """One check's result, with what later stages need to know about it.
-
-    Failures with the same `signature` have the same cause. `is_explained` means by a sentence of
-    ours, which a hint would only blur. One that `is_unconfirmed` earns something that the
-    second run did not confirm.
-    """
+    """One check's verdict and feedback, with what later stages need to know about it."""
 
     verdict: Verdict
     feedback: Feedback | None = None
     stop: Cause | None = None
-    signature: tuple[object, ...] = ()
-    is_explained: bool = False
+    signature: tuple[object, ...] = ()  # the same for failures that have the same cause
+    is_explained: bool = False  # by a sentence of ours, which a hint would only blur
     ending: Ending = field(default_factory=Ending)
     partial_credit: float = 0.0
     lent: frozenset[str] = frozenset()
-    is_unconfirmed: bool = False
+    is_unconfirmed: bool = False  # it earns something that the second run did not confirm
     pictures: Pictures | None = None
 
     @property
     def has_failed(self) -> bool:
-        """Through the program's doing."""
+        """Did it fail through the program's doing?"""
         return self.verdict not in ("pass", "skipped", "grader_fault")
 
 
@@ -52,7 +47,8 @@ def fault(message: str) -> Outcome:
 
 
 class Judge:
-    """When `reference_passes` this test, a failure is the student's, whatever it looks like."""
+    """Turns an ending into an outcome. When the reference passes the test, a failure is the
+    student's, whatever it looks like."""
 
     def __init__(self, program: Program, reference_passes: bool) -> None:
         self._program, self._reference_passes = program, reference_passes
@@ -90,9 +86,8 @@ class Judge:
         if failure.kind == "assertion":
             return self._wrong(failure)
         if self._is_the_tests_fault(failure):
-            return fault(
-                _("The test itself failed: {error}").format(error=printable(failure.error))
-            )
+            message = _("The test itself failed: {error}")
+            return fault(message.format(error=printable(failure.error)))
         return self._unusable(failure)
 
     def _is_the_tests_fault(self, failure: Failure) -> bool:
@@ -132,11 +127,15 @@ class Judge:
             defined = [getattr(node, "name", "") for node in module.tree.body] if module else []
             message = f"{message} {wording.nearest(name, defined)}".strip()
         elif stop.cause != "set_aside" and (verdict in ("memory", "output") or not line):
-            line, callee = self._callee()  # the line that met a limit is a matter of chance
-            loops = [n for n in statements_in(callee or ast.Pass()) if isinstance(n, ast.While)]
-            line = (line[0], loops[0].lineno) if line and len(loops) == 1 else line
+            line = self._likely_loop()  # the line that met a limit is a matter of chance
         feedback = self._feedback(message, line)
         return Outcome(verdict, feedback, stop.cause, (message, line), stop.cause != "cpu")
+
+    def _likely_loop(self) -> SourceLine | None:
+        """The only `while` of the function that was called last, or else that function."""
+        line, callee = self._callee()
+        loops = [n for n in statements_in(callee or ast.Pass()) if isinstance(n, ast.While)]
+        return (line[0], loops[0].lineno) if line and len(loops) == 1 else line
 
     def _raised(self, error: Explanation) -> Outcome:
         if error.errno in _DISK_IS_FULL:
@@ -166,8 +165,8 @@ class Judge:
         general = _("This condition does not hold: {condition}")
         general = general.format(condition=printable(failure.condition))
         if failure.not_raised:
-            words = _("This call should raise {error}, and it does not.")
-            words = words.format(error=printable(failure.not_raised))
+            error = printable(failure.not_raised)
+            words = _("This call should raise {error}, and it does not.").format(error=error)
         elif failure.compared:
             actual, expected = failure.compared
             slip, general = self._slip(expected, actual), _show_values(feedback, expected, actual)
@@ -185,7 +184,9 @@ class Judge:
         """The `return` that gave the last result, else the function that ended without one."""
         line = self._call.returned_from
         location = self._program.locate(line)
-        return line if location and "return" in location.source else self._callee()[0] or line
+        if location and "return" in location.source:
+            return line
+        return self._callee()[0] or line
 
     def _slip(self, expected: Any, actual: Any) -> str:
         """A beginner's usual reason for getting this value."""

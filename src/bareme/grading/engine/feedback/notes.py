@@ -1,18 +1,16 @@
 """Notes about what was set aside, and about checks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Program
+from bareme.grading.sandbox.session import Troubles
 from bareme.model.display import show_checks
 from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
-from bareme.model.report import Note
-from bareme.protocol.ending import Ending
-from bareme.protocol.messages import SourceLine
-from bareme.protocol.stop import Explanation, Stop
+from bareme.model.report import Note, Question
+from bareme.protocol.stop import Explanation
 from bareme.support.i18n import _
-from bareme.support.text import printable
 
 _MAX_NOTES = 10
 
@@ -20,19 +18,16 @@ _MAX_NOTES = 10
 def about_checks(
     kind: NoteKind, message: str, checks: Sequence[PlannedCheck], exercise: str
 ) -> Note:
-    """For the teacher's attention. `message` has a place for the `checks`."""
+    """A note that names some checks, where its message has `{checks}`."""
     return kind.note(message.format(checks=show_checks(checks)), exercise)
 
 
-def reasons_to_ask(exercise: str, question: str, endings: Iterable[Ending]) -> Iterator[Note]:
-    """What the tests passed to `ask_teacher`, which may say what they expected."""
-    stops = (ending.stop for ending in endings if ending.stop)
-    for reason in dict.fromkeys(s.detail for s in stops if s.cause == "ask_teacher" and s.detail):
-        message = _("{question}: {reason}").format(question=question, reason=printable(reason))
-        yield NoteKind.ASK_TEACHER.note(message, exercise)
+def about_question(kind: NoteKind, reason: str, question: Question, exercise: str) -> Note:
+    message = _("{question}: {reason}").format(question=question.title, reason=reason)
+    return kind.note(message, exercise)
 
 
-def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
+def syntax_notes(program: Program) -> Iterator[Note]:
     for module in program.modules.values():
         lines = module.text.split("\n")
         for broken in module.broken[:_MAX_NOTES]:
@@ -49,14 +44,11 @@ def syntax_notes(exercise: str, program: Program) -> Iterator[Note]:
                 )
             cause = wording.syntax(broken, source, module.newer_syntax)
             text = message.format(cause=cause, name=broken.name)
-            yield NoteKind.SYNTAX_ERROR.note(
-                text, exercise, program.locate((module.name, broken.line))
-            )
+            location = program.locate((module.name, broken.line))
+            yield NoteKind.SYNTAX_ERROR.note(text, program.exercise.id, location)
 
 
-def top_level_notes(
-    exercise: str, program: Program, troubles: Mapping[SourceLine, Stop | Explanation]
-) -> Iterator[Note]:
+def top_level_notes(program: Program, troubles: Troubles) -> Iterator[Note]:
     has_broken = any(module.broken for module in program.modules.values())
     for rank, (line, trouble) in enumerate(sorted(troubles.items())[:_MAX_NOTES]):
         kind = trouble.kind if isinstance(trouble, Explanation) else trouble.cause
@@ -76,4 +68,4 @@ def top_level_notes(
             cause = wording.raised(trouble)
         message = _("This statement, outside any function, is set aside, and the rest is graded.")
         if location := program.locate(line):
-            yield NoteKind.SET_ASIDE.note(f"{cause}\n{message}", exercise, location)
+            yield NoteKind.SET_ASIDE.note(f"{cause}\n{message}", program.exercise.id, location)

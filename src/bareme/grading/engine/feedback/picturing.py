@@ -51,10 +51,10 @@ def pictures_of(drawn: Drawing, expected: Drawing) -> Pictures:
 
 
 def picture_of(drawing: Drawing, beside: Drawing | None = None, most_zoom: float = 40) -> Picture:
-    is_a_plot = any(mark.is_plotted for mark in drawing.marks)
-    strokes = list(
-        _plotted(drawing) if is_a_plot else _traced(drawing, beside or drawing, most_zoom)
-    )
+    if any(mark.is_plotted for mark in drawing.marks):
+        strokes = list(_plotted(drawing))
+    else:
+        strokes = list(_traced(drawing, beside or drawing, most_zoom))
     for step, room in _TRIES:
         shapes, is_cut = _shapes(strokes, step, room)
         if not is_cut:
@@ -63,7 +63,7 @@ def picture_of(drawing: Drawing, beside: Drawing | None = None, most_zoom: float
 
 
 def _shapes(strokes: Iterable[_Stroke], step: int, room: int) -> tuple[list[Shape], bool]:
-    """With whether some did not fit."""
+    """The shapes that fit in so many characters, and whether some did not."""
     shapes: list[Shape] = []
     for points, stroke, fill, size, text in strokes:
         path, size = "" if text else _path(points, step), round(size, 1)
@@ -96,13 +96,15 @@ def _extent(drawing: Drawing) -> list[complex]:
         reach = mark.size / 2 * (1 + 1j)
         if mark.kind == "text":
             reach = abs(mark.size * 0.4 * len(mark.text)) + 1.4j * mark.size
-        low, high = box_of([*mark.points, *[0j] * (mark.kind == "turtle")])
+        # A turtle is shown with the point where it started.
+        low, high = box_of([*mark.points, 0j] if mark.kind == "turtle" else mark.points)
         corners += low - reach, high + reach
     return corners
 
 
 def _traced(drawing: Drawing, beside: Drawing, most_zoom: float) -> Iterator[_Stroke]:
-    """One frame for both shows that a drawing is moved or scaled."""
+    """The strokes of a turtle's drawing. Its frame also fits the drawing `beside` it, which shows
+    that one is moved or scaled."""
     own = _extent(drawing) or [0j]
     boxes = [box_of(own), box_of(_extent(beside) or own)]
     low, high = box_of([*boxes[0], *boxes[1]])
@@ -157,12 +159,8 @@ def _corners(mark: Mark) -> Sequence[complex]:
 
 def _panel(marks: list[Mark], centre: complex, room: complex) -> Iterator[_Stroke]:
     low, high = box_of(point for mark in marks for point in _corners(mark))
-    span = complex(
-        *(
-            max(1.08 * part, 1e-100) if part else 2
-            for part in ((high - low).real, (high - low).imag)
-        )
-    )
+    width, height = (high - low).real, (high - low).imag
+    span = complex(_with_margin(width), _with_margin(height))
     centre += _ROOM_FOR_NUMBERS.conjugate() / 2
     frame = _Frame((low + high) / 2, complex(room.real / span.real, room.imag / span.imag), centre)
     corner = centre - room.conjugate() / 2
@@ -182,6 +180,10 @@ def _panel(marks: list[Mark], centre: complex, room: complex) -> Iterator[_Strok
             yield _Stroke(points, fill=mark.colour)
         else:
             yield _Stroke(points, mark.colour, size=4)
+
+
+def _with_margin(length: float) -> float:
+    return max(1.08 * length, 1e-100) if length else 2
 
 
 def _ticks(low: float, high: float) -> dict[float, str]:

@@ -23,12 +23,7 @@ class CheckReporter:
             first = self._first_with.setdefault(outcome.signature, planned.id)
             if first != planned.id:
                 feedback = Feedback(feedback.message, same_as=first, variants=feedback.variants)
-        if (
-            feedback
-            and not feedback.same_as
-            and outcome.verdict not in ("skipped", "grader_fault")
-            and not outcome.is_explained
-        ):
+        if feedback and outcome.has_failed and not (feedback.same_as or outcome.is_explained):
             feedback.hint = localised(planned.hint)
         title = printable(localised(planned.title))
         return Check(
@@ -48,7 +43,7 @@ class CheckReporter:
 def doubts_about(
     exercise: str, planned: list[PlannedCheck], outcomes: dict[str, Outcome]
 ) -> Iterator[Note]:
-    """What running could not settle."""
+    """Notes on the checks that running could not settle."""
     counted = [check for check in planned if check.weight or check.draft]
     if late := [check for check in counted if outcomes[check.id].stop == "busy_machine"]:
         message = _(

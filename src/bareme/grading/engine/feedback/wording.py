@@ -107,7 +107,8 @@ def dots_left() -> str:
 
 
 def closest(name: str, known: Iterable[str]) -> str:
-    """Of equally close names, the first: local ones come before Python's own."""
+    """The known name that this one may be a misspelling of, or nothing. Of equally close ones, the
+    first wins: local names come before Python's own."""
     others = [other for other in known if other != name]
     near = difflib.get_close_matches(name.lower(), {other.lower() for other in others}, 9, 0.75)
     ratios = {word: difflib.SequenceMatcher(None, word, name.lower()).ratio() for word in near}

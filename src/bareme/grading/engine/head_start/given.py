@@ -1,7 +1,7 @@
 """Given data and code come from the teacher's copy, whatever the student did to theirs."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from bareme.model.paths import module_name
 from bareme.model.recording import Given
 from bareme.model.report import Note
 from bareme.protocol.stop import Stop
-from bareme.source_text.given import find_given, is_data
+from bareme.source_text.given import find_given
 from bareme.source_text.imports import Aliases, imported_modules
 from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import parse_or_empty
@@ -24,7 +24,8 @@ _MAX_NOTES = 10
 
 
 def given_in(exercise: Exercise, template: Program, reference: Program) -> list[Given]:
-    """What `given` lists. With no such key, only a reference can tell what is given."""
+    """The names that the template gives: those that exercise.toml lists under `given`, or else
+    those that the reference shows to be given."""
     listed = exercise.definition.given
     if listed == [] or (listed is None and not (template.modules and reference.modules)):
         return []
@@ -53,7 +54,8 @@ def given_in(exercise: Exercise, template: Program, reference: Program) -> list[
 
 
 def as_the_reference_shows(given: list[Given], oracle: Oracle) -> list[Given]:
-    """The source cannot tell whether `total = f(MARKS)` changes the data, but running it does."""
+    """Correct the entries whose data the reference only reads. The source cannot tell whether
+    `total = f(MARKS)` changes the data, but running it does."""
 
     def is_only_read(entry: Given) -> bool:
         try:
@@ -72,7 +74,7 @@ def as_the_reference_shows(given: list[Given], oracle: Oracle) -> list[Given]:
 
 
 def _names_in_tests(exercise: Exercise, file: str) -> set[str]:
-    """Those that the tests take from the file, and not their own namesakes."""
+    """The names that the tests take from the file, without their own namesakes."""
     module, names = module_name(file).rpartition(".")[2], set()
     for tree in map(parse_or_empty, exercise.grader_sources.values()):
         aliases = Aliases(tree)
@@ -97,33 +99,5 @@ def restored_notes(program: Program) -> Iterator[Note]:
                     "version."
                 )
             location = program.locate((file, line)) if line else None
-            yield NoteKind.GIVEN.note(
-                message.format(name=name, file=file), program.exercise.id, location
-            )
-
-
-def costly_note(exercise: str, questions: list[str]) -> Note:
-    message = _(
-        "{questions}: this would earn more with the student's own version of what was given. The "
-        "teacher will have a look."
-    )
-    return _about_questions(NoteKind.GIVEN_CHANGED, message, questions, exercise)
-
-
-def without_changed_code(given: Sequence[Given], program: Program) -> list[Given]:
-    """With the student's own version of each function or class that they changed."""
-    modules = program.modules.items()
-    changed = {(file, name) for file, module in modules for name, line in module.restored if line}
-    return [entry for entry in given if is_data(entry) or (entry.file, entry.name) not in changed]
-
-
-def broken_note(exercise: str, questions: list[str]) -> Note:
-    message = _(
-        "{questions}: the student changed code that was given, and their version fails checks "
-        "that the teacher's passes. The teacher will decide."
-    )
-    return _about_questions(NoteKind.GIVEN_BROKEN, message, questions, exercise)
-
-
-def _about_questions(kind: NoteKind, message: str, questions: list[str], exercise: str) -> Note:
-    return kind.note(message.format(questions=", ".join(questions)), exercise)
+            text = message.format(name=name, file=file)
+            yield NoteKind.GIVEN.note(text, program.exercise.id, location)

@@ -37,7 +37,8 @@ def nothing_to_repair(question: str) -> str:
 
 
 def share_earned(planned: Sequence[PlannedCheck], checks: Sequence[Check]) -> Fraction:
-    """`checks` are the results of `planned`. With no head start, this is the share that passed."""
+    """The share of the points that `checks`, the results of `planned`, earn. With no head start, it
+    is the share that passed."""
     passed = scoring.share_passed(checks)
     if not any(check.head_start for check in planned):
         return passed
@@ -58,8 +59,11 @@ def is_as_the_template(planned: Sequence[PlannedCheck], question: Question) -> b
 
 
 def explanation(exercise: str, question: Question, planned: Sequence[PlannedCheck]) -> list[Note]:
-    """For a score that the list of checks would not explain. It tells nothing of how the hidden
-    ones ended, since Gradescope shows notes before it shows those."""
+    """A note for a score that the list of checks would not explain.
+
+    It tells nothing of how the hidden ones ended, since Gradescope shows notes before it shows
+    those.
+    """
     head_starts = {check.id for check in planned if check.head_start}
     judged = [check for check in question.checks if check.weight and check.verdict != "skipped"]
     worked = [check for check in judged if check.id in head_starts]
@@ -70,6 +74,8 @@ def explanation(exercise: str, question: Question, planned: Sequence[PlannedChec
         "Only the others earn points, and breaking one that passed takes points off."
     ).format(question=question.title, worked=len(worked), total=len(judged))
     if broken := [c.title for c in worked if c.failed and not (c.hidden or c.partial_credit)]:
-        titles = ", ".join(broken[:_MAX_NAMED]) + ("…" if broken[_MAX_NAMED:] else "")
+        titles = ", ".join(broken[:_MAX_NAMED])
+        if len(broken) > _MAX_NAMED:
+            titles += "…"
         message += " " + _("Now broken: {checks}.").format(checks=titles)
     return [NoteKind.REPAIR.note(message, exercise)]

@@ -9,12 +9,13 @@ from bareme.grading.engine import libraries
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.feedback.judge import Outcome
 from bareme.grading.engine.prepared import PreparedExercise
-from bareme.grading.engine.runs.checking import Checker, Result, first_run
+from bareme.grading.engine.runs.checking import CheckResult, ProgramChecker, first_run
 from bareme.grading.engine.runs.explaining import Explainer
 from bareme.grading.engine.runs.runner import Runner, rehearser
 from bareme.grading.engine.runs.sequence import Record
 from bareme.grading.engine.student_tests.proposed import ProposedTestsJudge
 from bareme.grading.engine.variants import Vocabulary
+from bareme.model.definition import QuestionSpec
 from bareme.model.recording import Obstacle, PlannedCheck
 from bareme.protocol.ending import Ending
 from bareme.support.errors import UserError
@@ -25,8 +26,11 @@ _NOBODYS_FAILURE = ("ask_teacher", "busy_machine")
 
 
 def rehearsed(prepared: PreparedExercise) -> tuple[PreparedExercise, Record]:
-    """Runs until the checks are those that students will meet: with their inputs drawn, and without
-    those that the reference fails. With no reference, only what the tests do is learnt."""
+    """Run the reference until the checks are those that students will meet.
+
+    Their inputs are then drawn, and those that the reference fails are faults. With no reference,
+    only what the tests do is learnt.
+    """
     while True:
         runner = rehearser(prepared)
         checks = rehearsed_checks(runner)
@@ -43,9 +47,9 @@ def rehearsed(prepared: PreparedExercise) -> tuple[PreparedExercise, Record]:
         if failed and prepared.reference.files:
             prepared = _with_faults(prepared, failed, record)
         elif not record.drawn:
-            timed = [_measured(prepared, check, record.endings[check.id]) for check in checks]
+            measured = [_measured(prepared, check, record.endings[check.id]) for check in checks]
             prepared = dataclasses.replace(prepared, vocabularies=_vocabularies(checks, record))
-            return _with(prepared, timed), record
+            return _with_changed(prepared, measured), record
 
 
 def _vocabularies(checks: Sequence[PlannedCheck], record: Record) -> dict[str, Vocabulary]:
@@ -56,14 +60,18 @@ def _vocabularies(checks: Sequence[PlannedCheck], record: Record) -> dict[str, V
 
 
 def rehearsed_checks(runner: Runner) -> list[PlannedCheck]:
-    """Without those of the questions that the reference does not answer."""
+    """The runnable checks, without those of the questions that the reference does not answer."""
     exercise, files = runner.prepared.exercise, runner.program.files
-    unanswered = {
-        id
-        for id, spec in exercise.questions.items()
-        if not (id in runner.answers if spec.answer else files.keys() & exercise.files_of(spec))
-    }
-    return [c for c in runner.prepared.runnable if not (files and c.question in unanswered)]
+    if not files:  # placeholders answer them all
+        return list(runner.prepared.runnable)
+
+    def is_answered(id: str, spec: QuestionSpec) -> bool:
+        if spec.answer:
+            return id in runner.answers
+        return any(file in files for file in exercise.files_of(spec))
+
+    unanswered = {id for id, spec in exercise.questions.items() if not is_answered(id, spec)}
+    return [check for check in runner.prepared.runnable if check.question not in unanswered]
 
 
 def _is_failure(ending: Ending) -> bool:
@@ -79,7 +87,7 @@ def _measured(prepared: PreparedExercise, check: PlannedCheck, ending: Ending) -
     return replace(check, calibrated=ending.has_passed, skipped=ending.is_skipped)
 
 
-def _with(prepared: PreparedExercise, changed: Sequence[PlannedCheck]) -> PreparedExercise:
+def _with_changed(prepared: PreparedExercise, changed: Sequence[PlannedCheck]) -> PreparedExercise:
     by_id = {check.id: check for check in changed}
     return dataclasses.replace(prepared, checks=[by_id.get(c.id, c) for c in prepared.checks])
 
@@ -88,8 +96,8 @@ def _with_faults(
     prepared: PreparedExercise, failed: list[PlannedCheck], record: Record
 ) -> PreparedExercise:
     runner = rehearser(prepared)
-    results = [Result(check, record.endings[check.id]) for check in failed]
-    outcomes = Explainer(Checker(runner)).outcomes(results)
+    results = [CheckResult.of(check, record) for check in failed]
+    outcomes = Explainer(ProgramChecker(runner)).outcomes(results)
     doubted = [r.check for r in results if r.ending.failure and not r.check.alone]
     alone = runner.first_run([replace(check, alone=True) for check in doubted]).endings
     need_a_fresh_copy = {id for id, ending in alone.items() if ending.has_passed}
@@ -104,7 +112,7 @@ def _with_faults(
 
     explained = {id: outcome for id, outcome in outcomes.items() if id not in need_a_fresh_copy}
     return dataclasses.replace(
-        _with(prepared, [replace(check, fault=fault(check)) for check in failed]),
+        _with_changed(prepared, [replace(check, fault=fault(check)) for check in failed]),
         reference_failures={**prepared.reference_failures, **explained},
         needs_fresh_copy=prepared.needs_fresh_copy or bool(need_a_fresh_copy),
     )
@@ -117,10 +125,13 @@ def _fault(outcome: Outcome) -> str:
 
 
 def confirmed(prepared: PreparedExercise) -> PreparedExercise:
-    """A check can be confirmed if the reference's pass is, with only such checks before it."""
+    """Find the checks that the second run can confirm: it confirms the reference's pass, with only
+    such checks before it. The others get an obstacle."""
     isolation = prepared.exercise.definition.isolation
     if isolation == "together":
-        return _with(prepared, [replace(c, obstacle=Obstacle("chosen")) for c in prepared.checks])
+        return _with_changed(
+            prepared, [replace(c, obstacle=Obstacle("chosen")) for c in prepared.checks]
+        )
     runner = rehearser(prepared)
     checks = [check for check in prepared.runnable if check.calibrated]
     unconfirmed: list[PlannedCheck] = []
@@ -134,7 +145,7 @@ def confirmed(prepared: PreparedExercise) -> PreparedExercise:
     if isolation == "apart":
         unconfirmed = list(map(_refused, unconfirmed))
     checks = [replace(c, trusted=sorted(record.seen("trusted", [c.id]))) for c in checks]
-    return _with(prepared, checks + unconfirmed)
+    return _with_changed(prepared, checks + unconfirmed)
 
 
 def _obstacle(check: PlannedCheck, endings: Mapping[str, Ending]) -> Obstacle:
@@ -151,7 +162,8 @@ def _refused(check: PlannedCheck) -> PlannedCheck:
 
 
 def refuse_missing_libraries(prepared: PreparedExercise) -> None:
-    """One that only some tests import is just their fault, and the others are graded."""
+    """Refuse an exercise that lacks a library. If only some tests import it, those are faults, and
+    the others are graded."""
     exercise, faults = prepared.exercise, [check.fault for check in prepared.checks]
     missing = libraries.missing_from_reference(exercise) if any(faults) else []
     if faults and all(faults):
@@ -161,8 +173,10 @@ def refuse_missing_libraries(prepared: PreparedExercise) -> None:
 
 
 def try_the_references_own_tests(prepared: PreparedExercise) -> None:
-    """Keep only the derived versions that they catch, since others may be equivalent. The
-    answers that this asks for are also those that most students will need."""
+    """Keep only the derived versions that the reference's own tests catch.
+
+    The others may be equivalent to it. This also asks for the answers that most students will need.
+    """
     for id, versions in prepared.versions.items():
         if not prepared.reference.modules or (not versions.spec.derive and versions.problem()):
             continue

@@ -7,28 +7,29 @@ from msgspec.structs import replace
 
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
-from bareme.grading.engine.questions import Questions
+from bareme.grading.engine.questions import marks_of
 from bareme.model.definition import QuestionSpec
 from bareme.source_text.stubs import fingerprint, functions_in, is_stub
 from bareme.source_text.syntax import Function
 
 
 def with_head_starts(prepared: PreparedExercise) -> PreparedExercise:
-    """The template is graded as a student's work would be, with lending and rules. A question in
-    which it earns nothing has no head start, whichever checks it passes."""
+    """Note the share of each check that the template already earns.
+
+    The template is graded as a student's work would be, with lending and rules. A question in which
+    it earns nothing has no head start, whichever checks it passes.
+    """
     exercise = prepared.exercise
     to_repair = [id for id, spec in exercise.questions.items() if _is_to_repair(prepared, spec)]
-    needed = {*to_repair, *(other for id in to_repair for other in exercise.prerequisites(id))}
-    if not needed:
+    if not to_repair:
         return prepared
     template = Program(exercise, exercise.template_work, prepared.given)
-    questions = Questions(prepared, template, even_untouched=True, is_quick=True)
-    questions.grade([id for id in exercise.questions if id in needed])
+    graded = marks_of(prepared, template, to_repair, even_untouched=True)
     head_starts = {
         check.id: 1.0 if check.verdict == "pass" else check.partial_credit
         for id in to_repair
-        if questions.graded[id].score or any(check.draft for check in questions.graded[id].checks)
-        for check in questions.graded[id].checks
+        if graded[id].score or any(check.draft for check in graded[id].checks)
+        for check in graded[id].checks
         if check.weight
     }
     checks = [

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from bareme.grading.engine.folder import Folder
+from bareme.grading.engine.folder import WorkingFolder
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.calibration import rehearsed_checks
 from bareme.grading.engine.preparing.shared_data import without_hidden_data
@@ -42,8 +42,8 @@ def _files_read(record: Record) -> set[str]:
     return record.seen("read") | record.seen("read_by_code")
 
 
-def _whole_folder(prepared: PreparedExercise, read: Collection[str]) -> Folder:
-    """Without a module or a correction that the tests neither use nor name."""
+def _whole_folder(prepared: PreparedExercise, read: Collection[str]) -> WorkingFolder:
+    """The grader's files, without a module or a correction that the tests neither use nor name."""
     exercise, grader = prepared.exercise, prepared.whole_folder.grader
     modules, words = reached_modules(grader, exercise.test_files)
     unused = {
@@ -55,7 +55,9 @@ def _whole_folder(prepared: PreparedExercise, read: Collection[str]) -> Folder:
     if not prepared.reference.files:  # nothing shows what a right answer would import
         dropped = {name for name in dropped if not _is_imported_by_the_template(prepared, name)}
     dropped |= set(holding_the_solution(exercise, unused))
-    return Folder(exercise, {n: content for n, content in grader.items() if n not in dropped})
+    return WorkingFolder(
+        exercise, {n: content for n, content in grader.items() if n not in dropped}
+    )
 
 
 def _is_imported_by_the_template(prepared: PreparedExercise, file: str) -> bool:
@@ -63,7 +65,7 @@ def _is_imported_by_the_template(prepared: PreparedExercise, file: str) -> bool:
     return any(pattern.search(module.text) for module in prepared.template.modules.values())
 
 
-def _public_folder(prepared: PreparedExercise, grader: Files, read: set[str]) -> Folder:
+def _public_folder(prepared: PreparedExercise, grader: Files, read: set[str]) -> WorkingFolder:
     """The public tests, and the files that they read. A file that they only name is there too,
     unless a hidden test reads it."""
     exercise, has_hidden = prepared.exercise, any(check.hidden for check in prepared.checks)
@@ -73,22 +75,26 @@ def _public_folder(prepared: PreparedExercise, grader: Files, read: set[str]) ->
     if has_hidden and read_in_public:
         runner = rehearser(prepared)
         checks = [check for check in rehearsed_checks(runner) if not check.hidden]
-        record = runner.first_run(checks, folder=Folder(exercise, others | modules))
+        record = runner.first_run(checks, folder=WorkingFolder(exercise, others | modules))
         read_in_public = _files_read(record)
 
     def is_public(name: str) -> bool:
-        if name in read or name in prepared.whole_folder.settings:
-            return name in read_in_public or name in prepared.whole_folder.settings
+        if name in prepared.whole_folder.settings:
+            return True
+        if name in read:
+            return name in read_in_public
         if has_hidden or prepared.reference.files:
             return PurePosixPath(name).name in words
-        return not words.isdisjoint([PurePosixPath(name).name, *re.split(r"/|\.\w+$", name)[:-1]])
+        # No run showed what is read, so naming its folder or its stem is enough.
+        folders_and_stem = re.split(r"/|\.\w+$", name)[:-1]
+        return not words.isdisjoint([PurePosixPath(name).name, *folders_and_stem])
 
     files = {name: content for name, content in others.items() if is_public(name)} | modules
     solutions = set(holding_the_solution(exercise, files)) - set(prepared.read_by_code)
-    return Folder(exercise, files, unreadable=sorted(solutions))
+    return WorkingFolder(exercise, files, unreadable=sorted(solutions))
 
 
-def _failures_in(prepared: PreparedExercise, public: Folder) -> list[str]:
+def _failures_in(prepared: PreparedExercise, public: WorkingFolder) -> list[str]:
     checks = [check for check in prepared.runnable if check.calibrated and not check.hidden]
     endings = rehearser(prepared).first_run(checks, folder=public).endings
     message = _(

@@ -5,14 +5,16 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from bareme.grading.engine import libraries
-from bareme.grading.engine.folder import Folder
+from bareme.grading.engine.folder import WorkingFolder
 from bareme.grading.engine.head_start.given import as_the_reference_shows, given_in
 from bareme.grading.engine.inputs import recorded_inputs
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module, Program
 from bareme.grading.engine.reference.oracle import Oracle
 from bareme.grading.engine.sql.expecting import expected_queries
-from bareme.grading.engine.student_tests.versions import Versions, extra_modules
+from bareme.grading.engine.student_tests.versions import FunctionVersions, extra_modules
+from bareme.grading.sandbox.environment import Environment
+from bareme.grading.sandbox.session import Payload
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING, Obstacle, PlannedCheck, Recording, read_recording
@@ -26,12 +28,13 @@ _WAYS_TO_READ_OUTPUT = ("run_script", "capsys", "stdout", "redirect_stdout")
 
 
 def as_written(exercise: Exercise) -> PreparedExercise:
-    """With no check yet, except in a kit."""
+    """The exercise as its files give it. It has no check yet, except in a kit."""
     recording = read_recording(exercise.grader[RECORDING]) if RECORDING in exercise.grader else None
     reference = Program(exercise, exercise.reference_work)
     template = Program(exercise, exercise.template_work)
-    folder = Folder.whole(exercise)
-    oracle, versions = _teachers_code(exercise, reference, recording)
+    folder = WorkingFolder.whole(exercise)
+    environment = libraries.code_environment(exercise)
+    oracle, versions = _teachers_code(reference, environment, recording)
     if versions or not folder.words.isdisjoint(("reference", "same_as_reference")):
         oracle.get_ready()
     given = recording.given if recording else given_in(exercise, template, reference)
@@ -45,7 +48,7 @@ def as_written(exercise: Exercise) -> PreparedExercise:
         queries=recording.queries if recording else expected_queries(exercise),
         oracle=oracle,
         versions=versions,
-        environment=libraries.code_environment(exercise),
+        environment=environment,
         tests_environment=libraries.tests_environment(exercise),
         expected_names=_expected_names(reference, template, folder.words),
         scripts=recording.scripts if recording else _scripts(reference, folder.words),
@@ -59,31 +62,30 @@ def as_written(exercise: Exercise) -> PreparedExercise:
 
 
 def _recorded_checks(exercise: Exercise, recording: Recording) -> list[PlannedCheck]:
-    """Earlier releases recorded them by question. The students' site asks for "together"."""
+    """The checks of a kit, in pytest's order. Earlier releases listed them by question."""
     ranks = {file: rank for rank, file in enumerate(exercise.test_files)}
     checks = sorted(recording.checks, key=lambda check: ranks.get(check.file, 0))
-    if exercise.definition.isolation == "together":
+    if exercise.definition.isolation == "together":  # as the students' site asks
         return [replace(check, obstacle=Obstacle("chosen"), trusted=None) for check in checks]
     return checks
 
 
 def _teachers_code(
-    exercise: Exercise, reference: Program, recording: Recording | None
-) -> tuple[Oracle, dict[str, Versions]]:
+    reference: Program, environment: Environment, recording: Recording | None
+) -> tuple[Oracle, dict[str, FunctionVersions]]:
+    """What answers for the reference, and the versions that students' own tests run against."""
+    exercise = reference.exercise
     proposed = [id for id, spec in exercise.questions.items() if spec.proposed_tests]
     extras = {id: extra_modules(exercise, id, reference) for id in proposed}
     more = tuple(module.source for modules in extras.values() for module in modules)
-    payload = reference.payload
-    oracle = Oracle(
-        libraries.code_environment(exercise),
-        payload._replace(modules=payload.modules + more if reference.modules or more else ()),
-        exercise.definition.limits,
-        recording.answers if recording else None,
-    )
-    tables = recording.versions if recording else {}
-    return oracle, {
-        id: Versions(exercise, id, oracle, extras[id], tables.get(id)) for id in proposed
+    modules, files = reference.payload
+    payload = Payload(modules + more if reference.modules or more else (), files)
+    answers, tables = (recording.answers, recording.versions) if recording else (None, {})
+    oracle = Oracle(environment, payload, exercise.definition.limits, answers)
+    versions = {
+        id: FunctionVersions(exercise, id, oracle, extras[id], tables.get(id)) for id in proposed
     }
+    return oracle, versions
 
 
 def _scripts(reference: Program, words: frozenset[str]) -> list[str] | None:

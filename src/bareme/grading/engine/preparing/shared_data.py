@@ -7,7 +7,7 @@ not. We blank it out and run again: it is hidden data if only the hidden checks 
 import re
 from collections.abc import Iterable
 
-from bareme.grading.engine.folder import Folder
+from bareme.grading.engine.folder import WorkingFolder
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.calibration import rehearsed_checks
 from bareme.grading.engine.runs.runner import Runner
@@ -24,7 +24,9 @@ _Exchanges = dict[str, tuple[bool, set[str]]]
 """By check: whether it passed, and the words and numbers that it gave to the code or got back."""
 
 
-def without_hidden_data(prepared: PreparedExercise, public: Folder) -> tuple[Files, list[str]]:
+def without_hidden_data(
+    prepared: PreparedExercise, public: WorkingFolder
+) -> tuple[Files, list[str]]:
     """The grader's files with that data blanked out, and a sentence for each that held some."""
     exercise, grader = prepared.exercise, prepared.whole_folder.grader
     # The student's code has to read some files: what those hold is no secret.
@@ -36,8 +38,8 @@ def without_hidden_data(prepared: PreparedExercise, public: Folder) -> tuple[Fil
     hidden = {check.id for check in checks if check.hidden}
 
     def exchanges(blanked: set[str]) -> tuple[_Exchanges, _Exchanges]:
-        """Of the public checks, and of the hidden ones."""
-        record = runner.closer_look(checks, folder=Folder(exercise, shared.without(blanked)))
+        """Those of the public checks and those of the hidden ones, with some tokens blanked."""
+        record = runner.closer_look(checks, folder=WorkingFolder(exercise, shared.without(blanked)))
         every = {
             id: (ending.has_passed, _tokens(record.seen("values", [id])))
             for id, ending in record.endings.items()
@@ -48,13 +50,13 @@ def without_hidden_data(prepared: PreparedExercise, public: Folder) -> tuple[Fil
     suspects = (_union(in_hidden) - _union(in_public) - _NOT_DATA) & shared.tokens
     if not suspects:
         return grader, []
-    after = exchanges(suspects)
-    if after[0] != in_public:
+    public_after, hidden_after = exchanges(suspects)
+    if public_after != in_public:
         longest = sorted(suspects, key=lambda token: (-len(token), token))[:_MOST_TRIED_ONE_BY_ONE]
         suspects = {token for token in longest if exchanges({token})[0] == in_public}
-        after = exchanges(suspects)
-    secrets = suspects - _union(after[1])
-    if after[0] != in_public or not secrets:
+        public_after, hidden_after = exchanges(suspects)
+    secrets = suspects - _union(hidden_after)
+    if public_after != in_public or not secrets:
         return grader, []
     message = _(
         "{file}, line {line}: public tests use this data, and a part of it is only for hidden "
@@ -66,7 +68,7 @@ def without_hidden_data(prepared: PreparedExercise, public: Folder) -> tuple[Fil
 
 
 def _tokens(values: Iterable[str]) -> set[str]:
-    """`values` are JSON, maybe cut short."""
+    """The words and numbers in some JSON texts, which may be cut short."""
     text = _ESCAPE.sub(lambda found: chr(int(found[1] or "20", 16)), " ".join(values))
     return set(re.findall(r"\w+", without_addresses(text)))
 

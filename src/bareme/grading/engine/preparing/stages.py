@@ -18,8 +18,10 @@ from bareme.support.errors import UserError
 
 
 def prepare(exercise: Exercise) -> PreparedExercise:
-    """Natively, if it needs what the sandbox lacks. Only the teacher's own code runs here, and
-    whoever runs a student's must look at `needs` first."""
+    """Prepare the exercise, natively if it needs what the sandbox lacks.
+
+    Only the teacher's own code runs here. Whoever runs a student's must look at `needs` first.
+    """
     needs = native_needs(exercise)
     if not needs:
         with lacks.recorded() as lacked:
@@ -35,11 +37,10 @@ def prepare(exercise: Exercise) -> PreparedExercise:
 
 
 def _through_the_stages(exercise: Exercise) -> PreparedExercise:
-    """A kit has recorded what the stages after the first would find."""
     prepared = as_written(exercise)
     if exercise.test_files:
         Runner(prepared, prepared.reference).get_ready()
-    if not prepared.is_kit:
+    if not prepared.is_kit:  # which has recorded what these stages would find
         prepared = with_checks(prepared)
         prepared, rehearsal = calibration.rehearsed(prepared)
         calibration.refuse_missing_libraries(prepared)

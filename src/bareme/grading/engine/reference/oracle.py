@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bareme.grading.sandbox.clock import Budget
-from bareme.grading.sandbox.conversation import Conversation, Raised
+from bareme.grading.sandbox.conversation import Raised
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Payload, Session
 from bareme.model.definition import Limits
@@ -29,7 +29,8 @@ class NoAnswer(Exception):
 
 
 class Oracle:
-    """`recorded` answers are by the hash of the call."""
+    """Asks the reference, and remembers its answers. A kit only has `recorded` ones, by the hash of
+    the call."""
 
     def __init__(
         self,
@@ -39,16 +40,15 @@ class Oracle:
         recorded: dict[str, str] | None = None,
     ) -> None:
         self.on_answer: Callable[[str, str, str, str], None] | None = None
-        self._is_recording, self._payload = recorded is not None, payload
+        self._is_recorded, self._payload = recorded is not None, payload
         self._settled, self._recent = dict(recorded or {}), dict[str, str]()
         self._size = 0
         self._session = Session(environment._replace(owner="teacher"), limits)
-        self._conversation: Conversation | None = None
         self._budget = Budget.of(replace(limits, cpu_seconds=10 * limits.cpu_seconds))
 
     def get_ready(self) -> None:
         """Have its Python start now, on another core, rather than at the first question."""
-        if self._payload.modules and not self._is_recording:
+        if self._payload.modules and not self._is_recorded:
             self._session.get_ready()
 
     def settle(self) -> None:
@@ -59,14 +59,14 @@ class Oracle:
     def forget(self) -> None:
         """End its process, and with it whatever the reference remembers of a student's calls."""
         self._session.discard()
-        self._conversation, self._recent, self._size = None, {}, 0
+        self._recent, self._size = {}, 0
 
     @property
     def is_running(self) -> bool:
-        return self._conversation is not None and not self._conversation.stop
+        return self._session.can_resume
 
     def usual_answers(self) -> dict[str, str]:
-        """Those that a process may hold, which is quicker than to ask for each."""
+        """The answers to give a process at its start, which is quicker than to ask for each."""
         is_small = sum(map(len, self._settled.values())) < _MEMORY // 20
         return self._settled if is_small and shortcuts.allowed("remember_the_reference") else {}
 
@@ -77,7 +77,7 @@ class Oracle:
     def ask(self, path: str, call: str) -> str:
         """The answer to a call; with no call, the description of what `path` names."""
         key = key_of(path, call)
-        remembers = self._is_recording or shortcuts.allowed("remember_the_reference")
+        remembers = self._is_recorded or shortcuts.allowed("remember_the_reference")
         answer = self._settled.get(key, self._recent.get(key)) if remembers else None
         if answer is None:
             if call:
@@ -96,18 +96,16 @@ class Oracle:
 
     def request(self, operation: Request, *arguments: Any, budget: Budget | None = None) -> Any:
         """Ask the teacher's process, with no memory of earlier answers."""
-        if self._is_recording:
+        if self._is_recorded:
             raise Stop("unrecorded")
         if not self._payload.modules:
             raise Stop("fault", _("This needs a solution in reference/, and there is none."))
         while True:
-            if self._conversation is None or not self.is_running:
-                self._conversation = self._session.begin(self._payload, self._budget)
-            self._conversation.restart_clock(budget or self._budget)
+            conversation = self._session.resume(self._payload, budget or self._budget)
             try:
-                return self._conversation.request(operation, *arguments)
+                return conversation.request(operation, *arguments)
             except Stop as stop:
-                if not self._session.must_restart(self._conversation):
+                if not self._session.must_restart(conversation):
                     raise NoAnswer(f"{arguments[0]}: {stop.cause}") from None
             except Raised as error:
                 raise NoAnswer(f"{arguments[0]}: {error}") from None

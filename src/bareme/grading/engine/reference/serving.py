@@ -16,7 +16,7 @@ _PUBLIC_PATH = re.compile(r"(\.(?!__)\w{1,100}){1,9}(\.__init__)?")
 def answer_loans(
     conversation: Conversation, oracle: Oracle, lent: Lent, on_call: Callable[[str], None]
 ) -> None:
-    """The calls that the student's code makes to the functions that were lent to it."""
+    """Answer the calls that the student's code makes to the functions that were lent to it."""
 
     def answer(path: str, call: str) -> str:
         if path not in [entry[0] for entry in lent] or type(call) is not str or not call:
@@ -37,12 +37,12 @@ def answer_loans(
 def answer_tests(
     conversation: Conversation, oracle: Oracle, may_ask: Callable[[str], bool]
 ) -> None:
-    """The calls that tests make through `bareme.reference`. `may_ask` gets the last name."""
+    """Answer the calls that tests make through `bareme.reference`, if `may_ask` allows the last
+    name of their path."""
 
     def answer(path: str, call: str) -> str:
-        if type(call) is not str or not _PUBLIC_PATH.fullmatch(path):
-            raise Stop("crash")
-        if not may_ask(path.rpartition(".")[2]):
+        is_public = type(call) is str and _PUBLIC_PATH.fullmatch(path)
+        if not (is_public and may_ask(path.rpartition(".")[2])):
             raise Stop("crash")
         conversation.clock.allow(_COST_OF_ASKING)
         try:

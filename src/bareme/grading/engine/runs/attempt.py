@@ -13,8 +13,9 @@ IN_THE_TEST = "in the test"
 """The detail of a stop for time, when the program's code was never seen running."""
 
 _SECONDS_TO_COMPARE = 4
-"""The reference's time does not tell it: its drawing is the very same as the expected one."""
-_LOOKS_TO_TELL = 5
+"""Allowed for each comparison of drawings. The reference's time does not show that cost, since its
+drawing is the very same as the expected one."""
+_TICKS_TO_TELL = 5
 _FLOOD_BYTES = 30_000
 _MAX_OBSERVED_CHARACTERS = 50_000_000
 _ONLY_THE_WORKER_KNOWS = ("unrecorded", "unlendable", "variant", "busy_machine", "put_off")
@@ -28,7 +29,8 @@ class _Enough(Stop):
 
 
 class Attempt:
-    """Only what the plan asked for is taken from the process, each check once and in its turn.
+    """What one process tells of the checks that it runs. It may be lying, so only what the plan
+    asked for is taken, each check once and in its turn.
 
     `seen` is by check, where None stands for the loading of the tests. When the process was
     stopped, `stop` says why, and `file` or `key` what it was then doing.
@@ -44,7 +46,7 @@ class Attempt:
         self._conversation, self._plan, self._output_limit = conversation, plan, output_limit
         self._with_rulings = with_rulings
         self._unstarted, self._uncollected = set(plan.keys), set(plan.test_files)
-        self.compares_drawings = False
+        self.compares_drawings = False  # otherwise, saying so would buy a student time
         self.found: dict[str, list[FoundTest]] = {}
         self.collections: dict[str, Ending] = {}
         self.endings: dict[Key, Ending] = {}
@@ -53,11 +55,12 @@ class Attempt:
         self.stop: Stop | None = None
         self.file = ""
         self.key: Key | None = None
-        self._busy, self._looks, self._printed = LastCall(), 0, 0
+        self._forget_activity()
         self._room = _MAX_OBSERVED_CHARACTERS
 
     def run(self, on_start: Callable[[Key | None], None], stops_at_failure: bool = False) -> None:
-        """`on_start` is told of each check, and of each file that is loaded, to set the clocks."""
+        """Follow the process to its end. `on_start` is called for each check, and with None for
+        each file that is loaded, to set the clocks."""
         self._on_start, self._stops_at_failure = on_start, stops_at_failure
         self._conversation.listeners |= {
             "collecting": self._on_collecting,
@@ -87,35 +90,43 @@ class Attempt:
     def stopped_ending(self) -> Ending:
         return Ending(stop=self.stop or Stop("crash"), last_call=self._busy)
 
+    def _forget_activity(self) -> None:
+        """The process reports what it is busy with at each tick of its timer, check by check."""
+        self._busy, self._ticks, self._printed = LastCall(), 0, 0
+
     def _explained(self, stop: Stop) -> Stop:
+        """Tell what took the time, when that ran out: printing, or the test itself."""
         if stop.cause == "cpu" and self._printed > _FLOOD_BYTES:
             return Stop("output")
-        if stop.cause == "cpu" and self._looks >= _LOOKS_TO_TELL and not self._busy.callee:
+        if stop.cause == "cpu" and self._ticks >= _TICKS_TO_TELL and not self._busy.callee:
             return Stop("cpu", IN_THE_TEST)
         return stop
 
     def _on_collecting(self, file: str) -> None:
         self._uncollected.remove(file)
-        self.file, self._busy, self._looks, self._printed = file, LastCall(), 0, 0
+        self.file = file
+        self._forget_activity()
         self._on_start(None)
 
     def _on_collected(self, file: str, tests: Any, ending: Any) -> None:
         if file != self.file:
             raise ValueError("out of turn")
-        self.collections[file] = self._taken(ending)
+        self.collections[file] = self._ending_in(ending)
         self.found[file], self.file = [FoundTest(*test) for test in tests], ""
 
     def _on_started(self, key: Key) -> None:
         if self.key:
             raise ValueError("out of turn")
         self._unstarted.remove(key)
-        self.key, self._busy, self._looks, self._printed = key, LastCall(), 0, 0
+        self.key = key
+        self._forget_activity()
         self._on_start(key)
 
     def _on_busy(self, call: str, callee: str, printed: int) -> None:
         if callee or not self._busy.callee:
             self._busy = LastCall(str(call)[:4000], str(callee)[:200])
-        self._looks, self._printed = self._looks + 1, int(printed)
+        self._ticks += 1
+        self._printed = int(printed)
         if self._printed > self._output_limit:
             raise Stop("output")
 
@@ -124,18 +135,19 @@ class Attempt:
             raise ValueError("not a topic")
         if topic == "compared" and self.compares_drawings:
             self._conversation.clock.allow(_SECONDS_TO_COMPARE)
+            self.see(topic, "drawings")
         self.see(topic, *map(str, texts))
 
     def _on_ended(self, key: Key, packed: Any) -> None:
         if key != self.key:
             raise ValueError("out of turn")
         self._conversation.clock.weigh_at_the_end()
-        ending = self.endings[key] = self._with_rulings(key, self._taken(packed))
+        ending = self.endings[key] = self._with_rulings(key, self._ending_in(packed))
         self.key = None
         if self._stops_at_failure and not ending.has_passed:
             raise _Enough("exit")
 
-    def _taken(self, packed: Any) -> Ending:
+    def _ending_in(self, packed: Any) -> Ending:
         ending, conversation = unpack(packed), self._conversation
         if ending.stop and ending.stop.cause in _ONLY_THE_WORKER_KNOWS:
             raise ValueError("not for the process to say")

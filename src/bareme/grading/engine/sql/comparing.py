@@ -4,7 +4,7 @@ from collections import Counter
 
 from bareme.grading.engine.sql.comparing_tables import difference_of_tables
 from bareme.grading.engine.sql.differences import (
-    Difference,
+    Mismatch,
     listing,
     missing_and_extra,
     only_in_form,
@@ -22,51 +22,49 @@ def most_rows(expected: Expected) -> int:
 
 
 def is_a_change(model: Result) -> bool:
-    """It is judged by the tables that it leaves, not by the rows that it gives."""
+    """Is the query judged by the tables that it leaves, rather than by the rows that it gives?"""
     return model.writes and (bool(model.changes) or not model.width)
 
 
-def difference(expected: Expected, result: Result) -> Difference | None:
+def difference(expected: Expected, result: Result) -> Mismatch | None:
     model = expected.result
     if is_a_change(model):
         return difference_of_tables(model.changes, result.changes)
     if not result.width:
-        return Difference(_("This question asks for rows, and your query is not a SELECT."))
+        return Mismatch(_("This question asks for rows, and your query is not a SELECT."))
     if result.width != model.width:
         message = _("Columns: {expected} expected, and your query gives {actual}.")
         lines = (*listing(_("Expected"), model.rows), *listing(_("Got"), result.rows))
-        return Difference(
-            message.format(expected=model.width, actual=result.width), "\n".join(lines)
-        )
+        return Mismatch(message.format(expected=model.width, actual=result.width), "\n".join(lines))
     if not fits(result.rows, ties_of(expected)):
         return _of_rows(expected, result.rows)
     if model.reads and not result.reads:
-        return Difference(_("Your query reads no table. It must find the answer in the database."))
+        return Mismatch(_("Your query reads no table. It must find the answer in the database."))
     return None
 
 
-def _of_rows(expected: Expected, rows: list[Row]) -> Difference:
+def _of_rows(expected: Expected, rows: list[Row]) -> Mismatch:
     model = expected.result.rows
     if len(rows) > most_rows(expected):
         message = _(
             "Your query gives far more rows than the {count} expected. Is a join condition missing?"
         )
-        return Difference(message.format(count=len(model)))
+        return Mismatch(message.format(count=len(model)))
     if fits_in_some_column_order(rows, ties_of(expected)):
         message = _("These are the right rows, with the columns in another order.")
-        return Difference(message, doubt=only_in_form())
+        return Mismatch(message, doubt=only_in_form())
     missing, extra = Counter(model) - Counter(rows), Counter(rows) - Counter(model)
     if not (missing or extra):
         start = next(rank for rank, row in enumerate(rows) if row != model[rank])
         lines = (*listing(_("Expected"), model[start:]), *listing(_("Got"), rows[start:]))
         message = _("These are the right rows, in the wrong order. From row {number}:")
-        return Difference(message.format(number=start + 1), "\n".join(lines))
+        return Mismatch(message.format(number=start + 1), "\n".join(lines))
     message = _("Your query does not give the expected rows.")
     if not missing and extra.keys() <= set(model):
         message = _("Your query gives some rows too many times. Is DISTINCT missing?")
-    return Difference(message, missing_and_extra(missing, extra))
+    return Mismatch(message, missing_and_extra(missing, extra))
 
 
 def ties_of(expected: Expected) -> list[Tie]:
-    """Rows whose order is free are all tied."""
+    """The runs of rows that may come in any order. If no order is asked, they are all one run."""
     return expected.ties or [Tie(len(expected.result.rows), expected.result.rows)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from bareme.grading.engine.sql.differences import Difference, missing_and_extra, only_in_form
+from bareme.grading.engine.sql.differences import Mismatch, missing_and_extra, only_in_form
 from bareme.grading.engine.sql.fitting import fits_in_some_column_order
 from bareme.model.queries import Change, Column, Row, Tie
 from bareme.support.i18n import _
@@ -14,17 +14,17 @@ from bareme.support.text import printable
 _MOST_LINES = 30
 
 
-def difference_of_tables(model: dict[str, Change], own: dict[str, Change]) -> Difference | None:
+def difference_of_tables(model: dict[str, Change], own: dict[str, Change]) -> Mismatch | None:
     tables = dict.fromkeys([*model, *own])
     found = (_of_table(t, model.get(t, Change()), own.get(t, Change())) for t in tables)
     return min(filter(None, found), key=lambda found: bool(found.doubt), default=None)
 
 
-def _of_table(table: str, model: Change, own: Change) -> Difference | None:
+def _of_table(table: str, model: Change, own: Change) -> Mismatch | None:
     table = printable(table[:100])
     if _is_the_same_view_in_another_form(model, own):
         message = _("The view {table} has the right rows, under other names or in another order.")
-        return Difference(message.format(table=table), _both_schemas(model, own), only_in_form())
+        return Mismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
     if not _has_columns_and_keys(own.columns, model.columns):
         if own.columns is None and model.columns:
             message = _("Your query does not create or alter the table {table}.")
@@ -34,24 +34,24 @@ def _of_table(table: str, model: Change, own: Change) -> Difference | None:
             message = _("Your query creates, alters or drops {table}, which was not asked.")
         else:
             message = _("The table {table} does not have the expected columns and keys.")
-        return Difference(message.format(table=table), _both_schemas(model, own))
+        return Mismatch(message.format(table=table), _both_schemas(model, own))
     added, removed = Counter(model.added), Counter(model.removed)
     own_added, own_removed = (Counter(_by_name(r, own, model)) for r in (own.added, own.removed))
     missing = (added - own_added) + (own_removed - removed)
     extra = (own_added - added) + (removed - own_removed)
     if missing or extra:
         message = _("After your query, the table {table} does not hold the expected rows.")
-        return Difference(message.format(table=table), missing_and_extra(missing, extra))
+        return Mismatch(message.format(table=table), missing_and_extra(missing, extra))
     # The kits of earlier releases recorded no constraints.
     has_other_constraints = model.constraints and model.constraints != own.constraints
     if has_other_constraints or set(model.columns or ()) != set(own.columns or ()):
         message = _("The table {table} has the right columns, with other types or constraints.")
-        return Difference(message.format(table=table), _both_schemas(model, own), only_in_form())
+        return Mismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
     return None
 
 
 def _by_name(rows: list[Row], own: Change, model: Change) -> list[Row]:
-    """With their columns in the reference's order."""
+    """The rows with their columns in the reference's order."""
     if sorted(model.names) != sorted(own.names) or any(len(r) != len(own.names) for r in rows):
         return rows
     order = [own.names.index(name) for name in model.names]
@@ -69,7 +69,7 @@ def _is_the_same_view_in_another_form(model: Change, own: Change) -> bool:
 
 
 def _has_columns_and_keys(own: list[Column] | None, model: list[Column] | None) -> bool:
-    """A key that the reference lacks is only debatable."""
+    """Does the table have the reference's columns and keys? An extra key is only debatable."""
     if not own or not model:
         return own == model
     by_name = {column.name: column for column in own}
@@ -94,11 +94,15 @@ def _schema(heading: str, change: Change) -> Iterator[str]:
     if change.columns:
         yield heading
     for column in (change.columns or [])[:_MOST_LINES]:
-        constraint = "PRIMARY KEY" if column.is_key else "NOT NULL" * column.is_required
-        references = column.references and f"REFERENCES {column.references}"
-        yield " ".join(filter(None, (" ", column.name[:60], column.type, constraint, references)))
+        words = [column.name[:60], column.type]
+        if column.is_key:
+            words.append("PRIMARY KEY")
+        elif column.is_required:
+            words.append("NOT NULL")
+        if column.references:
+            words.append(f"REFERENCES {column.references}")
+        yield "  " + " ".join(filter(None, words))
     if change.constraints:
         yield from (f"  {clause[:160]}" for clause in change.constraints.clauses[:_MOST_LINES])
-        yield from (
-            f"  CHECK ({n[:60]} …)" for n in change.constraints.checked_columns[:_MOST_LINES]
-        )
+        checked = change.constraints.checked_columns[:_MOST_LINES]
+        yield from (f"  CHECK ({name[:60]} …)" for name in checked)

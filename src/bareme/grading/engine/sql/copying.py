@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bareme.grading.engine.sql.comparing import difference, is_a_change
-from bareme.grading.engine.sql.running import AS_USUAL, Conditions, Run, Variant
+from bareme.grading.engine.sql.running import AS_USUAL, DatabaseChange, RunConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, with_ties
 from bareme.model.queries import Result, Row
 from bareme.source_text.sql.literals import Literals, literals_in
@@ -19,22 +19,22 @@ _SMALL_STEP, _LARGE_STEP = 1, 1000
 _MOST_HALVES = 8
 
 
-class Side(NamedTuple):
+class Contender(NamedTuple):
     """A query, with its `result` on the database as it is."""
 
-    run: Run
+    run: RunQuery
     statements: list[str]
     result: Result
 
-    def on(self, variant: Variant) -> "Side":
-        def run(statements: list[str], conditions: Conditions = AS_USUAL) -> Result:
+    def on(self, variant: DatabaseChange) -> "Contender":
+        def run(statements: list[str], conditions: RunConditions = AS_USUAL) -> Result:
             return self.run(statements, conditions._replace(variant=variant))
 
-        return Side(run, self.statements, run(self.statements))
+        return Contender(run, self.statements, run(self.statements))
 
 
-def is_spelt_out(model: Side, own: Side) -> bool:
-    """Of an answer whose result is right."""
+def is_spelt_out(model: Contender, own: Contender) -> bool:
+    """Does an answer whose result is right part from the reference's on a changed database?"""
     if words_in(own.statements) == words_in(model.statements):
         return False
     theirs, mine = literals_in(model.statements), literals_in(own.statements)
@@ -49,12 +49,12 @@ def is_spelt_out(model: Side, own: Side) -> bool:
         return True
     # A count that is spelt out only shows in a half that holds some of its rows, and not all.
     halves = range(2 if extra.isdisjoint(shown) else _MOST_HALVES)
-    variants = (Variant("halve", [t], number=n) for t in model.result.tables for n in halves)
+    variants = (DatabaseChange("halve", [t], number=n) for t in model.result.tables for n in halves)
     return any(_ignores(model, own, variant) for variant in variants)
 
 
 def _changes_one_named_row(model: Result, literals: Literals) -> bool:
-    """Picking it by its key rather than by its name is the safer habit."""
+    """Does the reference change one row that it names? Picking it by its key is then fair."""
     removed = [row for change in model.changes.values() for row in change.removed]
     texts = (value.lower() for row in removed for value in row if isinstance(value, str))
     return len(removed) == 1 and any(text in literals.sought for text in texts)
@@ -67,19 +67,19 @@ def _values_shown(model: Result) -> set[str]:
 
 def _variants(
     theirs: Literals, mine: Literals, shown: set[str], tables: list[str]
-) -> Iterator[Variant]:
-    """The small step moves keys, and the large one moves a maximum or an average."""
+) -> Iterator[DatabaseChange]:
+    """The changes to try. The small step moves keys, and the large one a maximum or an average."""
     new = set(mine.values) - set(theirs.values) - set(mine.bounds)
     texts = {text for text in new if text in shown or text in mine.sought}
     # The statement may give two names for one thing, as a town and its postcode.
     is_another_name = len(texts) == 1 and bool(theirs.sought)
     if texts & shown or (texts and not is_another_name):
-        yield Variant("rename", tables, sorted(texts))
-    yield Variant("shift", tables, theirs.values, _SMALL_STEP)
-    yield Variant("shift", tables, theirs.values, _LARGE_STEP)
+        yield DatabaseChange("rename", tables, sorted(texts))
+    yield DatabaseChange("shift", tables, theirs.values, _SMALL_STEP)
+    yield DatabaseChange("shift", tables, theirs.values, _LARGE_STEP)
 
 
-def _parts_from(model: Side, own: Side, variant: Variant) -> bool:
+def _parts_from(model: Contender, own: Contender, variant: DatabaseChange) -> bool:
     varied = model.on(variant)
     if varied.result.error:
         return False
@@ -89,33 +89,34 @@ def _parts_from(model: Side, own: Side, variant: Variant) -> bool:
     return _disagree(varied, own.on(variant))
 
 
-def _never_moves(model: Side, own: Side, tables: list[str]) -> bool:
+def _never_moves(model: Contender, own: Contender, tables: list[str]) -> bool:
     """Whichever half of the rows goes, the answer's result stays, unlike the reference's."""
-    halves = [Variant("halve", tables, number=number) for number in (0, 1)]
+    halves = [DatabaseChange("halve", tables, number=number) for number in (0, 1)]
     stays = all(_outcome(own.on(half).result) == _outcome(own.result) for half in halves)
     return stays and any(_ignores(model, own, half) for half in halves)
 
 
-def _ignores(model: Side, own: Side, variant: Variant) -> bool:
+def _ignores(model: Contender, own: Contender, variant: DatabaseChange) -> bool:
     """The reference's result changes, and the answer's does not."""
     varied = own.on(variant)
     return _outcome(varied.result) == _outcome(own.result) and _disagree(model.on(variant), varied)
 
 
-def _disagree(model: Side, own: Side) -> bool:
-    """Duplicates and ties that the change brought are no fault of the answer."""
+def _disagree(model: Contender, own: Contender) -> bool:
+    """Do the results differ by more than the duplicates and ties that the change brought?"""
     if model.result.error or _outcome(model.result).keys() == _outcome(own.result).keys():
         return False
     if own.result.error:
         return True
-    expected = with_ties(model.run, model.statements, model.result)
-    return bool(difference(expected, own.result)) and not differs_only_by_ties(
-        expected, with_ties(own.run, own.statements, own.result)
-    )
+    expected = with_ties(*model)
+    if not difference(expected, own.result):
+        return False
+    return not differs_only_by_ties(expected, with_ties(*own))
 
 
 def _outcome(result: Result) -> Counter[Row]:
-    """For an UPDATE, the rows that it picks: the value that it sets may well be spelt out."""
+    """The rows to compare. For an UPDATE, those that it picks: the value that it sets may well be
+    spelt out."""
     if not is_a_change(result):
         return Counter(result.rows)
     changed = (row for change in result.changes.values() for row in change.removed or change.added)

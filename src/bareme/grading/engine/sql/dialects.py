@@ -19,8 +19,11 @@ _ABOUT_A_TYPE = re.compile(r"(?i)\b(cast|auto_increment|identity|(big|small)?ser
 
 
 class Readings(msgspec.Struct):
-    """With `is_valid`, some other system has what SQLite refused. Each of the `translations` comes
-    with whether it is exact: if not, it may have mended a slip."""
+    """How other database systems read a query.
+
+    With `is_valid`, one of them has what SQLite refused. Each of the `translations` comes with
+    whether it is exact: if not, it may have mended a slip.
+    """
 
     is_valid: bool
     translations: list[tuple[list[str], bool]]
@@ -39,7 +42,7 @@ class Translator:
         self._database = exercise.definition.database[0]
 
     def readings(self, before: list[str], statements: list[str], error: str) -> Readings:
-        """When it cannot tell, a query that SQLite refused may be valid."""
+        """Translate a query. If that fails, one that SQLite refused may be valid elsewhere."""
         if not error and not any(map(_ABOUT_A_TYPE.search, statements)):
             return Readings(False, [])
         arguments = self._database, before, statements, error

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bareme.grading.engine.feedback.comparison import abridged
 from bareme.model.queries import Row
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -12,8 +13,9 @@ _ROWS_SHOWN = 5
 _LONGEST_ROW = 160
 
 
-class Difference(NamedTuple):
-    """`rows` is for a fixed-width font. With a `doubt`, the teacher decides what it costs."""
+class Mismatch(NamedTuple):
+    """How a result is wrong. `rows` is for a fixed-width font. With a `doubt`, the teacher decides
+    what it costs."""
 
     message: str
     rows: str = ""
@@ -35,6 +37,6 @@ def listing(heading: str, rows: Sequence[Row]) -> Iterator[str]:
     yield f"{heading} ({len(rows)})"
     for row in rows[:_ROWS_SHOWN]:
         text = " | ".join("NULL" if value is None else repr(value) for value in row)
-        yield "  " + printable(text[:_LONGEST_ROW]) + "…" * (len(text) > _LONGEST_ROW)
+        yield "  " + printable(abridged(text, _LONGEST_ROW))
     if len(rows) > _ROWS_SHOWN:
         yield "  …"

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.sql.comparing import difference, most_rows
-from bareme.grading.engine.sql.differences import Difference
+from bareme.grading.engine.sql.differences import Mismatch
 from bareme.grading.engine.sql.expecting import fault_of
-from bareme.grading.engine.sql.running import AS_USUAL, Conditions, Databases, Run
+from bareme.grading.engine.sql.running import AS_USUAL, Databases, RunConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, is_right_by_chance, with_ties
 from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise
@@ -26,7 +26,7 @@ from bareme.support.text import printable
 _CULPRIT = re.compile(r'near "(.+)": syntax|token: "(.+)"|(?:column|table|function|name): (\S+)')
 
 
-class Answer(NamedTuple):
+class QueryAnswer(NamedTuple):
     """The `statements` under a `label`, to run after those `before`."""
 
     label: str
@@ -38,8 +38,9 @@ class Answer(NamedTuple):
         return [statement.text for statement in self.statements]
 
 
-class Ending(NamedTuple):
-    """`doubt` is why the teacher should decide a failure. `error` is SQLite's."""
+class QueryEnding(NamedTuple):
+    """How an answer ends on one database. `doubt` is why the teacher should decide a failure, and
+    `error` is SQLite's."""
 
     verdict: Verdict
     feedback: Feedback | None = None
@@ -48,74 +49,76 @@ class Ending(NamedTuple):
 
 
 class Examiner:
-    """`has_waited` is set by a limit on waiting, which the next run may not meet."""
+    """Runs one student's queries, and compares their results with the reference's."""
 
     def __init__(self, exercise: Exercise, queries: Mapping[str, Query], file: SourceFile) -> None:
         self._limits, self._queries, self._file = exercise.definition.limits, queries, file
         self._results: dict[str, Result | Stop] = {}
         self.databases = Databases(exercise, "student")
-        self.has_waited = False
+        self.has_waited = False  # a query met the limit on waiting, which the next run may not
 
-    def first_look(self, answer: Answer, database: str) -> Ending:
-        """From its result alone."""
+    def first_look(self, answer: QueryAnswer, database: str) -> QueryEnding:
+        """Judge an answer by its result alone."""
         query = self._queries[answer.label]
         if fault := fault_of(query):
-            return Ending("grader_fault", Feedback(fault))
+            return QueryEnding("grader_fault", Feedback(fault))
         expected = _expected_on(database, query)
         if expected is None:
-            return Ending("skipped", Feedback(teacher_only()))
+            return QueryEnding("skipped", Feedback(teacher_only()))
         result = self._outcome(answer, database, answer.texts, AS_USUAL)
         feedback = Feedback("", location=self._file.locate(answer.statements[-1].line))
         if isinstance(result, Stop) and result.cause == "fault":
-            return Ending("grader_fault", Feedback(wording.stopped(result)))
+            return QueryEnding("grader_fault", Feedback(wording.stopped(result)))
         if isinstance(result, Stop) or result.is_late:
             feedback.message = _(
                 "Your query took too long or too much memory, and was stopped. Is a join condition "
                 "missing?"
             )
-            return Ending(
-                wording.VERDICTS[result.cause] if isinstance(result, Stop) else "time", feedback
-            )
+            verdict = wording.VERDICTS[result.cause] if isinstance(result, Stop) else "time"
+            return QueryEnding(verdict, feedback)
         if result.error:
-            feedback.message = _("SQLite refuses your query: {error}").format(
-                error=printable(result.error)
-            )
+            error = printable(result.error)
+            feedback.message = _("SQLite refuses your query: {error}").format(error=error)
             line = _line_of(result.error, answer.statements[result.failed])
             feedback.location = self._file.locate(line)
-            return Ending("exception", feedback, error=result.error)
+            return QueryEnding("exception", feedback, error=result.error)
         found = difference(expected, result)
-        return self.failure(answer, found) if found else Ending("pass")
+        return self._failure(answer, found) if found else QueryEnding("pass")
 
-    def ending(self, answer: Answer, database: str) -> Ending:
-        """Once it has also run in the ways that SQLite's defaults leave out."""
+    def ending(self, answer: QueryAnswer, database: str) -> QueryEnding:
+        """Judge an answer once it has also run in the ways that SQLite's defaults leave out."""
         ending = self.first_look(answer, database)
         expected = _expected_on(database, self._queries[answer.label])
         run = self.runner(answer, database)
         if expected and ending.verdict == "pass":
             found = _flaw(run, answer.texts, expected)
-            return self.failure(answer, found) if found else ending
+            return self._failure(answer, found) if found else ending
         if expected and ending.verdict == "wrong_answer" and not ending.doubt:
             return ending._replace(doubt=_excuse(run, answer.texts, expected))
         return ending
 
-    def failure(self, answer: Answer, found: Difference) -> Ending:
+    def _failure(self, answer: QueryAnswer, found: Mismatch) -> QueryEnding:
         location = self._file.locate(answer.statements[-1].line)
         feedback = Feedback(found.message, location=location, comparison=found.rows)
-        return Ending("wrong_answer", feedback, found.doubt)
+        return QueryEnding("wrong_answer", feedback, found.doubt)
 
-    def runner(self, answer: Answer, database: str) -> Run:
+    def runner(self, answer: QueryAnswer, database: str) -> RunQuery:
         return partial(self._result, answer, database)
 
     def _result(
-        self, answer: Answer, database: str, texts: list[str], conditions: Conditions = AS_USUAL
+        self,
+        answer: QueryAnswer,
+        database: str,
+        texts: list[str],
+        conditions: RunConditions = AS_USUAL,
     ) -> Result:
         outcome = self._outcome(answer, database, texts, conditions)
         return Result(error=outcome.cause) if isinstance(outcome, Stop) else outcome
 
     def _outcome(
-        self, answer: Answer, database: str, texts: list[str], conditions: Conditions
+        self, answer: QueryAnswer, database: str, texts: list[str], conditions: RunConditions
     ) -> Result | Stop:
-        """Each query runs once, so that one that never ends is only waited for once."""
+        """Run a query, or recall its outcome: one that never ends is only waited for once."""
         expected = _expected_on(database, self._queries[answer.label])
         changes = expected.result.changes.items() if expected else ()
         samples = {table: c.constraints.samples for table, c in changes if c.constraints}
@@ -136,27 +139,27 @@ class Examiner:
         return self._results[key]
 
 
-def _flaw(run: Run, texts: list[str], expected: Expected) -> Difference | None:
-    """Of an answer whose result is right."""
+def _flaw(run: RunQuery, texts: list[str], expected: Expected) -> Mismatch | None:
+    """What the teacher may hold against an answer whose result is right."""
     if _is_right_with_keys_enforced(run, texts, expected) is False:
         message = _(
             "Your query breaks a foreign key. SQLite only lets it pass because it does not enforce "
             "them. Are your statements in the right order?"
         )
         doubt = _("The query breaks a foreign key on its way: the teacher will decide.")
-        return Difference(message, doubt=doubt)
+        return Mismatch(message, doubt=doubt)
     if is_right_by_chance(run, texts, run(texts), expected):
         message = _(
             "Your query is only right because of the order in which SQLite finds the rows. Is "
             "ORDER BY missing, or one of its keys?"
         )
         doubt = _("The query does not ask for the order that it gets: the teacher will decide.")
-        return Difference(message, doubt=doubt)
+        return Mismatch(message, doubt=doubt)
     return None
 
 
-def _excuse(run: Run, texts: list[str], expected: Expected) -> str:
-    """For an answer whose result is wrong."""
+def _excuse(run: RunQuery, texts: list[str], expected: Expected) -> str:
+    """Why the teacher may accept an answer whose result is wrong, or nothing."""
     result = run(texts)
     if expected.result.reads and not result.reads:
         return ""
@@ -167,11 +170,13 @@ def _excuse(run: Run, texts: list[str], expected: Expected) -> str:
     return ""
 
 
-def _is_right_with_keys_enforced(run: Run, texts: list[str], expected: Expected) -> bool | None:
-    """None if the reference's query changes nothing, or is itself refused."""
+def _is_right_with_keys_enforced(
+    run: RunQuery, texts: list[str], expected: Expected
+) -> bool | None:
+    """The result is None if the reference's query changes nothing, or is itself refused."""
     if expected.enforced is None or expected.enforced.error:
         return None
-    result = run(texts, Conditions(enforces_keys=True))
+    result = run(texts, RunConditions(enforces_keys=True))
     return not result.error and not difference(replace(expected, result=expected.enforced), result)
 
 
@@ -180,7 +185,7 @@ def _expected_on(database: str, query: Query) -> Expected | None:
 
 
 def _line_of(error: str, statement: Statement) -> int:
-    """SQLite gives no position, but names the word that it stumbled on."""
+    """The line of an error. SQLite gives no position, but names the word that it stumbled on."""
     found = _CULPRIT.search(error)
     word = next(filter(None, found.groups())) if found else ""
     place = re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", statement.text) if word else None

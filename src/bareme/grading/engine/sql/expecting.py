@@ -5,7 +5,13 @@ from contextlib import closing
 from functools import partial
 
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.sql.running import AS_USUAL, MOST_ROWS, Conditions, Databases, Run
+from bareme.grading.engine.sql.running import (
+    AS_USUAL,
+    MOST_ROWS,
+    Databases,
+    RunConditions,
+    RunQuery,
+)
 from bareme.grading.engine.sql.ties import with_ties
 from bareme.grading.sandbox.clock import REFERENCE_PATIENCE
 from bareme.model.definition import Decision
@@ -26,9 +32,12 @@ def reference_queries(exercise: Exercise) -> dict[str, list[str]]:
 
 
 def expected_queries(exercise: Exercise) -> dict[str, Query]:
-    """By number. A query that has no result on a fresh database, or breaks a foreign key there,
-    is tried after the earlier ones that change it, as an INSERT into the table that the last
-    question created."""
+    """What each question expects, by its number.
+
+    A query that has no result on a fresh database, or breaks a foreign key there, is tried after
+    the earlier ones that change it: it may be an INSERT into the table that the last question
+    created.
+    """
     if not exercise.definition.database:
         return {}
     reference = reference_queries(exercise)
@@ -63,7 +72,7 @@ def check_id(question: str, database: str) -> str:
 
 
 def _decisions(exercise: Exercise, label: str) -> dict[str, Decision | None]:
-    """By database. The first is the students' own, and so never a guess."""
+    """The teacher's decision on each database. The first, the students' own, is never a guess."""
     public, *hidden = exercise.definition.database
     id = next((id for id, spec in exercise.questions.items() if spec.query == label), "")
     decisions = {name: exercise.settings_of(check_id(id, name)).decision for name in hidden}
@@ -94,7 +103,7 @@ def tells_nothing(query: Query) -> bool:
 
 
 def public_query(exercise: Exercise, query: Query) -> Query:
-    """For a kit, which only has the first database."""
+    """The query as a kit has it: with the first database only."""
     public = exercise.definition.database[0]
     return Query({public: query.expected[public]}, query.after, query.length, query.uncounted)
 
@@ -120,7 +129,7 @@ def run_reference(
     name: str,
     before: list[str],
     statements: list[str],
-    conditions: Conditions = AS_USUAL,
+    conditions: RunConditions = AS_USUAL,
 ) -> Result:
     seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
     try:
@@ -132,8 +141,8 @@ def run_reference(
     return result
 
 
-def _expected(run: Run, statements: list[str]) -> Expected:
+def _expected(run: RunQuery, statements: list[str]) -> Expected:
     expected = with_ties(run, statements, run(statements))
     if expected.result.changes:
-        expected.enforced = run(statements, Conditions(enforces_keys=True))
+        expected.enforced = run(statements, RunConditions(enforces_keys=True))
     return expected

@@ -18,8 +18,11 @@ def fits(rows: Sequence[Row], ties: Sequence[Tie]) -> bool:
 
 
 def fits_in_some_column_order(rows: Sequence[Row], ties: Sequence[Tie]) -> bool:
-    """Columns are placed one by one, and an order is dropped as soon as those placed do not fit.
-    When too many orders remain to be tried, the answer is yes: the teacher will look."""
+    """Would the rows be the expected ones with their columns in some order?
+
+    Columns are placed one by one, and an order is dropped as soon as those placed do not fit. When
+    too many orders remain to be tried, the answer is yes: the teacher will look.
+    """
     if not rows or len(rows) != sum(tie.count for tie in ties):
         return False
     width, columns = len(rows[0]), list(zip(*rows, strict=True))

@@ -1,14 +1,15 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bareme.grading.engine.sql.copying import Side, is_spelt_out
+from bareme.grading.engine.sql.copying import Contender, is_spelt_out
 from bareme.grading.engine.sql.dialects import Translator
-from bareme.grading.engine.sql.examining import Answer, Ending, Examiner
+from bareme.grading.engine.sql.examining import Examiner, QueryAnswer, QueryEnding
 from bareme.grading.engine.sql.expecting import (
     check_id,
     reference_queries,
@@ -21,14 +22,17 @@ from bareme.model.queries import Query
 from bareme.model.report import Check
 from bareme.model.submission import SourceFile, Work
 from bareme.source_text.sql.numbering import queries_in, sections_of
-from bareme.source_text.sql.statements import Statement
+from bareme.source_text.sql.statements import Statement, words_in
 from bareme.support.i18n import _
 
 _MOST_ATTEMPTS = 20
+_TRIGGER_OR_INDEX = re.compile(
+    r"(?is)create (?:temp\w* )?(trigger|index) (?:if not exists )?\S+ (.*)"
+)
 
 
 class Judgement(NamedTuple):
-    """No checks and no `doubt` mean no answer. A `doubt` leaves the question to the teacher."""
+    """A question's checks, and why the teacher must decide. With neither, it has no answer."""
 
     checks: Sequence[Check] = ()
     doubt: str = ""
@@ -86,6 +90,13 @@ class QueryJudge:
                 "The expected result is empty, which proves nothing: the teacher will decide."
             )
             return Judgement(checks, message)
+        asked = _triggers_and_indexes(self._reference.get(label, []))
+        if not asked <= _triggers_and_indexes(answer.texts):
+            message = _(
+                "The query lacks the expected trigger or index, or has another: the teacher will "
+                "decide."
+            )
+            return Judgement(checks, message)
         checks += self._drafts(id, answer)
         if not any(check.failed for check in checks) and self._is_spelt_out(id, answer):
             message = _(
@@ -95,7 +106,7 @@ class QueryJudge:
             return Judgement(checks, message)
         return Judgement(checks)
 
-    def _best_reading(self, written: Answer) -> tuple[Answer, str]:
+    def _best_reading(self, written: QueryAnswer) -> tuple[QueryAnswer, str]:
         """The answer as it is to be judged, and why the teacher should decide if that fails.
 
         It may be meant for the student's own tables, or for another database system."""
@@ -103,7 +114,7 @@ class QueryJudge:
         if ending.verdict not in ("wrong_answer", "exception"):
             return written, ""
         earlier = self._expected[written.label].after
-        on_own_tables = written._replace(before=self._own_scene(earlier))
+        on_own_tables = written._replace(before=self._own_queries(earlier))
         if on_own_tables != written and self._passes(on_own_tables):
             if self._nearly_right.issuperset(earlier):
                 return on_own_tables, ""
@@ -124,7 +135,7 @@ class QueryJudge:
             may_be_right |= found.verdict == "pass" or bool(found.doubt and not ending.doubt)
         return written, _elsewhere() if may_be_right else ""
 
-    def _doubt_about_failure(self, answer: Answer, failures: list[Ending]) -> str:
+    def _doubt_about_failure(self, answer: QueryAnswer, failures: list[QueryEnding]) -> str:
         label, statements = answer.label, answer.statements
         query = self._expected[label]
         if all(ending.doubt for ending in failures):
@@ -137,9 +148,9 @@ class QueryJudge:
             return _("The right query is under another number: the teacher will decide.")
         return ""
 
-    def _is_spelt_out(self, id: str, answer: Answer) -> bool:
-        """A kit has no reference to tell. Nor is the teacher asked again, once they have said that
-        other rows are not asked."""
+    def _is_spelt_out(self, id: str, answer: QueryAnswer) -> bool:
+        """Does the answer spell out its result? A kit has no reference to tell. Nor is the teacher
+        asked again, once they have said that other rows are not asked."""
         query, reference = self._expected[answer.label], self._reference.get(answer.label)
         settings = (self._exercise.settings_of(check_id(id, name)) for name in query.uncounted)
         if not reference or any(found.decision == "not_asked" for found in settings):
@@ -148,17 +159,17 @@ class QueryJudge:
         theirs = partial(run_reference, self._exercise, self._teachers, self._public, before)
         mine = self.examiner.runner(answer, self._public)
         return is_spelt_out(
-            Side(theirs, reference, query.expected[self._public].result),
-            Side(mine, answer.texts, mine(answer.texts)),
+            Contender(theirs, reference, query.expected[self._public].result),
+            Contender(mine, answer.texts, mine(answer.texts)),
         )
 
-    def _drafts(self, id: str, answer: Answer) -> Iterator[Check]:
+    def _drafts(self, id: str, answer: QueryAnswer) -> Iterator[Check]:
         for name in self._expected[answer.label].drafts:
             ending = self.examiner.first_look(answer, name)
             if ending.verdict != "grader_fault":
                 yield replace(self._check(id, name, ending), weight=0.0, draft=True)
 
-    def _check(self, id: str, database: str, ending: Ending) -> Check:
+    def _check(self, id: str, database: str, ending: QueryEnding) -> Check:
         title = _("The result on {database}").format(database=database)
         hidden = database != self._public
         return Check(check_id(id, database), title, ending.verdict, 1.0, hidden, ending.feedback)
@@ -181,7 +192,7 @@ class QueryJudge:
         )
 
     def _is_answered_elsewhere(self, label: str) -> bool:
-        """By statements that no other question accounts for. Wrong ones would earn nothing."""
+        """Do statements that no other question accounts for give the right answer to this one?"""
         length = self._expected[label].length
         for other, statements in self._answers.items():
             query = self._expected.get(other)
@@ -193,18 +204,24 @@ class QueryJudge:
                 return True
         return False
 
-    def _passes(self, answer: Answer) -> bool:
+    def _passes(self, answer: QueryAnswer) -> bool:
         return self.examiner.first_look(answer, self._public).verdict == "pass"
 
-    def _answer(self, label: str, statements: list[Statement]) -> Answer:
-        """It runs after the reference's earlier queries that it needs. A kit does not have them."""
+    def _answer(self, label: str, statements: list[Statement]) -> QueryAnswer:
+        """An answer after the queries that it needs: the reference's, or in a kit its own."""
         earlier = self._expected[label].after
         before = [text for other in earlier for text in self._reference.get(other, ())]
-        return Answer(label, before or self._own_scene(earlier), statements)
+        return QueryAnswer(label, before or self._own_queries(earlier), statements)
 
-    def _own_scene(self, labels: list[str]) -> list[str]:
+    def _own_queries(self, labels: list[str]) -> list[str]:
         written = {label: [s.text for s in self._written.get(label, ())] for label in labels}
         return [text for label in labels for text in self._as_judged.get(label, written[label])]
+
+
+def _triggers_and_indexes(statements: list[str]) -> set[tuple[str, ...]]:
+    """The words that define each one, but for its name. No result shows whether they are right."""
+    texts = (" ".join(words_in([statement])) for statement in statements)
+    return {found.groups() for found in map(_TRIGGER_OR_INDEX.match, texts) if found}
 
 
 def _elsewhere() -> str:

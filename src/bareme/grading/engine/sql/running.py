@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from bareme.grading.engine.program import teachers_module
 from bareme.grading.sandbox.clock import Budget
-from bareme.grading.sandbox.conversation import Conversation
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Payload, Session
 from bareme.model.exercise import Exercise
@@ -26,8 +25,8 @@ _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is f
 _MODULES = ("queries.py", "query_schemas.py", "query_variants.py")
 
 
-class Variant(NamedTuple):
-    """A change to some `tables`, as `student.query_variants.vary` describes it."""
+class DatabaseChange(NamedTuple):
+    """A change to some `tables`, as `confined.query_variants.vary` describes it."""
 
     kind: Literal["halve", "rename", "reverse", "shift"]
     tables: list[str]
@@ -35,32 +34,32 @@ class Variant(NamedTuple):
     number: int = 0
 
 
-class Conditions(NamedTuple):
-    """How a query is run, as `student.queries.Conditions` describes it."""
+class RunConditions(NamedTuple):
+    """How a query is run, as `confined.queries.Conditions` describes it."""
 
     is_backwards: bool = False
     enforces_keys: bool = False
     samples: Mapping[str, list[Value]] = {}
-    variant: Variant | tuple[()] = ()
+    variant: DatabaseChange | tuple[()] = ()
 
 
-AS_USUAL = Conditions()
+AS_USUAL = RunConditions()
 
 
-class Run(Protocol):
+class RunQuery(Protocol):
     """Runs statements on one database, after the same earlier ones. A limit gives an error."""
 
-    def __call__(self, statements: list[str], conditions: Conditions = AS_USUAL) -> Result: ...
+    def __call__(self, statements: list[str], conditions: RunConditions = AS_USUAL) -> Result: ...
 
 
 @cache
 def _module(file: str) -> SourceModule:
-    """Read and not imported, since a Python may come without SQLite."""
+    """A module of `bareme.confined`, read and not imported: a Python may come without SQLite."""
     return teachers_module(file, files("bareme.confined").joinpath(file).read_bytes()).source
 
 
 def as_sent(database: bytes) -> bytes:
-    """A script goes in UTF-8, however it was saved."""
+    """A database as its process gets it. A script goes in UTF-8, however it was saved."""
     return database if database.startswith(b"SQLite format 3\0") else decode(database).encode()
 
 
@@ -84,7 +83,6 @@ class Databases:
         environment = Environment(owner, packages, is_native=exercise.is_native).importing(preload)
         self._payload = Payload(tuple(map(_module, (*_MODULES, *helpers))), sent)
         self.session = Session(environment, self._limits)
-        self._conversation: Conversation | None = None
 
     def run(
         self,
@@ -93,21 +91,19 @@ class Databases:
         statements: Sequence[str],
         seconds: float,
         most_rows: int = MOST_ROWS,
-        conditions: Conditions = AS_USUAL,
+        conditions: RunConditions = AS_USUAL,
     ) -> Result:
-        """Raises Stop if the process meets a limit; the next query then gets a new one."""
+        """Run a query. If the process meets a limit, raise Stop: the next query gets a new one."""
         plain = (*conditions[:-1], tuple(conditions.variant))
         arguments = database, list(before), list(statements), seconds, most_rows, plain
         return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=Result)
 
     def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
-        """The first of the `arguments` is the name of a database."""
+        """Call a function in the process. The first argument is the name of a database."""
         budget = Budget.of(replace(self._limits, cpu_seconds=2 * seconds + _SECONDS_TO_LOAD))
-        if self._conversation is None or self._conversation.stop:
-            self._conversation = self.session.begin(self._payload, budget)
-        self._conversation.restart_clock(budget)
+        conversation = self.session.resume(self._payload, budget)
         call = freeze((None, arguments, {}))
-        answer, _is_repeatable = self._conversation.request("evaluate", function, call)
+        answer, _is_repeatable = conversation.request("evaluate", function, call)
         result, raised, *_changes = thaw(answer)
         if raised and raised[0] is MemoryError:
             raise Stop("memory")
@@ -117,4 +113,3 @@ class Databases:
 
     def close(self) -> None:
         self.session.discard()
-        self._conversation = None

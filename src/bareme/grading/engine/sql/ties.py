@@ -7,7 +7,7 @@ from itertools import islice
 
 from bareme.grading.engine.sql.comparing import difference, is_a_change, ties_of
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
-from bareme.grading.engine.sql.running import Conditions, Run, Variant
+from bareme.grading.engine.sql.running import DatabaseChange, RunConditions, RunQuery
 from bareme.model.queries import Expected, Result, Row, Tie
 from bareme.source_text.sql.ordering import (
     ordering_of,
@@ -21,7 +21,7 @@ _MOST_KEYS = 3
 _DIRECTIONS = ("ASC", "DESC")
 
 
-def with_ties(run: Run, statements: list[str], result: Result) -> Expected:
+def with_ties(run: RunQuery, statements: list[str], result: Result) -> Expected:
     """All that these statements might have given as well as their `result`."""
     expected = Expected(result, backwards=_backwards(run, statements, result))
     *first, last = statements
@@ -44,23 +44,25 @@ def with_ties(run: Run, statements: list[str], result: Result) -> Expected:
     return expected
 
 
-def _backwards(run: Run, statements: list[str], result: Result) -> Result | None:
+def _backwards(run: RunQuery, statements: list[str], result: Result) -> Result | None:
     others = list(_in_other_orders(run, statements, result))
     if result.rows and not result.writes and re.search(r"(?i)\b(max|min)\s*\(", statements[-1]):
         # `SELECT name, max(km)` picks a row, and SQLite will not look for it from the end.
-        others.append(run(statements, Conditions(variant=Variant("reverse", result.tables))))
+        others.append(
+            run(statements, RunConditions(variant=DatabaseChange("reverse", result.tables)))
+        )
     rows = Counter(_affected(result))
     return next((o for o in others if not o.error and Counter(_affected(o)) != rows), None)
 
 
-def _in_other_orders(run: Run, statements: list[str], result: Result) -> Iterator[Result]:
+def _in_other_orders(run: RunQuery, statements: list[str], result: Result) -> Iterator[Result]:
     if result.tables:
         broken = (tuple(with_inner_ties_broken(s, way) for s in statements) for way in _DIRECTIONS)
         for texts in dict.fromkeys(broken):
-            yield run(list(texts), Conditions(is_backwards=True))
+            yield run(list(texts), RunConditions(is_backwards=True))
 
 
-def _groups(run: Run, first: list[str], query: str, width: int) -> list[list[Row]]:
+def _groups(run: RunQuery, first: list[str], query: str, width: int) -> list[list[Row]]:
     """The runs of rows that the query's ORDER BY does not tell apart.
 
     It may sort on what it does not show. So ties are broken one way, then the other: a run ends
@@ -85,7 +87,7 @@ def _groups(run: Run, first: list[str], query: str, width: int) -> list[list[Row
 
 
 def _within(groups: list[list[Row]], window: range) -> Iterator[Tie]:
-    """A LIMIT that cuts through a tie may keep any of its rows."""
+    """The ties among the rows that a LIMIT keeps. Where it cuts through one, any row will do."""
     start = 0
     for rows in groups:
         shown = min(start + len(rows), window.stop) - max(start, window.start)
@@ -95,17 +97,17 @@ def _within(groups: list[list[Row]], window: range) -> Iterator[Tie]:
 
 
 def differs_only_by_ties(model: Expected, own: Expected) -> bool:
-    """One gives all the tied rows and the other only some, or they choose differently where a
-    subquery had the choice."""
+    """Do two queries differ only by ties? One gives all the tied rows and the other only some, or
+    they choose differently where a subquery had the choice."""
     if is_a_change(model.result) != is_a_change(own.result):
         return False
     theirs, mine = _possible_rows(model), _possible_rows(own)
     pairs = [(one, other) for one in theirs for other in mine][1:]  # not just the two results
     if any(fits_in_some_column_order(one, [Tie(len(other), other)]) for one, other in pairs):
         return True
-    return any(_holds_both_choices(rows, model) for rows in mine) or any(
-        _holds_both_choices(rows, own) for rows in theirs
-    )
+    if any(_holds_both_choices(rows, model) for rows in mine):
+        return True
+    return any(_holds_both_choices(rows, own) for rows in theirs)
 
 
 def _possible_rows(expected: Expected) -> list[list[Row]]:
@@ -114,7 +116,8 @@ def _possible_rows(expected: Expected) -> list[list[Row]]:
 
 
 def _holds_both_choices(rows: list[Row], chooser: Expected) -> bool:
-    """Only the first and the last of the rows that a subquery chooses from are known."""
+    """Are both of the rows that a subquery was seen to choose among these? Only the first and the
+    last that it chooses from are known."""
     if chooser.backwards is None or chooser.ties:
         return False
     return {*_affected(chooser.result), *_affected(chooser.backwards)} <= set(rows)
@@ -132,8 +135,10 @@ def _affected(result: Result) -> list[Row]:
     ]
 
 
-def is_right_by_chance(run: Run, statements: list[str], result: Result, model: Expected) -> bool:
-    """Of statements whose `result` is right: SQLite was as free to give a wrong one."""
+def is_right_by_chance(
+    run: RunQuery, statements: list[str], result: Result, model: Expected
+) -> bool:
+    """Was SQLite as free to give a wrong result as this right one?"""
     *first, last = statements
     order_matters = model.ties or ordering_of(last).is_limited
     if order_matters and not (is_a_change(model.result) or passes_on_an_inner_order(last)):

@@ -9,11 +9,15 @@ from bareme.source_text.own_tests import flattened
 from bareme.source_text.syntax import Function, mentions, statements_in
 
 _LIBRARIES = ("doctest", "hypothesis", "pytest", "unittest")
+_PYTEST_FIXTURES = {"capsys", "monkeypatch", "tmp_path"}
 
 
 class TestCode:
-    """`modules` start with the one that defines `function`. `properties` are the lines inside
-    Hypothesis tests. `files` has the name, the tests and the doctests of each module."""
+    """Where a student's tests are. The first of the `modules` defines the tested `function`.
+
+    `files` has the name, the tests and the doctests of each module. `properties` are the lines
+    inside Hypothesis tests.
+    """
 
     def __init__(self, modules: list[Module], function: str) -> None:
         self.function = function
@@ -39,33 +43,26 @@ class TestCode:
         return module.name, tests, sorted(doctests)
 
     def _tests(self, file: str, node: ast.stmt, owner: str = "") -> Iterator[tuple[Any, ...]]:
+        """For each test: its line, whether it takes arguments, then its class and its name."""
         if isinstance(node, ast.ClassDef) and not owner:
             for member in node.body:
                 if getattr(member, "name", "").startswith("test"):
                     yield from self._tests(file, member, node.name)
         if not isinstance(node, Function) or node.name == self.function:
             return
-        is_property = any("given" in ast.unparse(decorator) for decorator in node.decorator_list)
+        decorators = "\n".join(map(ast.unparse, node.decorator_list))
+        is_property = "given" in decorators
         if is_property:
             lines = range(node.lineno, (node.end_lineno or 0) + 1)
             self.properties |= {(file, line) for line in lines}
-        needs_arguments = (
-            len(node.args.args) - len(node.args.defaults) > bool(owner) and not is_property
-        )
-        is_named = node.name.lower().startswith("test")
-        asserts = any(isinstance(n, ast.Assert) for n in statements_in(node))
-        is_fixture = any("fixture" in ast.unparse(decorator) for decorator in node.decorator_list)
-        if is_named and needs_arguments:
-            if {argument.arg for argument in node.args.args} & {
-                "capsys",
-                "monkeypatch",
-                "tmp_path",
-            }:
-                self._libraries.add("pytest")
-            yield node.lineno, True, *filter(None, (owner, node.name))
-        elif (
-            not needs_arguments
-            and not is_fixture
-            and (is_named or (asserts and self.function in mentions(node)))
-        ):
-            yield node.lineno, False, *filter(None, (owner, node.name))
+        required = len(node.args.args) - len(node.args.defaults)
+        needs_arguments = not is_property and required > (1 if owner else 0)
+        is_test = node.name.lower().startswith("test")
+        if not needs_arguments:
+            asserts = any(isinstance(n, ast.Assert) for n in statements_in(node))
+            checks_the_function = asserts and self.function in mentions(node)
+            is_test = (is_test or checks_the_function) and "fixture" not in decorators
+        elif is_test and any(argument.arg in _PYTEST_FIXTURES for argument in node.args.args):
+            self._libraries.add("pytest")
+        if is_test:
+            yield node.lineno, needs_arguments, *filter(None, (owner, node.name))

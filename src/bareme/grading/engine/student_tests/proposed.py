@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -9,14 +10,14 @@ from msgspec.structs import replace
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Program
 from bareme.grading.engine.student_tests.finding import TestCode
-from bareme.grading.engine.student_tests.versions import Versions
+from bareme.grading.engine.student_tests.versions import FunctionVersions
 from bareme.grading.sandbox.clock import Budget
 from bareme.grading.sandbox.conversation import Raised
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Session
 from bareme.model.definition import WrongVersion
 from bareme.model.paths import module_name
-from bareme.model.report import Check, Feedback
+from bareme.model.report import Check, Feedback, Verdict
 from bareme.model.scoring import exact
 from bareme.protocol.messages import SourceLine
 from bareme.protocol.showing import show
@@ -41,7 +42,7 @@ class _Result(NamedTuple):
     calls: frozenset[str]
 
 
-Run = dict[tuple[SourceLine, SourceLine, bool, int], _Result]
+_Run = dict[tuple[SourceLine, SourceLine, bool, int], _Result]
 """By test, line, whether it is an assertion, and rank."""
 
 
@@ -54,7 +55,7 @@ class Assessment(NamedTuple):
 
 class ProposedTestsJudge:
     def __init__(
-        self, id: str, versions: Versions, program: Program, environment: Environment
+        self, id: str, versions: FunctionVersions, program: Program, environment: Environment
     ) -> None:
         self.id, self.versions, self.program = id, versions, program
         limits = program.exercise.definition.limits
@@ -85,7 +86,7 @@ class ProposedTestsJudge:
             self.session.discard()
 
     def _differs(self, version: str) -> bool:
-        """A version that gives the same answers to the same calls needs no run of its own."""
+        """Does it answer some call otherwise than the first right one? If not, it needs no run."""
         first = self.versions.right[0]
         return any(found[version] != found[first] for found in self.asked.values() if found)
 
@@ -103,18 +104,19 @@ class ProposedTestsJudge:
         found = self.asked[question]
         return found[version] if found else _UNSPECIFIED
 
-    def _run(self, version: str) -> Run:
+    def _run(self, version: str) -> _Run:
         is_first, skipped = not self.asked, set(self.session.skipped)
         while (run := self._attempt(version)) is None:
             pass
-        if not is_first and self.session.skipped != skipped:
+        if not is_first:  # a test that this version made loop may still catch the next
             self.session.skipped = skipped
         return run
 
-    def _attempt(self, version: str) -> Run | None:
-        """None if a test had to be set aside, and the others must run again without it."""
+    def _attempt(self, version: str) -> _Run | None:
+        """Run the tests against one version. The result is None if a test had to be set aside, and
+        the others must run again without it."""
         conversation = self.session.begin(self.program.payload, self.budget)
-        run: Run = {}
+        run: _Run = {}
         ranks: Counter[Any] = Counter()
 
         def note(*results: Any) -> None:
@@ -140,7 +142,7 @@ class ProposedTestsJudge:
             pass  # the student's code broke our runner: what it reported until then stands
         return run
 
-    def _assessment(self, first: Run, right: list[Run], wrong: dict[str, Run]) -> Assessment:
+    def _assessment(self, first: _Run, right: list[_Run], wrong: dict[str, _Run]) -> Assessment:
         failing = {key: result for run in right for key, result in run.items() if not result.passed}
         judged = {key for key, result in first.items() if self._is_judged(key, result, wrong)}
         mistakes = {key: r for key, r in failing.items() if key in judged and r.kind != "error"}
@@ -157,9 +159,9 @@ class ProposedTestsJudge:
             return key in first or result.line not in failing_lines
 
         erratic = right[-1] != first
-        caught = {
-            v for v, run in wrong.items() if not erratic and any(catches(*e) for e in run.items())
-        }
+        caught = {version for version, run in wrong.items() if any(starmap(catches, run.items()))}
+        if erratic:
+            caught = set()
         weights = {version: exact(spec.weight) for version, spec in self.versions.wrong.items()}
         share = sum((weights[v] for v in caught), Fraction(0)) / (sum(weights.values()) or 1)
         good = len({call for result in sound.values() for call in result.calls})
@@ -167,16 +169,15 @@ class ProposedTestsJudge:
         kept = min(_MOST_KEPT_WITH_A_WRONG_TEST, Fraction(good, good + bad)) if bad else Fraction(1)
         checks = [self._soundness(list(mistakes.values()), kept, erratic, bool(caught))]
         checks += self._unrunnable(first)
-        checks += [
-            self._version(n, *e, caught) for n, e in enumerate(self.versions.wrong.items(), 1)
-        ]
+        for number, (version, spec) in enumerate(self.versions.wrong.items(), 1):
+            checks.append(self._version(number, spec, version in caught))
         if not caught:  # one cause, told once
             for check in checks[1:]:
                 if check.feedback and check.verdict == "wrong_answer":
                     check.feedback = Feedback(check.feedback.message, same_as=checks[0].id)
         return Assessment(share * kept, checks, bool(self.asked), self.unrecorded)
 
-    def _is_judged(self, key: Any, result: _Result, wrong: dict[str, Run]) -> bool:
+    def _is_judged(self, key: Any, result: _Result, wrong: dict[str, _Run]) -> bool:
         """Is it about the function, on arguments that the statement covers?"""
         if result.calls:
             return all(self.asked.get(call) for call in result.calls)
@@ -207,9 +208,8 @@ class ProposedTestsJudge:
                 "Write for example: assert {function}(…) == …"
             )
             feedback = Feedback(message.format(function=self.name))
-        return Check(
-            f"{self.id}::right", title, "wrong_answer" if feedback else "pass", feedback=feedback
-        )
+        verdict: Verdict = "wrong_answer" if feedback else "pass"
+        return Check(f"{self.id}::right", title, verdict, feedback=feedback)
 
     def _explain(self, mistakes: list[_Result], kept: Fraction) -> Feedback:
         lines = list(dict.fromkeys(result.line[1] for result in mistakes))
@@ -227,7 +227,7 @@ class ProposedTestsJudge:
             feedback.call = printable(f"{self.name}({', '.join(map(show, thaw(call)))})")
         return feedback
 
-    def _unrunnable(self, first: Run) -> list[Check]:
+    def _unrunnable(self, first: _Run) -> list[Check]:
         """Advice about the first test that could not run at all."""
         problems = [
             (line, wording.stopped(t)) for line, t in self._troubles.items() if isinstance(t, Stop)
@@ -239,26 +239,17 @@ class ProposedTestsJudge:
         for line, message in problems:
             if line[0] != self.home:
                 feedback = Feedback(message, location=self.program.locate(line))
-                return [
-                    Check(
-                        f"{self.id}::runs",
-                        _("Every test runs"),
-                        "exception",
-                        0.0,
-                        feedback=feedback,
-                    )
-                ]
+                title = _("Every test runs")
+                return [Check(f"{self.id}::runs", title, "exception", 0.0, feedback=feedback)]
         return []
 
-    def _version(self, number: int, version: str, spec: WrongVersion, caught: set[str]) -> Check:
-        title = localised(spec.title) or _("Your tests catch wrong version {number}").format(
-            number=number
-        )
+    def _version(self, number: int, spec: WrongVersion, is_caught: bool) -> Check:
+        numbered = _("Your tests catch wrong version {number}").format(number=number)
+        title = localised(spec.title) or numbered
         check = Check(f"{self.id}::wrong[{number}]", title, "pass", spec.weight)
-        if version not in caught:
+        if not is_caught:
             hint = localised(spec.hint) or _("Try other kinds of input, and the smallest ones.")
             check.verdict = "wrong_answer"
-            check.feedback = Feedback(
-                _("A function with this bug passes all your tests."), hint=hint
-            )
+            message = _("A function with this bug passes all your tests.")
+            check.feedback = Feedback(message, hint=hint)
         return check

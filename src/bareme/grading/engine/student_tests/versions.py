@@ -38,8 +38,8 @@ def extra_modules(exercise: Exercise, id: str, reference: Program) -> list[Modul
     return modules
 
 
-class Versions:
-    """`answers(call)` gives each version's answer, or None where the statement asks for none."""
+class FunctionVersions:
+    """The versions of one question's function, and what each has answered so far."""
 
     def __init__(
         self,
@@ -61,7 +61,8 @@ class Versions:
         name = exercise.split_defined(spec.function)[1]
         self._home = f"_versions_{id}"
         self._paths = {version: f"{self._home}.{version}" for version in (*spec.right, *spec.wrong)}
-        self._paths |= {} if spec.right else {"reference": spec.function}
+        if not spec.right:
+            self._paths["reference"] = spec.function
         written, derived = (extras[:1], extras[1:]) if spec.versions else ((), extras)
         self._defines = {getattr(n, "name", "") for module in written for n in module.tree.body}
         self._has_inputs = any("INPUTS" in module.text for module in written)
@@ -70,13 +71,11 @@ class Versions:
             self.wrong[f"mutant_{number}"] = WrongVersion()
         if table:
             self._rows = {call: row for row, call in enumerate(table.inputs)}
-            self.wrong |= {
-                v: WrongVersion() for v in table.answers if v not in (*self.right, *self.wrong)
-            }
+            derived_names = [v for v in table.answers if v not in (*self.right, *self.wrong)]
+            self.wrong |= {version: WrongVersion() for version in derived_names}
         template = Program(exercise, exercise.template_work).find(spec.function)
-        self._parameters = (
-            [a.arg for a in template.args.args] if isinstance(template, Function) else []
-        )
+        parameters = template.args.args if isinstance(template, Function) else []
+        self._parameters = [parameter.arg for parameter in parameters]
 
     def keep_only(self, wrong: Sequence[str]) -> None:
         self.wrong = {version: self.wrong[version] for version in wrong}
@@ -93,42 +92,42 @@ class Versions:
         """The student's call as positional arguments, or nothing if it makes no sense."""
         try:
             arguments, keywords = thaw(question)
-            named = [
-                keywords.pop(name)
-                for name in self._parameters[len(arguments) :]
-                if name in keywords
-            ]
+            left = self._parameters[len(arguments) :]
+            named = [keywords.pop(name) for name in left if name in keywords]
             return "" if keywords else freeze((*arguments, *named))
         except Exception:
             return ""
 
     def answers(self, call: str) -> dict[str, str] | None:
-        """Raises Stop("unrecorded") in a kit that does not know this call."""
+        """Each version's answer to a call, or None where the statement asks for none.
+
+        Raises Stop("unrecorded") in a kit that does not know this call.
+        """
         if call not in self.known or not shortcuts.allowed("remember_the_reference"):
             if len(self.known) > _MEMORY:
                 self.known.clear()
-            self._learn([call])
+            if self._table:
+                self.known[call] = self._recorded(self._table, call)
+            else:
+                self._learn([call])
         return self.known[call]
 
+    def _recorded(self, table: VersionTable, call: str) -> dict[str, str] | None:
+        if call not in self._rows:
+            raise Stop("unrecorded")
+        row = self._rows[call]
+        found = {version: table.values[column[row]] for version, column in table.answers.items()}
+        return found if found[self.right[0]] != "" else None
+
     def _learn(self, calls: Sequence[str]) -> None:
-        if self._table:
-            if calls[0] not in self._rows:
-                raise Stop("unrecorded")
-            row, table = self._rows[calls[0]], self._table
-            found = {
-                version: table.values[column[row]] for version, column in table.answers.items()
-            }
-            self.known[calls[0]] = found if found[self.right[0]] != "" else None
-            return
         specified = [True] * len(calls)
         if _SPECIFIED in self._defines:
             verdicts = self._outcomes([f"{self._home}.{_SPECIFIED}"], calls)
             specified = [bool(thaw(verdict[0])[0]) for verdict in verdicts]
         self.known |= dict.fromkeys(calls)
         wanted = list(itertools.compress(calls, specified))
-        for call, row in zip(
-            wanted, self._outcomes(list(self._paths.values()), wanted), strict=True
-        ):
+        rows = self._outcomes(list(self._paths.values()), wanted)
+        for call, row in zip(wanted, rows, strict=True):
             found = dict(zip(self._paths, row, strict=True))
             if _NO_ANSWER not in [found[version] for version in self.right]:
                 self.known[call] = found
@@ -137,9 +136,8 @@ class Versions:
         if not calls:
             return []
         try:
-            return list(
-                self._oracle.request("outcomes", tuple(paths), tuple(calls), budget=self._budget)
-            )
+            rows = self._oracle.request("outcomes", tuple(paths), tuple(calls), budget=self._budget)
+            return list(rows)
         except NoAnswer:  # find out which one it was
             if len(calls) > 1:
                 return [row for call in calls for row in self._outcomes(paths, [call])]
@@ -162,9 +160,8 @@ class Versions:
                 for path in self._paths.values():
                     self._oracle.describe(path)
             except (NoAnswer, Stop) as error:
-                return _("The versions of the function cannot be loaded: {error}").format(
-                    error=error
-                )
+                message = _("The versions of the function cannot be loaded: {error}")
+                return message.format(error=error)
             self._loads = True
         return ""
 

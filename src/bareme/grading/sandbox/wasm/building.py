@@ -61,7 +61,7 @@ def componentize(folder: Path) -> bytes:
 
 
 def _gather_code(folder: Path) -> None:
-    """Only what may be imported, since a student can read all that is in the component."""
+    """Copy only what may be imported, since a student can read all that is in the component."""
     for source in component.guest_sources():
         copy = folder / source.relative_to(component.PACKAGE.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +74,7 @@ def _gather_code(folder: Path) -> None:
 
 
 def _build_in_cache(path: Path) -> None:
-    """Of two runs that start at once, one builds and the other waits."""
+    """Build the component at this path. Of two runs that start at once, one waits for the other."""
     cache, folder = path.parent, path.parent / "building"
     cache.mkdir(parents=True, exist_ok=True)
     with locked(cache / "lock", lambda: print("waiting", flush=True)):

@@ -43,7 +43,7 @@ def guest_sources() -> Iterator[Path]:
 
 
 def is_in_this_package() -> bool:
-    """The checker of a students' kit does not have the code that builds and runs it."""
+    """Is the code that builds and runs the component here? A students' kit does not have it."""
     return all((PACKAGE / name).exists() for name in _BUILDERS)
 
 
@@ -68,7 +68,7 @@ def _version() -> str:
 
 
 def location() -> Path:
-    """It may not be there yet."""
+    """Where the component is kept, once it is built."""
     return cache_folder() / "sandbox" / f"{_version()}.cwasm"
 
 
@@ -81,12 +81,12 @@ def ready() -> Path:
 
 
 def forget() -> None:
-    """It does not load: it is damaged, or was compiled on another processor."""
+    """Delete a component that does not load: it is damaged, or is for another processor."""
     location().unlink(missing_ok=True)
 
 
 def _build(path: Path) -> None:
-    """In a process of its own, since it takes much memory and leaves threads behind."""
+    """Build it in a process of its own, since that takes much memory and leaves threads behind."""
     command = [sys.executable, "-PXutf8", "-m", "bareme.grading.sandbox.wasm.building", str(path)]
     said = []
     with subprocess.Popen(

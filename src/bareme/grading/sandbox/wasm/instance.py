@@ -21,7 +21,8 @@ _SECONDS_TO_END = 10  # the machine does not wait nearly so long before it ends 
 
 
 class Instance(Process):
-    """It takes a machine only when it is greeted, since the instance before may end that one."""
+    """One fresh copy of the component. It takes a machine only when it is greeted, since the
+    instance before may end that one."""
 
     slowdown = interface.SLOWDOWN
 
@@ -62,7 +63,7 @@ class Instance(Process):
         return content if kind == interface.MESSAGE else None
 
     def _note_lack(self, name: str) -> None:
-        """Unless a native process would lack it too."""
+        """Note a lack, unless a native process would have it too."""
         module, _dot, member = name.partition(".")
         if member:
             is_there = module in lacks.SYSTEM_MODULES and hasattr(__import__(module), member)
@@ -97,9 +98,8 @@ class Instance(Process):
 
     def deleted_bytes(self) -> int:
         """Windows does not show such files, but it counts all that a process writes."""
-        return (
-            super().deleted_bytes() + (self._written() - self._written_before) // _REWRITES_ALLOWED
-        )
+        written = self._written() - self._written_before
+        return super().deleted_bytes() + written // _REWRITES_ALLOWED
 
     def _written(self) -> int:
         if sys.platform == "win32":

@@ -50,8 +50,11 @@ def lay_out(root: Path) -> None:
 
 
 class Settings(NamedTuple):
-    """`packages` are the names of the files and folders of the libraries that may be imported.
-    An instance that `compiles` only writes their bytecode, and is given no student's code."""
+    """What an instance is told when it starts.
+
+    `packages` are the names of the files and folders of the libraries that may be imported. An
+    instance that `compiles` only writes their bytecode, and is given no student's code.
+    """
 
     packages: list[str]
     preload: list[str]

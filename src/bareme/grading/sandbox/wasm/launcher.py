@@ -57,8 +57,11 @@ class WasmSandbox(Sandbox):
         )
 
     def _mounts(self, root: Path) -> list[tuple[str, str, bool]]:
-        """No folder that the guest may write in holds another: it could put a link in its place,
-        which the next instance would be given."""
+        """Each folder that the guest sees, its path there, and whether it may be written.
+
+        No folder that may be written holds another: the guest could put a link in its place, which
+        the next instance would be given.
+        """
         workspace = self.workspace
         mounts = [
             (str(root), interface.ROOT, False),

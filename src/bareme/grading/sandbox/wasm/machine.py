@@ -42,7 +42,8 @@ class _Turn:
 
 
 class _Machine:
-    """Each of `mounts` is a folder, its path in the guest, and whether it may be written."""
+    """Runs one instance after another. Each of `mounts` is a folder, its path in the guest, and
+    whether it may be written."""
 
     def __init__(self, path: str, mounts: list[tuple[str, str, bool]], settings: list[Any]) -> None:
         self._mounts, self._settings = mounts, interface.Settings(*settings)
@@ -62,7 +63,7 @@ class _Machine:
         self._unread = b""
 
     def listen(self) -> None:
-        """Until the worker is gone, which must end a student's endless loop too."""
+        """Pass the worker's messages on until it is gone, which must end an endless loop too."""
         while len(header := sys.stdin.buffer.read(4)) == 4:
             message, turn = sys.stdin.buffer.read(int.from_bytes(header, "big")), self._turn
             turn.inbox.put(message)
@@ -94,7 +95,7 @@ class _Machine:
         self._settings = self._settings._replace(compiles=False)
 
     def _run_instance(self) -> bytes:
-        """Says how it ended, once its files are closed."""
+        """Run one instance, and say how it ended once its files are closed."""
         with self._store(self._mounts) as store:
             instance = self._instantiate(store)
             taken = self._call(store, instance, "start", json.dumps(self._settings))
