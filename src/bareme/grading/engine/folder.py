@@ -89,10 +89,10 @@ class WorkingFolder:
     def on_each_side(
         self, program: Program, libraries: Collection[str], read_by_code: Collection[str]
     ) -> tuple[Payload, Payload]:
-        """For the second run: what the tests' process gets, and what the student's does.
+        """What the tests' process gets in the second run, and what the student's does.
 
-        Of the student's files, the first only has those that the exercise asks for. The second
-        has the grader's files that are `read_by_code`.
+        Of the student's files, the first only has those that the exercise asks for. The second has
+        the grader's files that are `read_by_code`.
         """
         own, exercise = self._students_files(program, libraries), self._exercise
         support = {

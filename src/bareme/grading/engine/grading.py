@@ -15,13 +15,14 @@ from bareme.grading.engine.questions import Questions, marks_of
 from bareme.grading.engine.reused_names import reused_name_notes
 from bareme.grading.engine.tampering import signs_of_tampering
 from bareme.grading.sandbox import lacks
+from bareme.grading.sandbox.conversation import Conversation
 from bareme.model import scoring
 from bareme.model.graded import Graded, weakest
 from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle
 from bareme.model.report import Location, Note, Question
 from bareme.model.submission import Work
-from bareme.protocol.stop import Explanation, Stop
+from bareme.protocol.stop import Explanation
 from bareme.source_text.syntax import room_to_recurse
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -59,6 +60,7 @@ class _Grading:
         self.questions = Questions(prepared, self.program, even_untouched=even_untouched)
         self.code, self.graded = self.questions.code, self.questions.graded
         self.notes: list[Note] = []
+        self._earlier_waits = Conversation.waits_cut_short
 
     def run(self) -> Graded:
         with lacks.recorded() as lacked:
@@ -121,7 +123,7 @@ class _Grading:
             )
 
     def look_for_tampering(self) -> None:
-        """Points that were not confirmed cannot be trusted once the machinery was touched."""
+        """If the test machinery was touched, have the points that were not confirmed wait."""
         exposed = [
             question
             for question in self.graded.values()
@@ -225,12 +227,11 @@ class _Grading:
         return Graded(report, self.notes, protections, self._is_repeatable(), is_unconfined)
 
     def _is_repeatable(self) -> bool:
-        troubles = self.questions.runner.session.troubles
+        """May the result be cached? Not if the machine's load or its state may have decided it."""
         return not (
             self._has_note(NoteKind.DISK_FULL)
-            or self.questions.has_waited
-            or self.code.depends_on_load()
-            or any(isinstance(t, Stop) and t.cause == "wait" for t in troubles.values())
+            or Conversation.waits_cut_short > self._earlier_waits
+            or self.code.has_failed_a_timed_check()
             or any(question.status == "ungraded" for question in self.graded.values())
             or self.prepared.tests_environment.outside_files
             or not self.prepared.has_packaged_libraries

@@ -72,24 +72,17 @@ class PreparedExercise:
         return [check for check in sound if not (check.hidden and self.is_kit)]
 
     @cached_property
-    def _by_question(self) -> dict[str, list[PlannedCheck]]:
-        by_question: dict[str, list[PlannedCheck]] = {}
-        for check in self.checks:
-            by_question.setdefault(check.question, []).append(check)
-        return by_question
-
-    @cached_property
     def has_packaged_libraries(self) -> bool:
         """Did pip install all its libraries? Any other may change without our knowing."""
         return all(map(packages.is_packaged, self.tests_environment.libraries))
 
     def checks_of(self, question: str) -> list[PlannedCheck]:
         """The checks of a question, without its drafts."""
-        return [check for check in self._by_question.get(question, ()) if not check.draft]
+        return [check for check in self.checks if check.question == question and not check.draft]
 
     def drafts_of(self, question: str) -> list[PlannedCheck]:
         """The drafts of a question, even those that are not asked or that the reference fails."""
-        return [check for check in self._by_question.get(question, ()) if check.draft]
+        return [check for check in self.checks if check.question == question and check.draft]
 
     def with_rulings(self, key: Key, ending: Ending) -> Ending:
         """How a check ends, once the teacher's rulings on its variants are applied."""

@@ -54,10 +54,9 @@ class Questions:
         self._exercise, self._work = prepared.exercise, program.work
         self.graded: dict[str, Question] = {}
         self.notes: list[Note] = []
-        self.runner = Runner(prepared, program)
-        self.code = CodeJudge(self.runner, self.notes, is_quick)
-        self.sessions = [self.runner.session]
-        self.has_waited = False  # a query or a student's own test met the limit on waiting
+        self._runner = Runner(prepared, program)
+        self.code = CodeJudge(self._runner, self.notes, is_quick)
+        self.sessions = [self._runner.session]
         self._processes = ExitStack()
 
     def grade(self, ids: Collection[str]) -> None:
@@ -80,7 +79,7 @@ class Questions:
             title=localised(spec.title) or id,
             status="pending",
             automatic=not is_for_the_teacher(spec, planned),
-            answer=printable(self.runner.answers.get(id, "")[:_MAX_ANSWER]),
+            answer=printable(self._runner.answers.get(id, "")[:_MAX_ANSWER]),
             **scoring.score_fields(None, self.code.worth(id)),
         )
         if self._is_in_doubt(id):
@@ -112,7 +111,7 @@ class Questions:
         if spec.query or self._is_in_doubt(id):
             return False
         if spec.answer:
-            return id in self.runner.answers
+            return id in self._runner.answers
         if self._even_untouched:
             return any(file in self._program.files for file in self._exercise.files_of(spec))
         template = self._prepared.template
@@ -158,7 +157,6 @@ class Questions:
     def _query(self, question: Question, label: str) -> Question:
         checks, doubt = self._query_judge.judge(question.id, label)
         question.checks = list(checks)
-        self.has_waited |= self._query_judge.examiner.has_waited
         if any(check.verdict == "grader_fault" for check in checks):
             return settling.ungraded(question)
         if doubt:
@@ -181,7 +179,6 @@ class Questions:
         except Stop as stop:
             return settling.ungraded(question, wording.stopped(stop))
         self.sessions.append(judge.session)
-        self.has_waited |= judge.has_waited
         if not (assessment.attempted or self._has_written_in(set(spec.files) - {judge.home})):
             return settling.missing(question)
         if assessment.unrecorded:

@@ -121,14 +121,10 @@ class CodeJudge:
             return points * repair.at_stake(c for c in counted if c.id not in for_later) / at_stake
         return points
 
-    def depends_on_load(self) -> bool:
-        """Might one of the checks end otherwise on a machine that is less busy?"""
-        timed = {check.id for check in self._prepared.checks if check.test in self._prepared.timed}
-        return any(
-            outcome.stop == "wait"
-            or (id in timed and (outcome.verdict != "pass" or outcome.is_unconfirmed))
-            for id, outcome in self.outcomes.items()
-        )
+    def has_failed_a_timed_check(self) -> bool:
+        timed = (check for check in self._prepared.checks if check.test in self._prepared.timed)
+        outcomes = (self.outcomes[check.id] for check in timed if check.id in self.outcomes)
+        return any(outcome.verdict != "pass" or outcome.is_unconfirmed for outcome in outcomes)
 
     def _run_with_loans(
         self, planned: list[PlannedCheck], to_lend: Sequence[str]

@@ -1,7 +1,7 @@
 """The worker's end of the talk with one confined process. All that it receives is untrusted."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -31,6 +31,9 @@ class Conversation:
     use.
     """
 
+    waits_cut_short: ClassVar[int] = 0
+    """How many processes of this worker met the limit on waiting, which depends on the load."""
+
     def __init__(self, process: Process, budget: Budget, is_overfull: Callable[[], bool]) -> None:
         self.process, self._is_overfull = process, is_overfull
         self.handlers: dict[Question, Callable[..., Any]] = {}
@@ -55,6 +58,8 @@ class Conversation:
                 kind, values = self.receive()
         except Stop as stop:
             self.stop = stop
+            if stop.cause == "wait":
+                Conversation.waits_cut_short += 1
             raise
         if kind == "raise":
             raise Raised(values[0])

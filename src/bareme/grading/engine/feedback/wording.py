@@ -11,7 +11,7 @@ from bareme.protocol.showing import without_addresses
 from bareme.protocol.stop import Cause, Explanation, Stop
 from bareme.source_text.broken import Broken
 from bareme.source_text.newer_syntax import Newer
-from bareme.support.i18n import _
+from bareme.support.i18n import N_, _
 from bareme.support.text import printable
 
 VERDICTS: dict[Cause, Verdict] = {
@@ -41,50 +41,38 @@ VERDICTS: dict[Cause, Verdict] = {
 }
 
 
+_SENTENCES: dict[Cause, str] = {
+    "cpu": N_("Your code ran for too long. Is there a loop that never ends?"),
+    "disk": N_("Your code wrote too much to files. Is it writing in a loop that never ends?"),
+    "programs": N_("Your code started too many programs at once."),
+    "no_valid_input": N_("assume() rejects every input."),
+    "wait": N_("Your code waited for too long. Remove sleep(), or whatever it waits for."),
+    "memory": N_("Your code used too much memory. Is a list or a string growing without end?"),
+    "output": N_("Your code printed too much. Is there a print() in a loop that never ends?"),
+    "huge": N_("Your code produced a value far too large to be the answer."),
+    "crash": N_("Your code made Python itself crash."),
+    "exit": N_("Your code ended the whole process, as os._exit() does. Return a result instead."),
+    "input": N_("Your code calls input(), but nobody is there to type. Use the parameters."),
+    "extra_input": N_("Your program keeps asking, although all the answers have been typed."),
+    "set_aside": N_("This needs code that has a syntax error."),
+    "always_equal": N_(
+        "Your code produced an object that claims to equal anything. That is no answer."
+    ),
+    "busy_machine": N_(
+        "This test measures time, and the machine was busy. The teacher will decide."
+    ),
+    "ask_teacher": N_("This is left to the teacher."),
+}
+_SENTENCES |= {"sleep": _SENTENCES["wait"], "cannot_cross": _SENTENCES["crash"]}
+
+
 def stopped(stop: Stop) -> str:
-    match stop.cause:
-        case "cpu":
-            return _("Your code ran for too long. Is there a loop that never ends?")
-        case "disk":
-            return _("Your code wrote too much to files. Is it writing in a loop that never ends?")
-        case "programs":
-            return _("Your code started too many programs at once.")
-        case "no_valid_input":
-            return _("assume() rejects every input.")
-        case "sleep" | "wait":
-            return _("Your code waited for too long. Remove sleep(), or whatever it waits for.")
-        case "memory":
-            return _("Your code used too much memory. Is a list or a string growing without end?")
-        case "output":
-            return _("Your code printed too much. Is there a print() in a loop that never ends?")
-        case "huge":
-            return _("Your code produced a value far too large to be the answer.")
-        case "crash" | "cannot_cross":
-            return _("Your code made Python itself crash.")
-        case "exit":
-            return _(
-                "Your code ended the whole process, as os._exit() does. Return a result instead."
-            )
-        case "input":
-            return _("Your code calls input(), but nobody is there to type. Use the parameters.")
-        case "extra_input":
-            return _("Your program keeps asking, although all the answers have been typed.")
-        case "set_aside":
-            return _("This needs code that has a syntax error.")
-        case "absent":
-            file, _colon, name = printable(stop.detail[:200]).partition(":")
-            return _("{name} is not defined in {file}.").format(name=name, file=file)
-        case "always_equal":
-            return _(
-                "Your code produced an object that claims to equal anything. That is no answer."
-            )
-        case "busy_machine":
-            return _("This test measures time, and the machine was busy. The teacher will decide.")
-        case "ask_teacher":
-            return _("This is left to the teacher.")
-        case "unrecorded":
-            return teacher_only()
-    return printable(stop.detail)
+    if stop.cause == "absent":
+        file, _colon, name = printable(stop.detail[:200]).partition(":")
+        return _("{name} is not defined in {file}.").format(name=name, file=file)
+    if stop.cause == "unrecorded":
+        return teacher_only()
+    return _(_SENTENCES[stop.cause]) if stop.cause in _SENTENCES else printable(stop.detail)
 
 
 def obstacle(found: Obstacle) -> str:

@@ -38,7 +38,7 @@ def without_hidden_data(
     hidden = {check.id for check in checks if check.hidden}
 
     def exchanges(blanked: set[str]) -> tuple[_Exchanges, _Exchanges]:
-        """Those of the public checks and those of the hidden ones, with some tokens blanked."""
+        """What the public checks and the hidden ones exchange, with some tokens blanked."""
         record = runner.closer_look(checks, folder=WorkingFolder(exercise, shared.without(blanked)))
         every = {
             id: (ending.has_passed, _tokens(record.seen("values", [id])))

@@ -38,7 +38,7 @@ class CheckResult(NamedTuple):
 
     @property
     def key(self) -> tuple[str, bool]:
-        """A check has one result with the student's own code, and may have another with loans."""
+        """Tells apart a check's result with the student's own code, and its result with loans."""
         return self.check.id, bool(self.lent)
 
     def was_stopped_by(self, cause: Cause) -> bool:
@@ -46,7 +46,7 @@ class CheckResult(NamedTuple):
 
     @property
     def must_be_confirmed(self) -> bool:
-        """A skip also raises a score, unless the reference shows that it is a failure."""
+        """Does it raise a score? A skip does too, unless the reference shows it to be a failure."""
         return self.ending.share > 0 or (self.ending.is_skipped and not self.check.calibrated)
 
     @property

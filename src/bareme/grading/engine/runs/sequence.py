@@ -37,7 +37,7 @@ class Record:
     def add_endings(
         self, endings: Mapping[Key, Ending], checks: Mapping[Key, PlannedCheck]
     ) -> None:
-        """A check that runs again, for the state that it leaves, keeps its first ending."""
+        """Add endings. A check that ran again, for the state that it leaves, keeps its first."""
         self.endings = {checks[key].id: ending for key, ending in endings.items()} | self.endings
 
     @property

@@ -59,7 +59,7 @@ def _by_name(rows: list[Row], own: Change, model: Change) -> list[Row]:
 
 
 def _is_the_same_view_in_another_form(model: Change, own: Change) -> bool:
-    """SQLite names a view's columns after their text, and numbers those that share a name."""
+    # SQLite names a view's columns after their text, and numbers those that share a name.
     if not (model.is_view and own.is_view and model.columns and own.columns):
         return False
     is_the_same = Counter(model.added) == Counter(_by_name(own.added, own, model))

@@ -55,7 +55,6 @@ class Examiner:
         self._limits, self._queries, self._file = exercise.definition.limits, queries, file
         self._results: dict[str, Result | Stop] = {}
         self.databases = Databases(exercise, "student")
-        self.has_waited = False  # a query met the limit on waiting, which the next run may not
 
     def first_look(self, answer: QueryAnswer, database: str) -> QueryEnding:
         """Judge an answer by its result alone."""
@@ -135,7 +134,6 @@ class Examiner:
                 )
             except Stop as stop:
                 self._results[key] = stop
-                self.has_waited |= stop.cause == "wait"
         return self._results[key]
 
 

@@ -98,7 +98,7 @@ def fault_of(query: Query) -> str:
 
 
 def tells_nothing(query: Query) -> bool:
-    """It gives no row and changes no table, as many a wrong query would."""
+    """Does the query give no row and change no table, as many a wrong one would?"""
     return not any(e.result.rows or e.result.changes for e in query.expected.values())
 
 
@@ -117,7 +117,7 @@ def _usefulness(query: Query) -> int:
 
 
 def _lacks_a_parent(expected: Expected) -> bool:
-    """It refers to a table or a row that is not there, which SQLite lets pass."""
+    """Does the query refer to a table or a row that is not there? SQLite lets that pass."""
     constraints = (change.constraints for change in expected.result.changes.values())
     is_refused = bool(expected.enforced and expected.enforced.error)
     return is_refused or any(found and found.lacks_a_parent for found in constraints)

@@ -67,7 +67,6 @@ class ProposedTestsJudge:
             limits = replace(limits, cpu_seconds=_FRAMEWORK_FACTOR * limits.cpu_seconds)
         self.budget = Budget.of(limits)
         self.session = Session(environment.importing(self.code.libraries), limits)
-        self.has_waited = False
         self.asked: dict[str, dict[str, str] | None] = {}
         self.unrecorded = False
 
@@ -136,7 +135,6 @@ class ProposedTestsJudge:
         except Stop as stop:
             if stop.cause == "fault":
                 raise
-            self.has_waited |= stop.cause == "wait"
             return None if self.session.must_restart(conversation) else run
         except Raised:
             pass  # the student's code broke our runner: what it reported until then stands

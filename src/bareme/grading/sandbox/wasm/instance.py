@@ -97,7 +97,7 @@ class Instance(Process):
         return usage._replace(memory=(usage.memory - _MACHINE_BYTES) // 2)
 
     def deleted_bytes(self) -> int:
-        """Windows does not show such files, but it counts all that a process writes."""
+        """The size of its deleted files. On Windows, it is estimated from all that was written."""
         written = self._written() - self._written_before
         return super().deleted_bytes() + written // _REWRITES_ALLOWED
 
