@@ -132,10 +132,7 @@ FLAGS = {
     "loop": (DOUBLE + T + "for t in range(2): pass", "name-reused"),
     "result": (DOUBLE + T + "double = double(2)", "name-reused"),
     "stub_below": (notebook(DOUBLE, T, "def double(n):\n    pass"), "name-reused"),
-    "ends_with_none": (
-        notebook(DOUBLE + "    return None", T, "def double(n):\n    return n"),
-        "name-reused",
-    ),
+    "ends_with_none": (DOUBLE + "    return None\n" + T + "def double(n): return n", "name-reused"),
     "markdown": (notebook(T, ("markdown", f"```\n{DOUBLE}```")), "code-in-text"),
     "markdown_variable": (notebook(DOUBLE, "t = ...", ("markdown", T)), "code-in-text"),
     "corrected": (notebook("t = 4", DOUBLE, T), None),
