@@ -1,7 +1,7 @@
 """The worker's end of the talk with one confined process. All that it receives is untrusted."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -24,11 +24,15 @@ class Raised(Exception):
 
 
 class Conversation:
-    """`handlers` answer the questions of the confined process, and `listeners` take its notices.
+    """Sends requests to one process, and serves it until it replies.
 
-    `running` has the top-level statement of each file that is being loaded. Once there is a `stop`,
-    the process is of no more use.
+    `handlers` answer its questions, and `listeners` take its notices. `running` has the top-level
+    statement of each file that is being loaded. Once there is a `stop`, the process is of no more
+    use.
     """
+
+    waits_cut_short: ClassVar[int] = 0
+    """How many processes of this worker met the limit on waiting, which depends on the load."""
 
     def __init__(self, process: Process, budget: Budget, is_overfull: Callable[[], bool]) -> None:
         self.process, self._is_overfull = process, is_overfull
@@ -42,7 +46,7 @@ class Conversation:
         self.clock = Clock(self.process, budget, self._is_overfull)
 
     def request(self, operation: Request, *arguments: Any) -> Any:
-        """Raises Stop or Raised."""
+        """Give the process's reply. Raises Stop or Raised if there is none."""
         if self.stop:
             raise self.stop
         self.clock.start_call()
@@ -54,6 +58,8 @@ class Conversation:
                 kind, values = self.receive()
         except Stop as stop:
             self.stop = stop
+            if stop.cause == "wait":
+                Conversation.waits_cut_short += 1
             raise
         if kind == "raise":
             raise Raised(values[0])
