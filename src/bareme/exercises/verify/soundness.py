@@ -13,7 +13,7 @@ from bareme.grading.engine.inputs import encode_inputs
 from bareme.grading.engine.plan import is_for_the_teacher
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
-from bareme.grading.engine.questions import Questions
+from bareme.grading.engine.questions import marks_of
 from bareme.grading.engine.sql.expecting import check_id, fault_of, tells_nothing
 from bareme.grading.engine.transcripts import transcripts
 from bareme.model import drafts
@@ -119,12 +119,11 @@ def _head_starts(prepared: PreparedExercise, questions: list[Question]) -> Itera
 def _verdicts(prepared: PreparedExercise, work: Work) -> dict[str, object]:
     """Grades work without feedback, which would take most of the time and is no part of a mark."""
     program = Program(prepared.exercise, work, prepared.given)
-    questions = Questions(prepared, program, even_untouched=True, is_quick=True)
     with prepared.for_one_program(), room_to_recurse():
-        questions.grade(list(prepared.exercise.questions))
+        graded = marks_of(prepared, program, prepared.exercise.questions, even_untouched=True)
     return {
         id: (question.exact_score, [(check.id, check.verdict) for check in question.checks])
-        for id, question in questions.graded.items()
+        for id, question in graded.items()
     }
 
 

@@ -23,7 +23,7 @@ from bareme.grading.sandbox import choice
 from bareme.model import scoring
 from bareme.model.display import ran_unconfined
 from bareme.model.exercise import Exercise
-from bareme.model.graded import Graded
+from bareme.model.graded import Graded, weakest
 from bareme.model.report import EVERY_FILE, ExerciseReport, Provenance, Report
 from bareme.model.submission import Submission
 from bareme.support import i18n, shortcuts
@@ -176,19 +176,14 @@ class Batch:
                 reports.append(graded.report)
                 notes += graded.notes
                 is_unconfined |= graded.is_unconfined
-                if graded.protections:
-                    protections.append(graded.protections)
+                protections.append(graded.protections)
                 provenance.submission_hashes[exercise.id] = slot.work_hash
                 provenance.grader_hashes[exercise.id] = exercise.digest
                 provenance.seconds = round(provenance.seconds + graded.seconds, 4)
-            provenance.isolation = min(protections, key=_strength, default=[])
+            provenance.isolation = weakest(protections)
             if is_unconfined:
                 _withdraw_proofs(reports)
             yield scoring.student_report(submission.student, reports, notes, provenance), submission
-
-
-def _strength(protections: list[str]) -> tuple[bool, int]:
-    return "wasm" in protections, len(protections)
 
 
 def _withdraw_proofs(reports: Sequence[ExerciseReport]) -> None:

@@ -14,7 +14,7 @@ from bareme.grading.sandbox.wasm import component
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING
-from bareme.source_text.imports import Aliases, imported_modules
+from bareme.source_text.imports import library_names_in
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support import packages
 from bareme.support.errors import UserError
@@ -107,11 +107,7 @@ def _needs_of_its_files(exercise: Exercise) -> Iterator[str]:
 
 
 def lacks_named_in(trees: Iterable[ast.Module]) -> set[str]:
-    named = set()
-    for tree in trees:
-        aliases = Aliases(tree)
-        named |= {module.partition(".")[0] for module, _line in imported_modules(tree)}
-        named |= set(map(aliases.resolve, ast.walk(tree)))
+    named = set[str]().union(*map(library_names_in, trees))
     return {_LACK_BEHIND[name] for name in named & _LACK_BEHIND.keys()}
 
 
