@@ -195,3 +195,20 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
     assert "asks once too often" in marks["twice"].feedback("script")["message"]
     assert "keeps asking" in marks["stubborn"].feedback("dialogue")["message"]
     assert marks["forger"].flags == ["unconfirmed"]
+
+
+def test_a_program_that_uses_a_wrong_function_waits_rather_than_pay_again(tmp_path):
+    words = '"""Write half(n), then a program that asks for n.\n\nNumber? 8\n4.0\n"""\n'
+    wrong = HALF.replace("/ 2", "* 2")
+    answers = {
+        "wrong_function": wrong + DRIVER,
+        "wrong_program": HALF + DRIVER.replace("int(", "1 + int("),
+        "two_mistakes": wrong + "print(int(input('Number? ')) / 4)\n",
+    }
+    correction_text = words + HALF + "assert half(4) == 2\n" + DRIVER
+    write(tmp_path, {"lab.py": correction_text} | submission_files(answers, "lab.py"))
+    bareme("import", "lab.py", cwd=tmp_path)
+    marks = grade(tmp_path)
+    assert marks["wrong_function"].scores == {"half": 0, "program": None}
+    assert marks["wrong_program"].scores == {"half": 1, "program": 0}
+    assert marks["two_mistakes"].scores == {"half": 0, "program": 0}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bareme.grading.engine.prepared import PreparedExercise
+from bareme.grading.engine.program import Program
 from bareme.grading.engine.reference.oracle import NoAnswer
 from bareme.grading.engine.runs.checking import CheckResult, ProgramChecker
 from bareme.model.notes import NoteKind
@@ -10,6 +11,8 @@ from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note
 from bareme.protocol.messages import Lent
 from bareme.protocol.stop import Stop
+from bareme.source_text.reachability import by_name, names_in, reach_by_name
+from bareme.source_text.top_level import program_of
 from bareme.support.i18n import _
 
 
@@ -40,11 +43,7 @@ def with_loans(
     tried = _tried_with(checker, failed, paths) if failed else {}
     notes = []
     if any(result.was_stopped_by("unlendable") for result in tried.values()):
-        message = _(
-            "The reference could not stand in for {names}, so that mistake may cost points "
-            "in {question} too."
-        ).format(names=", ".join(paths), question=failed[0].question)
-        notes.append(NoteKind.NOT_LENT.note(message, checker.prepared.exercise.id))
+        notes.append(not_lent(paths, failed[0].question, checker.prepared.exercise.id))
     tried = {id: r for id, r in tried.items() if r.borrowed and not r.was_stopped_by("unlendable")}
     passed = {id for id, result in tried.items() if result.ending.has_passed}
     put_off = [r.check for r in own if r.was_stopped_by("put_off") and r.check.id not in passed]
@@ -55,6 +54,26 @@ def with_loans(
         return other if other and other.ending.share >= result.ending.share else result
 
     return list(map(best, own)), notes
+
+
+def not_lent(paths: Sequence[str], question: str, exercise: str) -> Note:
+    message = _(
+        "The reference could not stand in for {names}, so that mistake may cost points "
+        "in {question} too."
+    )
+    text = message.format(names=", ".join(paths), question=question)
+    return NoteKind.NOT_LENT.note(text, exercise)
+
+
+def used_by_program(program: Program, file: str, paths: Sequence[str]) -> list[str]:
+    """Those of the definitions that a student's main program names, itself or through others."""
+    if file not in program.modules:
+        return []
+    definitions = by_name(node for module in program.modules.values() for node in module.tree.body)
+    code = reach_by_name(program_of(program.modules[file].tree), definitions, names_in)
+    names = {name for statement in code for name in names_in(statement)}
+    dotted = {path: program.exercise.split_defined(path)[1] for path in paths}
+    return [path for path, name in dotted.items() if not names.isdisjoint(name.split("."))]
 
 
 def _tried_with(

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from fractions import Fraction
 from functools import cached_property
 
-from bareme.grading.engine import answered, blame, settling
+from bareme.grading.engine import answered, blame, lending, settling
 from bareme.grading.engine.feedback import drawings, wording
 from bareme.grading.engine.feedback.notes import about_question
 from bareme.grading.engine.plan import is_for_the_teacher
@@ -24,6 +24,7 @@ from bareme.support.i18n import _, localised
 from bareme.support.text import printable
 
 _MAX_ANSWER = 20_000
+_LOST_POINTS = ("failed", "partial")
 
 
 def marks_of(
@@ -98,7 +99,20 @@ class Questions:
             return settling.scored(question, Fraction(0))  # out of no point, so it has passed
         if not (planned or self._prepared.drafts_of(id)):
             return settling.ungraded(question, _("No test belongs to this question."))
-        return self.code.judge(question, self._to_lend(id))
+        question = self.code.judge(question, self._to_lend(id))
+        if spec.program and question.status in _LOST_POINTS:
+            return self._unless_paid_twice(question, spec.program)
+        return question
+
+    def _unless_paid_twice(self, question: Question, file: str) -> Question:
+        """Have a main program wait if it uses a wrong answer, since nothing is lent to a script."""
+        wrong = [id for id, earlier in self.graded.items() if earlier.status in _LOST_POINTS]
+        paths = [path for id in wrong for path in self._exercise.questions[id].defines]
+        used = lending.used_by_program(self._program, file, paths)
+        if not used:
+            return question
+        self.notes.append(lending.not_lent(used, question.id, self._exercise.id))
+        return settling.pending(question)
 
     def _is_in_doubt(self, id: str) -> bool:
         """Does the question need a file that could not be read for certain?"""
