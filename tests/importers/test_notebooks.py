@@ -42,7 +42,7 @@ NBGRADER = [
 
 
 def test_nbgrader_keeps_points_hidden_tests_given_code_and_manual_answers(tmp_path):
-    sketch = nbgrader.read(save(tmp_path / "source/ps1/lab.ipynb", NBGRADER), ())
+    sketch = nbgrader.read(save(tmp_path / "source/ps1/lab.ipynb", NBGRADER))
     questions, checks = sketch.definition.questions, sketch.definition.checks
     assert (sketch.id, sketch.definition.given) == ("ps1-lab", ["lab.prices"])
     points = {id: question.points for id, question in questions.items()}
@@ -61,7 +61,7 @@ def test_nbgrader_keeps_points_hidden_tests_given_code_and_manual_answers(tmp_pa
 def test_a_released_notebook_is_refused(tmp_path):
     cells = [cell("raise NotImplementedError()", solution=True, checksum="1"), NBGRADER[2]]
     with pytest.raises(Unusable, match="students' copy"):
-        nbgrader.read(save(tmp_path / "lab.ipynb", cells), ())
+        nbgrader.read(save(tmp_path / "lab.ipynb", cells))
 
 
 def question(config, solution, *tests):
@@ -95,7 +95,7 @@ TWO = cell("x == 42", output="True"), cell("# HIDDEN\nx / 4", output="10.5")
 )
 def test_otter_shares_out_points_by_its_own_rules(tmp_path, config, tests, points, weights):
     cells = question(f"name: q1\n{config}", ANSWER, *tests)
-    definition = otter.read(save(tmp_path / "lab.ipynb", cells), ()).definition
+    definition = otter.read(save(tmp_path / "lab.ipynb", cells)).definition
     checks = [definition.checks.get(f"test_q1_{rank}") for rank in (1, 2)]
     assert definition.questions["q1"].points == points
     assert [1 if not c or c.weight is None else c.weight for c in checks] == weights
@@ -110,7 +110,7 @@ def test_otter_compares_with_the_saved_output(tmp_path):
         *question("name: q1", ANSWER, *TWO, function),
         *question("name: q2\nmanual: true\npoints: 2", cell(prompt + '""" # END PROMPT')),
     ]
-    sketch = otter.read(save(tmp_path / "lab.ipynb", cells), ())
+    sketch = otter.read(save(tmp_path / "lab.ipynb", cells))
     tests, template = sketch.grader["test_q1.py"].decode(), everything(sketch.template)
     for line in ("assert x == 42", "assert repr(x / 4) == '10.5'", "    test_type(x)"):
         assert line in tests
@@ -130,7 +130,7 @@ def test_written_answers_are_found_under_the_notebooks_own_headings(tmp_path):
         *written("b", "**Question 5:** Why?"),
         *written("c", "And?"),
     ]
-    questions = otter.read(save(tmp_path / "lab.ipynb", cells), ()).definition.questions
+    questions = otter.read(save(tmp_path / "lab.ipynb", cells)).definition.questions
     assert {id: (q.answer.label, q.points) for id, q in questions.items()} == {
         "a": ("a", 1),
         "b": ("5", 2),
@@ -141,7 +141,7 @@ def test_written_answers_are_found_under_the_notebooks_own_headings(tmp_path):
 def test_an_unclosed_block_is_named(tmp_path):
     cells = question("name: q1", ANSWER, *TWO)[:-1]
     with pytest.raises(Unusable, match="END QUESTION"):
-        otter.read(save(tmp_path / "lab.ipynb", cells), ())
+        otter.read(save(tmp_path / "lab.ipynb", cells))
 
 
 def test_a_test_sees_the_students_notebook_as_it_was_at_its_cell(tmp_path):

@@ -62,7 +62,7 @@ def test_nbgrader_takes_the_courses_own_delimiters_and_header(tmp_path):
     code = "def half(n):\n    #%% ANSWER FROM HERE\n    return n / 2  # TO HERE"
     test = "assert half(4) == 2\n# <<<\nassert half(9182) == int(open('key.txt').read())\n# >>>"
     source = save(tmp_path / "source/hw/hw.ipynb", [cell(code, solution=True), scored(test)])
-    sketch = nbgrader.read(source, {})
+    sketch = nbgrader.read(source)
     header, blank, public = sources(sketch.template["hw.ipynb"])
     assert (header, public) == ("import math", "assert half(4) == 2")
     assert blank.startswith("def half(n):\n    raise NotImplementedError")
@@ -72,7 +72,7 @@ def test_nbgrader_takes_the_courses_own_delimiters_and_header(tmp_path):
     assert "penalty_method" in sketch.warnings[0]
     write(tmp_path, {"nbgrader_config.py": "c.ClearHiddenTests.end_test_delimeter = word()"})
     with pytest.raises(Unusable, match="end_test_delimeter"):
-        nbgrader.read(source, {})
+        nbgrader.read(source)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_nbgrader_takes_the_courses_own_delimiters_and_header(tmp_path):
 )
 def test_hidden_tests_stay_hidden_without_the_courses_settings(tmp_path, begin, end):
     test = scored(f"assert half(4) == 2\n{begin}\nassert half(9182) == 4591\n{end}")
-    sketch = nbgrader.read(save(tmp_path / "hw.ipynb", [HALF, test]), {})
+    sketch = nbgrader.read(save(tmp_path / "hw.ipynb", [HALF, test]))
     assert "4591" not in handed_out(sketch)
     assert sketch.definition.checks["test_half_2"].hidden
 
@@ -98,7 +98,7 @@ def test_a_file_that_the_solution_writes_is_not_handed_out(tmp_path):
         "name = 'out.txt'\nwith open(name, 'w') as f:\n    f.write(open(f'data/{year}.txt').read())"
     )
     cells = [cell(code, solution=True), scored("assert open('out.txt').read()")]
-    sketch = nbgrader.read(save(tmp_path / "hw.ipynb", cells), {})
+    sketch = nbgrader.read(save(tmp_path / "hw.ipynb", cells))
     assert [*sketch.template] == ["hw.ipynb", "data/2024.txt"]
     assert "out.txt" not in sketch.grader
 
@@ -147,7 +147,7 @@ def test_otter_gives_students_a_seed_of_their_own(tmp_path):
     write(tmp_path, {"all.yml": "seed:\n  variable: s\n  autograder_value: 42\n  student_value: 9"})
     answer = question("name: q1", "x = s # SOLUTION", cell("x", output="42"))
     cells = [raw("# ASSIGNMENT CONFIG\nconfig_file: all.yml"), "s = 42", *answer]
-    sketch = otter.read(save(tmp_path / "lab.ipynb", cells), {})
+    sketch = otter.read(save(tmp_path / "lab.ipynb", cells))
     assert (sketch.definition.seed_variable, sketch.definition.seed) == ("s", 42)
     assert sources(sketch.template["lab.ipynb"])[0] == "s = 9"
     assert not sketch.definition.left_out
@@ -166,7 +166,7 @@ def test_otter_gives_students_a_seed_of_their_own(tmp_path):
 def test_what_otter_would_count_and_we_do_not_is_said(tmp_path, settings, config, said):
     answer = question(f"name: q1\n{config}", "x = 1 # SOLUTION", cell("x", output="1"))
     cells = [raw(f"# ASSIGNMENT CONFIG\n{settings}"), *answer]
-    (sentence,) = otter.read(save(tmp_path / "lab.ipynb", cells), {}).definition.left_out
+    (sentence,) = otter.read(save(tmp_path / "lab.ipynb", cells)).definition.left_out
     assert said in sentence
 
 
@@ -211,7 +211,7 @@ FENCED = [
 
 @pytest.mark.parametrize("cells", [OLDER, FENCED], ids=["before version 4", "in fences"])
 def test_otters_other_formats(tmp_path, cells):
-    sketch = otter.read(save(tmp_path / "lab.ipynb", cells), {})
+    sketch = otter.read(save(tmp_path / "lab.ipynb", cells))
     definition, public = sketch.definition, handed_out(sketch)
     assert {id: q.points for id, q in definition.questions.items()} == {"q1": 3, "q2": 2}
     assert (definition.seed, [*definition.checks]) == (3, ["test_q1_2"])
@@ -245,6 +245,6 @@ def test_a_test_takes_from_students_what_they_answer_and_no_more(tmp_path):
 
     answer = cell("from math import sqrt as root", solution=True, grade_id="root")
     cells = [HALF, raising("half(4) != 2"), answer, raising("root(4) != 2")]
-    tests = nbgrader.read(save(tmp_path / "hw.ipynb", cells), {}).grader["test_root.py"].decode()
+    tests = nbgrader.read(save(tmp_path / "hw.ipynb", cells)).grader["test_root.py"].decode()
     assert tests.startswith("from hw import root\n")
     assert "half" not in tests

@@ -55,10 +55,7 @@ class Asked:
         answers = [name for node in definitions.values() for name in starter.asked_in(node, tree)]
         answers += (name for name in results if not starter.provides(name, tree))
         if not answers:
-            message = _(
-                "it has the same code as {file}, which leaves nothing for students to write"
-            )
-            raise NothingToWrite(message.format(file=starter.path.name))
+            raise starter.leaves_nothing_to_write()
         return answers
 
     def _by_method(self, names: list[str]) -> list[str]:

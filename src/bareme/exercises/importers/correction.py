@@ -17,7 +17,7 @@ from bareme.exercises.importers.printed_verdicts import able_to_fail
 from bareme.exercises.importers.programs import MainProgram
 from bareme.exercises.importers.questions import Questions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, id_from
-from bareme.exercises.importers.starter import Starter
+from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.exercises.importers.trials import with_trials
 from bareme.model.definition import Definition
 from bareme.source_text.cell_order import may_draw
@@ -46,12 +46,12 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         return program.sketch(id)
     correction = _Correction(document if role == "none" else program.functions(), starter)
     id = id or id_from(source.stem) or correction.suggested_id()
-    handed_out = starter.document if starter else document
-    file = module_for(id) + (".ipynb" if handed_out.cells else ".py")
+    file = file_to_hand_in(id, document, starter)
     sketch = correction.sketch(id, file, rewritten)
     if starter:
-        _add_starter(sketch, starter, correction)
-        sketch.starter_file = given and starter.path
+        starter.become_template_of(sketch, starter.template(correction.stubs_for(starter, sketch)))
+        code = f"{starter.compiling}\n{correction.text}"
+        add_neighbours(sketch, starter.path, code, starter.document.prose)
         written_answers.add_under(starter.document.cells, sketch, document.cells, document.answers)
     elif document.cells:
         asked = written_answers.with_questions(sketch, document.cells, document.answers)
@@ -71,17 +71,6 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         sketch.guesses.append(message)
     add_neighbours(sketch, source, correction.text, document.prose)
     return sketch
-
-
-def _add_starter(sketch: Sketch, starter: Starter, correction: "_Correction") -> None:
-    """It is the template as it is, so that an answer which was left as given is seen to be."""
-    (file,), document = sketch.definition.files, starter.document
-    if document.cells:
-        sketch.template[file] = as_notebook(document.cells, starter.path.read_bytes())
-    else:
-        sketch.template[file] = starter.template(correction.stubs_for(starter, sketch)).encode()
-    add_neighbours(sketch, starter.path, starter.compiling + "\n" + correction.text, document.prose)
-    sketch.take_starter(starter.path, file)
 
 
 def _template_cells(

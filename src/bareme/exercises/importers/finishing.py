@@ -1,15 +1,16 @@
 """From what a source says to an exercise that holds: it is tried, mended and strengthened."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from bareme.course.loading import load
 from bareme.exercises.deriving.additions import Progress, additions_to
-from bareme.exercises.importers import statements
 from bareme.exercises.importers.dialogue_examples import add_example_dialogues
-from bareme.exercises.importers.discovery import Source
 from bareme.exercises.importers.dry_run import DryRun, screen, try_exercise
-from bareme.exercises.importers.sketch import Sketch, Unusable
+from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.exercises.importers.starter import NothingToWrite
+from bareme.exercises.importers.statements import STATEMENT, with_examples
 from bareme.exercises.importers.trials import checks_from
 from bareme.grading.batch.worker import workers
 from bareme.grading.engine.libraries import absolute_paths
@@ -20,10 +21,11 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 
-def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch, int]:
+def finished(read: Callable[[Rewritten], Sketch], progress: Progress) -> tuple[Sketch, int]:
     """With the number of its checks that count."""
+    mending = _Mending(read)
     progress(_("Trying the examples"), 0, 1)
-    sketch = _Mending(source, sketch).mended()
+    sketch = mending.mended()
     if sketch.without_examples:
         add_example_dialogues(sketch, _encoded(sketch))
     _remove_telling_links(sketch)
@@ -36,9 +38,8 @@ def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch
         dry_run = _try(sketch)
     _settle_head_starts(sketch, dry_run.head_starts)
     if unpriced := [id for id in sketch.unpriced if id in sketch.definition.questions]:
-        sketch.guesses.insert(
-            0, _("1 point for each of: {names}.").format(names=", ".join(unpriced))
-        )
+        message = _("1 point for each of: {names}.")
+        sketch.guesses.insert(0, message.format(names=", ".join(unpriced)))
     return sketch, dry_run.checks
 
 
@@ -77,8 +78,8 @@ class _Mending:
     """A check that the reference may fail would leave its question ungraded for the whole class.
     So the source is read again, with those examples rewritten as nothing."""
 
-    def __init__(self, source: Source, sketch: Sketch) -> None:
-        self._source, self._sketch = source, sketch
+    def __init__(self, read: Callable[[Rewritten], Sketch]) -> None:
+        self._read, self._sketch = read, read({})
         self._rewritten: dict[str, str] = {}
         self._guesses: list[str] = []
         self._warnings: list[str] = []
@@ -90,7 +91,7 @@ class _Mending:
         if any(name.endswith(".py") for name in self._sketch.grader):
             self._leave_out_the_unsteady()
             self._leave_out_failures()
-        if self._sketch.has_tests_of_a_tool or self._sketch.keeps_points:
+        if self._sketch.has_tests_of_a_tool:
             for sentence in (*self._guesses, *self._warnings):
                 self._sketch.leave_out(sentence)
         else:
@@ -131,7 +132,7 @@ class _Mending:
         if checks:
             self._rewritten |= checks
             try:
-                self._sketch = self._source.read(self._source.path, self._rewritten)
+                self._sketch = self._read(self._rewritten)
             except Unusable as error:
                 raise Unusable(" ".join([f"{error}.", *self._warnings])) from None
 
@@ -148,10 +149,8 @@ def _strengthen(sketch: Sketch, progress: Progress) -> None:
     sketch.grader |= additions.files
     sketch.guesses += additions.summary()
     if additions.examples:
-        statement = decode(sketch.grader.get(statements.STATEMENT, b""))
-        sketch.grader[statements.STATEMENT] = statements.with_examples(
-            statement, additions.examples
-        )
+        statement = decode(sketch.grader.get(STATEMENT, b""))
+        sketch.grader[STATEMENT] = with_examples(statement, additions.examples)
         message = _("Examples of {names} are offered in the statement. They are drafts too.")
         sketch.guesses.append(message.format(names=", ".join(additions.examples)))
     unchecked = [id for id in sketch.without_examples if derived_file(id) not in sketch.grader]

@@ -20,7 +20,7 @@ from bareme.exercises.importers.cell_tests import (
 from bareme.exercises.importers.language import for_students
 from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.sketch import Sketch, Unusable
-from bareme.exercises.importers.written import Headings, prose_in
+from bareme.exercises.importers.written import Headings, prose_in, rubric_from
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
 from bareme.source_text.examples.selection import Example, Script
 from bareme.source_text.examples.solution import Definition as Code
@@ -33,6 +33,10 @@ from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
+
+
+def points_error(cell: Cell) -> Unusable:
+    return Unusable(_("the points of cell {number} are not a number").format(number=cell.number))
 
 
 def python_cells(notebook: Path) -> list[Cell]:
@@ -112,13 +116,15 @@ class GradedNotebook:
                 kept.append(step)
         self._earlier = kept
 
-    def add_tests(self, id: str, tests: Sequence[Test], points: float) -> QuestionSpec:
-        """A question that is graded on the notebook as it stands. Mark that place next."""
-        id = self._headings.free_id(id)
+    def add_tests(self, name: str, tests: Sequence[Test], points: float | None) -> str:
+        """Adds a question that is graded on the notebook as it stands, and gives its id. The caller
+        then says how to find that place in a student's notebook."""
+        id = self._headings.free_id(name)
         module = self._imports + self._from_tests + self._statements
         self._tested[id] = _Tested(tests, module, self._solved, self._earlier[:])
         self._solved = []
-        return self.sketch.definition.questions.setdefault(id, QuestionSpec(points=points))
+        self.sketch.add_question(id, QuestionSpec(points=points))
+        return id
 
     def add_test_cell(self, cell: Cell, public: str, in_reference: str = "") -> None:
         """Students keep the public part, and by default so does the reference. Later questions'
@@ -142,25 +148,28 @@ class GradedNotebook:
                 passing -= step.binds
                 self._earlier.append(step)
 
-    def add_manual(self, id: str, points: float, rubric: str, *, in_prose: bool) -> None:
-        """Call it before adding the answer's cell."""
-        rubric = rubric.strip() or _("Read the student's notebook.")
+    def add_manual(self, name: str, points: float | None, rubric: str, *, in_prose: bool) -> None:
+        """Adds a question that the teacher marks. Call it before adding the answer's cell."""
         self._solved = []
         if in_prose:
-            heading = self._headings.add_written(id, points, rubric, self._template)
+            heading = self._headings.add_written(name, points, rubric, self._template)
             self._reference += heading
             self._template += heading
         else:
-            question = QuestionSpec(points=points, rubric=rubric)
-            self.sketch.definition.questions[self._headings.free_id(id)] = question
+            question = QuestionSpec(points=points, rubric=rubric_from(rubric))
+            self.sketch.add_question(self._headings.free_id(name), question)
 
-    def add_marker(self, question: QuestionSpec) -> None:
-        """A comment that tells where the question's tests come in."""
-        id = next(id for id, q in self.sketch.definition.questions.items() if q is question)
+    def add_landmark(self, id: str, line: str) -> None:
+        """Says that the question's tests come in at that line of a student's notebook."""
+        question = self.sketch.definition.questions[id]
+        question.until = [*question.until, line]
+
+    def add_marker(self, id: str) -> None:
+        """Adds a comment of our own as a landmark of the question."""
         marker = f"[bareme: {id}]"
         with for_students():
             comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
-        question.until = [*question.until, marker]
+        self.add_landmark(id, marker)
         cell = Cell(0, "code", comment.format(marker=marker), {}, [])
         self.add_test_cell(cell, cell.source)
 
@@ -202,8 +211,7 @@ class GradedNotebook:
         of_tests = neighbours.needed_by_code(f"{code}\n{tests}", source, in_folders=True)
         own = {*sketch.template, *sketch.grader, f"{self.module}.py"}
         hidden = {name: file for name, file in (of_tests | dict(secret)).items() if name not in own}
-        sketch.grader |= {name: file.read_bytes() for name, file in hidden.items()}
-        sketch.used |= set(hidden.values())
+        sketch.grader |= sketch.take_in(hidden)
 
     def _write_tests(self, id: str, tested: _Tested, bindings: Counter[str], folder: Path) -> None:
         solution = Solution({self.module: ast.Module(tested.module, [])})

@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 from bareme.exercises.importers import project, templates
-from bareme.exercises.importers.sketch import Rewritten, Sketch
+from bareme.exercises.importers.sketch import Sketch
 from bareme.model.definition import CheckSpec
 from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, called_name, mentions, parse_or_empty
@@ -12,9 +12,9 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 
-def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
+def read(path: Path, starter: Path | None = None) -> Sketch:
     """The engine honours the decorators. What only means something on Gradescope is taken out."""
-    sketch = project.read(path, rewritten, starter)
+    sketch = project.read(path, starter)
     files = {id: question.tests[0] for id, question in sketch.definition.questions.items()}
     if not any(b"gradescope_utils" in sketch.grader[file] for file in files.values()):
         return sketch

@@ -4,13 +4,14 @@ import hashlib
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, TypeVar
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from bareme.course.loading import ExerciseFiles, exercise_ids, load, load_exercises
 from bareme.course.names import FOLDERS
@@ -19,7 +20,6 @@ from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.importers import language, shared
 from bareme.exercises.importers.discovery import (
     Source,
-    as_new_version,
     sources_in,
     without_starters,
 )
@@ -31,7 +31,6 @@ from bareme.exercises.importers.starter import NothingToWrite
 from bareme.grading.batch.worker import WorkerDied
 from bareme.grading.engine.libraries import libraries_of
 from bareme.grading.engine.needs import refuse_untrusted
-from bareme.grading.sandbox import choice
 from bareme.kit.requirements import lacking
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import module_name
@@ -41,6 +40,8 @@ from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
 
 _MAX_UNZIPPED = 500_000_000
+
+_Result = TypeVar("_Result")
 
 IfTaken = Literal["refuse", "update", "replace"]
 """What to do with a source that has the name of one of the course's exercises."""
@@ -77,7 +78,7 @@ class Imported:
 
     @property
     def files(self) -> ExerciseFiles:
-        return replace(self.origin.files, id=self.id)
+        return structs.replace(self.origin.files, id=self.id)
 
 
 @dataclass
@@ -91,11 +92,16 @@ class Skipped:
     libraries: list[str] = field(default_factory=list)
 
 
-class _Shared(NamedTuple):
-    """An exercise of another course, whose `path` is that of its grader."""
+@dataclass
+class _Shared:
+    """An exercise of another course. The `path` is that of its grader."""
 
     path: Path
     is_optional: bool = False
+
+    @cached_property
+    def files_and_warnings(self) -> tuple[ExerciseFiles, list[str]]:
+        return shared.read(self.path.parents[1], self.path.name)
 
 
 def import_sources(
@@ -171,8 +177,7 @@ class _Importer:
     def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
         """Each outcome comes after the place that its source was really read from."""
         sources = self._to_import()
-        if not choice.relies_on_kernel():
-            refuse_untrusted(_readable(sources), self._request.trusted)
+        refuse_untrusted(_runnable_shared(sources), self._request.trusted)
         for done, source in enumerate(sources):
             self._progress(source.path.name, done, len(sources))
             if (place := source.path.resolve()) not in self.used:
@@ -194,7 +199,7 @@ class _Importer:
     def _attempt(self, source: Source | _Shared) -> Imported | Skipped:
         self._being_tried = None
         try:
-            return self._import(source) if isinstance(source, Source) else self._take(source.path)
+            return self._import(source) if isinstance(source, Source) else self._take(source)
         except (Unusable, UserError, OSError) as error:
             reason = str(error)
         except DamagedNotebook:
@@ -214,60 +219,59 @@ class _Importer:
         if original := self._original_of(source.path):
             reason = _("it is a copy of {file}").format(file=original.name)
             return Skipped(source.path, reason, is_harmless=True)
-        id = self._id_for(_id_in(source), source.path)
+        id = self._id_for(_with_a_fitting_starter(Source.read, source).id, source.path)
         data = {name: path.read_bytes() for name, path in self._request.data.items()}
         if self._request.if_taken == "update" and id in exercise_ids(self._course):
             source, earlier_data = self._as_new_version(source, id)
             data = earlier_data | data
-        try:
-            sketch, checks = self._finished(source, data)
-        except NothingToWrite:
-            if not source.alone:
-                raise
-            sketch, checks = self._finished(source.alone, data)
-        if source.starter and not (source.alone or sketch.has_starter):
+        sketch, checks = _with_a_fitting_starter(partial(self._finished, data), source)
+        if source.is_starter_named and not sketch.has_starter:
             sketch.warnings.append(
                 _("This kind of source has its own template: the starter is not used.")
             )
         self._made.add(id)
         self.used |= {path.resolve() for path in sketch.used}
-        starter = {file.name: file.read_bytes() for file in filter(None, [sketch.starter_file])}
-        origin = Origin(sketch.as_files(), starter)
+        origin = Origin(sketch.as_files())
+        if (starter := sketch.starter_file) and starter != source.path:  # a page may hold its own
+            origin.starter = {starter.name: starter.read_bytes()}
         return Imported(source.path, id, origin, checks, sketch.guesses, sketch.warnings)
 
-    def _take(self, grader: Path) -> Imported:
-        files, warnings = shared.read(grader.parents[1], grader.name)
-        id = self._id_for(files.id, grader)
+    def _take(self, source: _Shared) -> Imported:
+        files, warnings = source.files_and_warnings
+        id = self._id_for(files.id, source.path)
         self._being_tried = files
         checks = checks_in(load(files))
         self._made.add(id)
-        return Imported(grader, id, Origin(files), checks, warnings=warnings)
+        return Imported(source.path, id, Origin(files), checks, warnings=warnings)
 
     def _as_new_version(self, source: Source, id: str) -> tuple[Source, Files]:
-        """With the data that the exercise has. That, and its starter, need not be given again."""
-        origin, starter = origin_of(self._course, id), None
-        for name, content in origin.starter.items() if origin else ():
-            starter = Path(tempfile.mkdtemp(dir=self._scratch), Path(name).name)
-            starter.write_bytes(content)
-        with suppress(UserError):
-            (exercise,) = load_exercises(self._course, [id])
-            name = origin.files.id if origin else module_name(exercise.definition.files[0])
-            return as_new_version(source, name, starter), exercise.support
-        return source, {}
+        """The source as a new version of that exercise, and the data that the exercise has.
 
-    def _finished(self, source: Source, data: Files) -> tuple[Sketch, int]:
-        def read(path: Path, rewritten: Rewritten) -> Sketch:
-            sketch = source.read(path, rewritten)
+        A correction keeps the file name of its first version, and its starter if none is new.
+        """
+        try:
+            (exercise,) = load_exercises(self._course, [id])
+        except UserError:
+            return source, {}
+        origin = origin_of(self._course, id)
+        name = origin.files.id if origin else module_name(exercise.definition.files[0])
+        starter = source.starter
+        if origin and not (starter or source.is_project):
+            for file, content in origin.starter.items():
+                starter = Path(tempfile.mkdtemp(dir=self._scratch), Path(file).name)
+                starter.write_bytes(content)
+        return replace(source, id=name, starter=starter), exercise.support
+
+    def _finished(self, data: Files, source: Source) -> tuple[Sketch, int]:
+        def read(rewritten: Rewritten) -> Sketch:
+            sketch = source.read(rewritten)
             placed = {*sketch.grader, *sketch.reference, *sketch.template}
-            if names := sorted(data.keys() - placed):
-                sketch.template |= {name: data[name] for name in names}
-                message = _("Students get these files: {names}.")
-                sketch.guesses.append(message.format(names=", ".join(names)))
+            sketch.give_files({name: data[name] for name in sorted(data.keys() - placed)})
             self._being_tried = sketch.as_files()
             return sketch
 
         with language.reading(source.path):
-            return finished(source._replace(read=read), read(source.path, {}), self._progress)
+            return finished(read, self._progress)
 
     def _original_of(self, path: Path) -> Path | None:
         """An earlier source of the same folder with the same text."""
@@ -297,22 +301,24 @@ class _Importer:
         return id
 
 
-def _readable(sources: Sequence[Source | _Shared]) -> Iterator[Exercise]:
-    """The shared ones. What is wrong with the others is told in their turn."""
-    for grader in (source.path for source in sources if isinstance(source, _Shared)):
-        with suppress(Unusable, UserError, OSError):
-            exercise = load(shared.read(grader.parents[1], grader.name)[0])
-            libraries_of(exercise)
-            yield exercise
+def _runnable_shared(sources: Sequence[Source | _Shared]) -> Iterator[Exercise]:
+    """The shared exercises that could run here. What is wrong with another is told in its turn."""
+    for source in sources:
+        if isinstance(source, _Shared):
+            with suppress(Unusable, UserError, OSError, RecursionError):
+                exercise = load(source.files_and_warnings[0])
+                libraries_of(exercise)  # raises if one is missing, which no trust would mend
+                yield exercise
 
 
-def _id_in(source: Source) -> str:
+def _with_a_fitting_starter(use: Callable[[Source], _Result], source: Source) -> _Result:
+    """Uses the source, then again without its starter if that was guessed and does not fit."""
     try:
-        return source.read(source.path, {}).id
+        return use(source)
     except NothingToWrite:
-        if not source.alone:
+        if source.is_starter_named or not source.starter:
             raise
-        return _id_in(source.alone)
+        return use(replace(source, starter=None))
 
 
 def _opened(path: Path, scratch: Path) -> Path:

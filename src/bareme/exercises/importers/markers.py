@@ -3,6 +3,7 @@
 import ast
 import re
 
+from bareme.exercises.importers import templates
 from bareme.exercises.importers.sketch import Unusable
 from bareme.support.i18n import _
 
@@ -60,12 +61,22 @@ def without_solutions(text: str, blank: str) -> str:
     marked, lines = solution_lines(text), []
     for number, line in enumerate(text.split("\n"), 1):
         if number not in marked:
-            lines += [] if _PROMPT.match(line) else [line]
+            if not _PROMPT.match(line):
+                lines.append(line)
         elif opens := _OPENS.match(line):
-            lines += [] if opens[2] else [opens[1] + part for part in blank.split("\n")]
-        elif _is_marked_line(line) and (found := _ONE_LINE.match(line)) and not found[3]:
-            lines.append(f"{found[1]}{found[2] or ''}...")
+            margin, has_no_prompt = opens.groups()
+            if not has_no_prompt:
+                lines += (margin + part for part in blank.split("\n"))
+        elif _is_marked_line(line) and (found := _ONE_LINE.match(line)):
+            margin, target, has_no_prompt = found.groups("")
+            if not has_no_prompt:
+                lines.append(f"{margin}{target}...")
     return "\n".join(lines)
+
+
+def as_template(code: str) -> str:
+    """Marked code as students get it: with no hidden test, and a blank for each solution."""
+    return without_solutions(without_hidden_tests(code), templates.blank())
 
 
 def is_prompt(node: ast.stmt, text: str) -> bool:

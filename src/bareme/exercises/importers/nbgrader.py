@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bareme.exercises.importers import markers, templates, written
-from bareme.exercises.importers.graded_notebook import GradedNotebook, python_cells
+from bareme.exercises.importers.graded_notebook import GradedNotebook, points_error, python_cells
 from bareme.exercises.importers.nbgrader_settings import Settings, settings_for
 from bareme.exercises.importers.nbgrader_tests import Autotests, tests_of
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.source_text.notebooks import Cell
 from bareme.support.i18n import _
 
@@ -24,7 +24,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return any(_role(cell).get("grade") or _role(cell).get("task") for cell in cells)
 
 
-def read(source: Path, rewritten: Rewritten) -> Sketch:
+def read(source: Path) -> Sketch:
     settings = settings_for(source)
     header, footer = settings.included("header"), settings.included("footer")
     cells = [*_included(header), *python_cells(source), *_included(footer)]
@@ -35,8 +35,7 @@ def read(source: Path, rewritten: Rewritten) -> Sketch:
     _Source(notebook, settings, cells).add_all()
     notebook.sketch.used |= set(filter(None, (settings.file, header, footer)))
     for setting in settings.left_out():
-        message = _("This setting of {tool} is left out: {name}.")
-        notebook.sketch.leave_out(message.format(tool="nbgrader", name=setting))
+        notebook.sketch.leave_out_setting("nbgrader", setting)
     return notebook.finish(source)
 
 
@@ -59,9 +58,7 @@ def _points(cell: Cell) -> float:
     try:
         return float(_role(cell).get("points") or 0)
     except (TypeError, ValueError):
-        raise Unusable(
-            _("the points of cell {number} are not a number").format(number=cell.number)
-        ) from None
+        raise points_error(cell) from None
 
 
 def _name(cell: Cell) -> str:
@@ -109,12 +106,13 @@ class _Source:
     def _public_part(self, test: Cell) -> str:
         """With no settings to tell, whatever is set apart is taken to be hidden."""
         public = self._without_secrets(self._blanked(test.source, ""))
-        found = None if self._has_settings else _SET_APART.search(public)
-        if found:
+        if not self._has_settings and (found := _SET_APART.search(public)):
             message = _("The tests under “{marker}” are taken to be hidden.")
-            guess, sketch = message.format(marker=found[1].strip()), self._notebook.sketch
-            sketch.guesses += [] if guess in sketch.guesses else [guess]
-        return _SET_APART.sub("", public) if found else public
+            guess = message.format(marker=found[1].strip())
+            if guess not in self._notebook.sketch.guesses:
+                self._notebook.sketch.guesses.append(guess)
+            return _SET_APART.sub("", public)
+        return public
 
     def _add_cell(self, cell: Cell) -> None:
         role, notebook, is_code = _role(cell), self._notebook, cell.kind == "code"
@@ -142,12 +140,12 @@ class _Source:
             for cell, shown in zip(group, public, strict=True)
             for test in tests_of(cell, shown, _points(cell))
         ]
-        question = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
+        id = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
         lines = map(str.strip, Autotests(group[0]).in_template(public[0]).split("\n"))
         if line := next((line for line in lines if _is_a_landmark(line, self._cells)), ""):
-            question.until = [line]
+            notebook.add_landmark(id, line)
         else:
-            notebook.add_marker(question)
+            notebook.add_marker(id)
         for cell, shown in zip(group, public, strict=True):
             autotests = Autotests(cell)
             notebook.add_test_cell(cell, autotests.in_template(shown), autotests.in_reference())

@@ -14,7 +14,6 @@ from bareme.source_text.imports import imported_modules
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support.decoding import decode
-from bareme.support.i18n import _
 
 _LINK = re.compile(r"""\]\(<?([^)\s>]+)|src=["']([^"']+)""")
 
@@ -27,14 +26,8 @@ def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
 def add_support(sketch: Sketch, source: Path, support: dict[str, Path], prose: str) -> None:
     # A notebook may have written its own solution to a script of the same name.
     own = {*sketch.template, *map(script_name, sketch.definition.files)}
-    support = {name: file for name, file in support.items() if name not in own}
-    pictures = linked_from_prose(prose, source)
-    sketch.template |= {name: file.read_bytes() for name, file in support.items()}
-    sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
-    sketch.used |= {*support.values(), *pictures.values()}
-    if support:
-        message = _("Students get these files: {names}.")
-        sketch.guesses.append(message.format(names=", ".join(support)))
+    sketch.give_files(sketch.take_in({n: file for n, file in support.items() if n not in own}))
+    sketch.grader |= sketch.take_in(linked_from_prose(prose, source))
 
 
 def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict[str, Path]:

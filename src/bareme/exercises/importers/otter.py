@@ -8,7 +8,7 @@ from bareme.exercises.importers.graded_notebook import GradedNotebook, python_ce
 from bareme.exercises.importers.otter_cells import boundary, with_boundaries
 from bareme.exercises.importers.otter_settings import Assignment, Config, config_in
 from bareme.exercises.importers.otter_tests import weighed
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.source_text.notebooks import Cell
 from bareme.support.i18n import _
 
@@ -28,7 +28,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
     return "BEGIN QUESTION" in map(boundary, with_boundaries(cells))
 
 
-def read(source: Path, rewritten: Rewritten) -> Sketch:
+def read(source: Path) -> Sketch:
     cells = with_boundaries(python_cells(source))
     name, assignment = id_from(source.stem) or "notebook", Assignment(source, cells)
     notebook = GradedNotebook(name, name)
@@ -91,17 +91,14 @@ class _Master:
             self._notebook.sketch.leave_out(message.format(question=name))
         elif tests:
             checks, points = weighed(tests, config, self._assignment)
-            question = self._notebook.add_tests(name, checks, points)
-            question.until = [f'grader.check("{name}")']
-            self._notebook.add_marker(question)
+            id = self._notebook.add_tests(name, checks, points)
+            self._notebook.add_landmark(id, f'grader.check("{name}")')
+            self._notebook.add_marker(id)
 
     def _add_manual(self, name: str, config: Config, solution: list[Cell]) -> None:
         points = config.get("points")
         if not isinstance(points, int | float):
-            points = 1
-            self._notebook.sketch.guesses.append(
-                _("1 point for each of: {names}.").format(names=name)
-            )
+            points = None
         in_prose = bool(solution) and all(cell.kind == "markdown" for cell in solution)
         rubric = "\n\n".join(cell.source for cell in solution)
         self._notebook.add_manual(name, points, rubric, in_prose=in_prose)

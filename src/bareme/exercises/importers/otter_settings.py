@@ -94,8 +94,7 @@ class Assignment:
             sketch.leave_out(message.format(file=self._lost_file))
         for name in _CHANGE_MARKS:
             if self._config.get(name) or self._generate.get(name):
-                message = _("This setting of {tool} is left out: {name}.")
-                sketch.leave_out(message.format(tool="otter", name=name))
+                sketch.leave_out_setting("otter", name)
 
     def files(self, *keys: str) -> dict[str, Path]:
         """Those that these settings list, by their path from the notebook's folder."""
@@ -119,8 +118,7 @@ class Assignment:
         if seeds and seeds[0] < 2**32:
             sketch.definition.seed, sketch.definition.seed_variable = seeds[0], variable
         elif any(seed is not None for seed in given):
-            message = _("This setting of {tool} is left out: {name}.")
-            sketch.leave_out(message.format(tool="otter", name="seed"))
+            sketch.leave_out_setting("otter", "seed")
         elif by_hand:
             sketch.leave_out(_("The # SEED lines are left out: no setting gives the seed."))
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from bareme.exercises.importers.cell_tests import NUMPY_NUMBER, Test, python_of
+from bareme.exercises.importers.graded_notebook import points_error
 from bareme.exercises.importers.otter_settings import Assignment, Config, config_in
 from bareme.exercises.importers.parts import parsed
-from bareme.exercises.importers.sketch import Unusable
 from bareme.source_text.examples.steps import text_of
 from bareme.source_text.notebooks import Cell
 from bareme.source_text.syntax import called_name
-from bareme.support.i18n import _
 
 _TEST_CONFIG = re.compile(
     r"(?is)\A[^\n]*# *BEGIN *TEST *CONFIG[^\n]*(.*?)\n[^\n]*# *END *TEST *CONFIG[^\n]*"
@@ -30,9 +29,7 @@ def weighed(cells: list[Cell], config: Config, assignment: Assignment) -> tuple[
     if isinstance(total, list) and len(total) == len(tests):
         stated, total = total, None
     if not all(isinstance(n, int | float | None) for n in (total, *stated)):
-        raise Unusable(
-            _("the points of cell {number} are not a number").format(number=cells[0].number)
-        )
+        raise points_error(cells[0])
     spent, unstated = sum(filter(None, stated)), stated.count(None)
     if total is None or not unstated:
         total = spent or min(unstated, 1)

@@ -17,7 +17,7 @@ from bareme.exercises.importers.neighbours import add_neighbours, needed_by_code
 from bareme.exercises.importers.parts import parsed
 from bareme.exercises.importers.questions import stated_points
 from bareme.exercises.importers.sketch import Sketch, id_from
-from bareme.exercises.importers.starter import NothingToWrite, Starter
+from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.drawings import verbs_of
@@ -53,24 +53,21 @@ class MainProgram:
     def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:
         self._source, self._document, self._starter = source, document, starter
         self._text, self._tree = document.code, parsed(document.code)
-        self._definitions = [
-            node
-            for node in self._tree.body
-            if isinstance(node, Defining) and not _MAIN.fullmatch(node.name)
-        ]
-        mains = [
-            n for n in self._tree.body if isinstance(n, Defining) and n not in self._definitions
-        ]
+        defined = [node for node in self._tree.body if isinstance(node, Defining)]
+        self._definitions = [node for node in defined if not _MAIN.fullmatch(node.name)]
         self._top = program_of(self._tree)
         called = set().union(*map(global_names, self._top))
-        self._mains = [main for main in mains if main.name in called]
+        self._mains = [
+            node for node in defined if _MAIN.fullmatch(node.name) and node.name in called
+        ]
         self._statements = [*self._top, *self._mains]
         self.introduction = (starter and _words_of(starter.document)) or _words_of(document)
 
     def role(self) -> Role:
         if not self._definitions:
             return "all" if self._stands_alone() else "none"
-        is_given = self._starter and self._is_given()
+        starter = self._starter
+        is_given = starter and fingerprint(program_of(starter.tree)) == fingerprint(self._top)
         if is_given or self._document.cells or markers.solution_lines(self._text):
             return "none"
         if self._is_described() and (self.asks or self._draws()):
@@ -108,10 +105,6 @@ class MainProgram:
         makes_data = files_written(self._tree) and not verbs_of(self._tree)
         return self.asks or (is_showing and not (is_tested or makes_data))
 
-    def _is_given(self) -> bool:
-        assert self._starter
-        return fingerprint(program_of(self._starter.tree)) == fingerprint(self._top)
-
     def _are_functions_asked(self) -> bool:
         names = "|".join(node.name for node in self._definitions)
         if self._starter:
@@ -135,27 +128,26 @@ class MainProgram:
         )
 
     def sketch(self, id: str) -> Sketch:
-        """For one that is `all` the exercise."""
+        """The exercise, where the program is `all` of it."""
         source, document, starter = self._source, self._document, self._starter
+        if starter and fingerprint(starter.tree) == fingerprint(self._tree):
+            raise starter.leaves_nothing_to_write()
         id = id or id_from(source.stem) or id_from(statements.title_in(self.introduction, ""))
         id = id or "exercise"
-        script, handed_out = f"{module_for(id)}.py", starter.document if starter else document
-        file = script.removesuffix(".py") + (".ipynb" if handed_out.cells else ".py")
-        title = statements.title_in(self.introduction, id)
+        file, title = (
+            file_to_hand_in(id, document, starter),
+            statements.title_in(self.introduction, id),
+        )
         sketch = Sketch(id, Definition(title, [file]))
-        sketch.reference[script] = markers.without_hidden_tests(self._text).encode()
+        sketch.reference[f"{module_for(id)}.py"] = markers.without_hidden_tests(self._text).encode()
         sketch.grader[statements.STATEMENT] = statements.statement(title, file, self._prose(), [])
-        sketch.template[file] = self._template()
+        if starter:
+            script = starter.document.code.strip("\n") or templates.invitation()
+            starter.become_template_of(sketch, f"{script}\n")
+        else:
+            sketch.template[file] = self._template()
         self._add_question(sketch, module_for(id), is_a_guess=False)
         add_neighbours(sketch, source, self._text, document.prose)
-        if starter:
-            if fingerprint(starter.tree) == fingerprint(self._tree):
-                message = _(
-                    "it has the same code as {file}, which leaves nothing for students to write"
-                )
-                raise NothingToWrite(message.format(file=starter.path.name))
-            sketch.take_starter(starter.path, file)
-            sketch.starter_file = starter.path
         return sketch
 
     def _prose(self) -> str:
@@ -188,27 +180,20 @@ class MainProgram:
             with for_students():
                 invitation = "# " + _("Write the main program here.")
             sketch.template[script] += f"\n\n{invitation}\n".encode()
-        taken = sketch.definition.questions
-        self._add_question(sketch, "program" + "_" * ("program" in taken), is_a_guess)
+        id = "program_" if "program" in sketch.definition.questions else "program"
+        self._add_question(sketch, id, is_a_guess)
 
     def _add_question(self, sketch: Sketch, id: str, is_a_guess: bool) -> None:
-        (script,), is_alone = sketch.reference, not sketch.definition.questions
-        points = stated_points(self.introduction) if is_alone else None
-        sketch.definition.questions[id] = QuestionSpec(
-            title="" if is_alone else in_both_languages(N_("The main program")),
-            points=points or 1.0,
-            program=script,
-            draft=is_a_guess or None,
-        )
+        (script,) = sketch.reference
+        question = QuestionSpec(program=script, draft=is_a_guess or None)
+        if sketch.definition.questions:
+            question.title = in_both_languages(N_("The main program"))
+        else:
+            question.points = stated_points(self.introduction) or None
+        sketch.add_question(id, question)
         sketch.without_examples.append(id)
-        sketch.unpriced += [] if points else [id]
 
     def _template(self) -> bytes:
-        if self._starter:
-            given = self._starter.document
-            if given.cells:
-                return as_notebook(given.cells, self._starter.path.read_bytes())
-            return (given.code.strip("\n") or templates.invitation()).encode() + b"\n"
         if cells := self._document.cells:
             blank = [
                 c if c.kind == "markdown" else c._replace(source=_blanked(c.source)) for c in cells
@@ -222,9 +207,7 @@ class MainProgram:
 
 
 def _blanked(code: str) -> str:
-    if not markers.solution_lines(code):
-        return templates.invitation()
-    return markers.without_solutions(markers.without_hidden_tests(code), templates.blank())
+    return markers.as_template(code) if markers.solution_lines(code) else templates.invitation()
 
 
 def _words_of(document: Document) -> str:

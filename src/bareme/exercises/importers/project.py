@@ -10,7 +10,7 @@ from bareme.exercises.importers import markers, neighbours, statements, template
 from bareme.exercises.importers.layout import TEST_FOLDERS, Layout, is_test_file, text_of
 from bareme.exercises.importers.pairs import chosen_starter
 from bareme.exercises.importers.printed_verdicts import able_to_fail
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.exercises.importers.starter import Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.graders import TEST_FILE
@@ -38,7 +38,7 @@ def tests_of(file: Path) -> Path | None:
     return next((test for test in tests if test.is_file() and Layout(test).modules), None)
 
 
-def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
+def read(path: Path, starter: Path | None = None) -> Sketch:
     """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
     layout = Layout(path)
     if not layout.modules:
@@ -49,11 +49,8 @@ def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketc
     sketch = Sketch(id, Definition(id, []), keeps_points=True, has_starter=bool(starter))
     for name, file in layout.tests.items():
         sketch.grader[_collected(name)] = _able_to_fail(sketch, name, file)
-    sketch.grader |= {name: layout.solution[name].read_bytes() for name in layout.tools}
-    sketch.used = {
-        *layout.tests.values(),
-        *map(layout.solution.__getitem__, layout.modules + layout.tools),
-    }
+    sketch.grader |= sketch.take_in({name: layout.solution[name] for name in layout.tools})
+    sketch.used.update(layout.tests.values(), (layout.solution[name] for name in layout.modules))
     for name in layout.modules:
         _add_module(sketch, layout, name, starter)
     if not sketch.definition.files:
@@ -83,10 +80,10 @@ def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -
                 starter = chosen.path
     has_markers = any(markers.solution_lines(text_of(layout.solution[m])) for m in layout.modules)
     if starter:
-        template = templates.with_blanks(Starter.at(starter).template(iter(())), solution)
+        template = templates.with_blanks(Starter.at(starter).template(), solution)
         sketch.used.add(starter)
     elif has_markers:
-        template = markers.without_solutions(solution, templates.blank())
+        template = markers.as_template(solution)
     else:
         template = solution if layout.is_given(name) else templates.stubbed(solution)
     name = layout.placed(name)
@@ -107,8 +104,7 @@ def _add_data(sketch: Sketch, layout: Layout) -> None:
     for name, file in layout.data():
         if _names(code, name) or _names(layout.test_code, name):
             folder = sketch.template if _names(code, name) else sketch.grader
-            folder[layout.placed(name)] = file.read_bytes()
-            sketch.used.add(file)
+            folder |= sketch.take_in({layout.placed(name): file})
 
 
 def _add_statement(sketch: Sketch, layout: Layout) -> None:
@@ -116,10 +112,9 @@ def _add_statement(sketch: Sketch, layout: Layout) -> None:
     if readme and layout.is_whole:
         prose = text_of(readme)
         sketch.definition.title = statements.title_in(prose, sketch.id)
-        pictures = neighbours.linked_from_prose(prose, readme)
-        sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
+        sketch.grader |= sketch.take_in(neighbours.linked_from_prose(prose, readme))
         sketch.grader[statements.STATEMENT] = prose.encode()
-        sketch.used |= {readme, *pictures.values()}
+        sketch.used.add(readme)
         return
     files = sketch.definition.files
     sections = [

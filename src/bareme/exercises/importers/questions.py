@@ -121,19 +121,19 @@ class Questions:
             raise Unusable(self._why_none())
         ids = _distinct(self.examples)
         for name, examples in self.examples.items():
-            sketch.definition.questions[ids[name]] = QuestionSpec(
+            question = QuestionSpec(
                 title=name if "." in name else "",
-                points=points.get(name, 1.0),
+                points=points.get(name),
                 defines=[f"{self.module}.{n}" for n in self._defined_for(name)],
                 builds_on=[ids[other] for other in self._earlier(name)],
                 draft=without_examples.get(name) or None,
             )
+            sketch.add_question(ids[name], question)
             sketch.trials |= {e.name: self._script(e) for e in examples if e.check.is_trial}
             if checks := [example for example in examples if not example.check.is_trial]:
                 self._add_tests(sketch, ids[name], checks, name in in_any_order)
             else:
                 sketch.without_examples.append(ids[name])
-        sketch.unpriced = [ids[name] for name in self.examples if name not in points]
         sketch.guesses += self._guesses()
 
     def _add_tests(self, sketch: Sketch, id: str, examples: list[Example], any_order: bool) -> None:

@@ -9,7 +9,7 @@ from bareme.course.definition_writer import as_toml
 from bareme.course.loading import DEFINITION, ExerciseFiles, as_read
 from bareme.course.names import is_exercise_id
 from bareme.exercises.deriving.probe import Script
-from bareme.model.definition import Definition
+from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Files
 from bareme.model.paths import derived_file
 from bareme.support.decoding import with_true_coding_line
@@ -65,12 +65,29 @@ class Sketch:
             self.warnings.append(sentence)
             self.definition.left_out = [*self.definition.left_out, sentence]
 
-    def take_starter(self, starter: Path, file: str) -> None:
-        """The template of that `file` is what students were given."""
-        self.has_starter = True
-        self.used.add(starter)
-        message = _("The template of {name} comes from {file}.")
-        self.guesses.insert(0, message.format(name=file, file=starter.name))
+    def leave_out_setting(self, tool: str, name: str) -> None:
+        message = _("This setting of {tool} is left out: {name}.")
+        self.leave_out(message.format(tool=tool, name=name))
+
+    def take_in(self, files: Mapping[str, Path]) -> Files:
+        """Reads files that go into the sketch, so that none is imported as a source of its own."""
+        self.used.update(files.values())
+        return {name: file.read_bytes() for name, file in files.items()}
+
+    def give_files(self, files: Files) -> None:
+        """Hands out support files with the template, and tells the teacher."""
+        if files:
+            self.template |= files
+            message = _("Students get these files: {names}.")
+            self.guesses.append(message.format(names=", ".join(files)))
+
+    def add_question(self, id: str, question: QuestionSpec) -> QuestionSpec:
+        """Adds a question, which is worth 1 point if the source states none."""
+        if question.points is None:
+            question.points = 1.0
+            self.unpriced.append(id)
+        self.definition.questions[id] = question
+        return question
 
     def remove_question(self, id: str) -> None:
         """With its tests."""
@@ -80,7 +97,7 @@ class Sketch:
         definition.checks = {
             name: table
             for name, table in definition.checks.items()
-            if table.question != id and f"def {name}(".encode() not in tests
+            if table.question != id and name not in files and f"def {name}(".encode() not in tests
         }
         for question in definition.questions.values():
             question.builds_on = [other for other in question.builds_on if other != id]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bareme.course.queries import SUFFIXES, question_id
 from bareme.exercises.importers.language import for_students
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.exercises.importers.statements import STATEMENT, title_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.sql.numbering import Section, sections_of
@@ -24,7 +24,7 @@ def is_correction(path: Path) -> bool:
     return any(re.match(r"(?i)select|with|update|delete", text) for text in numbered)
 
 
-def read(path: Path, rewritten: Rewritten) -> Sketch:
+def read(path: Path) -> Sketch:
     data = path.read_bytes()
     preamble, *sections = sections_of(decode(data))
     if not any(section.statements for section in sections):

@@ -2,21 +2,26 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
+from bareme.course.names import module_for
 from bareme.exercises.importers import templates
 from bareme.exercises.importers.documents import Document, read_document
-from bareme.exercises.importers.sketch import Unusable
+from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.solution import BUILTINS, Definition
 from bareme.source_text.examples.steps import is_import
+from bareme.source_text.lexing import COMMENT, STRING
+from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.reachability import bound_names, by_name, global_names, reach_by_name
 from bareme.source_text.salvage import salvage
 from bareme.source_text.stubs import fingerprint
 from bareme.source_text.syntax import Function, definition_in, parse, parse_or_empty
+from bareme.support.i18n import _
 
-_QUOTED = re.compile(r'(?s)"""(.*?)"""' + r"|'''(.*?)'''")
+_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
+_TRIPLE_QUOTES = ('"""', "'''")
 
 
 class NothingToWrite(Unusable):
@@ -36,13 +41,10 @@ class Starter:
         return cls(read_document(path, is_for_students=True), path)
 
     @property
-    def is_a_page(self) -> bool:
-        return self.path.suffix.lower() == ".md"
-
-    @property
     def sessions(self) -> list[str]:
         """Its `>>>` examples, also in the docstring of a function that does not compile."""
-        quoted = (a or b for a, b in _QUOTED.findall(self.document.code))
+        tokens = _COMMENT_OR_STRING.findall(self.document.code)
+        quoted = (t[3:].removesuffix(t[:3]) for t in tokens if t.startswith(_TRIPLE_QUOTES))
         return [*filter(PROMPT.search, quoted), *self.document.sessions]
 
     def defines(self, dotted: str) -> bool:
@@ -97,9 +99,26 @@ class Starter:
             or names.isdisjoint(bound_names(node))
         ]
 
-    def template(self, stubs: Iterator[str]) -> str:
+    def leaves_nothing_to_write(self) -> NothingToWrite:
+        message = _("it has the same code as {file}, which leaves nothing for students to write")
+        return NothingToWrite(message.format(file=self.path.name))
+
+    def become_template_of(self, sketch: Sketch, script: str = "") -> None:
+        """Hands it out as it is, so that an answer which was left as given is seen to be. Unless it
+        is a notebook, the `script` is its text."""
+        (file,) = sketch.definition.files
+        if cells := self.document.cells:
+            sketch.template[file] = as_notebook(cells, self.path.read_bytes())
+        else:
+            sketch.template[file] = script.encode()
+        sketch.has_starter, sketch.starter_file = True, self.path
+        sketch.used.add(self.path)
+        message = _("The template of {name} comes from {file}.")
+        sketch.guesses.insert(0, message.format(name=file, file=self.path.name))
+
+    def template(self, stubs: Iterable[str] = ()) -> str:
         """A page's blocks are only a part of a file: the `stubs` complete them."""
-        if not self.is_a_page:
+        if self.path.suffix.lower() != ".md":
             return self.document.code
         tree, code = self.tree, self.document.code
         used = set().union(*(global_names(n) for n in tree.body if isinstance(n, Definition)))
@@ -111,6 +130,12 @@ class Starter:
             )
         ]
         return "\n\n\n".join(filter(None, [templates.without(code, trials).strip(), *stubs])) + "\n"
+
+
+def file_to_hand_in(id: str, correction: Document, starter: Starter | None) -> str:
+    """Students hand in a notebook if they get one, and otherwise a script."""
+    handed_out = starter.document if starter else correction
+    return module_for(id) + (".ipynb" if handed_out.cells else ".py")
 
 
 def _has_a_blank(node: ast.stmt) -> bool:

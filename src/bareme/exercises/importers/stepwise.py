@@ -23,7 +23,6 @@ from bareme.exercises.importers.starter import Starter
 from bareme.source_text.examples.solution import Definition
 from bareme.source_text.examples.steps import Step, is_import, text_of
 from bareme.source_text.examples.testing import asserts
-from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.notebooks import Cell, is_meant_to_fail
 from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import parse_or_empty
@@ -67,11 +66,7 @@ def read(source: Path, document: Document, starter: Starter | None, id: str = ""
     sketch = notebook.finish(source)
     sketch.keeps_points = False
     if starter and starter.document.cells:
-        sketch.template[notebook.file] = as_notebook(
-            starter.document.cells, starter.path.read_bytes()
-        )
-        sketch.has_starter, sketch.starter_file = True, starter.path
-        sketch.used.add(starter.path)
+        starter.become_template_of(sketch)
     return sketch
 
 
@@ -118,13 +113,9 @@ class _Steps:
         self._prompt += f"\n{cell.source}"
         if cell.number in self._document.answers:
             rubric = self._document.answers[cell.number]
-            self._notebook.add_manual("", self._points(), rubric, in_prose=True)
+            self._notebook.add_manual("", stated_points(self._prompt), rubric, in_prose=True)
             self._prompt = ""
         self._notebook.add_cell(cell)
-
-    def _points(self) -> float:
-        stated = stated_points(self._prompt)
-        return 1 if stated is None else stated
 
     def _add_tests(self, nodes: list[ast.stmt], code: str) -> None:
         hidden = markers.hidden_lines(code)
@@ -143,7 +134,7 @@ class _Steps:
             lines = {node.lineno for node in nodes}
             others = [node for node in parsed(code).body if node.lineno not in lines]
             solved = markers.without_hidden_tests(templates.without(code, others))
-            given = markers.without_solutions(solved, templates.blank())
+            given = markers.as_template(solved)
         else:
             solved = templates.excerpt(code, nodes)
             blanks = {
@@ -172,15 +163,11 @@ class _Steps:
     def close_question(self) -> None:
         if not self._tests:
             return
-        notebook = self._notebook
-        question = notebook.add_tests(
-            self._asked[-1] if self._asked else "", self._tests, self._points()
-        )
-        id = list(notebook.sketch.definition.questions)[-1]
-        notebook.sketch.unpriced += [id] if stated_points(self._prompt) is None else []
+        name = self._asked[-1] if self._asked else ""
+        id = self._notebook.add_tests(name, self._tests, stated_points(self._prompt))
         # The teacher's own handout may have these checks, and not our marker.
         first = self._tests[0].code.split("\n")[-1].strip()
-        is_a_landmark = not self._tests[0].hidden and self._document.code.count(first) == 1
-        question.until = [first] if is_a_landmark else []
-        notebook.add_marker(question)
+        if not self._tests[0].hidden and self._document.code.count(first) == 1:
+            self._notebook.add_landmark(id, first)
+        self._notebook.add_marker(id)
         self._tests, self._set_up, self._asked, self._prompt = [], [], [], ""

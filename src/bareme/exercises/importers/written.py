@@ -19,6 +19,10 @@ def invitation() -> str:
         return _("*Write your answer here.*")
 
 
+def rubric_from(solution: str) -> str:
+    return solution.strip() or _("Read the student's notebook.")
+
+
 def prose_in(cells: Iterable[Cell]) -> str:
     return "\n\n".join(cell.source for cell in cells if cell.kind == "markdown") + "\n"
 
@@ -43,17 +47,20 @@ class Headings:
             id += "_"
         return id
 
-    def add_written(self, id: str, points: float, rubric: str, above: Sequence[Cell]) -> list[Cell]:
-        """Gives the cells to put above the answer: a heading, if none would find it. An answer
-        with no heading of its own joins the one above, since it is read with it."""
+    def add_written(
+        self, id: str, points: float | None, rubric: str, above: Sequence[Cell]
+    ) -> list[Cell]:
+        """Adds a written question, and gives the heading to put above its answer if none would find
+        it. An answer with no heading of its own joins the one above, since it is read with it."""
         label = self._label(prose_in(above))
         if not label and (same := self._last_written):
-            same.points, same.rubric = (same.points or 0) + points, f"{same.rubric}\n\n{rubric}"
+            same.points = (same.points or 0) + (1 if points is None else points)
+            same.rubric += f"\n\n{rubric_from(rubric)}"
             return []
         id, (file,) = self.free_id(id), self._sketch.definition.files
-        question = QuestionSpec(points=points, rubric=rubric, answer=Answer(file, label or id))
-        self._sketch.definition.questions[id] = question
-        self._last_written, self._heading = question, ""
+        answer = Answer(file, label or id)
+        question = QuestionSpec(points=points, rubric=rubric_from(rubric), answer=answer)
+        self._last_written, self._heading = self._sketch.add_question(id, question), ""
         return [] if label else [Cell(0, "markdown", f"### {id}", {}, [])]
 
     def _label(self, prose: str) -> str:

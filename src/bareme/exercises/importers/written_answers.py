@@ -96,12 +96,8 @@ def with_questions(
             yield cell
             continue
         before, points = set(sketch.definition.questions), stated_points(prompt)
-        rubric = answers[cell.number] or _("Read the student's notebook.")
-        yield from headings.add_written(
-            "", 1 if points is None else points, rubric, cells[: rank + 1]
-        )
+        yield from headings.add_written("", points, answers[cell.number], cells[: rank + 1])
         added = [id for id in sketch.definition.questions if id not in before]
-        sketch.unpriced += added if points is None else []
         message = _("{question} is answered in words: you will mark it by hand.")
         sketch.guesses += (message.format(question=id) for id in added)
         prompt = ""
@@ -116,8 +112,7 @@ def add_under(
     if not starter:
         return
     list(with_questions(sketch, cells, answers))
+    prose = prose_in(starter)
     for question in sketch.definition.questions.values():
-        if question.answer and not sections(
-            prose_in(starter), [question.answer.label], lists=False
-        ):
+        if question.answer and not sections(prose, [question.answer.label], lists=False):
             question.answer = None
