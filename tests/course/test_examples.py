@@ -95,6 +95,23 @@ def test_a_check_gets_the_set_up_that_it_needs(case):
     assert last_check(script) == expected
 
 
+@pytest.mark.parametrize(("top", "failed"), [("items[-1]", []), ("items.pop()", ["top"])])
+def test_a_method_that_must_leave_its_object_alone_fails_its_own_check(top, failed):
+    """The script would fail at `size`, in whose own check nothing calls `top`."""
+    stack = REFERENCE + "    def top(self): return self.{}\n"
+    script = "s = Stack()\ns.push(1)\ns.push(2)\nassert s.top() == 2\nassert s.size() == 2"
+    (source,) = converted(script, reference=stack.format("items[-1]")).values()
+    names = {}
+    exec(stack.format(top) + source.decode().replace("from work import Stack", ""), names)
+    failures = []
+    for method, test in (("top", "test_Stack_1"), ("size", "test_Stack_2")):
+        try:
+            names[test]()
+        except AssertionError:
+            failures.append(method)
+    assert failures == failed
+
+
 def test_without_a_reference_any_call_may_change_its_argument():
     script = "a = [1]; assert take(a) == 1; assert take(a) is None"
     assert last_check(script, reference="") == "a = [1]; take(a); assert take(a) is None"

@@ -193,6 +193,23 @@ def test_a_function_that_only_judges_results_stays_with_the_tests(read):
     assert "is_sorted" not in text(sketch.template) + text(sketch.reference)
 
 
+def test_an_example_is_about_the_function_that_takes_another(read):
+    sketch = read("""
+        def values(f, n): return [f(x) for x in range(n)]
+        def check_parity(f): return sum(f(x) != f(-x) for x in range(9))
+        def square(x): return x * x
+        def size(x): return abs(x)
+        assert values(square, 3) == [0, 1, 4]
+        assert check_parity(size) == 0
+        """)
+    assert list(sketch.examples) == ["test_values_1", "test_size_1"]
+
+
+def test_an_assert_on_a_pair_can_fail(read):
+    sketch = read('def f(x): return 2 * x\nassert(f(1) == 2, "one")')
+    assert "assert f(1) == 2, 'one'" in text(sketch.grader, "test_f.py")
+
+
 def test_a_test_case_is_shared_out_between_the_questions(read):
     sketch = read("""
         import unittest

@@ -26,7 +26,7 @@ def test_area():
 
 def read(path):
     source, *_others = sources_in(path)
-    return source.read()
+    return source.read({})
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,15 @@ from collections.abc import Callable, Collection
 
 from bareme.exercises.importers import templates
 from bareme.exercises.importers.parts import Parts, touched_by
-from bareme.exercises.importers.questions import Questions, stated_points
+from bareme.exercises.importers.questions import ExampleQuestions, stated_points
 from bareme.exercises.importers.starter import NothingToWrite, Starter
 from bareme.source_text.examples.naming import names_used
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    contains,
+    methods_of,
+    read_by,
+)
 from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, definition_in, mentions
 from bareme.source_text.top_level import reads_the_keyboard
@@ -23,7 +29,10 @@ class Asked:
     """
 
     def __init__(
-        self, text: str, starter: Starter | None, questions: Callable[[Parts, list[str]], Questions]
+        self,
+        text: str,
+        starter: Starter | None,
+        questions: Callable[[Parts, list[str]], ExampleQuestions],
     ) -> None:
         self._starter, self.parts = starter, Parts(text)
         self.judges: list[str] = []
@@ -43,7 +52,7 @@ class Asked:
             return
         # A class with no method, such as a dataclass, leaves nothing to write.
         directly = {name for e in first.idle for name in names_used(e, first.solution)}
-        to_write = {name for name in directly & definitions.keys() if _has_code(definitions[name])}
+        to_write = {n for n in directly & definitions.keys() if contains(definitions[n], Function)}
         asked = [name for name in self.parts.definitions if name in (*written, *to_write)]
         self.answers = self._by_method(asked) + results
 
@@ -62,11 +71,7 @@ class Asked:
         """A class whose methods say what they are worth has a question for each."""
         answers = []
         for name in names:
-            node = self.parts.definitions.get(name)
-            members = node.body if isinstance(node, ast.ClassDef) else []
-            methods = [
-                f"{name}.{member.name}" for member in members if isinstance(member, Function)
-            ]
+            methods = [f"{name}.{m.name}" for m in methods_of(self.parts.definitions.get(name))]
             answers += methods if self.points(methods) else [name]
         return list(dict.fromkeys(answers))
 
@@ -76,17 +81,17 @@ class Asked:
         points = {}
         for tree, text in (*sources, (self.parts.tree, self.parts.text)):
             for name in names:
-                if isinstance(node := definition_in(tree, name), Function | ast.ClassDef):
+                if isinstance(node := definition_in(tree, name), FunctionOrClass):
                     words = [*templates.comment_above(node, text), ast.get_docstring(node) or ""]
                     if (stated := stated_points("\n".join(words))) is not None:
                         points[name] = stated
         return points
 
-    def _results(self, questions: Questions) -> list[str]:
+    def _results(self, questions: ExampleQuestions) -> list[str]:
         """The variables that are checked with no function in between. A list or a dictionary that
         is written out is only data."""
         checked = set().union(*(example.check.reads for example in questions.idle))
-        checked -= set().union(*map(global_names, self.parts.definitions.values()))
+        checked -= read_by(self.parts.definitions.values())
         results = []
         for node in self.parts.tree.body:
             value = getattr(node, "value", None)
@@ -97,42 +102,40 @@ class Asked:
                 results += sorted(touched_by(node) & checked)
         return list(dict.fromkeys(results))
 
-    def without_examples(self, questions: Questions) -> dict[str, bool]:
+    def without_examples(self, questions: ExampleQuestions) -> dict[str, bool]:
         """The answers that get a question although no example is about them, each with whether it
         may be no more than the teacher's own helper."""
-        starter, found = self._starter, {}
-        has_examples = bool(starter) or questions.has_own_examples
+        found = {}
+        has_examples = bool(self._starter) or questions.has_own_examples
         in_examples = questions.used_by_examples(questions.tested)
         for name in self.answers:
             node = definition_in(self.parts.tree, name)
             if node is None or name in questions.tested:
                 continue
             last = name.rpartition(".")[2]
-            is_named = starter.defines(name) or starter.mentions(last) if starter else "." in name
-            is_helper = last.startswith("_") or any(
-                last in mentions(other) for other in self._other_answers(name)
-            )
-            is_shown = isinstance(node, Function) and ">>>" in (ast.get_docstring(node) or "")
-            if (
-                is_named
-                or (is_shown and reads_the_keyboard(node))
-                or self.parts.marked
-                or self.points([name])
-            ):
+            is_helper = last.startswith("_") or last in self._used_by_other_answers(name)
+            if self._is_plainly_asked(name, node):
                 found[name] = False
             elif not (name in in_examples or name == "main" or (is_helper and has_examples)):
                 found[name] = is_helper or has_examples
         return found
 
-    def _other_answers(self, name: str) -> list[ast.stmt]:
-        nodes = (definition_in(self.parts.tree, other) for other in self.answers if other != name)
-        # One with no parameter is there to try the others out.
-        return [
-            n
-            for n in nodes
-            if isinstance(n, ast.ClassDef) or (isinstance(n, Function) and n.args.args)
-        ]
+    def _is_plainly_asked(self, name: str, node: ast.stmt) -> bool:
+        """Markers, points, the starter or a dialogue in its docstring say that it is a question."""
+        if self.parts.marked or self.points([name]):
+            return True
+        is_shown = isinstance(node, Function) and ">>>" in (ast.get_docstring(node) or "")
+        if is_shown and reads_the_keyboard(node):
+            return True
+        if self._starter:
+            return self._starter.defines(name) or self._starter.mentions(name.rpartition(".")[2])
+        return "." in name
 
-
-def _has_code(definition: ast.stmt) -> bool:
-    return any(isinstance(node, Function) for node in ast.walk(definition))
+    def _used_by_other_answers(self, name: str) -> set[str]:
+        """A function with no parameter does not count: it is there to try the others out."""
+        used: set[str] = set()
+        for other in set(self.answers) - {name}:
+            node = definition_in(self.parts.tree, other)
+            if isinstance(node, ast.ClassDef) or (isinstance(node, Function) and node.args.args):
+                used |= mentions(node)
+        return used

@@ -9,7 +9,11 @@ from pathlib import Path
 from bareme.exercises.importers.parts import parsed
 from bareme.source_text.examples.doctests import preamble
 from bareme.source_text.examples.naming import title_of
-from bareme.source_text.examples.selection import Example, Script, select
+from bareme.source_text.examples.nodes import (
+    bound_in,
+    contains,
+)
+from bareme.source_text.examples.selection import Example, SlicedScript, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_import, script_of, text_of
 from bareme.source_text.notebooks import plain_python
@@ -68,7 +72,7 @@ _NOTEBOOK_VARIABLES = '''def notebook_variables():
 
 
 @dataclass
-class Test:
+class CellTest:
     """Code that passes or fails as a whole. `leaves` are the steps whose effects the question's
     later tests see. The `title` stands in for the call, when the code is no longer the cell's."""
 
@@ -115,20 +119,20 @@ def steps_left_by(code: str, public: str) -> list[Step]:
     steps = [step for step in script_of(code) if not step.is_import]
     for step in steps:
         step.hidden = step.text not in shown
-        if step.is_check and any(isinstance(node, ast.Raise) for node in ast.walk(step.tree)):
+        if step.is_check and contains(step.tree, ast.Raise):
             quiet = textwrap.indent(Step(step.text, is_check=True).as_set_up.text, "    ")
             step.redo = f"with contextlib.suppress(Exception):\n{quiet}"
     return steps
 
 
 def example_of(
-    test: Test, before: list[Step], solution: Solution, folder: Path
-) -> tuple[Example, Script]:
+    test: CellTest, before: list[Step], solution: Solution, folder: Path
+) -> tuple[Example, SlicedScript]:
     """The test's imports are added to `before`, and its docstring is its title. It is hidden if it
     has to repeat a hidden step."""
     tree = parsed(test.code)
     title = ast.get_docstring(tree) or ""
-    body = tree.body[bool(title) :]
+    body = tree.body[1:] if title else tree.body
     before += [step for node in body if is_import(node) for step in import_steps(node, folder)]
     text = "\n".join(_in_a_test(node, test.code) for node in body if not is_import(node))
     is_advice = not (test.weight or test.hidden)  # which then runs as in the student's notebook
@@ -156,9 +160,10 @@ def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
             case ast.Try(tried, handlers, otherwise, last):
                 found |= _read_before_set([*tried, *otherwise, *last], bound)
                 for handler in handlers:
-                    found |= global_names(handler.type) - bound if handler.type else set()
+                    if handler.type:
+                        found |= global_names(handler.type) - bound
                     found |= _read_before_set(handler.body, bound | {handler.name or ""})
-                bound = bound.union(*map(bound_names, tried))
+                bound = bound | bound_in(tried)
             case _:
                 found |= Step(ast.unparse(node)).reads - bound
                 bound = bound.union(bound_names(node))

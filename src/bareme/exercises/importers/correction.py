@@ -9,13 +9,13 @@ from bareme.exercises.deriving.statement import order_of_result
 from bareme.exercises.deriving.subjects import passage_about
 from bareme.exercises.importers import markers, statements, stepwise, templates, written_answers
 from bareme.exercises.importers.asked import Asked
-from bareme.exercises.importers.data_files import is_given_data, loading
+from bareme.exercises.importers.data_files import is_given_data, loaders_among
 from bareme.exercises.importers.documents import Document, read_document
 from bareme.exercises.importers.neighbours import add_neighbours
 from bareme.exercises.importers.parts import Parts, touched_by
 from bareme.exercises.importers.printed_verdicts import able_to_fail
 from bareme.exercises.importers.programs import MainProgram
-from bareme.exercises.importers.questions import Questions
+from bareme.exercises.importers.questions import ExampleQuestions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, id_from
 from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.exercises.importers.trials import with_trials
@@ -23,12 +23,16 @@ from bareme.model.definition import Definition
 from bareme.source_text.cell_order import may_draw
 from bareme.source_text.examples.doctests import Doctests, docstrings, preamble
 from bareme.source_text.examples.drawings import turtle_names
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    read_by,
+)
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, script_of
 from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.notebooks import Cell, is_meant_to_fail
 from bareme.source_text.reachability import global_names
-from bareme.source_text.syntax import Function, definition_in
+from bareme.source_text.syntax import definition_in
 from bareme.source_text.top_level import reads_the_keyboard
 from bareme.support.i18n import _
 
@@ -58,7 +62,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
         cells = _template_cells(correction, document, asked)
         sketch.template[file] = as_notebook(cells, source.read_bytes())
     else:
-        template = correction.template(range(correction.text.count("\n") + 2))
+        template = correction.template(templates.all_lines(correction.text))
         docstring = ast.get_docstring(correction.parts.tree) or ""
         sketch.template[file] = statements.retitled(template, docstring).encode()
     if role != "none":
@@ -81,16 +85,16 @@ def _template_cells(
         if cell.kind == "markdown":
             yield cell._replace(source=statements.retitled(cell.source, cell.source))
         elif cell in document.mistakes:
-            yield from [cell] if is_meant_to_fail(cell) else []
+            if is_meant_to_fail(cell):
+                yield cell
         elif code := correction.template(document.lines_of(cell)).strip():
             yield cell._replace(source=code)
 
 
 def _is_a_dialogue(step: Step, solution: Solution) -> bool:
     """Running the solution will tell what such an example types. A test brings its own answers."""
-    return bool(step.owner or step.is_trial) and any(
-        map(reads_the_keyboard, solution.reached(step.tree))
-    )
+    reached = solution.reached(step.tree) if step.owner or step.is_trial else []
+    return any(map(reads_the_keyboard, reached))
 
 
 class _Correction:
@@ -133,15 +137,15 @@ class _Correction:
         tree = self._starter.tree if self._starter else self.parts.tree
         return self.prose or ast.get_docstring(tree) or ""
 
-    def _as_students_see(self, name: str) -> tuple[Function | ast.ClassDef | None, str]:
+    def _as_students_see(self, name: str) -> tuple[FunctionOrClass | None, str]:
         """A definition, and the text of its file."""
         tree, text = self.parts.tree, self.text
         if self._starter and self._starter.defines(name):
             tree, text = self._starter.tree, self._starter.compiling
         node = definition_in(tree, name)
-        return node if isinstance(node, Function | ast.ClassDef) else None, text
+        return node if isinstance(node, FunctionOrClass) else None, text
 
-    def _sections(self, questions: Questions) -> Iterator[str]:
+    def _sections(self, questions: ExampleQuestions) -> Iterator[str]:
         for name in self.answers:
             node, text = self._as_students_see(name)
             if node and (not self.prose or (ast.get_docstring(node) and not self._starter)):
@@ -156,7 +160,7 @@ class _Correction:
         words = [*templates.comment_above(node, text), ast.get_docstring(node) or "", passage]
         return order_of_result("\n".join(words)) != "fixed"
 
-    def _questions(self, module: str, parts: Parts, answers: list[str]) -> Questions:
+    def _questions(self, module: str, parts: Parts, answers: list[str]) -> ExampleQuestions:
         modules = {module: ast.Module(parts.module, [])}
         solution = Solution(modules)
         reader, starter = Doctests(solution, exact=False), self._starter
@@ -167,22 +171,18 @@ class _Correction:
             given = (step for text in starter.sessions for step in reader.steps(text, module))
             steps += script_of(starter.compiling, starter.trying_out(parts.tree), (), given)
         self.unreadable = list(dict.fromkeys([*self._document.unreadable, *reader.unreadable]))
-        steps = [
-            step for step in with_trials(steps, solution) if not _is_a_dialogue(step, solution)
-        ]
-        return Questions(module, modules, [*preamble(), *steps], answers)
+        steps = [s for s in with_trials(steps, solution) if not _is_a_dialogue(s, solution)]
+        return ExampleQuestions(module, modules, [*preamble(), *steps], answers)
 
     def stubs_for(self, starter: Starter, sketch: Sketch) -> Iterator[str]:
         """For the questions that it has no skeleton of."""
-        questions = (
-            question for question in sketch.definition.questions.values() if not question.draft
-        )
-        asked = {path.partition(".")[2] for question in questions for path in question.defines}
+        questions = sketch.definition.questions.values()
+        asked = {path.partition(".")[2] for q in questions if not q.draft for path in q.defines}
         for name, node in self.parts.definitions.items():
             if name in asked and not starter.defines(name):
                 yield templates.stub(node, self.text)
 
-    def _given(self, questions: Questions) -> list[str]:
+    def _given(self, questions: ExampleQuestions) -> list[str]:
         """The data that the solution relies on, and the definitions that are no answer."""
         worked_out = self._worked_out()
         data = [
@@ -209,8 +209,8 @@ class _Correction:
         """The statements that compute the results. What they start from is given."""
         if self.parts.marked or not self.parts.results:
             return self.parts.marked
-        shared = set().union(*map(global_names, self.parts.definitions.values()))
-        loaders = loading(self.parts.tree.body)
+        shared = read_by(self.parts.definitions.values())
+        loaders = loaders_among(self.parts.tree.body)
         return [
             node
             for node in self.parts.state
@@ -223,7 +223,7 @@ class _Correction:
         document = self._document
         if not (document.cells and may_draw(self.text)) or self.text != document.code:
             return self._reference()
-        every_line = range(self.text.count("\n") + 2)
+        every_line = templates.all_lines(self.text)
         others = (set(every_line) - set(document.lines_of(cell)) for cell in document.cells)
         cells = filter(None, (self._reference(lines).strip() for lines in others))
         return "\n".join(f"# %%\n{code}\n" for code in cells)
@@ -237,15 +237,14 @@ class _Correction:
         kept = set(self.parts.module)
         prompts = {node for node in self.parts.tree.body if markers.is_prompt(node, self.text)}
         dropped = [node for node in self.parts.tree.body if node not in kept | prompts]
-        return templates.without(
-            self.text, dropped, markers.hidden_lines(self.text).union(left_out)
-        )
+        lines = markers.hidden_lines(self.text).union(left_out)
+        return templates.without(self.text, dropped, lines)
 
     def template(self, lines: range) -> str:
         """What students get in place of those lines."""
         if self.parts.marked:
-            others = [number for number in range(self.text.count("\n") + 2) if number not in lines]
-            return markers.without_solutions(self._reference(others), templates.blank())
+            others = [number for number in templates.all_lines(self.text) if number not in lines]
+            return markers.as_template(self._reference(others))
         rewritten: dict[ast.stmt, str] = {
             node: templates.stub(node, self.text)
             for name, node in self.parts.definitions.items()
@@ -261,7 +260,7 @@ class _Correction:
         body = [node for node in self.parts.module if node not in dropped and node.lineno in lines]
         return templates.excerpt(self.text, body, rewritten)
 
-    def _guesses(self, questions: Questions, in_any_order: list[str]) -> list[str]:
+    def _guesses(self, questions: ExampleQuestions, in_any_order: list[str]) -> list[str]:
         guesses = []
         definitions = self.parts.definitions
         tested = {*questions.examples, *questions.used_by_examples(questions.examples)}

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 
 from bareme.exercises.importers.templates import is_data
+from bareme.source_text.examples.nodes import (
+    strings_in,
+)
 from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import called_name
 
@@ -32,15 +35,15 @@ def files_written(tree: ast.Module) -> set[str]:
             constants |= dict.fromkeys(bound_names(node), names)
         elif _uses_a_file(node):
             is_on_a_path = called_name(node).startswith(("write_", "read_t", "read_b", "open"))
-            for place in (*node.args[:1], *([node.func] if is_on_a_path else [])):
+            places = [*node.args[:1], node.func] if is_on_a_path else node.args[:1]
+            for place in places:
                 for name in _file_names(place, constants):
                     written.setdefault(name, _writes(node))
     return {name for name, is_written in written.items() if is_written}
 
 
 def _file_names(node: ast.expr, constants: dict[str, set[str]]) -> set[str]:
-    values = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
-    names = {value.removeprefix("./") for value in values if isinstance(value, str)}
+    names = {text.removeprefix("./") for text in strings_in(node)}
     return names.union(*(constants.get(name, ()) for name in global_names(node)))
 
 
@@ -57,8 +60,7 @@ def _writes(call: ast.Call) -> bool:
 
 
 def names_a_file(code: ast.AST, names: set[str]) -> bool:
-    constants = (node.value for node in ast.walk(code) if isinstance(node, ast.Constant))
-    return any(isinstance(text, str) and text.removeprefix("./") in names for text in constants)
+    return any(text.removeprefix("./") in names for text in strings_in(code))
 
 
 def is_given_data(node: ast.stmt) -> bool:
@@ -73,7 +75,7 @@ def is_given_data(node: ast.stmt) -> bool:
     return False
 
 
-def loading(statements: Iterable[ast.stmt]) -> list[ast.stmt]:
+def loaders_among(statements: Iterable[ast.stmt]) -> list[ast.stmt]:
     """Those that read data from a file and work nothing out, such as `with open(...)` and a loop
     that splits its lines."""
     found, handles = [], set[str]()
@@ -83,9 +85,7 @@ def loading(statements: Iterable[ast.stmt]) -> list[ast.stmt]:
         reads = any(map(_uses_a_file, calls)) or not handles.isdisjoint(global_names(statement))
         if reads and not any(map(_works_something_out, nodes)):
             found.append(statement)
-            if isinstance(statement, ast.Assign) and any(
-                called_name(c) in _HANDLES for c in calls[:1]
-            ):
+            if isinstance(statement, ast.Assign) and calls and called_name(calls[0]) in _HANDLES:
                 handles.update(bound_names(statement))
     return found
 

@@ -43,7 +43,7 @@ class Source:
     is_starter_named: bool = False
     id: str = ""
 
-    def read(self, rewritten: Rewritten = {}) -> Sketch:
+    def read(self, rewritten: Rewritten) -> Sketch:
         path, suffix = self.path, self.path.suffix.lower()
         if self.is_project:
             return gradescope.read(path, self.starter)

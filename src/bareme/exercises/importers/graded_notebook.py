@@ -10,7 +10,7 @@ from pathlib import Path
 from bareme.course.names import module_for
 from bareme.exercises.importers import neighbours, statements
 from bareme.exercises.importers.cell_tests import (
-    Test,
+    CellTest,
     example_of,
     helpers,
     import_steps,
@@ -22,8 +22,11 @@ from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.exercises.importers.written import Headings, prose_in, rubric_from
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
-from bareme.source_text.examples.selection import Example, Script
-from bareme.source_text.examples.solution import Definition as Code
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+)
+from bareme.source_text.examples.selection import Example, SlicedScript
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_import
 from bareme.source_text.examples.writing import Writer
@@ -46,9 +49,8 @@ def python_cells(notebook: Path) -> list[Cell]:
     match json.loads(text, strict=False):
         case {"metadata": {"kernelspec": {"language": str(language)}}}:
             if "python" not in language.lower():
-                raise Unusable(
-                    _("it is in {language}, and not in Python").format(language=language)
-                )
+                message = _("it is in {language}, and not in Python")
+                raise Unusable(message.format(language=language))
     return cells
 
 
@@ -57,7 +59,7 @@ class _Tested:
     """A question's tests, with what came before them: the notebook's statements, those that the
     question's own solution cells added, and the steps of earlier tests."""
 
-    tests: Sequence[Test]
+    tests: Sequence[CellTest]
     module: list[ast.stmt]
     solved: list[ast.stmt]
     earlier: list[Step]
@@ -78,7 +80,7 @@ class GradedNotebook:
         self._imports: list[ast.stmt] = []  # of the test cells
         self._solved: list[ast.stmt] = []
         self._locked: set[str] = set()
-        self._students: set[str] = set()  # the answers, and what is made from them
+        self._from_answers: set[str] = set()  # the answers, and what is made from them
         self._earlier: list[Step] = []
         self._tested: dict[str, _Tested] = {}
         self._headings = Headings(self.sketch)
@@ -93,15 +95,16 @@ class GradedNotebook:
         if cell.kind != "code" or (template in (None, cell.source) and has_syntax_error(cell)):
             return
         body = parsed(python_of(cell.source)).body
-        body = body if template is None else _with_imports_asked_for(body, template)
-        names = {name for node in body for name in bound_names(node)}
+        if template is not None:
+            body = _with_imports_asked_for(body, template)
+            self._solved += body
         self._statements += body
-        self._solved += body if template is not None else []
-        self._outdate(names)
+        self._outdate(bound_in(body))
         for node in body:
-            if template is not None or global_names(node) & self._students:
-                self._students |= set() if is_import(node) else touched_by(node)
-            elif locked and isinstance(node, Code | ast.Assign):
+            if template is not None or global_names(node) & self._from_answers:
+                if not is_import(node):
+                    self._from_answers |= touched_by(node)
+            elif locked and isinstance(node, FunctionOrClass | ast.Assign):
                 self._locked.update(bound_names(node))
 
     def _outdate(self, names: set[str]) -> None:
@@ -116,7 +119,7 @@ class GradedNotebook:
                 kept.append(step)
         self._earlier = kept
 
-    def add_tests(self, name: str, tests: Sequence[Test], points: float | None) -> str:
+    def add_tests(self, name: str, tests: Sequence[CellTest], points: float | None) -> str:
         """Adds a question that is graded on the notebook as it stands, and gives its id. The caller
         then says how to find that place in a student's notebook."""
         id = self._headings.free_id(name)
@@ -132,20 +135,18 @@ class GradedNotebook:
         that the notebook may have left behind."""
         self._reference.append(cell._replace(source=in_reference or public))
         self._template.append(cell._replace(source=public))
-        data = (
-            node for node in self._statements if not isinstance(node, Code) and not is_import(node)
-        )
-        passing = {name for node in (*data, *self._from_tests) for name in bound_names(node)}
+        data = (n for n in self._statements if not (isinstance(n, FunctionOrClass) or is_import(n)))
+        changeable = bound_in([*data, *self._from_tests])
         self._test_cells.add(cell.number)
         code = python_of(cell.source)
         self._imports += filter(is_import, parsed(code).body)
         for step in steps_left_by(code, python_of(public)):
-            if step.reads & passing:
-                passing |= step.binds
+            if step.reads & changeable:
+                changeable |= step.binds
                 self._from_tests += step.tree.body
                 self._earlier = [other for other in self._earlier if not other.binds & step.binds]
             elif step.binds or any(step.reads & other.binds for other in self._earlier):
-                passing -= step.binds
+                changeable -= step.binds
                 self._earlier.append(step)
 
     def add_manual(self, name: str, points: float | None, rubric: str, *, in_prose: bool) -> None:
@@ -203,9 +204,7 @@ class GradedNotebook:
         cells = (public if own.number in self._test_cells else own for own, public in pairs)
         code = as_script(cell for cell in cells if not has_syntax_error(cell)).text
         needed = neighbours.needed_by_code(code, source, in_folders=True)
-        support = {
-            name: file for name, file in (needed | dict(listed)).items() if name not in secret
-        }
+        support = {name: file for name, file in {**needed, **listed}.items() if name not in secret}
         neighbours.add_support(sketch, source, support, prose)
         tests = "\n".join(test.code for tested in self._tested.values() for test in tested.tests)
         of_tests = neighbours.needed_by_code(f"{code}\n{tests}", source, in_folders=True)
@@ -215,12 +214,10 @@ class GradedNotebook:
 
     def _write_tests(self, id: str, tested: _Tested, bindings: Counter[str], folder: Path) -> None:
         solution = Solution({self.module: ast.Module(tested.module, [])})
-        imports = [
-            s for node in tested.module if is_import(node) for s in import_steps(node, folder)
-        ]
+        imports = [s for n in tested.module if is_import(n) for s in import_steps(n, folder)]
         ours = helpers()
         steps, examples = [*ours, *imports, *tested.earlier], []
-        script = Script([], [], set())
+        script = SlicedScript([], [], set())
         for rank, test in enumerate(tested.tests, 1):
             example, script = example_of(test, steps, solution, folder)
             example.name, is_hidden = f"test_{id}_{rank}", example.check.hidden
@@ -255,6 +252,6 @@ def _with_imports_asked_for(body: list[ast.stmt], template: str) -> list[ast.stm
 def _functions_tested(tested: _Tested, examples: list[Example], solution: Solution) -> list[str]:
     """The question's functions, if it has nothing else and every test uses one of them."""
     solved = [node for node in tested.solved if not is_import(node)]
-    names = [node.name for node in solved if isinstance(node, Code)]
+    names = [node.name for node in solved if isinstance(node, FunctionOrClass)]
     all_use_them = all(set(names) & set(solution.named(e.check.tree)) for e in examples)
     return names if len(names) == len(solved) and all_use_them else []

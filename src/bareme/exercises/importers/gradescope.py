@@ -6,7 +6,9 @@ from pathlib import Path
 from bareme.exercises.importers import project, templates
 from bareme.exercises.importers.sketch import Sketch
 from bareme.model.definition import CheckSpec
-from bareme.source_text.reachability import global_names
+from bareme.source_text.examples.nodes import (
+    read_by,
+)
 from bareme.source_text.syntax import Function, called_name, mentions, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
@@ -20,24 +22,25 @@ def read(path: Path, starter: Path | None = None) -> Sketch:
         return sketch
     for id, file in files.items():
         text = decode(sketch.grader[file])
-        tests = [
-            n
-            for n in ast.walk(parse_or_empty(text))
-            if isinstance(n, Function) and n.name.startswith("test")
-        ]
+        nodes = ast.walk(parse_or_empty(text))
+        tests = [n for n in nodes if isinstance(n, Function) and n.name.startswith("test")]
         dropped = [test for test in tests if _is_dropped(test, sketch)]
         if tests and dropped == tests:
             del sketch.grader[file], sketch.definition.questions[id]
         elif dropped:
             sketch.grader[file] = templates.without(text, dropped).encode()
         for test in tests:
-            if test not in dropped and not _decorators(test) & {"weight", "partial_credit"}:
+            if test not in dropped and not _has_points(test):
                 sketch.definition.checks[f"{file}::*{test.name}"] = CheckSpec(weight=0)
     return sketch
 
 
 def _decorators(test: Function) -> set[str]:
     return {called_name(node) for node in test.decorator_list if isinstance(node, ast.Call)}
+
+
+def _has_points(test: Function) -> bool:
+    return not _decorators(test).isdisjoint(("weight", "partial_credit"))
 
 
 def _is_dropped(test: Function, sketch: Sketch) -> bool:
@@ -59,9 +62,9 @@ def _is_dropped(test: Function, sketch: Sketch) -> bool:
 def _is_worthless(test: Function) -> bool:
     decorators = [ast.unparse(node) for node in test.decorator_list]
     is_free = not {"weight(0)", "weight(0.0)"}.isdisjoint(decorators)
-    return is_free or _decorators(test).isdisjoint(("weight", "partial_credit"))
+    return is_free or not _has_points(test)
 
 
 def _scores_by_chance(test: Function) -> bool:
     """Gradescope's sample has such a test, and teachers start from that sample."""
-    return global_names(ast.Module(test.body, [])) == {"set_score", "random"}
+    return read_by(test.body) == {"set_score", "random"}

@@ -219,7 +219,8 @@ class _Importer:
         if original := self._original_of(source.path):
             reason = _("it is a copy of {file}").format(file=original.name)
             return Skipped(source.path, reason, is_harmless=True)
-        id = self._id_for(_with_a_fitting_starter(Source.read, source).id, source.path)
+        wanted = _with_a_fitting_starter(lambda each: each.read({}).id, source)
+        id = self._id_for(wanted, source.path)
         data = {name: path.read_bytes() for name, path in self._request.data.items()}
         if self._request.if_taken == "update" and id in exercise_ids(self._course):
             source, earlier_data = self._as_new_version(source, id)

@@ -1,6 +1,5 @@
 """Which files of a project folder are its tests, its solution and its template."""
 
-import ast
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from bareme.exercises.importers.neighbours import imported_names
 from bareme.exercises.importers.sketch import CORRECTION_WORDS, STARTER_WORDS
 from bareme.model.paths import module_name
 from bareme.source_text.examples.graders import TEST_FILE
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support import packages
@@ -26,7 +26,7 @@ _TOOLING = re.compile(
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "submissions", "reports"}
 
 
-class Layout:
+class ProjectLayout:
     """Files are named by the path that they have when the tests run.
 
     `modules` are the solution's files that the tests import or start, directly or not. `tools` are
@@ -68,7 +68,8 @@ class Layout:
         named = rf"(?i)({stem}[_-]{_STARTER}|{_STARTER}[_-]{stem})\.py"
         alone = rf"(?i){_STARTER}\.py" if len(self.modules) == 1 else named
         for other, file in self.others.items():
-            candidates += [file] if re.fullmatch(named, other) or re.fullmatch(alone, other) else []
+            if re.fullmatch(named, other) or re.fullmatch(alone, other):
+                candidates.append(file)
         return next((file for file in candidates if file and file != self.solution[name]), None)
 
     def data(self) -> Iterator[tuple[str, Path]]:
@@ -94,8 +95,10 @@ class Layout:
         for name, file in self.others.items():
             found = re.fullmatch(rf"(?i)(?:(\w+)[_-])?{_SOLUTION}(?:[_-](\w+))?\.py", name)
             if found and file.stem not in wanted:
-                stems = wanted & {found[1] or found[2]} if found[1] or found[2] else wanted
-                renamed |= {f"{stem}.py": file for stem in stems if len(stems) == 1}
+                own_stem = found[1] or found[2]
+                stems = wanted & {own_stem} if own_stem else wanted
+                if len(stems) == 1:
+                    renamed[f"{min(stems)}.py"] = file
         return renamed
 
     def _is_an_answer(self, name: str, modules: list[str]) -> bool:
@@ -111,8 +114,7 @@ class Layout:
     def _used_by(self, file: str) -> Iterator[str]:
         tree = parse_or_empty(text_of(self.tests.get(file) or self.solution[file]))
         imported = set(imported_names(tree))
-        strings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-        words = {word for s in strings if isinstance(s, str) for word in re.findall(r"[\w.]+", s)}
+        words = set(re.findall(r"[\w.]+", " ".join(strings_in(tree))))
         package = PurePosixPath(file).parent.as_posix().replace("/", ".")
         for name, path in self.solution.items():
             if not name.endswith(".py") or _TOOLING.fullmatch(path.name):

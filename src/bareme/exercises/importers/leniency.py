@@ -34,8 +34,10 @@ class _Lenient(ast.NodeTransformer):
         self._solution, self._has_floats, self._any_order = solution, has_floats, any_order
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        is_and = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And)
-        for condition in getattr(node.test, "values", ()) if is_and else [node.test]:
+        conditions = [node.test]
+        if isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And):
+            conditions = node.test.values
+        for condition in conditions:
             match condition:
                 case ast.Compare(left, [ast.Eq()], [right]):
                     condition.left, *condition.comparators = self._sides(left, right)
@@ -61,16 +63,14 @@ class _Lenient(ast.NodeTransformer):
             return ""
         if self._any_order and isinstance(expected, ast.List | ast.Tuple | ast.Name):
             return "any_order"
+        return "about" if self._has_floats and self._may_hold_numbers(expected) else ""
+
+    def _may_hold_numbers(self, expected: ast.expr) -> bool:
+        """A call may make one of the solution's objects, which compares in its own way."""
         if not is_literal(expected):
-            makes_objects = any(
-                isinstance(n, ast.ClassDef) for n in self._solution.definitions.values()
-            )
-            return (
-                "about"
-                if self._has_floats and not (makes_objects and isinstance(expected, ast.Call))
-                else ""
-            )
+            definitions = self._solution.definitions.values()
+            has_classes = any(isinstance(node, ast.ClassDef) for node in definitions)
+            return not (has_classes and isinstance(expected, ast.Call))
         values = [node.value for node in ast.walk(expected) if isinstance(node, ast.Constant)]
         has_decimals = any(isinstance(v, str) and re.search(r"\d\.\d", v) for v in values)
-        has_numbers = any(type(value) in (int, float) for value in values)
-        return "about" if self._has_floats and (has_numbers or has_decimals) else ""
+        return has_decimals or any(type(value) in (int, float) for value in values)

@@ -8,7 +8,7 @@ from typing import Any
 
 from bareme.exercises.importers import markers, templates, written
 from bareme.exercises.importers.graded_notebook import GradedNotebook, points_error, python_cells
-from bareme.exercises.importers.nbgrader_settings import Settings, settings_for
+from bareme.exercises.importers.nbgrader_settings import NbgraderSettings, settings_for
 from bareme.exercises.importers.nbgrader_tests import Autotests, tests_of
 from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.source_text.notebooks import Cell
@@ -72,7 +72,9 @@ def _name(cell: Cell) -> str:
 
 
 class _Source:
-    def __init__(self, notebook: GradedNotebook, settings: Settings, cells: list[Cell]) -> None:
+    def __init__(
+        self, notebook: GradedNotebook, settings: NbgraderSettings, cells: list[Cell]
+    ) -> None:
         self._notebook, self._cells = notebook, cells
         self._has_settings = settings.file is not None
         self._solution, self._hidden, self._scheme = map(

@@ -55,7 +55,7 @@ class Region(NamedTuple):
 
 
 @dataclass
-class Settings:
+class NbgraderSettings:
     """`values` are by their name without `c.`, and None where it takes running the file to know."""
 
     file: Path | None = None
@@ -87,11 +87,11 @@ class Settings:
         return [name for name in names if self.values.get(name, "") not in ("", "none", [])]
 
 
-def settings_for(notebook: Path) -> Settings:
+def settings_for(notebook: Path) -> NbgraderSettings:
     files = (folder / _FILE for folder in notebook.resolve().parents[:_FOLDERS_ABOVE])
     file = next(filter(Path.is_file, files), None)
     if file is None:
-        return Settings()
+        return NbgraderSettings()
     values: dict[str, Any] = {}
     text = decode(file.read_bytes())
     if syntax_error(text):
@@ -103,4 +103,4 @@ def settings_for(notebook: Path) -> Settings:
             case ast.Assign([ast.Attribute(ast.Attribute(attr=owner), name)], value):
                 known = ast.literal_eval(value) if is_literal(value) else None
                 values[f"{owner}.{name}"] = values.get(getattr(value, "id", ""), known)
-    return Settings(file, values)
+    return NbgraderSettings(file, values)

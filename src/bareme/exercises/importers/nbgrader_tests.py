@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from bareme.exercises.importers.cell_tests import Test, python_of, steps_left_by
+from bareme.exercises.importers.cell_tests import CellTest, python_of, steps_left_by
 from bareme.exercises.importers.parts import parsed
 from bareme.source_text.examples.steps import text_of
 from bareme.source_text.notebooks import Cell
 from bareme.source_text.python_text import masked
-from bareme.source_text.syntax import called_name, mentions, parse_or_empty
+from bareme.source_text.syntax import called_name, is_docstring, mentions, parse_or_empty
 from bareme.support.i18n import _
 
 _AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
@@ -44,18 +44,13 @@ class Autotests:
         return _AUTOTEST.sub(rewrite, text)
 
 
-def tests_of(cell: Cell, public: str, points: float) -> Iterator[Test]:
+def tests_of(cell: Cell, public: str, points: float) -> Iterator[CellTest]:
     """A cell with a hidden part is a hidden check. Its `public` part is then advice."""
     code, advice = (python_of(Autotests(cell).in_tests(text)) for text in (cell.source, public))
-    if advice != code and any(not _is_text(node) for node in parse_or_empty(advice).body):
-        yield Test(advice, weight=0)
-    yield Test(
-        _scored(code, points), points, hidden=advice != code, leaves=steps_left_by(code, advice)
-    )
-
-
-def _is_text(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+    if advice != code and any(not is_docstring(node) for node in parse_or_empty(advice).body):
+        yield CellTest(advice, weight=0)
+    leaves = steps_left_by(code, advice)
+    yield CellTest(_scored(code, points), points, hidden=advice != code, leaves=leaves)
 
 
 def _scored(code: str, points: float) -> str:
@@ -68,7 +63,7 @@ def _scored(code: str, points: float) -> str:
             # nbgrader would give every point for False, which is hardly what the teacher meant.
             reason = _("This test cell shows False, for which nbgrader gives every point.")
             lines[-1] = f"if str({ast.unparse(value)}) == 'False':\n    ask_teacher({reason!r})"
-        case [ast.Expr(value) as last] if points and not (is_silenced or _is_text(last)):
+        case [ast.Expr(value) as last] if points and not (is_silenced or is_docstring(last)):
             if not (isinstance(value, ast.Call) and _returns_nothing(called_name(value))):
                 lines[-1] = f"cell_score({ast.unparse(value)}, {points:g})"
     if "stderr" in mentions(tree):

@@ -10,6 +10,9 @@ from urllib.parse import unquote
 from bareme.exercises.importers.data_files import files_written
 from bareme.exercises.importers.sketch import Sketch
 from bareme.model.paths import script_name
+from bareme.source_text.examples.nodes import (
+    strings_in,
+)
 from bareme.source_text.imports import imported_modules
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import parse_or_empty
@@ -40,8 +43,9 @@ def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict
             tree = parse_or_empty(code if file == source else decode(file.read_bytes()))
             for name in _names(tree):
                 yield from _inside(source.parent, name)
-            for name in _folders(tree) if in_folders else ():
-                yield from _data_in(source.parent, name)
+            if in_folders:
+                for name in _folders(tree):
+                    yield from _data_in(source, name)
 
     outputs = files_written(parse_or_empty(code))
     files = _by_path(reach([source], named_in)[1:], source)
@@ -77,26 +81,24 @@ def imported_names(tree: ast.Module) -> Iterator[str]:
 def _names(tree: ast.Module) -> Iterator[str]:
     for module in imported_names(tree):
         yield from (module.replace(".", "/") + ending for ending in (".py", "/__init__.py"))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value:
-            yield node.value
+    yield from (text for text in strings_in(tree) if "." in text)
 
 
 def _folders(tree: ast.Module) -> Iterator[str]:
-    """`data`, in `"data"`, `"data/*.csv"` or `f"data/{year}.csv"`. Not in the name of one file."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            folder, _slash, last = node.value.removeprefix("./").rpartition("/")
-            if folder and ("." not in last or re.search(r"[*{%]", last)):
-                yield folder
-            elif "." not in last:
-                yield last
+    """The folders that the code may name: `data` in `"data"`, `"data/*.csv"` or
+    `f"data/{year}.csv"`, but not in the path of one file."""
+    for text in strings_in(tree):
+        folder, _slash, last = text.removeprefix("./").rpartition("/")
+        if folder and ("." not in last or re.search(r"[*{%]", last)):
+            yield folder
+        elif "." not in last:
+            yield last
 
 
-def _data_in(folder: Path, name: str) -> Iterator[Path]:
-    if (path := _path_in(folder, name)) and path.is_dir():
-        files = listed([name], folder / "_").values()
-        yield from (file for file in files if file.suffix != ".py")
+def _data_in(source: Path, name: str) -> Iterator[Path]:
+    """The files of that folder beside the source, but for its code."""
+    if (path := _path_in(source.parent, name)) and path.is_dir():
+        yield from (file for file in listed([name], source).values() if file.suffix != ".py")
 
 
 def _inside(folder: Path, name: str) -> Iterator[Path]:

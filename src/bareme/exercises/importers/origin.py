@@ -25,9 +25,8 @@ class Origin(msgspec.Struct):
 
     def as_tree(self) -> Tree:
         folders = self.files.grader, self.files.reference, self.files.template
-        files = ExerciseFiles(
-            self.files.id, *({n: brief(d) for n, d in f.items()} for f in folders)
-        )
+        briefs = ({name: brief(data) for name, data in folder.items()} for folder in folders)
+        files = ExerciseFiles(self.files.id, *briefs)
         return {_PLACE: msgspec.msgpack.encode(Origin(files, self.starter))}
 
 
@@ -38,8 +37,7 @@ def brief(data: bytes) -> bytes:
 
 def origin_of(course: Path, id: str) -> Origin | None:
     """None if the exercise was written by hand, or imported before origins were kept."""
+    folder, name = _PLACE
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(
-            (course / _PLACE[0] / id / _PLACE[1]).read_bytes(), type=Origin
-        )
+        return msgspec.msgpack.decode((course / folder / id / name).read_bytes(), type=Origin)
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from bareme.exercises.importers import markers, templates
 from bareme.exercises.importers.graded_notebook import GradedNotebook, python_cells
 from bareme.exercises.importers.otter_cells import boundary, with_boundaries
-from bareme.exercises.importers.otter_settings import Assignment, Config, config_in
+from bareme.exercises.importers.otter_settings import Config, OtterSettings, config_in
 from bareme.exercises.importers.otter_tests import weighed
 from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.source_text.notebooks import Cell
@@ -30,7 +30,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
 
 def read(source: Path) -> Sketch:
     cells = with_boundaries(python_cells(source))
-    name, assignment = id_from(source.stem) or "notebook", Assignment(source, cells)
+    name, assignment = id_from(source.stem) or "notebook", OtterSettings(source, cells)
     notebook = GradedNotebook(name, name)
     _Master(notebook, assignment).add(iter(cells))
     assignment.apply_to(notebook.sketch)
@@ -49,7 +49,7 @@ def _until(block: str, cells: Iterator[Cell]) -> Iterator[Cell]:
 
 
 class _Master:
-    def __init__(self, notebook: GradedNotebook, assignment: Assignment) -> None:
+    def __init__(self, notebook: GradedNotebook, assignment: OtterSettings) -> None:
         self._notebook, self._assignment = notebook, assignment
 
     def add(self, cells: Iterator[Cell]) -> None:

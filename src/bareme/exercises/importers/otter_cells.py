@@ -83,9 +83,12 @@ def _older_question(cells: list[Cell]) -> Iterator[Cell]:
         return
     tests = [c for c in cells if c.kind == "code" and _OLDER_TEST.match(c.source)]
     answers = [rank for rank, c in enumerate(cells) if c.kind == "code" or _is_written_solution(c)]
-    end = cells.index(tests[-1]) + 1 if tests else answers[0] + 1 if answers else len(cells)
-    if not tests and any(map(_is_written_solution, cells[end : end + 1])):
-        end += 1  # the first was a prompt in code
+    if tests:
+        end = cells.index(tests[-1]) + 1
+    else:
+        end = answers[0] + 1 if answers else len(cells)
+        if any(map(_is_written_solution, cells[end : end + 1])):
+            end += 1  # the first was a prompt in code
     yield cells[0]
     for cell in cells[1:end]:
         if cell.source.strip() and cell not in tests:

@@ -38,11 +38,12 @@ def _table(config: Config, key: str) -> Config:
     return value if isinstance(value, dict) else {}
 
 
-class Assignment:
+class OtterSettings:
     """The settings of the notebook's own cell, over those of the file that it names."""
 
     def __init__(self, source: Path, cells: Sequence[Cell]) -> None:
         self._source, self._cells = source, cells
+        self._code = "\n".join(cell.source for cell in cells if cell.kind == "code")
         self._config: Config = {}
         self._lost_file = ""
         for cell in cells:
@@ -59,8 +60,7 @@ class Assignment:
     @cached_property
     def may_use_numpy(self) -> bool:
         """Any library may give its numbers, and students only get those that the notebook has."""
-        code = "\n".join(cell.source for cell in self._cells if cell.kind == "code")
-        libraries = {module.partition(".")[0] for module in imports(code)} - {"otter"}
+        libraries = {module.partition(".")[0] for module in imports(self._code)} - {"otter"}
         is_shown = any("np." in str(cell.outputs) for cell in self._cells)
         return is_shown or not libraries <= sys.stdlib_module_names
 
@@ -82,9 +82,8 @@ class Assignment:
         if not self._variable or "student_value" not in self._seeds:
             return source
         assignment = rf"(?m)^([ \t]*{re.escape(self._variable)} *=)(?!=).*"
-        return re.sub(
-            assignment, lambda found: f"{found[1]} {self._seeds['student_value']}", source
-        )
+        seed = self._seeds["student_value"]
+        return re.sub(assignment, lambda found: f"{found[1]} {seed}", source)
 
     def apply_to(self, sketch: Sketch) -> None:
         self._add_seed(sketch)
@@ -104,11 +103,9 @@ class Assignment:
 
     def _add_seed(self, sketch: Sketch) -> None:
         variable = self._variable or str(self._generate.get("seed_variable") or "")
-        given: tuple[object, ...] = (
-            self._seeds.get("autograder_value"),
-            self._generate.get("seed"),
-        )
-        given += () if self._seeds else (self._config.get("seed"),)  # as before version 4
+        given = [self._seeds.get("autograder_value"), self._generate.get("seed")]
+        if not self._seeds:  # as before version 4
+            given.append(self._config.get("seed"))
         seeds = [int(str(seed)) for seed in given if str(seed).isdecimal()]
         by_hand = list(dict.fromkeys(self._seeds_by_hand()))
         if not seeds and len(by_hand) == 1 and by_hand[0] is not None:
@@ -137,6 +134,7 @@ class Assignment:
         sketch.guesses.append(message.format(total=total, wanted=wanted))
 
     def _seeds_by_hand(self) -> Iterator[int | None]:
-        for cell in self._cells:
-            for line in _SEED_LINE.findall(cell.source) if cell.kind == "code" else ():
-                yield int(found[1]) if (found := _SEEDING.search(line)) else None
+        """The seed of each `# SEED` line, or None where it is not written out."""
+        for line in _SEED_LINE.findall(self._code):
+            found = _SEEDING.search(line)
+            yield int(found[1]) if found else None

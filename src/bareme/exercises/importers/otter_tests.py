@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from bareme.exercises.importers.cell_tests import NUMPY_NUMBER, Test, python_of
+from bareme.exercises.importers.cell_tests import NUMPY_NUMBER, CellTest, python_of
 from bareme.exercises.importers.graded_notebook import points_error
-from bareme.exercises.importers.otter_settings import Assignment, Config, config_in
+from bareme.exercises.importers.otter_settings import Config, OtterSettings, config_in
 from bareme.exercises.importers.parts import parsed
 from bareme.source_text.examples.steps import text_of
 from bareme.source_text.notebooks import Cell
@@ -19,7 +19,9 @@ _TEST_CONFIG = re.compile(
 )
 
 
-def weighed(cells: list[Cell], config: Config, assignment: Assignment) -> tuple[list[Test], float]:
+def weighed(
+    cells: list[Cell], config: Config, assignment: OtterSettings
+) -> tuple[list[CellTest], float]:
     """A question's tests and its points, by otter's rules."""
     read = [_test(cell, assignment) for cell in cells]
     tests, stated = [test for test, _points in read], [points for _test, points in read]
@@ -38,12 +40,12 @@ def weighed(cells: list[Cell], config: Config, assignment: Assignment) -> tuple[
         test.weight = share if points is None else points
     if config.get("all_or_nothing"):
         public = [replace(test, weight=0) for test in tests if not test.hidden]
-        whole = Test("\n".join(test.code for test in tests), hidden=len(public) < len(tests))
+        whole = CellTest("\n".join(test.code for test in tests), hidden=len(public) < len(tests))
         tests = [*public, whole]
     return tests, total
 
 
-def _test(cell: Cell, assignment: Assignment) -> tuple[Test, Any]:
+def _test(cell: Cell, assignment: OtterSettings) -> tuple[CellTest, Any]:
     """The test, and the points that it states."""
     found = _TEST_CONFIG.match(cell.source)
     config = config_in(found[1]) if found else {}
@@ -52,7 +54,7 @@ def _test(cell: Cell, assignment: Assignment) -> tuple[Test, Any]:
     body = parsed(code).body
     function = _test_function(body, assignment.has_test_functions)
     lines = _calling(function, code) if function else _asserting(body, code, cell, assignment)
-    test = Test(
+    test = CellTest(
         "\n".join(lines),
         hidden=bool(config.get("hidden", is_hidden)),
         hint=str(config.get("failure_message") or ""),
@@ -81,7 +83,7 @@ def _calling(function: ast.FunctionDef, code: str) -> Iterator[str]:
 
 
 def _asserting(
-    body: list[ast.stmt], code: str, cell: Cell, assignment: Assignment
+    body: list[ast.stmt], code: str, cell: Cell, assignment: OtterSettings
 ) -> Iterator[str]:
     """The cell's code, with an assertion in place of the saved output."""
 
@@ -95,7 +97,8 @@ def _asserting(
     last = None
     if body and isinstance(body[-1], ast.Expr):
         last, body = body[-1].value, body[:-1]
-    yield from ["capsys.readouterr()"] if printed else []
+    if printed:
+        yield "capsys.readouterr()"
     yield from (text_of(node, code) for node in body)
     value = ast.unparse(last) if last else None
     if printed:

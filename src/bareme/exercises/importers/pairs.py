@@ -19,16 +19,23 @@ def obvious_starter(correction: Path) -> Path | None:
     is_marked = _says(CORRECTION_WORDS, correction.stem)
     if not is_marked and _says(STARTER_WORDS, correction.stem):
         return None
-    found = [
-        (not (is_marked_place or _says(STARTER_WORDS, file.stem)), SUFFIXES.index(suffix), file)
-        for folder, is_marked_place, is_apart in _places(correction)
-        for file in sorted(folder.iterdir())
-        if (suffix := file.suffix.lower()) in SUFFIXES and file.is_file()
-        if _bare(file.stem) == _bare(correction.stem) and not _says(CORRECTION_WORDS, file.stem)
-        if is_marked or is_apart or _says(STARTER_WORDS, file.stem)
-    ]
-    # Code comes before a page, which may only be the statement.
-    return min(found, key=lambda each: (each[1] == 2, each))[2] if found else None
+    ranked = []
+    for folder, is_for_students, is_apart in _places(correction):
+        for file in _namesakes(correction, folder):
+            suffix, is_named_so = file.suffix.lower(), _says(STARTER_WORDS, file.stem)
+            if is_marked or is_apart or is_named_so:
+                is_a_page = suffix == ".md"  # which may only be the statement
+                is_doubtful = not (is_for_students or is_named_so)
+                ranked.append((is_a_page, is_doubtful, SUFFIXES.index(suffix), file))
+    return min(ranked)[-1] if ranked else None
+
+
+def _namesakes(correction: Path, folder: Path) -> Iterator[Path]:
+    """The files that have its name, but for words of their role, and that are no correction."""
+    for file in folder.iterdir():
+        is_alike = _bare(file.stem) == _bare(correction.stem) and file.suffix.lower() in SUFFIXES
+        if is_alike and file.is_file() and not _says(CORRECTION_WORDS, file.stem):
+            yield file
 
 
 def _places(correction: Path) -> Iterator[tuple[Path, bool, bool]]:

@@ -5,12 +5,19 @@ import copy
 from collections.abc import Collection, Iterable, Iterator
 
 from bareme.exercises.importers import markers
-from bareme.exercises.importers.data_files import loading
+from bareme.exercises.importers.data_files import loaders_among
 from bareme.exercises.importers.sketch import Unusable
 from bareme.exercises.importers.templates import is_data, lines_of
 from bareme.source_text.broken import whole_file
 from bareme.source_text.examples.drawings import turtle_commands
-from bareme.source_text.examples.solution import BUILTINS, Definition, Solution, root_of
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    contains,
+    read_by,
+    root_of,
+)
+from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source_text.examples.testing import asserts, is_test, testing_definitions
 from bareme.source_text.leaks.marked import lines_of_hidden_tests
@@ -60,7 +67,7 @@ class Parts:
         self.definitions = {
             node.name: node
             for node in self.tree.body
-            if isinstance(node, Definition) and node not in testing and node.name not in judges
+            if isinstance(node, FunctionOrClass) and node not in testing and node.name not in judges
         }
         self.results = set(results)
         around, main = turtle_commands(self.tree, self.definitions)
@@ -69,15 +76,11 @@ class Parts:
             for node in self._data_statements(around)
             if node not in main or node in self.marked
         ]
-        used = set().union(results, *map(global_names, self.definitions.values()))
+        used = self.results | read_by(self.definitions.values())
         starts = [
             node for node in usable if node in (*self.marked, *around) or used & touched_by(node)
         ]
-        makers: dict[str, list[ast.stmt]] = {}
-        for node in usable:
-            for name in touched_by(node):
-                makers.setdefault(name, []).append(node)
-        needed = reach_by_name(starts, makers, global_names)
+        needed = reach_by_name(starts, makers_among(usable), global_names)
         self.state = [node for node in usable if node in needed]
         self.samples = self._samples([node for node in usable if node not in needed])
 
@@ -104,7 +107,7 @@ class Parts:
             node
             for node in self.tree.body
             if node in resets or node not in self.state
-            if not isinstance(node, Definition) or node.name not in self.definitions
+            if not isinstance(node, FunctionOrClass) or node.name not in self.definitions
         ]
         own = _AbleToFail().visit(copy.deepcopy(ast.Module(own, []))).body
         hidden = markers.hidden_lines(self.text) | lines_of_hidden_tests(self.text)
@@ -112,12 +115,13 @@ class Parts:
         return [*self._class_resets(solution), *steps]
 
     def _class_resets(self, solution: Solution) -> Iterator[Step]:
-        for name, definition in self.definitions.items():
-            for member in definition.body if isinstance(definition, ast.ClassDef) else ():
+        classes = (node for node in self.definitions.values() if isinstance(node, ast.ClassDef))
+        for owner in classes:
+            for member in owner.body:
                 match member:
                     case ast.Assign([ast.Name(attribute)], value) if is_literal(value):
-                        if solution.changes_attribute(name, attribute):
-                            yield Step(f"{name}.{attribute} = {ast.unparse(value)}")
+                        if solution.changes_attribute(owner.name, attribute):
+                            yield Step(f"{owner.name}.{attribute} = {ast.unparse(value)}")
 
     def _data_statements(self, around: Collection[ast.stmt]) -> list[ast.stmt]:
         """Those that may belong to the module. Once a check has followed a variable, what the
@@ -127,7 +131,7 @@ class Parts:
         closed: set[str] = {"input"}
         hidden = markers.hidden_lines(self.text)
         for node in self.tree.body:
-            if isinstance(node, Definition) or is_import(node) or is_main_block(node):
+            if isinstance(node, FunctionOrClass) or is_import(node) or is_main_block(node):
                 continue
             touched = touched_by(node)
             if node in self.marked or node in around:
@@ -149,7 +153,7 @@ class Parts:
     def _samples(self, statements: Iterable[ast.stmt]) -> list[ast.stmt]:
         known = set().union(*map(touched_by, self.state))
         samples: list[ast.stmt] = []
-        loaders = loading(self.tree.body)
+        loaders = loaders_among(self.tree.body)
         for node in statements:
             match node:
                 case _ if node in loaders and self._needs_only(node, known - self.results):
@@ -163,24 +167,28 @@ class Parts:
         return samples
 
     def _needs_only(self, node: ast.stmt, known: set[str]) -> bool:
-        imported = (name for n in self.tree.body if is_import(n) for name in bound_names(n))
+        imported = bound_in(n for n in self.tree.body if is_import(n))
         return global_names(node) <= known.union(BUILTINS, imported, bound_names(node))
 
 
 class _AbleToFail(ast.NodeTransformer):
-    """An `except` that catches the failure of its own `assert` would let every answer pass."""
+    """Mends the examples that would let every answer pass."""
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        """In `assert(f(1) == 2, "message")`, Python tests a pair, which is always true."""
+        match node:
+            case ast.Assert(ast.Tuple([test, ast.Constant(str()) | ast.JoinedStr() as text]), None):
+                if not isinstance(test, ast.Call):  # `assert(f(1), "a")` may mean an equality
+                    node.test, node.msg = test, text
+        return node
 
     def visit_Try(self, node: ast.Try) -> ast.AST | list[ast.stmt]:
+        """An `except` may catch the failure of its own `assert`."""
         self.generic_visit(node)
-        caught = {
-            name
-            for handler in node.handlers
-            for name in (global_names(handler.type) if handler.type else ["Exception"])
-        }
+        caught = read_by(handler.type or ast.Name("Exception") for handler in node.handlers)
         if caught.isdisjoint(("AssertionError", "Exception", "BaseException")):
             return node
-        handling = [part for handler in node.handlers for part in ast.walk(handler)]
-        only_reports = not any(isinstance(part, ast.Raise | ast.Assert) for part in handling)
+        only_reports = not any(contains(each, ast.Raise | ast.Assert) for each in node.handlers)
         match node.body:
             case [_, *_, ast.Assert(ast.Constant(False | 0))]:  # "this must raise"
                 node.orelse.insert(0, node.body.pop())
@@ -199,8 +207,18 @@ def touched_by(statement: ast.stmt) -> set[str]:
             case ast.Expr(ast.Call(ast.Attribute() as method)):
                 names.add(root_of(method))
             case ast.Expr(ast.Call(ast.Name(function), [ast.Name(argument), *_])):
-                names |= set() if function in ("print", "display") else {argument}
+                if function not in ("print", "display"):
+                    names.add(argument)
     return names - {""}
+
+
+def makers_among(statements: Iterable[ast.stmt]) -> dict[str, list[ast.stmt]]:
+    """The statements that bind or change each variable."""
+    makers: dict[str, list[ast.stmt]] = {}
+    for node in statements:
+        for name in touched_by(node):
+            makers.setdefault(name, []).append(node)
+    return makers
 
 
 def _is_tool(node: ast.stmt) -> bool:

@@ -4,12 +4,15 @@ import ast
 import re
 from collections.abc import Iterator
 
-from bareme.source_text.reachability import in_scope
+from bareme.source_text.examples.nodes import (
+    strings_in,
+)
+from bareme.source_text.reachability import in_scope, is_main_block
 from bareme.source_text.syntax import Function, parse_or_empty
 from bareme.support.text import unaccented
 
 _FAILURE = r"\b(fail(s|ed|ure)?|echec|echouee?|ko|rate|not ok|pas ok)\b|[❌✗✘]"
-_MISTAKE = r"\b(erreur|error|wrong|incorrecte?|faux|mauvaise?|bad|bug|probleme)\b"
+_BAD_NEWS = _FAILURE + r"|\b(erreur|error|wrong|incorrecte?|faux|mauvaise?|bad|bug|probleme)\b"
 _IS_WELCOME = (
     r"\b(ok|success|succes|pass(ed)?|reussi|bien|correctly|as expected|0|no|aucune?|pas d)\b"
 )
@@ -29,12 +32,8 @@ def able_to_fail(text: str, *, is_all_tests: bool) -> str:
         edits += _verdicts(function.body, may_return=function.name.startswith("test"))
     for node, assertion in sorted(dict(edits).items(), key=lambda edit: -edit[0].lineno):
         first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-        line = (
-            lines[first][: node.col_offset]
-            + assertion.encode()
-            + lines[last][node.end_col_offset :]
-        )
-        lines[first : last + 1] = [line, *[b""] * (last - first)]
+        before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
+        lines[first : last + 1] = [before + assertion.encode() + after, *[b""] * (last - first)]
     return b"\n".join(lines).decode()
 
 
@@ -45,15 +44,13 @@ def _tests(function: Function) -> bool:
 def _verdicts(body: list[ast.stmt], may_return: bool) -> Iterator[tuple[ast.stmt, str]]:
     for node in (part for statement in body for part in in_scope(statement)):
         match node:
-            case ast.If(body=first, orelse=second) if "__name__" not in ast.unparse(node.test):
-                yield from _failures([*first, *second], f"{_FAILURE}|{_MISTAKE}")
+            case ast.If(body=first, orelse=second) if not is_main_block(node):
+                yield from _failures([*first, *second], _BAD_NEWS)
             case ast.Try(handlers=handlers, orelse=after):
                 caught = [statement for handler in handlers for statement in handler.body]
                 yield from _failures(caught + after, _FAILURE)
             case ast.Expr(ast.Call(ast.Name("print"), [*_, ast.IfExp(test, first, second)])):
-                fails_if, fails_unless = (
-                    _says(f"{_FAILURE}|{_MISTAKE}", s) for s in (first, second)
-                )
+                fails_if, fails_unless = _says(_BAD_NEWS, first), _says(_BAD_NEWS, second)
                 if fails_if != fails_unless:
                     condition = ast.UnaryOp(ast.Not(), test) if fails_if else test
                     yield node, ast.unparse(ast.Assert(condition))
@@ -69,7 +66,6 @@ def _failures(branch: list[ast.stmt], pattern: str) -> Iterator[tuple[ast.stmt, 
 
 
 def _says(pattern: str, code: ast.AST) -> bool:
-    texts = (node.value for node in ast.walk(code) if isinstance(node, ast.Constant))
-    words = unaccented(" ".join(text for text in texts if isinstance(text, str)))
+    words = unaccented(" ".join(strings_in(code)))
     found = re.search(pattern, words)
     return bool(found and not re.search(_IS_WELCOME, words[: found.start()]))

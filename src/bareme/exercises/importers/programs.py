@@ -21,10 +21,12 @@ from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.drawings import verbs_of
-from bareme.source_text.examples.solution import Definition as Defining
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    read_by,
+)
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.notebook_writing import as_notebook
-from bareme.source_text.reachability import global_names
 from bareme.source_text.stubs import fingerprint
 from bareme.source_text.syntax import mentions, parse_or_empty
 from bareme.source_text.top_level import program_of, prompts_in, reads_the_keyboard
@@ -42,7 +44,6 @@ _DESCRIBES_A_PROGRAM = re.compile(
     r"|\b(ask|prompt)s? the user|\bdemande\w* a l.utilisateur"
 )
 _SETS_A_TASK = re.compile(r"\b(exerci[cs]e|enonce|consigne|ex[ae]mple|write a|ecri(re|s|vez) un)")
-_LOOPS = (ast.For, ast.While)
 _MOVES = {"goto", "setpos", "setposition", "setx", "sety"}
 _IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
 
@@ -53,10 +54,10 @@ class MainProgram:
     def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:
         self._source, self._document, self._starter = source, document, starter
         self._text, self._tree = document.code, parsed(document.code)
-        defined = [node for node in self._tree.body if isinstance(node, Defining)]
+        defined = [node for node in self._tree.body if isinstance(node, FunctionOrClass)]
         self._definitions = [node for node in defined if not _MAIN.fullmatch(node.name)]
         self._top = program_of(self._tree)
-        called = set().union(*map(global_names, self._top))
+        called = read_by(self._top)
         self._mains = [
             node for node in defined if _MAIN.fullmatch(node.name) and node.name in called
         ]
@@ -86,7 +87,9 @@ class MainProgram:
     def _composes_a_figure(self) -> bool:
         """It does more than call the functions at different places."""
         verbs, own = verbs_of(self._tree) - _MOVES, {node.name for node in self._definitions}
-        loops = (n for s in self._statements for n in ast.walk(s) if isinstance(n, _LOOPS))
+        loops = (
+            n for s in self._statements for n in ast.walk(s) if isinstance(n, ast.For | ast.While)
+        )
         return bool(verbs) and (
             any(verbs & mentions(statement) for statement in self._statements)
             or any(own & mentions(loop) for loop in loops)
@@ -109,10 +112,9 @@ class MainProgram:
         names = "|".join(node.name for node in self._definitions)
         if self._starter:
             return any(self._starter.mentions(node.name) for node in self._definitions)
+        naming = rf"\b({names})(\(|`)|(fonction|function|class)e? ({names})\b"
         return bool(
-            re.search(
-                rf"\b({names})(\(|`)|(fonction|function|class)e? ({names})\b", self.introduction
-            )
+            re.search(naming, self.introduction)
             or any(map(ast.get_docstring, self._definitions))
             or any(asserts(node) for node in self._tree.body if node not in self._definitions)
         )

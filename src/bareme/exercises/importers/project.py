@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from bareme.exercises.importers import markers, neighbours, statements, templates
-from bareme.exercises.importers.layout import TEST_FOLDERS, Layout, is_test_file, text_of
+from bareme.exercises.importers.layout import TEST_FOLDERS, ProjectLayout, is_test_file, text_of
 from bareme.exercises.importers.pairs import chosen_starter
 from bareme.exercises.importers.printed_verdicts import able_to_fail
 from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
@@ -26,7 +26,7 @@ def recognises(folder: Path) -> bool:
     places = [folder, *(folder / name for name in TEST_FOLDERS)]
     if not any(is_test_file(path.name) for place in places for path in place.glob("*.py")):
         return False
-    return (folder / "run_autograder").exists() or bool(Layout(folder).modules)
+    return (folder / "run_autograder").exists() or bool(ProjectLayout(folder).modules)
 
 
 def tests_of(file: Path) -> Path | None:
@@ -35,12 +35,12 @@ def tests_of(file: Path) -> Path | None:
     names = [name for stem in stems for name in (f"test_{stem}.py", f"{stem}_test.py")]
     names = [file.name] if is_test_file(file.name) else names
     tests = (file.with_name(name) for name in names)
-    return next((test for test in tests if test.is_file() and Layout(test).modules), None)
+    return next((test for test in tests if test.is_file() and ProjectLayout(test).modules), None)
 
 
 def read(path: Path, starter: Path | None = None) -> Sketch:
     """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
-    layout = Layout(path)
+    layout = ProjectLayout(path)
     if not layout.modules:
         raise Unusable(_("it has tests, but not the solution that they import"))
     folder = layout.folder.resolve().name
@@ -70,7 +70,7 @@ def _able_to_fail(sketch: Sketch, name: str, file: Path) -> bytes:
     return mended.encode()
 
 
-def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -> None:
+def _add_module(sketch: Sketch, layout: ProjectLayout, name: str, given: Path | None) -> None:
     """A module that has nothing to write, or that students have whole, is a support file."""
     solution, starter = text_of(layout.solution[name]), layout.starter(name)
     if given:
@@ -98,7 +98,7 @@ def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -
             )
 
 
-def _add_data(sketch: Sketch, layout: Layout) -> None:
+def _add_data(sketch: Sketch, layout: ProjectLayout) -> None:
     """Students get what the solution names. What only the tests name stays with the tests."""
     code = "\n".join(text_of(layout.solution[name]) for name in layout.modules)
     for name, file in layout.data():
@@ -107,7 +107,7 @@ def _add_data(sketch: Sketch, layout: Layout) -> None:
             folder |= sketch.take_in({layout.placed(name): file})
 
 
-def _add_statement(sketch: Sketch, layout: Layout) -> None:
+def _add_statement(sketch: Sketch, layout: ProjectLayout) -> None:
     readme = next((f for name, f in layout.others.items() if name.lower() == "readme.md"), None)
     if readme and layout.is_whole:
         prose = text_of(readme)

@@ -13,6 +13,9 @@ from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source_text.examples.drawings import on_a_blank_sheet, turtles_in
 from bareme.source_text.examples.naming import names_used, subject_of, title_of
+from bareme.source_text.examples.nodes import (
+    contains,
+)
 from bareme.source_text.examples.selection import Example, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step
@@ -26,7 +29,7 @@ _MOST_TRIALS = 10
 _WEIGHT_OF_A_LOOP = 5  # in single examples
 
 
-class Questions:
+class ExampleQuestions:
     """A question for each of the `answers` that some example is about.
 
     `examples` lists each question's, in an order where a question follows those that it uses.
@@ -54,10 +57,11 @@ class Questions:
         for example in sorted(examples, key=_precedence):
             subject = self._subject_of(example, preference)
             others = self.examples.get(subject, [])
-            if not example.check.is_trial:
-                (self.examples.setdefault(subject, []) if subject else self.idle).append(example)
-            elif subject and len(others) < _MOST_TRIALS and all(e.check.is_trial for e in others):
+            has_room = len(others) < _MOST_TRIALS and all(e.check.is_trial for e in others)
+            if subject and (has_room or not example.check.is_trial):
                 self.examples[subject] = [*others, example]
+            elif not example.check.is_trial:
+                self.idle.append(example)
         self.examples = {name: self.examples[name] for name in self._ordered(self.examples)}
         self._name_examples()
         self.tested = set(self.examples)
@@ -119,13 +123,13 @@ class Questions:
         self.examples = {name: self.examples.get(name, []) for name in names}
         if not self.examples:
             raise Unusable(self._why_none())
-        ids = _distinct(self.examples)
+        ids = _question_ids(self.examples)
         for name, examples in self.examples.items():
             question = QuestionSpec(
                 title=name if "." in name else "",
                 points=points.get(name),
                 defines=[f"{self.module}.{n}" for n in self._defined_for(name)],
-                builds_on=[ids[other] for other in self._earlier(name)],
+                builds_on=[ids[other] for other in self._builds_on(name)],
                 draft=without_examples.get(name) or None,
             )
             sketch.add_question(ids[name], question)
@@ -144,9 +148,8 @@ class Questions:
         sketch.grader[f"test_{id}.py"] = writer.test_file(written).encode()
         sketch.examples |= {example.name: _quoted(example) for example in examples}
         for name, weight in _weights_of_the_hidden(examples).items():
-            sketch.definition.checks[name] = CheckSpec(
-                hidden=True, weight=weight if weight != 1 else None
-            )
+            stated = None if weight == 1 else weight
+            sketch.definition.checks[name] = CheckSpec(hidden=True, weight=stated)
 
     def _script(self, trial: Example) -> Script:
         reads = set().union(*(step.reads for step in trial.steps))
@@ -187,25 +190,25 @@ class Questions:
         alone = set().union(*(names for names in used if len(names) == 1))
         return sorted(self._ordered(self.answers), key=lambda name: name not in alone)
 
-    def _earlier(self, name: str) -> list[str]:
+    def _builds_on(self, name: str) -> list[str]:
         names, uses = list(self.examples), self._uses(name)
         earlier = names[: names.index(name)]
         return [other for other in earlier if other in uses and other in self.solution.definitions]
 
-    def _partners(self, name: str) -> list[str]:
+    def _tested_with(self, name: str) -> list[str]:
         """The answers that have no question, and that this one's examples call."""
         used = self.used_by_examples([name]) - self.examples.keys()
         return [n for n in self.answers if n in used and n in self.solution.definitions]
 
     def _defined_for(self, name: str) -> list[str]:
         is_defined = name.partition(".")[0] in self.solution.definitions
-        return [name, *self._partners(name)] if is_defined else []
+        return [name, *self._tested_with(name)] if is_defined else []
 
     def _name_examples(self) -> None:
         taken: set[str] = set()
         for name, examples in self.examples.items():
             for rank, example in enumerate(examples, 1):
-                example.name = example.check.test_name or f"test_{_plain(name)}_{rank}"
+                example.name = example.check.test_name or f"test_{_as_identifier(name)}_{rank}"
                 while example.name in taken:
                     example.name += "_"
                 taken.add(example.name)
@@ -217,7 +220,7 @@ class Questions:
     def _guesses(self) -> list[str]:
         guesses = []
         for name in self.examples:
-            if partners := self._partners(name):
+            if partners := self._tested_with(name):
                 message = _("{names}: tested only together with {name}, so in the same question.")
                 guesses.append(message.format(names=", ".join(partners), name=name))
         if self.idle:
@@ -254,16 +257,16 @@ def _without_repeats(examples: Iterable[Example]) -> list[Example]:
     return list(distinct.values())
 
 
-def _distinct(names: Iterable[str]) -> dict[str, str]:
+def _question_ids(names: Iterable[str]) -> dict[str, str]:
     """`Stack` and `stack` would name one file on Windows."""
     ids: dict[str, str] = {}
     for name in names:
-        taken = sum(_plain(other).lower() == _plain(name).lower() for other in ids)
-        ids[name] = _plain(name) + "_" * taken
+        taken = sum(_as_identifier(other).lower() == _as_identifier(name).lower() for other in ids)
+        ids[name] = _as_identifier(name) + "_" * taken
     return ids
 
 
-def _plain(name: str) -> str:
+def _as_identifier(name: str) -> str:
     """`Stack_len` for `Stack.__len__`."""
     owner, _dot, method = name.rpartition(".")
     return f"{owner}_{method.strip('_')}" if owner else name
@@ -291,14 +294,12 @@ def _methods_called(code: ast.AST) -> set[str]:
 
 
 def _weights_of_the_hidden(examples: Sequence[Example]) -> dict[str, float]:
-    """Together they outweigh the visible ones, which a student can answer from a table."""
-    loops = (ast.For, ast.While)
+    """Weights with which the hidden examples together outweigh the visible ones, since a student
+    can answer those from a table."""
     units = {
-        e.name: _WEIGHT_OF_A_LOOP
-        if any(isinstance(n, loops) for n in ast.walk(e.check.tree))
-        else 1
-        for e in examples
-        if e.check.hidden
+        example.name: _WEIGHT_OF_A_LOOP if contains(example.check.tree, ast.For | ast.While) else 1
+        for example in examples
+        if example.check.hidden
     }
     needed = (len(examples) - len(units)) * (1 / LOOKUP_SHARE - 1)
     unit = max(math.ceil(10 * needed / (sum(units.values()) or 1)) / 10, 1)

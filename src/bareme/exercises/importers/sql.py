@@ -13,6 +13,7 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 _DECORATION = " \t-/*#="
+_QUERY = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE)\b|\bselect\b.*\bfrom\b")
 
 
 def is_correction(path: Path) -> bool:
@@ -71,9 +72,7 @@ def _builds_a_database(section: Section) -> bool:
 
 def _database_beside(path: Path) -> Path:
     """A database file rather than the script that made it, and a namesake rather than another."""
-    found = [
-        p for p in sorted(path.parent.iterdir()) if p.suffix.lower() in SUFFIXES and p.is_file()
-    ]
+    found = [p for p in path.parent.iterdir() if p.suffix.lower() in SUFFIXES and p.is_file()]
     scripts = [p for p in found if p.suffix.lower() == ".sql"]
     found = [p for p in found if p not in scripts] or [
         script
@@ -92,23 +91,14 @@ def _database_beside(path: Path) -> Path:
 
 def _comments(section: Section) -> list[str]:
     """The lines above its first statement. Those below may give the result away."""
-    first = section.statements[0].text.partition("\n")[0].split()[0] if section.statements else ""
-    above = (
-        re.split(rf"(?m)(?:^|\*/|\d[.)])[ \t]*{re.escape(first)}\b", section.text)[0]
-        if first
-        else section.text
-    )
+    above = section.text
+    if section.statements:
+        verb = re.escape(section.statements[0].text.split()[0])
+        above = re.split(rf"(?m)(?:^|\*/|\d[.)])[ \t]*{verb}\b", above)[0]
     return list(filter(None, (line.strip(_DECORATION) for line in above.split("\n"))))
 
 
 def _wording(section: Section) -> list[str]:
     """What the comments ask, without the number, and up to any query that they hold."""
     text = re.sub(r"^\D*\d[\w.]*[ \t)°:.-]*", "", "\n".join(_comments(section)))
-    return list(
-        filter(
-            None,
-            re.split(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE)\b|\bselect\b.*\bfrom\b", text)[
-                0
-            ].split("\n"),
-        )
-    )
+    return [line for line in _QUERY.split(text)[0].split("\n") if line]

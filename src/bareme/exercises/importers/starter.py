@@ -10,7 +10,14 @@ from bareme.exercises.importers import templates
 from bareme.exercises.importers.documents import Document, read_document
 from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.source_text.examples.doctests import PROMPT
-from bareme.source_text.examples.solution import BUILTINS, Definition
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    has_dots,
+    methods_of,
+    read_by,
+)
+from bareme.source_text.examples.solution import BUILTINS
 from bareme.source_text.examples.steps import is_import
 from bareme.source_text.lexing import COMMENT, STRING
 from bareme.source_text.notebook_writing import as_notebook
@@ -59,45 +66,45 @@ class Starter:
 
         def makers(tree: ast.Module) -> object:
             found = definition_in(tree, name)
-            return fingerprint(_bare(found) if found else by_name(tree.body).get(name))
+            return fingerprint(
+                _without_annotations(found) if found else by_name(tree.body).get(name)
+            )
 
         return makers(self.tree) == makers(correction)
 
-    def asked_in(self, node: Definition, correction: ast.Module) -> list[str]:
+    def asked_in(self, node: FunctionOrClass, correction: ast.Module) -> list[str]:
         """The definition's name, or each method that differs if students were given the class."""
         if self.provides(node.name, correction):
             return []
         if isinstance(node, ast.ClassDef) and self.defines(node.name):
-            methods = dict.fromkeys(
-                f"{node.name}.{m.name}" for m in node.body if isinstance(m, Function)
-            )
+            methods = dict.fromkeys(f"{node.name}.{method.name}" for method in methods_of(node))
             return [name for name in methods if not self.provides(name, correction)] or [node.name]
         return [node.name]
 
     def completed(self, correction: str) -> str:
         """A correction often leaves out the data and the classes that were given."""
         tree = parse_or_empty(correction)
-        own = set(BUILTINS).union(*map(bound_names, tree.body))
+        own = BUILTINS | bound_in(tree.body)
         given = {n: nodes for n, nodes in by_name(self.tree.body).items() if n not in own}
         examples = (word for text in self.sessions for word in re.findall(r"(\w+)\(", text))
         wanted = sorted({*global_names(tree), *examples})
         starts = [node for name in wanted for node in given.get(name, ())]
         needed = reach_by_name(starts, given, global_names)
-        kept = [node for node in self.tree.body if node in needed and not _has_a_blank(node)]
+        kept = [node for node in self.tree.body if node in needed and not has_a_blank(node)]
         return templates.excerpt(self.compiling, kept) + "\n\n" + correction if kept else correction
 
     def trying_out(self, correction: ast.Module) -> list[ast.stmt]:
         """Its own asserts and trials, with their data."""
-        names = set().union(*map(bound_names, correction.body))
-        return [
-            node
-            for node in self.tree.body
-            if not _has_a_blank(node)
-            if is_import(node) or not isinstance(node, Definition) or node.name.startswith("test")
-            if is_import(node)
-            or isinstance(node, ast.Assign)
-            or names.isdisjoint(bound_names(node))
-        ]
+        names = bound_in(correction.body)
+
+        def is_kept(node: ast.stmt) -> bool:
+            if is_import(node) or isinstance(node, ast.Assign):
+                return True
+            if isinstance(node, FunctionOrClass) and not node.name.startswith("test"):
+                return False
+            return names.isdisjoint(bound_names(node))
+
+        return [node for node in self.tree.body if is_kept(node) and not has_a_blank(node)]
 
     def leaves_nothing_to_write(self) -> NothingToWrite:
         message = _("it has the same code as {file}, which leaves nothing for students to write")
@@ -121,14 +128,9 @@ class Starter:
         if self.path.suffix.lower() != ".md":
             return self.document.code
         tree, code = self.tree, self.document.code
-        used = set().union(*(global_names(n) for n in tree.body if isinstance(n, Definition)))
-        trials = [
-            node
-            for node in tree.body
-            if not (
-                isinstance(node, Definition) or is_import(node) or used & set(bound_names(node))
-            )
-        ]
+        used = read_by(node for node in tree.body if isinstance(node, FunctionOrClass))
+        others = (n for n in tree.body if not (isinstance(n, FunctionOrClass) or is_import(n)))
+        trials = [node for node in others if used.isdisjoint(bound_names(node))]
         return "\n\n\n".join(filter(None, [templates.without(code, trials).strip(), *stubs])) + "\n"
 
 
@@ -138,13 +140,16 @@ def file_to_hand_in(id: str, correction: Document, starter: Starter | None) -> s
     return module_for(id) + (".ipynb" if handed_out.cells else ".py")
 
 
-def _has_a_blank(node: ast.stmt) -> bool:
-    has_dots = any(getattr(part, "value", None) is Ellipsis for part in ast.walk(node))
-    return has_dots or "__set_aside__" in global_names(node)
+def has_a_blank(node: ast.stmt) -> bool:
+    return has_dots(node) or is_set_aside(node)
 
 
-def _bare(definition: ast.stmt) -> ast.stmt:
-    """A copy with no annotation."""
+def is_set_aside(node: ast.stmt) -> bool:
+    """Whether salvage has replaced a part of it that does not compile."""
+    return "__set_aside__" in global_names(node)
+
+
+def _without_annotations(definition: ast.stmt) -> ast.stmt:
     copy = parse(ast.unparse(definition)).body[0]
     for node in ast.walk(copy):
         if isinstance(node, ast.arg):

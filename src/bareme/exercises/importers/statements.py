@@ -8,8 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from bareme.exercises.importers.language import for_students
 from bareme.exercises.importers.templates import comment_above
 from bareme.source_text.examples.drawings import as_calls
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    methods_of,
+)
 from bareme.source_text.examples.selection import Example
-from bareme.source_text.examples.solution import Definition
+from bareme.source_text.examples.steps import Step
 from bareme.source_text.syntax import Function
 from bareme.support.i18n import _
 
@@ -19,9 +23,13 @@ _CORRECTION = r"(?:correction|corrig[ée]|solutions?)"
 _MAX_EXAMPLES = 3
 
 
+def _first_line(prose: str) -> str:
+    return prose.strip().partition("\n")[0].strip("#*_ .")
+
+
 def title_in(prose: str, default: str) -> str:
     """A first line that is a heading, or short enough for one, without the word “correction”."""
-    line = prose.strip().partition("\n")[0].strip("#*_ .")
+    line = _first_line(prose)
     line = re.sub(
         rf"(?i)^{_CORRECTION}\b[\s:–—-]*(?:(?:du|des|de|of|to)\s+(?:l[’']|la\s+)?)?", "", line
     )
@@ -32,7 +40,7 @@ def title_in(prose: str, default: str) -> str:
 
 def retitled(text: str, prose: str) -> str:
     """The text holds the prose, whose first line may be “Correction of lab 3”."""
-    heading = prose.strip().partition("\n")[0].strip("#*_ .")
+    heading = _first_line(prose)
     return text.replace(heading, title_in(heading, heading), 1)
 
 
@@ -42,16 +50,16 @@ def statement(title: str, file: str, introduction: str, sections: Sequence[str])
         introduction = introduction.strip().partition("\n")[2]
     with for_students():
         instruction = _("Write your code in `{file}`.").format(file=file)
-    parts = [f"# {title}", as_markdown(introduction), instruction, *sections]
+    parts = [f"# {title}", _as_markdown(introduction), instruction, *sections]
     return ("\n\n".join(filter(None, map(str.strip, parts))) + "\n").encode()
 
 
-def section(node: Definition, text: str, examples: Sequence[Example]) -> str:
+def section(node: FunctionOrClass, text: str, examples: Sequence[Example]) -> str:
     """What is asked of one function or class. `text` is the file that holds it."""
     return "\n\n".join(filter(None, _paragraphs(node, text, examples, "##")))
 
 
-def as_markdown(docstring: str) -> str:
+def _as_markdown(docstring: str) -> str:
     """Fences the `>>>` examples, which Markdown would take for quotations."""
     if "```" in docstring:
         return docstring
@@ -60,20 +68,24 @@ def as_markdown(docstring: str) -> str:
 
 
 def _paragraphs(
-    node: Definition, text: str, examples: Sequence[Example], level: str
+    node: FunctionOrClass, text: str, examples: Sequence[Example], level: str
 ) -> Iterator[str]:
     signature = f"({ast.unparse(node.args)})" if isinstance(node, Function) else ""
     yield f"{level} `{node.name}{signature}`"
     yield "\n".join(filter(None, (line.strip(" \t#=-") for line in comment_above(node, text))))
-    yield as_markdown(ast.get_docstring(node) or "")
-    for member in node.body if isinstance(node, ast.ClassDef) else []:
-        if isinstance(member, Function):
-            yield from _paragraphs(member, text, [], level + "#")
-    shown = [e for e in examples if not (e.check.hidden or e.check.owner or e.check.test_name)]
-    shown = [example for example in shown if not example.check.is_trial]
-    if lines := [as_calls(step.text) for e in shown[:_MAX_EXAMPLES] for step in e.steps]:
-        are_alone = not any(example.set_up for example in shown[:_MAX_EXAMPLES])
-        yield fenced("\n".join(lines if are_alone else lines[: len(shown[0].steps)]), "python")
+    yield _as_markdown(ast.get_docstring(node) or "")
+    for method in methods_of(node):
+        yield from _paragraphs(method, text, [], level + "#")
+    shown = [example for example in examples if _is_worth_showing(example.check)][:_MAX_EXAMPLES]
+    if any(example.set_up for example in shown):
+        shown = shown[:1]
+    if shown:
+        yield fenced("\n".join(as_calls(step.text) for e in shown for step in e.steps), "python")
+
+
+def _is_worth_showing(check: Step) -> bool:
+    """A docstring's example is shown already, and a trial has no value yet."""
+    return not (check.hidden or check.owner or check.test_name or check.is_trial)
 
 
 def fenced(code: str, language: str) -> str:

@@ -7,11 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from bareme.exercises.importers import markers, templates
-from bareme.exercises.importers.cell_tests import Test, python_of
+from bareme.exercises.importers.cell_tests import CellTest, python_of
 from bareme.exercises.importers.data_files import (
     files_written,
     is_given_data,
-    loading,
+    loaders_among,
     names_a_file,
 )
 from bareme.exercises.importers.documents import Document
@@ -20,7 +20,10 @@ from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.questions import stated_points
 from bareme.exercises.importers.sketch import Sketch, id_from
 from bareme.exercises.importers.starter import Starter
-from bareme.source_text.examples.solution import Definition
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    read_by,
+)
 from bareme.source_text.examples.steps import Step, is_import, text_of
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.notebooks import Cell, is_meant_to_fail
@@ -30,30 +33,33 @@ from bareme.source_text.syntax import parse_or_empty
 
 def recognises(document: Document) -> bool:
     """What is done to an object of the notebook's own functions only sets up their next example."""
-    tree = parse_or_empty(document.code) if document.cells else ast.Module([], [])
-    written, loaders = files_written(tree), loading(tree.body)
-    examples = {node.name for node in tree.body if isinstance(node, Definition)}
+    if not document.cells:
+        return False
+    tree = parse_or_empty(document.code)
+    written, loaders = files_written(tree), loaders_among(tree.body)
+    examples = {node.name for node in tree.body if isinstance(node, FunctionOrClass)}
     computed, checked, changed, read_back = set[str](), set[str](), set[str](), set[str]()
-    for node in (node for node in tree.body if not isinstance(node, Definition)):
+    for node in (node for node in tree.body if not isinstance(node, FunctionOrClass)):
         used = global_names(node)
         if _is_a_check(node):
-            is_direct = used.isdisjoint(examples)
-            if is_direct and (used & (changed | read_back) or names_a_file(node, written)):
-                return True
-            checked |= used & computed if is_direct else set()
+            if used.isdisjoint(examples):
+                if used & (changed | read_back) or names_a_file(node, written):
+                    return True
+                checked |= used & computed
         elif not used.isdisjoint(examples):
             examples.update(bound_names(node))
         elif not is_import(node):
-            is_reading_back = node in loaders and names_a_file(node, written)
-            read_back |= touched_by(node) if is_reading_back else set()
+            if node in loaders and names_a_file(node, written):
+                read_back |= touched_by(node)
             changed |= touched_by(node) if used & changed else touched_by(node) & checked
             is_a_table = isinstance(getattr(node, "value", None), ast.List | ast.Dict | ast.Tuple)
-            computed |= set() if is_a_table and is_given_data(node) else touched_by(node)
+            if not (is_a_table and is_given_data(node)):
+                computed |= touched_by(node)
     return False
 
 
 def _is_a_check(node: ast.stmt) -> bool:
-    return not isinstance(node, Definition) and asserts(node)
+    return not isinstance(node, FunctionOrClass) and asserts(node)
 
 
 def read(source: Path, document: Document, starter: Starter | None, id: str = "") -> Sketch:
@@ -77,10 +83,10 @@ class _Steps:
         self._notebook, self._document = notebook, document
         tree = parsed(document.code)
         self._written = files_written(tree)
-        self._checked = set().union(*map(global_names, filter(_is_a_check, tree.body)))
-        self._loaders = set(map(ast.dump, loading(tree.body)))
+        self._checked = read_by(node for node in tree.body if _is_a_check(node))
+        self._loaders = set(map(ast.dump, loaders_among(tree.body)))
         self._is_marked = bool(markers.solution_lines(document.code))
-        self._tests: list[Test] = []
+        self._tests: list[CellTest] = []
         self._set_up: list[Step] = []
         self._asked: list[str] = []
         self._prompt = ""
@@ -124,7 +130,7 @@ class _Steps:
                 is_hidden = node.lineno in hidden
                 set_up = (step.text for step in self._set_up if is_hidden or not step.hidden)
                 text = "\n".join([*set_up, text_of(node, code)])
-                self._tests.append(Test(text, hidden=is_hidden))
+                self._tests.append(CellTest(text, hidden=is_hidden))
             else:
                 self._set_up.append(Step(text_of(node, code), hidden=node.lineno in hidden))
 
@@ -137,9 +143,7 @@ class _Steps:
             given = markers.as_template(solved)
         else:
             solved = templates.excerpt(code, nodes)
-            blanks = {
-                node: blank for node in nodes if (blank := self._blank(node, code)) is not None
-            }
+            blanks = {n: blank for n in nodes if (blank := self._blank(n, code)) is not None}
             kept = [node for node in nodes if blanks.get(node) != ""]
             given = templates.excerpt(code, kept, blanks).strip() or templates.invitation()
         is_given = given.strip() == solved.strip()
@@ -149,7 +153,7 @@ class _Steps:
 
     def _blank(self, node: ast.stmt, code: str) -> str | None:
         """What students get in place of a statement, unless it is given."""
-        if isinstance(node, Definition):
+        if isinstance(node, FunctionOrClass):
             self._asked.append(node.name)
             return None if templates.only_holds_data(node) else templates.stub(node, code)
         asked = sorted(set(bound_names(node)) & self._checked)

@@ -7,6 +7,11 @@ import tokenize
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bareme.exercises.importers.language import for_students
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    contains,
+    methods_of,
+)
 from bareme.source_text.reachability import is_main_block
 from bareme.source_text.syntax import Function, parse_or_empty
 from bareme.support.i18n import _
@@ -35,6 +40,10 @@ def first_line(node: ast.stmt) -> int:
 
 def lines_of(node: ast.stmt) -> range:
     return range(first_line(node), (node.end_lineno or node.lineno) + 1)
+
+
+def all_lines(text: str) -> range:
+    return range(text.count("\n") + 2)
 
 
 def comment_above(node: ast.stmt, text: str) -> list[str]:
@@ -67,10 +76,13 @@ def excerpt(
     for node in statements:
         comment = comment_above(node, text)
         if previous:
-            apart = any(isinstance(n, Function | ast.ClassDef) for n in (previous, node))
+            apart = any(isinstance(n, FunctionOrClass) for n in (previous, node))
             touching = lines_of(previous).stop >= first_line(node) - len(comment)
-            parts += [""] * (2 if apart and not node.col_offset else apart or not touching)
-        parts += [*comment, rewritten.get(node) or written(node, text)]
+            if apart and not node.col_offset:
+                parts += ["", ""]
+            elif apart or not touching:
+                parts.append("")
+        parts += [*comment, rewritten.get(node) or _as_written(node, text)]
         previous = node
     return "\n".join(parts) + "\n"
 
@@ -82,7 +94,7 @@ def without(text: str, statements: Iterable[ast.stmt], lines: Collection[int] = 
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join(kept)).strip("\n") + "\n"
 
 
-def written(node: ast.stmt, text: str) -> str:
+def _as_written(node: ast.stmt, text: str) -> str:
     """A statement's own lines. One that shares a line with another is written afresh."""
     lines = text.split("\n")[first_line(node) - 1 : node.end_lineno]
     before = lines[0].encode()[: node.col_offset].strip()
@@ -92,7 +104,7 @@ def written(node: ast.stmt, text: str) -> str:
     return "\n".join(line.rstrip() if line is lines[-1] else line for line in lines)
 
 
-def stub(node: Function | ast.ClassDef, text: str) -> str:
+def stub(node: FunctionOrClass, text: str) -> str:
     """A class keeps its constants and its fields, and its methods are stubs."""
     header = _header(node, text)
     outer = margin_of(header)
@@ -103,11 +115,11 @@ def stub(node: Function | ast.ClassDef, text: str) -> str:
         stubs: dict[ast.stmt, str] = {
             member: stub(member, text)
             for member in node.body
-            if isinstance(member, Function | ast.ClassDef)
+            if isinstance(member, FunctionOrClass)
         }
         return f"{header}\n{excerpt(text, node.body, stubs)}".rstrip()
     if isinstance(node, ast.ClassDef):
-        return written(node, text)
+        return _as_written(node, text)
     docstring = []
     if ast.get_docstring(node) is not None:
         docstring = [indent + (ast.get_source_segment(text, node.body[0]) or "")]
@@ -119,12 +131,12 @@ def stubbed(text: str) -> str:
     remains of a program that defines no function."""
     whole = parse_or_empty(text).body
     body = list(_kept_in_a_template(whole))
-    if body != whole and not any(isinstance(node, Function | ast.ClassDef) for node in body):
+    if body != whole and not any(isinstance(node, FunctionOrClass) for node in body):
         return f"{invitation()}\n"
     stubs: dict[ast.stmt, str] = {
         node: stub(node, text)
         for node in body
-        if isinstance(node, Function | ast.ClassDef) and not only_holds_data(node)
+        if isinstance(node, FunctionOrClass) and not only_holds_data(node)
     }
     return excerpt(text, body, stubs)
 
@@ -137,11 +149,9 @@ def _kept_in_a_template(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
                 if is_data(value):
                     yield node
-            case ast.Import() | ast.ImportFrom() | ast.ClassDef():
-                yield node
             case ast.If(body=inner) if is_main_block(node) and _only_starts(inner):
                 yield node
-            case _ if isinstance(node, Function):
+            case _ if isinstance(node, ast.Import | ast.ImportFrom | FunctionOrClass):
                 yield node
 
 
@@ -167,7 +177,7 @@ def only_holds_data(node: ast.stmt) -> bool:
     """A class such as a tree's node or an exception, whose constructor stores its arguments."""
     if not isinstance(node, ast.ClassDef):
         return False
-    methods = [member for member in node.body if isinstance(member, Function)]
+    methods = methods_of(node)
     lines = [line for method in methods for line in method.body]
     return all(method.name == "__init__" for method in methods) and all(
         isinstance(line, ast.Assign | ast.AnnAssign | ast.Expr) and is_data(line.value or line)
@@ -177,11 +187,11 @@ def only_holds_data(node: ast.stmt) -> bool:
 
 def is_data(value: ast.AST) -> bool:
     """Written out rather than worked out."""
-    working = (ast.Call, ast.Lambda, ast.comprehension, ast.IfExp, ast.BinOp, ast.Subscript)
-    return not any(isinstance(node, working) for node in ast.walk(value))
+    working = ast.Call | ast.Lambda | ast.comprehension | ast.IfExp | ast.BinOp | ast.Subscript
+    return not contains(value, working)
 
 
-def _header(node: Function | ast.ClassDef, text: str) -> str:
+def _header(node: FunctionOrClass, text: str) -> str:
     """From the decorators to the colon."""
     lines = text.split("\n")
     rest = lines[node.lineno - 1 : node.body[0].lineno]

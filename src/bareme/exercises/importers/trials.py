@@ -15,7 +15,6 @@ from bareme.model.exercise import Exercise
 from bareme.protocol.observation import Observation, Ways
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step
-from bareme.source_text.syntax import called_name
 
 _PATIENCE = 20
 _SEEDS = 12
@@ -39,7 +38,7 @@ def _shown(value: ast.expr, solution: Solution) -> Iterator[ast.expr]:
                 yield from _shown(part, solution)
         case ast.Name() | ast.Attribute(ast.Name()):
             yield value
-        case ast.Call() if solution.is_called_by(ast.Call(ast.Name(called_name(value)), [], [])):
+        case ast.Call() if solution.runs(value):
             yield value
         case ast.FormattedValue(part):
             yield from _shown(part, solution)
@@ -58,23 +57,19 @@ def checks_from(encoded: bytes, module: str, trials: dict[str, Script]) -> dict[
 
 
 def _check(probe: Probe, script: Script) -> str:
-    attributes = (
-        node.attr for node in ast.walk(ast.parse(script.text)) if isinstance(node, ast.Attribute)
-    )
-    probe.ways = Ways(tuple(attributes))
+    nodes = ast.walk(ast.parse(script.text))
+    probe.ways = Ways(tuple(node.attr for node in nodes if isinstance(node, ast.Attribute)))
     seen: Observation = probe.observe(script)
     if seen.error:
         return ""
     if seen.drawing and (lines := lines_for_drawing(script, seen)):
         return "\n".join(lines[len(script.set_up) :])
     # If the teacher printed an argument that the call changed, that is the next trial.
-    comparison = Comparison(
-        not seen.gives_none, seen.gives_none and bool(seen.printed), is_exact=True
-    )
-    lines = lines_for(script, seen, comparison)
-    whole = ["\n".join(lines)]
-    if not lines or len(whole[0]) > _LONGEST_CHECK:
+    only_prints = seen.gives_none and bool(seen.printed)
+    lines = lines_for(script, seen, Comparison(not seen.gives_none, only_prints, is_exact=True))
+    whole = "\n".join(lines)
+    if not lines or len(whole) > _LONGEST_CHECK:
         return ""
-    if any(probe.failing(whole, seed) for seed in range(1, _SEEDS if seen.uses_chance else 2)):
+    if any(probe.failing([whole], seed) for seed in range(1, _SEEDS if seen.uses_chance else 2)):
         return ""
     return "\n".join(lines[len(script.set_up) :])

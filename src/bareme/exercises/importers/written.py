@@ -55,7 +55,7 @@ class Headings:
         label = self._label(prose_in(above))
         if not label and (same := self._last_written):
             same.points = (same.points or 0) + (1 if points is None else points)
-            same.rubric += f"\n\n{rubric_from(rubric)}"
+            same.rubric = f"{same.rubric}\n\n{rubric_from(rubric)}"
             return []
         id, (file,) = self.free_id(id), self._sketch.definition.files
         answer = Answer(file, label or id)

@@ -37,7 +37,8 @@ def split(cells: Sequence[Cell], starter: Sequence[Cell]) -> tuple[list[Cell], d
             if answer is not None:
                 answers[cell.number] = answer.strip()
             cell = cell._replace(source=prompt)
-        blanked += [cell] if cell.source.strip() or cell.kind == "code" else []
+        if cell.source.strip() or cell.kind == "code":
+            blanked.append(cell)
     return blanked, answers
 
 
@@ -66,9 +67,8 @@ def _split(text: str, above: Cell, below: Cell, is_in_a_place: bool) -> tuple[st
         if (is_asked or is_in_a_place) and not _HOLDS_CODE.search(answer):
             return prompt + invitation(), _PLACE.sub("", answer)
         return prompt.rstrip(), None
-    if (place := _PLACE.search(text)) and (
-        below.kind != "code" or not place[0].strip("*_ ").endswith(":")
-    ):
+    place = _PLACE.search(text)
+    if place and not (below.kind == "code" and place[0].strip("*_ ").endswith(":")):
         return text, ""
     return (invitation(), text) if is_in_a_place else (text, None)
 

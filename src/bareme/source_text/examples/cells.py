@@ -7,6 +7,10 @@ import sys
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from bareme.source_text.examples.nodes import (
+    bound_in,
+    contains,
+)
 from bareme.source_text.examples.solution import BUILTINS
 from bareme.source_text.reachability import (
     bound_by,
@@ -15,7 +19,7 @@ from bareme.source_text.reachability import (
     global_names,
     reach_by_name,
 )
-from bareme.source_text.syntax import is_docstring, parse
+from bareme.source_text.syntax import called_name, is_docstring, parse
 
 _MOST_CASES = 5
 _UNITTEST = {
@@ -78,13 +82,13 @@ class CellWriter:
         needed = sorted((n for n in used if n in known), key=lambda n: getattr(n, "lineno", 0))
         set_up = self._plain(needed)
         whole = ast.Module([*set_up, *body], [])
-        bound = {name for node in whole.body for name in bound_names(node)}
+        bound = bound_in(whole.body)
         free = global_names(whole) - bound - BUILTINS
         if not own or not free <= self._names or not all(map(self._is_available, needed)):
             return None
         code = "\n".join(map(ast.unparse, body))
         helpers = list(map(ast.unparse, set_up))
-        returns = any(isinstance(node, ast.Return) for part in body for node in ast.walk(part))
+        returns = any(contains(part, ast.Return) for part in body)
         if returns or bound & self._names:  # it must not overwrite the student's variables
             function = copy.copy(test)
             function.args = ast.arguments([], [], None, [], [], None, [])
@@ -128,12 +132,6 @@ def _cases(test: ast.FunctionDef) -> list[list[ast.stmt]] | None:
     return cases if {argument.arg for argument in test.args.args} <= {"self", *given} else None
 
 
-def _called(node: ast.AST) -> str:
-    """`approx` for `approx(x)` and for `pytest.approx(x)`."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
-
-
 class _WithoutPytest(ast.NodeTransformer):
     """What it cannot say in plain Python it leaves, and the example is then left out."""
 
@@ -153,12 +151,12 @@ class _WithoutPytest(ast.NodeTransformer):
         match node:
             case ast.Compare(left, [ast.Eq()], [ast.Call(args=[value], keywords=[]) as call]):
                 is_number = isinstance(value, ast.Constant | ast.UnaryOp | ast.BinOp)
-                if _called(call) in ("approx", "about") and is_number:
+                if called_name(call) in ("approx", "about") and is_number:
                     gap = ast.unparse(ast.BinOp(left, ast.Sub(), value))
                     return ast.parse(f"abs({gap}) < 1e-6", mode="eval").body
-                if _called(call) == "about" and not re.search(r"\d\.\d", ast.unparse(value)):
+                if called_name(call) == "about" and not re.search(r"\d\.\d", ast.unparse(value)):
                     node.comparators = [value]
-                if _called(call) == "any_order":
+                if called_name(call) == "any_order":
                     sides = (f"sorted({ast.unparse(side)}, key=str)" for side in (left, value))
                     return ast.parse(" == ".join(sides), mode="eval").body
         return node
@@ -166,20 +164,17 @@ class _WithoutPytest(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         self.generic_visit(node)
         match node.value:
-            case ast.Call(ast.Attribute(ast.Name("self"), name), arguments, []) if (
-                name in _UNITTEST
-            ):
-                if len(arguments) == _UNITTEST[name].count("{}"):
-                    return parse(
-                        "assert " + _UNITTEST[name].format(*map(ast.unparse, arguments))
-                    ).body[0]
+            case ast.Call(ast.Attribute(ast.Name("self"), name), arguments, []):
+                pattern = _UNITTEST.get(name)
+                if pattern and len(arguments) == pattern.count("{}"):
+                    return parse("assert " + pattern.format(*map(ast.unparse, arguments))).body[0]
         return node
 
     def visit_With(self, node: ast.With) -> ast.AST:
         self.generic_visit(node)
         match node.items:
             case [ast.withitem(ast.Call(args=[error]) as call, None)]:
-                if _called(call) in ("raises", "assertRaises"):
+                if called_name(call) in ("raises", "assertRaises"):
                     handler = ast.ExceptHandler(error, None, [ast.Pass()])
                     failure = ast.Assert(ast.Constant(False), ast.Constant(ast.unparse(error)))
                     return ast.Try(node.body, [handler], [failure], [])

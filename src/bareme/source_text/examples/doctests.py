@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterator
 
 from bareme.source_text.examples.drawings import may_draw
+from bareme.source_text.examples.nodes import (
+    has_dots,
+)
 from bareme.source_text.examples.solution import BUILTINS, PRINTING, Solution
 from bareme.source_text.examples.steps import Step, is_literal, text_of
 from bareme.source_text.examples.testing import asserts
@@ -14,6 +17,14 @@ from bareme.source_text.syntax import Function, called_name, mentions, parse
 
 PROMPT = re.compile(r"^[ \t]*>>>", re.MULTILINE)
 _LOOSE_FLAGS = ("ELLIPSIS", "NORMALIZE_WHITESPACE")
+_IMPORTS = (
+    "import contextlib",
+    "import doctest",
+    "import pytest",
+    "from bareme import about, any_order",
+    "from bareme import same_drawing",
+    "from turtle import Turtle",
+)
 _SHOWN = '''def shown(value, capsys):
     """What Python's console would show: the printed text, then the value."""
     text = capsys.readouterr().out + ("" if value is None else repr(value))
@@ -29,20 +40,17 @@ _ECHO = '''def echo(value):
 
 def preamble() -> list[Step]:
     """What the steps made here may use. A test file gets only the ones that it needs."""
-    imports: tuple[str, ...] = ("import contextlib", "import doctest", "import pytest")
-    imports += ("from bareme import about, any_order",)
-    imports += ("from bareme import same_drawing", "from turtle import Turtle")
-    return [Step(text) for text in (*imports, _SHOWN, _ECHO, PRINTED)]
+    return [Step(text) for text in (*_IMPORTS, _SHOWN, _ECHO, PRINTED)]
 
 
 def docstrings(tree: ast.Module) -> Iterator[tuple[str, str]]:
     """The docstrings that have examples, as (the top-level definition around it, its text)."""
-    for top in (tree, *tree.body):
-        for node in [top] if top is tree else ast.walk(top):
-            if isinstance(node, ast.Module | ast.ClassDef | Function):
-                text = ast.get_docstring(node) or ""
-                if PROMPT.search(text):
-                    yield getattr(top, "name", ""), text
+    nodes = ((getattr(top, "name", ""), node) for top in tree.body for node in ast.walk(top))
+    for owner, node in [("", tree), *nodes]:
+        if isinstance(node, ast.Module | ast.ClassDef | Function):
+            text = ast.get_docstring(node) or ""
+            if PROMPT.search(text):
+                yield owner, text
 
 
 class Doctests:
@@ -122,13 +130,10 @@ class Doctests:
         if not isinstance(value, ast.Call):
             return False
         function = self._solution.definitions.get(called_name(value))
-        if not isinstance(function, Function) or (
-            may_draw(value, self._solution) and not self._exact
-        ):
+        if not isinstance(function, Function) or self._solution.may_change(value):
             return False
-        return not self._solution.may_change(value) and (
-            self._exact or not self._solution.may_print(value)
-        )
+        may_show = may_draw(value, self._solution) or self._solution.may_print(value)
+        return self._exact or not may_show
 
     def _on_the_value(self, value: ast.expr, want: str) -> str:
         if self._solution.may_print(value) and not self._returns(value):
@@ -209,7 +214,6 @@ def _literal(text: str) -> ast.expr | None:
     except (SyntaxError, ValueError):
         return None
     match body:
-        case [ast.Expr(value)] if is_literal(value):
-            has_dots = any(getattr(node, "value", None) is Ellipsis for node in ast.walk(value))
-            return None if has_dots else value
+        case [ast.Expr(value)] if is_literal(value) and not has_dots(value):
+            return value
     return None

@@ -9,11 +9,16 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    root_of,
+)
 from bareme.source_text.examples.selection import Example
-from bareme.source_text.examples.solution import BUILTINS, Solution, root_of
+from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_literal
 from bareme.source_text.imports import imported_modules
-from bareme.source_text.reachability import bound_names, global_names
+from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, called_name, mentions, parse
 
 NEW_TURTLE = "Turtle()"
@@ -31,7 +36,8 @@ _CLOSERS = ("done", "mainloop", "exitonclick")
 def verbs_of(tree: ast.Module) -> set[str]:
     """The functions that draw, in the libraries that it imports."""
     libraries = {module.partition(".")[0] for module, _line in imported_modules(tree)}
-    libraries |= {"matplotlib"} if "pylab" in libraries else set()
+    if "pylab" in libraries:
+        libraries.add("matplotlib")
     return {verb for library in libraries & _VERBS.keys() for verb in _VERBS[library].split()}
 
 
@@ -97,9 +103,8 @@ def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[s
         case _:
             return example
     check = replace(check, text=ast.unparse(tree))
-    return Example(
-        check, _making(check.reads | solution.globals_read(tree), example.set_up, solution, turtles)
-    )
+    needed = check.reads | solution.globals_read(tree)
+    return Example(check, _making(needed, example.set_up, solution, turtles))
 
 
 def _give_new_turtles(call: ast.Call, turtles: Collection[str]) -> None:
@@ -119,7 +124,7 @@ def _making(
     imports = (
         n for tree in solution.modules.values() for n in tree.body if isinstance(n, ast.Import)
     )
-    others = {*turtles, *BUILTINS, *solution.definitions}.union(*map(bound_names, imports))
+    others = {*turtles, *BUILTINS, *solution.definitions} | bound_in(imports)
     kept: list[Step] = []
     for step in reversed(steps):
         draws = any(may_draw(node, solution) for node in ast.walk(step.tree))
@@ -136,7 +141,7 @@ def _makes_a_turtle(value: ast.AST) -> bool:
 def turtles_in(statements: Iterable[ast.AST]) -> set[str]:
     nodes = (node for statement in statements for node in ast.walk(statement))
     making = (n for n in nodes if isinstance(n, ast.Assign) and _makes_a_turtle(n.value))
-    return {name for node in making for name in bound_names(node)}
+    return bound_in(making)
 
 
 def turtle_names(tree: ast.Module) -> set[str]:
@@ -146,7 +151,7 @@ def turtle_names(tree: ast.Module) -> set[str]:
     if not makers:
         return set()
     makers += (n for n in tree.body if isinstance(n, ast.Assign) and "Screen" in mentions(n))
-    return turtles_in(tree.body).union(*map(bound_names, makers))
+    return turtles_in(tree.body) | bound_in(makers)
 
 
 def turtle_commands(
@@ -156,16 +161,18 @@ def turtle_commands(
     and those of the main program: they move the turtle once the functions are in use."""
     if "forward" not in verbs_of(tree):
         return [], []
-    others = {name for node in tree.body for name in bound_names(node)} - turtle_names(tree)
+    others = bound_in(tree.body) - turtle_names(tree)
 
     def is_command(node: ast.AST) -> bool:
-        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        return is_call and root_of(node.value) not in {*others, *BUILTINS}  # type: ignore[attr-defined]
+        match node:
+            case ast.Expr(ast.Call() as call):
+                return root_of(call) not in {*others, *BUILTINS}
+        return False
 
     around: list[ast.stmt] = []
     main: list[ast.stmt] = []
     for node in tree.body:
-        if isinstance(node, Function | ast.ClassDef | ast.Assign):
+        if isinstance(node, FunctionOrClass | ast.Assign):
             continue
         is_main = bool(main) and any(map(is_command, ast.walk(node)))
         if is_command(node) and not mentions(node).isdisjoint(_CLOSERS):

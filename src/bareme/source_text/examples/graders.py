@@ -11,11 +11,13 @@ from bareme.model.exercise import Files
 from bareme.model.paths import module_name
 from bareme.source_text.examples.doctests import PROMPT, Doctests, docstrings, preamble
 from bareme.source_text.examples.naming import subject_of, title_of
+from bareme.source_text.examples.nodes import (
+    read_by,
+)
 from bareme.source_text.examples.selection import select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, script_of, text_of
 from bareme.source_text.examples.writing import Writer
-from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import parse, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.errors import UserError
@@ -130,6 +132,6 @@ def _sets_the_path(node: ast.stmt) -> bool:
 
 def _path_setting(statements: list[ast.stmt], imports: list[Step], text: str) -> str:
     """`sys.path.insert(…)` must run before the imports that it is there for."""
-    names: set[str] = set().union(*map(global_names, statements))
+    names = read_by(statements)
     lines = [step.text for step in imports if step.binds & names]
     return "".join(f"{line}\n" for line in (*lines, *(text_of(node, text) for node in statements)))

@@ -5,11 +5,15 @@ import copy
 from collections.abc import Sequence
 
 from bareme.source_text.examples.drawings import as_calls
+from bareme.source_text.examples.nodes import (
+    methods_of,
+)
 from bareme.source_text.examples.selection import Example
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import is_literal
+from bareme.source_text.examples.testing import has_a_testing_name
 from bareme.source_text.reachability import global_names
-from bareme.source_text.syntax import Function, called_name
+from bareme.source_text.syntax import called_name
 
 _MAX_TITLE = 70
 
@@ -35,17 +39,34 @@ def subject_of(example: Example, solution: Solution, answers: Sequence[str]) -> 
     if example.check.owner in used:
         return example.check.owner
     for step in reversed(example.steps):
-        attributes = {n.attr for n in ast.walk(step.tree) if isinstance(n, ast.Attribute)}
-        found = [
-            name
-            for name in used
-            if name in solution.named(step.tree) or attributes & _methods(solution, name)
-        ]
+        found = [name for name in used if _uses(step.tree, name, solution)]
+        handed_over = _handed_over(step.tree, found, solution)
         if found:
-            return max(found, key=answers.index)
+            return max(found, key=lambda name: (name not in handed_over, answers.index(name)))
     # It may use given code or data, which calls an answer.
     reached = set().union(*(solution.behind(step.tree) for step in example.steps))
     return max(reached.intersection(answers), key=answers.index, default="")
+
+
+def _uses(code: ast.AST, name: str, solution: Solution) -> bool:
+    """Whether the code names that answer, or one of its methods."""
+    attributes = {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
+    methods = methods_of(solution.definitions.get(name))
+    return name in solution.named(code) or any(method.name in attributes for method in methods)
+
+
+def _handed_over(code: ast.AST, answers: Sequence[str], solution: Solution) -> set[str]:
+    """The functions that the code gives to one of the answers, as `square` in `plot(square, 0, 3)`.
+    Not `sort` in `check(sort)`, which is what the example is about."""
+    calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
+    taking = [name for name in answers if not has_a_testing_name(name)]
+    arguments = (
+        argument
+        for call in calls
+        if called_name(call) in taking
+        for argument in (*call.args, *(keyword.value for keyword in call.keywords))
+    )
+    return {node.id for node in arguments if isinstance(node, ast.Name)} & set(solution.definitions)
 
 
 def title_of(example: Example, solution: Solution) -> str:
@@ -65,18 +86,11 @@ def _call_in(example: Example, solution: Solution) -> str:
     return example.check.title or example.check.text
 
 
-def _methods(solution: Solution, name: str) -> set[str]:
-    node = solution.definitions.get(name)
-    members = node.body if isinstance(node, ast.ClassDef) else []
-    return {member.name for member in members if isinstance(member, Function)}
-
-
 def _runs_the_solution(node: ast.Call | ast.Attribute, solution: Solution) -> bool:
     """A call to it, or one of its properties."""
     if isinstance(node, ast.Attribute):
         return len(solution.reached(ast.Attribute(ast.Constant(None), node.attr))) > 1
-    name = called_name(node)
-    return name != "shown" and solution.is_called_by(ast.Call(ast.Name(name), [], []))
+    return called_name(node) != "shown" and solution.runs(node)
 
 
 def _with_values(call: ast.expr, example: Example, rank: int) -> ast.expr:

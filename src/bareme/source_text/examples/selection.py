@@ -4,11 +4,16 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bareme.source_text.examples.solution import Solution, root_of
+from bareme.source_text.examples.nodes import (
+    contains,
+    root_of,
+)
+from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_literal
 from bareme.source_text.syntax import called_name
 
 _RANDOM = "<random>"
+_KNOWN_LIBRARIES = {"<math>", "<collections>", "<typing>", "<dataclasses>", "<__future__>"}
 _SHARED_STATE = {
     **dict.fromkeys(("open", "os", "pathlib", "shutil", "sqlite3"), "<files>"),
     **dict.fromkeys(("input", "builtins", "sys"), "<keyboard>"),
@@ -23,6 +28,7 @@ class Example:
     set_up: list[Step]
     name: str = ""
     title: str = ""
+    is_asked_twice: bool = False
 
     @property
     def steps(self) -> list[Step]:
@@ -30,7 +36,7 @@ class Example:
 
 
 @dataclass
-class Script:
+class SlicedScript:
     """`changed` names the variables whose object a step may change, or that are bound twice."""
 
     imports: list[Step]
@@ -47,10 +53,11 @@ class _Variable:
     is_mutable: bool = True
     is_iterator: bool = False
     watchers: set[Step] = field(default_factory=set)
+    queries: set[Step] = field(default_factory=set)
     family: list["_Variable"] = field(default_factory=list)
 
 
-def select(steps: Sequence[Step], solution: Solution) -> Script:
+def select(steps: Sequence[Step], solution: Solution) -> SlicedScript:
     """An earlier check is part of the set-up only if it changes something that matters, so that a
     student's mistake in one example does not spread to the next."""
     history = _History([step for step in steps if step.is_import], solution)
@@ -66,7 +73,9 @@ def select(steps: Sequence[Step], solution: Solution) -> Script:
             examples.append(Example(step, [part for part in set_up if part.text != "pass"]))
         if not (step.test_name or step.is_trial):
             history.record(step, needed | {step})
-    return Script(history.imports, examples, history.changed)
+    for example in examples:
+        example.is_asked_twice = example.check in history.harmless_queries
+    return SlicedScript(history.imports, examples, history.changed)
 
 
 class _History:
@@ -75,6 +84,7 @@ class _History:
     def __init__(self, imports: list[Step], solution: Solution) -> None:
         self.imports, self._solution = imports, solution
         self.changed: set[str] = set()
+        self.harmless_queries: set[Step] = set()  # the script counts on these to change nothing
         self._variables: dict[str, _Variable] = {}
         self._owner, self._hiding = "", set[str]()
         self._data = solution.home.keys() - solution.definitions.keys()
@@ -97,7 +107,7 @@ class _History:
         return needed
 
     def record(self, step: Step, state: set[Step]) -> None:
-        """`state` is the step with all that it needs."""
+        """Notes what the step does to the variables. `state` is the step with all that it needs."""
         if step.is_definition:
             self._bind(step, _Variable(state, is_mutable=False))
             return
@@ -110,18 +120,30 @@ class _History:
         read = self._read_by(step).items()
         mutable = {name: v for name, v in read if v.is_mutable and name in within_reach}
         family = _join(mutable.values())
+        self.harmless_queries.update(*(variable.queries for variable in mutable.values()))
         if acted_on or self._changes(step, mutable):
             self.changed |= mutable.keys()
             for variable in family:
                 variable.steps |= state
         elif self._solution.is_called_by(step.tree):
+            is_a_query = self._is_a_query(step, state)
             for variable in mutable.values():
                 variable.watchers |= state
+                if is_a_query:
+                    variable.queries.add(step)
         is_iterator = self._solution.may_give_an_iterator(step.tree)
         bound = _Variable(set(state), not _is_constant(step), is_iterator)
         if step.binds:
             _join([bound, *family] if bound.is_mutable else [bound])
             self._bind(step, bound)
+
+    def _is_a_query(self, step: Step, state: set[Step]) -> bool:
+        """Whether the step calls a method that would surely give the same answer again. What a
+        library does, such as `queue.Queue.get`, cannot be read in the solution."""
+        names = set().union(*(self._solution.globals_read(each.tree) for each in state))
+        libraries = {self._outside[name] for name in names & self._outside.keys()}
+        is_known = libraries <= _KNOWN_LIBRARIES
+        return is_known and not step.binds and self._solution.has_a_method_in(step.tree)
 
     def _bind(self, step: Step, variable: _Variable) -> None:
         if step.owner:
@@ -139,8 +161,10 @@ class _History:
     def _acted_on(self, step: Step) -> set[str]:
         """What the step sets outside the script's variables: a seed, a file, a class's value."""
         solution = self._solution
+        if step.is_check:
+            return solution.globals_changed(step.tree)
         roots, classes = set(), set()
-        for node in [] if step.is_check else ast.walk(step.tree):
+        for node in ast.walk(step.tree):
             match node:
                 case ast.Expr(ast.Call() as call) if called_name(call) != "print":
                     roots |= {root_of(call), *(solution.globals_read(call) & self._outside.keys())}
@@ -197,5 +221,5 @@ def _join(variables: Iterable[_Variable]) -> list[_Variable]:
 def _is_constant(step: Step) -> bool:
     match step.tree.body:
         case [ast.Assign(value=value)] if is_literal(value):
-            return not any(isinstance(n, ast.List | ast.Dict | ast.Set) for n in ast.walk(value))
+            return not contains(value, ast.List | ast.Dict | ast.Set)
     return False

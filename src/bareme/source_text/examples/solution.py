@@ -5,6 +5,11 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    methods_of,
+    root_of,
+)
 from bareme.source_text.examples.steps import is_import
 from bareme.source_text.reachability import (
     COMPREHENSIONS,
@@ -16,8 +21,6 @@ from bareme.source_text.reachability import (
     reach_by_name,
 )
 from bareme.source_text.syntax import Function, called_name, mentions
-
-Definition = Function | ast.ClassDef
 
 _CHANGING = frozenset(
     """
@@ -48,8 +51,8 @@ class Solution:
             if not is_import(node)
             for name in bound_names(node)
         }
-        self.definitions = {n.name: n for _, n in statements if isinstance(n, Definition)}
-        self._helpers = {node.name: node for node in helpers if isinstance(node, Definition)}
+        self.definitions = {n.name: n for _, n in statements if isinstance(n, FunctionOrClass)}
+        self._helpers = {node.name: node for node in helpers if isinstance(node, FunctionOrClass)}
         # A script asks about the same few functions at every step.
         self._globals = cache(global_names)
         self._mentions = cache(mentions)
@@ -116,6 +119,15 @@ class Solution:
     def is_called_by(self, code: ast.AST) -> bool:
         return len(self.reached(code)) > 1 or self._calls_the_unknown(code)
 
+    def runs(self, call: ast.Call) -> bool:
+        """Whether the call itself is to the solution, whatever its arguments are."""
+        return self.is_called_by(ast.Call(ast.Name(called_name(call)), [], []))
+
+    def has_a_method_in(self, code: ast.AST) -> bool:
+        """Whether the code uses a method or a property of one of the solution's classes."""
+        methods = {m.name for node in self.definitions.values() for m in methods_of(node)}
+        return any(isinstance(n, ast.Attribute) and n.attr in methods for n in ast.walk(code))
+
     def may_change(self, code: ast.AST) -> bool:
         """Whether running the code may change an object that exists already."""
         parts = self.reached(code)
@@ -161,16 +173,12 @@ class Solution:
                 if not isinstance(value, ast.Constant):
                     yield target
             case ast.Call() if called_name(node) in _CHANGING.difference(self._code):
-                yield from [node.func] if isinstance(node.func, ast.Attribute) else node.args[:1]
+                if isinstance(node.func, ast.Attribute):
+                    yield node.func
+                else:
+                    yield from node.args[:1]
             case ast.Call(ast.Attribute(ast.Attribute() as owner, name)) if name in _CHANGING:
                 yield owner  # `self.items.pop()`, in a method that is itself called `pop`
-
-
-def root_of(node: ast.expr) -> str:
-    """The `a` of `a.b[0].c()`."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _callable_names(code: ast.AST) -> list[str]:

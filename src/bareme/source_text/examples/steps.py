@@ -7,6 +7,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    contains,
+    methods_of,
+    read_by,
+)
 from bareme.source_text.examples.testing import (
     asserting_functions,
     asserts,
@@ -57,7 +64,7 @@ class Step:
 
     @property
     def is_definition(self) -> bool:
-        return all(isinstance(node, Function | ast.ClassDef) for node in self.tree.body)
+        return all(isinstance(node, FunctionOrClass) for node in self.tree.body)
 
     @cached_property
     def as_set_up(self) -> "Step":
@@ -121,7 +128,8 @@ class _Reader:
         self.doctests = iter(doctests)  # so that they are given only once
         statements = [*body]
         for node in body:
-            statements += node.body if isinstance(node, ast.If) and is_main_block(node) else []
+            if isinstance(node, ast.If) and is_main_block(node):
+                statements += node.body
         self._tests = set(filter(is_test, testing_definitions(statements)))
         self._test_names = {node.name for node in self._tests if isinstance(node, Function)}
         self._helpers = asserting_functions(statements)
@@ -130,11 +138,12 @@ class _Reader:
     def steps(self, body: Sequence[ast.stmt]) -> Iterator[Step]:
         for node in body:
             if isinstance(node, ast.If) and is_main_block(node):
-                yield from () if "testmod" in mentions(node) else self.doctests
+                if "testmod" not in mentions(node):
+                    yield from self.doctests
                 yield from self.steps(node.body)
             elif isinstance(node, ast.Expr | ast.Assign) and "testmod" in mentions(node):
                 yield from self.doctests
-            elif isinstance(node, Function | ast.ClassDef) and node in self._tests:
+            elif isinstance(node, FunctionOrClass) and node in self._tests:
                 yield from self._test(node)
             elif isinstance(node, ast.For) and (cases := self._cases(node)):
                 for case in cases:
@@ -146,7 +155,7 @@ class _Reader:
                 is_check = raises or asserts(node, self._helpers)
                 yield Step(text_of(node, self._text), is_check, hidden=self._is_hidden(node))
 
-    def _test(self, node: Function | ast.ClassDef) -> Iterator[Step]:
+    def _test(self, node: FunctionOrClass) -> Iterator[Step]:
         simple = (ast.Assert, ast.Assign, ast.Expr, ast.For)
         if (
             isinstance(node, ast.FunctionDef)
@@ -164,7 +173,7 @@ class _Reader:
 
     def _test_methods(self, node: ast.ClassDef) -> Iterator[Step]:
         """For each, the class with that test alone, as its last member."""
-        tests = [m for m in node.body if isinstance(m, Function) and m.name.startswith("test")]
+        tests = [method for method in methods_of(node) if method.name.startswith("test")]
         for test in tests:
             alone = copy.copy(node)
             alone.body = [*(member for member in node.body if member not in tests), test]
@@ -195,7 +204,7 @@ class _Reader:
     def _cases(self, loop: ast.For) -> list[ast.expr]:
         """The written-out cases of a loop that does nothing but check each."""
         table = self._tables.get(getattr(loop.iter, "id", ""), loop.iter)
-        jumps = any(isinstance(part, ast.Break | ast.Continue) for part in ast.walk(loop))
+        jumps = contains(loop, ast.Break | ast.Continue)
         if jumps or loop.orelse or not asserts(loop, self._helpers):
             return []
         if isinstance(table, ast.List | ast.Tuple) and is_literal(table):
@@ -228,15 +237,15 @@ def _reads(body: Sequence[ast.stmt], bound: set[str]) -> set[str]:
             case ast.Assign(targets, value):
                 parts = (part for target in targets for part in getattr(target, "elts", [target]))
                 used = [value, *(part for part in parts if not isinstance(part, ast.Name))]
-                found |= set().union(*map(global_names, used)) - bound
+                found |= read_by(used) - bound
             case ast.AnnAssign(ast.Name(), value=ast.expr() as value):
                 found |= global_names(value) - bound
             case ast.For(target, values, inner, orelse):
                 found |= global_names(values) - bound
                 found |= _reads([*inner, *orelse], bound | set(bound_names(target)))
             case ast.With(items, inner):
-                found |= set().union(*(global_names(item.context_expr) for item in items)) - bound
-                found |= _reads(inner, bound.union(*map(bound_names, items)))
+                found |= read_by(item.context_expr for item in items) - bound
+                found |= _reads(inner, bound | bound_in(items))
             case _:  # what an `if` or a `try` may bind, it may also leave as it was
                 found |= global_names(node) - bound
         bound = bound | set(bound_names(node))
@@ -248,5 +257,5 @@ class _WithoutAsserts(ast.NodeTransformer):
         parts = [node.test]
         if isinstance(node.test, ast.Compare):
             parts = [node.test.left, *node.test.comparators]
-        calls = [p for p in parts if any(isinstance(inner, ast.Call) for inner in ast.walk(p))]
+        calls = [part for part in parts if contains(part, ast.Call)]
         return [ast.Expr(call) for call in calls] or [ast.Pass()]

@@ -4,6 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    read_by,
+)
 from bareme.source_text.reachability import global_names, in_scope, reach
 from bareme.source_text.syntax import Function, called_name
 
@@ -40,9 +44,9 @@ def asserting_functions(body: Sequence[ast.stmt]) -> set[str]:
     return set(reach(direct, lambda name: callers.get(name, ())))
 
 
-def testing_definitions(body: Sequence[ast.stmt]) -> list[Function | ast.ClassDef]:
+def testing_definitions(body: Sequence[ast.stmt]) -> list[FunctionOrClass]:
     """The tests, the fixtures, and the helpers that check their arguments for them."""
-    definitions = [node for node in body if isinstance(node, Function | ast.ClassDef)]
+    definitions = [node for node in body if isinstance(node, FunctionOrClass)]
     plain = _plain_assertions(body)
     validators = _validators([node for node in definitions if node not in plain])
     candidates = [node for node in definitions if node not in validators]
@@ -50,7 +54,11 @@ def testing_definitions(body: Sequence[ast.stmt]) -> list[Function | ast.ClassDe
     return [node for node in candidates if node in plain or _is_for_testing(node, helpers)]
 
 
-def is_test(node: Function | ast.ClassDef) -> bool:
+def has_a_testing_name(name: str) -> bool:
+    return bool(_TESTING_NAME.match(name))
+
+
+def is_test(node: FunctionOrClass) -> bool:
     """Of a definition that is for testing: whether it runs by itself, unlike a helper."""
     if isinstance(node, ast.ClassDef):
         return True
@@ -73,12 +81,12 @@ def _is_for_testing(node: ast.stmt, helpers: Collection[str]) -> bool:
     return _looks_like_testing(node) and any(asserts(part, helpers) for part in node.body)
 
 
-def _looks_like_testing(node: Function | ast.ClassDef) -> bool:
+def _looks_like_testing(node: FunctionOrClass) -> bool:
     if isinstance(node, ast.ClassDef):
         return node.name.startswith("Test") or "TestCase" in " ".join(map(ast.unparse, node.bases))
     if node.name.startswith("test_") and not node.args.args:
         return True  # even if it ends with `return "OK"`
-    if not _TESTING_NAME.match(node.name):
+    if not has_a_testing_name(node.name):
         return False
     return not _returns_a_value(node) and "input" not in global_names(node)
 
@@ -91,7 +99,7 @@ def _returns_a_value(function: Function) -> bool:
     return any(isinstance(part, ast.Return) and part.value for part in _parts_of(function))
 
 
-def _validators(definitions: Sequence[Function | ast.ClassDef]) -> list[Function]:
+def _validators(definitions: Sequence[FunctionOrClass]) -> list[Function]:
     """Such as `check_age(age)`. It looks like a helper of the tests, but the solution calls it or
     its docstring has examples of it. If it calls the solution in turn, only a caller that has a
     result counts: another may be there to run the tests."""
@@ -107,14 +115,14 @@ def _validators(definitions: Sequence[Function | ast.ClassDef]) -> list[Function
     ]
 
 
-def _used_by(solution: Sequence[Function | ast.ClassDef]) -> set[str]:
+def _used_by(solution: Sequence[FunctionOrClass]) -> set[str]:
     """A function with no parameter and no result may be there to run the tests."""
     callers = [
         node
         for node in solution
         if isinstance(node, ast.ClassDef) or node.args.args or _returns_a_value(node)
     ]
-    return set().union(*map(global_names, callers))
+    return read_by(callers)
 
 
 def _has_examples(function: Function) -> bool:
@@ -125,7 +133,7 @@ def _plain_assertions(body: Sequence[ast.stmt]) -> list[Function]:
     """Such as `equal(got, expected)`, whose name says nothing of tests. It does nothing but assert,
     and the file calls it, but neither from the solution nor to test it."""
     asserting = asserting_functions(body)
-    definitions = [node for node in body if isinstance(node, Function | ast.ClassDef)]
+    definitions = [node for node in body if isinstance(node, FunctionOrClass)]
     others = [node for node in definitions if not _looks_like_testing(node)]
     found = {
         node.name: node
@@ -136,10 +144,10 @@ def _plain_assertions(body: Sequence[ast.stmt]) -> list[Function]:
     if not found:
         return []
     testing = (p for node in body for p in ast.walk(node) if isinstance(p, _WAYS_TO_TEST_A_CALL))
-    tested = set().union(*map(global_names, testing))
+    tested = read_by(testing)
     used = _used_by([node for node in others if node.name not in found])
     in_solution = reach(used | tested, lambda n: global_names(found[n]) if n in found else ())
-    called = set().union(*map(global_names, body))
+    called = read_by(body)
     return [node for name, node in found.items() if name in called and name not in in_solution]
 
 

@@ -7,10 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bareme.source_text.examples.selection import Example, Script
+from bareme.source_text.examples.nodes import (
+    InModule,
+    contains,
+    read_by,
+)
+from bareme.source_text.examples.selection import Example, SlicedScript
 from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step
-from bareme.source_text.reachability import bound_by, global_names, local_names
+from bareme.source_text.reachability import bound_by, global_names
 from bareme.source_text.syntax import Function
 
 _STUDENT = "student_code"
@@ -23,7 +28,7 @@ class Writer:
     """`shares_globals` says that the script ran in the solution's own namespace, as in a notebook:
     assigning to one of its globals must then reach the student's module."""
 
-    script: Script
+    script: SlicedScript
     solution: Solution
     shares_globals: bool = False
 
@@ -54,10 +59,9 @@ class Writer:
         if any(name.lower().startswith("test") for name in step.binds):
             return False  # at the top of the file, pytest would take it for a test
         if step.is_definition:
-            return not any(isinstance(node, ast.Global) for node in ast.walk(step.tree))
-        is_data = isinstance(step.tree.body[0], ast.Assign) and not self.solution.named(
-            step.tree.body[0].value
-        )
+            return not contains(step.tree, ast.Global)
+        statement = step.tree.body[0]
+        is_data = isinstance(statement, ast.Assign) and not self.solution.named(statement.value)
         return is_data and len(step.text) > _LONG_DATA
 
     @cached_property
@@ -65,10 +69,13 @@ class Writer:
         """The globals that the solution's functions use."""
         if not self.shares_globals:
             return set()
-        return set().union(*map(global_names, self.solution.definitions.values())) - BUILTINS
+        return read_by(self.solution.definitions.values()) - BUILTINS
 
     def _test(self, example: Example, common: Sequence[Step]) -> str:
-        whole = Step("\n".join(step.text for step in example.steps if step not in common))
+        texts = [step.text for step in example.steps if step not in common]
+        if example.is_asked_twice:
+            texts += ["# Once more, since that must not change the object.", example.check.text]
+        whole = Step("\n".join(texts))
         rebound = whole.binds & whole.reads
         remote = whole.binds & self._shared_globals
         if self.shares_globals:
@@ -77,8 +84,11 @@ class Writer:
         at_the_top = set().union(*(step.binds for step in (*self.script.imports, *common)))
         global_ = (rebound & at_the_top).union(*declared) - remote
         lines = [_docstring(example.title)] if example.title else []
-        lines += [f"global {', '.join(sorted(global_))}"] if global_ else []
-        lines.append(ast.unparse(_InModule(remote).visit(whole.tree)) if remote else whole.text)
+        if global_:
+            lines.append(f"global {', '.join(sorted(global_))}")
+        lines.append(
+            ast.unparse(InModule(_STUDENT, remote).visit(whole.tree)) if remote else whole.text
+        )
         fixtures = "capsys" if "capsys" in whole.reads else ""
         return f"def {example.name}({fixtures}):\n" + textwrap.indent("\n".join(lines), "    ")
 
@@ -95,7 +105,8 @@ class Writer:
         yield from dict.fromkeys(texts)
         for module in self.solution.modules:
             names = sorted(name for name in missing if self.solution.home.get(name) == module)
-            yield from [""] * bool(texts and names)
+            if texts and names:
+                yield ""
             if _STUDENT in missing and self.shares_globals:
                 missing.remove(_STUDENT)
                 yield f"import {module} as {_STUDENT}"
@@ -135,24 +146,3 @@ def _kept_tests(examples: Iterable[Example]) -> Iterator[str]:
             if classes.setdefault(node.name, node) is not node:
                 classes[node.name].body.append(method)
     yield from map(ast.unparse, classes.values())
-
-
-class _InModule(ast.NodeTransformer):
-    """Writes `student_code.name` for each of `names`."""
-
-    def __init__(self, names: set[str]) -> None:
-        self._names = names
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        if node.id in self._names:
-            return ast.Attribute(ast.Name(_STUDENT, ast.Load()), node.id, node.ctx)
-        return node
-
-    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        return _InModule(self._names - local_names(node)).generic_visit(node)
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> list[ast.AST]:
-        inner = _InModule(self._names - local_names(node)).generic_visit(node)
-        if node.name not in self._names:
-            return [inner]
-        return [inner, *Step(f"{_STUDENT}.{node.name} = {node.name}").tree.body]

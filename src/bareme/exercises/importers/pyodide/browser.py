@@ -4,6 +4,9 @@ import ast
 from collections.abc import Collection, Iterable, Iterator
 
 from bareme.exercises.importers.templates import first_line
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+)
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import bound_by, bound_names, global_names, in_scope
 from bareme.source_text.syntax import Function, called_name, parse
@@ -81,8 +84,9 @@ class Adapter:
             if self._may_fail(node):
                 self.lost.append(ast.unparse(node).partition("\n")[0][:100])
             return False
-        if not isinstance(node, Function | ast.ClassDef):
-            absent.difference_update(bound_names(node) if isinstance(node, ast.Assign) else ())
+        if not isinstance(node, FunctionOrClass):
+            if isinstance(node, ast.Assign):
+                absent.difference_update(bound_names(node))
             self._prune(node, absent)
             return True
         results = _results(node)
@@ -122,7 +126,7 @@ def _own_expressions(node: ast.stmt) -> Iterator[ast.AST]:
             yield child
 
 
-def _results(node: Function | ast.ClassDef) -> int:
+def _results(node: FunctionOrClass) -> int:
     parts = (part for statement in node.body for part in in_scope(statement))
     return sum(isinstance(part, ast.Return) and part.value is not None for part in parts)
 
@@ -160,10 +164,7 @@ class _Plain(ast.NodeTransformer):
             case "auto_run", [function]:
                 return ast.Call(function, [], [])
             case "__move_forward__", [ast.Constant(str(name))] if name.isidentifier():
-                builtins = ast.Call(
-                    ast.Name("__import__", ast.Load()), [ast.Constant("builtins")], []
-                )
-                return ast.Attribute(builtins, name, ast.Load())
+                return ast.parse(f"__import__('builtins').{name}", mode="eval").body
         return node
 
     def visit_Delete(self, node: ast.Delete) -> ast.stmt:

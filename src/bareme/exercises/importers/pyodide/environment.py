@@ -2,16 +2,19 @@
 
 import ast
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from bareme.exercises.importers.parts import parsed, touched_by
+from bareme.exercises.importers.parts import makers_among, parsed, touched_by
+from bareme.source_text.examples.nodes import (
+    InModule,
+    bound_in,
+)
 from bareme.source_text.examples.steps import Step, is_import
-from bareme.source_text.reachability import bound_names, global_names, local_names, reach_by_name
-from bareme.source_text.syntax import Function
+from bareme.source_text.reachability import bound_names, global_names, reach_by_name
 
 
-class Environment:
+class EnvSection:
     """`given` are the statements that students get, as the support module `module`. `secret` are
     those that only the secret tests need."""
 
@@ -25,16 +28,13 @@ class Environment:
         self.secret = [node for node in self._body if node in for_secrets]
         self.given = [node for node in self._body if node not in for_secrets]
         self.imports = [node for node in self.given if is_import(node)]
-        self.names = sorted({name for node in self.given for name in bound_names(node)} - {"*"})
+        self.names = sorted(bound_in(self.given) - {"*"})
         parts = (part for node in self.given for part in ast.walk(node))
         self._rebound = {n for part in parts if isinstance(part, ast.Global) for n in part.names}
         self._rebound -= set(re.findall(r"global +(\w+)", code))
 
     def _needed_by(self, text: str) -> set[ast.stmt]:
-        makers: dict[str, list[ast.stmt]] = {}
-        for node in self._body:
-            for name in touched_by(node):
-                makers.setdefault(name, []).append(node)
+        makers = makers_among(self._body)
         named = [node for word in set(re.findall(r"\w+", text)) for node in makers.get(word, ())]
         return set(reach_by_name(named, makers, global_names))
 
@@ -48,7 +48,7 @@ class Environment:
         tree = parsed(text)
         if self._rebound.isdisjoint(global_names(tree)):
             return text
-        return ast.unparse(_InModule(self.module, self._rebound).visit(tree))
+        return ast.unparse(InModule(self.module, self._rebound).visit(tree))
 
     def after(self, earlier: Sequence[Step], check: Step) -> Step:
         """A check of such a variable is about all that ran before it, so it runs that again."""
@@ -58,20 +58,3 @@ class Environment:
         text = "\n".join([self.seen_from_a_test("\n".join(first)), *again, check.text])
         title = check.text.partition("\n")[0]
         return replace(check, text=text.lstrip("\n"), redo="pass", title=title)
-
-
-class _InModule(ast.NodeTransformer):
-    def __init__(self, module: str, names: Collection[str]) -> None:
-        self._module, self._names = module, set(names)
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        if node.id in self._names:
-            return ast.Attribute(ast.Name(self._module, ast.Load()), node.id, node.ctx)
-        return node
-
-    def visit_Global(self, node: ast.Global) -> ast.stmt:
-        others = [name for name in node.names if name not in self._names]
-        return ast.Global(others) if others else ast.Pass()
-
-    def visit_FunctionDef(self, node: Function) -> ast.AST:
-        return _InModule(self._module, self._names - local_names(node)).generic_visit(node)

@@ -13,14 +13,17 @@ from bareme.exercises.importers.neighbours import add_neighbours
 from bareme.exercises.importers.parts import Parts, parsed, touched_by
 from bareme.exercises.importers.pyodide import rules
 from bareme.exercises.importers.pyodide.browser import AWAITED, TERMINAL_MESSAGE, Adapter
-from bareme.exercises.importers.pyodide.environment import Environment
+from bareme.exercises.importers.pyodide.environment import EnvSection
 from bareme.exercises.importers.pyodide.page import Page, page_of
 from bareme.exercises.importers.pyodide.sections import Sections
-from bareme.exercises.importers.questions import Questions
+from bareme.exercises.importers.questions import ExampleQuestions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.starter import has_a_blank, is_set_aside
 from bareme.model.definition import Definition
 from bareme.source_text.examples.doctests import preamble
-from bareme.source_text.examples.solution import Definition as Code
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+)
 from bareme.source_text.examples.steps import Step, is_import, script_of
 from bareme.source_text.examples.testing import asserting_functions, asserts
 from bareme.source_text.python_text import masked
@@ -62,7 +65,7 @@ class _Exercise:
         self._adapt()
         self.code, _broken = salvage(sections["code"], "code")
         self.blanks = by_name(parse(self.code).body)
-        self.environment = Environment(
+        self.environment = EnvSection(
             f"{self.module}_env",
             self.sections["env"],
             code=self.sections["code"] + self.sections["corr"],
@@ -91,13 +94,13 @@ class _Exercise:
         self.left_out += (message.format(name=name) for name in sorted(needed))
         sections["corr"] = adapter.adapted(sections["corr"])
         for name in ("tests", "secrets"):
-            sections[name] = self._as_python(adapter.adapted(self._readable(name)))
+            sections[name] = self._as_python(adapter.adapted(self._parsable(name)))
         if "awaited(" in sections["env"] + sections["corr"]:
             sections["env"] = AWAITED + sections["env"]
         message = _("This test needs the site, and is left out: {example}")
         self.left_out += (message.format(example=line) for line in adapter.lost)
 
-    def _readable(self, section: str) -> str:
+    def _parsable(self, section: str) -> str:
         """An `await` outside a function does not compile, but can be read."""
         text = self.sections[section]
         return text if parse_or_empty(text).body else self._as_python(text)
@@ -116,10 +119,10 @@ class _Exercise:
         sketch = Sketch(self.id, Definition(title, [file]), has_tests_of_a_tool=True)
         modules = {self.module: ast.Module(self.parts.module, [])}
         modules[self.environment.module] = ast.Module(self.environment.given, [])
-        questions = Questions(self.module, modules, self._steps(), self.answers)
+        questions = ExampleQuestions(self.module, modules, self._steps(), self.answers)
         questions.rewrite(rewritten)
-        free = [name for name in self.answers if order_of_result(prose) != "fixed"]
-        questions.add_to(sketch, {}, in_any_order=free if len(free) == 1 else ())
+        is_in_any_order = len(self.answers) == 1 and order_of_result(prose) != "fixed"
+        questions.add_to(sketch, {}, in_any_order=self.answers if is_in_any_order else ())
         self._add_code(sketch, file)
         sketch.grader[statements.STATEMENT] = self._statement(title, file, questions)
         self._tell_what_differs(sketch, questions)
@@ -140,7 +143,7 @@ class _Exercise:
         given = [*provided, *self._given(lacking)]
         sketch.definition.given = [f"{self.module}.{name}" for name in dict.fromkeys(given)] or None
 
-    def _tell_what_differs(self, sketch: Sketch, questions: Questions) -> None:
+    def _tell_what_differs(self, sketch: Sketch, questions: ExampleQuestions) -> None:
         for sentence in self.left_out:
             sketch.leave_out(sentence)
         message = _(
@@ -150,9 +153,8 @@ class _Exercise:
             names = set().union(*(step.reads for step in example.steps))
             is_indirect = any(map(self.environment.is_used_by, example.steps))
             if is_indirect or names & _LOOKS_AT_THE_NAMESPACE:
-                sketch.leave_out(
-                    message.format(example=example.check.text.rpartition("\n")[2].strip())
-                )
+                last_line = example.check.text.rpartition("\n")[2].strip()
+                sketch.leave_out(message.format(example=last_line))
         post = self._statements_of("post")
         judges = self.judges | asserting_functions(post)
         parts = (part for node in post for part in ast.walk(node))
@@ -178,9 +180,13 @@ class _Exercise:
             node
             for node in parse(self.code).body
             if (names := touched_by(node)) and names.isdisjoint(defined)
-            if not asserts(node) and not _is_unfinished(node)
+            if not asserts(node) and not has_a_blank(node)
         ]
-        late = [n for n in extras if not isinstance(n, Code) and global_names(n) & defined.keys()]
+        late = [
+            n
+            for n in extras
+            if not isinstance(n, FunctionOrClass) and global_names(n) & defined.keys()
+        ]
         early = [node for node in extras if node not in late]
         texts = templates.excerpt(self.code, early), solution, templates.excerpt(self.code, late)
         return "\n\n".join(texts)
@@ -189,12 +195,13 @@ class _Exercise:
         """Those that the template leaves blank. With no function to write, all that differ."""
         names = []
         for node in self.parts.tree.body:
-            if isinstance(node, Code) or is_import(node) or self._is_given(node):
+            if isinstance(node, FunctionOrClass) or is_import(node) or self._is_given(node):
                 continue
             for name in sorted(touched_by(node)):
                 is_assigned = re.search(rf"(?m)^{name} *=[^=]", self.sections["code"])
-                is_blank = all(map(_is_unfinished, self.blanks.get(name, [])))
-                names += [name] if are_all_there_is or (is_assigned and is_blank) else []
+                is_blank = all(map(has_a_blank, self.blanks.get(name, [])))
+                if are_all_there_is or (is_assigned and is_blank):
+                    names.append(name)
         return list(dict.fromkeys(names))
 
     def _is_given(self, node: ast.stmt) -> bool:
@@ -240,7 +247,7 @@ class _Exercise:
         tests may start with those of the template, which are no secret."""
         shown = {ast.dump(ast.Module([node], [])) for node in parse(self.code).body}
         text = self.environment.seen_from_a_test(self.sections[section])
-        every_line = range(text.count("\n") + 2)
+        every_line = templates.all_lines(text)
         is_secret = False
         for step in script_of(text, None, every_line if section == "secrets" else ()):
             is_set_up = step.is_definition or isinstance(step.tree.body[0], ast.Assign)
@@ -248,26 +255,17 @@ class _Exercise:
             is_secret |= step.hidden and ast.dump(step.tree) not in shown
             yield replace(step, is_check=step.is_check or judges, hidden=is_secret)
 
-    def _statement(self, title: str, file: str, questions: Questions) -> bytes:
+    def _statement(self, title: str, file: str, questions: ExampleQuestions) -> bytes:
         """From the template's definitions where they compile: the solution's may say too much."""
         sections = []
         for name, examples in questions.examples.items():
             if name not in self.parts.definitions:
                 continue
             node = self.blanks.get(name, [None])[-1]
-            if not isinstance(node, Code) or _is_set_aside(node):
+            if not isinstance(node, FunctionOrClass) or is_set_aside(node):
                 node = self.parts.definitions[name]
             sections.append(statements.section(node, "", examples))
         prose = self.page.prose
         if prose.startswith("#") and title in prose.partition("\n")[0]:
             prose = prose.partition("\n")[2]
         return statements.statement(title, file, f"# {title}\n{prose}", sections)
-
-
-def _is_set_aside(node: ast.stmt) -> bool:
-    return "__set_aside__" in global_names(node)
-
-
-def _is_unfinished(node: ast.stmt) -> bool:
-    dots = any(getattr(part, "value", None) is Ellipsis for part in ast.walk(node))
-    return dots or _is_set_aside(node)

@@ -29,7 +29,8 @@ def add_rules(sketch: Sketch, page: Page) -> None:
         message = _("The page forbids {names}, which Bareme cannot check.")
         sketch.leave_out(message.format(names=", ".join(f"`{name}`" for name in others)))
     lost = [name for name in ("SANS", "WHITE") if page.settings.get(name, "") is None]
-    lost += ["REC_LIMIT"] if page.settings.get("REC_LIMIT", "-1") != "-1" else []
+    if page.settings.get("REC_LIMIT", "-1") != "-1":
+        lost.append("REC_LIMIT")
     for name in lost:
         sketch.leave_out(_("The editor's argument `{name}` is left out.").format(name=name))
     if len(page.scripts) > 1:
