@@ -21,11 +21,12 @@ from bareme.support.i18n import _
 
 
 class Asked:
-    """`answers` are functions, classes, methods (`Stack.pop`) and variables.
+    """Works out the `answers`: the functions, classes, methods (`Stack.pop`) and variables that
+    students write.
 
     With a starter, they are what differs from it; with markers, what is marked. Otherwise students
-    write every definition but a class that only holds data and a function that only judges
-    results, and they work out the variables that are tested directly.
+    write every definition but a class that only holds data and a function that only judges results,
+    and they work out the variables that are tested directly.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Asked:
         return answers
 
     def _by_method(self, names: list[str]) -> list[str]:
-        """A class whose methods say what they are worth has a question for each."""
+        """The names, with its methods in place of a class whose methods state their points."""
         answers = []
         for name in names:
             methods = [f"{name}.{m.name}" for m in methods_of(self.parts.definitions.get(name))]
@@ -76,7 +77,7 @@ class Asked:
         return list(dict.fromkeys(answers))
 
     def points(self, names: Collection[str]) -> dict[str, float]:
-        """Those that the correction or the starter states."""
+        """The points that the correction or the starter states for these answers."""
         sources = [(self._starter.tree, self._starter.compiling)] if self._starter else []
         points = {}
         for tree, text in (*sources, (self.parts.tree, self.parts.text)):
@@ -132,7 +133,8 @@ class Asked:
         return "." in name
 
     def _used_by_other_answers(self, name: str) -> set[str]:
-        """A function with no parameter does not count: it is there to try the others out."""
+        """The names that the other answers use. A function with no parameter does not count, since
+        it is there to try the others out."""
         used: set[str] = set()
         for other in set(self.answers) - {name}:
             node = definition_in(self.parts.tree, other)

@@ -73,8 +73,11 @@ _NOTEBOOK_VARIABLES = '''def notebook_variables():
 
 @dataclass
 class CellTest:
-    """Code that passes or fails as a whole. `leaves` are the steps whose effects the question's
-    later tests see. The `title` stands in for the call, when the code is no longer the cell's."""
+    """Code of a notebook that passes or fails as a whole.
+
+    `leaves` are the steps whose effects the question's later tests see. The `title` stands in for
+    the call when the code is no longer the cell's.
+    """
 
     code: str
     weight: float = 1.0
@@ -95,7 +98,8 @@ def helpers() -> list[Step]:
 
 
 def import_steps(node: ast.stmt, folder: Path) -> list[Step]:
-    """At the top of a test file, pytest would take a course's own `test_list` for one of ours."""
+    """An import as steps. A name such as `test_list` is bound by a step of its own, since pytest
+    would take it for a test at the top of a file."""
     if not (isinstance(node, ast.ImportFrom) and node.module):
         return [Step(ast.unparse(node))]
     names = node.names
@@ -128,8 +132,8 @@ def steps_left_by(code: str, public: str) -> list[Step]:
 def example_of(
     test: CellTest, before: list[Step], solution: Solution, folder: Path
 ) -> tuple[Example, SlicedScript]:
-    """The test's imports are added to `before`, and its docstring is its title. It is hidden if it
-    has to repeat a hidden step."""
+    """Turns a test into an example, titled by its docstring, and adds its imports to `before`. The
+    example is hidden if it has to repeat a hidden step."""
     tree = parsed(test.code)
     title = ast.get_docstring(tree) or ""
     body = tree.body[1:] if title else tree.body
@@ -149,8 +153,11 @@ def example_of(
 
 
 def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
-    """Not the `message` that a branch sets before it raises it. To count it would bring in the
-    earlier tests that had one too, and so the answers to other questions."""
+    """The names that a test needs from earlier code.
+
+    Unlike `Step.reads`, it leaves out the `message` that a branch sets before it raises it. That
+    would bring in the earlier tests that had one too, and so the answers to other questions.
+    """
     found: set[str] = set()
     for node in body:
         match node:
@@ -171,7 +178,8 @@ def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
 
 
 def _in_a_test(statement: ast.stmt, code: str) -> str:
-    """In a test file, `"total" in globals()` would look at the wrong variables."""
+    """The statement as a test must have it. There, `"total" in globals()` would look at the wrong
+    variables."""
     text = text_of(statement, code)
     tree = parsed(text)
     is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)

@@ -38,7 +38,8 @@ from bareme.support.i18n import _
 
 
 def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str = "") -> Sketch:
-    """`given` is the file that students started from. The `id` names the file that they hand in."""
+    """Reads a correction, with the file that students were `given` if there is one. The `id` names
+    the file that they hand in."""
     starter = Starter.at(given) if given else None
     document = read_document(source, starter=starter.document.cells if starter else ())
     if stepwise.recognises(document):
@@ -80,7 +81,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
 def _template_cells(
     correction: "_Correction", document: Document, cells: Iterable[Cell]
 ) -> Iterator[Cell]:
-    """The text as it is, and the template's code in the cells that it came from."""
+    """A notebook's template: its text as it is, and each blank in the cell that it came from."""
     for cell in cells:
         if cell.kind == "markdown":
             yield cell._replace(source=statements.retitled(cell.source, cell.source))
@@ -92,7 +93,8 @@ def _template_cells(
 
 
 def _is_a_dialogue(step: Step, solution: Solution) -> bool:
-    """Running the solution will tell what such an example types. A test brings its own answers."""
+    """Whether the example needs the keyboard, so that it is checked as a dialogue. A test function
+    does not, since it brings its own answers."""
     reached = solution.reached(step.tree) if step.owner or step.is_trial else []
     return any(map(reads_the_keyboard, reached))
 
@@ -109,13 +111,13 @@ class _Correction:
         self.parts, self.answers = self._asked.parts, self._asked.answers
 
     def suggested_id(self) -> str:
-        """For a file that is only called `correction.py`."""
+        """An id from its title or its first question, for a file only called `correction.py`."""
         questions = self._questions("module", self.parts, self.answers)
         name = [*questions.examples, *self.answers, "exercise"][0].partition(".")[0]
         return id_from(statements.title_in(self._introduction(), "")) or id_from(name) or "ex"
 
     def sketch(self, id: str, file: str, rewritten: Rewritten) -> Sketch:
-        """All but the template. `file` is what students hand in."""
+        """The exercise, all but its template. Students hand in `file`."""
         module, title = module_for(id), statements.title_in(self._introduction(), id)
         questions = self._questions(module, self.parts, self.answers)
         questions.rewrite(rewritten)
@@ -152,7 +154,8 @@ class _Correction:
                 yield statements.section(node, text, questions.examples.get(name, []))
 
     def _is_in_any_order(self, name: str) -> bool:
-        """Where that is doubtful, derived checks keep to the order, and the teacher is asked."""
+        """Whether the statement may allow any order in this answer's result. Where that is
+        doubtful, derived checks keep to the order, and the teacher is asked."""
         node, text = self._as_students_see(name)
         if node is None:
             return False
@@ -175,7 +178,7 @@ class _Correction:
         return ExampleQuestions(module, modules, [*preamble(), *steps], answers)
 
     def stubs_for(self, starter: Starter, sketch: Sketch) -> Iterator[str]:
-        """For the questions that it has no skeleton of."""
+        """Stubs for the questions that the starter has no skeleton of."""
         questions = sketch.definition.questions.values()
         asked = {path.partition(".")[2] for q in questions if not q.draft for path in q.defines}
         for name, node in self.parts.definitions.items():
@@ -219,7 +222,8 @@ class _Correction:
         ]
 
     def _whole_reference(self) -> str:
-        """Where its cells make a difference, it keeps them as an exported notebook does."""
+        """The reference. It keeps a notebook's cells, as an export does, if they change what it
+        draws."""
         document = self._document
         if not (document.cells and may_draw(self.text)) or self.text != document.code:
             return self._reference()
@@ -229,7 +233,7 @@ class _Correction:
         return "\n".join(f"# %%\n{code}\n" for code in cells)
 
     def _reference(self, left_out: Collection[int] = ()) -> str:
-        """`left_out` are numbers of lines."""
+        """The solution's code, without the lines whose numbers are `left_out`."""
         if not self.parts.marked:
             kept_nodes = (node for node in self.parts.module if node.lineno not in left_out)
             return templates.excerpt(self.text, kept_nodes)

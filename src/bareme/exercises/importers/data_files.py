@@ -64,7 +64,8 @@ def names_a_file(code: ast.AST, names: set[str]) -> bool:
 
 
 def is_given_data(node: ast.stmt) -> bool:
-    """Data that is written out, put as it is in a library's container, or read in one call."""
+    """Whether it assigns data that is written out, put in a library's container, or read in one
+    call."""
     match node:
         case ast.Assign(value=ast.Call(ast.Attribute(attr=function), arguments, keywords)):
             is_written_out = all(map(is_data, (*arguments, *keywords)))
@@ -76,8 +77,8 @@ def is_given_data(node: ast.stmt) -> bool:
 
 
 def loaders_among(statements: Iterable[ast.stmt]) -> list[ast.stmt]:
-    """Those that read data from a file and work nothing out, such as `with open(...)` and a loop
-    that splits its lines."""
+    """The statements that read data from a file and work nothing out, such as `with open(...)` and
+    a loop that splits its lines."""
     found, handles = [], set[str]()
     for statement in statements:
         nodes = list(ast.walk(statement))

@@ -16,7 +16,8 @@ from bareme.support.i18n import N_, _
 
 
 class _Found(Struct):
-    """`checks` are statements of a test, and `failed` quotes the examples that are not met."""
+    """What a statement shows of one question. `checks` are statements of a test, and `failed`
+    quotes the examples that the solution does not meet."""
 
     name: str
     checks: list[str]
@@ -25,7 +26,7 @@ class _Found(Struct):
 
 
 def add_example_dialogues(sketch: Sketch, encoded: bytes) -> None:
-    """To the questions that have no check yet."""
+    """Turns the statement's dialogues into tests, for the questions that have no check yet."""
     for id, found in workers.call(_found_in, encoded, sketch.without_examples).items():
         message = _("The solution fails this example, which is left out: {example}")
         sketch.warnings += (message.format(example=example) for example in found.failed)

@@ -29,9 +29,12 @@ class Screening(Struct):
 
 
 class DryRun(Struct):
-    """`failures` says how the reference fails each test that it does, by the test's name.
+    """How the reference and the template fare in an exercise.
+
+    `failures` says how the reference fails each test that it does, by the test's name.
     `head_starts` are the questions in which the template earns something, and `solved` those in
-    which it passes everything, drafts included, once it is lent what it builds on."""
+    which it passes everything, drafts included, once it is lent what it builds on.
+    """
 
     failures: dict[str, str]
     head_starts: list[str]
@@ -41,7 +44,8 @@ class DryRun(Struct):
 
 
 def screen(encoded: bytes, looks_for_chance: bool) -> Screening:
-    """Preparing an exercise is patient with the reference, and would wait for each endless test."""
+    """Finds the endless and the lucky tests. It comes before the exercise is prepared, which is
+    patient with the reference and would wait for each endless test."""
     prepared = with_checks(as_written(msgspec.msgpack.decode(encoded, type=Exercise)))
     with prepared.for_one_program():
         endless = _stopped(prepared, prepared.runnable, _QUICK_SECONDS)
@@ -67,7 +71,8 @@ def _stopped(
 
 
 def _passed_by_chance(prepared: PreparedExercise, checks: list[PlannedCheck]) -> list[PlannedCheck]:
-    """A seed does not help: a right answer may draw its numbers in another way."""
+    """The checks whose verdict depends on luck. A seed would not mend them, since a right answer
+    may draw its numbers in another way."""
     code = [*prepared.exercise.reference.values(), *prepared.exercise.support.values()]
     if not any(re.search(rb"\brandom\b", text) for text in code):
         return []

@@ -22,7 +22,7 @@ from bareme.support.i18n import _
 
 
 def finished(read: Callable[[Rewritten], Sketch], progress: Progress) -> tuple[Sketch, int]:
-    """With the number of its checks that count."""
+    """Reads a source into a sketch that holds, and counts its checks that are no drafts."""
     mending = _Mending(read)
     progress(_("Trying the examples"), 0, 1)
     sketch = mending.mended()
@@ -44,7 +44,7 @@ def finished(read: Callable[[Rewritten], Sketch], progress: Progress) -> tuple[S
 
 
 def checks_in(exercise: Exercise) -> int:
-    """How many count, in an exercise that is taken as it is."""
+    """How many checks count in an exercise that is taken as it is."""
     return workers.call(try_exercise, msgspec.msgpack.encode(exercise)).checks
 
 
@@ -75,8 +75,11 @@ def _remove_telling_links(sketch: Sketch) -> None:
 
 
 class _Mending:
-    """A check that the reference may fail would leave its question ungraded for the whole class.
-    So the source is read again, with those examples rewritten as nothing."""
+    """Gives printed calls their values, and leaves out the examples that the reference may fail.
+
+    Such an example would leave its question ungraded for the whole class. After each change the
+    source is read again, so that the questions and the statement follow.
+    """
 
     def __init__(self, read: Callable[[Rewritten], Sketch]) -> None:
         self._read, self._sketch = read, read({})
@@ -138,7 +141,7 @@ class _Mending:
 
 
 def _strengthen(sketch: Sketch, progress: Progress) -> None:
-    """Where the source chose how to score, its hidden tests are taken to be enough."""
+    """Adds derived drafts, unless the source chose how to score and has hidden tests of its own."""
     exercise = _loaded(sketch)
     if sketch.keeps_points and any(table.hidden for table in sketch.definition.checks.values()):
         return
@@ -163,7 +166,8 @@ def _strengthen(sketch: Sketch, progress: Progress) -> None:
 
 
 def _settle_unchecked(sketch: Sketch, unchecked: list[str]) -> None:
-    """What a starter asks for is the teacher's to mark. Other code may not be asked for at all."""
+    """Decides on the questions that nothing checks. What a starter asks for is the teacher's to
+    mark. The others are removed, since they may not be asked for at all."""
     questions = sketch.definition.questions
     by_hand = [id for id in unchecked if sketch.has_starter and not questions[id].draft]
     for id in by_hand:
@@ -179,7 +183,8 @@ def _settle_unchecked(sketch: Sketch, unchecked: list[str]) -> None:
 
 
 def _give(sketch: Sketch, solved: list[str]) -> None:
-    """The starter's code for these differs from the correction's, but nothing shows it wrong."""
+    """Takes the questions that the starter passes as provided. Its code for them differs from the
+    correction's, but nothing shows it wrong."""
     if len(solved) == len(sketch.definition.questions):
         message = _("its starter already passes every check; add an example that it fails")
         raise NothingToWrite(message)

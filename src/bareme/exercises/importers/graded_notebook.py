@@ -43,7 +43,8 @@ def points_error(cell: Cell) -> Unusable:
 
 
 def python_cells(notebook: Path) -> list[Cell]:
-    """These tools also grade R and Julia, which would pass here for cells that fail on purpose."""
+    """The cells of a notebook, which must be in Python. These tools also grade R and Julia, which
+    would pass here for cells that fail on purpose."""
     text = decode(notebook.read_bytes())
     cells = read_cells(text)
     match json.loads(text, strict=False):
@@ -66,7 +67,7 @@ class _Tested:
 
 
 class GradedNotebook:
-    """Call the `add_` methods from the top of the notebook down, then `finish`."""
+    """Builds a notebook's exercise. Call the `add_` methods from the top down, then `finish`."""
 
     def __init__(self, id: str, name: str) -> None:
         self.module = module_for(name)
@@ -86,7 +87,8 @@ class GradedNotebook:
         self._headings = Headings(self.sketch)
 
     def add_cell(self, cell: Cell, template: str | None = None, *, locked: bool = False) -> None:
-        """`template` is what students get in place of the cell's source, if not the same."""
+        """Adds a cell that is no test. Students get the `template` in its place, if there is
+        one."""
         self._reference.append(cell)
         self._template.append(cell if template is None else cell._replace(source=template))
         if cell.kind == "markdown" and template is None:
@@ -108,8 +110,11 @@ class GradedNotebook:
                 self._locked.update(bound_names(node))
 
     def _outdate(self, names: set[str]) -> None:
-        """An earlier test's step cannot be made again once what it used has changed. Its variables
-        are then those that its own cell left in the notebook."""
+        """Forgets the steps of earlier tests that used these names, which a cell has just bound.
+
+        Such a step cannot be made again. Its variables are then those that its own cell left in the
+        notebook.
+        """
         kept, outdated = [], set(names)
         for step in self._earlier:
             if step.reads & outdated and not step.is_definition and not step.binds & names:
@@ -130,9 +135,12 @@ class GradedNotebook:
         return id
 
     def add_test_cell(self, cell: Cell, public: str, in_reference: str = "") -> None:
-        """Students keep the public part, and by default so does the reference. Later questions'
-        tests may use the cell's variables: they make them again, unless these depend on a state
-        that the notebook may have left behind."""
+        """Adds a test cell, of which students keep the public part. By default, so does the
+        reference.
+
+        Later questions' tests may use the cell's variables. They make them again, unless these
+        depend on a state that the notebook may have left behind.
+        """
         self._reference.append(cell._replace(source=in_reference or public))
         self._template.append(cell._replace(source=public))
         data = (n for n in self._statements if not (isinstance(n, FunctionOrClass) or is_import(n)))
@@ -177,7 +185,8 @@ class GradedNotebook:
     def finish(
         self, source: Path, listed: Mapping[str, Path] = {}, secret: Mapping[str, Path] = {}
     ) -> Sketch:
-        """The source may have `listed` files for students, and `secret` ones for its tests."""
+        """Writes the files. The source may have `listed` some for students, and `secret` ones for
+        its tests."""
         sketch, definition = self.sketch, self.sketch.definition
         if not definition.questions:
             raise Unusable(_("none of its cells is worth any point"))
@@ -198,7 +207,8 @@ class GradedNotebook:
     def _add_files(
         self, source: Path, prose: str, listed: Mapping[str, Path], secret: Mapping[str, Path]
     ) -> None:
-        """What only the hidden tests name is not for students."""
+        """Adds the files beside the notebook. Students do not get those that only hidden tests
+        name."""
         sketch = self.sketch
         pairs = zip(self._reference, self._template, strict=True)
         cells = (public if own.number in self._test_cells else own for own, public in pairs)
@@ -238,8 +248,8 @@ class GradedNotebook:
 
 
 def _with_imports_asked_for(body: list[ast.stmt], template: str) -> list[ast.stmt]:
-    """A test makes the notebook's imports again, unless they are the whole answer. They then stand
-    as variables, which it takes from the student."""
+    """The cell's statements, with variables in place of imports that are the whole answer. A test
+    takes variables from the student, whereas it would make the imports again by itself."""
     given = {ast.dump(node) for node in parse_or_empty(python_of(template)).body}
     own = [node for node in body if ast.dump(node) not in given]
     if not all(map(is_import, own)):

@@ -15,7 +15,8 @@ from bareme.support.i18n import _
 
 
 def read(path: Path, starter: Path | None = None) -> Sketch:
-    """The engine honours the decorators. What only means something on Gradescope is taken out."""
+    """Reads a project, without the tests that only mean something on Gradescope. The engine honours
+    the decorators of the others."""
     sketch = project.read(path, starter)
     files = {id: question.tests[0] for id, question in sketch.definition.questions.items()}
     if not any(b"gradescope_utils" in sketch.grader[file] for file in files.values()):
@@ -66,5 +67,5 @@ def _is_worthless(test: Function) -> bool:
 
 
 def _scores_by_chance(test: Function) -> bool:
-    """Gradescope's sample has such a test, and teachers start from that sample."""
+    """Whether it only draws a score, as one does in the sample that teachers start from."""
     return read_by(test.body) == {"set_score", "random"}

@@ -49,10 +49,13 @@ IfTaken = Literal["refuse", "update", "replace"]
 
 @dataclass
 class ImportRequest:
-    """`paths` are files and folders of any kind, and the `course` need not exist. `data` is for
+    """What to import, and into which course.
+
+    `paths` are files and folders of any kind, and the `course` need not exist. `data` is for
     students, by its name. With `into`, the source is a new version of that exercise. Zips are
     opened in `scratch`, or else in the system's temporary folder. Someone else's exercise is only
-    taken if it can run in the sandbox, or is `trusted`."""
+    taken if it can run in the sandbox, or is `trusted`.
+    """
 
     paths: Sequence[Path]
     course: Path
@@ -150,8 +153,11 @@ class _Importer:
         self._being_tried: ExerciseFiles | None = None
 
     def add(self, path: Path) -> None:
-        """A zip is read where it was opened, and named as the teacher knows it. Another course
-        gives its exercises, and not what else lies there."""
+        """Lists the sources in a file, a folder or a zip.
+
+        A zip is read where it was opened, and named as the teacher knows it. Another course gives
+        its exercises, and not what else lies there.
+        """
         opened = _opened(path, self._scratch)
         courses = list(shared.courses_in(opened, self._course))
         sources = [
@@ -175,7 +181,8 @@ class _Importer:
             self._names[exercises[0].path] = path
 
     def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
-        """Each outcome comes after the place that its source was really read from."""
+        """Imports each source, and yields the place that it was really read from with the
+        outcome."""
         sources = self._to_import()
         refuse_untrusted(_runnable_shared(sources), self._request.trusted)
         for done, source in enumerate(sources):

@@ -32,6 +32,7 @@ _is_french = ContextVar("is_french", default=False)
 
 @contextmanager
 def reading(source: Path) -> Iterator[None]:
+    """While a source is read, `for_students` speaks its language."""
     token = _is_french.set(_is_in_french(source))
     try:
         yield
@@ -40,7 +41,7 @@ def reading(source: Path) -> Iterator[None]:
 
 
 def for_students() -> AbstractContextManager[None]:
-    """Around a message that goes into a template or a statement."""
+    """Sets the language of a message that goes into a template or a statement."""
     return speaking("fr" if _is_french.get() else language())
 
 

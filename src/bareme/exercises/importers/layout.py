@@ -27,7 +27,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "submiss
 
 
 class ProjectLayout:
-    """Files are named by the path that they have when the tests run.
+    """A project's files by their role, each named by the path that it has when the tests run.
 
     `modules` are the solution's files that the tests import or start, directly or not. `tools` are
     the modules that only serve the tests. With a test file for `path`, the others are ignored.
@@ -53,11 +53,12 @@ class ProjectLayout:
         self._starters = self._under(_STARTER)
 
     def is_given(self, name: str) -> bool:
-        """A module outside the place that holds the solution."""
+        """Whether the module lies outside the place that holds the solution."""
         return not self._is_an_answer(name, self.modules)
 
     def placed(self, name: str) -> str:
-        """Tests that import `x` for `src/x.py` counted on a setting that is not imported."""
+        """The file's name in the exercise. It loses `src/` unless the tests name that folder, since
+        tests that import `x` for `src/x.py` counted on a setting that is not imported."""
         names_src = re.search(r"\bsrc(\.\w|/\w+\.py| import)", self.test_code)
         return name if names_src else name.removeprefix("src/")
 
@@ -84,7 +85,8 @@ class ProjectLayout:
         return {match[1]: file for match, file in found if match}
 
     def _under_other_names(self) -> dict[str, Path]:
-        """`sort_solution.py` or `solution.py`, where the tests use `sort`."""
+        """The solution's files that are named for their role, such as `sort_solution.py` or
+        `solution.py` where the tests use `sort`."""
         wanted = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", self.test_code))
         wanted = {
             name for name in wanted if f"{name}.py" in self.others or not packages.location(name)
@@ -102,8 +104,8 @@ class ProjectLayout:
         return renamed
 
     def _is_an_answer(self, name: str, modules: list[str]) -> bool:
-        """A solution that has a place of its own is wholly there. Otherwise it is all but the
-        modules that use a testing library."""
+        """Whether the module is a part of the solution. One that has a place of its own is wholly
+        there. Otherwise it is all but the modules that use a testing library."""
         moved = [other for other in modules if self.solution[other] != self.others.get(other)]
         if place := moved or [other for other in modules if other.startswith("src/")]:
             return name in place
@@ -131,7 +133,7 @@ def text_of(path: Path) -> str:
 
 
 def is_test_file(name: str) -> bool:
-    """unittest also finds `test.py` and `tests.py`."""
+    """Whether pytest would collect it, or unittest, which also finds `test.py` and `tests.py`."""
     return bool(TEST_FILE.fullmatch(name) or re.fullmatch(r"tests?\.py|test[A-Z0-9]\w*\.py", name))
 
 
@@ -141,7 +143,7 @@ def is_worth_opening(folder: Path) -> bool:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """At any depth, without what is hidden, linked, installed or generated."""
+    """The folder's files at any depth, without what is hidden, linked, installed or generated."""
     for parent, folders, names in os.walk(folder):
         skipped = FOLDERS if "graders" in folders else ()  # a course may start in the project
         kept = (name for name in folders if is_worth_opening(Path(parent, name)))

@@ -13,7 +13,7 @@ _EQUALITIES = ("assertEqual", "assertListEqual", "assertTupleEqual", "assertDict
 
 
 def lenient(check: Step, set_up: list[Step], solution: Solution, any_order: bool) -> Step:
-    """The same check, if it has nothing to be lenient about."""
+    """The check with `about` or `any_order` around what it expects, where one of them applies."""
     reached = (part for step in (*set_up, check) for part in solution.reached(step.tree))
     rewriter = _Lenient(solution, any(map(_may_give_floats, reached)), any_order)
     tree = rewriter.visit(copy.deepcopy(check.tree))
@@ -66,7 +66,8 @@ class _Lenient(ast.NodeTransformer):
         return "about" if self._has_floats and self._may_hold_numbers(expected) else ""
 
     def _may_hold_numbers(self, expected: ast.expr) -> bool:
-        """A call may make one of the solution's objects, which compares in its own way."""
+        """Whether rounding could matter to this value. It does not where a call may make one of the
+        solution's objects, which compares in its own way."""
         if not is_literal(expected):
             definitions = self._solution.definitions.values()
             has_classes = any(isinstance(node, ast.ClassDef) for node in definitions)

@@ -80,10 +80,10 @@ def as_template(code: str) -> str:
 
 
 def is_prompt(node: ast.stmt, text: str) -> bool:
-    """The string in which otter keeps a part of the template."""
+    """Whether it is the string in which otter keeps a part of the template."""
     return bool(_PROMPT.match(text.split("\n")[node.lineno - 1]))
 
 
 def _is_marked_line(line: str) -> bool:
-    """Code that has `# SOLUTION` after it."""
+    """Whether it is code with `# SOLUTION` after it."""
     return "SOLUTION" in line and not line.lstrip().startswith("#") and bool(_ONE_LINE.match(line))

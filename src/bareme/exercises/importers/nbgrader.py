@@ -40,7 +40,8 @@ def read(source: Path) -> Sketch:
 
 
 def _included(notebook: Path | None) -> list[Cell]:
-    """A cell's number would point into the wrong notebook."""
+    """The cells of a header or a footer, without numbers, which would point into the wrong
+    notebook."""
     return [cell._replace(number=0) for cell in python_cells(notebook)] if notebook else []
 
 
@@ -106,7 +107,8 @@ class _Source:
         return markers.without_hidden_tests(self._hidden.split(self._scheme.split(text)[0])[0])
 
     def _public_part(self, test: Cell) -> str:
-        """With no settings to tell, whatever is set apart is taken to be hidden."""
+        """What students see of a test cell. With no settings to tell, whatever is set apart is
+        taken to be hidden."""
         public = self._without_secrets(self._blanked(test.source, ""))
         if not self._has_settings and (found := _SET_APART.search(public)):
             message = _("The tests under “{marker}” are taken to be hidden.")
@@ -134,7 +136,7 @@ class _Source:
             notebook.add_cell(cell, None if is_as_given else given, locked=bool(role.get("locked")))
 
     def _add_tests(self, group: list[Cell], answered: str) -> None:
-        """Test cells that follow each other are one question, named after the answer above them."""
+        """Adds test cells that follow each other as one question, named after the answer above."""
         notebook = self._notebook
         public = [self._public_part(cell) for cell in group]
         tests = [

@@ -30,7 +30,7 @@ _CHANGE_MARKS = (
 
 
 class Region(NamedTuple):
-    """The words that open it and close it, wherever they stand in their line."""
+    """A marked part of a cell, by the words that open and close it anywhere in their line."""
 
     begin: str
     end: str
@@ -56,7 +56,8 @@ class Region(NamedTuple):
 
 @dataclass
 class NbgraderSettings:
-    """`values` are by their name without `c.`, and None where it takes running the file to know."""
+    """The settings of a course. `values` are by their name without `c.`, and None where it takes
+    running the file to know."""
 
     file: Path | None = None
     values: dict[str, Any] = field(default_factory=dict)

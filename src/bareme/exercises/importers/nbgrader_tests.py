@@ -16,8 +16,11 @@ _AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
 
 
 class Autotests:
-    """nbgrader compares each expression with its value in the solution, at that cell. So the
-    reference keeps that value in a variable, which the test then asks for."""
+    """Rewrites the `AUTOTEST` lines of a cell.
+
+    nbgrader compares each expression with its value in the solution, at that cell. So the reference
+    keeps that value in a variable, which the test then asks for.
+    """
 
     def __init__(self, cell: Cell) -> None:
         self._cell = cell
@@ -27,7 +30,7 @@ class Autotests:
         return self._rewritten(text, "assert ({value}) == about(reference.{name})")
 
     def in_reference(self) -> str:
-        """Nothing for a cell that has none."""
+        """The cell as the reference has it, or nothing if it has no such line."""
         keeping = "{name} = __import__('copy').deepcopy({value})"
         return self._rewritten(self._cell.source, keeping) if self._lines else ""
 
@@ -45,7 +48,8 @@ class Autotests:
 
 
 def tests_of(cell: Cell, public: str, points: float) -> Iterator[CellTest]:
-    """A cell with a hidden part is a hidden check. Its `public` part is then advice."""
+    """The tests of a cell. One with a hidden part is a hidden check, and its `public` part
+    advice."""
     code, advice = (python_of(Autotests(cell).in_tests(text)) for text in (cell.source, public))
     if advice != code and any(not is_docstring(node) for node in parse_or_empty(advice).body):
         yield CellTest(advice, weight=0)
@@ -54,7 +58,8 @@ def tests_of(cell: Cell, public: str, points: float) -> Iterator[CellTest]:
 
 
 def _scored(code: str, points: float) -> str:
-    """nbgrader reads the cell's outputs: a number is its score, and stderr makes it fail."""
+    """The cell's code, made to score as nbgrader does from its outputs: a number is its score, and
+    text on stderr makes it fail."""
     tree = parsed(code)
     lines = [text_of(node, code) for node in tree.body]
     is_silenced = masked(code).replace("#", "").rstrip().endswith(";")

@@ -22,7 +22,7 @@ _LINK = re.compile(r"""\]\(<?([^)\s>]+)|src=["']([^"']+)""")
 
 
 def add_neighbours(sketch: Sketch, source: Path, code: str, prose: str) -> None:
-    """Students get the data and the modules that the code uses, and the statement its pictures."""
+    """Gives students the data and modules that the code uses, and the statement its pictures."""
     add_support(sketch, source, needed_by_code(code, source), prose)
 
 
@@ -34,9 +34,11 @@ def add_support(sketch: Sketch, source: Path, support: dict[str, Path], prose: s
 
 
 def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict[str, Path]:
-    """By path from the source's folder: the files that the code names or imports, and so on. Not
-    those that it writes, which are answers. With `in_folders`, also the data in the folders that it
-    names, since a course often builds its paths."""
+    """The files that the code names or imports, directly or not, by path from the source's folder.
+
+    Those that it writes are answers, and are left out. With `in_folders`, the data in the folders
+    that it names counts too, since a course often builds its paths.
+    """
 
     def named_in(file: Path) -> Iterator[Path]:
         if file == source or file.suffix == ".py":
@@ -66,7 +68,7 @@ def _by_path(files: Iterable[Path], source: Path) -> dict[str, Path]:
 
 
 def linked_from_prose(prose: str, source: Path) -> dict[str, Path]:
-    """Only pictures: a link may well lead to the solution."""
+    """The pictures that the prose shows. Another link may well lead to the solution."""
     links = (unquote(found[1] or found[2]) for found in _LINK.finditer(prose))
     pictures = (link for link in links if re.search(r"(?i)\.(png|jpe?g|gif|svg|webp)$", link))
     return _by_path((file for link in pictures for file in _inside(source.parent, link)), source)
@@ -108,7 +110,7 @@ def _inside(folder: Path, name: str) -> Iterator[Path]:
 
 
 def _path_in(folder: Path, name: str) -> Path | None:
-    """What is hidden or elsewhere must not end up with students."""
+    """The path of that name, unless it is hidden or elsewhere: students must not get that."""
     parts = re.split(r"[/\\]", name.removeprefix("./"))
     if len(name) < 200 and all(re.fullmatch(r"[^.:\0\n][^:\0\n]*", part) for part in parts):
         path = folder.joinpath(*parts)

@@ -16,8 +16,8 @@ _LARGEST_KEPT = 200_000
 
 
 class Origin(msgspec.Struct):
-    """The `files` have the id that the source gave. `starter` has the file that students were
-    given, if there was one. A stored format."""
+    """What an import made, as a course stores it. The `files` have the id that the source gave, and
+    `starter` has the file that students were given, if there was one."""
 
     files: ExerciseFiles
     starter: Files = {}
@@ -31,12 +31,14 @@ class Origin(msgspec.Struct):
 
 
 def brief(data: bytes) -> bytes:
-    """Of a large file, it is enough to know whether it has changed."""
+    """The content, or the digest of a large file, of which it is enough to know whether it
+    changed."""
     return data if len(data) <= _LARGEST_KEPT else b"\0" + hashlib.sha256(data).digest()
 
 
 def origin_of(course: Path, id: str) -> Origin | None:
-    """None if the exercise was written by hand, or imported before origins were kept."""
+    """The exercise's origin. None if it was written by hand, or imported before origins were
+    kept."""
     folder, name = _PLACE
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.msgpack.decode((course / folder / id / name).read_bytes(), type=Origin)

@@ -21,13 +21,14 @@ _OLDER_WRITTEN_SOLUTION = re.compile(r"(?im)^(<strong>|\*\*)solution:?(</strong>
 
 
 def boundary(cell: Cell) -> str:
-    """Such as "BEGIN TESTS". Empty for any other cell."""
+    """The boundary that the cell is, such as "BEGIN TESTS". Empty for any other cell."""
     found = _BOUNDARY.match(cell.source.strip()) if cell.kind != "code" else None
     return f"{found[1]} {found[2]}".upper() if found else ""
 
 
 def with_boundaries(cells: Iterable[Cell]) -> list[Cell]:
-    """Also without what otter is told to ignore."""
+    """The cells with each boundary as a cell of its own, and without what otter is told to
+    ignore."""
     kept = [
         cell._replace(source=_IGNORED_LINES.sub("", cell.source))
         for cell in cells
@@ -78,7 +79,8 @@ def _from_older(cells: list[Cell]) -> Iterator[Cell]:
 
 
 def _older_question(cells: list[Cell]) -> Iterator[Cell]:
-    """`cells` go from its boundary and its prompt down to the next question."""
+    """Gives boundaries to a question in the older format. The `cells` go from its opening and its
+    prompt down to the next question."""
     if not cells:
         return
     tests = [c for c in cells if c.kind == "code" and _OLDER_TEST.match(c.source)]

@@ -59,7 +59,7 @@ class OtterSettings:
 
     @cached_property
     def may_use_numpy(self) -> bool:
-        """Any library may give its numbers, and students only get those that the notebook has."""
+        """Whether a test may meet numpy's numbers, which any third-party library may give."""
         libraries = {module.partition(".")[0] for module in imports(self._code)} - {"otter"}
         is_shown = any("np." in str(cell.outputs) for cell in self._cells)
         return is_shown or not libraries <= sys.stdlib_module_names
@@ -74,11 +74,12 @@ class OtterSettings:
         return config_in(decode(path.read_bytes()))
 
     def without_seeding(self, source: str) -> str:
-        """The teacher seeds a cell by hand, to save the outputs that otter's seed will give."""
+        """The cell without its `# SEED` lines. They are only there so that the teacher can save the
+        outputs that otter's seed will give."""
         return _SEED_LINE.sub("", source)
 
     def for_students(self, source: str) -> str:
-        """They have a seed of their own."""
+        """The cell with the students' own value for the seed variable."""
         if not self._variable or "student_value" not in self._seeds:
             return source
         assignment = rf"(?m)^([ \t]*{re.escape(self._variable)} *=)(?!=).*"
@@ -96,7 +97,7 @@ class OtterSettings:
                 sketch.leave_out_setting("otter", name)
 
     def files(self, *keys: str) -> dict[str, Path]:
-        """Those that these settings list, by their path from the notebook's folder."""
+        """The files that these settings list, by their path from the notebook's folder."""
         lists = (self._config.get(key) for key in keys)
         names = [str(name) for listed in lists if isinstance(listed, list) for name in listed]
         return neighbours.listed(names, self._source)
@@ -120,7 +121,7 @@ class OtterSettings:
             sketch.leave_out(_("The # SEED lines are left out: no setting gives the seed."))
 
     def _scale(self, sketch: Sketch) -> None:
-        """To `points_possible` in all. Marks have two decimals, so each question's points must."""
+        """Scales the tests' points to `points_possible` in all, with two decimals as marks have."""
         tested = [q for q in sketch.definition.questions.values() if not q.rubric]
         total, wanted = sum(q.points or 0 for q in tested), self._generate.get("points_possible")
         if not (isinstance(wanted, int | float) and wanted > 0 and total) or wanted == total:

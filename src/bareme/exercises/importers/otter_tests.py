@@ -64,7 +64,7 @@ def _test(cell: Cell, assignment: OtterSettings) -> tuple[CellTest, Any]:
 
 
 def _test_function(body: list[ast.stmt], is_function: bool) -> ast.FunctionDef | None:
-    """The call that may follow it is only for the teacher to try it out."""
+    """The function that is the cell's test, if any. A call after it is only the teacher's trial."""
     match body:
         case [ast.FunctionDef() as function]:
             return function
@@ -76,7 +76,8 @@ def _test_function(body: list[ast.stmt], is_function: bool) -> ast.FunctionDef |
 
 
 def _calling(function: ast.FunctionDef, code: str) -> Iterator[str]:
-    """otter gives each parameter the notebook's variable of that name, and all of them to `env`."""
+    """The function, then its call as otter makes it: each parameter gets the notebook's variable of
+    that name, and `env` gets all of them."""
     names = [argument.arg for argument in function.args.args]
     yield text_of(function, code)
     yield f"{function.name}({', '.join('globals()' if n == 'env' else n for n in names)})"

@@ -14,7 +14,8 @@ _FOLDERS_UP = 3
 
 
 def obvious_starter(correction: Path) -> Path | None:
-    """`sujet/tp.py` for `corrige/tp.py`, `tp.py` for `tp_corr.py`, `starter/tp.py` for `tp.py`."""
+    """The starter that the names point to: `sujet/tp.py` for `corrige/tp.py`, `tp.py` for
+    `tp_corr.py`, or `starter/tp.py` for `tp.py`."""
     correction = correction.absolute()
     is_marked = _says(CORRECTION_WORDS, correction.stem)
     if not is_marked and _says(STARTER_WORDS, correction.stem):
@@ -39,8 +40,8 @@ def _namesakes(correction: Path, folder: Path) -> Iterator[Path]:
 
 
 def _places(correction: Path) -> Iterator[tuple[Path, bool, bool]]:
-    """Folders, each with whether its name says that it is for students, and whether it is apart
-    from the corrections."""
+    """The folders in which to look for a starter. Each comes with whether its name says that it is
+    for students, and whether it is apart from the corrections."""
     yield correction.parent, False, False
     yield from ((folder, True, True) for folder in _starter_folders(correction.parent, ()))
     for above in correction.parents[:_FOLDERS_UP]:
@@ -58,7 +59,8 @@ def _starter_folders(parent: Path, words: tuple[str, ...]) -> list[Path]:
 
 
 def chosen_starter(correction: Path, given: Path) -> Path:
-    """In a folder, its namesake, or else the file that names most of its functions."""
+    """The starter that was `given`. In a folder, that is the correction's namesake, or else the
+    file that names most of its functions."""
     if given.is_file():
         return given
     names = set(re.findall(r"\b(?:def|class) +(\w+)", text_of(correction)))
@@ -87,5 +89,6 @@ def _says(pattern: str, name: str) -> bool:
 
 
 def _bare(name: str) -> tuple[str, ...]:
+    """The words of a name, but for those that say that it is a correction or a starter."""
     roles = f"{CORRECTION_WORDS}|{STARTER_WORDS}"
     return tuple(word for word in _words(name) if not re.fullmatch(roles, word))

@@ -34,6 +34,7 @@ from bareme.support.i18n import _
 
 
 def parsed(text: str) -> ast.Module:
+    """The tree of a teacher's code. Raises `Unusable`, with the line, if it does not compile."""
     broken = whole_file(text)
     if not broken:
         return parse(text)
@@ -46,12 +47,14 @@ def parsed(text: str) -> ast.Module:
 
 
 class Parts:
-    """`results` names top-level variables that are for students to work out, and `judges`
-    the functions that belong to the tests although they look like answers. `helpers` are those
-    that were found to.
+    """A correction's top-level statements, sorted by their role.
 
-    `state` are the statements that make those, and the globals that the definitions use. `samples`
-    give the other data, of which each test keeps its own copy.
+    The caller may name the `results`, which are variables for students to work out, and the
+    `judges`, which are functions of the tests although they look like answers. `helpers` are the
+    functions that plainly belong to the tests.
+
+    `state` are the statements that make the results and the globals that the definitions use.
+    `samples` give the other data, of which each test keeps its own copy.
     """
 
     def __init__(
@@ -93,8 +96,11 @@ class Parts:
         return [node for node in body if node in kept or (is_import(node) and not _is_tool(node))]
 
     def script(self, doctests: Iterable[Step] = ()) -> list[Step]:
-        """What is not the module's alone. A global or a class's attribute that the solution changes
-        is set afresh, since a student's own trials change it too."""
+        """The steps that try the module out.
+
+        They set afresh each global or class attribute that the solution changes, since a student's
+        own trials change it too.
+        """
         solution = Solution({"": ast.Module(self.module, [])})
         changed = set().union(*(solution.globals_changed(ast.Name(n)) for n in self.definitions))
         resets = [
@@ -124,8 +130,8 @@ class Parts:
                             yield Step(f"{owner.name}.{attribute} = {ast.unparse(value)}")
 
     def _data_statements(self, around: Collection[ast.stmt]) -> list[ast.stmt]:
-        """Those that may belong to the module. Once a check has followed a variable, what the
-        file does to it next is the set-up of a later check."""
+        """The statements of data that may belong to the module. Once a check has followed a
+        variable, what the file does to it next is the set-up of a later check."""
         usable: list[ast.stmt] = []
         seen: set[str] = set()
         closed: set[str] = {"input"}
@@ -146,7 +152,7 @@ class Parts:
         return usable
 
     def _is_a_trial(self, node: ast.stmt) -> bool:
-        """Such as `sort(numbers)`."""
+        """Whether it only tries a definition out, as `sort(numbers)` does."""
         is_call = isinstance(node, ast.Expr) and root_of(node.value) in self.definitions
         return is_call and not self.results & touched_by(node)
 
@@ -175,7 +181,7 @@ class _AbleToFail(ast.NodeTransformer):
     """Mends the examples that would let every answer pass."""
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
-        """In `assert(f(1) == 2, "message")`, Python tests a pair, which is always true."""
+        """Opens `assert(f(1) == 2, "message")`, which tests a pair and so is always true."""
         match node:
             case ast.Assert(ast.Tuple([test, ast.Constant(str()) | ast.JoinedStr() as text]), None):
                 if not isinstance(test, ast.Call):  # `assert(f(1), "a")` may mean an equality
@@ -183,7 +189,7 @@ class _AbleToFail(ast.NodeTransformer):
         return node
 
     def visit_Try(self, node: ast.Try) -> ast.AST | list[ast.stmt]:
-        """An `except` may catch the failure of its own `assert`."""
+        """Takes an `assert` out of the reach of an `except` that would catch its failure."""
         self.generic_visit(node)
         caught = read_by(handler.type or ast.Name("Exception") for handler in node.handlers)
         if caught.isdisjoint(("AssertionError", "Exception", "BaseException")):
@@ -222,7 +228,7 @@ def makers_among(statements: Iterable[ast.stmt]) -> dict[str, list[ast.stmt]]:
 
 
 def _is_tool(node: ast.stmt) -> bool:
-    """An import that only the tests need."""
+    """Whether it is an import that only the tests need."""
     modules = [getattr(node, "module", None) or a.name for a in getattr(node, "names", [])]
     tools = ("doctest", "hypothesis", "ipytest", "nose", "pytest", "unittest")
     return bool(modules) and all(module.partition(".")[0] in tools for module in modules)

@@ -1,4 +1,4 @@
-"""A test that only prints FAILURE, or returns False, would pass whatever the answer."""
+"""Mending the tests that only print FAILURE or return False, and so would pass any answer."""
 
 import ast
 import re
@@ -21,8 +21,11 @@ _COMPARES = re.compile(r"attendu|expected")
 
 
 def able_to_fail(text: str, *, is_all_tests: bool) -> str:
-    """With an `assert` in place of each such verdict, on the same lines. In a file that also holds
-    the solution, a function that prints an error may be doing its job."""
+    """The text with an `assert` in place of each printed or returned verdict, on the same lines.
+
+    Unless it `is_all_tests`, only functions that look like tests change: one of the solution that
+    prints an error may be doing its job.
+    """
     tree, lines = parse_or_empty(text), text.encode().split(b"\n")
     functions = [
         n for n in ast.walk(tree) if isinstance(n, Function) and (is_all_tests or _tests(n))

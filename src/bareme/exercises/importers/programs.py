@@ -85,7 +85,8 @@ class MainProgram:
         return bool(verbs_of(self._tree) and self._top)
 
     def _composes_a_figure(self) -> bool:
-        """It does more than call the functions at different places."""
+        """Whether the program draws by itself, and does not merely call the functions here and
+        there."""
         verbs, own = verbs_of(self._tree) - _MOVES, {node.name for node in self._definitions}
         loops = (
             n for s in self._statements for n in ast.walk(s) if isinstance(n, ast.For | ast.While)
@@ -96,7 +97,8 @@ class MainProgram:
         )
 
     def _stands_alone(self) -> bool:
-        """Other files with no function hold tests, make data, or try out the module beside them."""
+        """Whether a file with no function is a program. Others hold tests, make data, or try out
+        the module beside them."""
         is_tested = any(map(asserts, self._tree.body)) or bool(PROMPT.search(self._text))
         if self._document.cells:
             return (self.asks or "forward" in verbs_of(self._tree)) and not is_tested
@@ -153,7 +155,8 @@ class MainProgram:
         return sketch
 
     def _prose(self) -> str:
-        """Markdown would run together the lines of a dialogue that a docstring shows."""
+        """The statement, with its dialogues fenced so that Markdown does not run their lines
+        together."""
         prompts = {p.strip() for node in self._statements for p in prompts_in(node)} - {""}
         openings = "|".join(
             [*map(re.escape, sorted(prompts)), r"(entrée|input)s? ?:", r"[*#|+/\\][^\w\n]*$"]
@@ -168,8 +171,8 @@ class MainProgram:
         return replace(self._document, code=templates.without(self._text, self._mains))
 
     def add_to(self, sketch: Sketch, is_a_guess: bool) -> None:
-        """As one more question, after those on its functions. Importing the reference must not
-        run it."""
+        """Adds the program as one more question, after those on its functions. The reference gets
+        it in a main block, since importing must not run it."""
         ((script, functions),) = sketch.reference.items()
         body = [node for node in self._top if not asserts(node)]
         guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
@@ -213,7 +216,7 @@ def _blanked(code: str) -> str:
 
 
 def _words_of(document: Document) -> str:
-    """A script's statement is its docstring, or the comment that it opens with."""
+    """A script's statement: its prose, its docstring, or the comment that it opens with."""
     if document.prose:
         return document.prose
     heading = _heading(document.code)
@@ -224,7 +227,8 @@ def _words_of(document: Document) -> str:
 
 
 def _heading(code: str) -> str:
-    """A comment that touches the first statement is about that, unless it sets the task."""
+    """The docstring or the comments that open a script. A comment that touches the first statement
+    is about that, and is left out unless it sets the task."""
     tree = parse_or_empty(code)
     if ast.get_docstring(tree):
         return ast.get_source_segment(code, tree.body[0]) or ""

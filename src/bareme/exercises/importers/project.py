@@ -39,7 +39,8 @@ def tests_of(file: Path) -> Path | None:
 
 
 def read(path: Path, starter: Path | None = None) -> Sketch:
-    """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
+    """Reads a project from its folder, or from one of its test files. The `starter` is a file or a
+    folder."""
     layout = ProjectLayout(path)
     if not layout.modules:
         raise Unusable(_("it has tests, but not the solution that they import"))
@@ -71,7 +72,8 @@ def _able_to_fail(sketch: Sketch, name: str, file: Path) -> bytes:
 
 
 def _add_module(sketch: Sketch, layout: ProjectLayout, name: str, given: Path | None) -> None:
-    """A module that has nothing to write, or that students have whole, is a support file."""
+    """Adds a module's template and reference. One that has nothing to write, or that students have
+    whole, is only a support file."""
     solution, starter = text_of(layout.solution[name]), layout.starter(name)
     if given:
         with suppress(Unusable):  # students may not have been given every module
@@ -99,7 +101,7 @@ def _add_module(sketch: Sketch, layout: ProjectLayout, name: str, given: Path | 
 
 
 def _add_data(sketch: Sketch, layout: ProjectLayout) -> None:
-    """Students get what the solution names. What only the tests name stays with the tests."""
+    """Gives students the data that the solution names. What only the tests name stays with them."""
     code = "\n".join(text_of(layout.solution[name]) for name in layout.modules)
     for name, file in layout.data():
         if _names(code, name) or _names(layout.test_code, name):
@@ -128,7 +130,7 @@ def _add_statement(sketch: Sketch, layout: ProjectLayout) -> None:
 
 
 def _add_questions(sketch: Sketch) -> None:
-    """One for each test file."""
+    """Adds a question for each test file."""
     questions = sketch.definition.questions
     for name, data in sketch.grader.items():
         path = PurePosixPath(name)

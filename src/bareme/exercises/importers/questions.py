@@ -68,7 +68,8 @@ class ExampleQuestions:
         self.has_own_examples = any(not e.check.is_trial for e in examples)
 
     def _subject_of(self, example: Example, preference: list[str]) -> str:
-        """In a class whose methods are answers, the last of them that the example uses."""
+        """The answer that the example tests. In a class whose methods are answers, it is the last
+        of them that the example uses."""
         tops = list(dict.fromkeys(name.partition(".")[0] for name in preference))
         subject = subject_of(example, self.solution, tops)
         methods = [name for name in preference if name.startswith(f"{subject}.")]
@@ -88,8 +89,8 @@ class ExampleQuestions:
         return {name for example in examples for name in names_used(example, self.solution)}
 
     def judges(self) -> list[str]:
-        """Such as `is_sorted` when it only ever appears as `assert is_sorted(sort(items))`. A
-        student's own version could always say yes."""
+        """The answers that only ever judge another's result, as in `assert is_sorted(sort(items))`.
+        They belong to the tests, since a student's own version could always say yes."""
         judging, others = set(), set()
         for example in (e for e in self.script.examples if not e.check.is_trial):
             used = set(names_used(example, self.solution)).intersection(self.answers)
@@ -103,7 +104,8 @@ class ExampleQuestions:
         return [name for name in self.solution.definitions if name in judging]
 
     def rewrite(self, rewritten: Rewritten) -> None:
-        """An answer that loses all its examples is still `tested`: the teacher asked for it."""
+        """Replaces or leaves out some checks. An answer that loses all its examples is still
+        `tested`, since the teacher asked for it."""
         for name, examples in self.examples.items():
             for example in examples:
                 if text := rewritten.get(example.name):
@@ -167,14 +169,15 @@ class ExampleQuestions:
         return (names | methods) - {name}
 
     def _rank_in_its_class(self, name: str) -> int:
-        """An object is made, then filled, and only then can it be emptied or looked at."""
+        """Where a method comes in its object's life: that is made, then filled, and only then
+        emptied or looked at."""
         method = definition_in(self.solution.modules[self.module], name)
         if not ("." in name and isinstance(method, Function)) or method.name == "__init__":
             return 0
         return 1 if method.args.args[1:] and self.solution.may_change(method) else 2
 
     def _ordered(self, names: Collection[str]) -> list[str]:
-        """As in the source, but each after those that it uses, as far as that can be."""
+        """The names as in the source, but each after those that it uses, as far as that can be."""
         waiting = [name for name in self.answers if name in names]
         uses = {name: self._uses(name) for name in waiting}
         ordered = []
@@ -185,7 +188,8 @@ class ExampleQuestions:
         return ordered
 
     def _by_preference(self, examples: Iterable[Example]) -> list[str]:
-        """`size(insert(tree, 3))` is about `insert` if other examples test `size` alone."""
+        """The answers, with last those that an example is most likely about. `size(insert(tree,
+        3))` is about `insert` if other examples test `size` alone."""
         used = (set(names_used(e, self.solution)).intersection(self.answers) for e in examples)
         alone = set().union(*(names for names in used if len(names) == 1))
         return sorted(self._ordered(self.answers), key=lambda name: name not in alone)
@@ -244,13 +248,14 @@ class ExampleQuestions:
 
 
 def stated_points(text: str) -> float | None:
-    """From `(2 points)` or `[1,5 pt]`."""
+    """The points that a text states, as in `(2 points)` or `[1,5 pt]`."""
     found = STATED_POINTS.search(text)
     return float(found[1].replace(",", ".")) if found else None
 
 
 def _without_repeats(examples: Iterable[Example]) -> list[Example]:
-    """Hidden tests often repeat the public ones, and asserts the docstring's examples."""
+    """Each example once. Hidden tests often repeat public ones, and asserts those of a
+    docstring."""
     distinct: dict[tuple[str, ...], Example] = {}
     for example in sorted(examples, key=lambda example: example.check.hidden):
         distinct.setdefault(tuple(ast.dump(step.tree) for step in example.steps), example)
@@ -258,7 +263,8 @@ def _without_repeats(examples: Iterable[Example]) -> list[Example]:
 
 
 def _question_ids(names: Iterable[str]) -> dict[str, str]:
-    """`Stack` and `stack` would name one file on Windows."""
+    """An id for each answer, distinct whatever the case: `Stack` and `stack` would name one file on
+    Windows."""
     ids: dict[str, str] = {}
     for name in names:
         taken = sum(_as_identifier(other).lower() == _as_identifier(name).lower() for other in ids)
@@ -267,7 +273,7 @@ def _question_ids(names: Iterable[str]) -> dict[str, str]:
 
 
 def _as_identifier(name: str) -> str:
-    """`Stack_len` for `Stack.__len__`."""
+    """The name with no dot, such as `Stack_len` for `Stack.__len__`."""
     owner, _dot, method = name.rpartition(".")
     return f"{owner}_{method.strip('_')}" if owner else name
 
@@ -277,7 +283,7 @@ def _precedence(example: Example) -> tuple[bool, ...]:
 
 
 def _methods_called(code: ast.AST) -> set[str]:
-    """Also those that Python calls for an operator or a built-in."""
+    """The names that the code uses, with the methods that its operators and built-ins call."""
     names = mentions(code)
     operators = {type(node).__name__ for node in ast.walk(code)}
     special = {

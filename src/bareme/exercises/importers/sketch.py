@@ -32,14 +32,17 @@ class Unusable(Exception):
 
 @dataclass
 class Sketch:
-    """`guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
+    """An exercise under construction, with what the teacher should be told of it.
 
-    `examples` gives the text of each test that may be left out if the solution fails it.
-    `trials` are the examples whose expected value is still to be found, and `without_examples` the
-    questions that have no check yet. The source gave no points for those that are `unpriced`.
-    `used` are the other files that went into the sketch. With `keeps_points`, the source said how
-    to score, and nothing may change that. With `has_tests_of_a_tool`, the examples gave
-    verdicts in another tool, so that losing one could change a mark.
+    `guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
+    `examples` gives the text of each test that may be left out if the solution fails it. `trials`
+    are the examples whose expected value is still to be found, and `without_examples` the questions
+    that have no check yet. The source gave no points for those that are `unpriced`. `used` are the
+    other files that went into the sketch.
+
+    With `keeps_points`, the source said how to score, and nothing may change that. With
+    `has_tests_of_a_tool`, the examples gave verdicts in another tool, so that losing one could
+    change a mark.
     """
 
     id: str
@@ -90,7 +93,7 @@ class Sketch:
         return question
 
     def remove_question(self, id: str) -> None:
-        """With its tests."""
+        """Removes a question with its tests and their tables."""
         definition = self.definition
         files = [*definition.questions.pop(id).tests, f"test_{id}.py", derived_file(id)]
         tests = b"".join(self.grader.pop(file, b"") for file in files)
@@ -115,7 +118,8 @@ class Sketch:
 
 
 def id_from(name: str) -> str:
-    """`tp3_tris` for `TP3 tris (corrigé)`. Empty if the name only says that it is a correction."""
+    """An exercise's id from a name, such as `tp3_tris` from `TP3 tris (corrigé)`. Empty if the name
+    only says that it is a correction."""
     pieces = re.split(r"([^a-z0-9]+)", unaccented(name))
     pairs = zip(["", *pieces[1::2]], pieces[::2], strict=True)
     id = "".join(

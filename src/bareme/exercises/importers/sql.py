@@ -17,7 +17,8 @@ _QUERY = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE)\b|\bselect\b.*\bf
 
 
 def is_correction(path: Path) -> bool:
-    """A script that builds a database may have numbered parts too, but asks nothing."""
+    """Whether the file has numbered queries. A script that builds a database may have numbered
+    parts too, but asks nothing."""
     if path.suffix.lower() != ".sql" or not path.is_file():
         return False
     sections = sections_of(decode(path.read_bytes()))
@@ -71,7 +72,8 @@ def _builds_a_database(section: Section) -> bool:
 
 
 def _database_beside(path: Path) -> Path:
-    """A database file rather than the script that made it, and a namesake rather than another."""
+    """The database that the queries are about: a database file rather than the script that made it,
+    and a namesake rather than another."""
     found = [p for p in path.parent.iterdir() if p.suffix.lower() in SUFFIXES and p.is_file()]
     scripts = [p for p in found if p.suffix.lower() == ".sql"]
     found = [p for p in found if p not in scripts] or [

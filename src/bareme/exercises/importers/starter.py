@@ -36,7 +36,8 @@ class NothingToWrite(Unusable):
 
 
 class Starter:
-    """`compiling` is its code without the parts that have blanks where Python allows none."""
+    """What students were given. `compiling` is its code without the parts that have blanks where
+    Python allows none."""
 
     def __init__(self, document: Document, path: Path) -> None:
         self.document, self.path = document, path
@@ -62,7 +63,7 @@ class Starter:
         return bool(re.search(rf"\b{re.escape(name)}\b", text))
 
     def provides(self, name: str, correction: ast.Module) -> bool:
-        """It has the same code as the correction for this name, comments and type hints aside."""
+        """Whether it has the correction's code for this name, comments and type hints aside."""
 
         def makers(tree: ast.Module) -> object:
             found = definition_in(tree, name)
@@ -82,7 +83,7 @@ class Starter:
         return [node.name]
 
     def completed(self, correction: str) -> str:
-        """A correction often leaves out the data and the classes that were given."""
+        """The correction, with the given data and classes that it uses and leaves out."""
         tree = parse_or_empty(correction)
         own = BUILTINS | bound_in(tree.body)
         given = {n: nodes for n, nodes in by_name(self.tree.body).items() if n not in own}
@@ -124,7 +125,8 @@ class Starter:
         sketch.guesses.insert(0, message.format(name=file, file=self.path.name))
 
     def template(self, stubs: Iterable[str] = ()) -> str:
-        """A page's blocks are only a part of a file: the `stubs` complete them."""
+        """Its code as a file. A page's blocks are only a part of one, which the `stubs`
+        complete."""
         if self.path.suffix.lower() != ".md":
             return self.document.code
         tree, code = self.tree, self.document.code

@@ -39,7 +39,7 @@ def title_in(prose: str, default: str) -> str:
 
 
 def retitled(text: str, prose: str) -> str:
-    """The text holds the prose, whose first line may be “Correction of lab 3”."""
+    """The text without the word “correction” in the title of the prose that it holds."""
     heading = _first_line(prose)
     return text.replace(heading, title_in(heading, heading), 1)
 
@@ -84,7 +84,8 @@ def _paragraphs(
 
 
 def _is_worth_showing(check: Step) -> bool:
-    """A docstring's example is shown already, and a trial has no value yet."""
+    """Whether the statement gains from it. A docstring's is shown already, and a trial has no
+    value."""
     return not (check.hidden or check.owner or check.test_name or check.is_trial)
 
 
@@ -93,7 +94,7 @@ def fenced(code: str, language: str) -> str:
 
 
 def with_examples(statement: str, examples: Mapping[str, Sequence[str]]) -> bytes:
-    """Each function's go at the end of its section, or else of the statement."""
+    """The statement with each function's examples at the end of its section, or else at the end."""
     for name, sessions in examples.items():
         is_a_program = name.endswith(".py")
         blocks = [fenced(session, "text") for session in sessions]

@@ -32,7 +32,8 @@ from bareme.source_text.syntax import parse_or_empty
 
 
 def recognises(document: Document) -> bool:
-    """What is done to an object of the notebook's own functions only sets up their next example."""
+    """Whether a notebook has a check that only holds where it stands. What is done to an object of
+    the notebook's own functions does not count, since it only sets up their next example."""
     if not document.cells:
         return False
     tree = parse_or_empty(document.code)
@@ -77,7 +78,8 @@ def read(source: Path, document: Document, starter: Starter | None, id: str = ""
 
 
 class _Steps:
-    """The checks that follow each other are one question."""
+    """Feeds a notebook's cells to a `GradedNotebook`. Checks that follow each other are one
+    question."""
 
     def __init__(self, notebook: GradedNotebook, document: Document) -> None:
         self._notebook, self._document = notebook, document

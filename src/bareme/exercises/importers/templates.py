@@ -61,7 +61,8 @@ def comment_above(node: ast.stmt, text: str) -> list[str]:
 
 
 def is_for_students(comment: str) -> bool:
-    """It has no old code, and does not announce the solution."""
+    """Whether a comment may be handed out: it has no old code, and does not announce the
+    solution."""
     lines = comment.split("\n")
     is_announcing = len(lines) == 1 and _ANNOUNCES_A_SOLUTION.match(comment) and len(comment) < 16
     return not (is_announcing or any(map(_LOOKS_LIKE_CODE.search, lines)) or "SOLUTION" in comment)
@@ -105,7 +106,7 @@ def _as_written(node: ast.stmt, text: str) -> str:
 
 
 def stub(node: FunctionOrClass, text: str) -> str:
-    """A class keeps its constants and its fields, and its methods are stubs."""
+    """The definition with a blank for its code. A class keeps its constants and its fields."""
     header = _header(node, text)
     outer = margin_of(header)
     opening = text.split("\n")[first_line(node.body[0]) - 1]
@@ -156,7 +157,7 @@ def _kept_in_a_template(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _only_starts(body: list[ast.stmt]) -> bool:
-    """Such as `main()`, or `app = App()` then `app.run()`."""
+    """Whether a main block only starts the program, as `main()` or `app = App(); app.run()` do."""
     calls = [getattr(node, "value", None) for node in body]
     return len(calls) <= 2 and all(isinstance(call, ast.Call) for call in calls)
 
@@ -174,7 +175,8 @@ def with_blanks(starter: str, solution: str) -> str:
 
 
 def only_holds_data(node: ast.stmt) -> bool:
-    """A class such as a tree's node or an exception, whose constructor stores its arguments."""
+    """Whether it is a class that at most stores its arguments, as a tree's node or an exception
+    does."""
     if not isinstance(node, ast.ClassDef):
         return False
     methods = methods_of(node)
@@ -186,13 +188,13 @@ def only_holds_data(node: ast.stmt) -> bool:
 
 
 def is_data(value: ast.AST) -> bool:
-    """Written out rather than worked out."""
+    """Whether the value is written out rather than worked out."""
     working = ast.Call | ast.Lambda | ast.comprehension | ast.IfExp | ast.BinOp | ast.Subscript
     return not contains(value, working)
 
 
 def _header(node: FunctionOrClass, text: str) -> str:
-    """From the decorators to the colon."""
+    """The definition's text from its decorators to its colon."""
     lines = text.split("\n")
     rest = lines[node.lineno - 1 : node.body[0].lineno]
     depth = 0

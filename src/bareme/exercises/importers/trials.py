@@ -22,7 +22,8 @@ _LONGEST_CHECK = 2000
 
 
 def with_trials(steps: Iterable[Step], solution: Solution) -> Iterator[Step]:
-    """Each trial comes before the step that it is from, and so meets the same variables."""
+    """The steps, with a trial for each value that they show. It comes just before the step that it
+    is from, and so meets the same variables."""
     for step in steps:
         match step.tree.body:
             case [ast.Expr(value)] if not step.is_check and "input" not in step.reads:

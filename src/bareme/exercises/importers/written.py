@@ -64,7 +64,8 @@ class Headings:
         return [] if label else [Cell(0, "markdown", f"### {id}", {}, [])]
 
     def _label(self, prose: str) -> str:
-        """`C` under the heading `Part C`, unless an earlier heading could be taken for it."""
+        """The label that finds the answer, such as `C` under the heading `Part C`. Empty if an
+        earlier heading could be taken for it."""
         label = _NUMBERED.sub("", self._heading)
         before = prose.rpartition(self._heading)[0] if label else ""
         is_found = label and sections(prose, [label], lists=False)

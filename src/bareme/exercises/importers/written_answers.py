@@ -74,7 +74,8 @@ def _split(text: str, above: Cell, below: Cell, is_in_a_place: bool) -> tuple[st
 
 
 def _is_a_title(announcement: re.Match[str], above: Cell) -> bool:
-    """Such as "# Correction" at the very top, or "## Correction: exercise 2"."""
+    """Whether the word only titles the notebook or a part of it, as "# Correction" at the very top
+    or "## Correction: exercise 2" do."""
     if announcement["answer"]:
         return False
     rest_of_line = announcement.string[announcement.end() :].partition("\n")[0]
@@ -107,8 +108,8 @@ def with_questions(
 def add_under(
     starter: Sequence[Cell], sketch: Sketch, cells: Sequence[Cell], answers: dict[int, str]
 ) -> None:
-    """The same, for students who had a `starter`, to which no heading can be added. Where none of
-    its own finds the answer, the teacher reads the whole notebook."""
+    """Adds the written questions for students who had a `starter`, to which no heading can be
+    added. Where none of its own finds the answer, the teacher reads the whole notebook."""
     if not starter:
         return
     list(with_questions(sketch, cells, answers))

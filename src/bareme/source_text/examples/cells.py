@@ -36,7 +36,8 @@ _TEST_SUPPORT = {"pytest", "hypothesis", "bareme", "unittest", "sys"}
 
 
 class CellExample(NamedTuple):
-    """`set_up` are the imports and helpers that `code` needs. `uses` are the student's names."""
+    """A test as plain `code`, with the imports and helpers that it needs as its `set_up`, and the
+    student's names that it `uses`."""
 
     set_up: list[str]
     code: str
@@ -44,7 +45,7 @@ class CellExample(NamedTuple):
 
 
 class CellWriter:
-    """For one test file. The notebook is the module `module`, and will define `names`."""
+    """Rewrites the tests of one file, for a notebook that is `module` and will define `names`."""
 
     def __init__(
         self, tests: ast.Module, module: str, names: Collection[str], libraries: Collection[str]
@@ -68,7 +69,8 @@ class CellWriter:
             yield node
 
     def example(self, path: list[str]) -> CellExample | None:
-        """For the test `[class,] function`. None if it cannot do without its runner."""
+        """The test at `[class,] function` as plain code. None if it cannot do without its
+        runner."""
         test = _find(self._tests.body, path)
         cases = _cases(test) if test else None
         if not test or cases is None:
@@ -133,7 +135,8 @@ def _cases(test: ast.FunctionDef) -> list[list[ast.stmt]] | None:
 
 
 class _WithoutPytest(ast.NodeTransformer):
-    """What it cannot say in plain Python it leaves, and the example is then left out."""
+    """Rewrites the helpers of pytest and unittest in plain Python. It leaves those that it cannot,
+    and the example is then left out."""
 
     def __init__(self, modules: set[str], renamed: dict[str, str]) -> None:
         self._modules, self._renamed = modules, renamed

@@ -79,13 +79,13 @@ class Doctests:
             yield step
 
     def _reads_the_last_value(self, trees: list[ast.Module]) -> bool:
-        """In a console, `_` is the last value shown, unless something else has that name."""
+        """Whether the examples use `_` as a console does, for the last value shown."""
         names = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name))
         uses = {type(name.ctx) for name in names if name.id == "_"}
         return uses == {ast.Load} and "_" not in self._solution.home
 
     def _examples(self, text: str) -> Iterator[doctest.Example]:
-        """One at a time, so that a badly indented example costs no other."""
+        """Parses the examples one at a time, so that a badly indented one costs no other."""
         text = re.sub(r"(?m)^( *)>>> *", r"\1>>> ", text.expandtabs())
         starts = [prompt.start() for prompt in PROMPT.finditer(text)]
         for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
@@ -126,7 +126,8 @@ class Doctests:
         return not PRINTING.isdisjoint(mentions(code)) or self._solution.may_print(code)
 
     def _must_be_none(self, value: ast.expr | None) -> bool:
-        """A call that shows nothing and changes nothing is there to say that it returns None."""
+        """Whether a call with no expected output says that it returns None. It does if it shows
+        nothing and changes nothing."""
         if not isinstance(value, ast.Call):
             return False
         function = self._solution.definitions.get(called_name(value))
@@ -174,8 +175,11 @@ class Doctests:
 
 
 def _code_of(example: doctest.Example) -> ast.Module | None:
-    """A statement wraps its long lines with no `...`, and doctest takes their end for the answer.
-    The lines that the code needs are moved back into it."""
+    """The example's code, or None if it is not Python.
+
+    A statement may wrap its long lines with no `...`, and doctest then takes their end for the
+    answer. The lines that the code needs are moved back into it.
+    """
     answer = example.want.splitlines(keepends=True)
     for count in range(len(answer) + 1):
         source = "".join([example.source, *answer[:count]])

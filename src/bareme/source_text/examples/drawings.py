@@ -42,7 +42,7 @@ def verbs_of(tree: ast.Module) -> set[str]:
 
 
 def may_draw(call: ast.AST, solution: Solution) -> bool:
-    """Is it a call of one of the solution's functions, which may come to draw?"""
+    """Whether it is a call of one of the solution's functions that may come to draw."""
     if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
         return False
     if not isinstance(solution.definitions.get(call.func.id), Function):
@@ -52,8 +52,12 @@ def may_draw(call: ast.AST, solution: Solution) -> bool:
 
 
 def as_check(set_up: tuple[str, ...], call: str) -> tuple[tuple[str, ...], str]:
-    """`same_drawing(square, 50)` for `square(50)`, after the set-up that it still needs. For a
-    method, the set-up must only make its object and call its methods. Or there is no call."""
+    """A call as a check of what it draws, such as `same_drawing(square, 50)` for `square(50)`,
+    after the set-up that it still needs.
+
+    For a method, the set-up must only make its object and call its methods. Otherwise the check is
+    empty.
+    """
     match parse(call).body:
         case [ast.Expr(ast.Call(ast.Name()) as plain)]:
             return set_up, ast.unparse(_comparing(plain))
@@ -75,7 +79,7 @@ def _comparing(call: ast.Call, steps: Sequence[ast.Call] = ()) -> ast.Call:
 
 
 def as_calls(code: str) -> str:
-    """The other way round, for students to read."""
+    """The code with plain calls in place of `same_drawing`, for students to read."""
 
     def spelt(found: re.Match[str]) -> str:
         *earlier, last = (f".{m[1]}({m[2]})" for m in _STEP.finditer(found[2]))
@@ -88,8 +92,11 @@ def as_calls(code: str) -> str:
 
 
 def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[str]) -> Example:
-    """It only keeps the set-up that makes its arguments. An `assert` on what such a function
-    returns also compares what it draws. `turtles` are the variables that hold one."""
+    """An example that draws, with only the set-up that makes its arguments.
+
+    An `assert` on what such a function returns also compares what it draws. `turtles` are the
+    variables that hold one.
+    """
     check, tree = example.check, copy.deepcopy(example.check.tree)
     match tree.body:
         case [ast.Expr(ast.Call() as call)] if check.is_trial and may_draw(call, solution):
@@ -145,7 +152,7 @@ def turtles_in(statements: Iterable[ast.AST]) -> set[str]:
 
 
 def turtle_names(tree: ast.Module) -> set[str]:
-    """Of the module and what it gives, of the turtles and of the screen."""
+    """The names of the turtle module and of what it gives, of the turtles and of the screen."""
     imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
     makers: list[ast.stmt] = [node for node in imports if "turtle" in ast.unparse(node).split()]
     if not makers:

@@ -29,8 +29,8 @@ _HAS_TESTS = re.compile(r"^\s*(async\s+)?def\s+test|^class\s+(Test|.*TestCase)",
 
 
 class Converted(NamedTuple):
-    """`renamed` has the new name of each `.txt` file. The files that are `replaying` repeat earlier
-    steps in their tests."""
+    """A grader's files once converted. `renamed` has the new name of each `.txt` file, and the
+    files that are `replaying` repeat earlier steps in their tests."""
 
     files: Files
     renamed: dict[str, str]
@@ -131,7 +131,8 @@ def _sets_the_path(node: ast.stmt) -> bool:
 
 
 def _path_setting(statements: list[ast.stmt], imports: list[Step], text: str) -> str:
-    """`sys.path.insert(…)` must run before the imports that it is there for."""
+    """The lines such as `sys.path.insert(…)`, which must run before the imports that they are
+    for."""
     names = read_by(statements)
     lines = [step.text for step in imports if step.binds & names]
     return "".join(f"{line}\n" for line in (*lines, *(text_of(node, text) for node in statements)))

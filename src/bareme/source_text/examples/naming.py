@@ -33,7 +33,8 @@ def subject_of(example: Example, solution: Solution, answers: Sequence[str]) -> 
     """Which of the `answers` the example tests, if any.
 
     It is the one in whose docstring the example stands. Otherwise the check itself says, else the
-    last step that uses one. Among several, it is the last of `answers`.
+    last step that uses one. Among several, it is the last of `answers` that is not merely handed to
+    another.
     """
     used = [name for name in names_used(example, solution) if name in answers]
     if example.check.owner in used:
@@ -77,7 +78,7 @@ def title_of(example: Example, solution: Solution) -> str:
 
 
 def _call_in(example: Example, solution: Solution) -> str:
-    """The check's own, else the last of its set-up."""
+    """The call to the solution that the check makes, or else the last one of its set-up."""
     for rank, step in reversed(list(enumerate(example.steps))):
         for node in ast.walk(step.tree):
             if isinstance(node, ast.Call | ast.Attribute) and _runs_the_solution(node, solution):
@@ -87,7 +88,7 @@ def _call_in(example: Example, solution: Solution) -> str:
 
 
 def _runs_the_solution(node: ast.Call | ast.Attribute, solution: Solution) -> bool:
-    """A call to it, or one of its properties."""
+    """Whether it is a call to the solution, or one of its properties."""
     if isinstance(node, ast.Attribute):
         return len(solution.reached(ast.Attribute(ast.Constant(None), node.attr))) > 1
     return called_name(node) != "shown" and solution.runs(node)

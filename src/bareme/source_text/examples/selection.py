@@ -22,7 +22,11 @@ _SHARED_STATE = {
 
 @dataclass(eq=False)
 class Example:
-    """A check, and the earlier steps that it needs. `name` is its test function's."""
+    """A check, and the earlier steps that it needs. `name` is that of its test function.
+
+    One that `is_asked_twice` queries an object that the script goes on to use. The later examples
+    leave that query out of their set-up, so only its own can show that it changes nothing.
+    """
 
     check: Step
     set_up: list[Step]
@@ -37,7 +41,8 @@ class Example:
 
 @dataclass
 class SlicedScript:
-    """`changed` names the variables whose object a step may change, or that are bound twice."""
+    """A script as examples that each run alone. `changed` names the variables whose object a step
+    may change, or that are bound twice."""
 
     imports: list[Step]
     examples: list[Example]
@@ -46,8 +51,12 @@ class SlicedScript:
 
 @dataclass
 class _Variable:
-    """`steps` gave it its value. `watchers` passed it to code that should leave it as it is.
-    Variables that may hold parts of one object have the same `family`."""
+    """The past of one variable.
+
+    Its `steps` gave it its value. `watchers` passed it to code that should leave it as it is, and
+    `queries` called such a method of it. Variables that may hold parts of one object have the same
+    `family`.
+    """
 
     steps: set[Step]
     is_mutable: bool = True
@@ -58,8 +67,11 @@ class _Variable:
 
 
 def select(steps: Sequence[Step], solution: Solution) -> SlicedScript:
-    """An earlier check is part of the set-up only if it changes something that matters, so that a
-    student's mistake in one example does not spread to the next."""
+    """Gives each check of the script the set-up that it needs.
+
+    An earlier check is part of that only if it changes something that matters, so that a student's
+    mistake in one example does not spread to the next.
+    """
     history = _History([step for step in steps if step.is_import], solution)
     order = {step: rank for rank, step in enumerate(steps)}
     examples = []
@@ -92,7 +104,8 @@ class _History:
         self._outside = _outside_state(trees, solution.modules)
 
     def enter(self, owner: str) -> None:
-        """A docstring's variable hides a definition of that name only until the docstring ends."""
+        """Moves on to the steps of another docstring. The variables of the last one no longer hide
+        the definitions of their names."""
         if owner != self._owner:
             for name in self._hiding:
                 self._variables.pop(name, None)

@@ -109,7 +109,8 @@ class Solution:
         return set().union(*map(self._globals_changed, self.reached(code)[1:]))
 
     def changes_attribute(self, owner: str, attribute: str) -> bool:
-        """Does a definition change `owner.attribute`, as a class's count of its instances?"""
+        """Whether a definition changes `owner.attribute`, such as a class's count of its
+        instances."""
         nodes = (node for definition in self.definitions.values() for node in ast.walk(definition))
         targets = (target for node in nodes for target in self._changed_by(node))
         parts = (part for target in targets for part in ast.walk(target))
@@ -137,13 +138,13 @@ class Solution:
         return any(PRINTING & self._mentions(part) for part in self.reached(code)[1:])
 
     def may_give_an_iterator(self, code: ast.AST) -> bool:
-        """Merely looking at an iterator uses it up."""
+        """Whether the code may give an iterator, which is used up by merely looking at it."""
         if any(map(self._yields, self.reached(code))):
             return True
         return any(isinstance(n, ast.Assign) and _is_iterator(n.value) for n in in_scope(code))
 
     def _calls_the_unknown(self, code: ast.AST) -> bool:
-        """With no reference, any call may be to the student's code."""
+        """Whether it may call the student's code, as any call may when there is no reference."""
         calls = (called_name(node) for node in ast.walk(code) if isinstance(node, ast.Call))
         return not self.modules and any(name not in BUILTINS for name in calls)
 
@@ -230,7 +231,7 @@ def _is_new(value: ast.expr) -> bool:
 
 
 def _is_own_class(node: ast.expr) -> bool:
-    """How a method names its class without its name."""
+    """Whether it is one of the ways in which a method means its class without naming it."""
     match node:
         case ast.Name("cls") | ast.Call(ast.Name("type")) | ast.Attribute(attr="__class__"):
             return True

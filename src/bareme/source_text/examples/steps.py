@@ -172,7 +172,7 @@ class _Reader:
             yield Step(text, is_check=True, hidden=self._is_hidden(node), test_name=name)
 
     def _test_methods(self, node: ast.ClassDef) -> Iterator[Step]:
-        """For each, the class with that test alone, as its last member."""
+        """A step for each test method: the class with that test alone, as its last member."""
         tests = [method for method in methods_of(node) if method.name.startswith("test")]
         for test in tests:
             alone = copy.copy(node)
@@ -184,7 +184,8 @@ class _Reader:
         return any(getattr(part, "lineno", 0) in self._hidden_lines for part in ast.walk(node))
 
     def _does_nothing(self, node: ast.stmt) -> bool:
-        """A comment in quotes, or a call that only runs tests which are steps already."""
+        """Whether it is a comment in quotes, or a call that only runs tests that are steps
+        already."""
         match node:
             case ast.Expr(ast.Call() as call):
                 runners = ("run_docstring_examples", "main")
@@ -217,7 +218,7 @@ def _raises_an_error(node: ast.AST) -> bool:
 
 
 def _acts_outside(node: ast.AST) -> bool:
-    """Such as `sys.stdout = …`, which only makes sense with the rest of its test."""
+    """Whether it is like `sys.stdout = …`, which only makes sense with the rest of its test."""
     return isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
 
 

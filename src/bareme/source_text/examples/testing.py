@@ -32,7 +32,7 @@ def asserts(node: ast.AST, helpers: Collection[str] = ()) -> bool:
 
 
 def asserting_functions(body: Sequence[ast.stmt]) -> set[str]:
-    """The names of those that may fail on purpose, by themselves or through one another."""
+    """The names of the functions that may fail on purpose, by themselves or through one another."""
     direct: list[str] = []
     callers: dict[str, list[str]] = {}
     for function in (node for node in body if isinstance(node, Function)):
@@ -59,7 +59,7 @@ def has_a_testing_name(name: str) -> bool:
 
 
 def is_test(node: FunctionOrClass) -> bool:
-    """Of a definition that is for testing: whether it runs by itself, unlike a helper."""
+    """Whether a definition that is for testing runs by itself, unlike a helper."""
     if isinstance(node, ast.ClassDef):
         return True
     decorators = " ".join(map(ast.unparse, node.decorator_list))
@@ -100,9 +100,11 @@ def _returns_a_value(function: Function) -> bool:
 
 
 def _validators(definitions: Sequence[FunctionOrClass]) -> list[Function]:
-    """Such as `check_age(age)`. It looks like a helper of the tests, but the solution calls it or
-    its docstring has examples of it. If it calls the solution in turn, only a caller that has a
-    result counts: another may be there to run the tests."""
+    """The functions such as `check_age(age)`, which only look like helpers of the tests.
+
+    The solution calls one, or its docstring has examples of it. If it calls the solution in turn,
+    only a caller that has a result counts: another may be there to run the tests.
+    """
     solution = [node for node in definitions if not _looks_like_testing(node)]
     called, names = _used_by(solution), {node.name for node in solution}
     needed = _used_by([n for n in solution if isinstance(n, ast.ClassDef) or _returns_a_value(n)])
@@ -116,7 +118,8 @@ def _validators(definitions: Sequence[FunctionOrClass]) -> list[Function]:
 
 
 def _used_by(solution: Sequence[FunctionOrClass]) -> set[str]:
-    """A function with no parameter and no result may be there to run the tests."""
+    """The names that the solution uses. A function with no parameter and no result does not count,
+    since it may be there to run the tests."""
     callers = [
         node
         for node in solution
@@ -130,8 +133,8 @@ def _has_examples(function: Function) -> bool:
 
 
 def _plain_assertions(body: Sequence[ast.stmt]) -> list[Function]:
-    """Such as `equal(got, expected)`, whose name says nothing of tests. It does nothing but assert,
-    and the file calls it, but neither from the solution nor to test it."""
+    """The helpers such as `equal(got, expected)`, whose name says nothing of tests. One does
+    nothing but assert, and the file calls it, but neither from the solution nor to test it."""
     asserting = asserting_functions(body)
     definitions = [node for node in body if isinstance(node, FunctionOrClass)]
     others = [node for node in definitions if not _looks_like_testing(node)]
@@ -152,7 +155,7 @@ def _plain_assertions(body: Sequence[ast.stmt]) -> list[Function]:
 
 
 def _only_asserts(function: Function, helpers: Collection[str]) -> bool:
-    """It gives nothing, changes nothing, and prints nothing but fixed words."""
+    """Whether the function gives nothing, changes nothing, and prints nothing but fixed words."""
     for part in _parts_of(function):
         match part:
             case ast.Expr(ast.Call(ast.Name("print"), words)):

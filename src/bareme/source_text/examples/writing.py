@@ -25,8 +25,11 @@ _WIDTH = 100
 
 @dataclass
 class Writer:
-    """`shares_globals` says that the script ran in the solution's own namespace, as in a notebook:
-    assigning to one of its globals must then reach the student's module."""
+    """Writes the test files of one script.
+
+    With `shares_globals`, the script ran in the solution's own namespace, as in a notebook.
+    Assigning to one of its globals must then reach the student's module.
+    """
 
     script: SlicedScript
     solution: Solution

@@ -40,20 +40,21 @@ _BLOCKS = ("body", "orelse", "finalbody")
 
 
 class Adapter:
-    """Give it the sections in the order that they run.
+    """Adapts an exercise's sections, which it must be given in the order that they run.
 
     A statement that needs the site goes, at any depth, and so do those that need what it made.
-    The others stay. Those that went and could have failed the student are `lost`.
+    Those that went and could have failed the student are `lost`. The exercise itself defines
+    `own_names`, and its `judges` are the functions that assert.
     """
 
     def __init__(self, own_names: Collection[str], judges: Collection[str]) -> None:
-        """`own_names` are defined by the exercise, and its `judges` are functions that assert."""
         self.absent = set(ONLY_ON_THE_SITE).difference(own_names)
         self.lost: list[str] = []
         self._judges = set(judges)
 
     def adapted(self, text: str) -> str:
-        """Only the statements that change are written anew. A text that is not Python stays."""
+        """The section without what needs the site. Only the statements that change are written
+        anew, and a text that is not Python stays as it is."""
         try:
             body = parse(text).body
         except (SyntaxError, ValueError):
@@ -168,6 +169,6 @@ class _Plain(ast.NodeTransformer):
         return node
 
     def visit_Delete(self, node: ast.Delete) -> ast.stmt:
-        """Authors delete their helpers to keep them from the student's terminal."""
+        """Keeps the helpers that authors only delete to hide them from the student's terminal."""
         only_names = all(isinstance(target, ast.Name) for target in node.targets)
         return ast.Pass() if only_names and not self._scope else node

@@ -15,11 +15,13 @@ from bareme.source_text.reachability import bound_names, global_names, reach_by_
 
 
 class EnvSection:
-    """`given` are the statements that students get, as the support module `module`. `secret` are
-    those that only the secret tests need."""
+    """Splits `env` into what students get and what they do not.
+
+    The `given` statements become the support module `module`, and only the secret tests need the
+    `secret` ones. `code` is what students write, and `public` all else that they read.
+    """
 
     def __init__(self, module: str, text: str, code: str, public: str, secrets: str) -> None:
-        """`code` is what students write, and `public` all else that they read."""
         self.module, self.text = module, text
         self._body = parsed(text).body
         for_secrets = self._needed_by(secrets) - self._needed_by(f"{code}\n{public}")
@@ -43,15 +45,16 @@ class EnvSection:
         return not step.reads.isdisjoint([self.module, *own])
 
     def seen_from_a_test(self, text: str) -> str:
-        """A variable that the module's functions assign, such as a count of calls, has to be read
-        and set in the module: an import would keep its first value."""
+        """The code, made to read and set in the module the variables that the module's functions
+        assign, such as a count of calls. An import would keep their first value."""
         tree = parsed(text)
         if self._rebound.isdisjoint(global_names(tree)):
             return text
         return ast.unparse(InModule(self.module, self._rebound).visit(tree))
 
     def after(self, earlier: Sequence[Step], check: Step) -> Step:
-        """A check of such a variable is about all that ran before it, so it runs that again."""
+        """The check of such a variable, with all the `earlier` steps, since it is about all of
+        them."""
         assignments = (node for node in self.given if isinstance(node, ast.Assign))
         first = [ast.unparse(node) for node in assignments if touched_by(node) <= self._rebound]
         again = [step.as_set_up.text for step in earlier if not (step.test_name or step.is_import)]

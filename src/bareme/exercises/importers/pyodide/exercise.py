@@ -55,8 +55,8 @@ def read(source: Path, rewritten: Rewritten) -> Sketch:
 
 
 class _Exercise:
-    """On the site, `env`, the student's code and the tests run in one namespace. Here `env` is a
-    support module, which the template imports."""
+    """Makes the sketch. On the site, `env`, the student's code and the tests run in one namespace.
+    Here `env` is a support module, which the template imports."""
 
     def __init__(self, id: str, sections: dict[str, str], page: Page) -> None:
         self.id, self.module, self.sections, self.page = id, module_for(id), dict(sections), page
@@ -82,7 +82,8 @@ class _Exercise:
         return [node for name in sections for node in tree_with_blanks(self.sections[name]).body]
 
     def _adapt(self) -> None:
-        """Students may go on calling `terminal_message` if the exercise shows it to them."""
+        """Makes the sections run without the site. Students may go on calling `terminal_message` if
+        the exercise shows it to them."""
         sections, env = self.sections, rules.preloaded(self.page) + self.sections["env"]
         written = masked(sections["code"] + sections["corr"])
         sections["env"] = TERMINAL_MESSAGE + env if "terminal_message" in written else env
@@ -101,7 +102,8 @@ class _Exercise:
         self.left_out += (message.format(example=line) for line in adapter.lost)
 
     def _parsable(self, section: str) -> str:
-        """An `await` outside a function does not compile, but can be read."""
+        """The section, salvaged if it does not parse. An `await` outside a function parses,
+        although it does not compile, and is adapted later."""
         text = self.sections[section]
         return text if parse_or_empty(text).body else self._as_python(text)
 
@@ -173,7 +175,7 @@ class _Exercise:
             sketch.guesses.append(message.format(names=", ".join(self.page.omitted)))
 
     def _completed_solution(self) -> str:
-        """`corr`, with the data and the finished code that only `code` has."""
+        """The `corr` section, with the data and the finished code that only `code` has."""
         solution = self.sections["corr"]
         defined = by_name(parsed(solution).body)
         extras = [
@@ -192,7 +194,8 @@ class _Exercise:
         return "\n\n".join(texts)
 
     def _variables_to_fill_in(self, are_all_there_is: bool) -> list[str]:
-        """Those that the template leaves blank. With no function to write, all that differ."""
+        """The variables that the template leaves blank. With no function to write, all that
+        differ."""
         names = []
         for node in self.parts.tree.body:
             if isinstance(node, FunctionOrClass) or is_import(node) or self._is_given(node):
@@ -243,8 +246,11 @@ class _Exercise:
         return steps
 
     def _tests(self, section: str) -> Iterator[Step]:
-        """A call is a check also when the function that asserts is in another section. The secret
-        tests may start with those of the template, which are no secret."""
+        """The steps of a section of tests.
+
+        A call is a check also when the function that asserts is in another section. The secret
+        tests may start with those of the template, which are no secret.
+        """
         shown = {ast.dump(ast.Module([node], [])) for node in parse(self.code).body}
         text = self.environment.seen_from_a_test(self.sections[section])
         every_line = templates.all_lines(text)
@@ -256,7 +262,8 @@ class _Exercise:
             yield replace(step, is_check=step.is_check or judges, hidden=is_secret)
 
     def _statement(self, title: str, file: str, questions: ExampleQuestions) -> bytes:
-        """From the template's definitions where they compile: the solution's may say too much."""
+        """The page, then the definitions. They are the template's where those compile, since the
+        solution's may say too much."""
         sections = []
         for name, examples in questions.examples.items():
             if name not in self.parts.definitions:

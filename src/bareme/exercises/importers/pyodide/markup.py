@@ -55,14 +55,15 @@ def without_comments(text: str) -> str:
 
 
 class Markup:
-    """`omitted` names the blocks and the macros that are left out."""
+    """Converts a page, and names the blocks and the macros that it has `omitted`."""
 
     def __init__(self) -> None:
         self.omitted: list[str] = []
         self._first = 0
 
     def as_markdown(self, text: str, first: int) -> str:
-        """From the line of index `first` on. The blocks around it are opened by those above."""
+        """The page from the line of index `first` on. The lines above tell which blocks are
+        open."""
         self._first = first
         pieces = _RAW.split(text.expandtabs(4))
         for rank in range(0, len(pieces), 2):
@@ -143,7 +144,7 @@ class Markup:
         return [_Line(number, text) for text in ("", heading, "")] + list(self._blocks(body))
 
     def _is_a_snippet(self, line: _Line) -> bool:
-        """The file that it would bring in may well be the solution."""
+        """Whether the line includes a file. It is then omitted, since that may be the solution."""
         if snippet := _SNIPPET.match(line.text):
             self._omit(line.number, snippet[1].strip("\"' "))
         return bool(snippet)
@@ -155,7 +156,7 @@ def _until(lines: list[_Line], pattern: str) -> list[_Line]:
 
 
 def _length_of_section(lines: list[_Line], level: int) -> int:
-    """A comment in a block of code looks like a heading."""
+    """How many lines a heading's section has. A comment in a block of code does not end it."""
     is_code = False
     for rank, line in enumerate(lines[1:], 1):
         is_code ^= bool(_FENCE.match(line.text))
@@ -165,7 +166,8 @@ def _length_of_section(lines: list[_Line], level: int) -> int:
 
 
 def _is_a_solution(kind: str, title: str, is_folded: bool) -> bool:
-    """A remark in plain sight is a part of the statement, and a folded one is for afterwards."""
+    """Whether a block is to be read after the exercise. A folded remark is, and one in plain sight
+    is a part of the statement."""
     title = unaccented(re.sub("<.*?>", "", _inline(title)))
     if _SOLUTION.match(title) or _SOLUTION.match(unaccented(kind)):
         return True
@@ -174,7 +176,8 @@ def _is_a_solution(kind: str, title: str, is_folded: bool) -> bool:
 
 
 def _inline(text: str) -> str:
-    """Code and formulas are set aside meanwhile, since markup means nothing in them."""
+    """A line in plain Markdown. Code and formulas are left alone, since markup means nothing in
+    them."""
     spans = [f[3] or f"{f[1]}{f[2]}{f[1]}" for f in _CODE_SPAN.finditer(text)]
     text = _CODE_SPAN.sub("\0", text.replace("\0", ""))
     for pattern, plain in _INLINE:

@@ -18,9 +18,12 @@ _FOLDERS_UP = 4
 
 @dataclass
 class Page:
-    """`prose` is its Markdown from the previous editor down to this one. `settings` are the
-    editor's arguments, where None stands for one that is computed. `scripts` are all that the
-    editor puts together. `omitted` names the blocks and the macros that the prose has lost."""
+    """What the site shows around one editor.
+
+    `prose` is its Markdown from the previous editor down to this one. `settings` are the editor's
+    arguments, where None stands for one that is computed. `scripts` are all that the editor puts
+    together. `omitted` names the blocks and the macros that the prose has lost.
+    """
 
     path: Path
     title: str = ""
@@ -75,7 +78,8 @@ def _written(argument: ast.expr) -> str | None:
 
 
 def _names(page: Path, script: str, source: Path) -> bool:
-    """Files that were sent without their folders lie side by side."""
+    """Whether the page's `script` is the source. Files sent without their folders lie side by
+    side."""
     file = f"{script.removesuffix('.py')}.py"
     places = [folder / file for folder in folders_of_scripts(page)]
     found = next((place for place in places if place.is_file()), page.parent / Path(file).name)
@@ -83,7 +87,7 @@ def _names(page: Path, script: str, source: Path) -> bool:
 
 
 def _inherited(page: Path, front_matter: str) -> dict[str, str | None]:
-    """A site, a folder and a page may each give the arguments of all their editors."""
+    """The arguments that the site, the folders and the page give to all their editors."""
     files = (folder / name for folder in reversed(page.parents) for name in _SETTINGS_FILES)
     texts = [*(decode(file.read_bytes()) for file in files if file.is_file()), front_matter]
     return {name: value.strip("\"'") for text in texts for name, value in _SETTING.findall(text)}

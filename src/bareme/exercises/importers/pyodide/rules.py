@@ -18,7 +18,8 @@ def preloaded(page: Page) -> str:
 
 
 def add_rules(sketch: Sketch, page: Page) -> None:
-    """`SANS` lists functions, modules and `.methods`, then keywords after `AST:`."""
+    """Forbids what `SANS` lists: functions, modules and `.methods`, then keywords after `AST:`. It
+    also tells of the arguments that are left out."""
     names, _mark, keywords = (page.settings.get("SANS") or "").partition("AST:")
     constructs = {name: name.lstrip(".") for name in _listed(names)}
     constructs = {name: "" if plain in CONSTRUCTS else plain for name, plain in constructs.items()}

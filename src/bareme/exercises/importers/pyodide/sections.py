@@ -21,7 +21,7 @@ _REPLACEMENT = re.compile(rf"\|\s*({_PIECE})\s*->\s*({_PIECE})")
 
 
 class Sections:
-    """`texts` are those that run, by name. `used` are the other files that went into them."""
+    """The `texts` of the sections that run, by name, and the other files that they have `used`."""
 
     def __init__(self, source: Path, page: Path) -> None:
         self._source, self._page = source, page
@@ -51,7 +51,7 @@ class Sections:
         return textwrap.indent(text, margin)
 
     def _file(self, start: str | None, name: str, including: Path) -> Path | None:
-        """`[cwd]` is the site's root, which is one of the folders above."""
+        """The file that an inclusion names. `[cwd]` is the site's root, which is a folder above."""
         origin = {"[md]": self._page, "[py]": self._source, "[src]": self._source}
         beside = origin.get(start or "", including).resolve()
         if not name:
