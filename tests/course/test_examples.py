@@ -57,6 +57,10 @@ SET_UPS = {
         "s = Stack(); s.push(1); assert s.size() == 1; assert s.pop() == 1; assert s.size() == 0",
         "s = Stack(); s.push(1); s.pop(); assert s.size() == 0",
     ),
+    "a change to another object of the class, which must not reach this one": (
+        "a = Stack(); b = Stack(); a.push(1); assert b.size() == 0",
+        "a = Stack(); b = Stack(); a.push(1); assert b.size() == 0",
+    ),
     "a change through another name": (
         "a = [1]; b = a; empty(b); assert ordered(a) == []",
         "a = [1]; b = a; empty(b); assert ordered(a) == []",

@@ -205,6 +205,26 @@ def test_an_example_is_about_the_function_that_takes_another(read):
     assert list(sketch.examples) == ["test_values_1", "test_size_1"]
 
 
+def test_an_example_that_is_repeated_on_the_same_list_stays_so(read):
+    sketch = read("def total(xs): return sum(xs)\nxs = [1, 2]\n" + "assert total(xs) == 3\n" * 2)
+    assert list(sketch.examples) == ["test_total_1"]
+    assert text(sketch.grader, "test_total.py").count("assert total(xs) == 3") == 2
+
+
+def test_the_variable_of_a_test_does_not_hide_a_function_from_the_next(read):
+    sketch = read("""
+        def total(xs): return sum(xs)
+        def double(x): return 2 * x
+        def test_double():
+            total = double(2)
+            assert total == 4
+        def test_total():
+            assert total([1]) == 1
+        """)
+    assert list(sketch.examples) == ["test_total_1", "test_double"]
+    assert "double" not in text(sketch.grader, "test_total.py")
+
+
 def test_an_assert_on_a_pair_can_fail(read):
     sketch = read('def f(x): return 2 * x\nassert(f(1) == 2, "one")')
     assert "assert f(1) == 2, 'one'" in text(sketch.grader, "test_f.py")

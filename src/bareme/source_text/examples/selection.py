@@ -61,6 +61,7 @@ class _Variable:
     steps: set[Step]
     is_mutable: bool = True
     is_iterator: bool = False
+    is_from_solution: bool = False
     watchers: set[Step] = field(default_factory=set)
     queries: set[Step] = field(default_factory=set)
     family: list["_Variable"] = field(default_factory=list)
@@ -74,14 +75,15 @@ def select(steps: Sequence[Step], solution: Solution) -> SlicedScript:
     """
     history = _History([step for step in steps if step.is_import], solution)
     order = {step: rank for rank, step in enumerate(steps)}
-    examples = []
+    examples: list[Example] = []
     for step in steps:
         if step.is_import:
             continue
         history.enter(step.owner)
         needed = history.needed_by(step)
         if step.is_check:
-            set_up = [earlier.as_set_up for earlier in sorted(needed, key=order.__getitem__)]
+            wanted = needed | history.change_to_a_sibling(step, needed)
+            set_up = [earlier.as_set_up for earlier in sorted(wanted, key=order.__getitem__)]
             examples.append(Example(step, [part for part in set_up if part.text != "pass"]))
         if not (step.test_name or step.is_trial):
             history.record(step, needed | {step})
@@ -98,6 +100,8 @@ class _History:
         self.changed: set[str] = set()
         self.harmless_queries: set[Step] = set()  # the script counts on these to change nothing
         self._variables: dict[str, _Variable] = {}
+        self._previous: Step | None = None
+        self._last_change: set[Step] = set()
         self._owner, self._hiding = "", set[str]()
         self._data = solution.home.keys() - solution.definitions.keys()
         trees = [*solution.modules.values(), *(step.tree for step in imports)]
@@ -119,8 +123,24 @@ class _History:
             needed = needed.union(*(variable.watchers for variable in variables))
         return needed
 
+    def change_to_a_sibling(self, check: Step, needed: set[Step]) -> set[Step]:
+        """The steps that have just changed another object from the same maker.
+
+        In `a = Stack(); b = Stack(); a.push(1); assert b.size() == 0`, the solution does not need
+        the push, but the example is there for the students whose stacks share one list.
+        """
+        steps = self._last_change
+        would_tell = not check.hidden and any(step.hidden for step in steps)
+        if not steps or would_tell or check.is_trial or check.test_name:
+            return set()
+        return steps if self._named_in(steps) <= self._named_in({check, *needed}) else set()
+
+    def _named_in(self, steps: Iterable[Step]) -> set[str]:
+        return {name for step in steps for name in self._solution.named(step.tree)}
+
     def record(self, step: Step, state: set[Step]) -> None:
         """Notes what the step does to the variables. `state` is the step with all that it needs."""
+        previous, self._previous, self._last_change = self._previous, step, set()
         if step.is_definition:
             self._bind(step, _Variable(state, is_mutable=False))
             return
@@ -136,17 +156,24 @@ class _History:
         self.harmless_queries.update(*(variable.queries for variable in mutable.values()))
         if acted_on or self._changes(step, mutable):
             self.changed |= mutable.keys()
+            if not step.is_check and any(
+                variable.is_from_solution for variable in mutable.values()
+            ):
+                self._last_change = state
             for variable in family:
                 variable.steps |= state
         elif self._solution.is_called_by(step.tree):
+            if mutable and previous and previous.text == step.text:
+                self.harmless_queries.add(previous)
             is_a_query = self._is_a_query(step, state)
             for variable in mutable.values():
                 variable.watchers |= state
                 if is_a_query:
                     variable.queries.add(step)
-        is_iterator = self._solution.may_give_an_iterator(step.tree)
-        bound = _Variable(set(state), not _is_constant(step), is_iterator)
         if step.binds:
+            is_iterator = self._solution.may_give_an_iterator(step.tree)
+            is_from_solution = bool(self._solution.named(step.tree))
+            bound = _Variable(set(state), not _is_constant(step), is_iterator, is_from_solution)
             _join([bound, *family] if bound.is_mutable else [bound])
             self._bind(step, bound)
 

@@ -20,7 +20,13 @@ from bareme.source_text.examples.testing import (
     is_test,
     testing_definitions,
 )
-from bareme.source_text.reachability import bound_names, global_names, in_scope, is_main_block
+from bareme.source_text.reachability import (
+    bound_names,
+    global_names,
+    in_scope,
+    is_main_block,
+    local_names,
+)
 from bareme.source_text.syntax import Function, called_name, mentions, parse
 
 _MAX_UNROLLED = 50
@@ -126,10 +132,10 @@ class _Reader:
     ) -> None:
         self._text, self._hidden_lines = text, hidden_lines
         self.doctests = iter(doctests)  # so that they are given only once
-        statements = [*body]
+        statements: list[ast.stmt] = []
         for node in body:
-            if isinstance(node, ast.If) and is_main_block(node):
-                statements += node.body
+            statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
+        self._statements = statements
         self._tests = set(filter(is_test, testing_definitions(statements)))
         self._test_names = {node.name for node in self._tests if isinstance(node, Function)}
         self._helpers = asserting_functions(statements)
@@ -162,6 +168,7 @@ class _Reader:
             and not (node.args.args or node.decorator_list)
             and all(isinstance(statement, simple) for statement in node.body)
             and not any(map(_acts_outside, ast.walk(node)))
+            and not self._hides_a_global(node)
         ):
             yield from self.steps(node.body)
         elif isinstance(node, ast.ClassDef):
@@ -170,6 +177,12 @@ class _Reader:
             name = node.name if node.name.startswith("test") else f"test_{node.name}"
             text = text_of(node, self._text)
             yield Step(text, is_check=True, hidden=self._is_hidden(node), test_name=name)
+
+    def _hides_a_global(self, test: Function) -> bool:
+        """Whether later code reads a global that has the name of one of the test's variables. If
+        the test were opened, that code would get the variable instead."""
+        later = self._statements[self._statements.index(test) + 1 :]
+        return not local_names(test).isdisjoint(_reads(later, set()))
 
     def _test_methods(self, node: ast.ClassDef) -> Iterator[Step]:
         """A step for each test method: the class with that test alone, as its last member."""
