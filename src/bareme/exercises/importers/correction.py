@@ -130,7 +130,8 @@ class _Correction:
         sections = list(self._sections(questions))
         statement = statements.statement(title, file, self._introduction(), sections)
         sketch.grader[statements.STATEMENT] = statement
-        sketch.guesses += self._guesses(questions, in_any_order)
+        self._tell_roles(sketch, questions)
+        sketch.tell(_("The statement allows any order in the result of: {names}."), in_any_order)
         message = _("This example is not Python, and is left out: {example}")
         sketch.warnings += [message.format(example=example) for example in self.unreadable]
         return sketch
@@ -264,22 +265,18 @@ class _Correction:
         body = [node for node in self.parts.module if node not in dropped and node.lineno in lines]
         return templates.excerpt(self.text, body, rewritten)
 
-    def _guesses(self, questions: ExampleQuestions, in_any_order: list[str]) -> list[str]:
-        guesses = []
+    def _tell_roles(self, sketch: Sketch, questions: ExampleQuestions) -> None:
+        """Tells what became of each definition that is no question."""
         definitions = self.parts.definitions
         tested = {*questions.examples, *questions.used_by_examples(questions.examples)}
-        if untested := [name for name in self.answers if name in definitions.keys() - tested]:
-            if self._starter:
-                message = _("Your own helpers, which are worth no point: {names}.")
-            else:
-                message = _("No example tests {names}: in the template, but worth no point.")
-            guesses.append(message.format(names=", ".join(untested)))
-        if given := [name for name in definitions if name not in self._written]:
-            guesses.append(_("Given to students: {names}.").format(names=", ".join(given)))
-        if judges := [*self.parts.helpers, *self._asked.judges]:
-            message = _("Part of the tests, since it only judges other results: {names}.")
-            guesses.append(message.format(names=", ".join(judges)))
-        if in_any_order:
-            message = _("The statement allows any order in the result of: {names}.")
-            guesses.append(message.format(names=", ".join(in_any_order)))
-        return guesses
+        untested = [name for name in self.answers if name in definitions.keys() - tested]
+        if self._starter:
+            sketch.tell(_("Your own helpers, which are worth no point: {names}."), untested)
+        else:
+            sketch.tell(
+                _("No example tests {names}: in the template, but worth no point."), untested
+            )
+        given = [name for name in definitions if name not in self._written]
+        sketch.tell(_("Given to students: {names}."), given)
+        judges = [*self.parts.helpers, *self._asked.judges]
+        sketch.tell(_("Part of the tests, since it only judges other results: {names}."), judges)

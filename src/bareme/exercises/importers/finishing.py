@@ -155,7 +155,7 @@ def _strengthen(sketch: Sketch, progress: Progress) -> None:
         statement = decode(sketch.grader.get(STATEMENT, b""))
         sketch.grader[STATEMENT] = with_examples(statement, additions.examples)
         message = _("Examples of {names} are offered in the statement. They are drafts too.")
-        sketch.guesses.append(message.format(names=", ".join(additions.examples)))
+        sketch.tell(message, additions.examples)
     unchecked = [id for id in sketch.without_examples if derived_file(id) not in sketch.grader]
     if unchecked and len(unchecked) == len(sketch.definition.questions):
         advice = additions.remarks or [_("Add an assert or a >>> example that calls it.")]
@@ -172,12 +172,9 @@ def _settle_unchecked(sketch: Sketch, unchecked: list[str]) -> None:
     by_hand = [id for id in unchecked if sketch.has_starter and not questions[id].draft]
     for id in by_hand:
         questions[id].rubric = _("Nothing checks this answer: compare it with your correction.")
-    if by_hand:
-        message = _("Nothing checks {names}: you will mark that by hand.")
-        sketch.guesses.append(message.format(names=", ".join(by_hand)))
-    if pointless := [id for id in unchecked if id not in by_hand]:
-        message = _("No example tests {names}: in the template, but worth no point.")
-        sketch.guesses.append(message.format(names=", ".join(pointless)))
+    sketch.tell(_("Nothing checks {names}: you will mark that by hand."), by_hand)
+    pointless = [id for id in unchecked if id not in by_hand]
+    sketch.tell(_("No example tests {names}: in the template, but worth no point."), pointless)
     for id in pointless:
         sketch.remove_question(id)
 

@@ -95,9 +95,8 @@ def _add_module(sketch: Sketch, layout: ProjectLayout, name: str, given: Path | 
         sketch.reference[name] = solution.encode()
         if starter:
             message = _("The template of {name} comes from {file}.")
-            sketch.guesses.append(
-                message.format(name=name, file=os.path.relpath(starter, layout.folder))
-            )
+            file = os.path.relpath(starter, layout.folder)
+            sketch.guesses.append(message.format(name=name, file=file))
 
 
 def _add_data(sketch: Sketch, layout: ProjectLayout) -> None:

@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bareme.exercises.deriving.probe import Script
@@ -221,20 +221,18 @@ class ExampleQuestions:
             for rank, example in enumerate((e for e in examples if e.check.hidden), 1):
                 example.title = _("Hidden example {number}").format(number=rank)
 
-    def _guesses(self) -> list[str]:
-        guesses = []
+    def _guesses(self) -> Iterator[str]:
         for name in self.examples:
             if partners := self._tested_with(name):
                 message = _("{names}: tested only together with {name}, so in the same question.")
-                guesses.append(message.format(names=", ".join(partners), name=name))
+                yield message.format(names=", ".join(partners), name=name)
         if self.idle:
             message = ngettext(
                 "{count} example tests nothing that students write, and is left out: {example}",
                 "{count} examples test nothing that students write, and are left out: {example}…",
                 len(self.idle),
             )
-            guesses.append(message.format(count=len(self.idle), example=_quoted(self.idle[0])))
-        return guesses
+            yield message.format(count=len(self.idle), example=_quoted(self.idle[0]))
 
     def _why_none(self) -> str:
         if self.idle:

@@ -1,7 +1,7 @@
 """An exercise that has been read from a source, and is not in the course yet."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -77,12 +77,15 @@ class Sketch:
         self.used.update(files.values())
         return {name: file.read_bytes() for name, file in files.items()}
 
+    def tell(self, message: str, names: Collection[str]) -> None:
+        """Tells of a guess about these `{names}`, if there are any."""
+        if names:
+            self.guesses.append(message.format(names=", ".join(names)))
+
     def give_files(self, files: Files) -> None:
-        """Hands out support files with the template, and tells the teacher."""
-        if files:
-            self.template |= files
-            message = _("Students get these files: {names}.")
-            self.guesses.append(message.format(names=", ".join(files)))
+        """Hands out support files with the template."""
+        self.template |= files
+        self.tell(_("Students get these files: {names}."), files)
 
     def add_question(self, id: str, question: QuestionSpec) -> QuestionSpec:
         """Adds a question, which is worth 1 point if the source states none."""

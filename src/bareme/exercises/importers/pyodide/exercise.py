@@ -170,9 +170,8 @@ class _Exercise:
                 "that it gives no answer away."
             )
             sketch.warnings.append(message.format(file=f"{self.environment.module}.py"))
-        if self.page.omitted:
-            message = _("These parts of the page are not in the statement: {names}.")
-            sketch.guesses.append(message.format(names=", ".join(self.page.omitted)))
+        message = _("These parts of the page are not in the statement: {names}.")
+        sketch.tell(message, self.page.omitted)
 
     def _completed_solution(self) -> str:
         """The `corr` section, with the data and the finished code that only `code` has."""
