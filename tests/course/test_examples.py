@@ -57,6 +57,10 @@ SET_UPS = {
         "s = Stack(); s.push(1); assert s.size() == 1; assert s.pop() == 1; assert s.size() == 0",
         "s = Stack(); s.push(1); s.pop(); assert s.size() == 0",
     ),
+    "a change to another object of the class, which must not reach this one": (
+        "a = Stack(); b = Stack(); a.push(1); assert b.size() == 0",
+        "a = Stack(); b = Stack(); a.push(1); assert b.size() == 0",
+    ),
     "a change through another name": (
         "a = [1]; b = a; empty(b); assert ordered(a) == []",
         "a = [1]; b = a; empty(b); assert ordered(a) == []",
@@ -93,6 +97,23 @@ SET_UPS = {
 def test_a_check_gets_the_set_up_that_it_needs(case):
     script, expected = SET_UPS[case]
     assert last_check(script) == expected
+
+
+@pytest.mark.parametrize(("top", "failed"), [("items[-1]", []), ("items.pop()", ["top"])])
+def test_a_method_that_must_leave_its_object_alone_fails_its_own_check(top, failed):
+    """The script would fail at `size`, in whose own check nothing calls `top`."""
+    stack = REFERENCE + "    def top(self): return self.{}\n"
+    script = "s = Stack()\ns.push(1)\ns.push(2)\nassert s.top() == 2\nassert s.size() == 2"
+    (source,) = converted(script, reference=stack.format("items[-1]")).values()
+    names = {}
+    exec(stack.format(top) + source.decode().replace("from work import Stack", ""), names)
+    failures = []
+    for method, test in (("top", "test_Stack_1"), ("size", "test_Stack_2")):
+        try:
+            names[test]()
+        except AssertionError:
+            failures.append(method)
+    assert failures == failed
 
 
 def test_without_a_reference_any_call_may_change_its_argument():

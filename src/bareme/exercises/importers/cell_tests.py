@@ -9,7 +9,11 @@ from pathlib import Path
 from bareme.exercises.importers.parts import parsed
 from bareme.source_text.examples.doctests import preamble
 from bareme.source_text.examples.naming import title_of
-from bareme.source_text.examples.selection import Example, Script, select
+from bareme.source_text.examples.nodes import (
+    bound_in,
+    contains,
+)
+from bareme.source_text.examples.selection import Example, SlicedScript, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_import, script_of, text_of
 from bareme.source_text.notebooks import plain_python
@@ -68,9 +72,12 @@ _NOTEBOOK_VARIABLES = '''def notebook_variables():
 
 
 @dataclass
-class Test:
-    """Code that passes or fails as a whole. `leaves` are the steps whose effects the question's
-    later tests see. The `title` stands in for the call, when the code is no longer the cell's."""
+class CellTest:
+    """Code of a notebook that passes or fails as a whole.
+
+    `leaves` are the steps whose effects the question's later tests see. The `title` stands in for
+    the call when the code is no longer the cell's.
+    """
 
     code: str
     weight: float = 1.0
@@ -91,7 +98,8 @@ def helpers() -> list[Step]:
 
 
 def import_steps(node: ast.stmt, folder: Path) -> list[Step]:
-    """At the top of a test file, pytest would take a course's own `test_list` for one of ours."""
+    """An import as steps. A name such as `test_list` is bound by a step of its own, since pytest
+    would take it for a test at the top of a file."""
     if not (isinstance(node, ast.ImportFrom) and node.module):
         return [Step(ast.unparse(node))]
     names = node.names
@@ -115,20 +123,20 @@ def steps_left_by(code: str, public: str) -> list[Step]:
     steps = [step for step in script_of(code) if not step.is_import]
     for step in steps:
         step.hidden = step.text not in shown
-        if step.is_check and any(isinstance(node, ast.Raise) for node in ast.walk(step.tree)):
+        if step.is_check and contains(step.tree, ast.Raise):
             quiet = textwrap.indent(Step(step.text, is_check=True).as_set_up.text, "    ")
             step.redo = f"with contextlib.suppress(Exception):\n{quiet}"
     return steps
 
 
 def example_of(
-    test: Test, before: list[Step], solution: Solution, folder: Path
-) -> tuple[Example, Script]:
-    """The test's imports are added to `before`, and its docstring is its title. It is hidden if it
-    has to repeat a hidden step."""
+    test: CellTest, before: list[Step], solution: Solution, folder: Path
+) -> tuple[Example, SlicedScript]:
+    """Turns a test into an example, titled by its docstring, and adds its imports to `before`. The
+    example is hidden if it has to repeat a hidden step."""
     tree = parsed(test.code)
     title = ast.get_docstring(tree) or ""
-    body = tree.body[bool(title) :]
+    body = tree.body[1:] if title else tree.body
     before += [step for node in body if is_import(node) for step in import_steps(node, folder)]
     text = "\n".join(_in_a_test(node, test.code) for node in body if not is_import(node))
     is_advice = not (test.weight or test.hidden)  # which then runs as in the student's notebook
@@ -145,8 +153,11 @@ def example_of(
 
 
 def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
-    """Not the `message` that a branch sets before it raises it. To count it would bring in the
-    earlier tests that had one too, and so the answers to other questions."""
+    """The names that a test needs from earlier code.
+
+    Unlike `Step.reads`, it leaves out the `message` that a branch sets before it raises it. That
+    would bring in the earlier tests that had one too, and so the answers to other questions.
+    """
     found: set[str] = set()
     for node in body:
         match node:
@@ -156,9 +167,10 @@ def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
             case ast.Try(tried, handlers, otherwise, last):
                 found |= _read_before_set([*tried, *otherwise, *last], bound)
                 for handler in handlers:
-                    found |= global_names(handler.type) - bound if handler.type else set()
+                    if handler.type:
+                        found |= global_names(handler.type) - bound
                     found |= _read_before_set(handler.body, bound | {handler.name or ""})
-                bound = bound.union(*map(bound_names, tried))
+                bound = bound | bound_in(tried)
             case _:
                 found |= Step(ast.unparse(node)).reads - bound
                 bound = bound.union(bound_names(node))
@@ -166,7 +178,8 @@ def _read_before_set(body: list[ast.stmt], bound: set[str]) -> set[str]:
 
 
 def _in_a_test(statement: ast.stmt, code: str) -> str:
-    """In a test file, `"total" in globals()` would look at the wrong variables."""
+    """The statement as a test must have it. There, `"total" in globals()` would look at the wrong
+    variables."""
     text = text_of(statement, code)
     tree = parsed(text)
     is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)

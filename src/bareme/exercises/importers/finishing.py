@@ -1,15 +1,16 @@
 """From what a source says to an exercise that holds: it is tried, mended and strengthened."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from bareme.course.loading import load
 from bareme.exercises.deriving.additions import Progress, additions_to
-from bareme.exercises.importers import statements
 from bareme.exercises.importers.dialogue_examples import add_example_dialogues
-from bareme.exercises.importers.discovery import Source
 from bareme.exercises.importers.dry_run import DryRun, screen, try_exercise
-from bareme.exercises.importers.sketch import Sketch, Unusable
+from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.exercises.importers.starter import NothingToWrite
+from bareme.exercises.importers.statements import STATEMENT, with_examples
 from bareme.exercises.importers.trials import checks_from
 from bareme.grading.batch.worker import workers
 from bareme.grading.engine.libraries import absolute_paths
@@ -20,10 +21,11 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 
-def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch, int]:
-    """With the number of its checks that count."""
+def finished(read: Callable[[Rewritten], Sketch], progress: Progress) -> tuple[Sketch, int]:
+    """Reads a source into a sketch that holds, and counts its checks that are no drafts."""
+    mending = _Mending(read)
     progress(_("Trying the examples"), 0, 1)
-    sketch = _Mending(source, sketch).mended()
+    sketch = mending.mended()
     if sketch.without_examples:
         add_example_dialogues(sketch, _encoded(sketch))
     _remove_telling_links(sketch)
@@ -36,14 +38,13 @@ def finished(source: Source, sketch: Sketch, progress: Progress) -> tuple[Sketch
         dry_run = _try(sketch)
     _settle_head_starts(sketch, dry_run.head_starts)
     if unpriced := [id for id in sketch.unpriced if id in sketch.definition.questions]:
-        sketch.guesses.insert(
-            0, _("1 point for each of: {names}.").format(names=", ".join(unpriced))
-        )
+        message = _("1 point for each of: {names}.")
+        sketch.guesses.insert(0, message.format(names=", ".join(unpriced)))
     return sketch, dry_run.checks
 
 
 def checks_in(exercise: Exercise) -> int:
-    """How many count, in an exercise that is taken as it is."""
+    """How many checks count in an exercise that is taken as it is."""
     return workers.call(try_exercise, msgspec.msgpack.encode(exercise)).checks
 
 
@@ -74,11 +75,14 @@ def _remove_telling_links(sketch: Sketch) -> None:
 
 
 class _Mending:
-    """A check that the reference may fail would leave its question ungraded for the whole class.
-    So the source is read again, with those examples rewritten as nothing."""
+    """Gives printed calls their values, and leaves out the examples that the reference may fail.
 
-    def __init__(self, source: Source, sketch: Sketch) -> None:
-        self._source, self._sketch = source, sketch
+    Such an example would leave its question ungraded for the whole class. After each change the
+    source is read again, so that the questions and the statement follow.
+    """
+
+    def __init__(self, read: Callable[[Rewritten], Sketch]) -> None:
+        self._read, self._sketch = read, read({})
         self._rewritten: dict[str, str] = {}
         self._guesses: list[str] = []
         self._warnings: list[str] = []
@@ -90,7 +94,7 @@ class _Mending:
         if any(name.endswith(".py") for name in self._sketch.grader):
             self._leave_out_the_unsteady()
             self._leave_out_failures()
-        if self._sketch.has_tests_of_a_tool or self._sketch.keeps_points:
+        if self._sketch.has_tests_of_a_tool:
             for sentence in (*self._guesses, *self._warnings):
                 self._sketch.leave_out(sentence)
         else:
@@ -131,13 +135,13 @@ class _Mending:
         if checks:
             self._rewritten |= checks
             try:
-                self._sketch = self._source.read(self._source.path, self._rewritten)
+                self._sketch = self._read(self._rewritten)
             except Unusable as error:
                 raise Unusable(" ".join([f"{error}.", *self._warnings])) from None
 
 
 def _strengthen(sketch: Sketch, progress: Progress) -> None:
-    """Where the source chose how to score, its hidden tests are taken to be enough."""
+    """Adds derived drafts, unless the source chose how to score and has hidden tests of its own."""
     exercise = _loaded(sketch)
     if sketch.keeps_points and any(table.hidden for table in sketch.definition.checks.values()):
         return
@@ -148,12 +152,10 @@ def _strengthen(sketch: Sketch, progress: Progress) -> None:
     sketch.grader |= additions.files
     sketch.guesses += additions.summary()
     if additions.examples:
-        statement = decode(sketch.grader.get(statements.STATEMENT, b""))
-        sketch.grader[statements.STATEMENT] = statements.with_examples(
-            statement, additions.examples
-        )
+        statement = decode(sketch.grader.get(STATEMENT, b""))
+        sketch.grader[STATEMENT] = with_examples(statement, additions.examples)
         message = _("Examples of {names} are offered in the statement. They are drafts too.")
-        sketch.guesses.append(message.format(names=", ".join(additions.examples)))
+        sketch.tell(message, additions.examples)
     unchecked = [id for id in sketch.without_examples if derived_file(id) not in sketch.grader]
     if unchecked and len(unchecked) == len(sketch.definition.questions):
         advice = additions.remarks or [_("Add an assert or a >>> example that calls it.")]
@@ -164,23 +166,22 @@ def _strengthen(sketch: Sketch, progress: Progress) -> None:
 
 
 def _settle_unchecked(sketch: Sketch, unchecked: list[str]) -> None:
-    """What a starter asks for is the teacher's to mark. Other code may not be asked for at all."""
+    """Decides on the questions that nothing checks. What a starter asks for is the teacher's to
+    mark. The others are removed, since they may not be asked for at all."""
     questions = sketch.definition.questions
     by_hand = [id for id in unchecked if sketch.has_starter and not questions[id].draft]
     for id in by_hand:
         questions[id].rubric = _("Nothing checks this answer: compare it with your correction.")
-    if by_hand:
-        message = _("Nothing checks {names}: you will mark that by hand.")
-        sketch.guesses.append(message.format(names=", ".join(by_hand)))
-    if pointless := [id for id in unchecked if id not in by_hand]:
-        message = _("No example tests {names}: in the template, but worth no point.")
-        sketch.guesses.append(message.format(names=", ".join(pointless)))
+    sketch.tell(_("Nothing checks {names}: you will mark that by hand."), by_hand)
+    pointless = [id for id in unchecked if id not in by_hand]
+    sketch.tell(_("No example tests {names}: in the template, but worth no point."), pointless)
     for id in pointless:
         sketch.remove_question(id)
 
 
 def _give(sketch: Sketch, solved: list[str]) -> None:
-    """The starter's code for these differs from the correction's, but nothing shows it wrong."""
+    """Takes the questions that the starter passes as provided. Its code for them differs from the
+    correction's, but nothing shows it wrong."""
     if len(solved) == len(sketch.definition.questions):
         message = _("its starter already passes every check; add an example that it fails")
         raise NothingToWrite(message)

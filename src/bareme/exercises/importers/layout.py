@@ -1,6 +1,5 @@
 """Which files of a project folder are its tests, its solution and its template."""
 
-import ast
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from bareme.exercises.importers.neighbours import imported_names
 from bareme.exercises.importers.sketch import CORRECTION_WORDS, STARTER_WORDS
 from bareme.model.paths import module_name
 from bareme.source_text.examples.graders import TEST_FILE
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support import packages
@@ -26,8 +26,8 @@ _TOOLING = re.compile(
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "submissions", "reports"}
 
 
-class Layout:
-    """Files are named by the path that they have when the tests run.
+class ProjectLayout:
+    """A project's files by their role, each named by the path that it has when the tests run.
 
     `modules` are the solution's files that the tests import or start, directly or not. `tools` are
     the modules that only serve the tests. With a test file for `path`, the others are ignored.
@@ -53,11 +53,12 @@ class Layout:
         self._starters = self._under(_STARTER)
 
     def is_given(self, name: str) -> bool:
-        """A module outside the place that holds the solution."""
+        """Whether the module lies outside the place that holds the solution."""
         return not self._is_an_answer(name, self.modules)
 
     def placed(self, name: str) -> str:
-        """Tests that import `x` for `src/x.py` counted on a setting that is not imported."""
+        """The file's name in the exercise. It loses `src/` unless the tests name that folder, since
+        tests that import `x` for `src/x.py` counted on a setting that is not imported."""
         names_src = re.search(r"\bsrc(\.\w|/\w+\.py| import)", self.test_code)
         return name if names_src else name.removeprefix("src/")
 
@@ -68,7 +69,8 @@ class Layout:
         named = rf"(?i)({stem}[_-]{_STARTER}|{_STARTER}[_-]{stem})\.py"
         alone = rf"(?i){_STARTER}\.py" if len(self.modules) == 1 else named
         for other, file in self.others.items():
-            candidates += [file] if re.fullmatch(named, other) or re.fullmatch(alone, other) else []
+            if re.fullmatch(named, other) or re.fullmatch(alone, other):
+                candidates.append(file)
         return next((file for file in candidates if file and file != self.solution[name]), None)
 
     def data(self) -> Iterator[tuple[str, Path]]:
@@ -83,7 +85,8 @@ class Layout:
         return {match[1]: file for match, file in found if match}
 
     def _under_other_names(self) -> dict[str, Path]:
-        """`sort_solution.py` or `solution.py`, where the tests use `sort`."""
+        """The solution's files that are named for their role, such as `sort_solution.py` or
+        `solution.py` where the tests use `sort`."""
         wanted = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", self.test_code))
         wanted = {
             name for name in wanted if f"{name}.py" in self.others or not packages.location(name)
@@ -94,13 +97,15 @@ class Layout:
         for name, file in self.others.items():
             found = re.fullmatch(rf"(?i)(?:(\w+)[_-])?{_SOLUTION}(?:[_-](\w+))?\.py", name)
             if found and file.stem not in wanted:
-                stems = wanted & {found[1] or found[2]} if found[1] or found[2] else wanted
-                renamed |= {f"{stem}.py": file for stem in stems if len(stems) == 1}
+                own_stem = found[1] or found[2]
+                stems = wanted & {own_stem} if own_stem else wanted
+                if len(stems) == 1:
+                    renamed[f"{min(stems)}.py"] = file
         return renamed
 
     def _is_an_answer(self, name: str, modules: list[str]) -> bool:
-        """A solution that has a place of its own is wholly there. Otherwise it is all but the
-        modules that use a testing library."""
+        """Whether the module is a part of the solution. One that has a place of its own is wholly
+        there. Otherwise it is all but the modules that use a testing library."""
         moved = [other for other in modules if self.solution[other] != self.others.get(other)]
         if place := moved or [other for other in modules if other.startswith("src/")]:
             return name in place
@@ -111,8 +116,7 @@ class Layout:
     def _used_by(self, file: str) -> Iterator[str]:
         tree = parse_or_empty(text_of(self.tests.get(file) or self.solution[file]))
         imported = set(imported_names(tree))
-        strings = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-        words = {word for s in strings if isinstance(s, str) for word in re.findall(r"[\w.]+", s)}
+        words = set(re.findall(r"[\w.]+", " ".join(strings_in(tree))))
         package = PurePosixPath(file).parent.as_posix().replace("/", ".")
         for name, path in self.solution.items():
             if not name.endswith(".py") or _TOOLING.fullmatch(path.name):
@@ -129,7 +133,7 @@ def text_of(path: Path) -> str:
 
 
 def is_test_file(name: str) -> bool:
-    """unittest also finds `test.py` and `tests.py`."""
+    """Whether pytest would collect it, or unittest, which also finds `test.py` and `tests.py`."""
     return bool(TEST_FILE.fullmatch(name) or re.fullmatch(r"tests?\.py|test[A-Z0-9]\w*\.py", name))
 
 
@@ -139,7 +143,7 @@ def is_worth_opening(folder: Path) -> bool:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """At any depth, without what is hidden, linked, installed or generated."""
+    """The folder's files at any depth, without what is hidden, linked, installed or generated."""
     for parent, folders, names in os.walk(folder):
         skipped = FOLDERS if "graders" in folders else ()  # a course may start in the project
         kept = (name for name in folders if is_worth_opening(Path(parent, name)))

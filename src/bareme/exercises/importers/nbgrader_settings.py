@@ -30,7 +30,7 @@ _CHANGE_MARKS = (
 
 
 class Region(NamedTuple):
-    """The words that open it and close it, wherever they stand in their line."""
+    """A marked part of a cell, by the words that open and close it anywhere in their line."""
 
     begin: str
     end: str
@@ -55,8 +55,9 @@ class Region(NamedTuple):
 
 
 @dataclass
-class Settings:
-    """`values` are by their name without `c.`, and None where it takes running the file to know."""
+class NbgraderSettings:
+    """The settings of a course. `values` are by their name without `c.`, and None where it takes
+    running the file to know."""
 
     file: Path | None = None
     values: dict[str, Any] = field(default_factory=dict)
@@ -87,11 +88,11 @@ class Settings:
         return [name for name in names if self.values.get(name, "") not in ("", "none", [])]
 
 
-def settings_for(notebook: Path) -> Settings:
+def settings_for(notebook: Path) -> NbgraderSettings:
     files = (folder / _FILE for folder in notebook.resolve().parents[:_FOLDERS_ABOVE])
     file = next(filter(Path.is_file, files), None)
     if file is None:
-        return Settings()
+        return NbgraderSettings()
     values: dict[str, Any] = {}
     text = decode(file.read_bytes())
     if syntax_error(text):
@@ -103,4 +104,4 @@ def settings_for(notebook: Path) -> Settings:
             case ast.Assign([ast.Attribute(ast.Attribute(attr=owner), name)], value):
                 known = ast.literal_eval(value) if is_literal(value) else None
                 values[f"{owner}.{name}"] = values.get(getattr(value, "id", ""), known)
-    return Settings(file, values)
+    return NbgraderSettings(file, values)

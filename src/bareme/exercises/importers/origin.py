@@ -16,8 +16,8 @@ _LARGEST_KEPT = 200_000
 
 
 class Origin(msgspec.Struct):
-    """The `files` have the id that the source gave. `starter` has the file that students were
-    given, if there was one. A stored format."""
+    """What an import made, as a course stores it. The `files` have the id that the source gave, and
+    `starter` has the file that students were given, if there was one."""
 
     files: ExerciseFiles
     starter: Files = {}
@@ -25,21 +25,21 @@ class Origin(msgspec.Struct):
 
     def as_tree(self) -> Tree:
         folders = self.files.grader, self.files.reference, self.files.template
-        files = ExerciseFiles(
-            self.files.id, *({n: brief(d) for n, d in f.items()} for f in folders)
-        )
+        briefs = ({name: brief(data) for name, data in folder.items()} for folder in folders)
+        files = ExerciseFiles(self.files.id, *briefs)
         return {_PLACE: msgspec.msgpack.encode(Origin(files, self.starter))}
 
 
 def brief(data: bytes) -> bytes:
-    """Of a large file, it is enough to know whether it has changed."""
+    """The content, or the digest of a large file, of which it is enough to know whether it
+    changed."""
     return data if len(data) <= _LARGEST_KEPT else b"\0" + hashlib.sha256(data).digest()
 
 
 def origin_of(course: Path, id: str) -> Origin | None:
-    """None if the exercise was written by hand, or imported before origins were kept."""
+    """The exercise's origin. None if it was written by hand, or imported before origins were
+    kept."""
+    folder, name = _PLACE
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(
-            (course / _PLACE[0] / id / _PLACE[1]).read_bytes(), type=Origin
-        )
+        return msgspec.msgpack.decode((course / folder / id / name).read_bytes(), type=Origin)
     return None

@@ -38,11 +38,12 @@ def _table(config: Config, key: str) -> Config:
     return value if isinstance(value, dict) else {}
 
 
-class Assignment:
+class OtterSettings:
     """The settings of the notebook's own cell, over those of the file that it names."""
 
     def __init__(self, source: Path, cells: Sequence[Cell]) -> None:
         self._source, self._cells = source, cells
+        self._code = "\n".join(cell.source for cell in cells if cell.kind == "code")
         self._config: Config = {}
         self._lost_file = ""
         for cell in cells:
@@ -58,9 +59,8 @@ class Assignment:
 
     @cached_property
     def may_use_numpy(self) -> bool:
-        """Any library may give its numbers, and students only get those that the notebook has."""
-        code = "\n".join(cell.source for cell in self._cells if cell.kind == "code")
-        libraries = {module.partition(".")[0] for module in imports(code)} - {"otter"}
+        """Whether a test may meet numpy's numbers, which any third-party library may give."""
+        libraries = {module.partition(".")[0] for module in imports(self._code)} - {"otter"}
         is_shown = any("np." in str(cell.outputs) for cell in self._cells)
         return is_shown or not libraries <= sys.stdlib_module_names
 
@@ -74,17 +74,17 @@ class Assignment:
         return config_in(decode(path.read_bytes()))
 
     def without_seeding(self, source: str) -> str:
-        """The teacher seeds a cell by hand, to save the outputs that otter's seed will give."""
+        """The cell without its `# SEED` lines. They are only there so that the teacher can save the
+        outputs that otter's seed will give."""
         return _SEED_LINE.sub("", source)
 
     def for_students(self, source: str) -> str:
-        """They have a seed of their own."""
+        """The cell with the students' own value for the seed variable."""
         if not self._variable or "student_value" not in self._seeds:
             return source
         assignment = rf"(?m)^([ \t]*{re.escape(self._variable)} *=)(?!=).*"
-        return re.sub(
-            assignment, lambda found: f"{found[1]} {self._seeds['student_value']}", source
-        )
+        seed = self._seeds["student_value"]
+        return re.sub(assignment, lambda found: f"{found[1]} {seed}", source)
 
     def apply_to(self, sketch: Sketch) -> None:
         self._add_seed(sketch)
@@ -94,22 +94,19 @@ class Assignment:
             sketch.leave_out(message.format(file=self._lost_file))
         for name in _CHANGE_MARKS:
             if self._config.get(name) or self._generate.get(name):
-                message = _("This setting of {tool} is left out: {name}.")
-                sketch.leave_out(message.format(tool="otter", name=name))
+                sketch.leave_out_setting("otter", name)
 
     def files(self, *keys: str) -> dict[str, Path]:
-        """Those that these settings list, by their path from the notebook's folder."""
+        """The files that these settings list, by their path from the notebook's folder."""
         lists = (self._config.get(key) for key in keys)
         names = [str(name) for listed in lists if isinstance(listed, list) for name in listed]
         return neighbours.listed(names, self._source)
 
     def _add_seed(self, sketch: Sketch) -> None:
         variable = self._variable or str(self._generate.get("seed_variable") or "")
-        given: tuple[object, ...] = (
-            self._seeds.get("autograder_value"),
-            self._generate.get("seed"),
-        )
-        given += () if self._seeds else (self._config.get("seed"),)  # as before version 4
+        given = [self._seeds.get("autograder_value"), self._generate.get("seed")]
+        if not self._seeds:  # as before version 4
+            given.append(self._config.get("seed"))
         seeds = [int(str(seed)) for seed in given if str(seed).isdecimal()]
         by_hand = list(dict.fromkeys(self._seeds_by_hand()))
         if not seeds and len(by_hand) == 1 and by_hand[0] is not None:
@@ -119,13 +116,12 @@ class Assignment:
         if seeds and seeds[0] < 2**32:
             sketch.definition.seed, sketch.definition.seed_variable = seeds[0], variable
         elif any(seed is not None for seed in given):
-            message = _("This setting of {tool} is left out: {name}.")
-            sketch.leave_out(message.format(tool="otter", name="seed"))
+            sketch.leave_out_setting("otter", "seed")
         elif by_hand:
             sketch.leave_out(_("The # SEED lines are left out: no setting gives the seed."))
 
     def _scale(self, sketch: Sketch) -> None:
-        """To `points_possible` in all. Marks have two decimals, so each question's points must."""
+        """Scales the tests' points to `points_possible` in all, with two decimals as marks have."""
         tested = [q for q in sketch.definition.questions.values() if not q.rubric]
         total, wanted = sum(q.points or 0 for q in tested), self._generate.get("points_possible")
         if not (isinstance(wanted, int | float) and wanted > 0 and total) or wanted == total:
@@ -139,6 +135,7 @@ class Assignment:
         sketch.guesses.append(message.format(total=total, wanted=wanted))
 
     def _seeds_by_hand(self) -> Iterator[int | None]:
-        for cell in self._cells:
-            for line in _SEED_LINE.findall(cell.source) if cell.kind == "code" else ():
-                yield int(found[1]) if (found := _SEEDING.search(line)) else None
+        """The seed of each `# SEED` line, or None where it is not written out."""
+        for line in _SEED_LINE.findall(self._code):
+            found = _SEEDING.search(line)
+            yield int(found[1]) if found else None

@@ -14,26 +14,34 @@ _FOLDERS_UP = 3
 
 
 def obvious_starter(correction: Path) -> Path | None:
-    """`sujet/tp.py` for `corrige/tp.py`, `tp.py` for `tp_corr.py`, `starter/tp.py` for `tp.py`."""
+    """The starter that the names point to: `sujet/tp.py` for `corrige/tp.py`, `tp.py` for
+    `tp_corr.py`, or `starter/tp.py` for `tp.py`."""
     correction = correction.absolute()
     is_marked = _says(CORRECTION_WORDS, correction.stem)
     if not is_marked and _says(STARTER_WORDS, correction.stem):
         return None
-    found = [
-        (not (is_marked_place or _says(STARTER_WORDS, file.stem)), SUFFIXES.index(suffix), file)
-        for folder, is_marked_place, is_apart in _places(correction)
-        for file in sorted(folder.iterdir())
-        if (suffix := file.suffix.lower()) in SUFFIXES and file.is_file()
-        if _bare(file.stem) == _bare(correction.stem) and not _says(CORRECTION_WORDS, file.stem)
-        if is_marked or is_apart or _says(STARTER_WORDS, file.stem)
-    ]
-    # Code comes before a page, which may only be the statement.
-    return min(found, key=lambda each: (each[1] == 2, each))[2] if found else None
+    ranked = []
+    for folder, is_for_students, is_apart in _places(correction):
+        for file in _namesakes(correction, folder):
+            suffix, is_named_so = file.suffix.lower(), _says(STARTER_WORDS, file.stem)
+            if is_marked or is_apart or is_named_so:
+                is_a_page = suffix == ".md"  # which may only be the statement
+                is_doubtful = not (is_for_students or is_named_so)
+                ranked.append((is_a_page, is_doubtful, SUFFIXES.index(suffix), file))
+    return min(ranked)[-1] if ranked else None
+
+
+def _namesakes(correction: Path, folder: Path) -> Iterator[Path]:
+    """The files that have its name, but for words of their role, and that are no correction."""
+    for file in folder.iterdir():
+        is_alike = _bare(file.stem) == _bare(correction.stem) and file.suffix.lower() in SUFFIXES
+        if is_alike and file.is_file() and not _says(CORRECTION_WORDS, file.stem):
+            yield file
 
 
 def _places(correction: Path) -> Iterator[tuple[Path, bool, bool]]:
-    """Folders, each with whether its name says that it is for students, and whether it is apart
-    from the corrections."""
+    """The folders in which to look for a starter. Each comes with whether its name says that it is
+    for students, and whether it is apart from the corrections."""
     yield correction.parent, False, False
     yield from ((folder, True, True) for folder in _starter_folders(correction.parent, ()))
     for above in correction.parents[:_FOLDERS_UP]:
@@ -51,7 +59,8 @@ def _starter_folders(parent: Path, words: tuple[str, ...]) -> list[Path]:
 
 
 def chosen_starter(correction: Path, given: Path) -> Path:
-    """In a folder, its namesake, or else the file that names most of its functions."""
+    """The starter that was `given`. In a folder, that is the correction's namesake, or else the
+    file that names most of its functions."""
     if given.is_file():
         return given
     names = set(re.findall(r"\b(?:def|class) +(\w+)", text_of(correction)))
@@ -80,5 +89,6 @@ def _says(pattern: str, name: str) -> bool:
 
 
 def _bare(name: str) -> tuple[str, ...]:
+    """The words of a name, but for those that say that it is a correction or a starter."""
     roles = f"{CORRECTION_WORDS}|{STARTER_WORDS}"
     return tuple(word for word in _words(name) if not re.fullmatch(roles, word))

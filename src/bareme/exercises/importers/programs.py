@@ -17,14 +17,16 @@ from bareme.exercises.importers.neighbours import add_neighbours, needed_by_code
 from bareme.exercises.importers.parts import parsed
 from bareme.exercises.importers.questions import stated_points
 from bareme.exercises.importers.sketch import Sketch, id_from
-from bareme.exercises.importers.starter import NothingToWrite, Starter
+from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.drawings import verbs_of
-from bareme.source_text.examples.solution import Definition as Defining
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    read_by,
+)
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.notebook_writing import as_notebook
-from bareme.source_text.reachability import global_names
 from bareme.source_text.stubs import fingerprint
 from bareme.source_text.syntax import mentions, parse_or_empty
 from bareme.source_text.top_level import program_of, prompts_in, reads_the_keyboard
@@ -42,7 +44,6 @@ _DESCRIBES_A_PROGRAM = re.compile(
     r"|\b(ask|prompt)s? the user|\bdemande\w* a l.utilisateur"
 )
 _SETS_A_TASK = re.compile(r"\b(exerci[cs]e|enonce|consigne|ex[ae]mple|write a|ecri(re|s|vez) un)")
-_LOOPS = (ast.For, ast.While)
 _MOVES = {"goto", "setpos", "setposition", "setx", "sety"}
 _IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
 
@@ -53,24 +54,21 @@ class MainProgram:
     def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:
         self._source, self._document, self._starter = source, document, starter
         self._text, self._tree = document.code, parsed(document.code)
-        self._definitions = [
-            node
-            for node in self._tree.body
-            if isinstance(node, Defining) and not _MAIN.fullmatch(node.name)
-        ]
-        mains = [
-            n for n in self._tree.body if isinstance(n, Defining) and n not in self._definitions
-        ]
+        defined = [node for node in self._tree.body if isinstance(node, FunctionOrClass)]
+        self._definitions = [node for node in defined if not _MAIN.fullmatch(node.name)]
         self._top = program_of(self._tree)
-        called = set().union(*map(global_names, self._top))
-        self._mains = [main for main in mains if main.name in called]
+        called = read_by(self._top)
+        self._mains = [
+            node for node in defined if _MAIN.fullmatch(node.name) and node.name in called
+        ]
         self._statements = [*self._top, *self._mains]
         self.introduction = (starter and _words_of(starter.document)) or _words_of(document)
 
     def role(self) -> Role:
         if not self._definitions:
             return "all" if self._stands_alone() else "none"
-        is_given = self._starter and self._is_given()
+        starter = self._starter
+        is_given = starter and fingerprint(program_of(starter.tree)) == fingerprint(self._top)
         if is_given or self._document.cells or markers.solution_lines(self._text):
             return "none"
         if self._is_described() and (self.asks or self._draws()):
@@ -87,16 +85,20 @@ class MainProgram:
         return bool(verbs_of(self._tree) and self._top)
 
     def _composes_a_figure(self) -> bool:
-        """It does more than call the functions at different places."""
+        """Whether the program draws by itself, and does not merely call the functions here and
+        there."""
         verbs, own = verbs_of(self._tree) - _MOVES, {node.name for node in self._definitions}
-        loops = (n for s in self._statements for n in ast.walk(s) if isinstance(n, _LOOPS))
+        loops = (
+            n for s in self._statements for n in ast.walk(s) if isinstance(n, ast.For | ast.While)
+        )
         return bool(verbs) and (
             any(verbs & mentions(statement) for statement in self._statements)
             or any(own & mentions(loop) for loop in loops)
         )
 
     def _stands_alone(self) -> bool:
-        """Other files with no function hold tests, make data, or try out the module beside them."""
+        """Whether a file with no function is a program. Others hold tests, make data, or try out
+        the module beside them."""
         is_tested = any(map(asserts, self._tree.body)) or bool(PROMPT.search(self._text))
         if self._document.cells:
             return (self.asks or "forward" in verbs_of(self._tree)) and not is_tested
@@ -108,18 +110,13 @@ class MainProgram:
         makes_data = files_written(self._tree) and not verbs_of(self._tree)
         return self.asks or (is_showing and not (is_tested or makes_data))
 
-    def _is_given(self) -> bool:
-        assert self._starter
-        return fingerprint(program_of(self._starter.tree)) == fingerprint(self._top)
-
     def _are_functions_asked(self) -> bool:
         names = "|".join(node.name for node in self._definitions)
         if self._starter:
             return any(self._starter.mentions(node.name) for node in self._definitions)
+        naming = rf"\b({names})(\(|`)|(fonction|function|class)e? ({names})\b"
         return bool(
-            re.search(
-                rf"\b({names})(\(|`)|(fonction|function|class)e? ({names})\b", self.introduction
-            )
+            re.search(naming, self.introduction)
             or any(map(ast.get_docstring, self._definitions))
             or any(asserts(node) for node in self._tree.body if node not in self._definitions)
         )
@@ -135,31 +132,31 @@ class MainProgram:
         )
 
     def sketch(self, id: str) -> Sketch:
-        """For one that is `all` the exercise."""
+        """The exercise, where the program is `all` of it."""
         source, document, starter = self._source, self._document, self._starter
+        if starter and fingerprint(starter.tree) == fingerprint(self._tree):
+            raise starter.leaves_nothing_to_write()
         id = id or id_from(source.stem) or id_from(statements.title_in(self.introduction, ""))
         id = id or "exercise"
-        script, handed_out = f"{module_for(id)}.py", starter.document if starter else document
-        file = script.removesuffix(".py") + (".ipynb" if handed_out.cells else ".py")
-        title = statements.title_in(self.introduction, id)
+        file, title = (
+            file_to_hand_in(id, document, starter),
+            statements.title_in(self.introduction, id),
+        )
         sketch = Sketch(id, Definition(title, [file]))
-        sketch.reference[script] = markers.without_hidden_tests(self._text).encode()
+        sketch.reference[f"{module_for(id)}.py"] = markers.without_hidden_tests(self._text).encode()
         sketch.grader[statements.STATEMENT] = statements.statement(title, file, self._prose(), [])
-        sketch.template[file] = self._template()
+        if starter:
+            script = starter.document.code.strip("\n") or templates.invitation()
+            starter.become_template_of(sketch, f"{script}\n")
+        else:
+            sketch.template[file] = self._template()
         self._add_question(sketch, module_for(id), is_a_guess=False)
         add_neighbours(sketch, source, self._text, document.prose)
-        if starter:
-            if fingerprint(starter.tree) == fingerprint(self._tree):
-                message = _(
-                    "it has the same code as {file}, which leaves nothing for students to write"
-                )
-                raise NothingToWrite(message.format(file=starter.path.name))
-            sketch.take_starter(starter.path, file)
-            sketch.starter_file = starter.path
         return sketch
 
     def _prose(self) -> str:
-        """Markdown would run together the lines of a dialogue that a docstring shows."""
+        """The statement, with its dialogues fenced so that Markdown does not run their lines
+        together."""
         prompts = {p.strip() for node in self._statements for p in prompts_in(node)} - {""}
         openings = "|".join(
             [*map(re.escape, sorted(prompts)), r"(entrée|input)s? ?:", r"[*#|+/\\][^\w\n]*$"]
@@ -174,8 +171,8 @@ class MainProgram:
         return replace(self._document, code=templates.without(self._text, self._mains))
 
     def add_to(self, sketch: Sketch, is_a_guess: bool) -> None:
-        """As one more question, after those on its functions. Importing the reference must not
-        run it."""
+        """Adds the program as one more question, after those on its functions. The reference gets
+        it in a main block, since importing must not run it."""
         ((script, functions),) = sketch.reference.items()
         body = [node for node in self._top if not asserts(node)]
         guard = ast.If(ast.parse("__name__ == '__main__'", mode="eval").body, body, [])
@@ -188,27 +185,20 @@ class MainProgram:
             with for_students():
                 invitation = "# " + _("Write the main program here.")
             sketch.template[script] += f"\n\n{invitation}\n".encode()
-        taken = sketch.definition.questions
-        self._add_question(sketch, "program" + "_" * ("program" in taken), is_a_guess)
+        id = "program_" if "program" in sketch.definition.questions else "program"
+        self._add_question(sketch, id, is_a_guess)
 
     def _add_question(self, sketch: Sketch, id: str, is_a_guess: bool) -> None:
-        (script,), is_alone = sketch.reference, not sketch.definition.questions
-        points = stated_points(self.introduction) if is_alone else None
-        sketch.definition.questions[id] = QuestionSpec(
-            title="" if is_alone else in_both_languages(N_("The main program")),
-            points=points or 1.0,
-            program=script,
-            draft=is_a_guess or None,
-        )
+        (script,) = sketch.reference
+        question = QuestionSpec(program=script, draft=is_a_guess or None)
+        if sketch.definition.questions:
+            question.title = in_both_languages(N_("The main program"))
+        else:
+            question.points = stated_points(self.introduction) or None
+        sketch.add_question(id, question)
         sketch.without_examples.append(id)
-        sketch.unpriced += [] if points else [id]
 
     def _template(self) -> bytes:
-        if self._starter:
-            given = self._starter.document
-            if given.cells:
-                return as_notebook(given.cells, self._starter.path.read_bytes())
-            return (given.code.strip("\n") or templates.invitation()).encode() + b"\n"
         if cells := self._document.cells:
             blank = [
                 c if c.kind == "markdown" else c._replace(source=_blanked(c.source)) for c in cells
@@ -222,13 +212,11 @@ class MainProgram:
 
 
 def _blanked(code: str) -> str:
-    if not markers.solution_lines(code):
-        return templates.invitation()
-    return markers.without_solutions(markers.without_hidden_tests(code), templates.blank())
+    return markers.as_template(code) if markers.solution_lines(code) else templates.invitation()
 
 
 def _words_of(document: Document) -> str:
-    """A script's statement is its docstring, or the comment that it opens with."""
+    """A script's statement: its prose, its docstring, or the comment that it opens with."""
     if document.prose:
         return document.prose
     heading = _heading(document.code)
@@ -239,7 +227,8 @@ def _words_of(document: Document) -> str:
 
 
 def _heading(code: str) -> str:
-    """A comment that touches the first statement is about that, unless it sets the task."""
+    """The docstring or the comments that open a script. A comment that touches the first statement
+    is about that, and is left out unless it sets the task."""
     tree = parse_or_empty(code)
     if ast.get_docstring(tree):
         return ast.get_source_segment(code, tree.body[0]) or ""

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from bareme.exercises.importers import markers, neighbours, statements, templates
-from bareme.exercises.importers.layout import TEST_FOLDERS, Layout, is_test_file, text_of
+from bareme.exercises.importers.layout import TEST_FOLDERS, ProjectLayout, is_test_file, text_of
 from bareme.exercises.importers.pairs import chosen_starter
 from bareme.exercises.importers.printed_verdicts import able_to_fail
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.exercises.importers.starter import Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.graders import TEST_FILE
@@ -26,7 +26,7 @@ def recognises(folder: Path) -> bool:
     places = [folder, *(folder / name for name in TEST_FOLDERS)]
     if not any(is_test_file(path.name) for place in places for path in place.glob("*.py")):
         return False
-    return (folder / "run_autograder").exists() or bool(Layout(folder).modules)
+    return (folder / "run_autograder").exists() or bool(ProjectLayout(folder).modules)
 
 
 def tests_of(file: Path) -> Path | None:
@@ -35,12 +35,13 @@ def tests_of(file: Path) -> Path | None:
     names = [name for stem in stems for name in (f"test_{stem}.py", f"{stem}_test.py")]
     names = [file.name] if is_test_file(file.name) else names
     tests = (file.with_name(name) for name in names)
-    return next((test for test in tests if test.is_file() and Layout(test).modules), None)
+    return next((test for test in tests if test.is_file() and ProjectLayout(test).modules), None)
 
 
-def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketch:
-    """`path` is the folder, or one of its test files. `starter` is a file or a folder."""
-    layout = Layout(path)
+def read(path: Path, starter: Path | None = None) -> Sketch:
+    """Reads a project from its folder, or from one of its test files. The `starter` is a file or a
+    folder."""
+    layout = ProjectLayout(path)
     if not layout.modules:
         raise Unusable(_("it has tests, but not the solution that they import"))
     folder = layout.folder.resolve().name
@@ -49,11 +50,8 @@ def read(path: Path, rewritten: Rewritten, starter: Path | None = None) -> Sketc
     sketch = Sketch(id, Definition(id, []), keeps_points=True, has_starter=bool(starter))
     for name, file in layout.tests.items():
         sketch.grader[_collected(name)] = _able_to_fail(sketch, name, file)
-    sketch.grader |= {name: layout.solution[name].read_bytes() for name in layout.tools}
-    sketch.used = {
-        *layout.tests.values(),
-        *map(layout.solution.__getitem__, layout.modules + layout.tools),
-    }
+    sketch.grader |= sketch.take_in({name: layout.solution[name] for name in layout.tools})
+    sketch.used.update(layout.tests.values(), (layout.solution[name] for name in layout.modules))
     for name in layout.modules:
         _add_module(sketch, layout, name, starter)
     if not sketch.definition.files:
@@ -73,8 +71,9 @@ def _able_to_fail(sketch: Sketch, name: str, file: Path) -> bytes:
     return mended.encode()
 
 
-def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -> None:
-    """A module that has nothing to write, or that students have whole, is a support file."""
+def _add_module(sketch: Sketch, layout: ProjectLayout, name: str, given: Path | None) -> None:
+    """Adds a module's template and reference. One that has nothing to write, or that students have
+    whole, is only a support file."""
     solution, starter = text_of(layout.solution[name]), layout.starter(name)
     if given:
         with suppress(Unusable):  # students may not have been given every module
@@ -83,10 +82,10 @@ def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -
                 starter = chosen.path
     has_markers = any(markers.solution_lines(text_of(layout.solution[m])) for m in layout.modules)
     if starter:
-        template = templates.with_blanks(Starter.at(starter).template(iter(())), solution)
+        template = templates.with_blanks(Starter.at(starter).template(), solution)
         sketch.used.add(starter)
     elif has_markers:
-        template = markers.without_solutions(solution, templates.blank())
+        template = markers.as_template(solution)
     else:
         template = solution if layout.is_given(name) else templates.stubbed(solution)
     name = layout.placed(name)
@@ -96,30 +95,27 @@ def _add_module(sketch: Sketch, layout: Layout, name: str, given: Path | None) -
         sketch.reference[name] = solution.encode()
         if starter:
             message = _("The template of {name} comes from {file}.")
-            sketch.guesses.append(
-                message.format(name=name, file=os.path.relpath(starter, layout.folder))
-            )
+            file = os.path.relpath(starter, layout.folder)
+            sketch.guesses.append(message.format(name=name, file=file))
 
 
-def _add_data(sketch: Sketch, layout: Layout) -> None:
-    """Students get what the solution names. What only the tests name stays with the tests."""
+def _add_data(sketch: Sketch, layout: ProjectLayout) -> None:
+    """Gives students the data that the solution names. What only the tests name stays with them."""
     code = "\n".join(text_of(layout.solution[name]) for name in layout.modules)
     for name, file in layout.data():
         if _names(code, name) or _names(layout.test_code, name):
             folder = sketch.template if _names(code, name) else sketch.grader
-            folder[layout.placed(name)] = file.read_bytes()
-            sketch.used.add(file)
+            folder |= sketch.take_in({layout.placed(name): file})
 
 
-def _add_statement(sketch: Sketch, layout: Layout) -> None:
+def _add_statement(sketch: Sketch, layout: ProjectLayout) -> None:
     readme = next((f for name, f in layout.others.items() if name.lower() == "readme.md"), None)
     if readme and layout.is_whole:
         prose = text_of(readme)
         sketch.definition.title = statements.title_in(prose, sketch.id)
-        pictures = neighbours.linked_from_prose(prose, readme)
-        sketch.grader |= {name: file.read_bytes() for name, file in pictures.items()}
+        sketch.grader |= sketch.take_in(neighbours.linked_from_prose(prose, readme))
         sketch.grader[statements.STATEMENT] = prose.encode()
-        sketch.used |= {readme, *pictures.values()}
+        sketch.used.add(readme)
         return
     files = sketch.definition.files
     sections = [
@@ -133,7 +129,7 @@ def _add_statement(sketch: Sketch, layout: Layout) -> None:
 
 
 def _add_questions(sketch: Sketch) -> None:
-    """One for each test file."""
+    """Adds a question for each test file."""
     questions = sketch.definition.questions
     for name, data in sketch.grader.items():
         path = PurePosixPath(name)

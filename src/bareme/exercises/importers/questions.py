@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bareme.exercises.deriving.probe import Script
@@ -13,6 +13,9 @@ from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source_text.examples.drawings import on_a_blank_sheet, turtles_in
 from bareme.source_text.examples.naming import names_used, subject_of, title_of
+from bareme.source_text.examples.nodes import (
+    contains,
+)
 from bareme.source_text.examples.selection import Example, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step
@@ -26,7 +29,7 @@ _MOST_TRIALS = 10
 _WEIGHT_OF_A_LOOP = 5  # in single examples
 
 
-class Questions:
+class ExampleQuestions:
     """A question for each of the `answers` that some example is about.
 
     `examples` lists each question's, in an order where a question follows those that it uses.
@@ -54,17 +57,19 @@ class Questions:
         for example in sorted(examples, key=_precedence):
             subject = self._subject_of(example, preference)
             others = self.examples.get(subject, [])
-            if not example.check.is_trial:
-                (self.examples.setdefault(subject, []) if subject else self.idle).append(example)
-            elif subject and len(others) < _MOST_TRIALS and all(e.check.is_trial for e in others):
+            has_room = len(others) < _MOST_TRIALS and all(e.check.is_trial for e in others)
+            if subject and (has_room or not example.check.is_trial):
                 self.examples[subject] = [*others, example]
+            elif not example.check.is_trial:
+                self.idle.append(example)
         self.examples = {name: self.examples[name] for name in self._ordered(self.examples)}
         self._name_examples()
         self.tested = set(self.examples)
         self.has_own_examples = any(not e.check.is_trial for e in examples)
 
     def _subject_of(self, example: Example, preference: list[str]) -> str:
-        """In a class whose methods are answers, the last of them that the example uses."""
+        """The answer that the example tests. In a class whose methods are answers, it is the last
+        of them that the example uses."""
         tops = list(dict.fromkeys(name.partition(".")[0] for name in preference))
         subject = subject_of(example, self.solution, tops)
         methods = [name for name in preference if name.startswith(f"{subject}.")]
@@ -84,8 +89,8 @@ class Questions:
         return {name for example in examples for name in names_used(example, self.solution)}
 
     def judges(self) -> list[str]:
-        """Such as `is_sorted` when it only ever appears as `assert is_sorted(sort(items))`. A
-        student's own version could always say yes."""
+        """The answers that only ever judge another's result, as in `assert is_sorted(sort(items))`.
+        They belong to the tests, since a student's own version could always say yes."""
         judging, others = set(), set()
         for example in (e for e in self.script.examples if not e.check.is_trial):
             used = set(names_used(example, self.solution)).intersection(self.answers)
@@ -99,7 +104,8 @@ class Questions:
         return [name for name in self.solution.definitions if name in judging]
 
     def rewrite(self, rewritten: Rewritten) -> None:
-        """An answer that loses all its examples is still `tested`: the teacher asked for it."""
+        """Replaces or leaves out some checks. An answer that loses all its examples is still
+        `tested`, since the teacher asked for it."""
         for name, examples in self.examples.items():
             for example in examples:
                 if text := rewritten.get(example.name):
@@ -119,21 +125,21 @@ class Questions:
         self.examples = {name: self.examples.get(name, []) for name in names}
         if not self.examples:
             raise Unusable(self._why_none())
-        ids = _distinct(self.examples)
+        ids = _question_ids(self.examples)
         for name, examples in self.examples.items():
-            sketch.definition.questions[ids[name]] = QuestionSpec(
+            question = QuestionSpec(
                 title=name if "." in name else "",
-                points=points.get(name, 1.0),
+                points=points.get(name),
                 defines=[f"{self.module}.{n}" for n in self._defined_for(name)],
-                builds_on=[ids[other] for other in self._earlier(name)],
+                builds_on=[ids[other] for other in self._builds_on(name)],
                 draft=without_examples.get(name) or None,
             )
+            sketch.add_question(ids[name], question)
             sketch.trials |= {e.name: self._script(e) for e in examples if e.check.is_trial}
             if checks := [example for example in examples if not example.check.is_trial]:
                 self._add_tests(sketch, ids[name], checks, name in in_any_order)
             else:
                 sketch.without_examples.append(ids[name])
-        sketch.unpriced = [ids[name] for name in self.examples if name not in points]
         sketch.guesses += self._guesses()
 
     def _add_tests(self, sketch: Sketch, id: str, examples: list[Example], any_order: bool) -> None:
@@ -144,9 +150,8 @@ class Questions:
         sketch.grader[f"test_{id}.py"] = writer.test_file(written).encode()
         sketch.examples |= {example.name: _quoted(example) for example in examples}
         for name, weight in _weights_of_the_hidden(examples).items():
-            sketch.definition.checks[name] = CheckSpec(
-                hidden=True, weight=weight if weight != 1 else None
-            )
+            stated = None if weight == 1 else weight
+            sketch.definition.checks[name] = CheckSpec(hidden=True, weight=stated)
 
     def _script(self, trial: Example) -> Script:
         reads = set().union(*(step.reads for step in trial.steps))
@@ -164,14 +169,15 @@ class Questions:
         return (names | methods) - {name}
 
     def _rank_in_its_class(self, name: str) -> int:
-        """An object is made, then filled, and only then can it be emptied or looked at."""
+        """Where a method comes in its object's life: that is made, then filled, and only then
+        emptied or looked at."""
         method = definition_in(self.solution.modules[self.module], name)
         if not ("." in name and isinstance(method, Function)) or method.name == "__init__":
             return 0
         return 1 if method.args.args[1:] and self.solution.may_change(method) else 2
 
     def _ordered(self, names: Collection[str]) -> list[str]:
-        """As in the source, but each after those that it uses, as far as that can be."""
+        """The names as in the source, but each after those that it uses, as far as that can be."""
         waiting = [name for name in self.answers if name in names]
         uses = {name: self._uses(name) for name in waiting}
         ordered = []
@@ -182,30 +188,31 @@ class Questions:
         return ordered
 
     def _by_preference(self, examples: Iterable[Example]) -> list[str]:
-        """`size(insert(tree, 3))` is about `insert` if other examples test `size` alone."""
+        """The answers, with last those that an example is most likely about. `size(insert(tree,
+        3))` is about `insert` if other examples test `size` alone."""
         used = (set(names_used(e, self.solution)).intersection(self.answers) for e in examples)
         alone = set().union(*(names for names in used if len(names) == 1))
         return sorted(self._ordered(self.answers), key=lambda name: name not in alone)
 
-    def _earlier(self, name: str) -> list[str]:
+    def _builds_on(self, name: str) -> list[str]:
         names, uses = list(self.examples), self._uses(name)
         earlier = names[: names.index(name)]
         return [other for other in earlier if other in uses and other in self.solution.definitions]
 
-    def _partners(self, name: str) -> list[str]:
+    def _tested_with(self, name: str) -> list[str]:
         """The answers that have no question, and that this one's examples call."""
         used = self.used_by_examples([name]) - self.examples.keys()
         return [n for n in self.answers if n in used and n in self.solution.definitions]
 
     def _defined_for(self, name: str) -> list[str]:
         is_defined = name.partition(".")[0] in self.solution.definitions
-        return [name, *self._partners(name)] if is_defined else []
+        return [name, *self._tested_with(name)] if is_defined else []
 
     def _name_examples(self) -> None:
         taken: set[str] = set()
         for name, examples in self.examples.items():
             for rank, example in enumerate(examples, 1):
-                example.name = example.check.test_name or f"test_{_plain(name)}_{rank}"
+                example.name = example.check.test_name or f"test_{_as_identifier(name)}_{rank}"
                 while example.name in taken:
                     example.name += "_"
                 taken.add(example.name)
@@ -214,20 +221,18 @@ class Questions:
             for rank, example in enumerate((e for e in examples if e.check.hidden), 1):
                 example.title = _("Hidden example {number}").format(number=rank)
 
-    def _guesses(self) -> list[str]:
-        guesses = []
+    def _guesses(self) -> Iterator[str]:
         for name in self.examples:
-            if partners := self._partners(name):
+            if partners := self._tested_with(name):
                 message = _("{names}: tested only together with {name}, so in the same question.")
-                guesses.append(message.format(names=", ".join(partners), name=name))
+                yield message.format(names=", ".join(partners), name=name)
         if self.idle:
             message = ngettext(
                 "{count} example tests nothing that students write, and is left out: {example}",
                 "{count} examples test nothing that students write, and are left out: {example}…",
                 len(self.idle),
             )
-            guesses.append(message.format(count=len(self.idle), example=_quoted(self.idle[0])))
-        return guesses
+            yield message.format(count=len(self.idle), example=_quoted(self.idle[0]))
 
     def _why_none(self) -> str:
         if self.idle:
@@ -241,30 +246,32 @@ class Questions:
 
 
 def stated_points(text: str) -> float | None:
-    """From `(2 points)` or `[1,5 pt]`."""
+    """The points that a text states, as in `(2 points)` or `[1,5 pt]`."""
     found = STATED_POINTS.search(text)
     return float(found[1].replace(",", ".")) if found else None
 
 
 def _without_repeats(examples: Iterable[Example]) -> list[Example]:
-    """Hidden tests often repeat the public ones, and asserts the docstring's examples."""
+    """Each example once. Hidden tests often repeat public ones, and asserts those of a
+    docstring."""
     distinct: dict[tuple[str, ...], Example] = {}
     for example in sorted(examples, key=lambda example: example.check.hidden):
         distinct.setdefault(tuple(ast.dump(step.tree) for step in example.steps), example)
     return list(distinct.values())
 
 
-def _distinct(names: Iterable[str]) -> dict[str, str]:
-    """`Stack` and `stack` would name one file on Windows."""
+def _question_ids(names: Iterable[str]) -> dict[str, str]:
+    """An id for each answer, distinct whatever the case: `Stack` and `stack` would name one file on
+    Windows."""
     ids: dict[str, str] = {}
     for name in names:
-        taken = sum(_plain(other).lower() == _plain(name).lower() for other in ids)
-        ids[name] = _plain(name) + "_" * taken
+        taken = sum(_as_identifier(other).lower() == _as_identifier(name).lower() for other in ids)
+        ids[name] = _as_identifier(name) + "_" * taken
     return ids
 
 
-def _plain(name: str) -> str:
-    """`Stack_len` for `Stack.__len__`."""
+def _as_identifier(name: str) -> str:
+    """The name with no dot, such as `Stack_len` for `Stack.__len__`."""
     owner, _dot, method = name.rpartition(".")
     return f"{owner}_{method.strip('_')}" if owner else name
 
@@ -274,7 +281,7 @@ def _precedence(example: Example) -> tuple[bool, ...]:
 
 
 def _methods_called(code: ast.AST) -> set[str]:
-    """Also those that Python calls for an operator or a built-in."""
+    """The names that the code uses, with the methods that its operators and built-ins call."""
     names = mentions(code)
     operators = {type(node).__name__ for node in ast.walk(code)}
     special = {
@@ -291,14 +298,12 @@ def _methods_called(code: ast.AST) -> set[str]:
 
 
 def _weights_of_the_hidden(examples: Sequence[Example]) -> dict[str, float]:
-    """Together they outweigh the visible ones, which a student can answer from a table."""
-    loops = (ast.For, ast.While)
+    """Weights with which the hidden examples together outweigh the visible ones, since a student
+    can answer those from a table."""
     units = {
-        e.name: _WEIGHT_OF_A_LOOP
-        if any(isinstance(n, loops) for n in ast.walk(e.check.tree))
-        else 1
-        for e in examples
-        if e.check.hidden
+        example.name: _WEIGHT_OF_A_LOOP if contains(example.check.tree, ast.For | ast.While) else 1
+        for example in examples
+        if example.check.hidden
     }
     needed = (len(examples) - len(units)) * (1 / LOOKUP_SHARE - 1)
     unit = max(math.ceil(10 * needed / (sum(units.values()) or 1)) / 10, 1)

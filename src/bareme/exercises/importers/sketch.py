@@ -1,7 +1,7 @@
 """An exercise that has been read from a source, and is not in the course yet."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from bareme.course.definition_writer import as_toml
 from bareme.course.loading import DEFINITION, ExerciseFiles, as_read
 from bareme.course.names import is_exercise_id
 from bareme.exercises.deriving.probe import Script
-from bareme.model.definition import Definition
+from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Files
 from bareme.model.paths import derived_file
 from bareme.support.decoding import with_true_coding_line
@@ -32,14 +32,17 @@ class Unusable(Exception):
 
 @dataclass
 class Sketch:
-    """`guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
+    """An exercise under construction, with what the teacher should be told of it.
 
-    `examples` gives the text of each test that may be left out if the solution fails it.
-    `trials` are the examples whose expected value is still to be found, and `without_examples` the
-    questions that have no check yet. The source gave no points for those that are `unpriced`.
-    `used` are the other files that went into the sketch. With `keeps_points`, the source said how
-    to score, and nothing may change that. With `has_tests_of_a_tool`, the examples gave
-    verdicts in another tool, so that losing one could change a mark.
+    `guesses` are choices that the teacher may want to change, and `warnings` tell what was lost.
+    `examples` gives the text of each test that may be left out if the solution fails it. `trials`
+    are the examples whose expected value is still to be found, and `without_examples` the questions
+    that have no check yet. The source gave no points for those that are `unpriced`. `used` are the
+    other files that went into the sketch.
+
+    With `keeps_points`, the source said how to score, and nothing may change that. With
+    `has_tests_of_a_tool`, the examples gave verdicts in another tool, so that losing one could
+    change a mark.
     """
 
     id: str
@@ -65,22 +68,42 @@ class Sketch:
             self.warnings.append(sentence)
             self.definition.left_out = [*self.definition.left_out, sentence]
 
-    def take_starter(self, starter: Path, file: str) -> None:
-        """The template of that `file` is what students were given."""
-        self.has_starter = True
-        self.used.add(starter)
-        message = _("The template of {name} comes from {file}.")
-        self.guesses.insert(0, message.format(name=file, file=starter.name))
+    def leave_out_setting(self, tool: str, name: str) -> None:
+        message = _("This setting of {tool} is left out: {name}.")
+        self.leave_out(message.format(tool=tool, name=name))
+
+    def take_in(self, files: Mapping[str, Path]) -> Files:
+        """Reads files that go into the sketch, so that none is imported as a source of its own."""
+        self.used.update(files.values())
+        return {name: file.read_bytes() for name, file in files.items()}
+
+    def tell(self, message: str, names: Collection[str]) -> None:
+        """Tells of a guess about these `{names}`, if there are any."""
+        if names:
+            self.guesses.append(message.format(names=", ".join(names)))
+
+    def give_files(self, files: Files) -> None:
+        """Hands out support files with the template."""
+        self.template |= files
+        self.tell(_("Students get these files: {names}."), files)
+
+    def add_question(self, id: str, question: QuestionSpec) -> QuestionSpec:
+        """Adds a question, which is worth 1 point if the source states none."""
+        if question.points is None:
+            question.points = 1.0
+            self.unpriced.append(id)
+        self.definition.questions[id] = question
+        return question
 
     def remove_question(self, id: str) -> None:
-        """With its tests."""
+        """Removes a question with its tests and their tables."""
         definition = self.definition
         files = [*definition.questions.pop(id).tests, f"test_{id}.py", derived_file(id)]
         tests = b"".join(self.grader.pop(file, b"") for file in files)
         definition.checks = {
             name: table
             for name, table in definition.checks.items()
-            if table.question != id and f"def {name}(".encode() not in tests
+            if table.question != id and name not in files and f"def {name}(".encode() not in tests
         }
         for question in definition.questions.values():
             question.builds_on = [other for other in question.builds_on if other != id]
@@ -98,7 +121,8 @@ class Sketch:
 
 
 def id_from(name: str) -> str:
-    """`tp3_tris` for `TP3 tris (corrigé)`. Empty if the name only says that it is a correction."""
+    """An exercise's id from a name, such as `tp3_tris` from `TP3 tris (corrigé)`. Empty if the name
+    only says that it is a correction."""
     pieces = re.split(r"([^a-z0-9]+)", unaccented(name))
     pairs = zip(["", *pieces[1::2]], pieces[::2], strict=True)
     id = "".join(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bareme.course.queries import SUFFIXES, question_id
 from bareme.exercises.importers.language import for_students
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.exercises.importers.statements import STATEMENT, title_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.sql.numbering import Section, sections_of
@@ -13,10 +13,12 @@ from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
 _DECORATION = " \t-/*#="
+_QUERY = re.compile(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE)\b|\bselect\b.*\bfrom\b")
 
 
 def is_correction(path: Path) -> bool:
-    """A script that builds a database may have numbered parts too, but asks nothing."""
+    """Whether the file has numbered queries. A script that builds a database may have numbered
+    parts too, but asks nothing."""
     if path.suffix.lower() != ".sql" or not path.is_file():
         return False
     sections = sections_of(decode(path.read_bytes()))
@@ -24,7 +26,7 @@ def is_correction(path: Path) -> bool:
     return any(re.match(r"(?i)select|with|update|delete", text) for text in numbered)
 
 
-def read(path: Path, rewritten: Rewritten) -> Sketch:
+def read(path: Path) -> Sketch:
     data = path.read_bytes()
     preamble, *sections = sections_of(decode(data))
     if not any(section.statements for section in sections):
@@ -70,10 +72,9 @@ def _builds_a_database(section: Section) -> bool:
 
 
 def _database_beside(path: Path) -> Path:
-    """A database file rather than the script that made it, and a namesake rather than another."""
-    found = [
-        p for p in sorted(path.parent.iterdir()) if p.suffix.lower() in SUFFIXES and p.is_file()
-    ]
+    """The database that the queries are about: a database file rather than the script that made it,
+    and a namesake rather than another."""
+    found = [p for p in path.parent.iterdir() if p.suffix.lower() in SUFFIXES and p.is_file()]
     scripts = [p for p in found if p.suffix.lower() == ".sql"]
     found = [p for p in found if p not in scripts] or [
         script
@@ -92,23 +93,14 @@ def _database_beside(path: Path) -> Path:
 
 def _comments(section: Section) -> list[str]:
     """The lines above its first statement. Those below may give the result away."""
-    first = section.statements[0].text.partition("\n")[0].split()[0] if section.statements else ""
-    above = (
-        re.split(rf"(?m)(?:^|\*/|\d[.)])[ \t]*{re.escape(first)}\b", section.text)[0]
-        if first
-        else section.text
-    )
+    above = section.text
+    if section.statements:
+        verb = re.escape(section.statements[0].text.split()[0])
+        above = re.split(rf"(?m)(?:^|\*/|\d[.)])[ \t]*{verb}\b", above)[0]
     return list(filter(None, (line.strip(_DECORATION) for line in above.split("\n"))))
 
 
 def _wording(section: Section) -> list[str]:
     """What the comments ask, without the number, and up to any query that they hold."""
     text = re.sub(r"^\D*\d[\w.]*[ \t)°:.-]*", "", "\n".join(_comments(section)))
-    return list(
-        filter(
-            None,
-            re.split(r"\b(?:SELECT|INSERT|UPDATE|DELETE|CREATE)\b|\bselect\b.*\bfrom\b", text)[
-                0
-            ].split("\n"),
-        )
-    )
+    return [line for line in _QUERY.split(text)[0].split("\n") if line]

@@ -2,21 +2,33 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
+from bareme.course.names import module_for
 from bareme.exercises.importers import templates
 from bareme.exercises.importers.documents import Document, read_document
-from bareme.exercises.importers.sketch import Unusable
+from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.source_text.examples.doctests import PROMPT
-from bareme.source_text.examples.solution import BUILTINS, Definition
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    has_dots,
+    methods_of,
+    read_by,
+)
+from bareme.source_text.examples.solution import BUILTINS
 from bareme.source_text.examples.steps import is_import
+from bareme.source_text.lexing import COMMENT, STRING
+from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.reachability import bound_names, by_name, global_names, reach_by_name
 from bareme.source_text.salvage import salvage
 from bareme.source_text.stubs import fingerprint
 from bareme.source_text.syntax import Function, definition_in, parse, parse_or_empty
+from bareme.support.i18n import _
 
-_QUOTED = re.compile(r'(?s)"""(.*?)"""' + r"|'''(.*?)'''")
+_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
+_TRIPLE_QUOTES = ('"""', "'''")
 
 
 class NothingToWrite(Unusable):
@@ -24,7 +36,8 @@ class NothingToWrite(Unusable):
 
 
 class Starter:
-    """`compiling` is its code without the parts that have blanks where Python allows none."""
+    """What students were given. `compiling` is its code without the parts that have blanks where
+    Python allows none."""
 
     def __init__(self, document: Document, path: Path) -> None:
         self.document, self.path = document, path
@@ -36,13 +49,10 @@ class Starter:
         return cls(read_document(path, is_for_students=True), path)
 
     @property
-    def is_a_page(self) -> bool:
-        return self.path.suffix.lower() == ".md"
-
-    @property
     def sessions(self) -> list[str]:
         """Its `>>>` examples, also in the docstring of a function that does not compile."""
-        quoted = (a or b for a, b in _QUOTED.findall(self.document.code))
+        tokens = _COMMENT_OR_STRING.findall(self.document.code)
+        quoted = (t[3:].removesuffix(t[:3]) for t in tokens if t.startswith(_TRIPLE_QUOTES))
         return [*filter(PROMPT.search, quoted), *self.document.sessions]
 
     def defines(self, dotted: str) -> bool:
@@ -53,73 +63,95 @@ class Starter:
         return bool(re.search(rf"\b{re.escape(name)}\b", text))
 
     def provides(self, name: str, correction: ast.Module) -> bool:
-        """It has the same code as the correction for this name, comments and type hints aside."""
+        """Whether it has the correction's code for this name, comments and type hints aside."""
 
         def makers(tree: ast.Module) -> object:
             found = definition_in(tree, name)
-            return fingerprint(_bare(found) if found else by_name(tree.body).get(name))
+            return fingerprint(
+                _without_annotations(found) if found else by_name(tree.body).get(name)
+            )
 
         return makers(self.tree) == makers(correction)
 
-    def asked_in(self, node: Definition, correction: ast.Module) -> list[str]:
+    def asked_in(self, node: FunctionOrClass, correction: ast.Module) -> list[str]:
         """The definition's name, or each method that differs if students were given the class."""
         if self.provides(node.name, correction):
             return []
         if isinstance(node, ast.ClassDef) and self.defines(node.name):
-            methods = dict.fromkeys(
-                f"{node.name}.{m.name}" for m in node.body if isinstance(m, Function)
-            )
+            methods = dict.fromkeys(f"{node.name}.{method.name}" for method in methods_of(node))
             return [name for name in methods if not self.provides(name, correction)] or [node.name]
         return [node.name]
 
     def completed(self, correction: str) -> str:
-        """A correction often leaves out the data and the classes that were given."""
+        """The correction, with the given data and classes that it uses and leaves out."""
         tree = parse_or_empty(correction)
-        own = set(BUILTINS).union(*map(bound_names, tree.body))
+        own = BUILTINS | bound_in(tree.body)
         given = {n: nodes for n, nodes in by_name(self.tree.body).items() if n not in own}
         examples = (word for text in self.sessions for word in re.findall(r"(\w+)\(", text))
         wanted = sorted({*global_names(tree), *examples})
         starts = [node for name in wanted for node in given.get(name, ())]
         needed = reach_by_name(starts, given, global_names)
-        kept = [node for node in self.tree.body if node in needed and not _has_a_blank(node)]
+        kept = [node for node in self.tree.body if node in needed and not has_a_blank(node)]
         return templates.excerpt(self.compiling, kept) + "\n\n" + correction if kept else correction
 
     def trying_out(self, correction: ast.Module) -> list[ast.stmt]:
         """Its own asserts and trials, with their data."""
-        names = set().union(*map(bound_names, correction.body))
-        return [
-            node
-            for node in self.tree.body
-            if not _has_a_blank(node)
-            if is_import(node) or not isinstance(node, Definition) or node.name.startswith("test")
-            if is_import(node)
-            or isinstance(node, ast.Assign)
-            or names.isdisjoint(bound_names(node))
-        ]
+        names = bound_in(correction.body)
 
-    def template(self, stubs: Iterator[str]) -> str:
-        """A page's blocks are only a part of a file: the `stubs` complete them."""
-        if not self.is_a_page:
+        def is_kept(node: ast.stmt) -> bool:
+            if is_import(node) or isinstance(node, ast.Assign):
+                return True
+            if isinstance(node, FunctionOrClass) and not node.name.startswith("test"):
+                return False
+            return names.isdisjoint(bound_names(node))
+
+        return [node for node in self.tree.body if is_kept(node) and not has_a_blank(node)]
+
+    def leaves_nothing_to_write(self) -> NothingToWrite:
+        message = _("it has the same code as {file}, which leaves nothing for students to write")
+        return NothingToWrite(message.format(file=self.path.name))
+
+    def become_template_of(self, sketch: Sketch, script: str = "") -> None:
+        """Hands it out as it is, so that an answer which was left as given is seen to be. Unless it
+        is a notebook, the `script` is its text."""
+        (file,) = sketch.definition.files
+        if cells := self.document.cells:
+            sketch.template[file] = as_notebook(cells, self.path.read_bytes())
+        else:
+            sketch.template[file] = script.encode()
+        sketch.has_starter, sketch.starter_file = True, self.path
+        sketch.used.add(self.path)
+        message = _("The template of {name} comes from {file}.")
+        sketch.guesses.insert(0, message.format(name=file, file=self.path.name))
+
+    def template(self, stubs: Iterable[str] = ()) -> str:
+        """Its code as a file. A page's blocks are only a part of one, which the `stubs`
+        complete."""
+        if self.path.suffix.lower() != ".md":
             return self.document.code
         tree, code = self.tree, self.document.code
-        used = set().union(*(global_names(n) for n in tree.body if isinstance(n, Definition)))
-        trials = [
-            node
-            for node in tree.body
-            if not (
-                isinstance(node, Definition) or is_import(node) or used & set(bound_names(node))
-            )
-        ]
+        used = read_by(node for node in tree.body if isinstance(node, FunctionOrClass))
+        others = (n for n in tree.body if not (isinstance(n, FunctionOrClass) or is_import(n)))
+        trials = [node for node in others if used.isdisjoint(bound_names(node))]
         return "\n\n\n".join(filter(None, [templates.without(code, trials).strip(), *stubs])) + "\n"
 
 
-def _has_a_blank(node: ast.stmt) -> bool:
-    has_dots = any(getattr(part, "value", None) is Ellipsis for part in ast.walk(node))
-    return has_dots or "__set_aside__" in global_names(node)
+def file_to_hand_in(id: str, correction: Document, starter: Starter | None) -> str:
+    """Students hand in a notebook if they get one, and otherwise a script."""
+    handed_out = starter.document if starter else correction
+    return module_for(id) + (".ipynb" if handed_out.cells else ".py")
 
 
-def _bare(definition: ast.stmt) -> ast.stmt:
-    """A copy with no annotation."""
+def has_a_blank(node: ast.stmt) -> bool:
+    return has_dots(node) or is_set_aside(node)
+
+
+def is_set_aside(node: ast.stmt) -> bool:
+    """Whether salvage has replaced a part of it that does not compile."""
+    return "__set_aside__" in global_names(node)
+
+
+def _without_annotations(definition: ast.stmt) -> ast.stmt:
     copy = parse(ast.unparse(definition)).body[0]
     for node in ast.walk(copy):
         if isinstance(node, ast.arg):

@@ -37,7 +37,8 @@ def split(cells: Sequence[Cell], starter: Sequence[Cell]) -> tuple[list[Cell], d
             if answer is not None:
                 answers[cell.number] = answer.strip()
             cell = cell._replace(source=prompt)
-        blanked += [cell] if cell.source.strip() or cell.kind == "code" else []
+        if cell.source.strip() or cell.kind == "code":
+            blanked.append(cell)
     return blanked, answers
 
 
@@ -66,15 +67,15 @@ def _split(text: str, above: Cell, below: Cell, is_in_a_place: bool) -> tuple[st
         if (is_asked or is_in_a_place) and not _HOLDS_CODE.search(answer):
             return prompt + invitation(), _PLACE.sub("", answer)
         return prompt.rstrip(), None
-    if (place := _PLACE.search(text)) and (
-        below.kind != "code" or not place[0].strip("*_ ").endswith(":")
-    ):
+    place = _PLACE.search(text)
+    if place and not (below.kind == "code" and place[0].strip("*_ ").endswith(":")):
         return text, ""
     return (invitation(), text) if is_in_a_place else (text, None)
 
 
 def _is_a_title(announcement: re.Match[str], above: Cell) -> bool:
-    """Such as "# Correction" at the very top, or "## Correction: exercise 2"."""
+    """Whether the word only titles the notebook or a part of it, as "# Correction" at the very top
+    or "## Correction: exercise 2" do."""
     if announcement["answer"]:
         return False
     rest_of_line = announcement.string[announcement.end() :].partition("\n")[0]
@@ -96,12 +97,8 @@ def with_questions(
             yield cell
             continue
         before, points = set(sketch.definition.questions), stated_points(prompt)
-        rubric = answers[cell.number] or _("Read the student's notebook.")
-        yield from headings.add_written(
-            "", 1 if points is None else points, rubric, cells[: rank + 1]
-        )
+        yield from headings.add_written("", points, answers[cell.number], cells[: rank + 1])
         added = [id for id in sketch.definition.questions if id not in before]
-        sketch.unpriced += added if points is None else []
         message = _("{question} is answered in words: you will mark it by hand.")
         sketch.guesses += (message.format(question=id) for id in added)
         prompt = ""
@@ -111,13 +108,12 @@ def with_questions(
 def add_under(
     starter: Sequence[Cell], sketch: Sketch, cells: Sequence[Cell], answers: dict[int, str]
 ) -> None:
-    """The same, for students who had a `starter`, to which no heading can be added. Where none of
-    its own finds the answer, the teacher reads the whole notebook."""
+    """Adds the written questions for students who had a `starter`, to which no heading can be
+    added. Where none of its own finds the answer, the teacher reads the whole notebook."""
     if not starter:
         return
     list(with_questions(sketch, cells, answers))
+    prose = prose_in(starter)
     for question in sketch.definition.questions.values():
-        if question.answer and not sections(
-            prose_in(starter), [question.answer.label], lists=False
-        ):
+        if question.answer and not sections(prose, [question.answer.label], lists=False):
             question.answer = None

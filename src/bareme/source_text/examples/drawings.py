@@ -9,11 +9,16 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    bound_in,
+    root_of,
+)
 from bareme.source_text.examples.selection import Example
-from bareme.source_text.examples.solution import BUILTINS, Solution, root_of
+from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_literal
 from bareme.source_text.imports import imported_modules
-from bareme.source_text.reachability import bound_names, global_names
+from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, called_name, mentions, parse
 
 NEW_TURTLE = "Turtle()"
@@ -31,12 +36,13 @@ _CLOSERS = ("done", "mainloop", "exitonclick")
 def verbs_of(tree: ast.Module) -> set[str]:
     """The functions that draw, in the libraries that it imports."""
     libraries = {module.partition(".")[0] for module, _line in imported_modules(tree)}
-    libraries |= {"matplotlib"} if "pylab" in libraries else set()
+    if "pylab" in libraries:
+        libraries.add("matplotlib")
     return {verb for library in libraries & _VERBS.keys() for verb in _VERBS[library].split()}
 
 
 def may_draw(call: ast.AST, solution: Solution) -> bool:
-    """Is it a call of one of the solution's functions, which may come to draw?"""
+    """Whether it is a call of one of the solution's functions that may come to draw."""
     if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
         return False
     if not isinstance(solution.definitions.get(call.func.id), Function):
@@ -46,8 +52,12 @@ def may_draw(call: ast.AST, solution: Solution) -> bool:
 
 
 def as_check(set_up: tuple[str, ...], call: str) -> tuple[tuple[str, ...], str]:
-    """`same_drawing(square, 50)` for `square(50)`, after the set-up that it still needs. For a
-    method, the set-up must only make its object and call its methods. Or there is no call."""
+    """A call as a check of what it draws, such as `same_drawing(square, 50)` for `square(50)`,
+    after the set-up that it still needs.
+
+    For a method, the set-up must only make its object and call its methods. Otherwise the check is
+    empty.
+    """
     match parse(call).body:
         case [ast.Expr(ast.Call(ast.Name()) as plain)]:
             return set_up, ast.unparse(_comparing(plain))
@@ -69,7 +79,7 @@ def _comparing(call: ast.Call, steps: Sequence[ast.Call] = ()) -> ast.Call:
 
 
 def as_calls(code: str) -> str:
-    """The other way round, for students to read."""
+    """The code with plain calls in place of `same_drawing`, for students to read."""
 
     def spelt(found: re.Match[str]) -> str:
         *earlier, last = (f".{m[1]}({m[2]})" for m in _STEP.finditer(found[2]))
@@ -82,8 +92,11 @@ def as_calls(code: str) -> str:
 
 
 def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[str]) -> Example:
-    """It only keeps the set-up that makes its arguments. An `assert` on what such a function
-    returns also compares what it draws. `turtles` are the variables that hold one."""
+    """An example that draws, with only the set-up that makes its arguments.
+
+    An `assert` on what such a function returns also compares what it draws. `turtles` are the
+    variables that hold one.
+    """
     check, tree = example.check, copy.deepcopy(example.check.tree)
     match tree.body:
         case [ast.Expr(ast.Call() as call)] if check.is_trial and may_draw(call, solution):
@@ -97,9 +110,8 @@ def on_a_blank_sheet(example: Example, solution: Solution, turtles: Collection[s
         case _:
             return example
     check = replace(check, text=ast.unparse(tree))
-    return Example(
-        check, _making(check.reads | solution.globals_read(tree), example.set_up, solution, turtles)
-    )
+    needed = check.reads | solution.globals_read(tree)
+    return Example(check, _making(needed, example.set_up, solution, turtles))
 
 
 def _give_new_turtles(call: ast.Call, turtles: Collection[str]) -> None:
@@ -119,7 +131,7 @@ def _making(
     imports = (
         n for tree in solution.modules.values() for n in tree.body if isinstance(n, ast.Import)
     )
-    others = {*turtles, *BUILTINS, *solution.definitions}.union(*map(bound_names, imports))
+    others = {*turtles, *BUILTINS, *solution.definitions} | bound_in(imports)
     kept: list[Step] = []
     for step in reversed(steps):
         draws = any(may_draw(node, solution) for node in ast.walk(step.tree))
@@ -136,17 +148,17 @@ def _makes_a_turtle(value: ast.AST) -> bool:
 def turtles_in(statements: Iterable[ast.AST]) -> set[str]:
     nodes = (node for statement in statements for node in ast.walk(statement))
     making = (n for n in nodes if isinstance(n, ast.Assign) and _makes_a_turtle(n.value))
-    return {name for node in making for name in bound_names(node)}
+    return bound_in(making)
 
 
 def turtle_names(tree: ast.Module) -> set[str]:
-    """Of the module and what it gives, of the turtles and of the screen."""
+    """The names of the turtle module and of what it gives, of the turtles and of the screen."""
     imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
     makers: list[ast.stmt] = [node for node in imports if "turtle" in ast.unparse(node).split()]
     if not makers:
         return set()
     makers += (n for n in tree.body if isinstance(n, ast.Assign) and "Screen" in mentions(n))
-    return turtles_in(tree.body).union(*map(bound_names, makers))
+    return turtles_in(tree.body) | bound_in(makers)
 
 
 def turtle_commands(
@@ -156,16 +168,18 @@ def turtle_commands(
     and those of the main program: they move the turtle once the functions are in use."""
     if "forward" not in verbs_of(tree):
         return [], []
-    others = {name for node in tree.body for name in bound_names(node)} - turtle_names(tree)
+    others = bound_in(tree.body) - turtle_names(tree)
 
     def is_command(node: ast.AST) -> bool:
-        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        return is_call and root_of(node.value) not in {*others, *BUILTINS}  # type: ignore[attr-defined]
+        match node:
+            case ast.Expr(ast.Call() as call):
+                return root_of(call) not in {*others, *BUILTINS}
+        return False
 
     around: list[ast.stmt] = []
     main: list[ast.stmt] = []
     for node in tree.body:
-        if isinstance(node, Function | ast.ClassDef | ast.Assign):
+        if isinstance(node, FunctionOrClass | ast.Assign):
             continue
         is_main = bool(main) and any(map(is_command, ast.walk(node)))
         if is_command(node) and not mentions(node).isdisjoint(_CLOSERS):

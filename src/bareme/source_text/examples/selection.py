@@ -4,11 +4,16 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bareme.source_text.examples.solution import Solution, root_of
+from bareme.source_text.examples.nodes import (
+    contains,
+    root_of,
+)
+from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_literal
 from bareme.source_text.syntax import called_name
 
 _RANDOM = "<random>"
+_KNOWN_LIBRARIES = {"<math>", "<collections>", "<typing>", "<dataclasses>", "<__future__>"}
 _SHARED_STATE = {
     **dict.fromkeys(("open", "os", "pathlib", "shutil", "sqlite3"), "<files>"),
     **dict.fromkeys(("input", "builtins", "sys"), "<keyboard>"),
@@ -17,12 +22,17 @@ _SHARED_STATE = {
 
 @dataclass(eq=False)
 class Example:
-    """A check, and the earlier steps that it needs. `name` is its test function's."""
+    """A check, and the earlier steps that it needs. `name` is that of its test function.
+
+    One that `is_asked_twice` queries an object that the script goes on to use. The later examples
+    leave that query out of their set-up, so only its own can show that it changes nothing.
+    """
 
     check: Step
     set_up: list[Step]
     name: str = ""
     title: str = ""
+    is_asked_twice: bool = False
 
     @property
     def steps(self) -> list[Step]:
@@ -30,8 +40,9 @@ class Example:
 
 
 @dataclass
-class Script:
-    """`changed` names the variables whose object a step may change, or that are bound twice."""
+class SlicedScript:
+    """A script as examples that each run alone. `changed` names the variables whose object a step
+    may change, or that are bound twice."""
 
     imports: list[Step]
     examples: list[Example]
@@ -40,33 +51,45 @@ class Script:
 
 @dataclass
 class _Variable:
-    """`steps` gave it its value. `watchers` passed it to code that should leave it as it is.
-    Variables that may hold parts of one object have the same `family`."""
+    """The past of one variable.
+
+    Its `steps` gave it its value. `watchers` passed it to code that should leave it as it is, and
+    `queries` called such a method of it. Variables that may hold parts of one object have the same
+    `family`.
+    """
 
     steps: set[Step]
     is_mutable: bool = True
     is_iterator: bool = False
+    is_from_solution: bool = False
     watchers: set[Step] = field(default_factory=set)
+    queries: set[Step] = field(default_factory=set)
     family: list["_Variable"] = field(default_factory=list)
 
 
-def select(steps: Sequence[Step], solution: Solution) -> Script:
-    """An earlier check is part of the set-up only if it changes something that matters, so that a
-    student's mistake in one example does not spread to the next."""
+def select(steps: Sequence[Step], solution: Solution) -> SlicedScript:
+    """Gives each check of the script the set-up that it needs.
+
+    An earlier check is part of that only if it changes something that matters, so that a student's
+    mistake in one example does not spread to the next.
+    """
     history = _History([step for step in steps if step.is_import], solution)
     order = {step: rank for rank, step in enumerate(steps)}
-    examples = []
+    examples: list[Example] = []
     for step in steps:
         if step.is_import:
             continue
         history.enter(step.owner)
         needed = history.needed_by(step)
         if step.is_check:
-            set_up = [earlier.as_set_up for earlier in sorted(needed, key=order.__getitem__)]
+            wanted = needed | history.change_to_a_sibling(step, needed)
+            set_up = [earlier.as_set_up for earlier in sorted(wanted, key=order.__getitem__)]
             examples.append(Example(step, [part for part in set_up if part.text != "pass"]))
         if not (step.test_name or step.is_trial):
             history.record(step, needed | {step})
-    return Script(history.imports, examples, history.changed)
+    for example in examples:
+        example.is_asked_twice = example.check in history.harmless_queries
+    return SlicedScript(history.imports, examples, history.changed)
 
 
 class _History:
@@ -75,14 +98,18 @@ class _History:
     def __init__(self, imports: list[Step], solution: Solution) -> None:
         self.imports, self._solution = imports, solution
         self.changed: set[str] = set()
+        self.harmless_queries: set[Step] = set()  # the script counts on these to change nothing
         self._variables: dict[str, _Variable] = {}
+        self._previous: Step | None = None
+        self._last_change: set[Step] = set()
         self._owner, self._hiding = "", set[str]()
         self._data = solution.home.keys() - solution.definitions.keys()
         trees = [*solution.modules.values(), *(step.tree for step in imports)]
         self._outside = _outside_state(trees, solution.modules)
 
     def enter(self, owner: str) -> None:
-        """A docstring's variable hides a definition of that name only until the docstring ends."""
+        """Moves on to the steps of another docstring. The variables of the last one no longer hide
+        the definitions of their names."""
         if owner != self._owner:
             for name in self._hiding:
                 self._variables.pop(name, None)
@@ -96,8 +123,24 @@ class _History:
             needed = needed.union(*(variable.watchers for variable in variables))
         return needed
 
+    def change_to_a_sibling(self, check: Step, needed: set[Step]) -> set[Step]:
+        """The steps that have just changed another object from the same maker.
+
+        In `a = Stack(); b = Stack(); a.push(1); assert b.size() == 0`, the solution does not need
+        the push, but the example is there for the students whose stacks share one list.
+        """
+        steps = self._last_change
+        would_tell = not check.hidden and any(step.hidden for step in steps)
+        if not steps or would_tell or check.is_trial or check.test_name:
+            return set()
+        return steps if self._named_in(steps) <= self._named_in({check, *needed}) else set()
+
+    def _named_in(self, steps: Iterable[Step]) -> set[str]:
+        return {name for step in steps for name in self._solution.named(step.tree)}
+
     def record(self, step: Step, state: set[Step]) -> None:
-        """`state` is the step with all that it needs."""
+        """Notes what the step does to the variables. `state` is the step with all that it needs."""
+        previous, self._previous, self._last_change = self._previous, step, set()
         if step.is_definition:
             self._bind(step, _Variable(state, is_mutable=False))
             return
@@ -110,18 +153,37 @@ class _History:
         read = self._read_by(step).items()
         mutable = {name: v for name, v in read if v.is_mutable and name in within_reach}
         family = _join(mutable.values())
+        self.harmless_queries.update(*(variable.queries for variable in mutable.values()))
         if acted_on or self._changes(step, mutable):
             self.changed |= mutable.keys()
+            if not step.is_check and any(
+                variable.is_from_solution for variable in mutable.values()
+            ):
+                self._last_change = state
             for variable in family:
                 variable.steps |= state
         elif self._solution.is_called_by(step.tree):
+            if mutable and previous and previous.text == step.text:
+                self.harmless_queries.add(previous)
+            is_a_query = self._is_a_query(step, state)
             for variable in mutable.values():
                 variable.watchers |= state
-        is_iterator = self._solution.may_give_an_iterator(step.tree)
-        bound = _Variable(set(state), not _is_constant(step), is_iterator)
+                if is_a_query:
+                    variable.queries.add(step)
         if step.binds:
+            is_iterator = self._solution.may_give_an_iterator(step.tree)
+            is_from_solution = bool(self._solution.named(step.tree))
+            bound = _Variable(set(state), not _is_constant(step), is_iterator, is_from_solution)
             _join([bound, *family] if bound.is_mutable else [bound])
             self._bind(step, bound)
+
+    def _is_a_query(self, step: Step, state: set[Step]) -> bool:
+        """Whether the step calls a method that would surely give the same answer again. What a
+        library does, such as `queue.Queue.get`, cannot be read in the solution."""
+        names = set().union(*(self._solution.globals_read(each.tree) for each in state))
+        libraries = {self._outside[name] for name in names & self._outside.keys()}
+        is_known = libraries <= _KNOWN_LIBRARIES
+        return is_known and not step.binds and self._solution.has_a_method_in(step.tree)
 
     def _bind(self, step: Step, variable: _Variable) -> None:
         if step.owner:
@@ -139,8 +201,10 @@ class _History:
     def _acted_on(self, step: Step) -> set[str]:
         """What the step sets outside the script's variables: a seed, a file, a class's value."""
         solution = self._solution
+        if step.is_check:
+            return solution.globals_changed(step.tree)
         roots, classes = set(), set()
-        for node in [] if step.is_check else ast.walk(step.tree):
+        for node in ast.walk(step.tree):
             match node:
                 case ast.Expr(ast.Call() as call) if called_name(call) != "print":
                     roots |= {root_of(call), *(solution.globals_read(call) & self._outside.keys())}
@@ -197,5 +261,5 @@ def _join(variables: Iterable[_Variable]) -> list[_Variable]:
 def _is_constant(step: Step) -> bool:
     match step.tree.body:
         case [ast.Assign(value=value)] if is_literal(value):
-            return not any(isinstance(n, ast.List | ast.Dict | ast.Set) for n in ast.walk(value))
+            return not contains(value, ast.List | ast.Dict | ast.Set)
     return False

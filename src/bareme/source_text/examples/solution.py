@@ -5,6 +5,11 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+    methods_of,
+    root_of,
+)
 from bareme.source_text.examples.steps import is_import
 from bareme.source_text.reachability import (
     COMPREHENSIONS,
@@ -16,8 +21,6 @@ from bareme.source_text.reachability import (
     reach_by_name,
 )
 from bareme.source_text.syntax import Function, called_name, mentions
-
-Definition = Function | ast.ClassDef
 
 _CHANGING = frozenset(
     """
@@ -48,8 +51,8 @@ class Solution:
             if not is_import(node)
             for name in bound_names(node)
         }
-        self.definitions = {n.name: n for _, n in statements if isinstance(n, Definition)}
-        self._helpers = {node.name: node for node in helpers if isinstance(node, Definition)}
+        self.definitions = {n.name: n for _, n in statements if isinstance(n, FunctionOrClass)}
+        self._helpers = {node.name: node for node in helpers if isinstance(node, FunctionOrClass)}
         # A script asks about the same few functions at every step.
         self._globals = cache(global_names)
         self._mentions = cache(mentions)
@@ -106,7 +109,8 @@ class Solution:
         return set().union(*map(self._globals_changed, self.reached(code)[1:]))
 
     def changes_attribute(self, owner: str, attribute: str) -> bool:
-        """Does a definition change `owner.attribute`, as a class's count of its instances?"""
+        """Whether a definition changes `owner.attribute`, such as a class's count of its
+        instances."""
         nodes = (node for definition in self.definitions.values() for node in ast.walk(definition))
         targets = (target for node in nodes for target in self._changed_by(node))
         parts = (part for target in targets for part in ast.walk(target))
@@ -115,6 +119,15 @@ class Solution:
 
     def is_called_by(self, code: ast.AST) -> bool:
         return len(self.reached(code)) > 1 or self._calls_the_unknown(code)
+
+    def runs(self, call: ast.Call) -> bool:
+        """Whether the call itself is to the solution, whatever its arguments are."""
+        return self.is_called_by(ast.Call(ast.Name(called_name(call)), [], []))
+
+    def has_a_method_in(self, code: ast.AST) -> bool:
+        """Whether the code uses a method or a property of one of the solution's classes."""
+        methods = {m.name for node in self.definitions.values() for m in methods_of(node)}
+        return any(isinstance(n, ast.Attribute) and n.attr in methods for n in ast.walk(code))
 
     def may_change(self, code: ast.AST) -> bool:
         """Whether running the code may change an object that exists already."""
@@ -125,13 +138,13 @@ class Solution:
         return any(PRINTING & self._mentions(part) for part in self.reached(code)[1:])
 
     def may_give_an_iterator(self, code: ast.AST) -> bool:
-        """Merely looking at an iterator uses it up."""
+        """Whether the code may give an iterator, which is used up by merely looking at it."""
         if any(map(self._yields, self.reached(code))):
             return True
         return any(isinstance(n, ast.Assign) and _is_iterator(n.value) for n in in_scope(code))
 
     def _calls_the_unknown(self, code: ast.AST) -> bool:
-        """With no reference, any call may be to the student's code."""
+        """Whether it may call the student's code, as any call may when there is no reference."""
         calls = (called_name(node) for node in ast.walk(code) if isinstance(node, ast.Call))
         return not self.modules and any(name not in BUILTINS for name in calls)
 
@@ -161,16 +174,12 @@ class Solution:
                 if not isinstance(value, ast.Constant):
                     yield target
             case ast.Call() if called_name(node) in _CHANGING.difference(self._code):
-                yield from [node.func] if isinstance(node.func, ast.Attribute) else node.args[:1]
+                if isinstance(node.func, ast.Attribute):
+                    yield node.func
+                else:
+                    yield from node.args[:1]
             case ast.Call(ast.Attribute(ast.Attribute() as owner, name)) if name in _CHANGING:
                 yield owner  # `self.items.pop()`, in a method that is itself called `pop`
-
-
-def root_of(node: ast.expr) -> str:
-    """The `a` of `a.b[0].c()`."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _callable_names(code: ast.AST) -> list[str]:
@@ -222,7 +231,7 @@ def _is_new(value: ast.expr) -> bool:
 
 
 def _is_own_class(node: ast.expr) -> bool:
-    """How a method names its class without its name."""
+    """Whether it is one of the ways in which a method means its class without naming it."""
     match node:
         case ast.Name("cls") | ast.Call(ast.Name("type")) | ast.Attribute(attr="__class__"):
             return True

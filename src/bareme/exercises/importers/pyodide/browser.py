@@ -4,6 +4,9 @@ import ast
 from collections.abc import Collection, Iterable, Iterator
 
 from bareme.exercises.importers.templates import first_line
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+)
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import bound_by, bound_names, global_names, in_scope
 from bareme.source_text.syntax import Function, called_name, parse
@@ -37,20 +40,21 @@ _BLOCKS = ("body", "orelse", "finalbody")
 
 
 class Adapter:
-    """Give it the sections in the order that they run.
+    """Adapts an exercise's sections, which it must be given in the order that they run.
 
     A statement that needs the site goes, at any depth, and so do those that need what it made.
-    The others stay. Those that went and could have failed the student are `lost`.
+    Those that went and could have failed the student are `lost`. The exercise itself defines
+    `own_names`, and its `judges` are the functions that assert.
     """
 
     def __init__(self, own_names: Collection[str], judges: Collection[str]) -> None:
-        """`own_names` are defined by the exercise, and its `judges` are functions that assert."""
         self.absent = set(ONLY_ON_THE_SITE).difference(own_names)
         self.lost: list[str] = []
         self._judges = set(judges)
 
     def adapted(self, text: str) -> str:
-        """Only the statements that change are written anew. A text that is not Python stays."""
+        """The section without what needs the site. Only the statements that change are written
+        anew, and a text that is not Python stays as it is."""
         try:
             body = parse(text).body
         except (SyntaxError, ValueError):
@@ -81,8 +85,9 @@ class Adapter:
             if self._may_fail(node):
                 self.lost.append(ast.unparse(node).partition("\n")[0][:100])
             return False
-        if not isinstance(node, Function | ast.ClassDef):
-            absent.difference_update(bound_names(node) if isinstance(node, ast.Assign) else ())
+        if not isinstance(node, FunctionOrClass):
+            if isinstance(node, ast.Assign):
+                absent.difference_update(bound_names(node))
             self._prune(node, absent)
             return True
         results = _results(node)
@@ -122,7 +127,7 @@ def _own_expressions(node: ast.stmt) -> Iterator[ast.AST]:
             yield child
 
 
-def _results(node: Function | ast.ClassDef) -> int:
+def _results(node: FunctionOrClass) -> int:
     parts = (part for statement in node.body for part in in_scope(statement))
     return sum(isinstance(part, ast.Return) and part.value is not None for part in parts)
 
@@ -160,13 +165,10 @@ class _Plain(ast.NodeTransformer):
             case "auto_run", [function]:
                 return ast.Call(function, [], [])
             case "__move_forward__", [ast.Constant(str(name))] if name.isidentifier():
-                builtins = ast.Call(
-                    ast.Name("__import__", ast.Load()), [ast.Constant("builtins")], []
-                )
-                return ast.Attribute(builtins, name, ast.Load())
+                return ast.parse(f"__import__('builtins').{name}", mode="eval").body
         return node
 
     def visit_Delete(self, node: ast.Delete) -> ast.stmt:
-        """Authors delete their helpers to keep them from the student's terminal."""
+        """Keeps the helpers that authors only delete to hide them from the student's terminal."""
         only_names = all(isinstance(target, ast.Name) for target in node.targets)
         return ast.Pass() if only_names and not self._scope else node

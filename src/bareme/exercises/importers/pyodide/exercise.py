@@ -13,14 +13,17 @@ from bareme.exercises.importers.neighbours import add_neighbours
 from bareme.exercises.importers.parts import Parts, parsed, touched_by
 from bareme.exercises.importers.pyodide import rules
 from bareme.exercises.importers.pyodide.browser import AWAITED, TERMINAL_MESSAGE, Adapter
-from bareme.exercises.importers.pyodide.environment import Environment
+from bareme.exercises.importers.pyodide.environment import EnvSection
 from bareme.exercises.importers.pyodide.page import Page, page_of
 from bareme.exercises.importers.pyodide.sections import Sections
-from bareme.exercises.importers.questions import Questions
+from bareme.exercises.importers.questions import ExampleQuestions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
+from bareme.exercises.importers.starter import has_a_blank, is_set_aside
 from bareme.model.definition import Definition
 from bareme.source_text.examples.doctests import preamble
-from bareme.source_text.examples.solution import Definition as Code
+from bareme.source_text.examples.nodes import (
+    FunctionOrClass,
+)
 from bareme.source_text.examples.steps import Step, is_import, script_of
 from bareme.source_text.examples.testing import asserting_functions, asserts
 from bareme.source_text.python_text import masked
@@ -52,8 +55,8 @@ def read(source: Path, rewritten: Rewritten) -> Sketch:
 
 
 class _Exercise:
-    """On the site, `env`, the student's code and the tests run in one namespace. Here `env` is a
-    support module, which the template imports."""
+    """Makes the sketch. On the site, `env`, the student's code and the tests run in one namespace.
+    Here `env` is a support module, which the template imports."""
 
     def __init__(self, id: str, sections: dict[str, str], page: Page) -> None:
         self.id, self.module, self.sections, self.page = id, module_for(id), dict(sections), page
@@ -62,7 +65,7 @@ class _Exercise:
         self._adapt()
         self.code, _broken = salvage(sections["code"], "code")
         self.blanks = by_name(parse(self.code).body)
-        self.environment = Environment(
+        self.environment = EnvSection(
             f"{self.module}_env",
             self.sections["env"],
             code=self.sections["code"] + self.sections["corr"],
@@ -79,7 +82,8 @@ class _Exercise:
         return [node for name in sections for node in tree_with_blanks(self.sections[name]).body]
 
     def _adapt(self) -> None:
-        """Students may go on calling `terminal_message` if the exercise shows it to them."""
+        """Makes the sections run without the site. Students may go on calling `terminal_message` if
+        the exercise shows it to them."""
         sections, env = self.sections, rules.preloaded(self.page) + self.sections["env"]
         written = masked(sections["code"] + sections["corr"])
         sections["env"] = TERMINAL_MESSAGE + env if "terminal_message" in written else env
@@ -91,14 +95,15 @@ class _Exercise:
         self.left_out += (message.format(name=name) for name in sorted(needed))
         sections["corr"] = adapter.adapted(sections["corr"])
         for name in ("tests", "secrets"):
-            sections[name] = self._as_python(adapter.adapted(self._readable(name)))
+            sections[name] = self._as_python(adapter.adapted(self._parsable(name)))
         if "awaited(" in sections["env"] + sections["corr"]:
             sections["env"] = AWAITED + sections["env"]
         message = _("This test needs the site, and is left out: {example}")
         self.left_out += (message.format(example=line) for line in adapter.lost)
 
-    def _readable(self, section: str) -> str:
-        """An `await` outside a function does not compile, but can be read."""
+    def _parsable(self, section: str) -> str:
+        """The section, salvaged if it does not parse. An `await` outside a function parses,
+        although it does not compile, and is adapted later."""
         text = self.sections[section]
         return text if parse_or_empty(text).body else self._as_python(text)
 
@@ -116,10 +121,10 @@ class _Exercise:
         sketch = Sketch(self.id, Definition(title, [file]), has_tests_of_a_tool=True)
         modules = {self.module: ast.Module(self.parts.module, [])}
         modules[self.environment.module] = ast.Module(self.environment.given, [])
-        questions = Questions(self.module, modules, self._steps(), self.answers)
+        questions = ExampleQuestions(self.module, modules, self._steps(), self.answers)
         questions.rewrite(rewritten)
-        free = [name for name in self.answers if order_of_result(prose) != "fixed"]
-        questions.add_to(sketch, {}, in_any_order=free if len(free) == 1 else ())
+        is_in_any_order = len(self.answers) == 1 and order_of_result(prose) != "fixed"
+        questions.add_to(sketch, {}, in_any_order=self.answers if is_in_any_order else ())
         self._add_code(sketch, file)
         sketch.grader[statements.STATEMENT] = self._statement(title, file, questions)
         self._tell_what_differs(sketch, questions)
@@ -140,7 +145,7 @@ class _Exercise:
         given = [*provided, *self._given(lacking)]
         sketch.definition.given = [f"{self.module}.{name}" for name in dict.fromkeys(given)] or None
 
-    def _tell_what_differs(self, sketch: Sketch, questions: Questions) -> None:
+    def _tell_what_differs(self, sketch: Sketch, questions: ExampleQuestions) -> None:
         for sentence in self.left_out:
             sketch.leave_out(sentence)
         message = _(
@@ -150,9 +155,8 @@ class _Exercise:
             names = set().union(*(step.reads for step in example.steps))
             is_indirect = any(map(self.environment.is_used_by, example.steps))
             if is_indirect or names & _LOOKS_AT_THE_NAMESPACE:
-                sketch.leave_out(
-                    message.format(example=example.check.text.rpartition("\n")[2].strip())
-                )
+                last_line = example.check.text.rpartition("\n")[2].strip()
+                sketch.leave_out(message.format(example=last_line))
         post = self._statements_of("post")
         judges = self.judges | asserting_functions(post)
         parts = (part for node in post for part in ast.walk(node))
@@ -166,35 +170,40 @@ class _Exercise:
                 "that it gives no answer away."
             )
             sketch.warnings.append(message.format(file=f"{self.environment.module}.py"))
-        if self.page.omitted:
-            message = _("These parts of the page are not in the statement: {names}.")
-            sketch.guesses.append(message.format(names=", ".join(self.page.omitted)))
+        message = _("These parts of the page are not in the statement: {names}.")
+        sketch.tell(message, self.page.omitted)
 
     def _completed_solution(self) -> str:
-        """`corr`, with the data and the finished code that only `code` has."""
+        """The `corr` section, with the data and the finished code that only `code` has."""
         solution = self.sections["corr"]
         defined = by_name(parsed(solution).body)
         extras = [
             node
             for node in parse(self.code).body
             if (names := touched_by(node)) and names.isdisjoint(defined)
-            if not asserts(node) and not _is_unfinished(node)
+            if not asserts(node) and not has_a_blank(node)
         ]
-        late = [n for n in extras if not isinstance(n, Code) and global_names(n) & defined.keys()]
+        late = [
+            n
+            for n in extras
+            if not isinstance(n, FunctionOrClass) and global_names(n) & defined.keys()
+        ]
         early = [node for node in extras if node not in late]
         texts = templates.excerpt(self.code, early), solution, templates.excerpt(self.code, late)
         return "\n\n".join(texts)
 
     def _variables_to_fill_in(self, are_all_there_is: bool) -> list[str]:
-        """Those that the template leaves blank. With no function to write, all that differ."""
+        """The variables that the template leaves blank. With no function to write, all that
+        differ."""
         names = []
         for node in self.parts.tree.body:
-            if isinstance(node, Code) or is_import(node) or self._is_given(node):
+            if isinstance(node, FunctionOrClass) or is_import(node) or self._is_given(node):
                 continue
             for name in sorted(touched_by(node)):
                 is_assigned = re.search(rf"(?m)^{name} *=[^=]", self.sections["code"])
-                is_blank = all(map(_is_unfinished, self.blanks.get(name, [])))
-                names += [name] if are_all_there_is or (is_assigned and is_blank) else []
+                is_blank = all(map(has_a_blank, self.blanks.get(name, [])))
+                if are_all_there_is or (is_assigned and is_blank):
+                    names.append(name)
         return list(dict.fromkeys(names))
 
     def _is_given(self, node: ast.stmt) -> bool:
@@ -236,11 +245,14 @@ class _Exercise:
         return steps
 
     def _tests(self, section: str) -> Iterator[Step]:
-        """A call is a check also when the function that asserts is in another section. The secret
-        tests may start with those of the template, which are no secret."""
+        """The steps of a section of tests.
+
+        A call is a check also when the function that asserts is in another section. The secret
+        tests may start with those of the template, which are no secret.
+        """
         shown = {ast.dump(ast.Module([node], [])) for node in parse(self.code).body}
         text = self.environment.seen_from_a_test(self.sections[section])
-        every_line = range(text.count("\n") + 2)
+        every_line = templates.all_lines(text)
         is_secret = False
         for step in script_of(text, None, every_line if section == "secrets" else ()):
             is_set_up = step.is_definition or isinstance(step.tree.body[0], ast.Assign)
@@ -248,26 +260,18 @@ class _Exercise:
             is_secret |= step.hidden and ast.dump(step.tree) not in shown
             yield replace(step, is_check=step.is_check or judges, hidden=is_secret)
 
-    def _statement(self, title: str, file: str, questions: Questions) -> bytes:
-        """From the template's definitions where they compile: the solution's may say too much."""
+    def _statement(self, title: str, file: str, questions: ExampleQuestions) -> bytes:
+        """The page, then the definitions. They are the template's where those compile, since the
+        solution's may say too much."""
         sections = []
         for name, examples in questions.examples.items():
             if name not in self.parts.definitions:
                 continue
             node = self.blanks.get(name, [None])[-1]
-            if not isinstance(node, Code) or _is_set_aside(node):
+            if not isinstance(node, FunctionOrClass) or is_set_aside(node):
                 node = self.parts.definitions[name]
             sections.append(statements.section(node, "", examples))
         prose = self.page.prose
         if prose.startswith("#") and title in prose.partition("\n")[0]:
             prose = prose.partition("\n")[2]
         return statements.statement(title, file, f"# {title}\n{prose}", sections)
-
-
-def _is_set_aside(node: ast.stmt) -> bool:
-    return "__set_aside__" in global_names(node)
-
-
-def _is_unfinished(node: ast.stmt) -> bool:
-    dots = any(getattr(part, "value", None) is Ellipsis for part in ast.walk(node))
-    return dots or _is_set_aside(node)
