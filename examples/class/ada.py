@@ -1,0 +1,2 @@
+def maximum(numbers):
+    return sorted(numbers)[-1]

@@ -1,0 +1,2 @@
+def maximum(numbers):
+    print(max(numbers))
