@@ -1,4 +1,4 @@
-# Grades the submissions that a push or merge request changed. docs/ci.md says how to protect it.
+# Grades the submissions that a push or merge request changed. docs/administrators/ci.md says how to protect it.
 grade:
   image: python:3.12
   timeout: 30 minutes

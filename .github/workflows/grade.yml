@@ -1,4 +1,4 @@
-# Grades the submissions that a push or pull request changed. docs/ci.md says how to protect it.
+# Grades the submissions that a push or pull request changed. docs/administrators/ci.md says how to protect it.
 name: Grade
 
 on:

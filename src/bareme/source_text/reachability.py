@@ -9,7 +9,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from bareme.source_text.syntax import Function
-from bareme.source_text.syntax import is_main_block as is_main_block
 
 Item = TypeVar("Item", bound=Hashable)
 

@@ -10,6 +10,7 @@ import operator
 import re
 from collections.abc import Iterable, Iterator
 
+from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, is_docstring
 
 PLACEHOLDER = re.compile(r"pass|\.\.\.|…|raise\s*NotImplemented(?:Error)?+\s*(?:\([^()]*\))?+")
@@ -61,6 +62,20 @@ def _is_fixed_value(value: ast.expr | None) -> bool:
         case ast.Call(ast.Name(name), []):
             return name in _EMPTY_VALUES
     return False
+
+
+def has_a_blank(node: ast.stmt) -> bool:
+    """Whether a teacher's code has a place to fill in, even beside real code."""
+    return has_dots(node) or is_set_aside(node)
+
+
+def has_dots(code: ast.AST) -> bool:
+    return any(getattr(node, "value", None) is Ellipsis for node in ast.walk(code))
+
+
+def is_set_aside(node: ast.stmt) -> bool:
+    """Whether salvage has replaced a part of it that does not compile."""
+    return "__set_aside__" in global_names(node)
 
 
 def functions_in(body: Iterable[ast.stmt]) -> Iterator[Function]:

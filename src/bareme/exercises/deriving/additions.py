@@ -41,7 +41,7 @@ class Additions(Struct):
 
     def summary(self) -> Iterator[str]:
         for question, count in self.calls.items():
-            message = _("{question}: {count} calls are derived as drafts, in {file}.")
+            message = _("{question}: {count} cases are derived as drafts, in {file}.")
             yield message.format(question=question, count=count, file=derived_file(question))
         for table in (table for table in self.tables.values() if table.is_rule):
             message = _("{question}: a rule of the statement is a draft: {rule}.")

@@ -22,14 +22,8 @@ from bareme.source_text.examples.steps import Step, is_import, is_literal, scrip
 from bareme.source_text.examples.testing import asserts, is_test, testing_definitions
 from bareme.source_text.leaks.marked import lines_of_hidden_tests
 from bareme.source_text.newer_syntax import newer_syntax
-from bareme.source_text.reachability import (
-    bound_names,
-    global_names,
-    in_scope,
-    is_main_block,
-    reach_by_name,
-)
-from bareme.source_text.syntax import parse
+from bareme.source_text.reachability import bound_names, global_names, in_scope, reach_by_name
+from bareme.source_text.syntax import is_main_block, parse
 from bareme.support.i18n import _
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from bareme.source_text.examples.nodes import (
     strings_in,
 )
-from bareme.source_text.reachability import in_scope, is_main_block
-from bareme.source_text.syntax import Function, parse_or_empty
+from bareme.source_text.reachability import in_scope
+from bareme.source_text.syntax import Function, is_main_block, parse_or_empty
 from bareme.support.text import unaccented
 
 _FAILURE = r"\b(fail(s|ed|ure)?|echec|echouee?|ko|rate|not ok|pas ok)\b|[❌✗✘]"

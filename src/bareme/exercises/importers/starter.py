@@ -10,20 +10,14 @@ from bareme.exercises.importers import templates
 from bareme.exercises.importers.documents import Document, read_document
 from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.source_text.examples.doctests import PROMPT
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    bound_in,
-    has_dots,
-    methods_of,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, methods_of, read_by
 from bareme.source_text.examples.solution import BUILTINS
 from bareme.source_text.examples.steps import is_import
 from bareme.source_text.lexing import COMMENT, STRING
 from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.reachability import bound_names, by_name, global_names, reach_by_name
 from bareme.source_text.salvage import salvage
-from bareme.source_text.stubs import fingerprint
+from bareme.source_text.stubs import fingerprint, has_a_blank
 from bareme.source_text.syntax import Function, definition_in, parse, parse_or_empty
 from bareme.support.i18n import _
 
@@ -140,15 +134,6 @@ def file_to_hand_in(id: str, correction: Document, starter: Starter | None) -> s
     """Students hand in a notebook if they get one, and otherwise a script."""
     handed_out = starter.document if starter else correction
     return module_for(id) + (".ipynb" if handed_out.cells else ".py")
-
-
-def has_a_blank(node: ast.stmt) -> bool:
-    return has_dots(node) or is_set_aside(node)
-
-
-def is_set_aside(node: ast.stmt) -> bool:
-    """Whether salvage has replaced a part of it that does not compile."""
-    return "__set_aside__" in global_names(node)
 
 
 def _without_annotations(definition: ast.stmt) -> ast.stmt:

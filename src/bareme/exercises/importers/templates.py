@@ -12,8 +12,7 @@ from bareme.source_text.examples.nodes import (
     contains,
     methods_of,
 )
-from bareme.source_text.reachability import is_main_block
-from bareme.source_text.syntax import Function, parse_or_empty
+from bareme.source_text.syntax import Function, first_line, is_main_block, last_line, parse_or_empty
 from bareme.support.i18n import _
 from bareme.support.text import margin_of
 
@@ -34,12 +33,8 @@ def blank() -> str:
     return f"raise NotImplementedError  {invitation()}"
 
 
-def first_line(node: ast.stmt) -> int:
-    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-
-
 def lines_of(node: ast.stmt) -> range:
-    return range(first_line(node), (node.end_lineno or node.lineno) + 1)
+    return range(first_line(node), last_line(node) + 1)
 
 
 def all_lines(text: str) -> range:

@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterator
 
 from bareme.source_text.examples.drawings import may_draw
-from bareme.source_text.examples.nodes import (
-    has_dots,
-)
 from bareme.source_text.examples.solution import BUILTINS, PRINTING, Solution
 from bareme.source_text.examples.steps import Step, is_literal, text_of
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import in_scope
+from bareme.source_text.stubs import has_dots
 from bareme.source_text.syntax import Function, called_name, mentions, parse
 
 PROMPT = re.compile(r"^[ \t]*>>>", re.MULTILINE)

@@ -35,11 +35,6 @@ def contains(code: ast.AST, kind: type | UnionType) -> bool:
     return any(isinstance(node, kind) for node in ast.walk(code))
 
 
-def has_dots(code: ast.AST) -> bool:
-    """Whether `...` stands somewhere in it."""
-    return any(getattr(node, "value", None) is Ellipsis for node in ast.walk(code))
-
-
 def root_of(node: ast.expr) -> str:
     """The `a` of `a.b[0].c()`."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):

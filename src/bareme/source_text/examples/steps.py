@@ -20,14 +20,8 @@ from bareme.source_text.examples.testing import (
     is_test,
     testing_definitions,
 )
-from bareme.source_text.reachability import (
-    bound_names,
-    global_names,
-    in_scope,
-    is_main_block,
-    local_names,
-)
-from bareme.source_text.syntax import Function, called_name, mentions, parse
+from bareme.source_text.reachability import bound_names, global_names, in_scope, local_names
+from bareme.source_text.syntax import Function, called_name, is_main_block, mentions, parse
 
 _MAX_UNROLLED = 50
 

@@ -3,13 +3,12 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
-from bareme.exercises.importers.templates import first_line
 from bareme.source_text.examples.nodes import (
     FunctionOrClass,
 )
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import bound_by, bound_names, global_names, in_scope
-from bareme.source_text.syntax import Function, called_name, parse
+from bareme.source_text.syntax import Function, called_name, first_line, parse
 
 ONLY_ON_THE_SITE = frozenset(
     """terminal_message mermaid_figure clear_console clear_scope version copy_from_server

@@ -18,7 +18,6 @@ from bareme.exercises.importers.pyodide.page import Page, page_of
 from bareme.exercises.importers.pyodide.sections import Sections
 from bareme.exercises.importers.questions import ExampleQuestions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
-from bareme.exercises.importers.starter import has_a_blank, is_set_aside
 from bareme.model.definition import Definition
 from bareme.source_text.examples.doctests import preamble
 from bareme.source_text.examples.nodes import (
@@ -30,7 +29,7 @@ from bareme.source_text.python_text import masked
 from bareme.source_text.reachability import bound_names, by_name, global_names
 from bareme.source_text.rewriting import tree_with_blanks
 from bareme.source_text.salvage import salvage
-from bareme.source_text.stubs import fingerprint
+from bareme.source_text.stubs import fingerprint, has_a_blank, is_set_aside
 from bareme.source_text.syntax import parse, parse_or_empty
 from bareme.support.i18n import _
 
