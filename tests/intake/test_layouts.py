@@ -19,13 +19,14 @@ from intake.intake_samples import (
     WRITTEN,
     codes,
     doubts,
+    tarred,
     texts,
     under,
     write,
     zipped,
 )
 
-from bareme.classwork.intake import find_submissions
+from bareme.classwork.intake import find_submissions, inventory, limits
 from bareme.model.report import Student
 from bareme.support.errors import UserError
 
@@ -311,3 +312,52 @@ def test_an_unusable_source(tmp_path, tiny, name, cause):
     write(tmp_path, files | {"class.rar": RAR})
     with pytest.raises(UserError, match=cause):
         find_submissions(tmp_path / name, tiny)
+
+
+@pytest.mark.parametrize("file", ["{id}.py", "main.py"])
+@pytest.mark.parametrize("source", ["Ann Lee.zip", "."])
+def test_a_zip_of_the_site_is_one_student_though_the_course_lacks_exercises(
+    tmp_path, tiny, source, file
+):
+    files = {f"{id}/{file.format(id=id)}": f"def {id}():\n    pass\n" for id in ("age", "price")}
+    write(tmp_path, {"Ann Lee.zip": zipped(files | under("shapes", ONE))})
+    students, _ = read_class(tmp_path / source, tiny[:1])
+    assert {id: texts(work) for id, work in students.items()} == {"Ann Lee": ONE}
+
+
+@pytest.mark.parametrize("source", ["Ann Lee.zip", "."])
+def test_the_sites_mark_on_a_template_tells_its_zip(tmp_path, tiny, source):
+    template = zipfile.ZipInfo("age/age.py")
+    template.comment = b"template %d" % zlib.crc32(b"...")
+    files = {template: "...", "price/price.py": "x = 1", "forms/shapes.py": SHAPES}
+    write(tmp_path, {"Ann Lee.zip": zipped(files)})
+    students, _ = read_class(tmp_path / source, tiny[:1])
+    assert {id: texts(work) for id, work in students.items()} == {"Ann Lee": ONE}
+
+
+def test_a_folder_named_after_the_exercise_hides_no_student(tmp_path, tiny):
+    write(tmp_path, under("shapes", ONE) | {"ann/tp.py": SHAPES, "bob/tp.py": "x = 1"})
+    assert list(read_class(tmp_path, tiny[:1])[0]) == ["ann", "bob", "shapes"]
+
+
+@pytest.mark.parametrize("path", ["s{}/shapes.py", "s{}.py", "ann/f{}.py"])
+@pytest.mark.parametrize("packing", ["folder", "zip", "tar", "nested"])
+def test_too_large_a_class_is_refused_before_any_file_is_read(
+    tmp_path, tiny, monkeypatch, packing, path
+):
+    monkeypatch.setattr(limits, "CLASS_ITEMS", 5)
+    monkeypatch.setattr(inventory, "read_documents", None)
+    files = {path.format(number): SHAPES for number in range(6)}
+    packed = {
+        "folder": files,
+        "zip": {"class.zip": zipped(files)},
+        "tar": {"class.tgz": tarred(files)},
+        "nested": {"download.zip": zipped({"class.zip": zipped(files)})},
+    }
+    with pytest.raises(UserError, match="more than 5 files and folders"):
+        find_submissions(write(tmp_path, packed[packing]), tiny)
+
+
+def test_the_files_of_students_do_not_count_towards_the_limit_of_the_class(find, monkeypatch):
+    monkeypatch.setattr(limits, "CLASS_ITEMS", 2)
+    assert list(find(under("ann", CLEAN) | under("bob", CLEAN))[0]) == ["ann", "bob"]

@@ -74,7 +74,7 @@ def test_the_cause_is_named(read, files, cause):
 
 @pytest.mark.parametrize(
     ("limit", "value"),
-    [("ZIP_DIRECTORY_BYTES", 100), ("ZIP_MEMBERS", 2), ("TOTAL_INNER_ZIP_BYTES", 100)],
+    [("ZIP_MEMBERS", 1), ("ZIP_MEMBERS", 2), ("TOTAL_INNER_ZIP_BYTES", 100)],
 )
 def test_limits_on_zips(read, monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from bareme.classwork.intake import limits
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.names import key, split_format
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _REPORT = re.compile(r"rapport(\(\d+\))?\.txt", re.IGNORECASE)
 _LINE = re.compile(r"\d+/(\d{1,9})\b[ :]*(.*)")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from bareme.classwork.intake import limits
 from bareme.classwork.intake.hand_ins import HandIn
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.results.spreadsheets.cells import from_text
 from bareme.support.decoding import decode
+from bareme.support.unreadable import Unreadable
 
 TEAM = re.compile(r"group-\d+")
 """What a team's repository has in place of a login."""

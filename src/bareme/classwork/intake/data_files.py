@@ -12,13 +12,13 @@ from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.inventory import Inventory
 from bareme.classwork.intake.modules import project_folder
 from bareme.classwork.intake.names import is_clutter, is_inner_path, listed, shown, split_format
-from bareme.classwork.intake.nodes import Unreadable, too_large, too_many_files
 from bareme.classwork.intake.slots import Slot
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.source_text import python_text
 from bareme.support.decoding import encoding_of
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable, too_large, too_many_files
 
 _FOR_WRITING = re.compile(r"""\s*,\s*(mode\s*=\s*)?["'][wx][bt+]*["']""")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sdi]|\*+")

@@ -11,13 +11,13 @@ from typing import Literal
 
 from bareme.classwork.intake import limits, online_text
 from bareme.classwork.intake.names import Format, listed, shown, split_format
-from bareme.classwork.intake.nodes import Unreadable, too_large
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile
 from bareme.source_text import notebooks, python_text
 from bareme.support.decoding import decode, encoding_of
 from bareme.support.i18n import _, ngettext
+from bareme.support.unreadable import Unreadable, too_large
 
 Kind = Literal["code", "prose", "data"]
 

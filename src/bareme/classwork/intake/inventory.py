@@ -8,13 +8,14 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from bareme.classwork.intake import limits, online_text
-from bareme.classwork.intake.archives import ZipMember, open_archive
+from bareme.classwork.intake.archives import ZippedFile, open_archive
 from bareme.classwork.intake.documents import Document, read_data, read_documents
 from bareme.classwork.intake.names import Format, is_clutter, is_handout, split_format
-from bareme.classwork.intake.nodes import Node, Unreadable, too_large, too_many_files
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.slots import Expectations
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable, too_large, too_many_files
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT = {"bin", "scripts", "lib", "lib64", "include", "share", "etc", "library", "dlls"}
@@ -192,7 +193,7 @@ class _Walk:
         if depth > limits.ZIP_DEPTH:
             cause = _("it is over the limit of {count} nested zips")
             raise Unreadable(cause.format(count=limits.ZIP_DEPTH))
-        if isinstance(node, ZipMember):
+        if isinstance(node, ZippedFile):
             self.zip_bytes += node.size()
             if self.zip_bytes > limits.TOTAL_INNER_ZIP_BYTES:
                 raise too_large(limits.TOTAL_INNER_ZIP_BYTES)

@@ -5,18 +5,20 @@ from contextlib import ExitStack
 from functools import cached_property
 from itertools import islice
 
-from bareme.classwork.intake import platforms
-from bareme.classwork.intake.archives import open_archive
+from bareme.classwork.intake import limits, platforms
+from bareme.classwork.intake.archives import ZipFolder, is_saved_template, open_archive
 from bareme.classwork.intake.capytale import capytale
 from bareme.classwork.intake.classroom50 import classroom50
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.names import holds_code, is_clutter, key, listed, shown, split_format
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.roles import SAMPLE, Roles, is_container
 from bareme.classwork.intake.slots import Expectations
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
+from bareme.support.errors import UserError
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _MOST_WRAPPERS = 5
 _MOST_VERSIONS = 4
@@ -39,6 +41,8 @@ class Layout:
     def _recognise(self, folder: Node, depth: int) -> str:
         nodes, clutter = _listing(folder)
         self.clutter += clutter
+        if _is_from_the_site(folder):
+            return self._as_one_submission(folder)
         for name, split in (("Moodle", platforms.moodle), ("Canvas", platforms.canvas)):
             if download := split(nodes):
                 self.hand_ins += download.hand_ins
@@ -63,10 +67,7 @@ class Layout:
             self.notes.append(NoteKind.WRAPPER.note(message))
             return self._recognise(inner, depth + 1)
         if self._is_one_submission(nodes):
-            stem, format = split_format(folder.name)
-            name = stem if format == "archive" else folder.name
-            self.hand_ins.append(HandIn(Student(name, name), (folder,)))
-            return _("a single submission")
+            return self._as_one_submission(folder)
         folders = sum(node.kind == "folder" for node in nodes)
         loose = sum(holds_code(node.name) for node in nodes)
         self._by_name(nodes, cautious=folders > 0 and folders >= loose)
@@ -74,16 +75,24 @@ class Layout:
             return "GitHub Classroom"
         return _("a folder, a zip or a file for each student")
 
+    def _as_one_submission(self, folder: Node) -> str:
+        stem, format = split_format(folder.name)
+        name = stem if format == "archive" else folder.name
+        self.hand_ins.append(HandIn(Student(name, name), (folder,)))
+        return _("a single submission")
+
     def _unwrap(self, node: Node, depth: int = 0) -> Node | None:
         """The node as a folder, if it holds a class rather than the work of the only student."""
         if not is_container(node) or depth > _MOST_WRAPPERS:
             return None
+        folder = node
         try:
-            folder = (
-                node if node.kind == "folder" else open_archive(node, self.stack, whole_class=True)
-            )
+            if node.kind == "file":
+                folder = open_archive(node, self.stack, whole_class=True)
             nodes = _listing(folder)[0]
         except Unreadable:
+            return None
+        if _is_from_the_site(folder):
             return None
         if platforms.is_github_classroom(node.name, [inner.name for inner in nodes]):
             return folder
@@ -97,6 +106,8 @@ class Layout:
         has_own_file = any(map(roles.answered, self._with_expected_names(nodes)))
         if people and not has_own_file and _CLASS_NAME.fullmatch(key(split_format(node.name)[0])):
             return folder
+        if self._has_a_folder_an_exercise(nodes) and len(nodes) > 1:
+            return None
         if len(possible) == 1 and not has_own_file:
             return folder if self._unwrap(possible[0], depth + 1) else None
         # One student answers each exercise once, give or take a draft; a class does so many times.
@@ -105,15 +116,28 @@ class Layout:
         return None
 
     def _is_one_submission(self, nodes: list[Node]) -> bool:
-        """The source has the course's own names at its top, as reference/ does."""
-        ids = {exercise.id for exercise in self.expected.exercises}
-        own = {*self._with_expected_names(nodes), *(node for node in nodes if node.name in ids)}
+        """Whether the source has the course's own names at its top, as reference/ does."""
+        if self._has_a_folder_an_exercise(nodes):
+            return True
+        own = {*self._with_expected_names(nodes), *self._with_exercise_ids(nodes)}
         if not own:
             return False
         others = [n for n in nodes if n not in own and self.roles.may_be_student(n, False)]
         if not any(map(self.roles.answered, own)):
             return not others
         return len(others) < SAMPLE and not any(map(self.roles.answered, others))
+
+    def _has_a_folder_an_exercise(self, nodes: list[Node]) -> bool:
+        """Whether these are one student's exercises, of which the course may have only some."""
+        own = [node for node in self._with_exercise_ids(nodes) if node.kind == "folder"]
+        others = [node for node in nodes if node not in own]
+        if len(others) >= SAMPLE or not any(map(self.roles.answered, own)):
+            return False
+        return all(n.kind == "folder" and not self.roles.shows_an_answer(n) for n in others)
+
+    def _with_exercise_ids(self, nodes: list[Node]) -> list[Node]:
+        ids = {exercise.id for exercise in self.expected.exercises}
+        return [node for node in nodes if node.name in ids]
 
     def _with_expected_names(self, nodes: list[Node]) -> list[Node]:
         return [n for n in nodes if not is_container(n) and self.expected.named_by(n.name)]
@@ -175,7 +199,20 @@ def _stem(name: str) -> str:
 
 
 def _listing(folder: Node) -> tuple[list[Node], list[str]]:
-    nodes = sorted(folder.children(), key=lambda node: (node.name, node.respelt))
+    """What a class's folder holds, then the names of the clutter that is worth a note."""
+    nodes = list(islice(folder.children(), limits.CLASS_ITEMS + 1))
+    if len(nodes) > limits.CLASS_ITEMS:
+        message = _(
+            "{folder} holds more than {count} files and folders side by side, which is the limit "
+            "for one class. Split it, and grade each part with its own --out."
+        )
+        raise UserError(message.format(folder=shown(folder.name), count=limits.CLASS_ITEMS))
+    nodes.sort(key=lambda node: (node.name, node.respelt))
     clutter = [node.name for node in nodes if is_clutter(node.name)]
     worth_a_note = [name for name in clutter if not name.startswith(".git")]
     return [node for node in nodes if not is_clutter(node.name)], worth_a_note
+
+
+def _is_from_the_site(folder: Node) -> bool:
+    """Whether this is a zip that one student saved on the students' site, a folder an exercise."""
+    return isinstance(folder, ZipFolder) and any(map(is_saved_template, folder.members))

@@ -12,5 +12,7 @@ TOTAL_READ_BYTES = 50 * MB
 TOTAL_TEXT_BYTES = 10 * MB  # without the outputs of notebooks
 ZIP_DEPTH = 5
 ZIP_MEMBERS = 100_000  # unlike FILES, this counts what is in a virtual environment
-ZIP_DIRECTORY_BYTES = 10 * MB
 TOTAL_INNER_ZIP_BYTES = 200 * MB
+
+WHOLE_CLASS_FACTOR = 10  # the archive of a whole class may hold this many times more
+CLASS_ITEMS = 100_000  # the folders and files among which students are looked for

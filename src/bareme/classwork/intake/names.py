@@ -1,7 +1,6 @@
 """What the name of a file or folder tells, however it is spelt."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
@@ -35,17 +34,6 @@ DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conou
 _UNWRITABLE = re.compile(rf'[<>:"\\|?*\0-\x1f\ud800-\udfff]|^[. ]*$|^{DEVICE.pattern}', re.I)
 TEAM_WORD = re.compile(r"^(groupe?|grp|team|equipe|binome|trinome)(?![a-z])")
 """How a team's name often starts, once in lower case and without accents."""
-_COMMON_ACCENTS = frozenset("àáâãäçèéêëíîïñóôõöùúûüÿœÀÂÇÈÉÊËÎÏÔÖÜ")
-
-
-def decode_name(stored: bytes) -> str:
-    """Zips made on Windows name files in the console's code page, or else in the system's."""
-    try:
-        name = stored.decode()
-    except UnicodeDecodeError:
-        readings = (stored.decode(encoding, "replace") for encoding in ("cp850", "cp1252"))
-        name = max(readings, key=lambda text: sum(c in _COMMON_ACCENTS for c in text))
-    return unicodedata.normalize("NFC", name)
 
 
 def words(name: str) -> list[str]:

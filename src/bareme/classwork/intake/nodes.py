@@ -7,26 +7,15 @@ import sys
 from collections.abc import Iterator
 from typing import Literal
 
-from bareme.classwork.intake import limits
-from bareme.classwork.intake.names import decode_name
+from bareme.support.archives import decode_names
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable as Unreadable
+from bareme.support.unreadable import too_large
 
 Kind = Literal["file", "folder", "link", "special"]
 """A zip member whose path leaves the archive counts as a link."""
 
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
-
-
-class Unreadable(Exception):
-    """The message is the cause, worded to follow a file's name and a colon."""
-
-
-def too_large(limit: int) -> Unreadable:
-    return Unreadable(_("it is over the size limit of {size} MB").format(size=limit // limits.MB))
-
-
-def too_many_files(limit: int) -> Unreadable:
-    return Unreadable(_("it is over the limit of {count} files").format(count=limit))
 
 
 class Node:
@@ -57,7 +46,7 @@ class DiskNode(Node):
 
     def __init__(self, path: str, kind: Kind, hidden: frozenset[str] = frozenset()) -> None:
         stored = os.path.basename(path)
-        name = stored if stored.isascii() else decode_name(os.fsencode(stored))
+        name = stored if stored.isascii() else decode_names([os.fsencode(stored)])[0]
         super().__init__(name, kind, name != stored)
         self.path, self.hidden = path, hidden
 

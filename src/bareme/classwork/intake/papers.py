@@ -9,7 +9,6 @@ from itertools import combinations
 
 from bareme.classwork.intake.documents import Kind, read_documents
 from bareme.classwork.intake.names import listed, words
-from bareme.classwork.intake.nodes import Unreadable
 from bareme.classwork.intake.slots import Expectations, Slot
 from bareme.model.exercise import Exercise
 from bareme.model.notes import NoteKind
@@ -18,6 +17,7 @@ from bareme.model.submission import Work
 from bareme.source_text import python_text
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _EXAM_WORD = re.compile(
     r"\b(exam|examen|paper|re ?sit|retake|midterm|quiz|sujet|rattrapage|controle|ds|partiel"

@@ -5,13 +5,15 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 from itertools import islice
 
-from bareme.classwork.intake.inventory import take_inventory
+from bareme.classwork.intake.documents import Document
+from bareme.classwork.intake.inventory import Inventory, take_inventory
 from bareme.classwork.intake.matching import match_documents
 from bareme.classwork.intake.names import is_handout, split_format, words
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.papers import Papers
 from bareme.classwork.intake.sitting import Sitting
 from bareme.classwork.intake.slots import Expectations, Slot
+from bareme.support.unreadable import Unreadable
 
 SAMPLE = 20
 """How many items are read to tell a class from one student's work."""
@@ -67,8 +69,30 @@ class Roles:
         return len(stem) == 1 or (bool(letters) and all(map(self._is_part_word, letters)))
 
     def answered(self, node: Node) -> list[Slot]:
+        """The slots that this item would answer, if it were a student."""
+        return self._answered_in(self._inventory(node), is_container(node))
+
+    def shows_an_answer(self, folder: Node) -> bool:
+        """Whether it answers a slot by more than having one Python file, or a `main.py`."""
+        found = self._inventory(folder)
+        return any(
+            self._shows_answer_to(slot, document)
+            for slot in self._answered_in(found, counts_templates=True)
+            for document in found.documents
+        )
+
+    def _shows_answer_to(self, slot: Slot, document: Document) -> bool:
+        if slot.kind != "code":
+            return True
+        if slot.asked.names:
+            return bool(slot.defined_in(document))
+        return slot in self.expected.named_by(document.name)
+
+    def _inventory(self, node: Node) -> Inventory:
         with ExitStack() as stack:
-            found = take_inventory([node], self.expected, stack)
+            return take_inventory([node], self.expected, stack)
+
+    def _answered_in(self, found: Inventory, counts_templates: bool) -> list[Slot]:
         sitting = Sitting(found, self._papers)
         undecided = {id for answer in sitting.undecided for id in answer.ids}
         return [
@@ -76,7 +100,7 @@ class Roles:
             for slot, match in match_documents(found, sitting).items()
             if match.candidates
             or slot.exercise.id in undecided
-            or (match.untouched and is_container(node))
+            or (match.untouched and counts_templates)
         ]
 
     def repeats(self, nodes: list[Node]) -> int:

@@ -9,7 +9,7 @@ from bareme.classwork.intake.archives import open_archive
 from bareme.classwork.intake.hand_ins import HandIn, recognise_teams, settle_ids
 from bareme.classwork.intake.latecomers import with_latecomers
 from bareme.classwork.intake.names import split_format
-from bareme.classwork.intake.nodes import DiskNode, Node, Unreadable
+from bareme.classwork.intake.nodes import DiskNode, Node
 from bareme.classwork.intake.papers import Papers
 from bareme.classwork.intake.reader import read_hand_in
 from bareme.classwork.intake.slots import Expectations
@@ -20,6 +20,7 @@ from bareme.model.submission import Submission
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 
 class Entry:

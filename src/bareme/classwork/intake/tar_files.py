@@ -13,9 +13,9 @@ import zlib
 from typing import IO
 
 from bareme.classwork.intake import limits
-from bareme.classwork.intake.names import decode_name
-from bareme.classwork.intake.nodes import Unreadable, too_large, too_many_files
+from bareme.support.archives import decode_names
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable, too_large, too_many_files
 
 _GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 _LONGEST_PATH = 4_000
@@ -35,7 +35,10 @@ _DAMAGE = (
 
 
 def is_tar(file: io.BufferedReader) -> bool:
-    start = file.peek(tarfile.BLOCKSIZE)
+    try:
+        start = file.peek(tarfile.BLOCKSIZE)
+    except OSError:
+        return False  # reading it as a zip then fails, and says so
     return start.startswith((_GZIP, _BZIP2, _XZ)) or start[257:262] == b"ustar"
 
 
@@ -85,7 +88,9 @@ def _copy_members(tar: tarfile.TarFile, archive: zipfile.ZipFile, limit: int) ->
             raise too_large(limit)
         if count > limits.ZIP_MEMBERS:
             raise too_many_files(limits.ZIP_MEMBERS)
-        name = decode_name(member.name.encode(tar.encoding, "surrogateescape"))[:_LONGEST_PATH]
+        name = member.name[:_LONGEST_PATH]
+        if not name.isascii():
+            [name] = decode_names([name.encode(tar.encoding, "surrogateescape")])
         info = zipfile.ZipInfo(f"{name}/" if member.isdir() else name)
         content = tar.extractfile(member) if member.isfile() else None
         if not (content or member.isdir()):

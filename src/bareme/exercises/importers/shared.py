@@ -1,7 +1,6 @@
 """Whole exercises from a colleague: the zip that `bareme share` writes, or their course."""
 
 import os
-import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -15,12 +14,13 @@ from bareme.exercises.importers.sketch import Unusable
 from bareme.grading.engine.libraries import absolute_paths
 from bareme.kit.archive import is_untouched, zipped
 from bareme.model.recording import RECORDING
+from bareme.support.archives import ZipReader
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 
 def shared_zip(exercises: Sequence[ExerciseFiles]) -> bytes:
-    """Their three folders, and nothing else of the course: no student's work, and no mark."""
+    """Zip the three folders of each exercise. No student's work and no mark goes with them."""
     for files in exercises:
         if RECORDING in files.grader:
             raise UserError(_("This course is itself a kit. Give the teacher's with --course DIR."))
@@ -36,15 +36,15 @@ def shared_zip(exercises: Sequence[ExerciseFiles]) -> bytes:
 
 
 def is_a_shared_zip(path: Path) -> bool:
-    """And nobody has changed it since."""
+    """Whether `bareme share` wrote this file, and nobody has changed it since."""
     if not is_untouched(path):
         return False
-    with zipfile.ZipFile(path) as archive:
-        return all(name.partition("/")[0] in FOLDERS for name in archive.namelist())
+    with path.open("rb") as file:
+        return all(member.path.partition("/")[0] in FOLDERS for member in ZipReader(file).members)
 
 
 def courses_in(path: Path, own: Path) -> Iterator[Path]:
-    """At any depth, but for the teacher's `own`."""
+    """The courses at any depth under a path, except the teacher's `own`."""
     for parent, folders, _names in os.walk(path):
         if is_course(Path(parent)) and Path(parent).resolve() != own.resolve():
             folders.clear()
@@ -57,7 +57,10 @@ def is_a_kit(course: Path) -> bool:
 
 
 def read(course: Path, id: str) -> tuple[ExerciseFiles, list[str]]:
-    """With warnings. It is someone else's, so it may name nothing of this computer."""
+    """Read a colleague's exercise, and give warnings about it.
+
+    It is someone else's, so it may neither link to a file of this computer nor read one.
+    """
     check_id(id)
     for folder in (course / top / id for top in FOLDERS):
         paths = (folder.parent, folder, *folder.rglob("*"))

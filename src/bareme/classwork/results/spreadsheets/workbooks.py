@@ -24,7 +24,8 @@ def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             for tab in workbook.sheets_metadata:
                 if tab.visible == SheetVisibleEnum.Visible:
-                    rows = workbook.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
+                    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=False)
+                    rows = sheet.to_python(skip_empty_area=False)
                     tabs[tab.name] = [list(map(_text, row)) for row in islice(rows, _MOST_ROWS)]
     except (KeyboardInterrupt, SystemExit):
         raise

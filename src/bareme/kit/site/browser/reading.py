@@ -1,13 +1,11 @@
 """The files that a student opens in the page, as text for the editor."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from bareme.classwork.intake.nodes import Unreadable
+from bareme.classwork.intake.archives import is_saved_template
 from bareme.source_text.notebooks import (
     DamagedNotebook,
     as_script,
@@ -15,14 +13,15 @@ from bareme.source_text.notebooks import (
     read_cells,
     written_files,
 )
+from bareme.support.archives import ZipMember, ZipReader
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _LARGEST = 1_000_000  # browsers save about 5 MB for a whole origin
 _LARGEST_NOTEBOOK = 20_000_000  # mostly outputs, which are left out
 _MOST_IN_A_ZIP = 50
 _NOT_WORK = {"__MACOSX", "__pycache__", "graders", "checker"}
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError, OSError)
 
 
 class Text(NamedTuple):
@@ -85,36 +84,37 @@ def _parts_of_notebook(path: PurePosixPath, text: str) -> Iterator[Text]:
 
 
 def _unzipped(data: bytes, tabs: Container[str], refusals: list[str]) -> list[Text]:
-    """Its text files. The rest is left out, since a zip often holds a whole kit."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if _may_be_work(member)]
-            if len(members) > _MOST_IN_A_ZIP:
-                raise Unreadable(_("it is too large for this page"))
-            contents = {member: archive.read(member) for member in members}
-    except _ZIP_ERRORS:
-        raise Unreadable(_("this zip is damaged, or has a password")) from None
+    """The text files of a zip. The rest is left out, since a zip often holds a whole kit."""
     texts: list[Text] = []
-    for member, content in contents.items():
+    for member, content in _contents(data):
         if _is_text(decode(content)):
-            # zip.js writes this comment. The checksum shows that the file was not edited since.
-            is_template = member.comment == b"template %d" % member.CRC
+            date, is_template = member.info.date_time, is_saved_template(member)
             try:
-                found = _texts(member.filename.lstrip("/"), content, tabs)
+                found = _texts(member.path.lstrip("/"), content, tabs)
+                texts += (text._replace(date=date, is_template=is_template) for text in found)
             except Unreadable as cause:
-                refusals.append(_refusal(member.filename, cause))
-            else:
-                texts += (t._replace(date=member.date_time, is_template=is_template) for t in found)
+                refusals.append(_refusal(member.path, cause))
     if not texts:
         raise Unreadable(_("it holds no text file"))
     return texts
 
 
-def _may_be_work(member: zipfile.ZipInfo) -> bool:
-    path = PurePosixPath(member.filename)
+def _contents(data: bytes) -> list[tuple[ZipMember, bytes]]:
+    try:
+        archive = ZipReader(io.BytesIO(data))
+        members = list(filter(_may_be_work, archive.members))
+        if len(members) <= _MOST_IN_A_ZIP:
+            return [(member, archive.read(member, _LARGEST_NOTEBOOK)) for member in members]
+    except Unreadable:
+        raise Unreadable(_("this zip is damaged, or has a password")) from None
+    raise Unreadable(_("it is too large for this page"))
+
+
+def _may_be_work(member: ZipMember) -> bool:
+    path = PurePosixPath(member.path)
     is_clutter = any(part.startswith(".") or part in _NOT_WORK for part in path.parts)
     largest = _LARGEST_NOTEBOOK if path.suffix.lower() == ".ipynb" else _LARGEST
-    return not (member.is_dir() or is_clutter or member.file_size > largest)
+    return not (member.path.endswith("/") or is_clutter or member.info.file_size > largest)
 
 
 def _is_text(text: str) -> bool:
