@@ -4,24 +4,24 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from bareme.classwork.intake.hand_ins import HandIn
-from bareme.classwork.intake.names import words
 from bareme.classwork.intake.nodes import DiskNode
+from bareme.classwork.results.names import Names
 from bareme.model.notes import NoteKind
 from bareme.model.report import Student
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
-"""The code of the note on such work."""
-
 
 def with_latecomers(hand_ins: list[HandIn], late: Mapping[str, Path]) -> list[HandIn]:
-    """`late` gives a folder of work for each student's id or name. A student who is already in the
-    download keeps their identity, and so their marks."""
+    """Add the folders of `late`, which are by each student's id or name.
+
+    A student who is already in the download keeps their identity, and so their marks.
+    """
     hand_ins = list(hand_ins)
     for name, folder in late.items():
-        known = [h for h in hand_ins if h.student.id == name] or [
-            h for h in hand_ins if sorted(words(h.student.name)) == sorted(words(name))
-        ]
+        names = ((hand_in.student.id, hand_in.student.name) for hand_in in hand_ins)
+        ids = Names(names, from_a_spreadsheet=False).fitting(name)
+        known = [hand_in for hand_in in hand_ins if hand_in.student.id in ids]
         if len(known) > 1:
             message = _("Several students are called {name}. Give one of these instead: {ids}.")
             raise UserError(message.format(name=name, ids=", ".join(h.student.id for h in known)))

@@ -7,7 +7,6 @@ from typing import Self
 
 from bareme.classwork.intake.archives import open_archive
 from bareme.classwork.intake.hand_ins import HandIn, recognise_teams, settle_ids
-from bareme.classwork.intake.latecomers import with_latecomers
 from bareme.classwork.intake.names import split_format
 from bareme.classwork.intake.nodes import DiskNode, Node
 from bareme.classwork.intake.papers import Papers
@@ -96,6 +95,7 @@ def find_submissions(
     are being graded, if not all: this settles which paper of an exam a file answers."""
     # `check` starts faster without these.
     from bareme.classwork.intake.class_list import apply_class_list
+    from bareme.classwork.intake.latecomers import with_latecomers
     from bareme.classwork.intake.layouts import Layout
     from bareme.classwork.results.spreadsheets.roster import read_roster
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bareme.classwork.intake.names import TEAM_WORD, listed
 from bareme.classwork.results.spreadsheets.cells import key, words
 from bareme.classwork.results.spreadsheets.matching import github_prefix, match
+from bareme.classwork.results.spreadsheets.people import NumberedIds
 from bareme.classwork.results.spreadsheets.roster import Entry, Roster
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
@@ -56,8 +57,11 @@ class _Search:
             message = _("{id} has the name of {name}, who gets its mark as well.")
             self._note(message.format(id=folder, name=author.name))
         shared = {f: rows for f, rows in folders.items() if len({e.name for e in rows}) > 1}
+        numbered = NumberedIds(work.id for work in self.works)
+        written = {code for entry in self.roster.entries for code in entry.codes}
         for folder, id in self._named_after(shared, self.works).items():
-            self.teams.by_work[id] = Team(folder, shared[folder])
+            if not numbered.confusable(id, written):  # two rows that say 7 may have been 007 and 7
+                self.teams.by_work[id] = Team(folder, shared[folder])
 
     def by_group_name(self) -> None:
         groups, authors = self._free_groups(), self._authors()
@@ -127,10 +131,12 @@ class _Search:
 
     def _named_after(self, groups: Groups, works: Sequence[Student]) -> dict[str, str]:
         """The work that has each group's name, when one work and one group alone fit."""
+        if not groups:
+            return {}
         found: dict[str, str] = {}
         for spelling in (str, _spaced, key, _without_team_word):
             taken, ids = set(found.values()), defaultdict[str, set[str]](set)
-            for work in works if groups else ():
+            for work in works:
                 for name in (work.id, work.name, work.id.casefold().removeprefix(self.prefix)):
                     ids[spelling(name)] |= {work.id} - taken
             names = defaultdict[str, list[str]](list)

@@ -12,7 +12,6 @@ from bareme.classwork.results import folder as names
 from bareme.classwork.results.conflicted import conflicted_copies
 from bareme.classwork.results.folder import Folder
 from bareme.classwork.results.marks import show_mark
-from bareme.classwork.results.published import Published
 from bareme.classwork.results.register import Register, call_register
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.roster import read_roster
@@ -37,14 +36,20 @@ def write_class_files(
         page = ClassPage(folder, stack, pages, run.exercises, len(run.students), run.notes)
         _gather(store, run, changed, tally, page)
         register = call_register(tally.results, roster, run.everyone)
-        way_back = platform_files(store, run, roster, register.lines, changed)
-        ours = [names.INDEX, names.SUMMARY, names.GRADES_CSV, names.GRADES_XLSX, *way_back.files]
+        for_platforms = platform_files(store, run, roster, register.lines, changed)
+        ours = [
+            names.INDEX,
+            names.SUMMARY,
+            names.GRADES_CSV,
+            names.GRADES_XLSX,
+            *for_platforms.files,
+        ]
         with folder.replacing(ours, problems) as writable:
             general = [
                 *(_line("", note) for note in run.attention),
                 *conflicted_copies(folder, run),
             ]
-            general += [*kept_files(folder), *register.attention, *way_back.warnings]
+            general += [*kept_files(folder), *register.attention, *for_platforms.warnings]
             general += _rivals(store)
             personal = [_line(result.row.id, note) for result, note in page.flagged]
             summary = summarise(tally, register, [*general, *personal])
@@ -53,7 +58,7 @@ def write_class_files(
                 names.SUMMARY: lambda: as_json(summary),
                 names.GRADES_CSV: gradebook.csv,
                 names.GRADES_XLSX: gradebook.xlsx,
-                **way_back.files,
+                **for_platforms.files,
             }
             for name in writable:
                 try:
@@ -70,7 +75,7 @@ def _gather(
     store: Store, run: Run, changed: Collection[str], tally: Tally, page: ClassPage
 ) -> None:
     """A large class's page is in volumes, and only those that changed are written again."""
-    published, ids = Published(store.database), [student.id for student in run.students]
+    published, ids = store.published, [student.id for student in run.students]
     for number, start in enumerate(range(0, len(ids), STUDENTS_A_PAGE), 1):
         volume = ids[start : start + STUDENTS_A_PAGE]
         stands = len(ids) > STUDENTS_A_PAGE and store.folder.volume(number).is_file()

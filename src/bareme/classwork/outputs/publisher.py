@@ -1,35 +1,26 @@
 """Writing the outputs: all of them during a run, and afterwards those that new marks change."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self
 
 from bareme.classwork.outputs.class_files import write_class_files
 from bareme.classwork.outputs.gradebook.platforms import canvas_gradebook
 from bareme.classwork.outputs.student_files import StudentFiles
-from bareme.classwork.results import filing
-from bareme.classwork.results.database import remember
 from bareme.classwork.results.earlier import copy_earlier_state
-from bareme.classwork.results.former import note_former
-from bareme.classwork.results.ledger import Ledger
-from bareme.classwork.results.marks import AnswerId, SignedMark
+from bareme.classwork.results.marks_so_far import MarksSoFar
 from bareme.classwork.results.news import Changes
-from bareme.classwork.results.published import Published, outline
-from bareme.classwork.results.recording import recording
+from bareme.classwork.results.published import outline
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary
-from bareme.classwork.results.teacher_marks import with_marks
 from bareme.classwork.results.unanswered import Unanswered
 from bareme.classwork.results.unconfirmed import UnconfirmedPasses
 from bareme.course.loading import ExerciseFiles
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
-from bareme.model.scoring import exact
 from bareme.model.submission import Submission
 from bareme.support.atomic import WriteError
 from bareme.support.errors import UserError
@@ -55,16 +46,14 @@ class Publisher:
         self._store, self._run = store, run
         self._unconfirmed, self._unanswered = UnconfirmedPasses(), Unanswered(run)
         self._flagged: set[str] = set()
-        self._read_marks(withdrawn)
-        published = Published(store.database)
-        published.begin()
-        published.clear()
+        # `finish` redoes the students whose marks have changed since.
+        self._marks = MarksSoFar(store, run, withdrawn)
+        store.published.begin()
+        store.published.clear()
         store.folder.claim([student.id for student in run.students])
         self._files, self._stack = StudentFiles(store, run), ExitStack()
         class_list = roster.read_bytes() if roster else b""
-        self._recorder = self._stack.enter_context(
-            recording(store.database, run, class_list, course)
-        )
+        self._recorder = self._stack.enter_context(store.recording(run, class_list, course))
 
     def __enter__(self) -> Self:
         return self
@@ -72,31 +61,12 @@ class Publisher:
     def __exit__(self, *exception: Any) -> None:
         self._stack.__exit__(*exception)
 
-    def _read_marks(self, withdrawn: Collection[str]) -> None:
-        """The marks as they now stand. `finish` redoes the students for whom that has changed."""
-        with self._store.database.reading() as db:
-            ledger = Ledger(db)
-            note_former(ledger, self._run, withdrawn)
-            self._marks_file = file = self._run.marks_file(self._store.folder.marks)
-            filing.check_ahead(db, file, self._declared_points)
-            marks = {id: SignedMark(mark) for id, mark in file.read().items()} | ledger.marks()
-            self._comments = ledger.comments
-        self._marks: dict[str, dict[AnswerId, SignedMark]] = defaultdict(dict)
-        for id, signed in marks.items():
-            self._marks[id.student][id] = signed
-
-    def _declared_points(self, id: AnswerId) -> Fraction | None:
-        exercise = next((e for e in self._run.every_exercise if e.id == id.exercise), None)
-        question = exercise.questions.get(id.question) if exercise else None
-        return None if question is None or question.points is None else exact(question.points)
-
     def add(self, report: Report, submission: Submission) -> Report:
         """Write one student's files. Returns the full report, with the teacher's marks so far."""
         prints = self._recorder.add(report, submission)
         self._unconfirmed.add(report)
         self._unanswered.add(report, submission)
-        marks = self._marks.get(report.student.id, {})
-        report = with_marks(report, marks, self._comments, prints)
+        report = self._marks.put_on(report, prints)
         self._files.write(report, submission)
         return report
 
@@ -107,18 +77,17 @@ class Publisher:
             self._recorder.add_note(student, note)
             self._flagged.add(student)
         may_regrade = keep_earlier and self._recorder.has_other_scores()
-        is_regraded = may_regrade and self._recorder.rehearse(self._marks_file).is_regraded
+        is_regraded = may_regrade and self._recorder.rehearse(self._marks.file).is_regraded
         news = [_keep_earlier_state(self._store)] if is_regraded else []
-        return self._recorder.commit(self._marks_file, [*news, *self._unanswered.notes()])
+        return self._recorder.commit(self._marks.file, [*news, *self._unanswered.notes()])
 
     def finish(self) -> Summary:
         """After `commit`, write the files about the whole class, and so tell the run's news."""
         store, everyone = self._store, {student.id for student in self._run.students}
         summary = _update(
-            store, self._run, missing=self._flagged, written=everyone, unsure=self._marks
+            store, self._run, missing=self._flagged, written=everyone, unsure=self._marks.by_student
         )
-        with store.database.writing() as db:
-            remember(db, "announcements", [])
+        store.published.news_was_told()
         return summary
 
 
@@ -128,11 +97,11 @@ def check_class_list(run: Run, roster: Path | None) -> None:
 
 
 def _keep_earlier_state(store: Store) -> Note:
-    way = copy_earlier_state(store)
+    folder = copy_earlier_state(store)
     with suppress(WriteError):  # marks.csv may already have rows that only the new run knows
-        publish(Store(store.folder.root / way))
+        publish(Store(store.folder.root / folder))
     message = _("The results and marks from before this regrade are kept in {folder}.")
-    return NoteKind.EARLIER.note(message.format(folder=way))
+    return NoteKind.EARLIER.note(message.format(folder=folder))
 
 
 def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary:
@@ -144,7 +113,7 @@ def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary
         with speaking(run.language):
             ids = [student.id for student in run.students]
             store.folder.claim(ids)
-            missing = store.folder.without_report(ids) if Published(store.database).begin() else ids
+            missing = store.folder.without_report(ids) if store.published.begin() else ids
             return _update(store, run, missing=missing, written=set(), unsure=())
 
 
@@ -158,7 +127,7 @@ def _update(
         store.sync()
     except UserError as error:
         problems.append(str(error))
-    published, files = Published(store.database), StudentFiles(store, run)
+    published, files = store.published, StudentFiles(store, run)
     outdated, last_change = published.outdated()
     candidates = {*outdated, *unsure, *missing}
     ids, lacking = [s.id for s in run.students if s.id in candidates], set(missing)

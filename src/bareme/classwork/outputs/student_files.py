@@ -4,7 +4,7 @@ import msgspec
 
 from bareme.classwork.outputs.html.class_page import STUDENTS_A_PAGE
 from bareme.classwork.outputs.html.pages import Pages
-from bareme.classwork.results.published import Part, Published, outline
+from bareme.classwork.results.published import Part, outline
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import result_of
@@ -17,7 +17,7 @@ _STUDENTS_A_WRITE = 100
 
 class StudentFiles:
     def __init__(self, store: Store, run: Run) -> None:
-        self._folder, self._published = store.folder, Published(store.database)
+        self._folder, self._published = store.folder, store.published
         self._scale, self._pages = run.scale, Pages(run.scale)
         self._in_volumes = len(run.students) > STUDENTS_A_PAGE
         self._parts: list[Part] = []

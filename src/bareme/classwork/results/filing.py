@@ -117,6 +117,7 @@ def _filed(db: Connection) -> dict[AnswerId, Mark]:
 
 
 def _edited_rows(file: MarksFile, filed: dict[AnswerId, Mark]) -> dict[AnswerId, Mark]:
+    file.check_zeros(filed)
     rows = file.read()
     return {id: rows.get(id, Mark()) for id in rows | filed if rows.get(id) != filed.get(id)}
 

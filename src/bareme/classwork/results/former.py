@@ -10,8 +10,11 @@ from bareme.classwork.results.run import Run
 
 
 def note_former(ledger: Ledger, run: Run, withdrawn: Collection[str]) -> None:
-    """`withdrawn` are the students whose late work the teacher removes. Any other marked student
-    who is missing stops the run: their folder may only have been renamed."""
+    """Tell the run which students and questions of the last one it no longer has.
+
+    The marks of the `withdrawn`, whose late work the teacher removes, wait for them. A row of
+    marks.csv for any other missing student stops the run: their folder may only have been renamed.
+    """
     if (last := recall(ledger.db, "run", Run)) is None:
         return
     marked = [id for id, signed in ledger.marks().items() if signed.mark != Mark()]
@@ -21,3 +24,5 @@ def note_former(ledger: Ledger, run: Run, withdrawn: Collection[str]) -> None:
     gone = [*last.former_students, *(s for s in last.everyone if s.id in withdrawn)]
     back, with_marks = successors(gone, run.everyone), {id.student for id in marked}
     run.former_students = [s for s in gone if s.id in with_marks and s.id not in back]
+    staying = successors(last.everyone, run.everyone)
+    run.departed = [student.id for student in last.everyone if student.id not in staying]

@@ -2,13 +2,10 @@
 
 import hashlib
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
-from bareme.classwork.results.database import Damaged, recall
+from bareme.classwork.results.old_formats import late_work_in_app
 from bareme.classwork.results.store import Store
-
-_DEEPEST = 4  # folders between the app's own and an assignment's
 
 
 class LateWork:
@@ -20,8 +17,7 @@ class LateWork:
 
     def all(self) -> dict[str, Path]:
         """The folder of each student's work, by the name that the teacher gave."""
-        if self._store.database.path.is_file():
-            self._take_over()
+        late_work_in_app.copy_to(self._store.folder, self._store.database)
         labels = sorted(self._folder.glob("*.txt"))
         return {label.read_text(encoding="utf-8"): label.with_suffix("") for label in labels}
 
@@ -37,22 +33,6 @@ class LateWork:
         target = self._folder_of(name)
         target.with_suffix(".txt").unlink(missing_ok=True)
         shutil.rmtree(target, ignore_errors=True)
-
-    def _take_over(self) -> None:
-        """A release kept it in the app's own folder, under the assignment's id. It is copied, since
-        an earlier state of the assignment has the same id."""
-        out = self._store.folder.root.resolve()
-        homes = [home / ".bareme-app" / "late" for home in (out, *out.parents[:_DEEPEST])]
-        if self._folder.exists() or not any(home.is_dir() for home in homes):
-            return
-        with suppress(Damaged), self._store.database.writing() as db:  # one process at a time
-            id = recall(db, "assignment", str) or "-"
-            kept = next((home / id for home in homes if (home / id).is_dir()), None)
-            if kept and not self._folder.exists():
-                partial = shutil.copytree(
-                    kept, self._folder.with_suffix(".new"), dirs_exist_ok=True
-                )
-                partial.rename(self._folder)
 
     def _folder_of(self, name: str) -> Path:
         return self._folder / hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12]

@@ -72,6 +72,10 @@ class Published:
             db.execute("DELETE FROM outdated WHERE id <= ?", (last_change,))
             remember(db, "published_by", __version__)
 
+    def news_was_told(self) -> None:
+        with self._database.writing() as db:
+            remember(db, "announcements", [])
+
     def clear(self) -> None:
         with self._database.writing() as db:
             db.execute("DELETE FROM published")

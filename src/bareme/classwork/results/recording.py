@@ -5,16 +5,14 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import msgspec
-
 from bareme.classwork.results import copies
-from bareme.classwork.results.database import Connection, Database, encode, recall, remember
+from bareme.classwork.results.database import Connection, Database, decode, encode, recall, remember
 from bareme.classwork.results.fingerprints import Fingerprints, fingerprints
 from bareme.classwork.results.marks import BONUS, PENALTY
 from bareme.classwork.results.news import Changes
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.marks import MarksFile
-from bareme.classwork.results.succession import succeed, with_other_scores
+from bareme.classwork.results.succession import replace_last_run, with_other_scores
 from bareme.course.loading import ExerciseFiles
 from bareme.model import scoring
 from bareme.model.report import Note, Report, Student
@@ -76,7 +74,7 @@ class Recorder:
         self._flush()
         where, key = "WHERE run = ? AND student = ?", (self._number, student)
         [(stored,)] = self._db.execute(f"SELECT report FROM results {where}", key).fetchall()
-        report = msgspec.msgpack.decode(stored, type=Report)
+        report = decode(stored, Report)
         if note not in report.notes:  # as it is in a report that comes from the last run
             report.notes.append(note)
             self._db.execute(f"UPDATE results SET report = ? {where}", (encode(report), *key))
@@ -94,7 +92,7 @@ class Recorder:
         self._flush()
         self._db.execute("BEGIN IMMEDIATE")
         try:
-            return succeed(self._db, self._run, self._number, file)
+            return replace_last_run(self._db, self._run, self._number, file)
         finally:
             self._db.execute("ROLLBACK")
 
@@ -104,7 +102,7 @@ class Recorder:
         db = self._db
         self._flush()
         db.execute("BEGIN IMMEDIATE")
-        changes = succeed(db, self._run, self._number, file)
+        changes = replace_last_run(db, self._run, self._number, file)
         untold = recall(db, "announcements", list[Note]) or []
         self._run.news = [*(note for note in untold if note not in news), *changes.notes(), *news]
         db.execute("DELETE FROM results WHERE run != ?", (self._number,))

@@ -38,14 +38,12 @@ class Origin(Struct):
 
 
 class Run(Struct, kw_only=True):
-    """Exercises are only their definitions. `left_out` and `other_students` exist but were not
-    selected: marks for them are no error, and their reports stay. `class_list` is the name of the
-    copy kept in the store, and `platform` is where the submissions came from. The origins
-    are unknown for a folder that the first release wrote. `added` are the students whose work the
-    teacher added in the app. `news` tells what this run changed. For the exercises that are
-    `trusted`, the teacher agreed that this class's code runs outside the sandbox.
+    """One grading of a class, as the store keeps it. Its exercises are only their definitions.
 
-    `former_students` and `former_questions` are gone, but may still have rows in marks.csv."""
+    `left_out` and `other_students` exist but were not selected: marks for them are no error, and
+    their reports stay. `former_students` and `former_questions` are gone, but may still have rows
+    in marks.csv.
+    """
 
     language: str
     exercises: list[Exercise]
@@ -54,16 +52,17 @@ class Run(Struct, kw_only=True):
     other_students: list[Student]
     scale: float
     notes: list[Note]
-    class_list: str = ""
-    platform: str = ""
+    class_list: str = ""  # the name of the store's copy
+    platform: str = ""  # where the submissions came from
     canvas_column: str = ""
-    course: Origin | None = None
+    course: Origin | None = None  # the first release kept neither this nor the source
     source: Origin | None = None
-    added: list[str] = []
-    news: list[Note] = []
-    trusted: list[str] = []
+    added: list[str] = []  # the students whose work the teacher added in the app
+    news: list[Note] = []  # what this run changed
+    trusted: list[str] = []  # the exercises for which this class may run outside the sandbox
     former_students: list[Student] = []
     former_questions: list[tuple[str, str]] = []
+    departed: list[str] = []  # the last run's students who are not in this one
 
     @property
     def everyone(self) -> list[Student]:
@@ -79,7 +78,7 @@ class Run(Struct, kw_only=True):
 
     def marks_file(self, path: Path) -> MarksFile:
         students = [*self.everyone, *self.former_students]
-        return MarksFile(path, self.every_exercise, students, self.former_questions)
+        return MarksFile(path, self.every_exercise, students, self.former_questions, self.departed)
 
     def positions(self) -> dict[tuple[str, str], int]:
         """The order of the questions, by exercise and question. Bonus and penalty come last."""

@@ -12,22 +12,24 @@ Any number of threads and processes may use one folder, also while it is being g
 
 import getpass
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bareme.classwork.results import copies, editing, filing, released
+from bareme.classwork.results import copies, editing, filing
 from bareme.classwork.results.database import Connection, Database, recall
 from bareme.classwork.results.folder import Folder
 from bareme.classwork.results.ledger import IS_ANSWER, Change, Ledger
 from bareme.classwork.results.marks import Answer, AnswerId, Edit, Mark, ReusableComment
+from bareme.classwork.results.old_formats import plain_files, sqlite_format_1
+from bareme.classwork.results.published import Published
+from bareme.classwork.results.recording import Recorder, recording
 from bareme.classwork.results.rescaling import rescaled_comment
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.marks import MarksFile
-from bareme.classwork.results.upgrade import upgrade
 from bareme.course.loading import ExerciseFiles, find_course, is_course, load, load_exercises
 from bareme.model.exercise import Exercise
 from bareme.model.report import Report
@@ -61,16 +63,17 @@ def default_marker() -> str:
 class Store:
     def __init__(self, out: Path) -> None:
         self.folder = Folder(out)
-        self.database = Database(self.folder.state / "store.sqlite", upgrade)
+        self.database = Database(self.folder.state / "store.sqlite", sqlite_format_1.upgrade)
+        self.published = Published(self.database)
         self._known: tuple[object, Run, MarksFile] | None = None
 
     # The last run
 
     def has_run(self) -> bool:
         if not self.database.path.is_file():
-            return released.is_released(self.folder)
+            return plain_files.holds_a_run(self.folder)
         with self.database.reading() as db:
-            return bool(Ledger(db).run_number) or released.is_released(self.folder)
+            return bool(Ledger(db).run_number) or plain_files.holds_a_run(self.folder)
 
     def run(self) -> Run:
         with self.reading() as ledger:
@@ -288,6 +291,12 @@ class Store:
             self.folder.forget_kept()
             yield
 
+    def recording(
+        self, run: Run, class_list: bytes = b"", course: Sequence[ExerciseFiles] = ()
+    ) -> AbstractContextManager[Recorder]:
+        """Start to store a run. The caller holds the folder's lock."""
+        return recording(self.database, run, class_list, course)
+
     def _change(self, by: str, change: Callable[[Ledger], None]) -> Saved:
         self._open()
         with self.database.writing() as db:
@@ -303,15 +312,13 @@ class Store:
 
     def _take_in(self, db: Connection) -> None:
         file = self._current(db)[1]
-        try:
+        with suppress(UserError):  # `sync` tells what is wrong with the file
             filing.take_in(db, file)
-        except UserError:
-            return  # `sync` tells what is wrong with the file
 
     def _open(self) -> None:
-        if released.is_released(self.folder):
+        if plain_files.holds_a_run(self.folder):
             with self.locked():
-                released.migrate(self.folder, self.database, regrading=False)
+                plain_files.convert(self.folder, self.database, regrading=False)
         if not self.database.path.is_file():
             raise self._nothing_graded()
 

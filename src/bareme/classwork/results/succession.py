@@ -11,30 +11,27 @@ from bareme.classwork.results.database import Connection, recall, remember
 from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.classwork.results.moves import Move, Standing, standing
-from bareme.classwork.results.names import successors
+from bareme.classwork.results.names import Successors, successors
 from bareme.classwork.results.news import Changes
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.model.submission import Submission
 
-Heirs = dict[str, list[str]]
-"""Who each student of the last run now is."""
 
-
-def succeed(db: Connection, run: Run, number: int, file: MarksFile | None) -> Changes:
+def replace_last_run(db: Connection, run: Run, number: int, file: MarksFile | None) -> Changes:
     if (last := recall(db, "run", Run)) is None:
         return Changes([], carry_marks(_switch(db, number, file), file, {}), [], False)
     old, concerned = Ledger(db), with_other_scores(db)
-    heirs = successors([*last.everyone, *last.former_students], run.everyone)
+    new_ids = successors([*last.everyone, *last.former_students], run.everyone)
     before = {s.id: standing(old, s.id, run.scale) for s in last.students if s.id in concerned}
-    pinned_on = _pinned_on(last, old, heirs)
-    for student, successor in heirs.items():
-        if successor != [student]:  # `ann` is now `Ann`, or a team has been split into its members
-            _hand_down(db, student, successor)
+    pinned_on = _pinned_on(last, old, new_ids)
+    for student, ids in new_ids.items():
+        if ids != [student]:  # `ann` is now `Ann`, or a team has been split into its members
+            _rename(db, student, ids)
     new = _switch(db, number, file)
     conversions = carry_marks(new, file, pinned_on)
-    moves = sorted(_moves(before, heirs, new, run), key=lambda move: key(move.name))
+    moves = sorted(_moves(before, new_ids, new, run), key=lambda move: key(move.name))
     return Changes(
         [move for move in moves if move.is_real],
         conversions,
@@ -67,39 +64,41 @@ def _switch(db: Connection, number: int, file: MarksFile | None) -> Ledger:
     return Ledger(db, AUTHOR)
 
 
-def _hand_down(db: Connection, old: str, heirs: list[str]) -> None:
+def _rename(db: Connection, old: str, new_ids: list[str]) -> None:
     for table in ("answers", "marks"):
         rows = db.execute(f"SELECT * FROM {table} WHERE student = ?", (old,)).fetchall()
         for _old, *rest in rows:
             query = f"REPLACE INTO {table} VALUES (?{', ?' * len(rest)})"
-            db.executemany(query, [(heir, *rest) for heir in heirs])
+            db.executemany(query, [(new_id, *rest) for new_id in new_ids])
         db.execute(f"DELETE FROM {table} WHERE student = ?", (old,))
-    db.execute("UPDATE history SET student = ? WHERE student = ?", (heirs[0], old))
-    for heir in heirs:
-        db.execute("REPLACE INTO outdated (student) VALUES (?)", (heir,))
-        if len(heirs) > 1:  # the team's row may now read as one member's: others need theirs
-            db.execute("UPDATE marks SET filed = NULL WHERE student = ?", (heir,))
+    db.execute("UPDATE history SET student = ? WHERE student = ?", (new_ids[0], old))
+    for new_id in new_ids:
+        db.execute("REPLACE INTO outdated (student) VALUES (?)", (new_id,))
+        if len(new_ids) > 1:  # the team's row may now read as one member's: others need theirs
+            db.execute("UPDATE marks SET filed = NULL WHERE student = ?", (new_id,))
 
 
-def _pinned_on(last: Run, ledger: Ledger, heirs: Heirs) -> dict[str, Submission]:
+def _pinned_on(last: Run, ledger: Ledger, new_ids: Successors) -> dict[str, Submission]:
     """The work that has comments on its lines, under the ids that its students now have."""
     pinned = {id.student for id, signed in ledger.marks().items() if signed.mark.line_comments}
     return {
-        heir: ledger.submission(student.id)
+        new_id: ledger.submission(student.id)
         for student in last.students
         if student.id in pinned
-        for heir in heirs.get(student.id, ())
+        for new_id in new_ids.get(student.id, ())
     }
 
 
-def _moves(before: dict[str, Standing], heirs: Heirs, ledger: Ledger, run: Run) -> Iterator[Move]:
+def _moves(
+    before: dict[str, Standing], new_ids: Successors, ledger: Ledger, run: Run
+) -> Iterator[Move]:
     graded = {student.id for student in run.students}
     for id, was in before.items():
-        if id not in heirs:
+        if id not in new_ids:
             yield Move(was, None)
-        for heir in heirs.get(id, ()):
-            if heir in graded:
-                yield Move(was, standing(ledger, heir, run.scale))
+        for new_id in new_ids.get(id, ()):
+            if new_id in graded:
+                yield Move(was, standing(ledger, new_id, run.scale))
 
 
 def _dropped(ledger: Ledger, last: Run, run: Run) -> list[AnswerId]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from bareme.classwork.results.marks import BONUS, PENALTY, AnswerId, BadEntry, Mark, check_mark
 from bareme.classwork.results.names import ClassNames, Names
 from bareme.classwork.results.spreadsheets.cells import as_text, key, read_number
+from bareme.classwork.results.spreadsheets.people import NumberedIds
 from bareme.classwork.results.spreadsheets.sheet import Sheet, headings, read_sheet, row_error
 from bareme.model.display import show_number
 from bareme.model.exercise import Exercise
@@ -45,6 +46,7 @@ class _Contents:
 
     digest: str
     sheet: Sheet
+    numbered: NumberedIds
     marks: dict[AnswerId, Mark] = field(default_factory=dict)
     rows: dict[AnswerId, list[list[str]]] = field(default_factory=dict)
     by_team: dict[AnswerId, list[str]] = field(default_factory=dict)
@@ -55,6 +57,10 @@ class _Contents:
         scores = "".join(sheet.cell(row, "score") for _number, row in sheet.records())
         usual = "," if sheet.separator == ";" else "."
         return next((sign for sign in ",." if sign in scores), usual)
+
+    def student_cell(self, id: str) -> str:
+        """An apostrophe keeps a spreadsheet from turning 007 into 7, where that is a classmate."""
+        return f"'{id}" if id.startswith("0") and self.numbered.lookalikes(id) else as_text(id)
 
 
 class MarksFile:
@@ -67,15 +73,13 @@ class MarksFile:
         exercises: Sequence[Exercise],
         students: Sequence[Student],
         former_questions: Collection[tuple[str, str]] = (),
+        departed: Collection[str] = (),
     ) -> None:
         self.path, self.former_questions = path, former_questions
         self._exercises = {exercise.id: exercise for exercise in exercises}
-        self._students = students
+        self._names = ClassNames(students, departed)
+        self._numbered = NumberedIds(student.id for student in students)
         self._contents: _Contents | None = None
-
-    @cached_property
-    def _names(self) -> ClassNames:
-        return ClassNames(self._students)
 
     def digest(self) -> str:
         try:
@@ -98,6 +102,23 @@ class MarksFile:
         row = contents.by_team.get(id) or contents.rows[id][0]
         return row_error(self.path, _number_of(row, contents.sheet), str(problem))
 
+    def check_zeros(self, before: Mapping[AnswerId, Mark]) -> None:
+        """Raise if a row that `before` had for 007 now seems to be there for the classmate 7."""
+        contents = self._load()
+        problem = _(
+            "this row may be that of {student}, whose zeros a spreadsheet has dropped. Write "
+            "'{student} or '{other}, with the apostrophe."
+        )
+        for id in sorted(before.keys() - contents.marks.keys()):
+            other = id._replace(student=key(id.student))
+            if other.student not in self._numbered.lookalikes(id.student):
+                continue
+            cells = [contents.sheet.cell(row, "student") for row in contents.rows.get(other, [])]
+            bare_rows = cells.count(other.student)
+            if bare_rows > 1 or (bare_rows and contents.marks.get(other) != before.get(other)):
+                text = problem.format(student=id.student, other=other.student)
+                raise self.error(other, BadEntry(text))
+
     def write(self, marks: Mapping[AnswerId, Mark]) -> str:
         """Changes the rows of these answers and no other. Returns the file's new digest."""
         contents, self._contents = self._load(), None  # forgotten if the write fails
@@ -118,7 +139,7 @@ class MarksFile:
     def _load(self) -> _Contents:
         digest = self.digest()
         if self._contents is None or self._contents.digest != digest:
-            self._contents = self._parse(_Contents(digest, self._sheet()))
+            self._contents = self._parse(_Contents(digest, self._sheet(), self._numbered))
         return self._contents
 
     def _sheet(self) -> Sheet:
@@ -160,21 +181,13 @@ class MarksFile:
                 continue  # a subtitle, or a name with nothing beside it yet
             try:
                 ids, mark = self._entry(sheet, row)
-                for_team = bool(self._names.team(sheet.cell(row, "student")))
-                for id in ids:
-                    if not for_team:
-                        contents.rows.setdefault(id, []).append(row)
-                    if mark == Mark():
-                        continue
-                    first = (
-                        contents.by_team.setdefault(id, row) if for_team else contents.rows[id][0]
-                    )
-                    if (of_teams if for_team else contents.marks).setdefault(id, mark) != mark:
-                        problem = _(
-                            "row {row} already marks {question} for {student}. Keep one of them."
-                        )
-                        where = {"question": id.question, "student": id.student}
-                        raise BadEntry(problem.format(row=_number_of(first, sheet), **where))
+                if not self._names.team(sheet.cell(row, "student")):
+                    [id] = ids
+                    contents.rows.setdefault(id, []).append(row)
+                    _add_mark(contents.marks, id, mark, contents.rows[id][0], sheet)
+                elif mark != Mark():
+                    for id in ids:
+                        _add_mark(of_teams, id, mark, contents.by_team.setdefault(id, row), sheet)
             except BadEntry as problem:
                 raise row_error(self.path, number, str(problem)) from None
         contents.marks = of_teams | contents.marks  # a member's own row adjusts the team's
@@ -215,13 +228,23 @@ class MarksFile:
         return exercise.id, questions.find(name, _("unknown question “{name}”."))
 
 
+def _add_mark(
+    marks: dict[AnswerId, Mark], id: AnswerId, mark: Mark, first_row: list[str], sheet: Sheet
+) -> None:
+    if mark != Mark() and marks.setdefault(id, mark) != mark:
+        problem = _("row {row} already marks {question} for {student}. Keep one of them.")
+        row = _number_of(first_row, sheet)
+        raise BadEntry(problem.format(row=row, question=id.question, student=id.student))
+
+
 def _put(contents: _Contents, id: AnswerId, mark: Mark) -> None:
     sheet = contents.sheet
     if id not in contents.rows:
         contents.rows[id] = [[]]
         sheet.rows += contents.rows[id]
-        for role, name in zip(_COLUMNS, id, strict=False):
-            sheet.put(sheet.rows[-1], role, as_text(name))
+        sheet.put(sheet.rows[-1], "student", contents.student_cell(id.student))
+        sheet.put(sheet.rows[-1], "exercise", as_text(id.exercise))
+        sheet.put(sheet.rows[-1], "question", as_text(id.question))
     if mark.comment and "comment" not in sheet.columns:
         sheet.columns["comment"] = max(map(len, sheet.rows))
         sheet.put(sheet.header, "comment", "comment")
@@ -264,7 +287,7 @@ def _split_team_row(contents: _Contents, id: AnswerId) -> None:
         if member not in contents.rows:
             contents.rows[member] = [list(shared)]
             sheet.rows += contents.rows[member]
-            sheet.put(sheet.rows[-1], "student", as_text(member.student))
+            sheet.put(sheet.rows[-1], "student", contents.student_cell(member.student))
         _put(contents, member, contents.marks[member])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bareme.classwork.results.spreadsheets.cells import key, words
-from bareme.classwork.results.spreadsheets.people import Entry, name_forms
+from bareme.classwork.results.spreadsheets.people import Entry, NumberedIds, name_forms
 from bareme.model.report import Student
 
 
@@ -28,18 +28,24 @@ class _Evidence(NamedTuple):
 
 
 def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
-    """The surest evidence first; each step sees only those whom earlier steps left."""
-    matching = Matching()
+    """Pair rows with submissions, by the surest evidence first. Each step sees only who is left."""
+    matching, zeros = Matching(), _LeadingZeros(entries, students)
     people = [student for student in students if student.group_id != student.id]
     for evidence in [*_evidence(github_prefix(entries, students)), _by_login(entries, students)]:
-        taken = set(matching.found.values())
         waiting = [entry for entry in entries if entry.row not in matching.found]
+        if not waiting:
+            break
+        taken = set(matching.found.values())
         index: dict[Hashable, list[Student]] = defaultdict(list)
-        for student in people if waiting else ():
+        for student in people:
             if student.id not in taken:
                 for clue in filter(None, evidence.of_student(student)):
                     index[clue].append(student)
-        _settle(matching, {e.row: _candidates(e, evidence.of_entry(e), index) for e in waiting})
+        candidates = {
+            entry.row: zeros.checked(entry, _candidates(entry, evidence.of_entry(entry), index))
+            for entry in waiting
+        }
+        _settle(matching, candidates)
     taken = set(matching.found.values())
     matching.doubts = {
         row: free
@@ -47,6 +53,30 @@ def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
         if row not in matching.found and (free := [id for id in ids if id not in taken])
     }
     return matching
+
+
+class _LeadingZeros:
+    """Keeps a row from getting the work of a classmate whose number only has other zeros."""
+
+    def __init__(self, entries: Sequence[Entry], students: Sequence[Student]) -> None:
+        self._written = {code for entry in entries for code in entry.codes}
+        self._ids = NumberedIds(student.id for student in students)
+
+    def checked(self, entry: Entry, ids: list[str]) -> list[str]:
+        """Correct a row's candidates for leading zeros.
+
+        The row `007` does not get `7` if another row says `7`. The row `7` may mean `007` too,
+        unless another row says `007`.
+        """
+        if not any(map(str.isdigit, ids)):
+            return ids
+        values = set(map(key, entry.codes))
+        spoken_for = {id for id in ids if id in self._written and key(id) in values} - entry.codes
+        ids = [id for id in ids if id not in spoken_for]
+        if entry.folder:
+            return ids  # the teacher has settled it
+        others = (self._ids.confusable(id, self._written) for id in ids)
+        return sorted(set(ids).union(*others))
 
 
 def _evidence(prefix: str) -> list[_Evidence]:
@@ -138,10 +168,7 @@ def _is_within(one: str, other: str) -> bool:
 
 
 def _settle(matching: Matching, candidates: dict[int, list[str]]) -> None:
-    rows_wanting: dict[str, int] = defaultdict(int)
-    for ids in candidates.values():
-        for id in ids:
-            rows_wanting[id] += 1
+    rows_wanting = Counter(id for ids in candidates.values() for id in ids)
     for row, ids in candidates.items():
         if len(ids) == 1 and rows_wanting[ids[0]] == 1:
             matching.found[row] = ids[0]

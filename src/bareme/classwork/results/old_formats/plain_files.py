@@ -25,13 +25,16 @@ class _ReleasedRun(Run):
     has_roster: bool
 
 
-def is_released(folder: Folder) -> bool:
+def holds_a_run(folder: Folder) -> bool:
     return (folder.state / _RUN).is_file()
 
 
-def migrate(folder: Folder, database: Database, *, regrading: bool) -> None:
-    """The caller holds the folder's lock. A damaged run is an error, unless it is about to be
-    replaced: the work that each mark was given for is then all that matters."""
+def convert(folder: Folder, database: Database, *, regrading: bool) -> None:
+    """Move the folder's memory into the database. The caller holds the folder's lock.
+
+    A damaged run is an error, unless it is about to be replaced: the work that each mark was given
+    for is then all that matters.
+    """
     path = folder.state / _RUN
     if not path.is_file():
         return
@@ -48,7 +51,7 @@ def migrate(folder: Folder, database: Database, *, regrading: bool) -> None:
 
 
 def _copy_run(path: Path, database: Database, regrading: bool) -> None:
-    """A `Run`, then a line a student: the automatic report and the submission."""
+    """Store the run of run.jsonl: a line for the run, then a report and a submission a line."""
     with path.open("rb") as file:
         run = msgspec.json.decode(file.readline(), type=_ReleasedRun)
         run.class_list = _ROSTER if run.has_roster else ""
@@ -65,8 +68,10 @@ def _copy_run(path: Path, database: Database, regrading: bool) -> None:
 
 
 def _copy_marks(folder: Folder, ledger: Ledger) -> None:
-    """Each row of marks.csv as it was last met, with the work that it was about. Rows that were
-    typed later are found by comparing the file with these."""
+    """Store each row of marks.csv as it was last met, with the work that it was about.
+
+    Rows that were typed later are found by comparing the file with these.
+    """
     for id, work in _shown(folder.state / _SHOWN):
         ledger.db.execute(
             "INSERT OR IGNORE INTO answers (student, exercise, question, worth, work) "
@@ -82,7 +87,7 @@ def _copy_marks(folder: Folder, ledger: Ledger) -> None:
 
 
 def _shown(path: Path) -> Iterator[tuple[AnswerId, str]]:
-    """It also covers the students and exercises that the last run left out."""
+    """The fingerprint of every answer, even those that the last run left out."""
     with suppress(OSError, ValueError, msgspec.DecodeError), path.open("rb") as file:
         for line in file:
             student, exercise, prints = msgspec.json.decode(

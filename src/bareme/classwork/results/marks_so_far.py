@@ -1,0 +1,46 @@
+"""The teacher's marks as a run finds them when it starts."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from fractions import Fraction
+
+from bareme.classwork.results import filing
+from bareme.classwork.results.fingerprints import Fingerprints
+from bareme.classwork.results.former import note_former
+from bareme.classwork.results.ledger import Ledger
+from bareme.classwork.results.marks import AnswerId, SignedMark
+from bareme.classwork.results.run import Run
+from bareme.classwork.results.store import Store
+from bareme.classwork.results.teacher_marks import with_marks
+from bareme.model.report import Report
+from bareme.model.scoring import exact
+
+
+class MarksSoFar:
+    """The marks to put on the pages that a run writes before it is stored.
+
+    It raises if a row of marks.csv does not fit the run. The `withdrawn` are the students whose
+    late work the run removes.
+    """
+
+    def __init__(self, store: Store, run: Run, withdrawn: Collection[str]) -> None:
+        self._exercises = {exercise.id: exercise for exercise in run.every_exercise}
+        with store.database.reading() as db:
+            ledger = Ledger(db)
+            note_former(ledger, run, withdrawn)
+            self.file = run.marks_file(store.folder.marks)
+            filing.check_ahead(db, self.file, self._declared_points)
+            typed = {id: SignedMark(mark) for id, mark in self.file.read().items()}
+            marks, self._comments = typed | ledger.marks(), ledger.comments
+        self.by_student: dict[str, dict[AnswerId, SignedMark]] = defaultdict(dict)
+        for id, signed in marks.items():
+            self.by_student[id.student][id] = signed
+
+    def put_on(self, report: Report, prints: Fingerprints) -> Report:
+        marks = self.by_student.get(report.student.id, {})
+        return with_marks(report, marks, self._comments, prints)
+
+    def _declared_points(self, id: AnswerId) -> Fraction | None:
+        exercise = self._exercises.get(id.exercise)
+        question = exercise.questions.get(id.question) if exercise else None
+        return None if question is None or question.points is None else exact(question.points)

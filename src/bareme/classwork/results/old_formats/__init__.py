@@ -1,0 +1,1 @@
+"""Opening the output folders that earlier releases wrote."""
