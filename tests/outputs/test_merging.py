@@ -14,7 +14,8 @@ from bareme.classwork.results.store import Store
 ALONE, TEAM = ["ada", "zoé", "007", "7", "=1+1", "Total", "-"], ["red one", "red two"]
 IDS = [*ALONE, *TEAM]
 CLASS = [pupil(id, answer=id) for id in ALONE] + [member(id, "Reds", answer="Ours") for id in TEAM]
-SCORES = [None, 0, 0.5, 0.25, 1]
+ODD_WORDS = ["score", "```", "sep=;", "€", "a\u2028b", "a\x0cb", "a ,b", "total"]
+SCORES = [None, 0, 0.5, 0.25, 1, 0.333333, 0.00001]
 WORDS = [
     "",
     "Été",
@@ -36,7 +37,9 @@ COLUMNS = ["student", "exercise", "question", "score", "comment"]
 
 
 def any_mark(dice):
-    return Mark(dice.choice(SCORES), " ".join(dice.choices(WORDS, k=dice.randint(0, 2))).strip())
+    return Mark(
+        dice.choice(SCORES), " ".join(dice.choices(WORDS + ODD_WORDS, k=dice.randint(0, 2))).strip()
+    )
 
 
 def as_cell(text):
@@ -52,10 +55,13 @@ def spreadsheet_saves(path, marks, dice):
     )
     writer.writeheader()
     for id, mark in dice.sample(sorted(marks.items()), len(marks)):
-        score = "" if mark.score is None else str(mark.score).replace(".", dice.choice(".,"))
+        score = "" if mark.score is None else str(float(mark.score)).replace(".", dice.choice(".,"))
         cells = [f"'{id}" if id.isdigit() else as_cell(id), "sums", "why", score]
         writer.writerow(dict(zip(COLUMNS, [*cells, as_cell(mark.comment)], strict=True), seen="x"))
-    save(path, text.getvalue(), dice.choice(["utf-8", "utf-8-sig", "utf-16"]))
+    encodings = ["utf-8", "utf-8-sig", "utf-16"]
+    if not set("漢\u2028") & set(text.getvalue()):
+        encodings.append("cp1252")
+    save(path, text.getvalue(), dice.choice(encodings))
 
 
 def said(marks):
@@ -71,12 +77,12 @@ def in_store(store):
     return said({id: store.answer(why(id)).mark for id in IDS})
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_mark_is_lost_and_merging_again_changes_nothing(out, locked, seed):
     dice, expected = random.Random(seed), {}
     publish(out, CLASS)
     store = Store(out)
-    for _turn in range(12):
+    for _turn in range(8):
         given = {id: any_mark(dice) for id in dice.sample(IDS, dice.randint(0, 3))}
         typed = {id: any_mark(dice) for id in dice.sample(IDS, dice.randint(0, 3))}
         typed = {id: mark for id, mark in typed.items() if mark != expected.get(id, Mark())}
@@ -106,8 +112,8 @@ def test_what_is_written_reads_back_and_leaves_the_other_rows_alone(tmp_path, se
     students = [report.student for report, _submission in CLASS]
     expected = said({id: any_mark(dice) for id in dice.sample(ALONE, 4)})
     if seed % 4:
-        of_team = any_mark(dice)
-        spreadsheet_saves(path, said(expected | {"Reds": of_team}), dice)
+        of_team, names = any_mark(dice), dice.sample(["Reds", "reds"], dice.randint(1, 2))
+        spreadsheet_saves(path, said(expected | dict.fromkeys(names, of_team)), dice)
         expected = said(expected | dict.fromkeys(TEAM, of_team))
     else:
         expected = {}

@@ -8,14 +8,17 @@ import zlib
 import pytest
 
 from bareme.kit.archive import zipped
-from bareme.kit.site.browser.reading import Text, read_files
+from bareme.kit.site.browser.reading import OpenedText, read_files
 
 NOTEBOOK = {"cells": [{"cell_type": "code", "source": ["%matplotlib inline\n", "x = 1"]}]}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_text_is_read_as_windows_editors_save_it(encoding):
-    assert read_files([("a.py", "é = 1\r\n".encode(encoding))]) == ([Text("a.py", "é = 1\n")], [])
+    assert read_files([("a.py", "é = 1\r\n".encode(encoding))]) == (
+        [OpenedText("a.py", "é = 1\n")],
+        [],
+    )
 
 
 def test_a_notebook_becomes_a_program():
@@ -70,4 +73,4 @@ def test_a_template_that_was_edited_inside_its_zip_is_work():
 )
 def test_a_file_that_cannot_be_opened_says_why_and_the_others_open(name, data, cause):
     texts, refusals = read_files([(name, data), ("b.py", b"b")])
-    assert (texts, refusals) == ([Text("b.py", "b")], [f"{name} was not opened: {cause}."])
+    assert (texts, refusals) == ([OpenedText("b.py", "b")], [f"{name} was not opened: {cause}."])

@@ -1,5 +1,6 @@
 """Reading a zip from outside, within limits. Whatever is wrong with it raises `Unreadable`."""
 
+import lzma
 import re
 import stat
 import struct
@@ -20,11 +21,13 @@ _UNICODE_PATH_FIELD = 0x7075
 _LISTING_BYTES_A_MEMBER = 100
 # Windows names the files of a zip in the console's code page, or else in the system's.
 _NAME_ENCODINGS = ("utf-8", "cp850", "cp1252")
+_UNWRITABLE = re.compile(r'[<>:"|?*\0]')
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 # zipfile lets all of these through on damaged input.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    lzma.LZMAError,
     struct.error,
     EOFError,
     OSError,
@@ -95,9 +98,9 @@ class ZipReader:
             raise too_large(limit)
         for member in self.members:
             if not member.path.endswith("/"):
-                # On Windows, a colon starts a drive, and trailing dots and spaces are dropped.
+                # Windows drops trailing dots and spaces, so it would take `.. ` for `..`.
                 parts = [part for part in member.path.split("/") if part.strip(". ")]
-                path = folder.joinpath(*(part.replace(":", "_") for part in parts))
+                path = folder.joinpath(*(_UNWRITABLE.sub("_", part) for part in parts))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(self.read(member, limit))
 

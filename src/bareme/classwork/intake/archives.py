@@ -62,7 +62,7 @@ def open_archive(node: Node, stack: ExitStack, *, whole_class: bool = False) -> 
     factor = limits.WHOLE_CLASS_FACTOR if whole_class else 1
     most_bytes, most_members = limits.TOTAL_INNER_ZIP_BYTES * factor, limits.ZIP_MEMBERS * factor
     raw = node.open() if isinstance(node, DiskNode) else io.BytesIO(node.read(most_bytes))
-    file = stack.enter_context(io.BufferedReader(raw))
+    file: io.BufferedReader = stack.enter_context(io.BufferedReader(raw))
     repacked = None
     if tar_files.is_tar(file):
         repacked = stack.enter_context(SpooledTemporaryFile(_IN_MEMORY))  # noqa: SIM115

@@ -22,7 +22,10 @@ _MOST_GUESSES = 50
 
 
 class Export(NamedTuple):
-    """`rest` holds only attachments if the report `lists_everyone` that its lines count."""
+    """The students of an export, and the files that are nobody's.
+
+    If the report `lists_everyone` that its lines count, the `rest` are only attachments.
+    """
 
     hand_ins: list[HandIn]
     rest: list[Node]
@@ -31,7 +34,8 @@ class Export(NamedTuple):
 
 
 def capytale(nodes: list[Node]) -> Export | None:
-    report, rows = next(filter(lambda found: found[1], map(_report_rows, nodes)), (None, []))
+    report = next(filter(_report_rows, nodes), None)
+    rows = _report_rows(report) if report else []
     lines = [row[2] for row in rows]
     students = [(match[1], line) for line in lines if (match := _STUDENT.match(line[:300]))]
     if not students:
@@ -59,14 +63,14 @@ def capytale(nodes: list[Node]) -> Export | None:
     return Export(hand_ins, rest, len(rows) >= int(rows[0][1]), notes)
 
 
-def _report_rows(node: Node) -> tuple[Node, list[re.Match[str]]]:
+def _report_rows(node: Node) -> list[re.Match[str]]:
     if node.kind != "file" or not _REPORT.fullmatch(node.name):
-        return node, []
+        return []
     try:
         text = decode(node.read(limits.TEXT_BYTES)).replace("\u00a0", " ")
     except Unreadable:
-        return node, []
-    return node, [match for line in text.split("\n") if (match := _LINE.match(line.strip()))]
+        return []
+    return [match for line in text.split("\n") if (match := _LINE.match(line.strip()))]
 
 
 def _has_failed(line: str) -> bool:
@@ -86,13 +90,18 @@ def _by_student(nodes: list[Node]) -> dict[str, list[list[Node]]]:
     for node in nodes:
         by_stem.setdefault(_stem(node), []).append(node)
     files: dict[str, list[list[Node]]] = {}
-    for stem in sorted(by_stem, key=lambda s: int(m[1]) if (m := _NAMESAKE.search(s)) else 0):
+    for stem in sorted(by_stem, key=_namesake_number):
         files.setdefault(key(_NAMESAKE.sub("", stem)), []).append(by_stem[stem])
     return files
 
 
+def _namesake_number(stem: str) -> int:
+    numbered = _NAMESAKE.search(stem)
+    return int(numbered[1]) if numbered else 0
+
+
 def _keys(name: str, surname_first: bool) -> list[str]:
-    """Files are named surname first; the report has had both orders."""
+    """The keys that a student's file may have. Files put the surname first, and reports vary."""
     parts = name.split()
     turned = [key("".join(parts[cut:] + parts[:cut])) for cut in range(1, len(parts))]
     return [key(name), *turned] if surname_first else [*turned, key(name)]
@@ -111,7 +120,7 @@ def _without_file(name: str, line: str) -> HandIn:
 
 
 def _match_other_spellings(hand_ins: list[HandIn], files: dict[str, list[list[Node]]]) -> None:
-    """Capytale may drop or spell out a letter in a way of its own."""
+    """Give a file to those left without one, since Capytale may drop or respell a letter."""
     waiting = [index for index, hand_in in enumerate(hand_ins) if not hand_in.nodes]
     for index in waiting[:_MOST_GUESSES]:
         name = hand_ins[index].student.name

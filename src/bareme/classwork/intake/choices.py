@@ -14,9 +14,12 @@ from bareme.model.submission import Choice
 from bareme.support.i18n import _
 
 
-class Chooser:
-    """`picks` gives the position of the chosen file, by `Choice.key`. A pick so lapses by itself
-    when the student hands in other files."""
+class FileChooser:
+    """Applies the teacher's picks to one student's files, and records the choices that they offer.
+
+    `picks` gives the position of the chosen file, by `Choice.key`. A pick so lapses by itself when
+    the student hands in other files.
+    """
 
     def __init__(self, student: Student, picks: Mapping[str, int]) -> None:
         self._work, self._picks = student.group_id or student.id, picks

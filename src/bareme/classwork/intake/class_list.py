@@ -32,8 +32,9 @@ def apply_class_list(hand_ins: list[HandIn], roster: Roster) -> tuple[list[HandI
         alone[id].student = _as_listed(alone[id].student, entries[row])
     if roster.is_moodle and roster.groups_are_teams:
         left_out = [entry for row, entry in entries.items() if row not in found]
-        for row in (row for row, id in found.items() if alone[id].platform is None):
-            notes += _notes_on_teammates(entries[row], left_out)
+        for row, id in found.items():
+            if alone[id].platform is None:
+                notes += _notes_on_teammates(entries[row], left_out)
     unlisted = [alone[id] for id in alone.keys() - found.values()]
     notes += _notes_on_team_repositories(unlisted)
     recognise_teams(unlisted, all_are_teams=roster.is_moodle and roster.groups_are_teams)
@@ -51,8 +52,11 @@ def _as_listed(student: Student, entry: Entry) -> Student:
 
 
 def _members(hand_ins: list[HandIn], teams: Teams, roster: Roster) -> Iterator[HandIn]:
-    """A member's id is their name. Marks hang on it, so it must not depend on the order of the
-    list, nor be the id of the whole team's work."""
+    """A hand-in for each member of each team.
+
+    A member's id is their name. Marks hang on it, so it must not depend on the order of the list,
+    nor be the id of the whole team's work.
+    """
     ids = Ids(hand_in.student.id for hand_in in hand_ins)
     uses = Counter(key(entry.name) for entry in roster.entries)
     for hand_in in hand_ins:
@@ -82,7 +86,7 @@ def _members(hand_ins: list[HandIn], teams: Teams, roster: Roster) -> Iterator[H
 
 
 def _moodle_group(hand_in: HandIn, team: Team) -> str | None:
-    """The number on a Moodle folder is the group's, unless the folder is one member's own."""
+    """Moodle's number for the team: the one on its folder, unless that is one member's own."""
     work = hand_in.student
     is_own = any(name_forms(entry.name) & name_forms(work.name) for entry in team.members)
     if hand_in.platform != "Moodle" or (is_own and key(work.name) != key(team.name)):
@@ -91,7 +95,7 @@ def _moodle_group(hand_in: HandIn, team: Team) -> str | None:
 
 
 def _notes_on_canvas_group(student: Student, entry: Entry) -> list[Note]:
-    """Canvas names a group's file after the group, with the number of one member."""
+    """Warn of a file that Canvas named after a group, with the number of only one member."""
     if not (entry.canvas_id and student.platform_id) or student.name == student.id:
         return []
     if name_forms(student.name) & name_forms(entry.name, parts=True):
@@ -104,17 +108,17 @@ def _notes_on_canvas_group(student: Student, entry: Entry) -> list[Note]:
 
 
 def _notes_on_team_repositories(unlisted: list[HandIn]) -> list[Note]:
-    """Neither Classroom 50's download nor its roster says who is in a team."""
+    """Warn of Classroom 50's teams, whose members neither its download nor its roster gives."""
     names = [h.student.name for h in unlisted if classroom50.TEAM.fullmatch(h.student.name)]
     message = _(
         "The class list does not say who is in these teams: {groups}. Write each student's team in "
         "a column headed “group”, so that every member gets the mark."
     )
-    return [NoteKind.TEAMS.note(message.format(groups=listed(names, 100)))] * bool(names)
+    return [NoteKind.TEAMS.note(message.format(groups=listed(names, 100)))] if names else []
 
 
 def _notes_on_teammates(author: Entry, without_work: list[Entry]) -> list[Note]:
-    """Work that is added under one member's name, to an assignment that is done in teams."""
+    """Warn of work that was added under one member's name, in an assignment done in teams."""
     names = [entry.name for entry in without_work if author.group and entry.group == author.group]
     message = _(
         "The work added for {name} counts for {name} alone, not for {others}. If it is the whole "

@@ -23,14 +23,14 @@ Scores = dict[str, dict[str, str]]
 
 
 class Clones(NamedTuple):
-    """`prefix` is `<classroom>-<assignment>-`, and `nodes` is all but the scores."""
+    """A download's repositories, whose names start with `<classroom>-<assignment>-`."""
 
     prefix: str
     nodes: list[Node]
     scores: Scores
 
     def name_students(self, hand_ins: list[HandIn]) -> None:
-        """The ids stay the folders' names."""
+        """Give the students their names and lateness. Their ids stay the folders' names."""
         for student in (hand_in.student for hand_in in hand_ins):
             if student.id.startswith(self.prefix) and student.id != self.prefix:
                 login = student.id.removeprefix(self.prefix)
@@ -41,7 +41,7 @@ class Clones(NamedTuple):
 
 
 def classroom50(folder: str, nodes: list[Node]) -> Clones | None:
-    """The teacher may choose the folder's name. The logins in scores.csv then show the prefix."""
+    """Recognise a download by its folder's name, or else by the logins in its scores.csv."""
     summary = next((n for n in nodes if n.kind == "file" and n.name == "scores.csv"), None)
     scores = _read_scores(summary) if summary else {}
     repositories = [node.name for node in nodes if node.kind == "folder"]
@@ -64,9 +64,11 @@ def _read_scores(node: Node) -> Scores:
 
 def _before_logins(repositories: list[str], scores: Scores) -> str:
     """The commonest start of the names that end with a login. Both may have dashes."""
+    if not scores:
+        return ""
     starts = Counter(
         name[:cut]
-        for name in (repositories if scores else [])
+        for name in repositories
         for cut in (0, *(dash.end() for dash in re.finditer("-", name)))
         if name[cut:] in scores or TEAM.fullmatch(name[cut:])
     )

@@ -28,8 +28,11 @@ _MOST_PATTERNS = 50
 
 @dataclass
 class DataFiles:
-    """`by_path` is by path in the working folder. `accounted_for` are the paths, in the
-    submission, of the files that are data and cannot also be a lost answer."""
+    """The data that goes with one exercise's work, by its path in the working folder.
+
+    `accounted_for` are the paths, in the submission, of the files that are data and cannot also be
+    a lost answer.
+    """
 
     by_path: dict[str, bytes] = field(default_factory=dict)
     accounted_for: set[str] = field(default_factory=set)
@@ -109,7 +112,7 @@ class _Search:
             self.data.notes.append(NoteKind.DATA_PATH.note(message))
 
     def _is_plausibly_read(self, relative: str) -> bool:
-        """A string gives its folder, its stem or its suffix, or is a pattern that it fits."""
+        """Whether a string gives its folder, stem or suffix, or is a pattern that it fits."""
         *folders, name = relative.casefold().split("/")
         if is_clutter(name):
             return False
@@ -118,8 +121,10 @@ class _Search:
         return any(fnmatchcase(name, pattern) for pattern in self.patterns)
 
     def _places(self, path: str, naming: list[str]) -> set[str]:
-        """Where it lay, and where the code looks: platforms flatten folders, and Windows
-        forgives a wrong case."""
+        """The paths to give a file: where it lay, and where the code looks.
+
+        They differ because platforms flatten folders, and Windows forgives a wrong case.
+        """
         places = {posixpath.normpath(text) for text in naming}
         if relative := self.relative(path):
             places.add(relative)
@@ -144,7 +149,7 @@ class _Search:
         self.given.append(path)
 
     def _as_the_code_expects(self, path: str, content: bytes) -> bytes:
-        """`open` with no encoding reads cp1252 on the student's Windows, and UTF-8 here."""
+        """Convert text to UTF-8, since a bare `open` reads cp1252 on the student's Windows."""
         is_text = path.lower().endswith((".csv", ".tsv", ".txt")) and b"\0" not in content
         decodes_it = re.search(r"""encoding|["']rb["']|read_bytes""", self.code)
         if is_text and not decodes_it and encoding_of(content) == "cp1252":
@@ -181,5 +186,5 @@ def _may_be_data(path: str) -> bool:
 
 
 def _clashes(place: str, taken: tuple[str, ...]) -> bool:
-    """The same path, or a file where another path needs a folder."""
+    """Whether a path is taken, or would put a file where another path needs a folder."""
     return any(f"{place}/".startswith(f"{t}/") or t.startswith(f"{place}/") for t in taken)

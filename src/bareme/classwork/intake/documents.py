@@ -31,10 +31,12 @@ _ENCODING_NAMES = {"utf-8-sig": "UTF-8 + BOM", "cp1252": "Windows-1252 (cp1252)"
 
 @dataclass(eq=False)
 class Document:
-    """A notebook or a text file can give two, its code and its prose. Each is then `partial`.
+    """The text of a file that a student handed in.
 
-    An expected file that is not text has its bytes in `binary`, and their hash for `text`.
-    `written_by` is the notebook, for a file that one of its `%%writefile` cells makes."""
+    A notebook or a text file can give two, its code and its prose. Each is then `partial`. An
+    expected file that is not text has its bytes in `binary`, and their hash for `text`.
+    `written_by` is the notebook, for a file that one of its `%%writefile` cells makes.
+    """
 
     path: str
     kind: Kind

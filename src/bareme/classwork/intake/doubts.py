@@ -1,11 +1,14 @@
-"""What is left over once files are matched. If it may hold an answer that is otherwise absent,
-the question waits for the teacher rather than get a zero."""
+"""Reviewing what is left over once files are matched.
+
+If it may hold an answer that is otherwise absent, the question waits for the teacher rather than
+get a zero.
+"""
 
 from collections.abc import Iterable
 
 from bareme.classwork.intake import misplaced
 from bareme.classwork.intake.documents import Document
-from bareme.classwork.intake.inventory import Inventory, Obstacle
+from bareme.classwork.intake.inventory import Inventory, UnreadFile
 from bareme.classwork.intake.matching import Match
 from bareme.classwork.intake.modules import is_reserved
 from bareme.classwork.intake.names import is_handout, listed, shown
@@ -17,11 +20,11 @@ from bareme.model.report import Note
 from bareme.source_text import python_text
 from bareme.support.i18n import _
 
-_MOST_OBSTACLES = 20
+_MOST_NOTED = 20
 
 
 class Doubts:
-    """`causes` gives the reason for each slot in doubt; `notes` tell the teacher."""
+    """Collects the reason why each slot is in doubt, and the notes that tell the teacher."""
 
     def __init__(self, found: Inventory, matches: dict[Slot, Match], sitting: Sitting):
         self.found, self.matches, self.sitting = found, matches, sitting
@@ -47,14 +50,14 @@ class Doubts:
         self.add(NoteKind.AMBIGUOUS, message.format(name=name, files=files), [slot])
 
     def review(self, used: set[Document]) -> None:
-        """`used` holds the documents that are graded, or that already have a note."""
+        """Look at all but the `used` documents, which are graded or already have a note."""
         if self.found.refusal:
             message = _("This submission was not read: {cause}.").format(cause=self.found.refusal)
             self.add(NoteKind.LIMIT, message, self.absent)
             return
         used = used | self._review_undecided()
         self._review_other_papers()
-        self._review_obstacles(used)
+        self._review_unread(used)
         essences = {document.essence for document in used}
         left = [d for d in self.found.documents if d.essence not in essences]
         writers = {document.written_by for document in used}
@@ -68,15 +71,17 @@ class Doubts:
     def _is_absent(self, slot: Slot) -> bool:
         if self.matches[slot].candidates or self.papers.is_set_aside(slot.exercise.id):
             return False
+        if not slot.tested:
+            return True
         return not any(
             slot.is_tested_in(document)
-            for other, match in (self.matches.items() if slot.tested else ())
+            for other, match in self.matches.items()
             if other.exercise is slot.exercise and other.name in slot.companions
             for document in match.candidates
         )
 
     def _named_in(self, path: str) -> set[str]:
-        """exam.pdf may be an answer to any paper of the exam."""
+        """The exercises that a path names, with their rivals: exam.pdf may answer any paper."""
         return self.papers.with_rivals(self.expected.exercises_named_in(path))
 
     def _absent_near(self, path: str) -> list[Slot]:
@@ -85,14 +90,15 @@ class Doubts:
         return [slot for slot in self.absent if not named or slot.exercise.id in named]
 
     def _written_near(self, path: str) -> list[Slot]:
-        """Beside real work, a picture or a text can only be its written answers."""
+        """The absent slots that a picture or a text may answer: beside real work, only written
+        ones."""
         slots = self._absent_near(path)
         named = self._named_in(path)
         begun = self.attempted & named if named else self.attempted
         return [s for s in slots if not begun or (s.kind == "prose" and s.exercise.id in begun)]
 
     def _review_undecided(self) -> set[Document]:
-        """Answers whose paper is unknown. Returns those that now have a note."""
+        """Note the answers whose paper is unknown, and return them."""
         noted = set()
         for document, ids, is_mixed in self.sitting.undecided:
             if is_mixed:
@@ -106,7 +112,8 @@ class Doubts:
                     "paper on its own."
                 )
             message = message.format(file=shown(document.path), exercises=listed(ids))
-            message += "" if is_mixed else options_for(ids)
+            if not is_mixed:
+                message += options_for(ids)
             rivals = self.papers.with_rivals(ids)
             slots = [slot for slot in self.absent if slot.exercise.id in rivals]
             # Even beside an answer that is graded, this may be the one that was meant.
@@ -116,7 +123,7 @@ class Doubts:
         return noted
 
     def _review_other_papers(self) -> None:
-        """A student gets no zero for a paper when they seem to have sat another."""
+        """Hold back the zero of a paper when the student seems to have sat another."""
         message = _(
             "{file} looks like an answer to {other}, by its name, its folder, its functions or the "
             "text kept from the template, so {exercises} was not graded. If this student sat "
@@ -144,30 +151,32 @@ class Doubts:
             return False
         return slot.exercise.id not in self.attempted or slot.kind == other.kind
 
-    def _review_obstacles(self, used: set[Document]) -> None:
+    def _review_unread(self, used: set[Document]) -> None:
         message = _("{file} was not read: {cause}.")
         has_written = any(slot.kind == "prose" for slot in self.matches)
-        obstacles = sorted(self.found.obstacles, key=lambda obstacle: obstacle.is_picture)
-        for index, obstacle in enumerate(obstacles):
-            text = message.format(file=shown(obstacle.path), cause=obstacle.cause)
-            if index >= _MOST_OBSTACLES:
-                self.causes = dict.fromkeys(self._hidden_by(obstacle), text) | self.causes
-            elif obstacle.is_picture and _is_loaded(obstacle, used):
+        unread = sorted(self.found.unread, key=lambda file: file.is_picture)
+        for index, file in enumerate(unread):
+            text = message.format(file=shown(file.path), cause=file.cause)
+            if index >= _MOST_NOTED:
+                self.causes = dict.fromkeys(self._hidden_by(file), text) | self.causes
+            elif file.is_picture and _is_loaded(file, used):
                 self.add(NoteKind.UNREADABLE, text, [])
             else:
-                attention = has_written or not obstacle.is_picture
-                self.add(NoteKind.UNREADABLE, text, self._hidden_by(obstacle), attention)
-        if rest := obstacles[_MOST_OBSTACLES:]:
+                attention = has_written or not file.is_picture
+                self.add(NoteKind.UNREADABLE, text, self._hidden_by(file), attention)
+        if rest := unread[_MOST_NOTED:]:
             message = _("Not read either: {files}.").format(files=listed(o.path for o in rest))
             self.add(NoteKind.UNREADABLE, message, [], attention=True)
 
-    def _hidden_by(self, obstacle: Obstacle) -> list[Slot]:
-        name = obstacle.path.rpartition("/")[2].casefold()
+    def _hidden_by(self, file: UnreadFile) -> list[Slot]:
+        name = file.path.rpartition("/")[2].casefold()
         if exact := [slot for slot in self.matches if slot.file_name.casefold() == name]:
             ids = {slot.exercise.id for slot in exact}
             rivals = self.papers.with_rivals(ids) - ids - self.attempted
             return [slot for slot in self.absent if slot in exact or slot.exercise.id in rivals]
-        return (self._written_near if obstacle.is_picture else self._absent_near)(obstacle.path)
+        if file.is_picture:
+            return self._written_near(file.path)
+        return self._absent_near(file.path)
 
     def _review_code(self, documents: list[Document]) -> None:
         unmatched = []
@@ -188,7 +197,7 @@ class Doubts:
 
     def _review_prose(self, documents: list[Document], used_paths: set[str]) -> None:
         message = _("No answer was found in the text of {file}: it lacks the questions' headings.")
-        for document in documents[:_MOST_OBSTACLES]:
+        for document in documents[:_MOST_NOTED]:
             slots = self._written_near(document.path)
             text = message.format(file=shown(document.path))
             if is_handout(document.name):
@@ -205,7 +214,8 @@ class Doubts:
             self.add(NoteKind.UNMATCHED, message.format(files=listed(paths)), slots)
 
     def _review_unknown(self) -> None:
-        """Files of no known format matter when they have an expected name, or are all there is."""
+        """Note the files of no known format. They matter if they have an expected name, or are
+        alone."""
         has_nothing = not (self.attempted or self.found.is_kit)
         near: set[Slot] = set()
         for path in self.found.unknown:
@@ -241,14 +251,13 @@ class Doubts:
                 self.add(NoteKind.CODE_IN_TEXT, message, [slot] if slot in self.absent else [])
 
 
-def _is_loaded(picture: Obstacle, used: set[Document]) -> bool:
+def _is_loaded(picture: UnreadFile, used: set[Document]) -> bool:
     name = picture.path.rpartition("/")[2]
     return any(document.kind == "code" and name in document.text for document in used)
 
 
 def _has_notebook_prose(document: Document) -> bool:
-    """More than titles, and not the prose reading of a text file that holds code."""
+    """Whether it has more than titles, and is not the prose reading of a text file of code."""
     lines = (line for line in document.text.split("\n") if not line.startswith("#"))
-    return any(map(str.isalnum, "".join(lines))) and not python_text.looks_like_python(
-        document.text
-    )
+    has_words = any(map(str.isalnum, "".join(lines)))
+    return has_words and not python_text.looks_like_python(document.text)

@@ -21,8 +21,11 @@ _LONGEST_ID = 150  # bytes, which leaves room for the suffixes of temporary file
 
 @dataclass(slots=True)
 class HandIn:
-    """The files that belong to a student. `doubt` is why work that should be there is not.
-    `platform` is set when the student's number comes from Moodle or Canvas."""
+    """The files that belong to a student.
+
+    `doubt` is why work that should be there is not. `platform` is set when the student's number
+    comes from Moodle or Canvas.
+    """
 
     student: Student
     nodes: tuple[Node, ...]
@@ -32,9 +35,13 @@ class HandIn:
 
 
 def recognise_teams(unlisted: Iterable[HandIn], all_are_teams: bool = False) -> None:
-    """Among Moodle's folders that no class list explains, those of teams. Each stays one entry,
-    and its number is its group's, not a participant's."""
-    for hand_in in (hand_in for hand_in in unlisted if hand_in.platform == "Moodle"):
+    """Mark as teams the Moodle folders that no class list explains and that are named like one.
+
+    Each stays one entry, and its number is its group's, not a participant's.
+    """
+    for hand_in in unlisted:
+        if hand_in.platform != "Moodle":
+            continue
         work = hand_in.student
         if all_are_teams or TEAM_WORD.match(" ".join(words(work.name))):
             hand_in.student = replace(
@@ -72,10 +79,10 @@ def settle_ids(hand_ins: list[HandIn]) -> list[HandIn]:
     for hand_in in hand_ins:
         student = hand_in.student
         id = base = _safe(student.id)
-        slot = _folded(base)
-        uses[slot] = uses.get(slot, 0) + 1
-        while uses[slot] > 1 and _folded(id := f"{base}-{uses[slot]}") in wanted:
-            uses[slot] += 1
+        folded = _folded(base)
+        uses[folded] = uses.get(folded, 0) + 1
+        while uses[folded] > 1 and _folded(id := f"{base}-{uses[folded]}") in wanted:
+            uses[folded] += 1
         if id != student.id or any(node.respelt for node in hand_in.nodes):
             message = _("The name was respelt as {id}, to be a file name on every system.")
             hand_in.notes += (NoteKind.ID.note(message.format(id=id)),)

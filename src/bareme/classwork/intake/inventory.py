@@ -22,7 +22,7 @@ _ENVIRONMENT = {"bin", "scripts", "lib", "lib64", "include", "share", "etc", "li
 _NOT_WORTH_A_NOTE = {".git", ".gitignore", ".gitkeep", ".gitattributes"}
 
 
-class Obstacle(NamedTuple):
+class UnreadFile(NamedTuple):
     """Something that may hold work and cannot be read."""
 
     path: str
@@ -32,12 +32,15 @@ class Obstacle(NamedTuple):
 
 @dataclass
 class Inventory:
-    """Paths start at the submission, and go through a zip as through a folder. `refusal` is why
-    nothing at all was read. `is_kit` tells that this is a copy of the students' kit. `files` has
-    every file met, read or not, for the data that an answer may open."""
+    """All that one student handed in, sorted by what can be done with it.
+
+    Paths start at the submission, and go through a zip as through a folder. `files` has every file
+    met, read or not, for the data that an answer may open. `refusal` is why nothing at all was
+    read, and `is_kit` tells that this is a copy of the students' kit.
+    """
 
     documents: list[Document] = field(default_factory=list)
-    obstacles: list[Obstacle] = field(default_factory=list)
+    unread: list[UnreadFile] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     clutter: list[str] = field(default_factory=list)
     changed_support: list[Document] = field(default_factory=list)
@@ -46,17 +49,20 @@ class Inventory:
     is_kit: bool = False
 
     def set_aside(self, paths: set[str]) -> None:
-        """These files are data for the code, so they raise no doubt."""
+        """Forget these files, which are data for the code and so raise no doubt."""
         self.documents = [d for d in self.documents if d.path not in paths]
-        self.obstacles = [o for o in self.obstacles if o.path not in paths]
+        self.unread = [o for o in self.unread if o.path not in paths]
         self.unknown = [path for path in self.unknown if path not in paths]
         self.clutter = [path for path in self.clutter if path not in paths]
 
     def unread_digest(self) -> str:
-        """Of the files that cannot be graded, such as PDFs and photos, whatever their names. Past
-        the limit on reading, only their sizes count."""
+        """A digest of the files that cannot be graded, such as PDFs and photos, whatever their
+        names.
+
+        Past the limit on reading, only their sizes count.
+        """
         digests, allowance = [], limits.TOTAL_READ_BYTES
-        for node in (self.files[o.path] for o in self.obstacles if o.path in self.files):
+        for node in (self.files[o.path] for o in self.unread if o.path in self.files):
             with suppress(Unreadable):
                 size = node.size()
                 allowance -= size  # counted first, since a damaged member costs as much to unpack
@@ -70,8 +76,10 @@ class _Refused(Exception):
 
 
 def take_inventory(nodes: Iterable[Node], expected: Expectations, stack: ExitStack) -> Inventory:
-    """A folder among `nodes` is the submission itself: its name is not part of the paths. Zips
-    stay open until `stack` closes."""
+    """List and read a student's files. Zips stay open until `stack` closes.
+
+    A folder among `nodes` is the submission itself: its name is not part of the paths.
+    """
     walk = _Walk(expected, stack)
     try:
         for node in nodes:
@@ -98,7 +106,7 @@ class _Walk:
             else:
                 self._file(node, path, zip_depth)
         except Unreadable as cause:
-            self.found.obstacles.append(Obstacle(path or node.name, str(cause)))
+            self.found.unread.append(UnreadFile(path or node.name, str(cause)))
 
     def _folder(self, node: Node, path: str, zip_depth: int) -> None:
         if path.count("/") >= limits.FOLDER_DEPTH:
@@ -155,14 +163,13 @@ class _Walk:
         elif name not in self.expected.illustrations:
             cause = _("{suffix} files cannot be graded; hand in the files themselves, or a zip")
             suffix = name[name.rindex(".") :]
-            self.found.obstacles.append(
-                Obstacle(path, cause.format(suffix=suffix), format == "picture")
+            self.found.unread.append(
+                UnreadFile(path, cause.format(suffix=suffix), format == "picture")
             )
 
     def _text(self, node: Node, path: str, format: Format | Literal["online_text"]) -> None:
-        data = self._read(
-            node, limits.NOTEBOOK_BYTES if format == "notebook" else limits.TEXT_BYTES
-        )
+        limit = limits.NOTEBOOK_BYTES if format == "notebook" else limits.TEXT_BYTES
+        data = self._read(node, limit)
         if node.name == "check.py" and b"bareme" in data and not self.expected.named_by(node.name):
             return  # the kit's
         documents = read_documents(path, data, format)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bareme.classwork.intake.hand_ins import HandIn
 from bareme.classwork.intake.nodes import DiskNode
-from bareme.classwork.results.names import Names
+from bareme.classwork.results.names import NameIndex
 from bareme.model.notes import NoteKind
 from bareme.model.report import Student
 from bareme.support.errors import UserError
@@ -20,7 +20,7 @@ def with_latecomers(hand_ins: list[HandIn], late: Mapping[str, Path]) -> list[Ha
     hand_ins = list(hand_ins)
     for name, folder in late.items():
         names = ((hand_in.student.id, hand_in.student.name) for hand_in in hand_ins)
-        ids = Names(names, from_a_spreadsheet=False).fitting(name)
+        ids = NameIndex(names, from_a_spreadsheet=False).fitting(name)
         known = [hand_in for hand_in in hand_ins if hand_in.student.id in ids]
         if len(known) > 1:
             message = _("Several students are called {name}. Give one of these instead: {ids}.")

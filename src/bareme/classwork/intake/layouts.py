@@ -25,8 +25,8 @@ _MOST_VERSIONS = 4
 _CLASS_NAME = re.compile(r"submissions|rendus|copies|export|class|classe|eleves|students")
 
 
-class Layout:
-    """`hand_ins` are the students; `notes` name the layout and whatever was left out."""
+class ClassLayout:
+    """The students of a source, with notes that name its layout and whatever was left out."""
 
     def __init__(self, root: Node, expected: Expectations, stack: ExitStack) -> None:
         self.expected, self.roles, self.stack = expected, Roles(expected), stack
@@ -143,7 +143,7 @@ class Layout:
         return [n for n in nodes if not is_container(n) and self.expected.named_by(n.name)]
 
     def _by_name(self, nodes: list[Node], cautious: bool) -> None:
-        """Each name is a student. `cautious`: students do not come as loose files here."""
+        """Take each name for a student. With `cautious`, a loose file must show an answer first."""
         groups: dict[str, list[Node]] = {}
         rest = []
         for node in nodes:
@@ -157,9 +157,12 @@ class Layout:
         for node in rest:  # alice.txt goes with alice.py
             groups.get(split_format(node.name)[0], self.strays).append(node)
         for id, members in self._joined(groups).items():
-            is_loose = all(node.kind == "file" for node in members)
-            name = self._affix.sub("", id, 1) if is_loose else id
+            name = self._without_affix(id, members)
             self.hand_ins.append(HandIn(Student(id, name or id), tuple(members)))
+
+    def _without_affix(self, name: str, members: list[Node]) -> str:
+        is_loose = all(node.kind == "file" for node in members)
+        return self._affix.sub("", name, 1) if is_loose else name
 
     @cached_property
     def _affix(self) -> re.Pattern[str]:
@@ -168,13 +171,10 @@ class Layout:
         return re.compile(rf"[-_ .]+(?:{stems})$|^(?:{stems})[-_ .]+(?=\D)", re.IGNORECASE)
 
     def _joined(self, groups: dict[str, list[Node]]) -> dict[str, list[Node]]:
-        """alice_partie.py and alice_udice.py are one student."""
+        """Join the loose files of one student, such as alice_partie.py and alice_udice.py."""
         joined: dict[str, list[Node]] = {}
         for name, members in groups.items():
-            is_loose = all(node.kind == "file" for node in members)
-            joined.setdefault(self._affix.sub("", name, 1) if is_loose else name, []).extend(
-                members
-            )
+            joined.setdefault(self._without_affix(name, members), []).extend(members)
         return joined if len(joined) < len(groups) else groups
 
     def _note_what_is_left(self) -> None:

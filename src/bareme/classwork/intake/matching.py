@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bareme.classwork.intake.choices import Chooser
+from bareme.classwork.intake.choices import FileChooser
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.inventory import Inventory
 from bareme.classwork.intake.modules import is_reserved
@@ -14,8 +14,11 @@ from bareme.classwork.intake.slots import Slot
 
 @dataclass
 class Match:
-    """One candidate is the answer; several are an ambiguity. With none, `untouched` may be the
-    template or an empty file. `passed_over` look like answers too, but lack the expected name."""
+    """The documents that may answer a slot. One is the answer, and several are an ambiguity.
+
+    With none, `untouched` may be the template or an empty file. Those `passed_over` look like
+    answers too, but lack the expected name.
+    """
 
     candidates: list[Document]
     untouched: Document | None = None
@@ -29,7 +32,7 @@ class Match:
 
 
 def match_documents(
-    found: Inventory, sitting: Sitting, chooser: Chooser | None = None
+    found: Inventory, sitting: Sitting, chooser: FileChooser | None = None
 ) -> dict[Slot, Match]:
     matcher, expected = _Matcher(found, sitting), sitting.papers.expected
     # Code first: where the tests and the written answers are depends on it.
@@ -92,7 +95,7 @@ class _Matcher:
         return slots
 
     def _open_to(self, document: Document, slots: list[Slot]) -> list[Slot]:
-        """A document is matched as if the papers that it does not answer were not in the course."""
+        """The slots that a document may answer, leaving out the papers that are not its own."""
         return [slot for slot in slots if slot.exercise.id not in self.barred[document]]
 
     def _exercises_named_by(self, document: Document) -> set[str]:
@@ -175,7 +178,7 @@ class _Matcher:
         return self._exercises_named_by(document) == {slot.exercise.id}
 
     def _is_misnamed(self, document: Document, slot: Slot, rest: list[Document]) -> bool:
-        """It has the name, but the answer is plainly in another file that it does not use."""
+        """Whether it has the name, but the answer is in another file that it does not use."""
         if slot.kind != "code" or slot.tested or _has_content_for(slot, document):
             return False
         imported = {part for module in document.imports for part in module.split(".")}

@@ -12,11 +12,15 @@ from bareme.classwork.intake.slots import Expectations, Slot
 def holder_of(
     slot: Slot, guessed: list[Document], matches: dict[Slot, Match], expected: Expectations
 ) -> Document | None:
-    """For a file with no answer: code that was taken for another exercise with the same names,
-    written answers among the comments of the code, or code among the written answers."""
-    for document in guessed if slot.kind == "code" and not slot.tested else ():
-        if slot.defined_in(document) and not expected.is_teachers(document):
-            return document
+    """The document that seems to hold the answer that a slot lacks, if there is one.
+
+    It is code that was taken for another exercise with the same names, code with written answers
+    among its comments, or written answers with code among them.
+    """
+    if slot in expected.code_slots:
+        for document in guessed:
+            if slot.defined_in(document) and not expected.is_teachers(document):
+                return document
     for other, match in matches.items():
         if other.exercise is not slot.exercise or other.kind == slot.kind:
             continue
@@ -39,14 +43,18 @@ def _answer_lines(slot: Slot, document: Document) -> list[str]:
 def code_in_prose(
     slot: Slot, answer: Document | None, prose: Iterable[Document]
 ) -> tuple[Document, list[str]] | None:
-    """A text that defines what is asked for and that the code does not, with those names. In a
-    notebook, this is a code cell that became a Markdown cell."""
+    """Find a text that defines asked names which the code does not, and give those names.
+
+    In a notebook, this is a code cell that became a Markdown cell.
+    """
     for document in prose:
         is_the_code = answer is not None and document.text == answer.text  # a .txt is read as both
         if is_the_code or is_handout(document.name):
             continue
-        written = _asked_in(slot, document)
-        if written and (names := written - (_asked_in(slot, answer) if answer else set())):
+        names = _asked_in(slot, document)
+        if names and answer:
+            names -= _asked_in(slot, answer)
+        if names:
             return document, sorted(names)
     return None
 

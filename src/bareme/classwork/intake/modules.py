@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from bareme.classwork.intake.choices import Chooser
+from bareme.classwork.intake.choices import FileChooser
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.names import shown, split_format
 from bareme.classwork.intake.slots import Slot
@@ -32,9 +32,11 @@ def is_reserved(name: str) -> bool:
 
 @dataclass
 class OwnModules:
-    """`by_path` gives each module by the path that `import` looks for. `ambiguous` gives, for an
-    answer, the different files that one of its imports could mean. `left_out` are imported too,
-    but have the name of a support file or of a part of Python."""
+    """The modules that an exercise's answers import, by the path that `import` looks for.
+
+    `ambiguous` gives, for an answer, the different files that one of its imports could mean. Those
+    `left_out` are imported too, but have the name of a support file or of a part of Python.
+    """
 
     by_path: dict[str, Document] = field(default_factory=dict)
     ambiguous: dict[Slot, list[Document]] = field(default_factory=dict)
@@ -42,7 +44,7 @@ class OwnModules:
 
 
 def own_modules(
-    answers: dict[Slot, Document], documents: list[Document], chooser: Chooser
+    answers: dict[Slot, Document], documents: list[Document], chooser: FileChooser
 ) -> OwnModules:
     """What the answers to one exercise import, directly or not."""
     found = OwnModules()
@@ -93,7 +95,7 @@ def _nearest(fits: list[Document], path: str, slot: Slot, answer: Document) -> l
 
 
 def _places(path: str, module: Document, slot: Slot, answer: Document) -> list[str]:
-    """`import tools` in `src/x.py` must work both when x is imported and when it is run."""
+    """The paths to give a module, so that `src/x.py` finds it whether it is imported or run."""
     is_neighbour = slot.folder and module.path == posixpath.join(answer.folder, path)
     beside = posixpath.join(slot.folder, path)
     is_free = beside not in (*slot.exercise.definition.files, *slot.exercise.support)
@@ -108,8 +110,11 @@ def project_folder(slot: Slot, answer: Document) -> str:
 
 
 def with_expected_imports(document: Document, answers: dict[Slot, Document]) -> SourceFile:
-    """Where `devoir.py` was taken for `partie.py`, the other files must import it by that name:
-    the student's tests would otherwise miss the versions that they are run against."""
+    """The document's source, with its imports following the answers that were renamed.
+
+    Where `devoir.py` was taken for `partie.py`, the student's tests would otherwise miss the
+    versions that they are run against.
+    """
     expected = {slot.module for slot in answers}
     renamed: dict[str, str] = {}
     for slot, answer in answers.items():

@@ -41,6 +41,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", unaccented(name))
 
 
+def spelt(name: str) -> str:
+    """The words with a space around each, so that `in` finds whole words."""
+    return f" {' '.join(words(name))} "
+
+
 def key(name: str) -> str:
     return "".join(words(name))
 
@@ -69,7 +74,7 @@ def holds_code(name: str) -> bool:
 
 
 def is_clutter(name: str) -> bool:
-    """What systems and editors leave behind."""
+    """Whether systems or editors leave such a file behind."""
     hidden = name.startswith((".", "~$")) and not name.startswith("../")
     return hidden or name.endswith("~") or name.lower() in _CLUTTER
 
@@ -80,7 +85,7 @@ def is_inner_path(path: str) -> bool:
 
 
 def is_handout(name: str) -> bool:
-    """Named like a statement or a read-me."""
+    """Whether it is named like a statement or a read-me."""
     return bool(_HANDOUT_WORDS.search(" ".join(words(name))))
 
 

@@ -19,8 +19,11 @@ _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
 
 
 class Node:
-    """`name` is in NFC. `respelt` tells that it was stored in another form or encoding.
-    `is_typed` marks Moodle's online text, whose page has another name in each language."""
+    """A file or a folder, whose name is in NFC.
+
+    `respelt` tells that the name was stored in another form or encoding. `is_typed` marks Moodle's
+    online text, whose page has another name in each language.
+    """
 
     __slots__ = ("is_typed", "kind", "name", "respelt")
 
@@ -40,7 +43,7 @@ class Node:
 
 
 class DiskNode(Node):
-    """`hidden` holds the paths that listings leave out."""
+    """A file or a folder on disk. Its listings leave out the paths that are `hidden`."""
 
     __slots__ = ("hidden", "path")
 
@@ -88,7 +91,9 @@ def _kind(entry: os.DirEntry[str]) -> Kind:
     if sys.platform == "win32":
         if entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
             return "link"
-    return "folder" if entry.is_dir() else "file" if entry.is_file() else "special"
+    if entry.is_dir():
+        return "folder"
+    return "file" if entry.is_file() else "special"
 
 
 def _refused(error: OSError) -> Unreadable:

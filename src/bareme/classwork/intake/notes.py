@@ -39,7 +39,7 @@ def notes_on_exercise(matches: dict[Slot, Match], parts: WorkParts) -> list[Note
 
 
 def _notes_on_modules_left_out(parts: WorkParts) -> list[Note]:
-    """The student's version is ignored, which matters if the answer uses what only it defines."""
+    """Warn of an ignored module of the student's, if the answer uses what only it defines."""
     notes = []
     for module in parts.modules.left_out:
         support = next(iter(parts.answers)).exercise.support
@@ -56,7 +56,7 @@ def _notes_on_modules_left_out(parts: WorkParts) -> list[Note]:
 
 
 def once_each(notes: list[Note]) -> list[Note]:
-    """A note on a file that answers several exercises belongs to none in particular."""
+    """Merge equal notes. One on a file that answers several exercises then belongs to none."""
     merged: dict[str, Note] = {}
     for note in notes:
         if merged.setdefault(note.message, note).exercise != note.exercise:

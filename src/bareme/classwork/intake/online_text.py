@@ -11,7 +11,7 @@ _BLOCKS = {"p", "div", "li", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
 def page_text(page: str) -> str:
-    """Headings become `#` lines: headings in Markdown, and comments in Python."""
+    """The text of a web page. Headings become `#` lines, which suit Markdown and Python."""
     pieces = _TAG.split(page)
     text = [pieces[0]]
     for closing, name, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):

@@ -1,5 +1,7 @@
 """Exercises that look like papers of one exam (A and B, or a re-sit), of which a student sits one.
-This is a guess, so it can make an answer wait but never gives a zero."""
+
+This is a guess, so it can make an answer wait but never gives a zero.
+"""
 
 import re
 from collections.abc import Collection, Iterable
@@ -87,8 +89,10 @@ class Paper:
 
 
 class Papers:
-    """`groups` holds the papers of each exam. `selected` are the ids of the exercises that are
-    being graded: by default, all."""
+    """The exams of a course, each a group of rival papers.
+
+    `selected` are the ids of the exercises that are being graded: by default, all.
+    """
 
     def __init__(self, expected: Expectations, selected: Collection[str] = ()) -> None:
         self.expected = expected
@@ -113,7 +117,7 @@ class Papers:
         return id in self._rivals and id not in self.selected
 
     def notes(self) -> list[Note]:
-        """For the class, on each exam of which the run adds up several papers."""
+        """Warn of each exam of which the run adds up several papers."""
         message = _(
             "{exercises} ask for the same work and look like papers of one exam, but this run adds "
             "them up. If each student sat only one, the totals are wrong: put each paper's "
@@ -133,14 +137,12 @@ def options_for(ids: Iterable[str]) -> str:
     return in_terminal(*(f"--exercise {id} --out reports-{id}" for id in sorted(ids)))
 
 
-def spelt(name: str) -> str:
-    """With a space around each word, so that `in` finds whole words."""
-    return f" {' '.join(words(name))} "
-
-
 def wording(text: str, kind: Kind) -> set[str]:
-    """The lines that a student keeps from a template and would not write by chance: prose,
-    docstrings, comments, examples and given values. An answer may well match the other code."""
+    """The lines that a student keeps from a template and would not write by chance.
+
+    They are prose, docstrings, comments, examples and given values. An answer may well match the
+    rest of the code.
+    """
     if kind == "code":
         mask = python_text.masked(text)
         pieces = _KEPT_FROM_CODE.finditer(mask)

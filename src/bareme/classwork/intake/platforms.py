@@ -20,7 +20,7 @@ _RESUBMISSION = re.compile(r"-\d+(?=\.\w+$)")
 
 
 class Download(NamedTuple):
-    """`rest` is what the platform's layout does not explain."""
+    """The students of a platform's download, and the nodes that its layout does not explain."""
 
     hand_ins: list[HandIn]
     rest: list[Node]
@@ -59,7 +59,7 @@ def canvas(nodes: list[Node]) -> Download | None:
 
 
 def _is_canvas(matches: list[re.Match[str]], rest: list[Node]) -> bool:
-    """Other names have two numbers too: tp_2026_01_ann.py, Screenshot_20260101_120000_app.jpg."""
+    """Tell Canvas's names from others with two numbers, such as tp_2026_01_ann.py."""
     one_name = len({match["name"] for match in matches}) == 1
     if one_name and len({match["upload"] for match in matches}) < len(matches):
         return False
@@ -89,13 +89,16 @@ def _canvas_hand_in(id: str, files: list[tuple[re.Match[str], Node]]) -> HandIn:
 
 
 def is_github_classroom(folder: str, names: list[str]) -> bool:
-    """`<assignment>-submissions` holds a repository `<assignment>-<login>` for each student."""
+    """Whether this is `<assignment>-submissions`, with an `<assignment>-<login>` a student."""
     prefix = _github_prefix(folder)
     return bool(prefix) and sum(name.startswith(prefix) for name in names) * 2 > len(names)
 
 
 def name_after_github_logins(folder: str, hand_ins: list[HandIn]) -> bool:
-    """Whether these are GitHub Classroom's repositories. The ids stay the folders' names."""
+    """Name the students by their logins if these are GitHub Classroom's folders, and say whether.
+
+    Their ids stay the folders' names.
+    """
     if not is_github_classroom(folder, [hand_in.student.id for hand_in in hand_ins]):
         return False
     for student in (hand_in.student for hand_in in hand_ins):

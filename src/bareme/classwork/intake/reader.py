@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from bareme.classwork.intake.choices import Chooser
+from bareme.classwork.intake.choices import FileChooser
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.doubts import Doubts
 from bareme.classwork.intake.hand_ins import HandIn
@@ -28,10 +28,10 @@ from bareme.model.submission import Submission
 def read_hand_in(hand_in: HandIn, papers: Papers, picks: Mapping[str, int]) -> Submission:
     with ExitStack() as stack:
         found = take_inventory(hand_in.nodes, papers.expected, stack)
-        return _read(hand_in, found, papers, Chooser(hand_in.student, picks))
+        return _read(hand_in, found, papers, FileChooser(hand_in.student, picks))
 
 
-def _read(hand_in: HandIn, found: Inventory, papers: Papers, chooser: Chooser) -> Submission:
+def _read(hand_in: HandIn, found: Inventory, papers: Papers, chooser: FileChooser) -> Submission:
     folder = "/".join(node.name for node in hand_in.nodes if node.kind == "folder")
     sitting = Sitting(found, papers, folder)
     matches = match_documents(found, sitting, chooser)

@@ -36,7 +36,7 @@ class Roles:
         self._papers = Papers(expected)
 
     def may_be_student(self, node: Node, cautious: bool) -> bool:
-        """With `cautious`, a loose file has to show that it answers an exercise."""
+        """Whether it may be a student. With `cautious`, a loose file must answer an exercise."""
         if node.kind == "folder":
             return not _is_tooling(node)
         format = split_format(node.name)[1]
@@ -56,14 +56,13 @@ class Roles:
         if stray.kind == "folder" and _is_tooling(stray):
             return False
         format = split_format(stray.name)[1]
-        unread = format in ("document", "other_archive") or stray.name.lower().endswith(
-            ("jpg", "heic")
-        )
+        is_photo = stray.name.lower().endswith(("jpg", "heic"))
+        unread = is_photo or format in ("document", "other_archive")
         is_odd = stray.kind in ("link", "special")
         return not self._is_teachers(stray) and (unread or is_odd or bool(self.answered(stray)))
 
     def is_part(self, node: Node) -> bool:
-        """Named like a part or a version of someone's work, not like a person."""
+        """Whether it is named like a part or a version of someone's work, not like a person."""
         stem = split_format(node.name)[0]
         letters = [word for word in words(stem) if word.isalpha()]
         return len(stem) == 1 or (bool(letters) and all(map(self._is_part_word, letters)))
@@ -112,7 +111,7 @@ class Roles:
         return word in self.expected.vocabulary or bool(_PART_WORD.fullmatch(word))
 
     def _is_teachers(self, node: Node) -> bool:
-        """corrige_ex1.py is the teacher's; solution_17.py and sujet_alice.zip are students'."""
+        """Whether it is named like a teacher's file: corrige_ex1.py, but not solution_17.py."""
         stem, format = split_format(node.name)
         if node.name.casefold() in self.expected.support:
             return True
@@ -134,7 +133,7 @@ def is_container(node: Node) -> bool:
 
 
 def _is_tooling(folder: Node) -> bool:
-    """A virtual environment, the output of an earlier run, or the graders."""
+    """Whether it is a virtual environment, the output of an earlier run, or the graders."""
     if folder.name == "graders":
         with suppress(Unreadable):
             return any(_holds(child, "exercise.toml") for child in folder.children())

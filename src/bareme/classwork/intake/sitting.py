@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.inventory import Inventory
-from bareme.classwork.intake.names import key, split_format
-from bareme.classwork.intake.papers import Paper, Papers, spelt, wording
+from bareme.classwork.intake.names import key, spelt, split_format
+from bareme.classwork.intake.papers import Paper, Papers, wording
 
 
-class Undecided(NamedTuple):
+class UndecidedAnswer(NamedTuple):
     """An answer to one of several papers. With `is_mixed`, the clues contradict each other."""
 
     document: Document
@@ -19,25 +19,31 @@ class Undecided(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """The papers that a file may answer, which are none if its clues contradict each other. With
-    `answers_all`, it has functions that belong to each alone."""
+    """The papers that a file may answer, which are none if its clues contradict each other.
+
+    With `answers_all`, it has functions that belong to each of them alone.
+    """
 
     ids: set[str]
     answers_all: bool = False
 
 
 class Sitting:
-    """`barred` gives, for each document, the papers that must not be graded on it. The file's own
-    clues decide, then the student's other files, and only then the teacher's selection."""
+    """Finds, for each document, the papers that are `barred` from being graded on it.
+
+    The file's own clues decide, then the student's other files, and only then the teacher's
+    selection. `folder` is the name of the submission itself, which is a weak clue.
+    """
 
     def __init__(self, found: Inventory, papers: Papers, folder: str = "") -> None:
-        """`folder` is the name of the submission itself."""
         self.papers, self._expected, self._folder = papers, papers.expected, folder
         self.barred: dict[Document, set[str]] = {document: set() for document in found.documents}
-        self.undecided: list[Undecided] = []
+        self.undecided: list[UndecidedAnswer] = []
         # By path, since the text of a notebook tells whose its code is.
         self._wording: dict[str, set[str]] = defaultdict(set)
-        for document in found.documents if papers.groups else []:
+        if not papers.groups:
+            return
+        for document in found.documents:
             self._wording[document.path] |= wording(document.text, document.kind)
         for group in papers.groups:
             self._share_out(found.documents, group)
@@ -61,7 +67,9 @@ class Sitting:
             elif document in about:
                 self.barred[document] |= everyone
                 if document in worked:
-                    self.undecided.append(Undecided(document, ids or everyone, is_mixed=not ids))
+                    self.undecided.append(
+                        UndecidedAnswer(document, ids or everyone, is_mixed=not ids)
+                    )
 
     def _is_about(self, document: Document, group: list[Paper]) -> bool:
         """Whether it has the name of a paper's file, or defines what a paper grades."""
@@ -109,8 +117,11 @@ class Sitting:
         return (named & _named_in(document.folder, group)) or named
 
     def _hinted(self, document: Document, group: list[Paper]) -> set[str]:
-        """Weaker clues. The folder `exam` is that paper's in a kit, but any student may make one,
-        and `exam-2.py` may be a second copy of exam.py."""
+        """The papers that weaker clues point to.
+
+        The folder `exam` is that paper's in a kit, but any student may make one, and `exam-2.py`
+        may be a second copy of exam.py.
+        """
         folders = set(map(key, document.folder.split("/")))
         stem = split_format(document.name)[0]
         stems = {slot.stem for paper in group for slot in paper.slots}
@@ -121,8 +132,11 @@ class Sitting:
 
 
 def _named_in(name: str, group: list[Paper]) -> set[str]:
-    """The papers that a name mentions. Where it says `exam 2`, it does not mention `exam`, and
-    what is part of every paper's name mentions none."""
+    """The papers that a name mentions.
+
+    Where it says `exam 2`, it does not mention `exam`. What is part of every paper's name mentions
+    none.
+    """
     text = spelt(name)
     said = {phrase for paper in group for phrase in paper.phrases if phrase in text}
     if not said:
@@ -133,5 +147,5 @@ def _named_in(name: str, group: list[Paper]) -> set[str]:
 
 
 def _best(clues: Mapping[str, set[str]]) -> dict[str, set[str]]:
-    """Without the papers whose clues are only a part of another's."""
+    """Drop the papers whose clues are only a part of another's."""
     return {id: own for id, own in clues.items() if not any(own < o for o in clues.values())}

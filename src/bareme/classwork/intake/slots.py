@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from bareme.classwork.intake.documents import Document, Kind, essence, read_data
-from bareme.classwork.intake.names import key, split_format, stem_keys, words
+from bareme.classwork.intake.names import key, spelt, split_format, stem_keys, words
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import module_name
 from bareme.model.submission import Work
@@ -19,8 +19,11 @@ _TEST_SETTINGS = {"pytest.ini", "pytest.toml", "tox.ini", "setup.cfg", "pyprojec
 
 
 class Slot:
-    """One file of one exercise. A slot with `tested` holds the student's own tests of those
-    functions, which may also stand in its `companions`."""
+    """One file that an exercise expects.
+
+    A slot with `tested` holds the student's own tests of those functions, which may also stand in
+    its `companions`.
+    """
 
     def __init__(self, exercise: Exercise, name: str) -> None:
         self.exercise, self.name = exercise, name
@@ -50,7 +53,9 @@ class Slot:
 
     def is_left_to_the_tests(self, name: str) -> bool:
         """Whether the teacher supplies a data file of this name, or the tests make or inspect one.
-        A student's copy could then replace the input, or pass for the output."""
+
+        A student's copy could then replace the input, or pass for the output.
+        """
 
         def holds(folder: Files) -> bool:
             return any(path.rpartition("/")[2].casefold() == name.casefold() for path in folder)
@@ -97,7 +102,8 @@ class Slot:
 
     @cached_property
     def _answered_by_variables(self) -> set[str]:
-        """Any script may have a `total`, so variables only tell where they are what is asked."""
+        """The variables that are themselves the answer. Others tell nothing: any script has a
+        `total`."""
         reference = python_text.definitions(self._text(self.exercise.reference_work))
         return reference.variables if self.is_notebook or not reference.names else set()
 
@@ -118,7 +124,7 @@ class Slot:
         return calls and python_text.has_assertions(text)
 
     def has_headings_in(self, document: Document) -> bool:
-        """A numbered list only counts in a notebook: any read-me has one."""
+        """Whether it has the questions' headings. A numbered list only counts in a notebook."""
         return bool(sections(document.headings, self.labels, lists=document.partial))
 
     def _text(self, work: Work) -> str:
@@ -170,19 +176,20 @@ class Expectations:
         }
 
     def may_hold_queries(self, name: str) -> bool:
-        """An SQL file under any name, in a course that asks for one."""
+        """Whether it is an SQL file, in a course that asks for one."""
         return bool(self.query_slots and re.search(r"(?i)\.sql( ?\(\d+\))?(\.txt)?$", name))
 
     def named_by(self, name: str) -> list[Slot]:
         """The slots that have this file's name, whatever its case, format and copy number."""
-        return next(filter(None, map(self.by_stem.get, stem_keys(name))), [])
+        stem, without_copy_mark = stem_keys(name)
+        return self.by_stem.get(stem) or self.by_stem.get(without_copy_mark, [])
 
     def exercises_named_in(self, path: str) -> set[str]:
-        spelt = f" {' '.join(words(path))} "
-        return {id for phrase, id in self._phrases.items() if phrase in spelt}
+        text = spelt(path)
+        return {id for phrase, id in self._phrases.items() if phrase in text}
 
     def is_teachers(self, document: Document) -> bool:
-        """Empty, or an unchanged copy of a template or a statement."""
+        """Whether it is empty, or an unchanged copy of a template or a statement."""
         return document.essence in self._teachers_texts
 
     @cached_property
@@ -192,7 +199,7 @@ class Expectations:
 
     @cached_property
     def database_essences(self) -> set[str]:
-        """Of the scripts that make the databases, which students hand back under other names."""
+        """The essences of the databases' scripts, which students hand back under other names."""
         scripts = (item for item in self.support.items() if self.may_hold_queries(item[0]))
         return {read_data(name, data).essence for name, data in scripts}
 
@@ -204,7 +211,7 @@ class Expectations:
             if len({slot.exercise.id for slot in slots}) == 1
         }
         names |= {exercise.id: exercise.id for exercise in self.exercises}
-        return {f" {' '.join(words(name))} ": id for name, id in names.items()}
+        return {spelt(name): id for name, id in names.items()}
 
     @cached_property
     def _teachers_texts(self) -> set[str]:

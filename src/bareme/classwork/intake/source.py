@@ -40,8 +40,10 @@ class Entry:
 
     @property
     def folder(self) -> str:
-        """The name on disk of what holds this work, directly under the source. Empty when the
-        source is a zip, or is itself the submission."""
+        """The name of what holds this work on disk, directly under the source.
+
+        It is empty when the source is a zip, or is itself the submission.
+        """
         return next(iter(self.names_on_disk()), "")
 
     def names_on_disk(self) -> list[str]:
@@ -58,8 +60,11 @@ class Entry:
         return next(node.path for node in self.nodes if isinstance(node, DiskNode))
 
     def read(self, picks: Mapping[str, int] | None = None) -> Submission:
-        """Bad content becomes doubts and notes, never an exception. Call this while the Intake
-        is open, and in the process that opened it. `picks` are the teacher's, by `Choice.key`."""
+        """Read the files. Bad content becomes doubts and notes, never an exception.
+
+        Call this while the Intake is open, and in the process that opened it. `picks` are the
+        teacher's, by `Choice.key`.
+        """
         return read_hand_in(self._hand_in, self._papers, picks or {})
 
 
@@ -89,14 +94,17 @@ def find_submissions(
     late: Mapping[str, Path] | None = None,
     selected: Collection[str] = (),
 ) -> Intake:
-    """`exercises` is the whole course. `ignore` holds folders that are not students. `roster`
-    is the class list, which gives students their names and splits teams into their members.
-    `late` gives folders of work to add, by student. `selected` are the ids of the exercises that
-    are being graded, if not all: this settles which paper of an exam a file answers."""
+    """Find the students of a folder or an archive, for a course of these `exercises`.
+
+    `ignore` holds folders that are not students. `roster` is the class list, which gives students
+    their names and splits teams into their members. `late` gives folders of work to add, by
+    student. `selected` are the ids of the exercises that are being graded, if not all: this settles
+    which paper of an exam a file answers.
+    """
     # `check` starts faster without these.
     from bareme.classwork.intake.class_list import apply_class_list
     from bareme.classwork.intake.latecomers import with_latecomers
-    from bareme.classwork.intake.layouts import Layout
+    from bareme.classwork.intake.layouts import ClassLayout
     from bareme.classwork.results.spreadsheets.roster import read_roster
 
     hidden = [*ignore, roster] if roster else ignore
@@ -106,7 +114,7 @@ def find_submissions(
         try:
             if root.kind == "file":
                 root = _open_class(root, source, stack)
-            layout = Layout(root, expected, stack)
+            layout = ClassLayout(root, expected, stack)
         except Unreadable as cause:
             message = _("{file} was not read: {cause}.")
             raise UserError(message.format(file=source, cause=cause)) from None
@@ -136,7 +144,7 @@ def read_submission(
 
 
 def _node(path: Path, hidden: frozenset[str]) -> Node:
-    """The user chose this path, so it is the one link that is followed."""
+    """The node of a path that the user chose, which is the one link that is followed."""
     try:
         if path.is_dir() or path.is_file():
             return DiskNode(str(path.resolve()), "folder" if path.is_dir() else "file", hidden)

@@ -100,7 +100,7 @@ def _copy_members(tar: tarfile.TarFile, archive: zipfile.ZipFile, limit: int) ->
 
 
 def _check_end(stream: _Bounded) -> None:
-    """tarfile takes a damaged header for the end, and would drop the members after it."""
+    """Raise unless only padding is left: tarfile takes a damaged header for the end."""
     blocks = iter(lambda: stream.read(limits.MB), b"")
     ends = [not block.strip(b"\0") for block in blocks]
     if not (ends and all(ends)):

@@ -27,14 +27,14 @@ class Team(NamedTuple):
 
 @dataclass
 class Teams:
-    """`by_work` is by the id of what the team handed in. `notes` are about the whole class."""
+    """The teams of a class, by the id of the work that each handed in, and notes on them."""
 
     by_work: dict[str, Team] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
 def find_teams(roster: Roster, works: Sequence[Student]) -> Teams:
-    """`works` are the submissions as the layout names them, people and teams alike."""
+    """Find the teams among `works`, which are the submissions as the layout names them."""
     search = _Search(roster, works)
     search.by_shared_folder()
     search.by_group_name()
@@ -74,8 +74,11 @@ class _Search:
                 self._note(message.format(id=id, name=author.name))
 
     def by_one_member(self) -> None:
-        """One member hands in for all. But a “group” may also be half of the class, whose absent
-        pupils must not get a classmate's mark."""
+        """Find the groups in which one member handed in for all.
+
+        A “group” may also be half of the class, whose absent pupils must not get a classmate's
+        mark.
+        """
         groups, handed_in = self._free_groups(), defaultdict[str, list[str]](list)
         for id, author in self._authors().items():
             if len(groups.get(author.group, ())) > 1:
@@ -104,7 +107,8 @@ class _Search:
             self._note(message.format(groups=listed(unsure, 100)))
 
     def leave_own_work_to_its_author(self) -> None:
-        """Unless the teacher has written whose folder is theirs."""
+        """Take out of their team those who also handed in alone, unless the list names their
+        folder."""
         if not self.teams.by_work:
             return
         found = match(self.roster.entries, self._free_works()).found
@@ -117,7 +121,7 @@ class _Search:
                 del self.teams.by_work[id]
 
     def _unnamed_authors(self, folders: Groups) -> Iterator[tuple[str, Entry]]:
-        """Bob's row says that his folder is Ann's: she shares it, though her own cell is empty."""
+        """Those whose folder another row names: Bob's says “ann”, and Ann's own cell is empty."""
         ids = self._named_after(folders, self.works)
         others = {entry.row: entry for entry in self.roster.entries if not entry.folder}
         if not ids:
@@ -172,7 +176,7 @@ class _Search:
 
 
 def _grouped(entries: Sequence[Entry], name_of: Callable[[Entry], str]) -> Groups:
-    """Under the first spelling of each name: “Team A” and “team a” are one."""
+    """Group rows under the first spelling of each name: “Team A” and “team a” are one."""
     groups: Groups = {}
     spellings: dict[str, str] = {}
     for entry in entries:
@@ -186,5 +190,5 @@ def _spaced(name: str) -> str:
 
 
 def _without_team_word(name: str) -> str:
-    """The list may say “3” where the folder says “groupe_03”."""
+    """A team's bare name, since the list may say “3” where the folder says “groupe_03”."""
     return " ".join(map(key, words(TEAM_WORD.sub("", _spaced(name)))))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from bareme.classwork.intake.choices import Chooser
+from bareme.classwork.intake.choices import FileChooser
 from bareme.classwork.intake.data_files import DataFiles, own_data
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.doubts import Doubts
@@ -29,7 +29,7 @@ class WorkParts(NamedTuple):
 
 
 def gather_parts(
-    matches: dict[Slot, Match], found: Inventory, doubts: Doubts, chooser: Chooser
+    matches: dict[Slot, Match], found: Inventory, doubts: Doubts, chooser: FileChooser
 ) -> WorkParts:
     answers = {slot: match.document for slot, match in matches.items() if match.document}
     # One exercise's support file can share its name with the student's module for another.

@@ -26,8 +26,10 @@ from bareme.support.text import printable
 def write_class_files(
     store: Store, run: Run, changed: Collection[str], problems: list[str]
 ) -> Summary:
-    """`changed` are the students whose pages were just written. A file that cannot be written
-    holds no other back: its message is added to `problems`."""
+    """Write the class's files, once the pages of the students who `changed` are written.
+
+    A file that cannot be written holds no other back: its message is added to `problems`.
+    """
     folder, tally = store.folder, Tally(run.scale)
     class_list = store.class_list()
     roster = read_roster(class_list) if class_list else None
@@ -74,7 +76,7 @@ def write_class_files(
 def _gather(
     store: Store, run: Run, changed: Collection[str], tally: Tally, page: ClassPage
 ) -> None:
-    """A large class's page is in volumes, and only those that changed are written again."""
+    """Add each student to the tally and the page, without reading unchanged volumes."""
     published, ids = store.published, [student.id for student in run.students]
     for number, start in enumerate(range(0, len(ids), STUDENTS_A_PAGE), 1):
         volume = ids[start : start + STUDENTS_A_PAGE]

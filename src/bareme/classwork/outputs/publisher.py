@@ -28,11 +28,11 @@ from bareme.support.i18n import _, speaking
 
 
 class Publisher:
-    """One run. Students' pages are written as their reports come, but the run replaces the last
-    one only in `commit`. The caller holds the folder's lock; marking goes on meanwhile.
+    """Writes the outputs of one run, which replaces the last one only in `commit`.
 
-    `course` is what the store keeps a copy of. `withdrawn` are the ids of the students whose late
-    work this run removes.
+    Students' pages are written as their reports come. The caller holds the folder's lock, and
+    marking goes on meanwhile. `course` is what the store keeps a copy of. `withdrawn` are the ids
+    of the students whose late work this run removes.
     """
 
     def __init__(
@@ -92,7 +92,7 @@ class Publisher:
 
 
 def check_class_list(run: Run, roster: Path | None) -> None:
-    """A wrong list, or a wrong column of it, is to stop the run before anything changes."""
+    """Raise if the class list or its named column is wrong, before the run changes anything."""
     canvas_gradebook(read_roster(roster) if roster else None, run)
 
 
@@ -105,8 +105,10 @@ def _keep_earlier_state(store: Store) -> Note:
 
 
 def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary:
-    """Bring the outputs up to date with the marks, in the last run's language. It runs no student
-    code, and redoes only the pages of the students whose marks changed."""
+    """Bring the outputs up to date with the marks, in the last run's language.
+
+    It runs no student code, and redoes only the pages of the students whose marks changed.
+    """
     store.run()  # says so if nothing has been graded, before any folder is made
     with store.locked(waiting):
         run = store.run()
@@ -120,8 +122,11 @@ def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary
 def _update(
     store: Store, run: Run, *, missing: Collection[str], written: set[str], unsure: Collection[str]
 ) -> Summary:
-    """Writes the pages that are `missing` or that no longer say what the store does, then the
-    class's files. Those in `written` are newer than the class page."""
+    """Write the pages that are `missing` or no longer say what the store does, then the class's.
+
+    The pages of the `unsure` are checked too. Those already `written` are newer than the class
+    page.
+    """
     problems: list[str] = []
     try:
         store.sync()

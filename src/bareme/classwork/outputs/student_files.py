@@ -23,7 +23,7 @@ class StudentFiles:
         self._parts: list[Part] = []
 
     def write(self, report: Report, submission: Submission) -> None:
-        """`report` has the teacher's marks. Call `flush` after the last student."""
+        """Write the files of a report that has the teacher's marks. Call `flush` after the last."""
         folder, pages, id = self._folder, self._pages, report.student.id
         result = result_of(report, self._scale)
         public = scoring.for_student(report)

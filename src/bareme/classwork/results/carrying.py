@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bareme.classwork.results import filing
 from bareme.classwork.results.ledger import Ledger
-from bareme.classwork.results.marks import AnswerId, Shown, SignedMark
+from bareme.classwork.results.marks import AnswerId, ShownAnswer, SignedMark
 from bareme.classwork.results.pins import with_pins_moved
 from bareme.classwork.results.rescaling import rescaled, rescaled_comment
 from bareme.classwork.results.spreadsheets.marks import MarksFile
@@ -25,7 +25,10 @@ Conversions = dict[tuple[str, Fraction, Fraction], list[tuple[str, float]]]
 def carry_marks(
     ledger: Ledger, file: MarksFile | None, earlier_work: Mapping[str, Submission]
 ) -> Conversions:
-    """The `ledger` is that of the new run. `earlier_work` is what was pinned on, by student."""
+    """Put each mark in the points of the new run, whose ledger this is, and move its pins.
+
+    `earlier_work` is what they were pinned on, by student.
+    """
     for id, comment in list(ledger.comments.items()):
         converted = rescaled_comment(comment, ledger.worth(comment.exercise, comment.question))
         if converted != comment:
@@ -37,11 +40,10 @@ def carry_marks(
         signed = _as_first_shown(signed, id, shown, file)
         carried = rescaled(signed, shown.worth)
         if carried.mark.line_comments:
-            before = earlier_work.get(id.student)
+            earlier = earlier_work.get(id.student)
+            before = earlier.work.get(id.exercise) if earlier else None
             now = ledger.submission(id.student).work.get(id.exercise, Work())
-            carried = with_pins_moved(
-                carried, before.work.get(id.exercise) if before else None, now
-            )
+            carried = with_pins_moved(carried, before, now)
         if carried.mark.score == signed.mark.score:
             ledger.restate(id, carried)
         else:
@@ -55,9 +57,9 @@ def carry_marks(
 
 
 def _as_first_shown(
-    signed: SignedMark, id: AnswerId, shown: Shown, file: MarksFile | None
+    signed: SignedMark, id: AnswerId, shown: ShownAnswer, file: MarksFile | None
 ) -> SignedMark:
-    """A row that was typed ahead of any run is about this work, and out of these points."""
+    """Tie a row that was typed ahead of any run to this work and these points."""
     signed = replace(signed, work=signed.work or shown.work)
     if signed.out_of or not shown.worth:
         return signed

@@ -11,8 +11,10 @@ _MOST_NAMED = 20
 
 
 def conflicted_copies(folder: Folder, run: Run) -> list[str]:
-    """A line for each that holds a mark which does not count. Each service, in each language, adds
-    its own words to the name."""
+    """A warning for each copy that holds a mark which does not count.
+
+    Each service, in each language, adds its own words to the file's name.
+    """
     copies = (path for path in sorted(folder.root.iterdir()) if _is_a_copy(path, folder.marks))
     return [line for path in copies if (line := _compared(path, folder.marks, run))]
 
@@ -34,7 +36,9 @@ def _compared(copy: Path, marks: Path, run: Run) -> str:
     others = [f"{id.student} ({id.label})" for id, mark in theirs.items() if ours.get(id) != mark]
     if not others:
         return ""
-    names = ", ".join(others[:_MOST_NAMED]) + "…" * bool(others[_MOST_NAMED:])
+    names = ", ".join(others[:_MOST_NAMED])
+    if len(others) > _MOST_NAMED:
+        names += "…"
     return message.format(
         file=copy.name, details=_("They differ for: {names}.").format(names=names)
     )

@@ -7,7 +7,7 @@ from bareme.course.loading import ExerciseFiles
 
 
 def keep(db: Connection, course: Sequence[ExerciseFiles]) -> None:
-    """Only what differs is written: a course may hold large data files."""
+    """Store the course. Only what differs is written, since it may hold large data files."""
     gone = {id for (id,) in db.execute("SELECT id FROM exercises")} - {each.id for each in course}
     db.executemany("DELETE FROM exercises WHERE id = ?", [(id,) for id in gone])
     db.executemany(

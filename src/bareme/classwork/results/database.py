@@ -107,9 +107,11 @@ def check_whole(db: Connection, path: Path) -> None:
         raise Damaged(path)
 
 
-class Database:
-    """Each use opens its own connection, so threads may share one of these. `upgrade` brings a
-    store of the first format to this one."""
+class StoreDatabase:
+    """Opens the SQLite file, with a new connection for each use, so threads may share it.
+
+    `upgrade` brings a store of the first format to this one.
+    """
 
     def __init__(self, path: Path, upgrade: Callable[[Connection], None]) -> None:
         self.path, self._upgrade = path, upgrade
@@ -122,7 +124,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All or nothing, with no other writer meanwhile."""
+        """A transaction that is all or nothing, with no other writer meanwhile."""
         with self.connected() as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
@@ -131,7 +133,7 @@ class Database:
     @contextmanager
     def connected(self) -> Iterator[Connection]:
         try:
-            with closing(_connect(self.path, _PATIENCE_SECONDS)) as db:
+            with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)) as db:
                 db.execute("PRAGMA secure_delete = OFF")  # or each run would zero the last one
                 self._check_format(db)
                 yield db
@@ -159,10 +161,6 @@ class Database:
         if _format_of(db) != _FORMAT:
             message = _("{file} was written by a later version of Bareme. Install that version.")
             raise UserError(message.format(file=self.path))
-
-
-def _connect(path: Path, patience: float) -> Connection:
-    return sqlite3.connect(path, timeout=patience, isolation_level=None)
 
 
 def _format_of(db: Connection) -> int:

@@ -23,8 +23,8 @@ _NOTES_VARIANTS = re.compile(r"\bsame_(dialogue|drawing)\b")
 
 
 @dataclass
-class Difference:
-    """The `answers` whose smallest failing call is this one. A rule has no call."""
+class DraftDifference:
+    """The answers whose smallest failing call is the same. A rule has no call."""
 
     call: str
     expected: str
@@ -38,16 +38,19 @@ class Difference:
 
 @dataclass
 class Group:
-    """`differences` go from the commonest. Accepting the draft accepts those that go `with_it`."""
+    """The answers that wait on one draft, by their difference, from the commonest.
+
+    Accepting the draft also accepts those that go `with_it`.
+    """
 
     draft: DraftId
     title: str
     is_rule: bool
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[DraftDifference] = field(default_factory=list)
     with_it: list[DraftId] = field(default_factory=list)
     is_a_program: bool = False
 
-    def sentence(self, difference: Difference) -> str:
+    def sentence(self, difference: DraftDifference) -> str:
         count, title = difference.students, self.title
         if self.draft.section == "variants":
             message = ngettext(
@@ -98,7 +101,7 @@ class Group:
 
     @property
     def consequence(self) -> str:
-        """Of saying that it is fair."""
+        """What follows from saying that the draft is fair."""
         if self.draft.section == "variants":
             return _("If you accept it, it costs nothing. If you refuse it, it is a wrong answer.")
         if self.draft.section == "questions":
@@ -112,7 +115,7 @@ class Group:
 
 
 def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
-    """`exercises` are as the course now has them."""
+    """Group the answers that wait, by the drafts of these exercises as the course now has them."""
     guesses = {id: drafts.guesses_in(id, each.definition) for id, each in exercises.items()}
     waiting = [d for own in guesses.values() for d, t in own.items() if t.decision == "waiting"]
     groups: dict[DraftId, Group] = {}
@@ -158,7 +161,7 @@ def _add_to_its_draft(
 def _add_to_its_variants(
     groups: dict[DraftId, Group], answer: AnswerId, question: Question
 ) -> None:
-    """Those in drafts can wait while the answer fails another draft outright."""
+    """Count an answer under its variants. Those of drafts wait while it fails a draft outright."""
     checks = [check for check in question.checks if drafts.holds_back(check)]
     if any(map(drafts.fails_outright, checks)):
         checks = [check for check in checks if check.weight]
@@ -169,7 +172,7 @@ def _add_to_its_variants(
         if draft not in groups:
             shown = replace(check.feedback or Feedback(""), comparison=variant.comparison)
             title = sentences(draft.variant, variant.expected, variant.actual).title
-            example = Difference(variant.call, "", replace(check, feedback=shown))
+            example = DraftDifference(variant.call, "", replace(check, feedback=shown))
             groups[draft] = Group(draft, title, False, [example])
         groups[draft].differences[0].answers.append(answer)
 
@@ -190,7 +193,10 @@ def _answers(queue: Queue) -> Iterator[tuple[AnswerId, Question]]:
 
 
 def _examples(question: Question, waiting: list[DraftId]) -> list[DraftId]:
-    """Where nothing counts yet, one edge case would otherwise be worth the whole question."""
+    """The drafts that are the statement's examples, in a question where nothing counts yet.
+
+    Without them, one edge case would be worth the whole question.
+    """
     if any(check.weight for check in question.checks):
         return []
     shown = [check for check in question.checks if not check.hidden and ".py::" in check.id]
@@ -211,11 +217,11 @@ def _add(group: Group, answer: AnswerId, check: Check, exercise: Exercise) -> No
             return
     tests = exercise.grader_sources.get(check.id.partition("::")[0], "")
     expected = feedback.expected or _expected_in(tests, feedback.call)
-    group.differences.append(Difference(feedback.call, expected, check, [answer]))
+    group.differences.append(DraftDifference(feedback.call, expected, check, [answer]))
 
 
 def _expected_in(tests: str, call: str) -> str:
-    """Feedback has no expected value when the student's code raised, or never ended."""
+    """Find the expected value in the tests. Feedback has none if the code raised or never ended."""
     wrapped = r"(?:about|any_order)\((.*?)(?:, within=[^)]*)?\)"
     found = re.search(rf"(?m)assert {re.escape(call)} (?:==|is) (?:{wrapped}|(.*))$", tests)
     return (found[1] or found[2]) if found and call else ""

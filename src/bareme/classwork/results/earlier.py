@@ -1,6 +1,6 @@
 """Making a whole output folder of the last run under earlier/, where marking can go on.
 
-The caller holds the folder's lock. Each function returns the way to the new folder.
+The caller holds the folder's lock. Each function returns the new folder's path inside this one.
 """
 
 import shutil
@@ -14,7 +14,7 @@ from bareme.classwork.results.store import Store
 
 
 def move_aside(store: Store) -> str:
-    """This folder then starts afresh."""
+    """Move the last run and its marks. This folder then starts afresh."""
     folder = store.folder
     with store.database.writing() as db:  # no mark can be saved between the copy and the emptying
         aside = _copy(store, with_outputs=True)
@@ -28,13 +28,12 @@ def move_aside(store: Store) -> str:
 
 
 def copy_aside(store: Store) -> str:
-    """This folder keeps its marks."""
+    """Copy the last run and its marks. This folder keeps them too."""
     return store.folder.inside(_copy_with_marks(store, with_outputs=True).folder.root)
 
 
 def copy_earlier_state(store: Store) -> str:
-    """During a regrade, whose pages have already taken the place of the last run's: the copy is
-    still to be published."""
+    """Copy the last run without its pages, which a regrade has replaced. Publish the copy next."""
     aside = _copy_with_marks(store, with_outputs=False)
     with aside.database.writing() as db:
         remember(db, "is_earlier_state", True)
@@ -60,13 +59,14 @@ def _copy(store: Store, with_outputs: bool) -> Store:
         shutil.copytree(folder.late, aside.folder.late)
     for memory in folder.state.glob("*.msgpack"):
         shutil.copyfile(memory, aside.folder.state / memory.name)
-    for path in folder.outputs() if with_outputs else ():
-        folder.keep(path, copy=True)
+    if with_outputs:
+        for path in folder.outputs():
+            folder.keep(path, copy=True)
     return aside
 
 
 def _keep_origins(aside: Store, out: Path) -> None:
-    """The way to the course is longer from under earlier/."""
+    """Correct the copy's paths to the course and the source, and drop what belongs to no run."""
 
     def moved(origin: Origin | None) -> Origin | None:
         path = origin.find(out) if origin else None

@@ -51,13 +51,14 @@ def save(ledger: Ledger, edits: Sequence[Edit], alone: bool) -> None:
         # The work may have been replaced since it was shown. The mark is then flagged as outdated.
         signed = ledger.sign(answer.id, mark, work_in(edit.seen or answer.version))
         others = [] if alone else teammates(ledger, answer)
-        for member in (answer, *(m for m in others if m.mark == answer.mark and m.id not in named)):
+        in_step = [other for other in others if other.mark == answer.mark and other.id not in named]
+        for member in (answer, *in_step):
             if _is_news(signed, member):
                 ledger.put(member.id, signed)
 
 
 def _is_news(signed: SignedMark, answer: Answer) -> bool:
-    """The same mark again would leave nothing to undo, unless it settles a doubt or raises one."""
+    """Whether saving changes anything. The same mark again only does if it bears on a doubt."""
     is_in_doubt = answer.changed or answer.overtaken or answer.signed.rival is not None
     return signed.mark != answer.mark or is_in_doubt or signed.is_outdated(answer.work)
 
@@ -83,7 +84,7 @@ def undo(ledger: Ledger, action: int) -> None:
 
 
 def _revert(ledger: Ledger, change: Change) -> None:
-    """The points or the work may have changed since: what comes back is put in today's terms."""
+    """Undo one change, in today's points and on today's work, which may both have changed since."""
     if isinstance(change, CommentChange):
         after, before = (_in_todays_points(ledger, c) for c in (change.after, change.before))
         swap_comment(ledger, change.comment, after, before)
@@ -137,7 +138,7 @@ def _still_there(ledger: Ledger, edit: Edit) -> Answer:
 
 
 def _check_same_points(edit: Edit, answer: Answer) -> None:
-    """A page that was left open through a change of points would give 3 out of 8 for 3 out of 4."""
+    """Refuse a score from a page that was left open through a change of points."""
     if edit.seen and worth_in(edit.seen) != str(answer.worth):
         message = _("This is now out of {maximum}. Look at it again before you mark it.")
         raise Conflict(message.format(maximum=show_number(rounded(answer.worth))), [])

@@ -44,8 +44,10 @@ def is_in_step(db: Connection, file: MarksFile) -> bool:
 
 
 def take_in(db: Connection, file: MarksFile, coming: Maximums | None = None) -> None:
-    """Raises, having changed nothing, if a row is wrong. `coming` are the maximums of the run that
-    is being stored, if one is."""
+    """Store what the teacher edited in the file. Raises, having changed nothing, if a row is wrong.
+
+    `coming` are the maximums of the run that is being stored, if one is.
+    """
     digest = file.digest()
     if digest == recall(db, "filed_digest", str):
         return
@@ -72,7 +74,7 @@ def take_in(db: Connection, file: MarksFile, coming: Maximums | None = None) -> 
 
 
 def write_out(db: Connection, file: MarksFile) -> None:
-    """Call it after `take_in`, and only for marks that are already committed."""
+    """Write the marks that the file lacks. Call it after `take_in`, and once they are committed."""
     query = "SELECT student, exercise, question, cells, filed FROM marks WHERE cells IS NOT filed"
     rows = {AnswerId(*row[:3]): row[3:] for row in db.execute(query)}
     if not rows:
@@ -87,7 +89,7 @@ def write_out(db: Connection, file: MarksFile) -> None:
 
 
 def check_unchecked(file: MarksFile, id: AnswerId, worth: Fraction) -> None:
-    """A row that was typed before any run had told what its question is worth."""
+    """Check a row that was typed before any run had told what its question is worth."""
     try:
         check_mark(file.read().get(id, Mark()), id, worth)
     except BadEntry as problem:
@@ -95,13 +97,15 @@ def check_unchecked(file: MarksFile, id: AnswerId, worth: Fraction) -> None:
 
 
 def check_ahead(db: Connection, file: MarksFile, coming: Maximums) -> None:
-    """Spares a whole run whose marks would then be refused. Only grading tells what a question with
-    no declared points is worth."""
+    """Check the edited rows before a run, rather than refuse them once it has ended.
+
+    Only grading tells what a question with no declared points is worth.
+    """
     _check_rows(Ledger(db), file, _edited_rows(file, _filed(db)), coming)
 
 
 def maximums_in(db: Connection, table: str) -> Maximums:
-    """A grader that cannot even list its tests does not know the maximum."""
+    """The maximums in a table of answers. A grader that cannot list its tests gives none."""
     query = f"SELECT status, worth FROM {table} WHERE +rank IS NOT NULL AND {IS_ANSWER}"
 
     def maximum(id: AnswerId) -> Fraction | None:
@@ -125,7 +129,7 @@ def _edited_rows(file: MarksFile, filed: dict[AnswerId, Mark]) -> dict[AnswerId,
 def _check_rows(
     ledger: Ledger, file: MarksFile, rows: dict[AnswerId, Mark], maximums: Maximums
 ) -> None:
-    """A score may be out of the points that were last shown, or out of the `maximums`."""
+    """Raise unless each score fits the points that were last shown, or else the `maximums`."""
     for id, cells in rows.items():
         try:
             if id[1:] in file.former_questions and cells != Mark():
@@ -143,8 +147,10 @@ def _fits(cells: Mark, worth: Fraction) -> bool:
 def _is_in_other_points(
     cells: Mark, signed: SignedMark, before: SignedMark, worth: Fraction | None
 ) -> bool:
-    """A row is out of what was last shown, unless it only makes sense in the new points: it is
-    above the old maximum, or the teacher has converted their own score."""
+    """Whether a row only makes sense in the new points, rather than those that were last shown.
+
+    It is then above the old maximum, or the teacher has converted their own score.
+    """
     if not signed.out_of:
         return False
     converted = rescaled(before, worth or Fraction(0)).mark.score
@@ -158,7 +164,7 @@ def _filed_before(db: Connection, id: AnswerId) -> list[Mark]:
 
 
 def _returned(ledger: Ledger, id: AnswerId, cells: Mark) -> SignedMark | None:
-    """A row that was cut and pasted back is the same mark, for the same work."""
+    """The mark that a row had, if it was only cut and pasted back."""
     last = next(ledger.history(IS_ANSWER, id), None)
     if not isinstance(last, MarkChange) or last.by != FILE:
         return None
@@ -169,8 +175,10 @@ def _returned(ledger: Ledger, id: AnswerId, cells: Mark) -> SignedMark | None:
 
 
 def _edited(ledger: Ledger, id: AnswerId, cells: Mark, rival: SignedMark | None) -> SignedMark:
-    """Reusable comments stay linked if only the score was edited. A row is about the work that
-    the last run showed."""
+    """The mark of an edited row, on the work that the last run showed.
+
+    Reusable comments stay linked if only the score was edited.
+    """
     before = ledger.signed(id).mark
     mark = replace(cells, line_comments=before.line_comments)
     if cells.score is not None and cells.comment == ledger.cells(id, before).comment:

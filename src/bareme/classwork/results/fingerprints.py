@@ -36,12 +36,12 @@ def fingerprints(
 
 
 def is_same_work(one: str, other: str) -> bool:
-    """As far as both fingerprints can tell."""
+    """Whether two fingerprints agree, in the parts that both have."""
     return all(a == b for a, b in zip(one.split("+"), other.split("+"), strict=False))
 
 
 def _ungraded(submission: Submission, exercise: str, names: Collection[str]) -> str:
-    """A PDF or a photo may be the answer to any question."""
+    """The digest of what was not graded. A PDF or a photo may be the answer to any question."""
     if submission.unread is UNSET:
         return ""
     open_choices = (c for c in submission.choices_for(exercise, names) if c.chosen is None)

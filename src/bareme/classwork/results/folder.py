@@ -26,7 +26,7 @@ _IN_PROGRESS = "in progress"
 
 
 class Folder:
-    """`kept` lists the files that were put under earlier/ because they were not ours."""
+    """An output folder's files. `kept` lists the teacher's own that went under earlier/."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -39,7 +39,7 @@ class Folder:
         self._earlier: Path | None = None
 
     def forget_kept(self) -> None:
-        """What is kept from now on goes in a new folder under earlier/."""
+        """Start a new folder under earlier/ for what is kept from now on."""
         self.kept, self._earlier = [], None
 
     def make(self) -> None:
@@ -50,7 +50,7 @@ class Folder:
                 raise atomic.write_error(folder, error) from None
 
     def clear_leftovers(self) -> None:
-        """Of killed processes. Call it only while nobody else can be writing."""
+        """Remove what killed processes left. Call it only while nobody else can be writing."""
         for folder in (self.root, self.state):
             for leftover in folder.glob(f".*{atomic.PARTIAL_SUFFIX}"):
                 with suppress(OSError):
@@ -64,7 +64,7 @@ class Folder:
         return any(map(Path(_caseless(str(path.resolve()))).is_relative_to, ours))
 
     def inside(self, path: Path) -> str:
-        """The way to a file of this folder, as messages give it."""
+        """The path of a file within this folder, as messages give it."""
         return path.relative_to(self.root).as_posix()
 
     def report(self, id: str, suffix: str) -> Path:
@@ -89,13 +89,20 @@ class Folder:
             return None
 
     def remember(self, name: str, value: object) -> None:
+        """Keep a value in a file of its own, where it outlives a deleted or damaged database.
+
+        The run that rebuilds the database must still know which files are ours, and which files the
+        teacher picked.
+        """
         self.write(self.state / f"{name}.msgpack", msgspec.msgpack.encode(value))
 
     @contextmanager
     def replacing(self, names: Sequence[str], problems: list[str]) -> Iterator[list[str]]:
-        """For writing the class's files. One that is the teacher's own, or that was edited since we
-        wrote it, is first moved under earlier/. Gives the names that may then be written, and adds
-        to `problems` why another may not."""
+        """Give the names of the class's files that may be written, then note them as ours.
+
+        One that is the teacher's own, or that was edited since we wrote it, is first moved under
+        earlier/. If that fails, the reason is added to `problems`.
+        """
         written = self.recall("written", dict[str, str]) or {}
         writable = []
         for name in names:
@@ -205,7 +212,7 @@ def _digest(path: Path) -> str:
 
 
 def _on_disk(id: str) -> str:
-    """Names are in UTF-8 whatever the locale, as the class page's links are."""
+    """The name of a student's files, in UTF-8 like the links to them, whatever the locale."""
     return os.fsdecode(id.encode())
 
 

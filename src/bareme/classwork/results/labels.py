@@ -7,8 +7,11 @@ from bareme.classwork.results.store import Store
 
 
 class Label(NamedTuple):
-    """A deleted assignment keeps all its files, and comes back if it is graded again. An earlier
-    state is the copy that a regrade left."""
+    """An assignment's name and place in the list.
+
+    A deleted assignment keeps all its files, and comes back if it is graded again. An earlier state
+    is the copy that a regrade left.
+    """
 
     name: str | None
     is_deleted: bool

@@ -9,8 +9,10 @@ from bareme.classwork.results.store import Store
 
 
 class LateWork:
-    """Each student's is a folder, beside a text file with their name, so that it outlives a damaged
-    store."""
+    """Keeps each student's late work as a folder, beside a text file with their name.
+
+    It so outlives a damaged store.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store, self._folder = store, store.folder.late
@@ -22,7 +24,7 @@ class LateWork:
         return {label.read_text(encoding="utf-8"): label.with_suffix("") for label in labels}
 
     def put(self, name: str, work: Path) -> None:
-        """The folder is moved here."""
+        """Move a folder here, as this student's work."""
         self.remove(name)
         self._folder.mkdir(parents=True, exist_ok=True)
         target = self._folder_of(name)

@@ -15,7 +15,7 @@ from bareme.classwork.results.marks import (
     AnswerId,
     Mark,
     ReusableComment,
-    Shown,
+    ShownAnswer,
     SignedMark,
     comment_points,
     given_comment,
@@ -61,7 +61,7 @@ Change = MarkChange | CommentChange
 
 
 class Ledger:
-    """All that is changed through one ledger is one action, signed `by`."""
+    """Reads and changes marks. All the changes of one ledger are one action, signed `by`."""
 
     def __init__(self, db: Connection, by: str = "") -> None:
         self.db, self.by = db, printable(by)
@@ -76,7 +76,7 @@ class Ledger:
         self.comments = {id: decode(comment, ReusableComment) for id, comment in rows}
 
     def report(self, student: str) -> Report:
-        """With the teacher's marks."""
+        """A student's report, with the teacher's marks."""
         marks = self.marks("student = ?", (student,))
         report = self.automatic_report(student)
         return with_marks(report, marks, self.comments, self.fingerprints(student))
@@ -98,7 +98,7 @@ class Ledger:
         raise UserError(_("The last run has no student {student}.").format(student=student))
 
     def answers(self, condition: str, values: Sequence[Any] = ()) -> list[Answer]:
-        """Those of the last run that meet an SQL condition, question by question."""
+        """The answers of the last run that meet an SQL condition, question by question."""
         rows = self.db.execute(
             "SELECT student, exercise, question, status, score, worth, answers.work, revision, "
             "signed, (SELECT who FROM results WHERE run = ? AND results.student = answers.student) "
@@ -128,7 +128,7 @@ class Ledger:
             comment=given_comment(signed.mark, self.comments),
             work=work,
             version=version_of(self.assignment, revision or 0, str(worth), work),
-            overtaken=is_overtaken(signed, self.comments, Shown(work, automatic, worth)),
+            overtaken=is_overtaken(signed, self.comments, ShownAnswer(work, automatic, worth)),
         )
 
     def marks(self, condition: str = "1", values: Sequence[Any] = ()) -> dict[AnswerId, SignedMark]:
@@ -139,12 +139,12 @@ class Ledger:
     def signed(self, id: AnswerId) -> SignedMark:
         return self.marks(IS_ANSWER, id).get(id, SignedMark())
 
-    def shown(self, id: AnswerId) -> Shown | None:
-        """None until a run has graded this answer."""
+    def shown(self, id: AnswerId) -> ShownAnswer | None:
+        """The answer as it was last shown, or None until a run has graded it."""
         query = f"SELECT work, score, worth FROM answers WHERE {IS_ANSWER}"
         if (row := self.db.execute(query, id).fetchone()) is None:
             return None
-        return Shown(row[0], None if row[1] is None else Fraction(row[1]), Fraction(row[2]))
+        return ShownAnswer(row[0], None if row[1] is None else Fraction(row[1]), Fraction(row[2]))
 
     def worth(self, exercise: str, question: str) -> Fraction:
         query = "SELECT DISTINCT worth FROM answers WHERE rank NOT NULL AND exercise = ? "
@@ -154,7 +154,7 @@ class Ledger:
     def sign(
         self, id: AnswerId, mark: Mark, work: str = "", rival: SignedMark | None = None
     ) -> SignedMark:
-        """As given on the answer that was last shown, unless it was on other `work`."""
+        """Sign a mark as given on the answer that was last shown, unless it was on other `work`."""
         if (shown := self.shown(id)) is None:
             return SignedMark(mark, self.by, self.when, work, rival)
         mark = with_start(mark, self.comments, shown.automatic)
@@ -199,7 +199,7 @@ class Ledger:
         return Mark(None if points is None else rounded(points), comment)
 
     def put_comment(self, id: int, comment: ReusableComment | None) -> None:
-        """Marks keep the id of a removed comment, so that undoing gives it back to them all."""
+        """Add, change or remove a comment. Marks keep a removed one's id, to allow undoing."""
         before = self.comments.pop(id, None)
         about = comment or before
         assert about
@@ -224,7 +224,7 @@ class Ledger:
         return next(self.history("action = ?", (self.action,)), None) is not None
 
     def history(self, condition: str = "1", values: Sequence[Any] = ()) -> Iterator[Change]:
-        """The latest first."""
+        """The changes that meet an SQL condition, the latest first."""
         query = f"SELECT change FROM history WHERE {condition} ORDER BY id DESC"
         for (change,) in self.db.execute(query, values):
             yield decode(change, Change)  # type: ignore[arg-type]

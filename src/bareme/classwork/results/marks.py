@@ -18,8 +18,11 @@ BONUS, PENALTY = "bonus", "penalty"
 
 
 class AnswerId(NamedTuple):
-    """One student's answer to one question. A bonus or a penalty on the whole work is marked like
-    an answer: it has no exercise, and its question is `BONUS` or `PENALTY`."""
+    """One student's answer to one question.
+
+    A bonus or a penalty on the whole work is marked like an answer: it has no exercise, and its
+    question is `BONUS` or `PENALTY`.
+    """
 
     student: str
     exercise: str
@@ -36,11 +39,13 @@ class AnswerId(NamedTuple):
 
 
 class Mark(Struct, frozen=True, omit_defaults=True):
-    """All that the teacher says of one answer. `Mark()` says nothing: saving it puts the automatic
-    score back. `reusable` holds ids of `ReusableComment`. With `percent`, the score of a bonus or a
-    penalty is a percentage of the maximum. `group_comment` is what was said to the student as one
-    of a group of near misses, which the next comment to that group replaces. `counts_from` is where
-    the comments' points start when there was no score to start from; the store sets it."""
+    """All that the teacher says of one answer. Saving `Mark()` puts the automatic score back.
+
+    `reusable` holds ids of `ReusableComment`. With `percent`, the score of a bonus or a penalty is
+    a percentage of the maximum. `group_comment` is what was said to the student as one of a group
+    of near misses, which the next comment to that group replaces. `counts_from` is where the
+    comments' points start when there was no score to start from; the store sets it.
+    """
 
     score: float | None = None
     comment: str = ""
@@ -70,13 +75,13 @@ class SignedMark(Struct, frozen=True, omit_defaults=True):
         """Whether the mark was given for other work than this."""
         return self.mark != Mark() and bool(self.work) and not is_same_work(self.work, work)
 
-    def given_on(self, shown: "Shown") -> "SignedMark":
-        """Out of these points, and beside this automatic score."""
+    def given_on(self, shown: "ShownAnswer") -> "SignedMark":
+        """The same mark, out of these points and beside this automatic score."""
         automatic = None if shown.automatic is None else str(shown.automatic)
         return replace(self, out_of=str(shown.worth), automatic=automatic)
 
 
-class Shown(NamedTuple):
+class ShownAnswer(NamedTuple):
     """An answer as the last run that graded it left it. `work` is its fingerprint."""
 
     work: str
@@ -171,19 +176,22 @@ def check_mark(mark: Mark, id: AnswerId, worth: Fraction | None) -> None:
 
 
 def is_within(score: float, worth: Fraction) -> bool:
-    """0.67 is within two thirds, as which it is shown."""
+    """Whether a score fits a maximum. 0.67 fits two thirds, which is shown so."""
     return score <= max(float(worth), rounded(worth))
 
 
 def comment_points(mark: Mark, comments: Comments) -> list[Fraction]:
-    """A comment worth 0 says nothing of the score."""
+    """The points of a mark's reusable comments, without those worth 0."""
     points = (comments[id].points for id in mark.reusable if id in comments)
     return [exact(amount) for amount in points if amount]
 
 
 def with_start(mark: Mark, comments: Comments, automatic: Fraction | None) -> Mark:
-    """With no score to start from, the first comment decides: points given count up from zero, and
-    points taken count down from the maximum. Later comments never switch that."""
+    """Set where the comments' points count from, if there is no score to start from.
+
+    The first comment decides: points given count up from zero, and points taken count down from the
+    maximum. Later comments never switch that.
+    """
     points = comment_points(mark, comments)
     if mark.score is not None or not points:
         return replace(mark, counts_from=None)
@@ -211,7 +219,7 @@ def given_points(
     return min(max(start + sum(points), Fraction(0)), worth)
 
 
-def is_overtaken(signed: SignedMark, comments: Comments, now: Shown) -> bool:
+def is_overtaken(signed: SignedMark, comments: Comments, now: ShownAnswer) -> bool:
     """Whether the same work has another automatic score than the teacher saw, and one that puts
     their own score in doubt. A score that they raised, and that is still the higher, stands."""
     mark = signed.mark
@@ -234,6 +242,7 @@ def given_comment(mark: Mark, comments: Comments) -> str:
 
 
 def show_mark(mark: Mark) -> str:
-    """On one line, as it would be typed in `bareme mark`."""
-    score = "" if mark.score is None else show_number(mark.score) + "%" * mark.percent
-    return " ".join(f"{score} {mark.comment}".split()) or _("no mark")
+    """A mark on one line, as it would be typed in `bareme mark`."""
+    score = "" if mark.score is None else show_number(mark.score)
+    unit = "%" if score and mark.percent else ""
+    return " ".join(f"{score}{unit} {mark.comment}".split()) or _("no mark")

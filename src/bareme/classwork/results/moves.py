@@ -11,8 +11,11 @@ from bareme.support.i18n import _
 
 
 class Standing(NamedTuple):
-    """`mark` is as it is shown. `shares` gives the part of each question's points that is earned.
-    `work` and `graders` are digests, by exercise."""
+    """Where a student stands in one run.
+
+    `mark` is as it is shown. `shares` gives the part of each question's points that is earned.
+    `work` and `graders` are digests, by exercise.
+    """
 
     name: str
     mark: str
@@ -23,7 +26,7 @@ class Standing(NamedTuple):
 
 
 class Move(NamedTuple):
-    """`after` is None for a student who has left the class."""
+    """A student's standing in two runs. One who has left the class has none `after`."""
 
     before: Standing
     after: Standing | None
@@ -38,20 +41,20 @@ class Move(NamedTuple):
 
     @property
     def questions(self) -> list[str]:
-        """Those on which the student now does better or worse."""
+        """The questions on which the student now does better or worse."""
         before, after = self.before.shares, self.after.shares if self.after else {}
         return [label for label in after if label in before and before[label] != after[label]]
 
     @property
     def is_real(self) -> bool:
-        """It is not when only the points changed, and all in proportion."""
+        """Whether more has changed than the points, all in proportion."""
         if self.after is None or self.questions:
             return True
         return (self.before.mark, self.before.share) != (self.after.mark, self.after.share)
 
     @property
     def is_a_regrade(self) -> bool:
-        """It does not come from the student, who would have left or handed in other work."""
+        """Whether the cause is not the student, who may have left or handed in other work."""
         if self.after is None:
             return False
         if self.before.graders != self.after.graders:

@@ -17,7 +17,7 @@ Successors = dict[str, list[str]]
 """The ids that each student of an earlier run now has."""
 
 
-class Names:
+class NameIndex:
     """Finds an id as it is, or else from any spelling that fits only one.
 
     Each item of `names` is an id, then its other names. Leading zeros are forgiven only in names
@@ -68,8 +68,8 @@ class ClassNames:
     """Finds students by id, name or platform number, and teams by name."""
 
     def __init__(self, students: Sequence[Student], gone: Collection[str] = ()) -> None:
-        self._students = Names(map(_names_of, students), gone=gone)
-        self._teams = Names((s.group_id, s.group) for s in students if s.group_id)
+        self._students = NameIndex(map(_names_of, students), gone=gone)
+        self._teams = NameIndex((s.group_id, s.group) for s in students if s.group_id)
         self._members = _members_by_team(students)
 
     def team(self, name: str) -> list[str]:
@@ -92,7 +92,7 @@ def successors(old: Sequence[Student], new: Sequence[Student]) -> Successors:
     """
     old_ids, numbers = {s.id for s in old}, {s.id: s.platform_id for s in new}
     newcomers = [student for student in new if student.id not in old_ids]
-    names = Names(map(_names_of, newcomers), from_a_spreadsheet=False)
+    names = NameIndex(map(_names_of, newcomers), from_a_spreadsheet=False)
     members = _members_by_team(newcomers)
 
     def successors_of(student: Student) -> list[str]:

@@ -18,8 +18,11 @@ _MOST_NAMED = 300
 
 
 class Changes(NamedTuple):
-    """`dropped` are the teacher's marks for questions that this run no longer has. The class
-    `is_regraded` when scores differ for another reason than the students' own work."""
+    """What a run changes from the last one.
+
+    `dropped` are the teacher's marks for questions that it no longer has. The class `is_regraded`
+    when scores differ for another reason than the students' own work.
+    """
 
     moves: list[Move]
     conversions: Conversions
@@ -81,7 +84,7 @@ def _shown(points: Fraction) -> str:
 
 
 def _listed(lines: Iterable[str]) -> str:
-    """Numbers may hold commas."""
+    """Join lines with semicolons, since numbers may hold commas."""
     every = list(lines)
     more = [f"… (+{len(every) - _MOST_NAMED})"] if every[_MOST_NAMED:] else []
     return printable("; ".join([*every[:_MOST_NAMED], *more]))

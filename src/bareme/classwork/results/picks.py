@@ -6,7 +6,7 @@ from bareme.classwork.results.folder import Folder
 
 
 def picks_in(folder: Folder) -> dict[str, int]:
-    """By `Choice.key`, which no other student's files have."""
+    """The teacher's picks, by `Choice.key`, which no other student's files have."""
     return folder.recall("picks", dict[str, int]) or {}
 
 

@@ -12,7 +12,7 @@ _MOST_COMPARED = 3000  # lines; the comparison is quadratic
 
 
 def with_pins_moved(signed: SignedMark, before: Work | None, now: Work) -> SignedMark:
-    """`before` is the work that the pins are on, if it is still known."""
+    """Move a mark's pinned comments from the work `before`, if it is known, to the new one."""
     pins = tuple(_moved(pin, before, now) for pin in signed.mark.line_comments)
     return replace(signed, mark=replace(signed.mark, line_comments=pins))
 
@@ -24,7 +24,7 @@ def is_in_place(pin: LineComment, work: Work) -> bool:
 
 
 def _moved(pin: LineComment, before: Work | None, now: Work) -> LineComment:
-    """A line that is gone, or that cannot be told from another, leaves its comment detached."""
+    """Move one comment. It is detached if its line is gone, or cannot be told from another."""
     location = _by_context(pin.location, before, now) if before and not pin.detached else None
     location = location or _by_text(pin.location, now)
     return LineComment(location or pin.location, pin.text, detached=location is None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bareme import __version__
-from bareme.classwork.results.database import Database, decode, encode, recall, remember
+from bareme.classwork.results.database import StoreDatabase, decode, encode, recall, remember
 from bareme.model.report import Check, Question, Report
 
 _STUDENTS_A_READ = 200
@@ -21,8 +21,7 @@ class Part(NamedTuple):
 
 
 def outline(report: Report) -> bytes:
-    """A marked report without its passed checks, which say nothing of the class as a whole, but
-    for their pictures."""
+    """A marked report with only what the class's files need: failed checks, and pictures."""
     exercises = [
         replace(
             exercise,
@@ -42,21 +41,23 @@ def _kept(question: Question) -> list[Check]:
 
 
 class Published:
-    """The caller holds the folder's lock."""
+    """Keeps track of what the outputs say. The caller holds the folder's lock."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: StoreDatabase) -> None:
         self._database = database
 
     def begin(self) -> bool:
-        """Tells whether the outputs were whole. If this process is killed, they no longer are."""
+        """Mark the outputs as unfinished until `end`, and tell whether they were whole before."""
         with self._database.writing() as db:
             was_whole = recall(db, "published_by", str) == __version__
             remember(db, "published_by", "")
         return was_whole
 
     def is_behind(self) -> bool:
-        """Marks have changed since the outputs were written, or their writing was cut short. This
-        alone needs no lock."""
+        """Whether marks have changed since the outputs were written, or that was cut short.
+
+        This alone needs no lock.
+        """
         with self._database.reading() as db:
             is_cut_short = recall(db, "published_by", str) == ""
             return is_cut_short or db.execute("SELECT 1 FROM outdated").fetchone() is not None
@@ -89,7 +90,7 @@ class Published:
         return (decode(data, Report) for data in self.read("outline", students))
 
     def read(self, column: str, students: Sequence[str]) -> Iterator[bytes]:
-        """A few at a time, since no mark can be saved during a read."""
+        """Read a column for these students, a few at a time: no mark is saved during a read."""
         query = f"SELECT {column} FROM published WHERE student = ?"
         for start in range(0, len(students), _STUDENTS_A_READ):
             with self._database.reading() as db:

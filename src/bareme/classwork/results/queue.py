@@ -40,7 +40,7 @@ class Queue:
         return self._select("1", (), "ORDER BY position, rank")
 
     def answers(self, each_team_once: bool = False) -> list[Answer]:
-        """With `each_team_once`, one member stands for those who have the same mark."""
+        """The answers. With `each_team_once`, one member stands for those with the same mark."""
         condition, values = self._condition()
         with self.store.reading() as ledger:
             answers = ledger.answers(condition, values)
@@ -67,7 +67,7 @@ class Queue:
         return next(iter(self._select("1", (), "ORDER BY position, rank LIMIT 1")), None)
 
     def after(self, id: AnswerId) -> AnswerId | None:
-        """`id` itself need not be in the queue any more."""
+        """The answer that follows this one, which need not be in the queue any more."""
         beyond = f"(position, rank) > (SELECT position, rank FROM answers WHERE {IS_ANSWER})"
         return next(iter(self._select(beyond, id, "ORDER BY position, rank LIMIT 1")), None)
 

@@ -1,12 +1,21 @@
-"""Storing a run. It replaces the last one in one step, at its end: until then, and for good if it
-is killed, markers go on with the last one."""
+"""Storing a run, which replaces the last one in one step, at its end.
+
+Until then, and for good if it is killed, markers go on with the last one.
+"""
 
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from bareme.classwork.results import copies
-from bareme.classwork.results.database import Connection, Database, decode, encode, recall, remember
+from bareme.classwork.results.database import (
+    Connection,
+    StoreDatabase,
+    decode,
+    encode,
+    recall,
+    remember,
+)
 from bareme.classwork.results.fingerprints import Fingerprints, fingerprints
 from bareme.classwork.results.marks import BONUS, PENALTY
 from bareme.classwork.results.news import Changes
@@ -23,9 +32,9 @@ _STUDENTS_A_WRITE = 100
 
 @contextmanager
 def recording(
-    database: Database, run: Run, class_list: bytes, course: Sequence[ExerciseFiles] = ()
+    database: StoreDatabase, run: Run, class_list: bytes, course: Sequence[ExerciseFiles] = ()
 ) -> Iterator["Recorder"]:
-    """The caller holds the folder's lock. Without `Recorder.commit`, nothing changes."""
+    """Start to store a run, under the folder's lock. Nothing changes until it is committed."""
     with database.connected() as db:
         yield Recorder(db, run, class_list, course)
 
@@ -70,7 +79,7 @@ class Recorder:
         return prints
 
     def add_note(self, student: str, note: Note) -> None:
-        """To a report that was already added."""
+        """Add a note to a report that was already added."""
         self._flush()
         where, key = "WHERE run = ? AND student = ?", (self._number, student)
         [(stored,)] = self._db.execute(f"SELECT report FROM results {where}", key).fetchall()
@@ -97,8 +106,11 @@ class Recorder:
             self._db.execute("ROLLBACK")
 
     def commit(self, file: MarksFile | None, news: Sequence[Note] = ()) -> Changes:
-        """`file` knows the new run's students. Raises, and the last run stands, if a row of it
-        does not fit. What changed joins the run's `news`, and waits there until it is told."""
+        """Make this the last run, with the marks of a `file` that knows its students.
+
+        Raises, and the last run stands, if a row does not fit. What changed joins the run's `news`,
+        and waits there until it is told.
+        """
         db = self._db
         self._flush()
         db.execute("BEGIN IMMEDIATE")
@@ -117,7 +129,7 @@ class Recorder:
         return changes
 
     def has_other_scores(self) -> bool:
-        """Than the last run, if there was one."""
+        """Whether any student of the last run now has another score."""
         self._flush()
         return bool(with_other_scores(self._db))
 

@@ -52,7 +52,10 @@ def progress(row: Row) -> str:
 def call_register(
     results: Mapping[str, Result], roster: Roster | None, students: Sequence[Student]
 ) -> Register:
-    """`students` also holds those who handed in work but were not selected for this run."""
+    """Make the rows of the gradebook.
+
+    `students` also holds those who handed in work but were not selected for this run.
+    """
     if roster is None:
         return Register([Line(r.row.name, r.platform_id, r) for r in results.values()])
     register = Register()

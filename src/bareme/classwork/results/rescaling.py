@@ -11,7 +11,7 @@ _FINEST_SHARE = 10_000  # so that 1.333333 out of 4 is a third again, and change
 
 
 def rescaled(signed: SignedMark, worth: Fraction) -> SignedMark:
-    """A question that is worth nothing for now, being not asked or ungraded, changes no mark."""
+    """The mark out of other points. A question that is worth nothing for now changes no mark."""
     if not worth or signed.out_of in ("", str(worth)):
         return signed
     out_of, mark, automatic = Fraction(signed.out_of), signed.mark, signed.automatic

@@ -15,8 +15,11 @@ from bareme.model.report import Note, Student
 
 
 class Origin(Struct):
-    """Where an input was: its whole path, and the way to it from the output folder, which still
-    holds when the two were moved together. As bytes, since a path need not be valid text."""
+    """Where an input was: its whole path, and its path from the output folder.
+
+    The second still holds when the two were moved together. They are bytes, since a path need not
+    be valid text.
+    """
 
     absolute: bytes
     relative: bytes

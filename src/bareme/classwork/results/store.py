@@ -20,7 +20,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bareme.classwork.results import copies, editing, filing
-from bareme.classwork.results.database import Connection, Database, recall
+from bareme.classwork.results.database import Connection, StoreDatabase, recall
 from bareme.classwork.results.folder import Folder
 from bareme.classwork.results.ledger import IS_ANSWER, Change, Ledger
 from bareme.classwork.results.marks import Answer, AnswerId, Edit, Mark, ReusableComment
@@ -45,8 +45,11 @@ _IS_IDENTICAL = f"(position, likeness) = (SELECT position, likeness FROM answers
 
 
 class Saved(NamedTuple):
-    """`action` is for `Store.undo`, and None if nothing changed. With a `warning`, the change is
-    safe, but marks.csv does not have it yet: it is open in Excel, or has a bad row."""
+    """The outcome of a change, with the `action` to undo, which is None if nothing changed.
+
+    With a `warning`, the change is safe, but marks.csv does not have it yet: it is open in Excel,
+    or has a bad row.
+    """
 
     action: int | None
     warning: str = ""
@@ -63,7 +66,7 @@ def default_marker() -> str:
 class Store:
     def __init__(self, out: Path) -> None:
         self.folder = Folder(out)
-        self.database = Database(self.folder.state / "store.sqlite", sqlite_format_1.upgrade)
+        self.database = StoreDatabase(self.folder.state / "store.sqlite", sqlite_format_1.upgrade)
         self.published = Published(self.database)
         self._known: tuple[object, Run, MarksFile] | None = None
 
@@ -80,7 +83,7 @@ class Store:
             return self._current(ledger.db)[0]
 
     def run_key(self) -> str:
-        """Differs for each run, of this assignment or of another."""
+        """A text that differs for each run, of this assignment or of another."""
         with self.reading() as ledger:
             return f"{ledger.assignment}:{ledger.run_number}"
 
@@ -128,7 +131,7 @@ class Store:
     # One student at a time
 
     def report(self, student: str) -> Report:
-        """With the teacher's marks, and with the feedback of hidden checks."""
+        """A student's report, with the teacher's marks and the feedback of hidden checks."""
         with self.reading() as ledger:
             return ledger.report(student)
 
@@ -145,7 +148,7 @@ class Store:
             return ledger.submission(student)
 
     def automatic_result(self, student: str) -> tuple[Report, Submission]:
-        """Without the teacher's marks."""
+        """A student's report without the teacher's marks, and their work."""
         with self.database.reading() as db:
             ledger = Ledger(db)
             return ledger.automatic_report(student), ledger.submission(student)
@@ -160,13 +163,13 @@ class Store:
             return editing.existing(ledger, id)
 
     def whole_answer(self, id: AnswerId) -> tuple[Answer, Report, Submission]:
-        """All of one moment, so that the answer's `version` is that of the work which is shown."""
+        """An answer with its report and work, all read at one moment."""
         with self.reading() as ledger:
             answer = editing.existing(ledger, id)
             return answer, ledger.report(id.student), ledger.submission(id.student)
 
     def answers_of(self, student: str) -> list[Answer]:
-        """Every question, then the bonus and the penalty."""
+        """A student's answer to every question, then their bonus and their penalty."""
         with self.reading() as ledger:
             return ledger.answers("student = ?", (student,))
 
@@ -182,7 +185,7 @@ class Store:
             return int(ledger.db.execute(query, id).fetchone()[0]) or 1
 
     def teammates(self, id: AnswerId, in_step: bool = False) -> list[Answer]:
-        """With `in_step`, only those who have the same mark, and so would get the next one."""
+        """The teammates' answers. With `in_step`, only those that have the same mark."""
         with self.reading() as ledger:
             answer = editing.existing(ledger, id)
             members = editing.teammates(ledger, answer)
@@ -208,11 +211,11 @@ class Store:
         return self._change(by, add_rival)
 
     def undo(self, action: int, by: str) -> Saved:
-        """Raises `Conflict` if a later action changed the same marks. Undoing an undo redoes."""
+        """Undo an action, or redo an undone one. Raises `Conflict` if its marks changed since."""
         return self._change(by, lambda ledger: editing.undo(ledger, action))
 
     def history(self, about: AnswerId | str | None = None, most: int | None = None) -> list[Change]:
-        """Of one answer, of one student, or of everything. The latest first."""
+        """The changes to one answer, to one student's, or to all. The latest come first."""
         with self.reading() as ledger:
             if isinstance(about, str):
                 changes = ledger.history("student = ?", (about,))
@@ -230,7 +233,7 @@ class Store:
     def add_comment(
         self, exercise: str, question: str, text: str, points: float | None, by: str
     ) -> ReusableComment:
-        """Nobody has it yet: put its id in a `Mark`."""
+        """Make a reusable comment. To give it to someone, put its id in a `Mark`."""
         self._open()
         with self.database.writing() as db:
             [id] = db.execute("SELECT ifnull(max(id), 0) + 1 FROM comments").fetchone()
@@ -243,7 +246,7 @@ class Store:
     def change_comment(
         self, seen: ReusableComment, text: str, points: float | None, by: str
     ) -> Saved:
-        """For everyone who has it."""
+        """Change a reusable comment for everyone who has it."""
         comment = editing.checked_comment(replace(seen, text=text, points=points))
         return self._change(by, lambda ledger: editing.swap_comment(ledger, seen.id, seen, comment))
 
@@ -285,7 +288,7 @@ class Store:
 
     @contextmanager
     def locked(self, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """One process at a time grades or writes the outputs. Marking never needs this lock."""
+        """Take the lock that lets one process grade or write outputs. Marking never needs it."""
         self.folder.make()
         with locked(self.folder.state / "lock", waiting):
             self.folder.forget_kept()

@@ -41,7 +41,7 @@ def replace_last_run(db: Connection, run: Run, number: int, file: MarksFile | No
 
 
 def with_other_scores(db: Connection) -> set[str]:
-    """Only these students of the last run can have another mark."""
+    """The students of the last run whose automatic scores or maximums differ in the new one."""
     select = "SELECT student, exercise, question, score, worth FROM {} WHERE rank NOT NULL"
     old, new = select.format("answers"), select.format("new_answers")
     query = (
@@ -53,7 +53,7 @@ def with_other_scores(db: Connection) -> set[str]:
 
 
 def _switch(db: Connection, number: int, file: MarksFile | None) -> Ledger:
-    """Gives the ledger of the new run."""
+    """Make the new run's answers the current ones, and give its ledger."""
     db.execute("DELETE FROM facts WHERE name = 'filed_digest'")  # names may now mean others
     db.execute("UPDATE answers SET position = NULL, rank = NULL")
     if file:

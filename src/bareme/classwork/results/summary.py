@@ -1,5 +1,6 @@
 """The class as a whole. `Summary` is summary.json, a public format."""
 
+import statistics
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
@@ -33,7 +34,10 @@ class Row(Struct, kw_only=True, gc=False):
 
 
 class QuestionSummary(Struct, kw_only=True):
-    """`success_rate` is the share of the points earned, in percent, among those with a score."""
+    """How the class did on a question.
+
+    `success_rate` is the share of the points earned, in percent, among those with a score.
+    """
 
     exercise: str
     id: str
@@ -44,8 +48,11 @@ class QuestionSummary(Struct, kw_only=True):
 
 
 class Summary(Struct, kw_only=True):
-    """`mean` and `median` are of the marks, out of `scale`. With a class list, `absent` names
-    who handed in nothing and `unmatched` gives the ids that it does not account for."""
+    """The results of a class, whose `mean` and `median` are of the marks, out of `scale`.
+
+    With a class list, `absent` names who handed in nothing and `unmatched` gives the ids that it
+    does not account for.
+    """
 
     schema_version: Literal[1] = 1
     scale: float
@@ -133,9 +140,7 @@ class Tally:
         shares = [r.share for r in self.results.values() if r.row.mark is not None]
         if not shares:
             return None, None
-        shares.sort(key=float)
-        mean = sum(shares, Fraction(0)) / len(shares)
-        median = (shares[len(shares) // 2] + shares[~(len(shares) // 2)]) / 2
+        mean, median = statistics.mean(shares), statistics.median(shares)
         scale = scoring.exact(self.scale)
         return scoring.rounded(mean * scale), scoring.rounded(median * scale)
 

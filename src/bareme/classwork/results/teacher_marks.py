@@ -12,7 +12,7 @@ from bareme.classwork.results.marks import (
     AnswerId,
     Comments,
     Mark,
-    Shown,
+    ShownAnswer,
     SignedMark,
     given_comment,
     given_points,
@@ -28,7 +28,7 @@ from bareme.support.i18n import _
 def with_marks(
     report: Report, marks: Mapping[AnswerId, SignedMark], comments: Comments, prints: Fingerprints
 ) -> Report:
-    """`marks` are this student's."""
+    """The report with its student's marks, and notes on those that are in doubt."""
     if not marks:
         return report
     student, exercises, notes = report.student.id, [], list(report.notes)
@@ -36,7 +36,7 @@ def with_marks(
         questions = []
         for question in exercise.questions:
             if signed := marks.get(AnswerId(student, exercise.id, question.id)):
-                shown = Shown(
+                shown = ShownAnswer(
                     prints[exercise.id, question.id], _automatic(question), question.worth
                 )
                 if signed.is_outdated(shown.work):
@@ -60,7 +60,7 @@ def with_marks(
 
 
 def describe(adjustment: Adjustment, maximum: float) -> str:
-    """With the maximum, since the student's mark is on another scale."""
+    """A bonus or a penalty in words, with the maximum, since the mark is on another scale."""
     text = _("Bonus: +{points} of {maximum} points.")
     if adjustment.exact_points.startswith("-"):
         text = _("Penalty: -{points} of {maximum} points.")

@@ -15,7 +15,7 @@ class Unanswered:
         self._missed: set[str] = set()
 
     def add(self, report: Report, submission: Submission) -> None:
-        """Work that only waits, because it could not be read, says nothing either way."""
+        """Count a student's answers. Work that could not be read says nothing either way."""
         for exercise, question in report.questions():
             work = submission.work.get(exercise.id, Work())
             has_candidates = any(choice.exercise == exercise.id for choice in submission.choices)

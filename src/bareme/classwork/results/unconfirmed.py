@@ -9,7 +9,7 @@ from bareme.support.i18n import _
 
 
 class UnconfirmedPasses:
-    """They raise a flag, and never move a score."""
+    """Finds the unconfirmed passes that classmates had confirmed. They never move a score."""
 
     def __init__(self) -> None:
         self._confirmed: set[tuple[str, str]] = set()  # exercise, check
@@ -24,7 +24,7 @@ class UnconfirmedPasses:
                     self._unconfirmed.setdefault((report.student.id, exercise.id), []).append(check)
 
     def notes(self) -> Iterator[tuple[str, Note]]:
-        """Each with the id of its student."""
+        """The notes that flag them, each with the id of its student."""
         message = _(
             "{checks}: this only passes when the code and the tests share a process, whereas other "
             "students' code also passes apart. The teacher will have a look."

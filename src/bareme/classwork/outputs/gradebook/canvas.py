@@ -5,15 +5,14 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
-from bareme.classwork.outputs.gradebook.canvas_columns import Column, is_exempt
+from bareme.classwork.outputs.gradebook.canvas_columns import CanvasColumn, is_exempt
 from bareme.classwork.results.folder import CANVAS
 from bareme.classwork.results.register import Line
 from bareme.classwork.results.spreadsheets.cells import as_text, key, read_number, words
 from bareme.classwork.results.spreadsheets.roster import Roster
-from bareme.classwork.results.spreadsheets.sheet import Sheet
+from bareme.classwork.results.spreadsheets.sheet import Spreadsheet, cell_at, put_cell
 from bareme.model.display import show_names, show_number
 from bareme.model.scoring import exact, rounded
 from bareme.support.decoding import decode
@@ -32,9 +31,12 @@ def is_canvas_gradebook(roster: Roster) -> bool:
 
 
 class CanvasGradebook:
-    """`wanted` is the teacher's own choice of column, by its title or number. Otherwise it is the
-    one named like one of the `titles`, or the only one, or the only empty one. Failing all that, or
-    if it is not graded in points, a column is added: Canvas then asks what it is for."""
+    """Chooses the column of an exported gradebook that is this assignment's, and fills it in.
+
+    It is the one that the teacher `wanted`, by its title or number. Otherwise it is the one named
+    like one of the `titles`, or the only one, or the only empty one. Failing all that, or if it is
+    not graded in points, a column is added: Canvas then asks what it is for.
+    """
 
     def __init__(self, roster: Roster, wanted: str, titles: Sequence[str], scale: float) -> None:
         self._sheet, self._scale = roster.sheet, scale
@@ -48,7 +50,7 @@ class CanvasGradebook:
             added_before = (column for column in self._columns if column.title == self._title)
             self._column = next((column for column in added_before if not column.word), None)
 
-    def _chosen(self, wanted: str) -> Column:
+    def _chosen(self, wanted: str) -> CanvasColumn:
         found = [
             c for c in self._columns if key(wanted) in map(key, (c.heading, c.title, c.number))
         ]
@@ -60,7 +62,7 @@ class CanvasGradebook:
             raise UserError(message.format(name=wanted, known=known))
         return found[0]
 
-    def _likely(self, titles: Sequence[str]) -> Column | None:
+    def _likely(self, titles: Sequence[str]) -> CanvasColumn | None:
         named = [set(words(title)) for title in titles if words(title)]
         headings = [(column, set(words(column.title))) for column in self._columns]
         for found in (
@@ -96,11 +98,11 @@ class CanvasGradebook:
             said.append(message.format(file=CANVAS, column=self._column.heading))
         return [*filter(None, said), *self._exemptions(self._column, lines)]
 
-    def _exemptions(self, column: Column, lines: Sequence[Line]) -> list[str]:
+    def _exemptions(self, column: CanvasColumn, lines: Sequence[Line]) -> list[str]:
         names = defaultdict[str, list[str]](list)
         for line in lines:
             if line.entry and line.result:
-                cell = _cell(self._sheet.rows[line.entry.row - 1], column.index)
+                cell = cell_at(self._sheet.rows[line.entry.row - 1], column.index)
                 if is_exempt(cell):
                     names[cell].append(line.name)
         message = _(
@@ -113,43 +115,44 @@ class CanvasGradebook:
         ]
 
     def filled(self, lines: Sequence[Line], exported: bytes) -> bytes:
-        """A student with no mark keeps the exported cell, since Canvas erases a blank's grade."""
+        """The file to import. A student with no mark keeps their cell, since a blank erases a
+        grade."""
         sheet = self._sheet
         rows = _as_exported(sheet, exported)
         points = rows[_points_row(sheet) or 0]
         column = self._column.index if self._column else len(sheet.header)
         if not self._column:
             for row in filter(None, rows[sheet.start - 1 :]):
-                row[column:] = [""] * (column + 1 - min(len(row), column))
+                put_cell(row, column, "")
+                del row[column + 1 :]
             rows[sheet.start - 1][column] = self._title
         decimal_separator = "," if sheet.separator == ";" else "."
-        maximum: Fraction | None = read_number(_cell(points, column))
+        maximum: Fraction | None = read_number(cell_at(points, column))
         if not maximum:
             maximum = exact(self._scale)
-            _set(points, column, show_number(self._scale, decimal_separator))
+            put_cell(points, column, show_number(self._scale, decimal_separator))
         for line in lines:
             if line.entry and line.result and line.result.row.mark is not None:
                 grade = f"{rounded(line.result.share * maximum):.2f}"
                 row = rows[line.entry.row - 1]
-                if not is_exempt(_cell(row, column)):
-                    _set(row, column, grade.replace(".", decimal_separator))
+                if not is_exempt(cell_at(row, column)):
+                    put_cell(row, column, grade.replace(".", decimal_separator))
         safe = [list(map(_safe, row)) for row in rows[sheet.start - 1 :] if row]
-        encoding = "utf-8" if sheet.encoding == "utf-8" else "utf-8-sig"
-        return replace(sheet, rows=safe, encoding=encoding, preamble="").encode()
+        return sheet.for_upload(safe)
 
 
-def _assignments(roster: Roster) -> list[Column]:
+def _assignments(roster: Roster) -> list[CanvasColumn]:
     sheet, columns = roster.sheet, []
     points = sheet.rows[_points_row(sheet) or 0]
     for index, heading in enumerate(sheet.header):
         if match := _ASSIGNMENT.fullmatch(heading.strip()):
-            maximum = read_number(_cell(points, index))
-            cells = [_cell(sheet.rows[entry.row - 1], index) for entry in roster.entries]
-            columns.append(Column(index, match[0], match[1], match[2], maximum, cells))
+            maximum = read_number(cell_at(points, index))
+            cells = [cell_at(sheet.rows[entry.row - 1], index) for entry in roster.entries]
+            columns.append(CanvasColumn(index, match[0], match[1], match[2], maximum, cells))
     return columns
 
 
-def _refusal(column: Column, is_chosen: bool) -> str:
+def _refusal(column: CanvasColumn, is_chosen: bool) -> str:
     """Why no number may go in the column. The teacher's choice outweighs a mere likeness."""
     if column.word:
         message = _(
@@ -165,12 +168,12 @@ def _refusal(column: Column, is_chosen: bool) -> str:
     return message.format(column=column.heading, word=column.word)
 
 
-def _points_row(sheet: Sheet) -> int | None:
+def _points_row(sheet: Spreadsheet) -> int | None:
     rows = enumerate(sheet.rows[: sheet.start + 3])
     return next((index for index, row in rows if row and key(row[0]) == "pointspossible"), None)
 
 
-def _as_exported(sheet: Sheet, exported: bytes) -> list[list[str]]:
+def _as_exported(sheet: Spreadsheet, exported: bytes) -> list[list[str]]:
     """A copy of the rows, with the spaces that Canvas puts before “Points Possible”."""
     try:
         rows = list(csv.reader(io.StringIO(decode(exported)), delimiter=sheet.separator))
@@ -180,15 +183,6 @@ def _as_exported(sheet: Sheet, exported: bytes) -> list[list[str]]:
     return rows if is_same else [list(row) for row in sheet.rows]
 
 
-def _cell(row: list[str], index: int) -> str:
-    return row[index].strip() if index < len(row) else ""
-
-
-def _set(row: list[str], index: int, text: str) -> None:
-    row.extend([""] * (index + 1 - len(row)))
-    row[index] = text
-
-
 def _safe(cell: str) -> str:
-    """Canvas finds a student by number, so an apostrophe before a name does no harm."""
+    """Keep a cell from reading as a formula. Canvas only needs the student's number."""
     return cell if read_number(cell) is not None else as_text(cell)

@@ -20,8 +20,8 @@ def is_exempt(cell: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Column:
-    """`heading` is “title (number)”, and `cells` has one cell for each student."""
+class CanvasColumn:
+    """An assignment's column, whose heading is “title (number)”, with a cell for each student."""
 
     index: int
     heading: str
@@ -46,6 +46,6 @@ class Column:
 
     @property
     def looks_all_or_nothing(self) -> bool:
-        """Zeros alone are no sign of it: Canvas can give them for missing work."""
+        """Whether it may be complete/incomplete. Zeros are no sign: missing work gets them."""
         has_full_marks = self.maximum in map(read_number, self.grades)
         return not self.shows_points and (has_full_marks or not self.maximum)

@@ -18,8 +18,8 @@ from bareme.support.i18n import _
 _NOT_IN_A_NAME = re.compile(r'[_<>:"/\\|?*\x00-\x1f]|^[.~]')  # Moodle cuts names at underscores
 
 
-class Addresses:
-    """`recipients` gives, for each file of the zip, the students whom Moodle shows it to."""
+class MoodleAddresses:
+    """Finds the `recipients` of each file of the zip: the students whom Moodle shows it to."""
 
     def __init__(self, run: Run, roster: Roster | None) -> None:
         self.recipients: dict[str, list[Student]] = defaultdict(list)

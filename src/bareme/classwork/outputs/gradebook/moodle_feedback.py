@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from bareme.classwork.outputs.gradebook.moodle_addresses import Addresses
+from bareme.classwork.outputs.gradebook.moodle_addresses import MoodleAddresses
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.folder import FEEDBACK
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger, MarkChange
@@ -24,18 +24,21 @@ from bareme.support.i18n import _
 
 
 class MoodleFeedback:
-    """Moodle gives a team's folder to all its members, so a team gets one page, which holds
-    nothing that was said to one member alone."""
+    """Makes the zip of feedback.
+
+    Moodle gives a team's folder to all its members, so a team gets one page, which holds nothing
+    that was said to one member alone.
+    """
 
     def __init__(self, store: Store, run: Run, roster: Roster | None) -> None:
         self._store, self._scale = store, run.scale
-        self._addresses = Addresses(run, roster)
+        self._addresses = MoodleAddresses(run, roster)
 
     def warnings(self) -> list[str]:
         return self._addresses.warnings()
 
     def zipped(self, changed: Collection[str]) -> bytes:
-        """The page of a team in which nobody has `changed` is taken from the last zip."""
+        """The zip. The page of a team in which nobody has `changed` is taken from the last one."""
         folder, pages, file = self._store.folder, Pages(self._scale), io.BytesIO()
         earlier = self._earlier_team_pages()
         with zipfile.ZipFile(file, "w") as archive:
@@ -66,11 +69,15 @@ class MoodleFeedback:
             report, submission = ledger.automatic_report(first.id), ledger.submission(first.id)
             marks, differ = _team_marks(ledger, members)
             report = with_marks(report, marks, ledger.comments, ledger.fingerprints(first.id))
-        personal = _("Marks differ within the team. Your own is in Moodle's gradebook.")
+        report = scoring.for_student(report)
+        notes = list(report.notes)
+        if differ:
+            message = _("Marks differ within the team. Your own is in Moodle's gradebook.")
+            notes.append(NoteKind.TEAM.note(message))
         report = replace(
-            scoring.for_student(report),
+            report,
             student=replace(first, name=first.group or first.name),
-            notes=[*report.notes, *([NoteKind.TEAM.note(personal)] if differ else [])],
+            notes=notes,
         )
         feedback = [pages.feedback(exercise) for exercise in report.exercises]
         return pages.student(report, submission, result_of(report, self._scale).row, feedback)

@@ -1,4 +1,4 @@
-"""The way back: which files a run writes for Moodle or Canvas, and what to say of them."""
+"""Which files a run writes for Moodle or Canvas, and what to say of them."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from bareme.support.i18n import _, ngettext
 
 @dataclass
 class PlatformFiles:
-    """`files` gives, by name, the function that makes each."""
+    """The function that makes each file for a platform, by the file's name, and warnings."""
 
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -27,7 +27,7 @@ class PlatformFiles:
 def platform_files(
     store: Store, run: Run, roster: Roster | None, lines: Sequence[Line], changed: Collection[str]
 ) -> PlatformFiles:
-    """`changed` are the students whose pages were just written."""
+    """The files to give back to a platform, once the pages of those who `changed` are written."""
     found = PlatformFiles()
     if roster and roster.is_worksheet:
         found.files[WORKSHEET] = lambda: filled_worksheet(roster, lines)
@@ -51,7 +51,7 @@ def platform_files(
 
 
 def canvas_gradebook(roster: Roster | None, run: Run) -> CanvasGradebook | None:
-    """Raises if the column that the teacher named is not there."""
+    """The gradebook to fill in, if the class list is one. Raises if a named column is not there."""
     if roster and is_canvas_gradebook(roster):
         titles = [", ".join(exercise.title for exercise in run.exercises)]
         titles += [name for exercise in run.exercises for name in (exercise.title, exercise.id)]

@@ -2,13 +2,12 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bareme.classwork.results.folder import WORKSHEET
 from bareme.classwork.results.register import Line
 from bareme.classwork.results.spreadsheets.cells import as_text, from_text, read_number
 from bareme.classwork.results.spreadsheets.roster import Roster
-from bareme.classwork.results.spreadsheets.sheet import Sheet
+from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 from bareme.classwork.results.summary import Result
 from bareme.model.display import decimal_separator, show_names
 from bareme.model.scoring import rounded
@@ -18,7 +17,7 @@ _SIGNATURE = "[Bareme]"
 
 
 def filled_worksheet(roster: Roster, lines: Sequence[Line]) -> bytes:
-    """Only grades and feedback change. Moodle wants UTF-8, with the header on the first row."""
+    """The worksheet with our grades and feedback. Moodle wants its header on the first row."""
     sheet = roster.sheet
     rows = {number: list(row) for number, row in sheet.records()}
     for line in lines:
@@ -33,8 +32,7 @@ def filled_worksheet(roster: Roster, lines: Sequence[Line]) -> bytes:
         if "feedback" in sheet.columns:
             sheet.put(row, "feedback", _feedback(_as_downloaded(sheet, row), line.result))
     safe = [_safe_to_open(sheet, row) for row in rows.values()]
-    encoding = "utf-8" if sheet.encoding == "utf-8" else "utf-8-sig"
-    return replace(sheet, rows=[sheet.header, *safe], encoding=encoding, preamble="").encode()
+    return sheet.for_upload([sheet.header, *safe])
 
 
 def worksheet_warnings(roster: Roster, lines: Sequence[Line]) -> list[str]:
@@ -53,20 +51,20 @@ def worksheet_warnings(roster: Roster, lines: Sequence[Line]) -> list[str]:
 
 
 def _grade(roster: Roster, line: Line) -> str:
-    """With a decimal point, or empty when there is no mark to give."""
+    """The grade with a decimal point, or nothing when there is no mark to give."""
     maximum = roster.maximum(line.entry) if line.entry else None
     if not (maximum and line.result) or line.result.row.mark is None:
         return ""
     return f"{rounded(line.result.share * maximum):.2f}"
 
 
-def _as_downloaded(sheet: Sheet, row: list[str]) -> str:
+def _as_downloaded(sheet: Spreadsheet, row: list[str]) -> str:
     """The comment, with any apostrophe that it starts with."""
     return "".join(row[sheet.columns["feedback"] :][:1])
 
 
-def _safe_to_open(sheet: Sheet, row: list[str]) -> list[str]:
-    """No cell may read as a formula. Of a row's text, Moodle reads only the comment."""
+def _safe_to_open(sheet: Spreadsheet, row: list[str]) -> list[str]:
+    """The row, with no cell that reads as a formula. Of its text, Moodle reads only the comment."""
     safe = []
     for index, cell in enumerate(row):
         if index == sheet.columns.get("feedback"):
@@ -77,12 +75,12 @@ def _safe_to_open(sheet: Sheet, row: list[str]) -> list[str]:
 
 
 def _safe_comment(comment: str) -> str:
-    """Moodle would show an apostrophe. It shows comments as HTML, so a tag does the same unseen."""
+    """Guard a comment with a tag, since Moodle renders HTML and would show an apostrophe."""
     return comment if as_text(comment) == comment else f"<span>{comment}</span>"
 
 
 def _feedback(existing: str, result: Result) -> str:
-    """What the teacher wrote in Moodle stays; what an earlier run added is replaced."""
+    """The comment that the teacher wrote in Moodle, then ours in place of an earlier run's."""
     provisional = "" if result.row.complete else _("Provisional grade: marking is not finished.")
     ours = " ".join(f"{provisional} {result.comments}".split())
     signed = f"{_SIGNATURE} {html.escape(ours, quote=False)}" if ours else ""

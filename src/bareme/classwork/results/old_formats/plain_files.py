@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from bareme.classwork.results.database import Damaged, Database
+from bareme.classwork.results.database import Damaged, StoreDatabase
 from bareme.classwork.results.filing import FILE
 from bareme.classwork.results.folder import Folder
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger
@@ -29,7 +29,7 @@ def holds_a_run(folder: Folder) -> bool:
     return (folder.state / _RUN).is_file()
 
 
-def convert(folder: Folder, database: Database, *, regrading: bool) -> None:
+def convert(folder: Folder, database: StoreDatabase, *, regrading: bool) -> None:
     """Move the folder's memory into the database. The caller holds the folder's lock.
 
     A damaged run is an error, unless it is about to be replaced: the work that each mark was given
@@ -50,7 +50,7 @@ def convert(folder: Folder, database: Database, *, regrading: bool) -> None:
         (folder.state / name).unlink(missing_ok=True)
 
 
-def _copy_run(path: Path, database: Database, regrading: bool) -> None:
+def _copy_run(path: Path, database: StoreDatabase, regrading: bool) -> None:
     """Store the run of run.jsonl: a line for the run, then a report and a submission a line."""
     with path.open("rb") as file:
         run = msgspec.json.decode(file.readline(), type=_ReleasedRun)

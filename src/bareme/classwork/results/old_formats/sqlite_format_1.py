@@ -4,14 +4,17 @@ from msgspec.structs import replace
 
 from bareme.classwork.results.database import Connection, decode, encode
 from bareme.classwork.results.ledger import IS_ANSWER, Change, Ledger, MarkChange
-from bareme.classwork.results.marks import AnswerId, Mark, ReusableComment, Shown, SignedMark
+from bareme.classwork.results.marks import AnswerId, Mark, ReusableComment, ShownAnswer, SignedMark
 from bareme.classwork.results.rescaling import rescaled_comment
 from bareme.model.scoring import rounded
 
 
 def upgrade(db: Connection) -> None:
-    """Every mark keeps its score. It is taken to be out of what its question is worth today, in the
-    history too, so that undoing still works."""
+    """Convert the store. Every mark keeps its score.
+
+    It is taken to be out of what its question is worth today, in the history too, so that undoing
+    still works.
+    """
     db.execute("ALTER TABLE marks ADD COLUMN overtaken INTEGER")
     db.execute("CREATE TABLE exercises (id TEXT PRIMARY KEY, files BLOB)")
     ledger = Ledger(db)
@@ -47,9 +50,11 @@ def _signed(ledger: Ledger, id: AnswerId, signed: SignedMark) -> SignedMark:
     return replace(signed, mark=mark, rival=rival).given_on(shown)
 
 
-def _with_its_start(ledger: Ledger, mark: Mark, shown: Shown) -> Mark:
-    """With no score to start from, points counted from zero if any comment gave some, and from the
-    maximum otherwise, even when they were all worth 0."""
+def _with_its_start(ledger: Ledger, mark: Mark, shown: ShownAnswer) -> Mark:
+    """Record where a mark's comments counted from, when it had no score to start from.
+
+    It was zero if any comment gave points, and the maximum otherwise, even if all were worth 0.
+    """
     given = (ledger.comments[id].points for id in mark.reusable if id in ledger.comments)
     points = [amount for amount in given if amount is not None]
     if mark.score is not None or shown.automatic is not None or not points:

@@ -5,14 +5,16 @@ from itertools import pairwise
 
 from bareme.classwork.results.spreadsheets.cells import from_text, plain_code, words
 from bareme.classwork.results.spreadsheets.people import Entry
-from bareme.classwork.results.spreadsheets.sheet import Sheet
+from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 
 _TITLE_WORDS = {"class", "classe", "list", "liste", "groupe", "group", "terminale", "roster"}
 
 
-def read_bare_list(sheet: Sheet) -> tuple[list[Entry], list[str]]:
-    """The people, then the lines taken for a title. A name is the first one or two cells that are
-    neither numbers nor codes."""
+def read_bare_list(sheet: Spreadsheet) -> tuple[list[Entry], list[str]]:
+    """The people, then the lines taken for a title, which the teacher is told of.
+
+    A name is the first one or two cells that are neither numbers nor codes.
+    """
     records = [
         (number, [plain_code(from_text(" ".join(cell.split()))) for cell in row if cell.strip()])
         for number, row in sheet.records()

@@ -16,9 +16,11 @@ def words(text: str) -> list[str]:
 
 
 def key(text: str) -> str:
-    """What two spellings of one name have in common. A spreadsheet drops leading zeros."""
+    """What two spellings of one name have in common, leaving out the leading zeros of a number."""
     joined = "".join(words(text))
-    return joined.lstrip("0") or "0" if joined.isdigit() else joined
+    if joined.isdigit():
+        return joined.lstrip("0") or "0"
+    return joined
 
 
 def read_number(text: str) -> Fraction | None:
@@ -34,7 +36,7 @@ def plain_code(text: str) -> str:
 
 
 def as_text(cell: str) -> str:
-    """An apostrophe stops a spreadsheet from running what looks like a formula."""
+    """Put an apostrophe before what looks like a formula, so that a spreadsheet does not run it."""
     return f"'{cell}" if _FORMULA.match(cell) and cell != "-" else cell
 
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from bareme.classwork.results.marks import BONUS, PENALTY, AnswerId, BadEntry, Mark, check_mark
-from bareme.classwork.results.names import ClassNames, Names
+from bareme.classwork.results.names import ClassNames, NameIndex
 from bareme.classwork.results.spreadsheets.cells import as_text, key, read_number
 from bareme.classwork.results.spreadsheets.people import NumberedIds
-from bareme.classwork.results.spreadsheets.sheet import Sheet, headings, read_sheet, row_error
+from bareme.classwork.results.spreadsheets.sheet import Spreadsheet, headings, read_sheet, row_error
 from bareme.model.display import show_number
 from bareme.model.exercise import Exercise
 from bareme.model.report import Student
@@ -41,15 +41,18 @@ def read_score(text: str, comment: str = "") -> Mark:
 
 @dataclass
 class _Contents:
-    """One state of the file. `rows` gives the rows of the sheet that speak of each answer; in
-    `by_team`, the row names the whole team."""
+    """One state of the file.
+
+    `rows` gives the rows of the sheet that name each answer's student, and `by_team` those that
+    name their whole team.
+    """
 
     digest: str
-    sheet: Sheet
+    sheet: Spreadsheet
     numbered: NumberedIds
     marks: dict[AnswerId, Mark] = field(default_factory=dict)
     rows: dict[AnswerId, list[list[str]]] = field(default_factory=dict)
-    by_team: dict[AnswerId, list[str]] = field(default_factory=dict)
+    by_team: dict[AnswerId, list[list[str]]] = field(default_factory=dict)
 
     @cached_property
     def decimal_separator(self) -> str:
@@ -64,8 +67,11 @@ class _Contents:
 
 
 class MarksFile:
-    """The file is parsed again only when its bytes have changed. Rows for `former_questions` are no
-    error. A score's maximum is not checked here, since it depends on when the row was typed."""
+    """Reads and changes marks.csv, and parses it again only when its bytes have changed.
+
+    Rows for `former_questions` are no error, and rows for the `departed` always are. A score's
+    maximum is not checked here, since it depends on when the row was typed.
+    """
 
     def __init__(
         self,
@@ -97,9 +103,9 @@ class MarksFile:
         return self._load().marks
 
     def error(self, id: AnswerId, problem: BadEntry) -> UserError:
-        """Names the row that marks this answer."""
+        """An error that names the row of this answer."""
         contents = self._load()
-        row = contents.by_team.get(id) or contents.rows[id][0]
+        row = (contents.by_team.get(id) or contents.rows[id])[0]
         return row_error(self.path, _number_of(row, contents.sheet), str(problem))
 
     def check_zeros(self, before: Mapping[AnswerId, Mark]) -> None:
@@ -142,8 +148,8 @@ class MarksFile:
             self._contents = self._parse(_Contents(digest, self._sheet(), self._numbered))
         return self._contents
 
-    def _sheet(self) -> Sheet:
-        sheet = Sheet.blank()
+    def _sheet(self) -> Spreadsheet:
+        sheet = Spreadsheet.blank()
         if self.path.exists():
             found = read_sheet(self.path, _HEADINGS, lambda roles: len(roles) > 1)
             if found.start:
@@ -158,7 +164,7 @@ class MarksFile:
             raise UserError(message.format(file=self.path, columns=",".join(_COLUMNS)))
         return sheet
 
-    def _with_every_column(self, sheet: Sheet) -> Sheet:
+    def _with_every_column(self, sheet: Spreadsheet) -> Spreadsheet:
         roles = [_HEADINGS.get(key(cell)) for cell in sheet.header]
         for role in _COLUMNS:
             named = [index for index, cell in enumerate(sheet.header) if key(cell) == role]
@@ -187,13 +193,14 @@ class MarksFile:
                     _add_mark(contents.marks, id, mark, contents.rows[id][0], sheet)
                 elif mark != Mark():
                     for id in ids:
-                        _add_mark(of_teams, id, mark, contents.by_team.setdefault(id, row), sheet)
+                        contents.by_team.setdefault(id, []).append(row)
+                        _add_mark(of_teams, id, mark, contents.by_team[id][0], sheet)
             except BadEntry as problem:
                 raise row_error(self.path, number, str(problem)) from None
         contents.marks = of_teams | contents.marks  # a member's own row adjusts the team's
         return contents
 
-    def _entry(self, sheet: Sheet, row: list[str]) -> tuple[list[AnswerId], Mark]:
+    def _entry(self, sheet: Spreadsheet, row: list[str]) -> tuple[list[AnswerId], Mark]:
         students = self._names.find(sheet.cell(row, "student"))
         exercise, question = self._question(
             sheet.cell(row, "exercise"), sheet.cell(row, "question")
@@ -214,7 +221,7 @@ class MarksFile:
             return exercise_name, name
         exercise = self._exercises.get(exercise_name)
         if exercise is None:
-            exercises = Names((e.id, e.title) for e in self._exercises.values())
+            exercises = NameIndex((e.id, e.title) for e in self._exercises.values())
             kind = _ADJUSTMENTS.get(key(exercise_name + name))
             if kind and not exercises.fitting(exercise_name):
                 return "", kind
@@ -224,12 +231,12 @@ class MarksFile:
             return exercise.id, name
         if not name and len(exercise.questions) == 1:
             return exercise.id, next(iter(exercise.questions))
-        questions = Names((id,) for id in exercise.questions)
+        questions = NameIndex((id,) for id in exercise.questions)
         return exercise.id, questions.find(name, _("unknown question “{name}”."))
 
 
 def _add_mark(
-    marks: dict[AnswerId, Mark], id: AnswerId, mark: Mark, first_row: list[str], sheet: Sheet
+    marks: dict[AnswerId, Mark], id: AnswerId, mark: Mark, first_row: list[str], sheet: Spreadsheet
 ) -> None:
     if mark != Mark() and marks.setdefault(id, mark) != mark:
         problem = _("row {row} already marks {question} for {student}. Keep one of them.")
@@ -254,14 +261,14 @@ def _put(contents: _Contents, id: AnswerId, mark: Mark) -> None:
             if _comment_is_last(sheet):
                 del row[len(sheet.header or _COLUMNS) :]
             sheet.put(row, "comment", as_text(mark.comment))
-        sheet.put(row, "score", score + "%" * mark.percent)
+        sheet.put(row, "score", f"{score}%" if mark.percent else score)
         if _split_decimal(sheet, row):
             sheet.put(row, "score", f"{score}.0")
     contents.marks[id] = mark
 
 
 def _erase(contents: _Contents, id: AnswerId) -> None:
-    """A row stays, with no mark, if the teacher has written in a column of their own."""
+    """Remove an answer's rows. One stays, emptied, if the teacher wrote in their own column."""
     sheet = contents.sheet
     if id in contents.rows:
         _put(contents, id, Mark())
@@ -276,22 +283,23 @@ def _erase(contents: _Contents, id: AnswerId) -> None:
 
 
 def _split_team_row(contents: _Contents, id: AnswerId) -> None:
-    """Before one member's mark changes, each gets a row of their own."""
+    """Give each member of a team a row of their own, before one member's mark changes."""
     sheet = contents.sheet
     if (shared := contents.by_team.get(id)) is None:
         return
-    members = [member for member, row in contents.by_team.items() if row is shared]
-    sheet.rows = [row for row in sheet.rows if row != shared]
+    members = [member for member, rows in contents.by_team.items() if rows[0] is shared[0]]
+    sheet.rows = [row for row in sheet.rows if row not in shared]
     for member in members:
         del contents.by_team[member]
         if member not in contents.rows:
-            contents.rows[member] = [list(shared)]
+            contents.rows[member] = [list(row) for row in shared]
             sheet.rows += contents.rows[member]
-            sheet.put(sheet.rows[-1], "student", contents.student_cell(member.student))
+            for row in contents.rows[member]:
+                sheet.put(row, "student", contents.student_cell(member.student))
         _put(contents, member, contents.marks[member])
 
 
-def _number_of(row: list[str], sheet: Sheet) -> int:
+def _number_of(row: list[str], sheet: Spreadsheet) -> int:
     return next(number for number, other in enumerate(sheet.rows, 1) if other is row)
 
 
@@ -299,20 +307,20 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _comment_is_last(sheet: Sheet) -> bool:
+def _comment_is_last(sheet: Spreadsheet) -> bool:
     return sheet.columns.get("comment") == len(sheet.header or _COLUMNS) - 1
 
 
-def _comment(sheet: Sheet, row: list[str]) -> str:
-    """In a text editor, nobody quotes a comment that holds the separator."""
+def _comment(sheet: Spreadsheet, row: list[str]) -> str:
+    """The comment of a row. In a text editor, nobody quotes one that holds the separator."""
     parts = [sheet.cell(row, "comment")]
     if _comment_is_last(sheet):
         parts += [cell.strip() for cell in row[sheet.columns["comment"] + 1 :]]
     return f"{sheet.separator} ".join(filter(None, parts))
 
 
-def _split_decimal(sheet: Sheet, row: list[str]) -> str:
-    """`0,5` typed without quotes between commas, which would read as a score of 0."""
+def _split_decimal(sheet: Spreadsheet, row: list[str]) -> str:
+    """Find a `0,5` that was typed without quotes between commas, and would read as a score of 0."""
     index = sheet.columns["score"]
     typed = ",".join(cell.strip() for cell in row[index : index + 2])
     spills = len(row) > len(sheet.header) or sheet.columns.get("comment") == index + 1

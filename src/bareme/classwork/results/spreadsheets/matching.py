@@ -13,15 +13,17 @@ from bareme.model.report import Student
 
 @dataclass
 class Matching:
-    """Students' ids by row of the list. `doubts` are the rows that fit several submissions, or
-    that share one with another row."""
+    """Students' ids by row of the list.
+
+    `doubts` are the rows that fit several submissions, or that share one with another row.
+    """
 
     found: dict[int, str] = field(default_factory=dict)
     doubts: dict[int, list[str]] = field(default_factory=dict)
 
 
 class _Evidence(NamedTuple):
-    """A row and a submission go together when they give the same clue."""
+    """One kind of clue. A row and a submission go together when they give the same one."""
 
     of_entry: Callable[[Entry], Iterable[Hashable]]
     of_student: Callable[[Student], Iterable[Hashable]]
@@ -115,8 +117,10 @@ def _evidence(prefix: str) -> list[_Evidence]:
 
 
 def _by_login(entries: Sequence[Entry], students: Sequence[Student]) -> _Evidence:
-    """Classroom 50 names a repository `<classroom>-<assignment>-<login>`, and a teacher's own list
-    may not say that its logins are GitHub's."""
+    """Match Classroom 50's `<classroom>-<assignment>-<login>` with any name of a row.
+
+    A teacher's own list may not say that its logins are GitHub's.
+    """
     prefix = _prefix((name for e in entries for name in (e.name, *e.aliases)), students)
     if prefix.count("-") < 2:  # it may be half of a name such as Jean-Paul
         prefix = ""
@@ -150,8 +154,10 @@ def _candidates(
 
 
 def _may_be(entry: Entry, student: Student) -> bool:
-    """In Moodle, the number and the name must both agree: a team's folder carries the number of
-    its group, which some participant has too."""
+    """Whether Moodle's number and name both agree, where the row and the folder have a number.
+
+    A team's folder carries the number of its group, which some participant has too.
+    """
     if not (entry.participant and student.platform_id):
         return True
     if key(student.platform_id) != key(entry.participant):
@@ -161,7 +167,7 @@ def _may_be(entry: Entry, student: Student) -> bool:
 
 
 def _is_within(one: str, other: str) -> bool:
-    """One name has all the words of the other. Moodle drops some punctuation from its folders."""
+    """Whether one name has all the words of the other. Moodle drops some punctuation."""
     fewer, more = sorted((set(words(one)), set(words(other))), key=len)
     letters = [key(name).rstrip("0123456789") for name in (one, other)]
     return bool(fewer) and (fewer <= more or letters[0] == letters[1] or key(other) in key(one))

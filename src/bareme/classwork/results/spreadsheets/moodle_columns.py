@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bareme.classwork.results.spreadsheets.cells import key, read_number
-from bareme.classwork.results.spreadsheets.sheet import Sheet
+from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 
 IDENTIFIER = re.compile(r"([^\W\d_]\D{2,40}?)\W*(\d{1,12})")
 """The word for a participant, then their number."""
@@ -21,7 +21,7 @@ _DATE = re.compile(r"-|.*\d[:.h] ?\d\d.*")
 Column = list[str]
 
 
-def by_position(sheet: Sheet) -> Sheet | None:
+def by_position(sheet: Spreadsheet) -> Spreadsheet | None:
     """The sheet with its columns known by what they hold, if its rows are Moodle's participants.
     It has no "grade" column when the grades are not points."""
     for start, header in enumerate(islice(sheet.rows, _HEADER_WITHIN), 1):
@@ -31,7 +31,7 @@ def by_position(sheet: Sheet) -> Sheet | None:
     return None
 
 
-def _with_header(sheet: Sheet, headed: list[int]) -> Sheet | None:
+def _with_header(sheet: Spreadsheet, headed: list[int]) -> Spreadsheet | None:
     rows = [row + [""] * len(sheet.header) for _number, row in sheet.records()]
     columns = [[row[index].strip() for row in rows] for index in headed]
     people = [

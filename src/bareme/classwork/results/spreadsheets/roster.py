@@ -9,7 +9,12 @@ from bareme.classwork.results.spreadsheets import moodle_columns
 from bareme.classwork.results.spreadsheets.bare_list import read_bare_list
 from bareme.classwork.results.spreadsheets.cells import key, plain_code, read_number
 from bareme.classwork.results.spreadsheets.people import Entry
-from bareme.classwork.results.spreadsheets.sheet import Sheet, headings, read_sheets, row_error
+from bareme.classwork.results.spreadsheets.sheet import (
+    Spreadsheet,
+    headings,
+    read_sheets,
+    row_error,
+)
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -59,10 +64,12 @@ _MOODLE_LATE = re.compile(
 
 @dataclass
 class Roster:
-    """`skipped` holds the lines above a list without a header that were taken for its title.
-    `warnings` are the other guesses, for the teacher to check."""
+    """A class list, and the guesses made in reading it, for the teacher to check.
 
-    sheet: Sheet
+    `skipped` holds the lines above a list without a header that were taken for its title.
+    """
+
+    sheet: Spreadsheet
     entries: list[Entry]
     skipped: list[str]
     warnings: list[str] = field(default_factory=list)
@@ -73,7 +80,7 @@ class Roster:
 
     @property
     def is_worksheet(self) -> bool:
-        """False for a Moodle assignment that is graded with words rather than points."""
+        """Whether it is Moodle's worksheet for an assignment graded in points, not words."""
         return self.is_moodle and "maximum" in self.sheet.columns
 
     @property
@@ -98,7 +105,7 @@ class Roster:
 
 
 def read_roster(path: Path) -> Roster:
-    """In a workbook, the list is the first tab that has a header, else the first with anyone."""
+    """Read a class list. In a workbook, it is the first tab with a header, else with anyone."""
     sheets = read_sheets(path, _HEADINGS, lambda roles: bool(roles & _WHO))
     lists = {tab: roster for tab, sheet in sheets.items() if (roster := _roster(sheet)).entries}
     if not lists:
@@ -109,14 +116,15 @@ def read_roster(path: Path) -> Roster:
     if len(lists) > 1:
         message = _("Of the tabs of {file}, only “{tab}” was read.")
         roster.warnings.append(message.format(file=path.name, tab=tab))
-    for entry in roster.entries if roster.is_worksheet else ():
-        if entry.participant and (roster.maximum(entry) or 0) <= 0:
-            problem = _("the maximum grade must be a number above zero.")
-            raise row_error(path, entry.row, problem)
+    if roster.is_worksheet:
+        for entry in roster.entries:
+            if entry.participant and (roster.maximum(entry) or 0) <= 0:
+                problem = _("the maximum grade must be a number above zero.")
+                raise row_error(path, entry.row, problem)
     return roster
 
 
-def _roster(sheet: Sheet) -> Roster:
+def _roster(sheet: Spreadsheet) -> Roster:
     is_understood = sheet.columns.keys() & (_NAMES | {"maximum", "login", "github", "folder"})
     if not is_understood and (worksheet := moodle_columns.by_position(sheet)):
         return _foreign_worksheet(worksheet)
@@ -125,7 +133,7 @@ def _roster(sheet: Sheet) -> Roster:
     return Roster(sheet, _entries(sheet, _has_participants(sheet)), [])
 
 
-def _foreign_worksheet(sheet: Sheet) -> Roster:
+def _foreign_worksheet(sheet: Spreadsheet) -> Roster:
     for index, heading in enumerate(sheet.header):
         if (role := _HEADINGS.get(key(heading))) in ("status", "group", "email"):
             sheet.columns.setdefault(role, index)
@@ -142,25 +150,25 @@ def _foreign_worksheet(sheet: Sheet) -> Roster:
     return Roster(sheet, _entries(sheet, has_participants=True), [], [message])
 
 
-def _has_participants(sheet: Sheet) -> bool:
+def _has_participants(sheet: Spreadsheet) -> bool:
     cells = (sheet.cell(row, "identifier") for _number, row in sheet.records())
     return "maximum" in sheet.columns or any(key(cell).startswith("participant") for cell in cells)
 
 
-def _is_canvas_gradebook(sheet: Sheet) -> bool:
+def _is_canvas_gradebook(sheet: Spreadsheet) -> bool:
     names = (sheet.cell(row, "full") or sheet.cell(row, "last") for _number, row in sheet.records())
     return {"number", "section"} <= sheet.columns.keys() and any(map(_is_points_row, names))
 
 
-def _is_classroom50(sheet: Sheet) -> bool:
-    """Its roster.csv, whose last columns are optional, or the scores.csv of its download."""
+def _is_classroom50(sheet: Spreadsheet) -> bool:
+    """Whether it is Classroom 50's scores.csv or roster.csv, whose last columns are optional."""
     header = set(map(key, sheet.header))
     has_details = {"firstname", "lastname", "email", "section"} <= header
     return "username" in header and (has_details or "githubid" in header)
 
 
-def _classroom50_students(sheet: Sheet, entries: list[Entry]) -> list[Entry]:
-    """The roster also lists the staff, and scores.csv has a row for each submission."""
+def _classroom50_students(sheet: Spreadsheet, entries: list[Entry]) -> list[Entry]:
+    """Leave out the staff of a roster, and the further rows that scores.csv has for a student."""
     students, seen = [], set()
     for entry in entries:
         row = sheet.rows[entry.row - 1]
@@ -176,7 +184,7 @@ def _is_points_row(name: str) -> bool:
     return key(name) in ("pointspossible", "pointspossibles")
 
 
-def _entries(sheet: Sheet, has_participants: bool) -> list[Entry]:
+def _entries(sheet: Spreadsheet, has_participants: bool) -> list[Entry]:
     entries = []
     is_gradebook = _is_canvas_gradebook(sheet)
     for number, row in sheet.records():
@@ -193,7 +201,7 @@ def _entries(sheet: Sheet, has_participants: bool) -> list[Entry]:
 
 
 def _entry(row: int, cell: dict[str, str]) -> Entry:
-    """`cell` has every role, empty where the list has no such column."""
+    """The person of a row, whose `cell` has every role, empty where the list has no such column."""
     family = cell["last"] or cell["name"]
     parts = cell["name"] if cell["last"] and cell["name"] else f"{family} {cell['first']}".strip()
     codes = [cell[role] for role in ("login", "folder", "email", "identifier", "github")]
@@ -217,7 +225,7 @@ def _entry(row: int, cell: dict[str, str]) -> Entry:
 
 
 def _said(text: str) -> str:
-    """A dash or “N/A” in a cell means that it is empty."""
+    """The text of a cell, in which a dash or “N/A” means nothing."""
     return "" if key(text) in ("", "na", "none", "aucun", "aucune", "null", "nan") else text
 
 

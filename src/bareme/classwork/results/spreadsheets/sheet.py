@@ -32,9 +32,12 @@ def headings(**spellings: str) -> Headings:
 
 
 @dataclass
-class Sheet:
-    """Every row of a file, as it was. `columns` gives the position of each known column, and
-    `start` is the index of the row under the header: 0 when there is no header."""
+class Spreadsheet:
+    """Every row of a file, as it was.
+
+    `columns` gives the position of each known column, and `start` is the index of the row under the
+    header: 0 when there is no header.
+    """
 
     rows: list[list[str]]
     separator: str
@@ -44,8 +47,8 @@ class Sheet:
     preamble: str = ""
 
     @classmethod
-    def blank(cls) -> "Sheet":
-        """In the conventions of the language: French Excel needs `;` and a BOM."""
+    def blank(cls) -> "Spreadsheet":
+        """An empty sheet in the conventions of the language: French Excel needs `;` and a BOM."""
         return cls([], ";", "utf-8-sig") if language() == "fr" else cls([], ",", "utf-8")
 
     @property
@@ -61,13 +64,16 @@ class Sheet:
                 yield number, row
 
     def cell(self, row: list[str], role: str) -> str:
-        index = self.columns.get(role, len(row))
-        return from_text(row[index].strip()) if index < len(row) else ""
+        return from_text(cell_at(row, self.columns.get(role, len(row))))
 
     def put(self, row: list[str], role: str, value: str) -> None:
-        index = self.columns[role]
-        row.extend([""] * (max(index + 1, len(self.header)) - len(row)))
-        row[index] = value
+        row.extend([""] * (len(self.header) - len(row)))
+        put_cell(row, self.columns[role], value)
+
+    def for_upload(self, rows: list[list[str]]) -> bytes:
+        """Other rows in this sheet's dialect, but in UTF-8, which is all that platforms read."""
+        encoding = "utf-8" if self.encoding == "utf-8" else "utf-8-sig"
+        return Spreadsheet(rows, self.separator, encoding).encode()
 
     def encode(self) -> bytes:
         text = io.StringIO()
@@ -79,6 +85,15 @@ class Sheet:
             return text.getvalue().encode("utf-8-sig")
 
 
+def cell_at(row: list[str], index: int) -> str:
+    return row[index].strip() if index < len(row) else ""
+
+
+def put_cell(row: list[str], index: int, text: str) -> None:
+    row.extend([""] * (index + 1 - len(row)))
+    row[index] = text
+
+
 def row_error(path: Path, number: int, problem: str) -> UserError:
     message = _("{file}, row {row}: {problem}").format(file=path, row=number, problem=problem)
     return UserError(printable(message))
@@ -86,13 +101,13 @@ def row_error(path: Path, number: int, problem: str) -> UserError:
 
 def read_sheets(
     path: Path, known: Headings, is_header: Callable[[set[str]], bool]
-) -> dict[str, Sheet]:
+) -> dict[str, Spreadsheet]:
     """Each tab of a workbook, by its name, or a CSV file as the only one."""
     data = _read_bytes(path)
     if not is_workbook(data):
         return {path.name: read_sheet(path, known, is_header)}
     try:
-        sheets = {tab: Sheet(rows, ",", "utf-8") for tab, rows in read_workbook(data).items()}
+        sheets = {tab: Spreadsheet(rows, ",", "utf-8") for tab, rows in read_workbook(data).items()}
     except DamagedWorkbook:
         message = _(
             "{file} is not a workbook that can be read: it may be damaged, or have a password. "
@@ -104,14 +119,17 @@ def read_sheets(
     return sheets
 
 
-def read_sheet(path: Path, known: Headings, is_header: Callable[[set[str]], bool]) -> Sheet:
-    """A CSV file. The header is the row that names the most known columns, among those whose roles
-    satisfy `is_header`. The separator is the one that reveals it, else that of most rows."""
+def read_sheet(path: Path, known: Headings, is_header: Callable[[set[str]], bool]) -> Spreadsheet:
+    """Read a CSV file, finding its header and its separator.
+
+    The header is the row that names the most known columns, among those whose roles satisfy
+    `is_header`. The separator is the one that reveals it, else that of most rows.
+    """
     text, encoding = _read_text(path)
     separators, preamble = _SEPARATORS, ""
     if declared := re.match(r'"?sep=(.)"?[;,\t]*\n', text, re.IGNORECASE):  # Excel's convention
         separators, preamble, text = declared[1], f"sep={declared[1]}\r\n", text[declared.end() :]
-    readings = [Sheet(_split(text, s), s, encoding, preamble=preamble) for s in separators]
+    readings = [Spreadsheet(_split(text, s), s, encoding, preamble=preamble) for s in separators]
     for sheet in readings:
         _find_header(sheet, known, is_header)
     sheet = max(readings, key=_plausibility)
@@ -146,8 +164,8 @@ def _split(text: str, separator: str) -> list[list[str]]:
     return list(_reader(text, separator))
 
 
-def _check_quotes(path: Path, text: str, sheet: Sheet) -> None:
-    """A quote that is never closed swallows the rows under it."""
+def _check_quotes(path: Path, text: str, sheet: Spreadsheet) -> None:
+    """Raise if a quote is never closed, since it swallows the rows under it."""
     lines = io.StringIO(text).readlines()
     reader = csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True)
     first = 0
@@ -166,13 +184,16 @@ def _spelling(row: list[str]) -> list[str]:
 
 
 def _is_decoration(said: list[str]) -> bool:
-    """A rule, the fence around a pasted table, or a row of totals."""
+    """Whether a row is a rule, the fence around a pasted table, or a row of totals."""
     if said[0] in _TOTALS:
         return all(read_number(text) is not None for text in said[1:])
-    return said[0].startswith("```") or not any(map(str.isalnum, "".join(said)))
+    is_fence = len(said) == 1 and said[0].startswith("```")
+    return is_fence or not any(map(str.isalnum, "".join(said)))
 
 
-def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], bool]) -> None:
+def _find_header(
+    sheet: Spreadsheet, known: Headings, is_header: Callable[[set[str]], bool]
+) -> None:
     filled = (number for number, row in enumerate(sheet.rows, 1) if _spelling(row))
     previous = 0
     for number in islice(filled, _HEADER_WITHIN):
@@ -190,7 +211,7 @@ def _find_header(sheet: Sheet, known: Headings, is_header: Callable[[set[str]], 
         previous = number
 
 
-def _plausibility(sheet: Sheet) -> tuple[int, int, int]:
+def _plausibility(sheet: Spreadsheet) -> tuple[int, int, int]:
     # Under a one-column header, the comma of "Doe, Jane" is not a separator.
     width = len(sheet.header)
     split = sum(len(row) > 1 for row in sheet.rows[sheet.start :])

@@ -35,5 +35,5 @@ def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
 
 
 def _text(value: object) -> str:
-    """A spreadsheet stores the student number 42 as 42.0."""
+    """A cell as text. A spreadsheet stores the student number 42 as 42.0."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

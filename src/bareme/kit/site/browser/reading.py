@@ -24,9 +24,11 @@ _MOST_IN_A_ZIP = 50
 _NOT_WORK = {"__MACOSX", "__pycache__", "graders", "checker"}
 
 
-class Text(NamedTuple):
-    """`part` is set for the two halves of a notebook. Only what comes from a zip has a `date`, in
-    local time, and may be known to be a template."""
+class OpenedText(NamedTuple):
+    """A text for the editor, which is a `part` if it is one half of a notebook.
+
+    Only what comes from a zip has a `date`, in local time, and may be known to be a template.
+    """
 
     path: str
     content: str
@@ -37,10 +39,10 @@ class Text(NamedTuple):
 
 def read_files(
     files: list[tuple[str, bytes | None]], tabs: Container[str] = ()
-) -> tuple[list[Text], list[str]]:
+) -> tuple[list[OpenedText], list[str]]:
     """The texts, and why the other files were refused. A file's content is None when it was too
     large to be read. A notebook stays whole if one of the `tabs` has its name."""
-    texts: list[Text] = []
+    texts: list[OpenedText] = []
     refusals: list[str] = []
     for name, data in files:
         try:
@@ -57,18 +59,18 @@ def _refusal(name: str, cause: Unreadable) -> str:
     return _("{file} was not opened: {cause}.").format(file=name, cause=cause)
 
 
-def _texts(name: str, data: bytes, tabs: Container[str]) -> list[Text]:
+def _texts(name: str, data: bytes, tabs: Container[str]) -> list[OpenedText]:
     path, text = PurePosixPath(name), decode(data)
     if not _is_text(text):
         raise Unreadable(_("it is not a text file"))
     is_notebook = path.suffix.lower() == ".ipynb" and path.name not in tabs
-    texts = list(_parts_of_notebook(path, text)) if is_notebook else [Text(name, text)]
+    texts = list(_parts_of_notebook(path, text)) if is_notebook else [OpenedText(name, text)]
     if any(len(text.content) > _LARGEST for text in texts):
         raise Unreadable(_("it is too large for this page"))
     return texts
 
 
-def _parts_of_notebook(path: PurePosixPath, text: str) -> Iterator[Text]:
+def _parts_of_notebook(path: PurePosixPath, text: str) -> Iterator[OpenedText]:
     """The files that `bareme grade` would read in it."""
     try:
         written, cells = written_files(read_cells(text))
@@ -76,16 +78,16 @@ def _parts_of_notebook(path: PurePosixPath, text: str) -> Iterator[Text]:
         raise Unreadable(_("it is a damaged notebook")) from None
     code, prose = as_script(cells).text, prose_of(cells)
     if code.strip() or not (prose or written):
-        yield Text(str(path.with_suffix(".py")), code, "code")
+        yield OpenedText(str(path.with_suffix(".py")), code, "code")
     if prose:
-        yield Text(str(path.with_suffix(".md")), prose, "prose")
+        yield OpenedText(str(path.with_suffix(".md")), prose, "prose")
     for name, file in written.items():
-        yield Text(str(path.parent / name.lstrip("/")), file.text)
+        yield OpenedText(str(path.parent / name.lstrip("/")), file.text)
 
 
-def _unzipped(data: bytes, tabs: Container[str], refusals: list[str]) -> list[Text]:
+def _unzipped(data: bytes, tabs: Container[str], refusals: list[str]) -> list[OpenedText]:
     """The text files of a zip. The rest is left out, since a zip often holds a whole kit."""
-    texts: list[Text] = []
+    texts: list[OpenedText] = []
     for member, content in _contents(data):
         if _is_text(decode(content)):
             date, is_template = member.info.date_time, is_saved_template(member)
