@@ -74,15 +74,13 @@ class Ids:
 def settle_ids(hand_ins: list[HandIn]) -> list[HandIn]:
     """The hand-ins in the order of their ids, each made safe and unique."""
     hand_ins = sorted(hand_ins, key=lambda c: (_safe(c.student.id) != c.student.id, _order(c)))
-    wanted = {_folded(_safe(hand_in.student.id)) for hand_in in hand_ins}
-    uses: dict[str, int] = {}
+    ids, given = Ids(_safe(hand_in.student.id) for hand_in in hand_ins), set()
     for hand_in in hand_ins:
         student = hand_in.student
-        id = base = _safe(student.id)
-        folded = _folded(base)
-        uses[folded] = uses.get(folded, 0) + 1
-        while uses[folded] > 1 and _folded(id := f"{base}-{uses[folded]}") in wanted:
-            uses[folded] += 1
+        id = _safe(student.id)
+        if _folded(id) in given:
+            id = ids.add(student.id)
+        given.add(_folded(id))
         if id != student.id or any(node.respelt for node in hand_in.nodes):
             message = _("The name was respelt as {id}, to be a file name on every system.")
             hand_in.notes += (NoteKind.ID.note(message.format(id=id)),)

@@ -124,8 +124,8 @@ class Folder:
                     written[name] = _digest(self.root / name)
             self.remember("written", written)
 
-    def adopt(self, unchanged_since: float) -> None:
-        """Count as ours the class's files that have not been touched since this time."""
+    def adopt_released_files(self, unchanged_since: float) -> None:
+        """Count as ours the class's files of the first release, if untouched since this time."""
         paths = (self.root / name for name in CLASS_FILES)
         ours = (p for p in paths if p.is_file() and p.stat().st_mtime <= unchanged_since)
         self.remember("written", {path.name: _digest(path) for path in ours})

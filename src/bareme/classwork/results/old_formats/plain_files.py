@@ -45,7 +45,7 @@ def convert(folder: Folder, database: StoreDatabase, *, regrading: bool) -> None
             raise Damaged(path) from None
     with database.writing() as db:
         _copy_marks(folder, Ledger(db, FILE))
-    folder.adopt(unchanged_since=path.stat().st_mtime + _EDITED_AFTER_SECONDS)
+    folder.adopt_released_files(unchanged_since=path.stat().st_mtime + _EDITED_AFTER_SECONDS)
     for name in (_RUN, _SHOWN, _MARKED):
         (folder.state / name).unlink(missing_ok=True)
 
