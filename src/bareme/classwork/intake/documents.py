@@ -11,13 +11,13 @@ from typing import Literal
 
 from bareme.classwork.intake import limits, online_text
 from bareme.classwork.intake.names import Format, listed, shown, split_format
-from bareme.classwork.intake.nodes import Unreadable, too_large
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile
 from bareme.source_text import notebooks, python_text
 from bareme.support.decoding import decode, encoding_of
 from bareme.support.i18n import _, ngettext
+from bareme.support.unreadable import Unreadable, too_large
 
 Kind = Literal["code", "prose", "data"]
 
@@ -31,10 +31,12 @@ _ENCODING_NAMES = {"utf-8-sig": "UTF-8 + BOM", "cp1252": "Windows-1252 (cp1252)"
 
 @dataclass(eq=False)
 class Document:
-    """A notebook or a text file can give two, its code and its prose. Each is then `partial`.
+    """The text of a file that a student handed in.
 
-    An expected file that is not text has its bytes in `binary`, and their hash for `text`.
-    `written_by` is the notebook, for a file that one of its `%%writefile` cells makes."""
+    A notebook or a text file can give two, its code and its prose. Each is then `partial`. An
+    expected file that is not text has its bytes in `binary`, and their hash for `text`.
+    `written_by` is the notebook, for a file that one of its `%%writefile` cells makes.
+    """
 
     path: str
     kind: Kind

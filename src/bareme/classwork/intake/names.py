@@ -1,7 +1,6 @@
 """What the name of a file or folder tells, however it is spelt."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
@@ -35,22 +34,16 @@ DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conou
 _UNWRITABLE = re.compile(rf'[<>:"\\|?*\0-\x1f\ud800-\udfff]|^[. ]*$|^{DEVICE.pattern}', re.I)
 TEAM_WORD = re.compile(r"^(groupe?|grp|team|equipe|binome|trinome)(?![a-z])")
 """How a team's name often starts, once in lower case and without accents."""
-_COMMON_ACCENTS = frozenset("àáâãäçèéêëíîïñóôõöùúûüÿœÀÂÇÈÉÊËÎÏÔÖÜ")
-
-
-def decode_name(stored: bytes) -> str:
-    """Zips made on Windows name files in the console's code page, or else in the system's."""
-    try:
-        name = stored.decode()
-    except UnicodeDecodeError:
-        readings = (stored.decode(encoding, "replace") for encoding in ("cp850", "cp1252"))
-        name = max(readings, key=lambda text: sum(c in _COMMON_ACCENTS for c in text))
-    return unicodedata.normalize("NFC", name)
 
 
 def words(name: str) -> list[str]:
     """Runs of letters and runs of digits, in lower case and without accents."""
     return re.findall(r"[^\W\d_]+|\d+", unaccented(name))
+
+
+def spelt(name: str) -> str:
+    """The words with a space around each, so that `in` finds whole words."""
+    return f" {' '.join(words(name))} "
 
 
 def key(name: str) -> str:
@@ -81,7 +74,7 @@ def holds_code(name: str) -> bool:
 
 
 def is_clutter(name: str) -> bool:
-    """What systems and editors leave behind."""
+    """Whether systems or editors leave such a file behind."""
     hidden = name.startswith((".", "~$")) and not name.startswith("../")
     return hidden or name.endswith("~") or name.lower() in _CLUTTER
 
@@ -92,7 +85,7 @@ def is_inner_path(path: str) -> bool:
 
 
 def is_handout(name: str) -> bool:
-    """Named like a statement or a read-me."""
+    """Whether it is named like a statement or a read-me."""
     return bool(_HANDOUT_WORDS.search(" ".join(words(name))))
 
 

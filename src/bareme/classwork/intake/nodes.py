@@ -7,9 +7,10 @@ import sys
 from collections.abc import Iterator
 from typing import Literal
 
-from bareme.classwork.intake import limits
-from bareme.classwork.intake.names import decode_name
+from bareme.support.archives import decode_names
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable as Unreadable
+from bareme.support.unreadable import too_large
 
 Kind = Literal["file", "folder", "link", "special"]
 """A zip member whose path leaves the archive counts as a link."""
@@ -17,21 +18,12 @@ Kind = Literal["file", "folder", "link", "special"]
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
 
 
-class Unreadable(Exception):
-    """The message is the cause, worded to follow a file's name and a colon."""
-
-
-def too_large(limit: int) -> Unreadable:
-    return Unreadable(_("it is over the size limit of {size} MB").format(size=limit // limits.MB))
-
-
-def too_many_files(limit: int) -> Unreadable:
-    return Unreadable(_("it is over the limit of {count} files").format(count=limit))
-
-
 class Node:
-    """`name` is in NFC. `respelt` tells that it was stored in another form or encoding.
-    `is_typed` marks Moodle's online text, whose page has another name in each language."""
+    """A file or a folder, whose name is in NFC.
+
+    `respelt` tells that the name was stored in another form or encoding. `is_typed` marks Moodle's
+    online text, whose page has another name in each language.
+    """
 
     __slots__ = ("is_typed", "kind", "name", "respelt")
 
@@ -51,13 +43,13 @@ class Node:
 
 
 class DiskNode(Node):
-    """`hidden` holds the paths that listings leave out."""
+    """A file or a folder on disk. Its listings leave out the paths that are `hidden`."""
 
     __slots__ = ("hidden", "path")
 
     def __init__(self, path: str, kind: Kind, hidden: frozenset[str] = frozenset()) -> None:
         stored = os.path.basename(path)
-        name = stored if stored.isascii() else decode_name(os.fsencode(stored))
+        name = stored if stored.isascii() else decode_names([os.fsencode(stored)])[0]
         super().__init__(name, kind, name != stored)
         self.path, self.hidden = path, hidden
 
@@ -99,7 +91,9 @@ def _kind(entry: os.DirEntry[str]) -> Kind:
     if sys.platform == "win32":
         if entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
             return "link"
-    return "folder" if entry.is_dir() else "file" if entry.is_file() else "special"
+    if entry.is_dir():
+        return "folder"
+    return "file" if entry.is_file() else "special"
 
 
 def _refused(error: OSError) -> Unreadable:

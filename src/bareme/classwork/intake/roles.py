@@ -5,13 +5,15 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 from itertools import islice
 
-from bareme.classwork.intake.inventory import take_inventory
+from bareme.classwork.intake.documents import Document
+from bareme.classwork.intake.inventory import Inventory, take_inventory
 from bareme.classwork.intake.matching import match_documents
 from bareme.classwork.intake.names import is_handout, split_format, words
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.papers import Papers
 from bareme.classwork.intake.sitting import Sitting
 from bareme.classwork.intake.slots import Expectations, Slot
+from bareme.support.unreadable import Unreadable
 
 SAMPLE = 20
 """How many items are read to tell a class from one student's work."""
@@ -34,7 +36,7 @@ class Roles:
         self._papers = Papers(expected)
 
     def may_be_student(self, node: Node, cautious: bool) -> bool:
-        """With `cautious`, a loose file has to show that it answers an exercise."""
+        """Whether it may be a student. With `cautious`, a loose file must answer an exercise."""
         if node.kind == "folder":
             return not _is_tooling(node)
         format = split_format(node.name)[1]
@@ -54,21 +56,42 @@ class Roles:
         if stray.kind == "folder" and _is_tooling(stray):
             return False
         format = split_format(stray.name)[1]
-        unread = format in ("document", "other_archive") or stray.name.lower().endswith(
-            ("jpg", "heic")
-        )
+        is_photo = stray.name.lower().endswith(("jpg", "heic"))
+        unread = is_photo or format in ("document", "other_archive")
         is_odd = stray.kind in ("link", "special")
         return not self._is_teachers(stray) and (unread or is_odd or bool(self.answered(stray)))
 
     def is_part(self, node: Node) -> bool:
-        """Named like a part or a version of someone's work, not like a person."""
+        """Whether it is named like a part or a version of someone's work, not like a person."""
         stem = split_format(node.name)[0]
         letters = [word for word in words(stem) if word.isalpha()]
         return len(stem) == 1 or (bool(letters) and all(map(self._is_part_word, letters)))
 
     def answered(self, node: Node) -> list[Slot]:
+        """The slots that this item would answer, if it were a student."""
+        return self._answered_in(self._inventory(node), is_container(node))
+
+    def shows_an_answer(self, folder: Node) -> bool:
+        """Whether it answers a slot by more than having one Python file, or a `main.py`."""
+        found = self._inventory(folder)
+        return any(
+            self._shows_answer_to(slot, document)
+            for slot in self._answered_in(found, counts_templates=True)
+            for document in found.documents
+        )
+
+    def _shows_answer_to(self, slot: Slot, document: Document) -> bool:
+        if slot.kind != "code":
+            return True
+        if slot.asked.names:
+            return bool(slot.defined_in(document))
+        return slot in self.expected.named_by(document.name)
+
+    def _inventory(self, node: Node) -> Inventory:
         with ExitStack() as stack:
-            found = take_inventory([node], self.expected, stack)
+            return take_inventory([node], self.expected, stack)
+
+    def _answered_in(self, found: Inventory, counts_templates: bool) -> list[Slot]:
         sitting = Sitting(found, self._papers)
         undecided = {id for answer in sitting.undecided for id in answer.ids}
         return [
@@ -76,7 +99,7 @@ class Roles:
             for slot, match in match_documents(found, sitting).items()
             if match.candidates
             or slot.exercise.id in undecided
-            or (match.untouched and is_container(node))
+            or (match.untouched and counts_templates)
         ]
 
     def repeats(self, nodes: list[Node]) -> int:
@@ -88,7 +111,7 @@ class Roles:
         return word in self.expected.vocabulary or bool(_PART_WORD.fullmatch(word))
 
     def _is_teachers(self, node: Node) -> bool:
-        """corrige_ex1.py is the teacher's; solution_17.py and sujet_alice.zip are students'."""
+        """Whether it is named like a teacher's file: corrige_ex1.py, but not solution_17.py."""
         stem, format = split_format(node.name)
         if node.name.casefold() in self.expected.support:
             return True
@@ -110,7 +133,7 @@ def is_container(node: Node) -> bool:
 
 
 def _is_tooling(folder: Node) -> bool:
-    """A virtual environment, the output of an earlier run, or the graders."""
+    """Whether it is a virtual environment, the output of an earlier run, or the graders."""
     if folder.name == "graders":
         with suppress(Unreadable):
             return any(_holds(child, "exercise.toml") for child in folder.children())

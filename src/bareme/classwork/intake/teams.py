@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bareme.classwork.intake.names import TEAM_WORD, listed
 from bareme.classwork.results.spreadsheets.cells import key, words
 from bareme.classwork.results.spreadsheets.matching import github_prefix, match
+from bareme.classwork.results.spreadsheets.people import NumberedIds
 from bareme.classwork.results.spreadsheets.roster import Entry, Roster
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
@@ -26,14 +27,14 @@ class Team(NamedTuple):
 
 @dataclass
 class Teams:
-    """`by_work` is by the id of what the team handed in. `notes` are about the whole class."""
+    """The teams of a class, by the id of the work that each handed in, and notes on them."""
 
     by_work: dict[str, Team] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
 def find_teams(roster: Roster, works: Sequence[Student]) -> Teams:
-    """`works` are the submissions as the layout names them, people and teams alike."""
+    """Find the teams among `works`, which are the submissions as the layout names them."""
     search = _Search(roster, works)
     search.by_shared_folder()
     search.by_group_name()
@@ -56,8 +57,11 @@ class _Search:
             message = _("{id} has the name of {name}, who gets its mark as well.")
             self._note(message.format(id=folder, name=author.name))
         shared = {f: rows for f, rows in folders.items() if len({e.name for e in rows}) > 1}
+        numbered = NumberedIds(work.id for work in self.works)
+        written = {code for entry in self.roster.entries for code in entry.codes}
         for folder, id in self._named_after(shared, self.works).items():
-            self.teams.by_work[id] = Team(folder, shared[folder])
+            if not numbered.confusable(id, written):  # two rows that say 7 may have been 007 and 7
+                self.teams.by_work[id] = Team(folder, shared[folder])
 
     def by_group_name(self) -> None:
         groups, authors = self._free_groups(), self._authors()
@@ -70,8 +74,11 @@ class _Search:
                 self._note(message.format(id=id, name=author.name))
 
     def by_one_member(self) -> None:
-        """One member hands in for all. But a “group” may also be half of the class, whose absent
-        pupils must not get a classmate's mark."""
+        """Find the groups in which one member handed in for all.
+
+        A “group” may also be half of the class, whose absent pupils must not get a classmate's
+        mark.
+        """
         groups, handed_in = self._free_groups(), defaultdict[str, list[str]](list)
         for id, author in self._authors().items():
             if len(groups.get(author.group, ())) > 1:
@@ -100,7 +107,8 @@ class _Search:
             self._note(message.format(groups=listed(unsure, 100)))
 
     def leave_own_work_to_its_author(self) -> None:
-        """Unless the teacher has written whose folder is theirs."""
+        """Take out of their team those who also handed in alone, unless the list names their
+        folder."""
         if not self.teams.by_work:
             return
         found = match(self.roster.entries, self._free_works()).found
@@ -113,7 +121,7 @@ class _Search:
                 del self.teams.by_work[id]
 
     def _unnamed_authors(self, folders: Groups) -> Iterator[tuple[str, Entry]]:
-        """Bob's row says that his folder is Ann's: she shares it, though her own cell is empty."""
+        """Those whose folder another row names: Bob's says “ann”, and Ann's own cell is empty."""
         ids = self._named_after(folders, self.works)
         others = {entry.row: entry for entry in self.roster.entries if not entry.folder}
         if not ids:
@@ -127,10 +135,12 @@ class _Search:
 
     def _named_after(self, groups: Groups, works: Sequence[Student]) -> dict[str, str]:
         """The work that has each group's name, when one work and one group alone fit."""
+        if not groups:
+            return {}
         found: dict[str, str] = {}
         for spelling in (str, _spaced, key, _without_team_word):
             taken, ids = set(found.values()), defaultdict[str, set[str]](set)
-            for work in works if groups else ():
+            for work in works:
                 for name in (work.id, work.name, work.id.casefold().removeprefix(self.prefix)):
                     ids[spelling(name)] |= {work.id} - taken
             names = defaultdict[str, list[str]](list)
@@ -166,7 +176,7 @@ class _Search:
 
 
 def _grouped(entries: Sequence[Entry], name_of: Callable[[Entry], str]) -> Groups:
-    """Under the first spelling of each name: “Team A” and “team a” are one."""
+    """Group rows under the first spelling of each name: “Team A” and “team a” are one."""
     groups: Groups = {}
     spellings: dict[str, str] = {}
     for entry in entries:
@@ -180,5 +190,5 @@ def _spaced(name: str) -> str:
 
 
 def _without_team_word(name: str) -> str:
-    """The list may say “3” where the folder says “groupe_03”."""
+    """A team's bare name, since the list may say “3” where the folder says “groupe_03”."""
     return " ".join(map(key, words(TEAM_WORD.sub("", _spaced(name)))))

@@ -1,20 +1,27 @@
-"""Storing a run. It replaces the last one in one step, at its end: until then, and for good if it
-is killed, markers go on with the last one."""
+"""Storing a run, which replaces the last one in one step, at its end.
+
+Until then, and for good if it is killed, markers go on with the last one.
+"""
 
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import msgspec
-
 from bareme.classwork.results import copies
-from bareme.classwork.results.database import Connection, Database, encode, recall, remember
+from bareme.classwork.results.database import (
+    Connection,
+    StoreDatabase,
+    decode,
+    encode,
+    recall,
+    remember,
+)
 from bareme.classwork.results.fingerprints import Fingerprints, fingerprints
 from bareme.classwork.results.marks import BONUS, PENALTY
 from bareme.classwork.results.news import Changes
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.marks import MarksFile
-from bareme.classwork.results.succession import succeed, with_other_scores
+from bareme.classwork.results.succession import replace_last_run, with_other_scores
 from bareme.course.loading import ExerciseFiles
 from bareme.model import scoring
 from bareme.model.report import Note, Report, Student
@@ -25,9 +32,9 @@ _STUDENTS_A_WRITE = 100
 
 @contextmanager
 def recording(
-    database: Database, run: Run, class_list: bytes, course: Sequence[ExerciseFiles] = ()
+    database: StoreDatabase, run: Run, class_list: bytes, course: Sequence[ExerciseFiles] = ()
 ) -> Iterator["Recorder"]:
-    """The caller holds the folder's lock. Without `Recorder.commit`, nothing changes."""
+    """Start to store a run, under the folder's lock. Nothing changes until it is committed."""
     with database.connected() as db:
         yield Recorder(db, run, class_list, course)
 
@@ -72,11 +79,11 @@ class Recorder:
         return prints
 
     def add_note(self, student: str, note: Note) -> None:
-        """To a report that was already added."""
+        """Add a note to a report that was already added."""
         self._flush()
         where, key = "WHERE run = ? AND student = ?", (self._number, student)
         [(stored,)] = self._db.execute(f"SELECT report FROM results {where}", key).fetchall()
-        report = msgspec.msgpack.decode(stored, type=Report)
+        report = decode(stored, Report)
         if note not in report.notes:  # as it is in a report that comes from the last run
             report.notes.append(note)
             self._db.execute(f"UPDATE results SET report = ? {where}", (encode(report), *key))
@@ -94,17 +101,20 @@ class Recorder:
         self._flush()
         self._db.execute("BEGIN IMMEDIATE")
         try:
-            return succeed(self._db, self._run, self._number, file)
+            return replace_last_run(self._db, self._run, self._number, file)
         finally:
             self._db.execute("ROLLBACK")
 
     def commit(self, file: MarksFile | None, news: Sequence[Note] = ()) -> Changes:
-        """`file` knows the new run's students. Raises, and the last run stands, if a row of it
-        does not fit. What changed joins the run's `news`, and waits there until it is told."""
+        """Make this the last run, with the marks of a `file` that knows its students.
+
+        Raises, and the last run stands, if a row does not fit. What changed joins the run's `news`,
+        and waits there until it is told.
+        """
         db = self._db
         self._flush()
         db.execute("BEGIN IMMEDIATE")
-        changes = succeed(db, self._run, self._number, file)
+        changes = replace_last_run(db, self._run, self._number, file)
         untold = recall(db, "announcements", list[Note]) or []
         self._run.news = [*(note for note in untold if note not in news), *changes.notes(), *news]
         db.execute("DELETE FROM results WHERE run != ?", (self._number,))
@@ -119,7 +129,7 @@ class Recorder:
         return changes
 
     def has_other_scores(self) -> bool:
-        """Than the last run, if there was one."""
+        """Whether any student of the last run now has another score."""
         self._flush()
         return bool(with_other_scores(self._db))
 

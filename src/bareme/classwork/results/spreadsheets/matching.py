@@ -7,39 +7,47 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bareme.classwork.results.spreadsheets.cells import key, words
-from bareme.classwork.results.spreadsheets.people import Entry, name_forms
+from bareme.classwork.results.spreadsheets.people import Entry, NumberedIds, name_forms
 from bareme.model.report import Student
 
 
 @dataclass
 class Matching:
-    """Students' ids by row of the list. `doubts` are the rows that fit several submissions, or
-    that share one with another row."""
+    """Students' ids by row of the list.
+
+    `doubts` are the rows that fit several submissions, or that share one with another row.
+    """
 
     found: dict[int, str] = field(default_factory=dict)
     doubts: dict[int, list[str]] = field(default_factory=dict)
 
 
 class _Evidence(NamedTuple):
-    """A row and a submission go together when they give the same clue."""
+    """One kind of clue. A row and a submission go together when they give the same one."""
 
     of_entry: Callable[[Entry], Iterable[Hashable]]
     of_student: Callable[[Student], Iterable[Hashable]]
 
 
 def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
-    """The surest evidence first; each step sees only those whom earlier steps left."""
-    matching = Matching()
+    """Pair rows with submissions, by the surest evidence first. Each step sees only who is left."""
+    matching, zeros = Matching(), _LeadingZeros(entries, students)
     people = [student for student in students if student.group_id != student.id]
     for evidence in [*_evidence(github_prefix(entries, students)), _by_login(entries, students)]:
-        taken = set(matching.found.values())
         waiting = [entry for entry in entries if entry.row not in matching.found]
+        if not waiting:
+            break
+        taken = set(matching.found.values())
         index: dict[Hashable, list[Student]] = defaultdict(list)
-        for student in people if waiting else ():
+        for student in people:
             if student.id not in taken:
                 for clue in filter(None, evidence.of_student(student)):
                     index[clue].append(student)
-        _settle(matching, {e.row: _candidates(e, evidence.of_entry(e), index) for e in waiting})
+        candidates = {
+            entry.row: zeros.checked(entry, _candidates(entry, evidence.of_entry(entry), index))
+            for entry in waiting
+        }
+        _settle(matching, candidates)
     taken = set(matching.found.values())
     matching.doubts = {
         row: free
@@ -47,6 +55,30 @@ def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
         if row not in matching.found and (free := [id for id in ids if id not in taken])
     }
     return matching
+
+
+class _LeadingZeros:
+    """Keeps a row from getting the work of a classmate whose number only has other zeros."""
+
+    def __init__(self, entries: Sequence[Entry], students: Sequence[Student]) -> None:
+        self._written = {code for entry in entries for code in entry.codes}
+        self._ids = NumberedIds(student.id for student in students)
+
+    def checked(self, entry: Entry, ids: list[str]) -> list[str]:
+        """Correct a row's candidates for leading zeros.
+
+        The row `007` does not get `7` if another row says `7`. The row `7` may mean `007` too,
+        unless another row says `007`.
+        """
+        if not any(map(str.isdigit, ids)):
+            return ids
+        values = set(map(key, entry.codes))
+        spoken_for = {id for id in ids if id in self._written and key(id) in values} - entry.codes
+        ids = [id for id in ids if id not in spoken_for]
+        if entry.folder:
+            return ids  # the teacher has settled it
+        others = (self._ids.confusable(id, self._written) for id in ids)
+        return sorted(set(ids).union(*others))
 
 
 def _evidence(prefix: str) -> list[_Evidence]:
@@ -85,8 +117,10 @@ def _evidence(prefix: str) -> list[_Evidence]:
 
 
 def _by_login(entries: Sequence[Entry], students: Sequence[Student]) -> _Evidence:
-    """Classroom 50 names a repository `<classroom>-<assignment>-<login>`, and a teacher's own list
-    may not say that its logins are GitHub's."""
+    """Match Classroom 50's `<classroom>-<assignment>-<login>` with any name of a row.
+
+    A teacher's own list may not say that its logins are GitHub's.
+    """
     prefix = _prefix((name for e in entries for name in (e.name, *e.aliases)), students)
     if prefix.count("-") < 2:  # it may be half of a name such as Jean-Paul
         prefix = ""
@@ -120,8 +154,10 @@ def _candidates(
 
 
 def _may_be(entry: Entry, student: Student) -> bool:
-    """In Moodle, the number and the name must both agree: a team's folder carries the number of
-    its group, which some participant has too."""
+    """Whether Moodle's number and name both agree, where the row and the folder have a number.
+
+    A team's folder carries the number of its group, which some participant has too.
+    """
     if not (entry.participant and student.platform_id):
         return True
     if key(student.platform_id) != key(entry.participant):
@@ -131,17 +167,14 @@ def _may_be(entry: Entry, student: Student) -> bool:
 
 
 def _is_within(one: str, other: str) -> bool:
-    """One name has all the words of the other. Moodle drops some punctuation from its folders."""
+    """Whether one name has all the words of the other. Moodle drops some punctuation."""
     fewer, more = sorted((set(words(one)), set(words(other))), key=len)
     letters = [key(name).rstrip("0123456789") for name in (one, other)]
     return bool(fewer) and (fewer <= more or letters[0] == letters[1] or key(other) in key(one))
 
 
 def _settle(matching: Matching, candidates: dict[int, list[str]]) -> None:
-    rows_wanting: dict[str, int] = defaultdict(int)
-    for ids in candidates.values():
-        for id in ids:
-            rows_wanting[id] += 1
+    rows_wanting = Counter(id for ids in candidates.values() for id in ids)
     for row, ids in candidates.items():
         if len(ids) == 1 and rows_wanting[ids[0]] == 1:
             matching.found[row] = ids[0]
