@@ -10,12 +10,13 @@ from bareme.classwork.assignment.stored import open_download
 from bareme.classwork.intake import Intake, limits
 from bareme.classwork.intake.archives import open_archive
 from bareme.classwork.intake.names import is_clutter, is_handout, split_format
-from bareme.classwork.intake.nodes import Node, Unreadable
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
 from bareme.model.report import Student
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _MOST = 30  # for one student
 _DEEPEST = 6  # folders and zips

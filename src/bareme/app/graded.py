@@ -9,9 +9,9 @@ from bareme.app.attachments import Attachments
 from bareme.app.classroom import Classroom
 from bareme.app.keys import key_of
 from bareme.classwork.assignment.kept import kept_course
-from bareme.classwork.intake.names import words
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.late import LateWork
+from bareme.classwork.results.names import NameIndex
 from bareme.classwork.results.run import Run
 from bareme.classwork.results.spreadsheets.roster import Entry, read_roster
 from bareme.classwork.results.store import Store
@@ -77,7 +77,9 @@ class GradedClass:
     def work_of(self, name: str) -> str:
         """The id under which the download has this student's or their team's work, since the class
         list may call them otherwise. A name that is not one student's is left as it is."""
-        found = [s for s in self.run.students if sorted(words(s.name)) == sorted(words(name))]
+        students = self.run.students
+        ids = NameIndex(((s.id, s.name) for s in students), from_a_spreadsheet=False).fitting(name)
+        found = [student for student in students if student.id in ids]
         return (found[0].group_id or found[0].id) if len(found) == 1 else name
 
     def student(self, key: str) -> Student:

@@ -7,7 +7,6 @@ from functools import partial
 from bareme.app import tasks
 from bareme.app.jobs import Job
 from bareme.classwork.outputs.publisher import publish
-from bareme.classwork.results.published import Published
 from bareme.classwork.results.store import Store
 
 _QUIET_SECONDS = 5  # after the last change, before the folder's pages and gradebook follow
@@ -23,7 +22,7 @@ class Publishing:
     def is_behind(self) -> bool:
         with self._store.reading():  # takes in what was typed in marks.csv
             pass
-        return Published(self._store.database).is_behind()
+        return self._store.published.is_behind()
 
     @property
     def was_asked(self) -> bool:

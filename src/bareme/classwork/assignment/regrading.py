@@ -13,7 +13,6 @@ from bareme.classwork.assignment.stored import Progress, taking
 from bareme.classwork.outputs.publisher import Publisher
 from bareme.classwork.results.former import note_former
 from bareme.classwork.results.news import Changes
-from bareme.classwork.results.recording import recording
 from bareme.classwork.results.run import Origin, Run, definitions
 from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, load, select
@@ -63,7 +62,7 @@ def rehearse(store: Store, asked: Regrade, trusted: Container[str], progress: Pr
         run, results = _regraded(store, last, asked, trusted, progress, stack)
         with store.reading() as ledger:
             note_former(ledger, run, ())
-        recorder = stack.enter_context(recording(store.database, run, b""))
+        recorder = stack.enter_context(store.recording(run))
         for result in results:
             recorder.add(*result)
         return recorder.rehearse(run.marks_file(store.folder.marks))

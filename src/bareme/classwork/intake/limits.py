@@ -1,4 +1,4 @@
-"""What one student may hand in, set well above real use. docs/submissions.md states them."""
+"""What one student may hand in, well above real use. See docs/teachers/submissions.md."""
 
 MB = 1_000_000
 

@@ -9,8 +9,7 @@ from typing import Literal
 
 from bareme.support.archives import decode_names
 from bareme.support.i18n import _
-from bareme.support.unreadable import Unreadable as Unreadable
-from bareme.support.unreadable import too_large
+from bareme.support.unreadable import Unreadable, too_large
 
 Kind = Literal["file", "folder", "link", "special"]
 """A zip member whose path leaves the archive counts as a link."""

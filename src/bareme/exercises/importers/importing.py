@@ -2,8 +2,6 @@
 
 import hashlib
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -35,9 +33,11 @@ from bareme.kit.requirements import lacking
 from bareme.model.exercise import Exercise, Files
 from bareme.model.paths import module_name
 from bareme.source_text.notebooks import DamagedNotebook
+from bareme.support.archives import ZipReader
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 _MAX_UNZIPPED = 500_000_000
 
@@ -336,10 +336,8 @@ def _opened(path: Path, scratch: Path) -> Path:
     folder = Path(tempfile.mkdtemp(dir=scratch), path.stem.strip(".") or "zip")
     folder.mkdir()
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNZIPPED:
-                raise Unusable(_("it is too large once unzipped; unzip it yourself"))
-            archive.extractall(folder)  # which keeps every name inside the folder
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise Unusable(_("it is a damaged zip, or has a password")) from None
+        with path.open("rb") as file:
+            ZipReader(file, any_method=True).extract(folder, _MAX_UNZIPPED)
+    except Unreadable as cause:
+        raise Unusable(str(cause)) from None
     return folder

@@ -3,8 +3,6 @@
 import io
 import json
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,8 +13,10 @@ from typing import Any
 from bareme.source_text.leaks.encodings import inflated, packed_in, unescaped
 from bareme.source_text.leaks.phrases import simplified
 from bareme.source_text.notebooks import DamagedNotebook, read_cells
+from bareme.support.archives import ZipReader
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
+from bareme.support.unreadable import Unreadable
 
 MOST_BYTES = 20_000_000
 """How much is read of one file, all that it unpacks to included."""
@@ -110,17 +110,15 @@ class _Reader:
 
     def _archive(self, data: bytes, place: ShownPassage, depth: int) -> Iterator[ShownPassage]:
         """Read a zip or a .docx, small members first so that data cannot use up the room."""
-        damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-        with suppress(*damage), zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = sorted(archive.infolist(), key=lambda member: member.file_size)
+        with suppress(Unreadable):
+            archive = ZipReader(io.BytesIO(data), any_method=True)
+            members = sorted(archive.members, key=lambda member: member.info.file_size)
             for member in members[:_MOST_PARTS]:
-                if member.file_size > self._room:
-                    return
-                with suppress(*damage), archive.open(member) as file:
-                    content = file.read(member.file_size)
+                with suppress(Unreadable):
+                    content = archive.read(member, self._room)
                     self._room -= len(content) // 8  # even if it is not text
-                    inside = replace(place, part=_within(place, member.filename))
-                    yield from self.file(member.filename, content, inside, depth + 1)
+                    inside = replace(place, part=_within(place, member.path))
+                    yield from self.file(member.path, content, inside, depth + 1)
 
     def _pdf(self, data: bytes, place: ShownPassage, depth: int) -> Iterator[ShownPassage]:
         """Read a PDF's addresses, and the text that is set in fonts with an ordinary encoding."""
