@@ -16,7 +16,7 @@ import importing_tools
 from common import bareme, grade
 
 from bareme.exercises.editing.arrivals import arrivals
-from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.exercises.importers.importing import ImportRequest, SkippedSource
 from bareme.source_text.mutants import mutants
 from bareme.source_text.syntax import parse_or_empty
 
@@ -87,7 +87,7 @@ def _compare_notebook(name: str, root: Path, master: Path, python: Path, place: 
     shutil.rmtree(course, ignore_errors=True)
     shutil.copytree(place / "copies", course)
     (arrival,) = arrivals(ImportRequest([master], course), lambda *_progress: None)
-    if isinstance(arrival, Skipped):
+    if isinstance(arrival, SkippedSource):
         print(f"  Bareme refuses it: {arrival.reason}")
         return Counter(refused_by_bareme=1)
     arrival.put_in(course)  # as `bareme import` does, without its slow `verify`

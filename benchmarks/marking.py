@@ -21,7 +21,7 @@ from common import BAREME
 from msgspec.structs import replace
 
 from bareme.classwork.outputs.publisher import Publisher, publish
-from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.marks import Mark, MarkEdit
 from bareme.classwork.results.next_run import next_run
 from bareme.classwork.results.published import Published
 from bareme.classwork.results.queue import Queue
@@ -48,7 +48,7 @@ def make_class(sample: Store, size: int, out: Path) -> Store:
             publisher.add(report, submission)
         publisher.commit()
         publisher.finish()
-    store.save([Edit(id, Mark(0, "Seen")) for id in Queue(store).ids()[::2]], "benchmark")
+    store.save([MarkEdit(id, Mark(0, "Seen")) for id in Queue(store).ids()[::2]], "benchmark")
     publish(store)
     return store
 
@@ -84,7 +84,7 @@ def measure(store: Store) -> dict[str, Cost]:
         store.whole_answer(queue.after(middle) or middle)
 
     def save() -> None:
-        store.save([Edit(waiting.pop(), Mark(0.25, "Thin"))], "benchmark")
+        store.save([MarkEdit(waiting.pop(), Mark(0.25, "Thin"))], "benchmark")
 
     def empty_the_folder() -> None:
         store.folder.remove_outputs()

@@ -16,7 +16,7 @@ from bareme.support.errors import UserError
 TABLES = [
     kind
     for kind in vars(definition).values()
-    if isinstance(kind, type) and issubclass(kind, definition.Table)
+    if isinstance(kind, type) and issubclass(kind, definition.TomlTable)
 ]
 KEYS = sorted({field.name for kind in TABLES for field in msgspec.structs.fields(kind)})
 WORDS = st.sampled_from([*KEYS, "work.py", "work.f", "a", "b", "fr", "apart", "", ".", "a/../b"])

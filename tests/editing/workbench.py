@@ -10,8 +10,8 @@ from bareme.classwork.intake import read_submission
 from bareme.course import saving
 from bareme.course.loading import load, read_exercises
 from bareme.exercises.editing.arrivals import Arrival, arrivals
-from bareme.exercises.editing.changing import Changes, changed
-from bareme.exercises.editing.settings import Settings
+from bareme.exercises.editing.changing import FormChanges, changed
+from bareme.exercises.editing.settings import ExerciseForm
 from bareme.exercises.importers.importing import ImportRequest
 from bareme.exercises.verify.survey import survey_of
 from bareme.grading.batch.run import grade_one
@@ -86,7 +86,7 @@ class Workbench:
 
     @property
     def settings(self):
-        return Settings(self.files, surveyed(self.exercise))
+        return ExerciseForm(self.files, surveyed(self.exercise))
 
     def text(self, top, name):
         return (self.course / top / self.id / name).read_text(encoding="utf-8")
@@ -106,7 +106,7 @@ class Workbench:
 
     def change(self, fields=None, **more):
         before = self.files
-        done = changed(before, surveyed(self.exercise), Changes(fields or {}, **more), silent)
+        done = changed(before, surveyed(self.exercise), FormChanges(fields or {}, **more), silent)
         _surveys[load(done.files).digest] = done.survey
         saving.save(self.course, before, done.files, "changed")
         return done.remarks

@@ -10,7 +10,7 @@ from bareme.grading.batch import task
 from bareme.grading.batch.worker import WorkerDied
 from bareme.model.definition import Definition
 from bareme.model.exercise import Exercise
-from bareme.model.graded import Graded
+from bareme.model.graded import GradedWork
 
 RIGHT = "def f(x): return x"
 TWO_QUESTIONS = "[questions.ex]\npoints = 2\n[questions.other]\n"
@@ -64,7 +64,7 @@ def test_a_worker_that_dies_costs_only_that_students_exercise(monkeypatch):
     exercise = msgspec.msgpack.encode(Exercise("ex", Definition("Ex", ["work.py"]), {}, {}, {}))
     jobs = [(0, b"first"), (0, b"fatal"), (0, b"last")]
     first, fatal, last = task.grade_jobs(task.harness_digest(), "en", [exercise], jobs)
-    (question,) = msgspec.msgpack.decode(fatal, type=Graded).report.questions
+    (question,) = msgspec.msgpack.decode(fatal, type=GradedWork).report.questions
     assert (first, question.status, last) == (b"first", "ungraded", b"last")
 
 

@@ -7,7 +7,7 @@ from courses import Marks, bareme, make_course
 
 from bareme.grading.engine import answered
 from bareme.grading.engine.program import Program
-from bareme.model.definition import Answer, Definition, QuestionSpec
+from bareme.model.definition import AnswerSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.submission import SourceFile, Work
 from bareme.source_text.sections import sections
@@ -60,7 +60,7 @@ def test_two_numbered_lists_are_not_guessed():
     ],
 )
 def test_text_outside_its_section_goes_to_the_teacher(text, code, is_for_the_teacher):
-    one, two = (QuestionSpec(answer=Answer("a.md", label)) for label in "12")
+    one, two = (QuestionSpec(answer=AnswerSpec("a.md", label)) for label in "12")
     course = exercise({"a.md": BLANK, "a.py": ""}, one=one, two=two)
     handed_in = work({"a.md": text, "a.py": code})
     assert "two" not in answered.written_answers(course, handed_in)

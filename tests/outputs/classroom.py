@@ -8,11 +8,11 @@ from fractions import Fraction
 
 from bareme.classwork.outputs.publisher import Publisher, check_class_list
 from bareme.classwork.results.assignments import make_room
-from bareme.classwork.results.marks import AnswerId, Edit
+from bareme.classwork.results.marks import AnswerId, MarkEdit
 from bareme.classwork.results.next_run import next_run
 from bareme.classwork.results.store import Store
 from bareme.model import scoring
-from bareme.model.definition import Answer, Definition, QuestionSpec
+from bareme.model.definition import AnswerSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.report import Check, Feedback, Location, Provenance, Question, Student
 from bareme.model.submission import SourceFile, Submission, Work
@@ -27,7 +27,7 @@ SUMS = Exercise(
         questions={
             "double": QuestionSpec(title="Double", points=2, defines=["sums.double"]),
             "why": QuestionSpec(
-                title="Why", points=1, answer=Answer("sums.md", "2"), rubric="Names addition."
+                title="Why", points=1, answer=AnswerSpec("sums.md", "2"), rubric="Names addition."
             ),
         },
     ),
@@ -76,7 +76,7 @@ def why(student):
 
 
 def give(store, id, mark, by="Roux"):
-    return store.save([Edit(id, mark, store.answer(id).version)], by)
+    return store.save([MarkEdit(id, mark, store.answer(id).version)], by)
 
 
 def saved(out):

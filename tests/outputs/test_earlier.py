@@ -20,7 +20,7 @@ from outputs.classroom import (
 
 from bareme.classwork.assignment.destination import check_destination, check_extra_file
 from bareme.classwork.outputs import publisher
-from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.marks import Mark, MarkEdit
 from bareme.classwork.results.picks import keep_picks, picks_in
 from bareme.classwork.results.store import Store
 from bareme.model.submission import Work
@@ -115,7 +115,7 @@ def test_a_marker_of_the_first_assignment_cannot_mark_the_second(out, marked):
     seen = store.answer(why("b"))
     grade(out, pupils(version="2"), source="retake.zip")
     with pytest.raises(UserError, match="Another assignment"):
-        store.save([Edit(seen.id, Mark(1), seen.version)], "Roux")
+        store.save([MarkEdit(seen.id, Mark(1), seen.version)], "Roux")
 
 
 def test_the_same_names_under_other_moodle_numbers_are_another_assignment(out):

@@ -15,7 +15,7 @@ from outputs.classroom import (
 )
 
 from bareme.classwork.outputs import publisher
-from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.marks import Mark, MarkEdit
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
 from bareme.model.report import LineComment, Location
@@ -133,7 +133,7 @@ def test_a_row_may_name_a_team_and_another_adjust_one_member(out):
     publish(out, team)
     store = Store(out)
     assert scores(store) == [1, 0, 1]
-    store.save([Edit(why("cat"), Mark())], "Roux", alone=True)
+    store.save([MarkEdit(why("cat"), Mark())], "Roux", alone=True)
     assert saved(out) == [("Bob Ray", "0", ""), ("ada", "1", "Good")]
     assert scores(Store(out)) == [1, 0, None]
 

@@ -19,7 +19,7 @@ from outputs.classroom import (
 )
 
 from bareme.classwork.outputs import publisher
-from bareme.classwork.results.marks import AnswerId, Conflict, Edit, Mark
+from bareme.classwork.results.marks import AnswerId, Conflict, Mark, MarkEdit
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
 from bareme.model import scoring
@@ -73,7 +73,7 @@ def test_changes_of_points_never_add_up(store, out):
 def test_comments_rivals_and_penalties_follow_too(store, out):
     give(store, ADA, Mark(reusable=(comment(store, -1),)))
     store.dispute(ADA, Mark(2), "Petit")
-    store.save([Edit(AnswerId("ada", "", "penalty"), Mark(0.6, "Late"))], "Roux")
+    store.save([MarkEdit(AnswerId("ada", "", "penalty"), Mark(0.6, "Late"))], "Roux")
     told = grade(out, 10)
     assert "ada 3/4 → 7.5/10" in told
     assert "ada 0.6/6 → 1.2/12" in told
@@ -93,7 +93,7 @@ def test_a_page_left_open_cannot_mark_in_the_old_points(store, out):
     seen = store.answer(ADA).version
     grade(out, 8)
     with pytest.raises(Conflict, match="now out of 8"):
-        store.save([Edit(ADA, Mark(3), seen)], "Roux")
+        store.save([MarkEdit(ADA, Mark(3), seen)], "Roux")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import random
 import pytest
 from outputs.classroom import SUMS, member, publish, pupil, save, why
 
-from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.marks import Mark, MarkEdit
 from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.classwork.results.store import Store
 
@@ -87,7 +87,7 @@ def test_no_mark_is_lost_and_merging_again_changes_nothing(out, locked, seed):
         typed = {id: any_mark(dice) for id in dice.sample(IDS, dice.randint(0, 3))}
         typed = {id: mark for id, mark in typed.items() if mark != expected.get(id, Mark())}
         locked.add("marks.csv")  # the spreadsheet has the file open, and sees none of `given`
-        store.save([Edit(why(id), mark) for id, mark in given.items()], "Roux", alone=True)
+        store.save([MarkEdit(why(id), mark) for id, mark in given.items()], "Roux", alone=True)
         if typed:
             spreadsheet_saves(store.folder.marks, said(expected | typed), dice)
         locked.clear()

@@ -17,7 +17,7 @@ from outputs.classroom import (
 )
 
 from bareme.classwork.outputs import publisher
-from bareme.classwork.results.marks import PENALTY, AnswerId, BadEntry, Conflict, Edit, Mark
+from bareme.classwork.results.marks import PENALTY, AnswerId, BadEntry, Conflict, Mark, MarkEdit
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
 from bareme.model.report import LineComment, Location
@@ -52,7 +52,7 @@ def test_an_automatic_score_can_be_replaced_and_put_back(store, out):
 @pytest.mark.parametrize("mark", [Mark(1.01), Mark(-1), Mark(float("nan")), Mark(5, percent=True)])
 def test_one_bad_score_saves_none_of_the_action(store, mark):
     with pytest.raises(BadEntry):
-        store.save([Edit(why("ada"), Mark(1)), Edit(why("bob"), mark)], "Roux")
+        store.save([MarkEdit(why("ada"), Mark(1)), MarkEdit(why("bob"), mark)], "Roux")
     assert store.history() == []
 
 
@@ -60,16 +60,16 @@ def test_a_colleagues_mark_is_shown_rather_than_overwritten(store, out):
     seen = store.answer(why("ada")).version
     give(Store(out), why("ada"), Mark(1, "Good"), by="Roux")
     with pytest.raises(Conflict, match="Roux has meanwhile given “1 Good”") as raised:
-        store.save([Edit(why("bob"), Mark(0)), Edit(why("ada"), Mark(0), seen)], "Lee")
+        store.save([MarkEdit(why("bob"), Mark(0)), MarkEdit(why("ada"), Mark(0), seen)], "Lee")
     assert [answer.score for answer in raised.value.answers] == [1]
     assert saved(out) == [("ada", "1", "Good")]
-    store.save([Edit(why("ada"), Mark(1, "Good"), seen)], "Lee")  # to agree is no conflict
+    store.save([MarkEdit(why("ada"), Mark(1, "Good"), seen)], "Lee")  # to agree is no conflict
 
 
 def test_a_score_typed_while_new_work_arrives_is_tied_to_the_old(store, out):
     seen = store.answer(why("ada")).version
     publish(out, [pupil("ada", answer="Something else."), *CLASS[1:]])
-    store.save([Edit(why("ada"), Mark(1), seen)], "Roux")
+    store.save([MarkEdit(why("ada"), Mark(1), seen)], "Roux")
     assert store.answer(why("ada")).changed
     assert "changed after it was marked" in publisher.publish(store).attention[0]
     assert why("ada") in Queue(store).ids()
@@ -78,7 +78,7 @@ def test_a_score_typed_while_new_work_arrives_is_tied_to_the_old(store, out):
 def test_an_action_is_undone_whole_and_the_history_keeps_everything(store, out):
     give(store, why("ada"), Mark(0.5), by="Lee")
     same = store.identical(why("ada"))
-    action = store.save([Edit(a.id, Mark(1), a.version) for a in same], "Roux").action
+    action = store.save([MarkEdit(a.id, Mark(1), a.version) for a in same], "Roux").action
     assert saved(out) == [("ada", "1", ""), ("cat", "1", "")]
     undoing = store.undo(action, "Kim").action
     assert saved(out) == [("ada", "0.5", "")]
@@ -153,7 +153,7 @@ def test_a_teams_mark_goes_to_every_member_but_the_one_who_was_adjusted(out):
     store = Store(out)
     assert [a.id.student for a in Queue(store).answers(each_team_once=True)] == ["ada", "dan"]
     give(store, why("bob"), Mark(1))
-    store.save([Edit(why("cat"), Mark(0, "Absent"))], "Roux", alone=True)
+    store.save([MarkEdit(why("cat"), Mark(0, "Absent"))], "Roux", alone=True)
     give(store, why("ada"), Mark(0.5))
     assert [answer.score for answer in answers_to(store, "why")] == [0.5, 0.5, 0, None]
 

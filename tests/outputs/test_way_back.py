@@ -8,7 +8,7 @@ import pytest
 from outputs.classroom import HEADER, give, member, publish, pupil, save, table, why
 
 from bareme.classwork.outputs import publisher
-from bareme.classwork.results.marks import Edit, Mark
+from bareme.classwork.results.marks import Mark, MarkEdit
 from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
 from bareme.support.hints import without_hints
@@ -175,7 +175,7 @@ def test_a_team_gets_one_page_without_what_was_said_to_one_member(out, ids):
     publish(out, team, platform="Moodle")
     store = Store(out)
     give(store, why("a"), Mark(1, "Well done, all"))
-    store.save([Edit(why("a"), Mark(0, "You were never there"))], "Roux", alone=True)
+    store.save([MarkEdit(why("a"), Mark(0, "You were never there"))], "Roux", alone=True)
     for _again in range(2):
         publisher.publish(store)
         [(name, page)] = pages(out).items()

@@ -10,7 +10,7 @@ from review.made_up_work import DISGUISED, ORIGINAL, exercise, notable, own_work
 
 from bareme.classwork.review.similar.traits import given_names
 from bareme.model.definition import CheckSpec, Definition
-from bareme.model.exercise import Exercise, Notebook
+from bareme.model.exercise import Exercise, ExerciseNotebook
 
 CODE = """\
 def merge(left, right):
@@ -61,7 +61,9 @@ WAYS = {
     "support file": {"template": {"work.py": STUBS, "lesson.txt": CODE}},
     "support module": {"template": {"work.py": STUBS, "tools.py": indent(CODE, "#")}},
     "support notebook": {"template": {"work.py": STUBS, "lesson.ipynb": NOTEBOOK}},
-    "notebook": {"notebooks": {"work.py": Notebook("work.ipynb", True, NOTEBOOK.encode(), "")}},
+    "notebook": {
+        "notebooks": {"work.py": ExerciseNotebook("work.ipynb", True, NOTEBOOK.encode(), "")}
+    },
     "hint": {"checks": {"test_*": CheckSpec(hint={"fr": CODE})}},
     "tests": {"grader": {"test_work.py": CODE}},
 }

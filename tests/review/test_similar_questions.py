@@ -7,7 +7,7 @@ from review.made_up_work import DISGUISED, ORIGINAL, exercise, notable, own_work
 from bareme.classwork.outputs.html.templating import environment
 from bareme.classwork.review.similar.clusters import clusters
 from bareme.classwork.review.terminal import ReviewView
-from bareme.model.definition import Answer, QuestionSpec
+from bareme.model.definition import AnswerSpec, QuestionSpec
 from bareme.model.review import Review, SharedQuestion
 
 NAMES = ["one", "two", "three", "four", "five"]
@@ -71,7 +71,7 @@ def test_a_helper_belongs_to_the_question_that_uses_it():
 @pytest.mark.parametrize(
     ("file", "heading", "spec"),
     [
-        ("work.md", "## ", lambda label: QuestionSpec(answer=Answer("work.md", label))),
+        ("work.md", "## ", lambda label: QuestionSpec(answer=AnswerSpec("work.md", label))),
         ("work.sql", "-- ", lambda label: QuestionSpec(query=label)),
     ],
 )

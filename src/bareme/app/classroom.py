@@ -7,10 +7,10 @@ from functools import cached_property
 from bareme.app.keys import key_of
 from bareme.app.order import Order
 from bareme.app.signatures import PeoplesNames
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.cells import words
 from bareme.classwork.results.spreadsheets.matching import match
-from bareme.classwork.results.spreadsheets.people import Entry
+from bareme.classwork.results.spreadsheets.people import ListedPerson
 from bareme.model.report import Student
 
 _SORTS_KEPT = 50
@@ -20,7 +20,7 @@ class Classroom:
     """The order and the names of a run's students. Those whom the class list does not account for
     come last, as in the gradebook."""
 
-    def __init__(self, run: Run, entries: Sequence[Entry]) -> None:
+    def __init__(self, run: ClassRun, entries: Sequence[ListedPerson]) -> None:
         found = match(entries, run.everyone).found
         self._run, self._listed = run, entries
         self._entries = {found[entry.row]: entry for entry in entries if entry.row in found}
@@ -66,7 +66,7 @@ class Classroom:
         return details
 
     def _particulars(self, student: Student) -> tuple[str, ...]:
-        entry = self._entries.get(student.id, Entry(0, ""))
+        entry = self._entries.get(student.id, ListedPerson(0, ""))
         return entry.number, student.group or entry.group, student.platform_id or "", student.id
 
 

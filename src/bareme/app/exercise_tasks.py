@@ -11,7 +11,7 @@ from bareme.classwork.assignment.stored import Progress
 from bareme.classwork.intake import read_submission
 from bareme.course.loading import ExerciseFiles, load
 from bareme.exercises.editing import arrivals, changing, handouts
-from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.exercises.importers.importing import ImportRequest, SkippedSource
 from bareme.exercises.verify.appraisal import appraise
 from bareme.exercises.verify.survey import Survey, survey_of
 from bareme.grading.batch.run import cores, grade_one, local
@@ -40,7 +40,7 @@ def survey(files: ExerciseFiles, _progress: Progress) -> Survey:
 
 
 def change(
-    files: ExerciseFiles, survey: Survey | None, changes: changing.Changes, progress: Progress
+    files: ExerciseFiles, survey: Survey | None, changes: changing.FormChanges, progress: Progress
 ) -> changing.Changed:
     return changing.changed(files, survey, changes, lambda _what, *count: progress(*count))
 
@@ -85,5 +85,5 @@ def hand_out(
 
 def import_exercises(
     request: ImportRequest, progress: Progress
-) -> list[arrivals.Arrival | Skipped]:
+) -> list[arrivals.Arrival | SkippedSource]:
     return list(arrivals.arrivals(request, lambda _what, done, total: progress(done, total)))

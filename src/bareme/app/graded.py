@@ -12,8 +12,8 @@ from bareme.classwork.assignment.kept import kept_course
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.late import LateWork
 from bareme.classwork.results.names import NameIndex
-from bareme.classwork.results.run import Run
-from bareme.classwork.results.spreadsheets.roster import Entry, read_roster
+from bareme.classwork.results.run import ClassRun
+from bareme.classwork.results.spreadsheets.roster import ListedPerson, read_roster
 from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, load
 from bareme.model.exercise import Exercise
@@ -27,7 +27,7 @@ class GradedClass:
     """A stored run, with what is slow to derive from it. Only another run can change any of it.
     `course` serves if the store has no copy."""
 
-    def __init__(self, store: Store, run: Run, course: Path | None) -> None:
+    def __init__(self, store: Store, run: ClassRun, course: Path | None) -> None:
         self.run = run
         with store.reading() as ledger:
             self.id = ledger.assignment
@@ -63,7 +63,7 @@ class GradedClass:
 
     @cached_property
     def classroom(self) -> Classroom:
-        entries: Sequence[Entry] = ()
+        entries: Sequence[ListedPerson] = ()
         with suppress(UserError):  # the class page says what is wrong with the list
             if class_list := self._store.class_list():
                 entries = read_roster(class_list).entries

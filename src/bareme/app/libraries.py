@@ -10,7 +10,7 @@ from bareme.app import installing
 from bareme.app.jobs import Job
 from bareme.app.shelf import Shelf
 from bareme.exercises.editing.arrivals import Arrival
-from bareme.exercises.importers.importing import Skipped
+from bareme.exercises.importers.importing import SkippedSource
 from bareme.kit.requirements import WELL_KNOWN, lacking
 from bareme.model.exercise import Exercise
 from bareme.support import packages
@@ -44,8 +44,10 @@ class LibraryInstaller:
     def for_exercises(self, exercises: Iterable[Exercise]) -> list[Wanted]:
         return self._offer((each.id, lacking(each)) for each in exercises)
 
-    def for_sources(self, outcomes: Iterable[Arrival | Skipped]) -> list[Wanted]:
-        skipped = (each for each in outcomes if isinstance(each, Skipped) and not each.is_harmless)
+    def for_sources(self, outcomes: Iterable[Arrival | SkippedSource]) -> list[Wanted]:
+        skipped = (
+            each for each in outcomes if isinstance(each, SkippedSource) and not each.is_harmless
+        )
         return self._offer((each.source.name, each.libraries) for each in skipped)
 
     def _offer(self, needs: Iterable[tuple[str, list[str]]]) -> list[Wanted]:

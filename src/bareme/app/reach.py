@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from bareme.app.assignment import Assignment
 from bareme.app.marking import with_pin
-from bareme.classwork.results.marks import Answer, Edit, Mark
+from bareme.classwork.results.marks import Answer, Mark, MarkEdit
 from bareme.classwork.results.versions import for_work, work_in
 from bareme.model.report import LineComment
 
@@ -33,7 +33,7 @@ class Reach:
 
     def teammates(
         self, mark: Mark | None, pin: LineComment | None, comment: str | None
-    ) -> Iterator[Edit]:
+    ) -> Iterator[MarkEdit]:
         """The edits for the team. `mark` is the answer's new one, if the change is to its score. A
         new `comment` goes to those who had the same one."""
         if self._answer.student.group_id is None:
@@ -47,9 +47,9 @@ class Reach:
             if comment is not None and mate.mark.comment == self._answer.mark.comment:
                 wanted = replace(wanted, comment=comment)
             if wanted != mate.mark or (mark and follows):  # which confirms it for them too
-                yield Edit(mate.id, wanted, for_work(mate.version, self._work))
+                yield MarkEdit(mate.id, wanted, for_work(mate.version, self._work))
 
-    def twins(self, mark: Mark) -> Iterator[Edit]:
+    def twins(self, mark: Mark) -> Iterator[MarkEdit]:
         """The edits for identical answers. There are none if the work was replaced since it was
         shown: they are like work that nobody read."""
         answer, team = self._answer, self._answer.student.group_id
@@ -60,7 +60,7 @@ class Reach:
             if is_other and self._follows(twin) and not twin.signed.rival:
                 wanted = self._sharing(mark, twin.mark)
                 if wanted != twin.mark and may_have_twins(self._assignment, twin):
-                    yield Edit(twin.id, wanted, twin.version)
+                    yield MarkEdit(twin.id, wanted, twin.version)
 
     def _follows(self, other: Answer) -> bool:
         """Whether it had the same mark as this answer, or waits for one."""

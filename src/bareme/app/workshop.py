@@ -15,10 +15,10 @@ from bareme.app.uploads import without_folder
 from bareme.course import history, saving
 from bareme.course.loading import ExerciseFiles
 from bareme.exercises.editing.arrivals import Arrival
-from bareme.exercises.editing.changing import Changed, Changes
+from bareme.exercises.editing.changing import Changed, FormChanges
 from bareme.exercises.editing.handouts import Kind
-from bareme.exercises.editing.settings import Settings
-from bareme.exercises.importers.importing import ImportRequest, Skipped
+from bareme.exercises.editing.settings import ExerciseForm
+from bareme.exercises.importers.importing import ImportRequest, SkippedSource
 from bareme.exercises.verify.survey import Survey
 from bareme.model.exercise import Exercise
 from bareme.support.i18n import language
@@ -40,7 +40,7 @@ class Import:
     longer `pending`."""
 
     course: Path
-    outcomes: list[Arrival | Skipped]
+    outcomes: list[Arrival | SkippedSource]
     pending: set[int]
 
     @property
@@ -69,10 +69,10 @@ def stamp_of(exercise: Exercise) -> str:
 class Workshop:
     def __init__(self, own: Path) -> None:
         self.ratings, self._handouts = Ratings(own / "ratings"), own / "handouts"
-        self._settings: dict[str, Settings] = {}
+        self._settings: dict[str, ExerciseForm] = {}
         self._rating: tuple[list[ExerciseFiles], Job] | None = None
 
-    def settings(self, stamp: str) -> Settings | None:
+    def settings(self, stamp: str) -> ExerciseForm | None:
         """The form's values, if the exercise was surveyed in that state."""
         return self._settings.get(stamp)
 
@@ -84,7 +84,7 @@ class Workshop:
         self._settings.clear()
 
     def _remember(self, files: ExerciseFiles, survey: Survey) -> None:
-        settings = Settings(files, survey)
+        settings = ExerciseForm(files, survey)
         self._settings[stamp_of(settings.exercise)] = settings
         if len(self._settings) > _REMEMBERED:
             del self._settings[next(iter(self._settings))]
@@ -97,7 +97,7 @@ class Workshop:
         return Job(partial(tasks.survey, files), conclude)
 
     def change(
-        self, course: Path, files: ExerciseFiles, changes: Changes, survey: Survey | None = None
+        self, course: Path, files: ExerciseFiles, changes: FormChanges, survey: Survey | None = None
     ) -> Job:
         """Applies a form, and saves the result. `survey` is that of these very files, if it is
         known."""
@@ -142,7 +142,7 @@ class Workshop:
             outcomes = job.result if isinstance(job.result, list) else []
             for upload in uploads:
                 job.error = without_folder(job.error, upload)
-                for skipped in (each for each in outcomes if isinstance(each, Skipped)):
+                for skipped in (each for each in outcomes if isinstance(each, SkippedSource)):
                     skipped.reason = without_folder(skipped.reason, upload)
                 shutil.rmtree(upload, ignore_errors=True)
             arrivals = {n: each for n, each in enumerate(outcomes) if isinstance(each, Arrival)}

@@ -8,7 +8,7 @@ from bareme.cli.verify import verify_course
 from bareme.course.definition_editor import definition_of
 from bareme.course.loading import nearest_course
 from bareme.exercises.editing.arrivals import Arrival, arrivals
-from bareme.exercises.importers.importing import IfTaken, ImportRequest, Skipped
+from bareme.exercises.importers.importing import IfTaken, ImportRequest, SkippedSource
 from bareme.grading.engine.needs import EVERY_EXERCISE
 from bareme.model.display import show_number
 from bareme.support.errors import UserError
@@ -76,7 +76,7 @@ def _describe(arrival: Arrival) -> None:
         say("  " + _("Warning: {text}").format(text=warning), fg="yellow")
 
 
-def _explain(skipped: Skipped) -> None:
+def _explain(skipped: SkippedSource) -> None:
     message = _("{file} is not imported: {reason}").format(
         file=skipped.source, reason=skipped.reason
     )

@@ -16,8 +16,8 @@ from bareme.classwork.results.marks import (
     BONUS,
     PENALTY,
     AnswerId,
-    Edit,
     Mark,
+    MarkEdit,
 )
 from bareme.classwork.results.names import ClassNames
 from bareme.classwork.results.queue import Queue
@@ -58,7 +58,7 @@ def run(options: MarkOptions) -> int:
     return 0
 
 
-def _adjustments(options: MarkOptions, students: list[str]) -> list[Edit]:
+def _adjustments(options: MarkOptions, students: list[str]) -> list[MarkEdit]:
     """The bonus and the penalty to save. Zero removes one, and needs no reason."""
     given = {BONUS: options.bonus, PENALTY: options.penalty}
     marks = {k: read_score(text, options.reason) for k, text in given.items() if text is not None}
@@ -66,7 +66,7 @@ def _adjustments(options: MarkOptions, students: list[str]) -> list[Edit]:
     if not students or not marks or lacks_a_reason:
         raise UserError(_("Give --student, --bonus or --penalty, and --reason together."))
     return [
-        Edit(AnswerId(student, "", kind), mark if mark.score else Mark())
+        MarkEdit(AnswerId(student, "", kind), mark if mark.score else Mark())
         for student in students
         for kind, mark in marks.items()
     ]

@@ -13,8 +13,8 @@ from bareme.classwork.results.marks import (
     Answer,
     BadEntry,
     Conflict,
-    Edit,
     Mark,
+    MarkEdit,
     check_mark,
     show_mark,
 )
@@ -98,7 +98,7 @@ class AnswerSession:
                 self._warn(_("Not saved: {problem}").format(problem=problem), "red")
 
     def _save(self, index: int, answer: Answer, mark: Mark) -> int:
-        edit = Edit(answer.id, mark, answer.version)
+        edit = MarkEdit(answer.id, mark, answer.version)
         try:
             saved = self._store.save([edit], self._marker, alone=self._one_member)
         except Conflict as conflict:

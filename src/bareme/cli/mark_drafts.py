@@ -8,8 +8,8 @@ from rich.console import Console
 from bareme.classwork.assignment.drafts import Drafts
 from bareme.classwork.assignment.regrading import regrade
 from bareme.classwork.outputs.terminal.report import plain
-from bareme.classwork.results.differences import Group
-from bareme.classwork.results.news import Changes
+from bareme.classwork.results.differences import DraftGroup
+from bareme.classwork.results.news import RunChanges
 from bareme.classwork.results.queue import Queue
 from bareme.model.definition import Decision
 from bareme.model.display import decision_names
@@ -84,7 +84,7 @@ class DraftSession:
             if decision and decision != each.decision:
                 yield each.draft, decision
 
-    def _show(self, group: Group) -> None:
+    def _show(self, group: DraftGroup) -> None:
         first, *others = group.differences
         self._say(f"\n{group.draft.exercise}/{first.answers[0].question}", "bold")
         self._say(group.sentence(first))
@@ -111,7 +111,7 @@ class DraftSession:
                 return answers.get(line)
             self._say(_("Type one of these letters. With d, it is a draft again."), "yellow")
 
-    def _tell(self, changes: Changes) -> None:
+    def _tell(self, changes: RunChanges) -> None:
         if not changes.moves:
             self._say(_("No mark moved."))
         for note in self._queue.store.run().news:

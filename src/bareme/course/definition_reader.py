@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
-from bareme.model.definition import Definition, QuestionSpec, Table
+from bareme.model.definition import Definition, QuestionSpec, TomlTable
 from bareme.model.paths import script_name, split_defined
 from bareme.model.recording import RECORDING
 from bareme.support.decoding import decode
@@ -90,7 +90,7 @@ def _convert(value: Any, kind: Any, key: str) -> Any:
         return _text(value, key)
     if get_origin(kind) in (Union, types.UnionType):
         kind = get_args(kind)[0]  # the other member is None
-    if isinstance(kind, type) and issubclass(kind, Table):
+    if isinstance(kind, type) and issubclass(kind, TomlTable):
         return _table(_as_table(value, key), kind, key)
     if get_origin(kind) is dict:
         entries = _as_table(value, key).items()
@@ -148,7 +148,7 @@ def key_in(written: str) -> str:
     return written.strip().lower().replace("-", "_")
 
 
-def _table(table: dict[str, Any], kind: type[Table], key: str) -> Table:
+def _table(table: dict[str, Any], kind: type[TomlTable], key: str) -> TomlTable:
     fields = {field.name: field for field in msgspec.structs.fields(kind)}
     prefix = f"{key}." if key else ""
     values = {}

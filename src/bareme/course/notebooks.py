@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from bareme.model.definition import QuestionSpec
-from bareme.model.exercise import Exercise, Files, Notebook
+from bareme.model.exercise import Exercise, ExerciseNotebook, Files
 from bareme.model.paths import script_name
 from bareme.source_text.notebooks import (
     Cell,
@@ -75,7 +75,7 @@ def _converted(exercise: Exercise, file: str, name: str) -> Exercise:
         questions={id: _renamed(spec, file, script, prose) for id, spec in questions},
     )
     own = exercise.template.get(name, b"")
-    notebook = Notebook(name, is_handed_out, own, prose, reference_cells, template_cells)
+    notebook = ExerciseNotebook(name, is_handed_out, own, prose, reference_cells, template_cells)
     return replace(
         exercise,
         definition=definition,

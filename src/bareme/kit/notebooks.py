@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bareme.grading.engine.libraries import libraries_of
-from bareme.model.exercise import Exercise, Files, Notebook
+from bareme.model.exercise import Exercise, ExerciseNotebook, Files
 from bareme.model.paths import module_name
 from bareme.model.recording import RECORDING, read_recording
 from bareme.source_text.examples.cells import CellExample, CellWriter
@@ -48,7 +48,7 @@ def with_notebooks(exercise: Exercise, files: Files, grader: Files, statement: s
 
 
 def _template_cells(
-    exercise: Exercise, notebook: Notebook, code: str, statement: str
+    exercise: Exercise, notebook: ExerciseNotebook, code: str, statement: str
 ) -> list[Cell]:
     if not notebook.template:
         parts = [("markdown", statement or f"# {exercise.title}")]

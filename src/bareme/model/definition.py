@@ -10,11 +10,11 @@ Positive = Annotated[float, Meta(gt=0, le=1e6)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 
 
-class Table(Struct, forbid_unknown_fields=True, omit_defaults=True):
+class TomlTable(Struct, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Limits(Table):
+class Limits(TomlTable):
     """What one check may use. It gets the larger of `cpu_seconds` and `slowdown` times what the
     reference needs."""
 
@@ -32,7 +32,7 @@ Ruling = Literal["asked", "accepted", "refused"]
 """What the teacher says of a variant. While it is `asked`, the answers that have it wait."""
 
 
-class Guessable(Table, kw_only=True):
+class Guessable(TomlTable, kw_only=True):
     """A table that Bareme may have guessed.
 
     A guess has a `draft` key, which is true until the teacher has decided. It then counts, unless
@@ -73,7 +73,7 @@ class CheckSpec(Guessable):
         return bool(self.forbid or self.require)
 
 
-class WrongVersion(Table):
+class WrongVersion(TomlTable):
     """A function with one bug. With a weight of 0, missing it is only advice."""
 
     title: Text = ""
@@ -81,7 +81,7 @@ class WrongVersion(Table):
     weight: NonNegative = 1.0
 
 
-class ProposedTests(Table):
+class ProposedTests(TomlTable):
     """The student's tests of `function` (`module.name`), found in `files`, are what is graded.
 
     `versions` is a Python file beside exercise.toml that never reaches students. It defines the
@@ -98,7 +98,7 @@ class ProposedTests(Table):
     derive: bool = False
 
 
-class Answer(Table):
+class AnswerSpec(TomlTable):
     """The section of a Markdown file whose heading starts with `label`."""
 
     file: str
@@ -126,7 +126,7 @@ class QuestionSpec(Guessable):
     repair: bool | None = None
     forbid: list[str] = []
     require: list[str] = []
-    answer: Answer | None = None
+    answer: AnswerSpec | None = None
     query: str = ""
     program: str = ""
     rubric: Text = ""
@@ -134,7 +134,7 @@ class QuestionSpec(Guessable):
     provided: bool = False
 
 
-class Definition(Table):
+class Definition(TomlTable):
     """The whole of exercise.toml.
 
     With `fresh_copy`, each check has a process of its own, and sees nothing of the others.

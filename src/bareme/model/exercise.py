@@ -20,7 +20,7 @@ _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _LONE_TEST_FILE = re.compile(r"(^|/)tests?\.py$")
 
 
-class Notebook(msgspec.Struct):
+class ExerciseNotebook(msgspec.Struct):
     """A notebook that students hand in.
 
     `template` is the teacher's notebook, if they made one. `prose` is the file that stands for its
@@ -43,7 +43,9 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     grader: Files
     reference: Files
     template: Files
-    notebooks: dict[str, Notebook] = {}  # by the Python file that each stands for in the folders
+    notebooks: dict[
+        str, ExerciseNotebook
+    ] = {}  # by the Python file that each stands for in the folders
     replaying: list[str] = []  # the test files that repeat a script's earlier steps in each test
     is_native: bool = False  # it is not to run in WebAssembly; decided for each run, never stored
 
@@ -206,7 +208,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         return next((n.name for script, n in notebooks if name in (script, n.prose)), name)
 
     def _as_work(
-        self, folder: Files, cells_of: Callable[[Notebook], list[tuple[int, int]]]
+        self, folder: Files, cells_of: Callable[[ExerciseNotebook], list[tuple[int, int]]]
     ) -> Work:
         own = {name: data for name, data in folder.items() if name not in self.support}
         files = {

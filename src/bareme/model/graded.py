@@ -10,7 +10,7 @@ from bareme.model.report import Check, ExerciseReport, Feedback, Note, Question
 from bareme.support.i18n import localised
 
 
-class Graded(Struct):
+class GradedWork(Struct):
     """One student's work on one exercise, once graded.
 
     `repeatable` is false when the result must not be cached: after a grader fault, a wall-clock
@@ -32,7 +32,7 @@ def weakest(protections: Iterable[list[str]]) -> list[str]:
     return min(started, key=lambda names: ("wasm" in names, len(names)), default=[])
 
 
-def ungraded(exercise: Exercise, message: str) -> Graded:
+def ungraded(exercise: Exercise, message: str) -> GradedWork:
     """The result when the engine itself failed: each question is the grader's fault."""
     questions = []
     for id, spec in exercise.questions.items():
@@ -40,4 +40,6 @@ def ungraded(exercise: Exercise, message: str) -> Graded:
         check = Check(id, title, "grader_fault", feedback=Feedback(message))
         points = scoring.score_fields(None, scoring.exact(spec.points or 0))
         questions.append(Question(id=id, title=title, status="ungraded", checks=[check], **points))
-    return Graded(scoring.exercise_report(exercise.id, exercise.title, questions), [], [], False)
+    return GradedWork(
+        scoring.exercise_report(exercise.id, exercise.title, questions), [], [], False
+    )

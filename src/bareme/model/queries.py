@@ -6,7 +6,7 @@ Value = int | float | str | None
 Row = tuple[Value, ...]
 
 
-class Column(Struct, frozen=True):
+class TableColumn(Struct, frozen=True):
     """A column of a table. `type` is SQLite's affinity, and `references` the table that a foreign
     key points to."""
 
@@ -36,14 +36,14 @@ class Change(Struct):
     empty if it is gone. `names` are those of the columns of the `added` rows."""
 
     names: list[str] = []
-    columns: list[Column] | None = None
+    columns: list[TableColumn] | None = None
     constraints: Constraints | None = None
     is_view: bool = False
     added: list[Row] = []
     removed: list[Row] = []
 
 
-class Result(Struct, omit_defaults=True):
+class QueryResult(Struct, omit_defaults=True):
     """What a query gave and did.
 
     `rows` are the last that a statement gave, in `width` columns. `changes` are by table.
@@ -69,18 +69,18 @@ class Tie(Struct):
     rows: list[Row]
 
 
-class Expected(Struct, omit_defaults=True):
+class ExpectedResult(Struct, omit_defaults=True):
     """The reference's result on one database. With no `ties`, the order of its rows is free.
 
     Each of `with_all_tied` is its rows and those that are tied with them. `backwards` is its
     result when SQLite meets the rows in the opposite order, if that is another. `enforced` is its
     result when foreign keys are enforced, if it writes."""
 
-    result: Result
+    result: QueryResult
     ties: list[Tie] = []
     with_all_tied: list[list[Row]] = []
-    backwards: Result | None = None
-    enforced: Result | None = None
+    backwards: QueryResult | None = None
+    enforced: QueryResult | None = None
 
 
 class Query(Struct, omit_defaults=True):
@@ -90,8 +90,8 @@ class Query(Struct, omit_defaults=True):
     `uncounted` names the databases that give no points and are not in `expected`. `drafts` has
     those of them that can make an answer wait."""
 
-    expected: dict[str, Expected]
+    expected: dict[str, ExpectedResult]
     after: list[str]
     length: int
     uncounted: list[str] = []
-    drafts: dict[str, Expected] = {}
+    drafts: dict[str, ExpectedResult] = {}

@@ -57,7 +57,7 @@ class PlannedCheck(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.id.partition("[")[0]
 
 
-class Given(msgspec.Struct, frozen=True):
+class GivenName(msgspec.Struct, frozen=True):
     """A top-level name that the template gives, and the `source` that makes it.
 
     It is put back when it is missing, if it `is_tested` or the student's code uses it. One that
@@ -96,7 +96,7 @@ class Recording(msgspec.Struct):
     versions: dict[str, VersionTable]
     scripts: list[str] = []
     read_by_code: list[str] = []
-    given: list[Given] = []
+    given: list[GivenName] = []
     queries: dict[str, Query] = {}
     shares_state: bool | msgspec.UnsetType = msgspec.UNSET
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from bareme.model.recording import Given
+from bareme.model.recording import GivenName
 from bareme.source_text.dependencies import names_set
 from bareme.source_text.examples.drawings import turtle_names
 from bareme.source_text.reachability import bound_names, global_names, reach
@@ -86,7 +86,7 @@ def find_given(
     listed: Collection[str] | None,
     tested: Collection[str],
     asked: Collection[str],
-) -> list[Given]:
+) -> list[GivenName]:
     """What is given in one file, in the order that it must run.
 
     That is the `listed` names and what they need. With no list, it is what the template and the
@@ -113,7 +113,7 @@ def find_given(
             makers = in_both  # the rest is the solution, which only uses it
         is_import = all(isinstance(node, Import) for node in makers)
         if makers and name != "*":
-            entry = Given(
+            entry = GivenName(
                 file,
                 name,
                 "\n".join(map(ast.unparse, makers)),
@@ -155,13 +155,13 @@ Insertion = tuple[int, str]
 """How many of the student's top-level statements come first, and the teacher's code to run."""
 
 
-def restore(tree: ast.Module, given: Sequence[Given]) -> tuple[list[Insertion], list[Restored]]:
+def restore(tree: ast.Module, given: Sequence[GivenName]) -> tuple[list[Insertion], list[Restored]]:
     """What to add to the student's file, in order, and what to tell them."""
     if not given:
         return [], []
     own = [node for node in tree.body if not is_main_block(node)]
     bound = {name for node in own for name in bound_names(node)}
-    replacing: dict[ast.stmt, list[Given]] = {}
+    replacing: dict[ast.stmt, list[GivenName]] = {}
     at_the_end, restored = [], []
     for entry in (entry for entry in given if entry.is_imposed and entry.name in bound):
         teachers = parse(entry.source).body
@@ -223,7 +223,7 @@ def _may_change_later(
     return False
 
 
-def _missing(tree: ast.Module, given: Sequence[Given], bound: set[str]) -> list[Given]:
+def _missing(tree: ast.Module, given: Sequence[GivenName], bound: set[str]) -> list[GivenName]:
     """The given names that the file lacks, and that the tests or some code use.
 
     An import that only the answer needs is part of the answer, unless `given` lists it.
@@ -232,12 +232,12 @@ def _missing(tree: ast.Module, given: Sequence[Given], bound: set[str]) -> list[
     if not absent:
         return []
 
-    def used_by(entry: Given) -> Iterator[Given]:
+    def used_by(entry: GivenName) -> Iterator[GivenName]:
         return (absent[name] for name in sorted(global_names(parse(entry.source)) & absent.keys()))
 
     named = global_names(tree)
 
-    def is_wanted(entry: Given) -> bool:
+    def is_wanted(entry: GivenName) -> bool:
         if _is_import(entry):
             return entry.is_tested and entry.name in named
         return entry.is_tested or entry.name in named
@@ -248,9 +248,9 @@ def _missing(tree: ast.Module, given: Sequence[Given], bound: set[str]) -> list[
     return [entry for entry in absent.values() if entry in needed]
 
 
-def _is_import(entry: Given) -> bool:
+def _is_import(entry: GivenName) -> bool:
     return isinstance(parse(entry.source).body[0], Import)
 
 
-def is_data(entry: Given) -> bool:
+def is_data(entry: GivenName) -> bool:
     return not _is_code(parse(entry.source).body[0])

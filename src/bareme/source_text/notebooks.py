@@ -47,7 +47,7 @@ class Cell(NamedTuple):
     outputs: list[dict[str, Any]]
 
 
-class Script(NamedTuple):
+class NotebookScript(NamedTuple):
     """Code cells as one file. `cells` holds (first line in `text`, cell number) for each, and
     `set_aside` counts the lines that only Jupyter understands."""
 
@@ -106,7 +106,7 @@ def prose_of(cells: Iterable[Cell]) -> str:
     return "\n\n".join(texts)
 
 
-def as_script(cells: Iterable[Cell]) -> Script:
+def as_script(cells: Iterable[Cell]) -> NotebookScript:
     """The code cells from top to bottom, as a file that runs without Jupyter."""
     lines: list[str] = []
     starts, set_aside = [], 0
@@ -122,7 +122,7 @@ def as_script(cells: Iterable[Cell]) -> Script:
     if any(map(_FUTURE.match, dropwhile(_FUTURE.match, code))):
         preamble = _take_future_imports(lines) + preamble
     starts = [(line + len(preamble), number) for line, number in starts]
-    return Script("\n".join(preamble + lines), starts, set_aside)
+    return NotebookScript("\n".join(preamble + lines), starts, set_aside)
 
 
 def has_syntax_error(cell: Cell) -> bool:
@@ -135,9 +135,9 @@ def is_meant_to_fail(cell: Cell) -> bool:
     return isinstance(tags, list) and "raises-exception" in tags
 
 
-def written_files(cells: Iterable[Cell]) -> tuple[dict[str, Script], list[Cell]]:
+def written_files(cells: Iterable[Cell]) -> tuple[dict[str, NotebookScript], list[Cell]]:
     """The files that `%%writefile` cells leave, by path; then the other cells."""
-    files: dict[str, Script] = {}
+    files: dict[str, NotebookScript] = {}
     others = []
     for cell in cells:
         magic = _WRITEFILE.match(cell.source) if cell.kind == "code" else None
@@ -145,12 +145,14 @@ def written_files(cells: Iterable[Cell]) -> tuple[dict[str, Script], list[Cell]]
             others.append(cell)
             continue
         appends, path = magic[1], magic[2].strip().removeprefix("./")
-        before = files[path] if appends and path in files else Script("", [], 0)
+        before = files[path] if appends and path in files else NotebookScript("", [], 0)
         first_line = before.text.count("\n") + 1
         # In Python, blank lines stand for the magic, so that line numbers stay the cell's.
         blank = "\n" * magic[0].count("\n") if path.endswith(".py") else ""
         body = blank + cell.source[magic.end() :].removesuffix("\n") + "\n"
-        files[path] = Script(before.text + body, [*before.cells, (first_line, cell.number)], 0)
+        files[path] = NotebookScript(
+            before.text + body, [*before.cells, (first_line, cell.number)], 0
+        )
     return files, others
 
 

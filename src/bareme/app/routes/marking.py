@@ -25,8 +25,8 @@ from bareme.classwork.results.marks import (
     Answer,
     AnswerId,
     Conflict,
-    Edit,
     Mark,
+    MarkEdit,
     ReusableComment,
     show_mark,
 )
@@ -180,7 +180,9 @@ def _save(answer: Answer, mark: Mark, pin: LineComment | None = None) -> dict[st
     comment = mark.comment if "comment" in form and not answer.id.is_adjustment else None
     team = [] if "alone" in form else list(reach.teammates(shared, pin, comment))
     twins = list(reach.twins(shared)) if shared and "twins" in form and "alone" not in form else []
-    done = store.save([Edit(answer.id, mark, seen), *team, *twins], default_marker(), alone=True)
+    done = store.save(
+        [MarkEdit(answer.id, mark, seen), *team, *twins], default_marker(), alone=True
+    )
     answer = store.answer(answer.id)
     # The page still shows the work that was seen, which may have been replaced.
     version = for_work(answer.version, work_in(seen))

@@ -22,7 +22,7 @@ from bareme.classwork.results.conflicted import conflicted_copies
 from bareme.classwork.results.late import LateWork
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.spreadsheets.cells import read_number
-from bareme.classwork.results.summary import Result
+from bareme.classwork.results.summary import StudentResult
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -55,7 +55,7 @@ def page() -> str:
     return render("overview.html", body=body, reviewing=reviewing)
 
 
-def _link(result: Result) -> str:
+def _link(result: StudentResult) -> str:
     return url_for("marking.begin", student=key_of(result.row.id), by="student")
 
 

@@ -7,8 +7,8 @@ from bareme.app.context import home, outcome, watched, watched_for
 from bareme.app.opened import Opened
 from bareme.app.workshop import SavedChange
 from bareme.course import history
-from bareme.exercises.editing.changing import Changes
-from bareme.exercises.editing.settings import Fields, Settings, as_typed
+from bareme.exercises.editing.changing import FormChanges
+from bareme.exercises.editing.settings import ExerciseForm, Fields, as_typed
 from bareme.model.definition import Decision
 from bareme.source_text.constructs.uses import CONSTRUCTS
 from bareme.support.errors import UserError
@@ -60,11 +60,11 @@ def save(id: str) -> ResponseReturnValue:
         for name, value in shown.fields.items()
         if name in typed and not _is_as_shown(name, typed[name], value)
     }
-    now = Settings(opened.files, shown.survey).fields
+    now = ExerciseForm(opened.files, shown.survey).fields
     if (clash := _clash(fields, shown.fields, now)) and "overwrite" not in form:
         return {"error": clash, "conflict": True}, 409
     calls = {id: typed.get(f"call/{id}", "") for id in shown.questions}
-    changes = Changes(
+    changes = FormChanges(
         fields=fields,
         calls={id: (call, f"hidden-call/{id}" in form) for id, call in calls.items() if call},
         written={key: typed.get(f"written/{key}", "") for key in ("question", "points", "rubric")},

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bareme.app import marking
 from bareme.app.context import assignment, order, render, saved, watched
 from bareme.app.groups import Member, NearMissGroup, gift_in, group_comment
-from bareme.classwork.results.marks import AnswerId, Edit
+from bareme.classwork.results.marks import AnswerId, MarkEdit
 from bareme.classwork.results.store import default_marker
 from bareme.classwork.results.versions import for_work
 from bareme.model.report import Student
@@ -68,7 +68,7 @@ def mark_group(id: str) -> dict[str, object]:
             seen = form[f"seen {miss.student}"]
             if answer.changed:  # a few lines of the new work are not enough to confirm a mark
                 seen = for_work(seen, answer.signed.work)
-            edits.append(Edit(answer.id, mark, seen))
+            edits.append(MarkEdit(answer.id, mark, seen))
     if not edits:
         raise UserError(_("Tick at least one student."))
     message = ngettext("Saved for {count} student.", "Saved for {count} students.", len(edits))

@@ -14,7 +14,7 @@ from bareme.classwork.intake import Intake
 from bareme.classwork.outputs.publisher import Publisher
 from bareme.classwork.results.late import LateWork
 from bareme.classwork.results.picks import keep_picks, picks_in
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.course.loading import load, select
 from bareme.model.report import Student
@@ -82,7 +82,7 @@ def _with_other_work(before: Intake, after: Intake) -> set[str]:
     return {id for id in was | now if was.get(id) != now.get(id)}
 
 
-def _asked_about(store: Store, run: Run, picks: Mapping[str, object]) -> set[str]:
+def _asked_about(store: Store, run: ClassRun, picks: Mapping[str, object]) -> set[str]:
     """The students whom these choices concern: a team shares them."""
     if not picks:
         return set()
@@ -94,7 +94,7 @@ def _added(intake: Intake) -> list[str]:
     return [entry.student.id for entry in intake.entries if entry.added_work]
 
 
-def _amended(last: Run, intake: Intake, concerned: set[str]) -> Run:
+def _amended(last: ClassRun, intake: Intake, concerned: set[str]) -> ClassRun:
     def others(students: list[Student]) -> list[Student]:
         return [student for student in students if student.id not in concerned]
 

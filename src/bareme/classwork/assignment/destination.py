@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from bareme.classwork.results.folder import Folder
+from bareme.classwork.results.folder import OutputFolder
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -16,7 +16,7 @@ def check_destination(out: Path, source: Path, course: Sequence[Exercise]) -> No
     """Refuses an output folder that holds work. A folder of its own inside the source is fine: it
     is not taken for a student."""
     target, origin = out.resolve(), source.resolve()
-    if target == origin or (origin.is_dir() and Folder(out).owns(source)):
+    if target == origin or (origin.is_dir() and OutputFolder(out).owns(source)):
         message = _("The results cannot go in {out}: it holds the submissions. Give another --out.")
         raise UserError(message.format(out=out))
     if target.is_relative_to(origin) and (folder := _students_folder(target, origin, course)):
@@ -33,7 +33,7 @@ def _students_folder(target: Path, source: Path, course: Sequence[Exercise]) -> 
     def is_work(file: Path) -> bool:
         return file.name in expected or file.suffix.lower() in _CODE_SUFFIXES
 
-    is_new = not Folder(target).state.is_dir()
+    is_new = not OutputFolder(target).state.is_dir()
     for file in target.rglob("*"):
         if any(part.startswith(".bareme") for part in file.relative_to(target).parts):
             continue  # the work that was added to it, which is not the source's
@@ -46,7 +46,7 @@ def _students_folder(target: Path, source: Path, course: Sequence[Exercise]) -> 
 def check_extra_file(path: Path, out: Path, roster: Path | None) -> None:
     """Refuses a file asked for besides the results, as by --junit, that would replace one of
     ours."""
-    if Folder(out).owns(path) or (roster and path.resolve() == roster.resolve()):
+    if OutputFolder(out).owns(path) or (roster and path.resolve() == roster.resolve()):
         message = _(
             "Writing {file} would overwrite results, marks or the class list. Name another file."
         )

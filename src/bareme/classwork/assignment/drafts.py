@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bareme.classwork.assignment.kept import in_course, needed_course
 from bareme.classwork.assignment.regrading import Regrade
-from bareme.classwork.results.differences import Group, groups_in
+from bareme.classwork.results.differences import DraftGroup, groups_in
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
 from bareme.course.decisions import decide, decided
@@ -75,7 +75,7 @@ class Drafts:
             if decision != self._as_graded.get(draft)
         }
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[DraftGroup]:
         return groups_in(self._queue, self._exercises)
 
     def decided(self) -> list[Decided]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
 from bareme.classwork.assignment.destination import check_destination
-from bareme.classwork.intake import Entry, Intake, find_submissions
+from bareme.classwork.intake import Intake, UnreadSubmission, find_submissions
 from bareme.classwork.outputs.publisher import Publisher, check_class_list
 from bareme.classwork.results.assignments import make_room
 from bareme.classwork.results.late import LateWork
 from bareme.classwork.results.next_run import next_run
 from bareme.classwork.results.picks import picks_in
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary
 from bareme.course.loading import ExerciseFiles, find_course, load, read_exercises, select
@@ -106,7 +106,9 @@ def _open(request: Request, course: Sequence[Exercise], late: Mapping[str, Path]
     )
 
 
-def _describe(request: Request, folder: Path | None, course: list[Exercise], intake: Intake) -> Run:
+def _describe(
+    request: Request, folder: Path | None, course: list[Exercise], intake: Intake
+) -> ClassRun:
     exercises, entries = select(course, request.exercise_ids), intake.entries
     run = next_run(
         request.out,
@@ -127,7 +129,7 @@ def _describe(request: Request, folder: Path | None, course: list[Exercise], int
     return run
 
 
-def _is_selected(entry: Entry, request: Request) -> bool:
+def _is_selected(entry: UnreadSubmission, request: Request) -> bool:
     if request.only_folders is None or not entry.folder:
         return True
     return any(name in request.only_folders for name in entry.names_on_disk())

@@ -12,8 +12,8 @@ from bareme.classwork.assignment.rereading import SameWork
 from bareme.classwork.assignment.stored import Progress, taking
 from bareme.classwork.outputs.publisher import Publisher
 from bareme.classwork.results.former import note_former
-from bareme.classwork.results.news import Changes
-from bareme.classwork.results.run import Origin, Run, definitions
+from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.run import ClassRun, InputPath, definitions
 from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, load, select
 from bareme.model.report import Report
@@ -44,7 +44,7 @@ def regrade(
     asked: Regrade,
     trusted: Container[str] | None = None,
     progress: Progress = lambda *_: None,
-) -> Changes:
+) -> RunChanges:
     """Unless it is given, what is `trusted` is what the last run trusted."""
     with taking(store) as (last, stack):
         run, results = _regraded(store, last, asked, trusted, progress, stack)
@@ -56,7 +56,9 @@ def regrade(
     return changes
 
 
-def rehearse(store: Store, asked: Regrade, trusted: Container[str], progress: Progress) -> Changes:
+def rehearse(
+    store: Store, asked: Regrade, trusted: Container[str], progress: Progress
+) -> RunChanges:
     """What `regrade` would change. Only the cache is written, which makes that quick."""
     with taking(store) as (last, stack):
         run, results = _regraded(store, last, asked, trusted, progress, stack)
@@ -70,12 +72,12 @@ def rehearse(store: Store, asked: Regrade, trusted: Container[str], progress: Pr
 
 def _regraded(
     store: Store,
-    last: Run,
+    last: ClassRun,
     asked: Regrade,
     trusted: Container[str] | None,
     progress: Progress,
     stack: ExitStack,
-) -> tuple[Run, Results]:
+) -> tuple[ClassRun, Results]:
     if asked.follows != store.run_key():
         raise UserError(_("The class was graded again meanwhile. Try once more."))
     course = [load(files, asked.course or Path()) for files in asked.copy]
@@ -84,7 +86,7 @@ def _regraded(
         last,
         exercises=definitions(exercises),
         left_out=definitions([exercise for exercise in course if exercise not in exercises]),
-        course=Origin.of(asked.course, store.folder.root) if asked.course else last.course,
+        course=InputPath.of(asked.course, store.folder.root) if asked.course else last.course,
         trusted=trusted_among(course, last.trusted if trusted is None else trusted),
     )
     work = SameWork(store, course, asked.ids, stack)

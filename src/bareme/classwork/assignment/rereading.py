@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from msgspec.structs import replace
 
 from bareme.classwork.assignment.stored import download_is_gone, open_download
-from bareme.classwork.intake import Entry
+from bareme.classwork.intake import UnreadSubmission
 from bareme.classwork.results.late import LateWork
 from bareme.classwork.results.picks import picks_in
 from bareme.classwork.results.store import Store
@@ -32,8 +32,8 @@ class SameWork:
         self._asks_the_same = all(
             files.get(e.id) == e.definition.files for e in select(course, ids)
         )
-        self._as_before: dict[str, Entry] = {}
-        self._anew: dict[str, Entry] = {}
+        self._as_before: dict[str, UnreadSubmission] = {}
+        self._anew: dict[str, UnreadSubmission] = {}
         reads_the_same = self._ids == self._last_ids and _sought(kept) == _sought(course)
         if not reads_the_same:
             with suppress(UserError):  # the download is gone, or holds no class any more

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bareme.classwork.intake import Intake, find_submissions
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError
@@ -16,7 +16,7 @@ Progress = Callable[[int, int], None]
 
 
 @contextmanager
-def taking(store: Store) -> Iterator[tuple[Run, ExitStack]]:
+def taking(store: Store) -> Iterator[tuple[ClassRun, ExitStack]]:
     """The last run, with the folder's lock, and in the language of its feedback."""
     store.run()  # converts a folder of the first release, which needs the lock
     with store.locked(), ExitStack() as stack:

@@ -1,5 +1,10 @@
 """From what teachers really have (folders, zips, platform downloads) to clean submissions."""
 
-from bareme.classwork.intake.source import Entry, Intake, find_submissions, read_submission
+from bareme.classwork.intake.source import (
+    Intake,
+    UnreadSubmission,
+    find_submissions,
+    read_submission,
+)
 
-__all__ = ["Entry", "Intake", "find_submissions", "read_submission"]
+__all__ = ["Intake", "UnreadSubmission", "find_submissions", "read_submission"]

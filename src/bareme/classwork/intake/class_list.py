@@ -13,7 +13,7 @@ from bareme.classwork.intake.teams import Team, Teams, find_teams
 from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.matching import match
 from bareme.classwork.results.spreadsheets.people import name_forms
-from bareme.classwork.results.spreadsheets.roster import Entry, Roster
+from bareme.classwork.results.spreadsheets.roster import ListedPerson, Roster
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
@@ -42,7 +42,7 @@ def apply_class_list(hand_ins: list[HandIn], roster: Roster) -> tuple[list[HandI
     return in_order(people), notes + teams.notes
 
 
-def _as_listed(student: Student, entry: Entry) -> Student:
+def _as_listed(student: Student, entry: ListedPerson) -> Student:
     # With blind marking, or a list of numbers, the list has no better name to offer.
     has_name = any(map(str.isalpha, entry.name)) and "@" not in entry.name
     name = shown(entry.name) if has_name else student.name
@@ -94,7 +94,7 @@ def _moodle_group(hand_in: HandIn, team: Team) -> str | None:
     return work.platform_id
 
 
-def _notes_on_canvas_group(student: Student, entry: Entry) -> list[Note]:
+def _notes_on_canvas_group(student: Student, entry: ListedPerson) -> list[Note]:
     """Warn of a file that Canvas named after a group, with the number of only one member."""
     if not (entry.canvas_id and student.platform_id) or student.name == student.id:
         return []
@@ -117,7 +117,7 @@ def _notes_on_team_repositories(unlisted: list[HandIn]) -> list[Note]:
     return [NoteKind.TEAMS.note(message.format(groups=listed(names, 100)))] if names else []
 
 
-def _notes_on_teammates(author: Entry, without_work: list[Entry]) -> list[Note]:
+def _notes_on_teammates(author: ListedPerson, without_work: list[ListedPerson]) -> list[Note]:
     """Warn of work that was added under one member's name, in an assignment done in teams."""
     names = [entry.name for entry in without_work if author.group and entry.group == author.group]
     message = _(

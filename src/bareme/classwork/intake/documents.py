@@ -169,7 +169,7 @@ def _from_notebook(path: str, text: str) -> list[Document]:
     return documents + [_written_file(path, name, file) for name, file in written.items()]
 
 
-def _written_file(notebook: str, name: str, file: notebooks.Script) -> Document:
+def _written_file(notebook: str, name: str, file: notebooks.NotebookScript) -> Document:
     path = posixpath.join(posixpath.dirname(notebook), name.lstrip("/"))
     message = _("{name} is what the %%writefile cells of {file} write.")
     notes = [NoteKind.NOTEBOOK.note(message.format(name=shown(name), file=shown(notebook)))]

@@ -22,7 +22,7 @@ from bareme.support.i18n import _
 from bareme.support.unreadable import Unreadable
 
 
-class Entry:
+class UnreadSubmission:
     """A student of the class, whose files are not read until they are asked for."""
 
     __slots__ = ("_hand_in", "_papers", "_source")
@@ -71,7 +71,9 @@ class Entry:
 class Intake:
     """The students in the order of their ids, and notes on the class as a whole."""
 
-    def __init__(self, entries: list[Entry], notes: list[Note], open_files: ExitStack) -> None:
+    def __init__(
+        self, entries: list[UnreadSubmission], notes: list[Note], open_files: ExitStack
+    ) -> None:
         self.entries, self.notes, self._open_files = entries, notes, open_files
 
     @property
@@ -129,7 +131,7 @@ def find_submissions(
         else:
             recognise_teams(hand_ins)
         resolved, papers = source.resolve(), Papers(expected, selected)
-        entries = [Entry(hand_in, papers, resolved) for hand_in in hand_ins]
+        entries = [UnreadSubmission(hand_in, papers, resolved) for hand_in in hand_ins]
         return Intake(entries, notes + papers.notes(), stack.pop_all())
 
 

@@ -9,7 +9,7 @@ from bareme.classwork.intake.names import TEAM_WORD, listed
 from bareme.classwork.results.spreadsheets.cells import key, words
 from bareme.classwork.results.spreadsheets.matching import github_prefix, match
 from bareme.classwork.results.spreadsheets.people import NumberedIds
-from bareme.classwork.results.spreadsheets.roster import Entry, Roster
+from bareme.classwork.results.spreadsheets.roster import ListedPerson, Roster
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Student
 from bareme.support.i18n import _
@@ -17,12 +17,12 @@ from bareme.support.i18n import _
 _LARGEST_LIKELY_TEAM = 5
 _USUAL_SHARE = 3 / 4
 
-Groups = dict[str, list[Entry]]
+Groups = dict[str, list[ListedPerson]]
 
 
 class Team(NamedTuple):
     name: str
-    members: list[Entry]
+    members: list[ListedPerson]
 
 
 @dataclass
@@ -120,7 +120,7 @@ class _Search:
             if not team.members:
                 del self.teams.by_work[id]
 
-    def _unnamed_authors(self, folders: Groups) -> Iterator[tuple[str, Entry]]:
+    def _unnamed_authors(self, folders: Groups) -> Iterator[tuple[str, ListedPerson]]:
         """Those whose folder another row names: Bob's says “ann”, and Ann's own cell is empty."""
         ids = self._named_after(folders, self.works)
         others = {entry.row: entry for entry in self.roster.entries if not entry.folder}
@@ -154,7 +154,7 @@ class _Search:
     def _free_works(self) -> list[Student]:
         return [work for work in self.works if work.id not in self.teams.by_work]
 
-    def _free_entries(self) -> list[Entry]:
+    def _free_entries(self) -> list[ListedPerson]:
         placed = {entry for team in self.teams.by_work.values() for entry in team.members}
         return [entry for entry in self.roster.entries if entry not in placed]
 
@@ -163,7 +163,7 @@ class _Search:
         groups = _grouped(self._free_entries(), lambda entry: entry.group)
         return {name: rows for name, rows in groups.items() if name not in placed}
 
-    def _authors(self) -> dict[str, Entry]:
+    def _authors(self) -> dict[str, ListedPerson]:
         """The one person whom each work is named after."""
         entries = {entry.row: entry for entry in self._free_entries()}
         if not any(entry.group for entry in entries.values()):
@@ -175,7 +175,7 @@ class _Search:
         self.teams.notes.append(NoteKind.TEAMS.note(message))
 
 
-def _grouped(entries: Sequence[Entry], name_of: Callable[[Entry], str]) -> Groups:
+def _grouped(entries: Sequence[ListedPerson], name_of: Callable[[ListedPerson], str]) -> Groups:
     """Group rows under the first spelling of each name: “Team A” and “team a” are one."""
     groups: Groups = {}
     spellings: dict[str, str] = {}

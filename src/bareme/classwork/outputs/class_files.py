@@ -10,10 +10,10 @@ from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.student_files import as_json
 from bareme.classwork.results import folder as names
 from bareme.classwork.results.conflicted import conflicted_copies
-from bareme.classwork.results.folder import Folder
+from bareme.classwork.results.folder import OutputFolder
 from bareme.classwork.results.marks import show_mark
 from bareme.classwork.results.register import Register, call_register
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary, Tally
@@ -24,7 +24,7 @@ from bareme.support.text import printable
 
 
 def write_class_files(
-    store: Store, run: Run, changed: Collection[str], problems: list[str]
+    store: Store, run: ClassRun, changed: Collection[str], problems: list[str]
 ) -> Summary:
     """Write the class's files, once the pages of the students who `changed` are written.
 
@@ -74,7 +74,7 @@ def write_class_files(
 
 
 def _gather(
-    store: Store, run: Run, changed: Collection[str], tally: Tally, page: ClassPage
+    store: Store, run: ClassRun, changed: Collection[str], tally: Tally, page: ClassPage
 ) -> None:
     """Add each student to the tally and the page, without reading unchanged volumes."""
     published, ids = store.published, [student.id for student in run.students]
@@ -103,7 +103,7 @@ def summarise(tally: Tally, register: Register, attention: list[str]) -> Summary
     )
 
 
-def kept_files(folder: Folder) -> list[str]:
+def kept_files(folder: OutputFolder) -> list[str]:
     """What was just moved under earlier/, a line each."""
     message = _("{file} was yours, or had been edited. It is kept as {copy}.")
     return [message.format(file=path.name, copy=folder.inside(path)) for path in folder.kept]

@@ -24,7 +24,7 @@ _VERDICTS = {
 }
 
 
-class Explanation(NamedTuple):
+class FailureView(NamedTuple):
     """Why a check failed, in the order of telling. Each of the `values` comes with its label."""
 
     message: str
@@ -45,7 +45,7 @@ class ShownFailure:
 
     check: Check
     tags: list[str]
-    explanation: Explanation | None
+    explanation: FailureView | None
     others: list[Check] = field(default_factory=list)
 
     @property
@@ -150,7 +150,7 @@ def _failures(
         has_room = most_explained is None or len(failures) < most_explained
         if cause in explained_in:
             message = _("Same cause as in “{question}” above.")
-            failure.explanation = Explanation(message.format(question=explained_in[cause]))
+            failure.explanation = FailureView(message.format(question=explained_in[cause]))
         elif has_room or not feedback.call:
             failure.explanation = explanation_of(feedback)
             explained_in[cause] = question.title or question.id
@@ -173,13 +173,13 @@ def _tags(check: Check) -> list[str]:
     return tags
 
 
-def explanation_of(feedback: Feedback) -> Explanation:
+def explanation_of(feedback: Feedback) -> FailureView:
     """The two values are left out when the comparison shows them whole."""
     comparison = feedback.comparison
     shows_them = comparison.startswith((" ", _("expected"))) and "…" not in comparison
     labelled = (_("Expected"), feedback.expected), (_("Got"), feedback.actual)
     values = [(label, value) for label, value in labelled if value and not shows_them]
-    return Explanation(
+    return FailureView(
         feedback.message, feedback.call, values, comparison, feedback.location, feedback.hint
     )
 

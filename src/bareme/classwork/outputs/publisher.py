@@ -10,9 +10,9 @@ from bareme.classwork.outputs.gradebook.platforms import canvas_gradebook
 from bareme.classwork.outputs.student_files import StudentFiles
 from bareme.classwork.results.earlier import copy_earlier_state
 from bareme.classwork.results.marks_so_far import MarksSoFar
-from bareme.classwork.results.news import Changes
+from bareme.classwork.results.news import RunChanges
 from bareme.classwork.results.published import outline
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary
@@ -38,7 +38,7 @@ class Publisher:
     def __init__(
         self,
         store: Store,
-        run: Run,
+        run: ClassRun,
         roster: Path | None,
         course: Sequence[ExerciseFiles] = (),
         withdrawn: Collection[str] = (),
@@ -70,7 +70,7 @@ class Publisher:
         self._files.write(report, submission)
         return report
 
-    def commit(self, keep_earlier: bool = True) -> Changes:
+    def commit(self, keep_earlier: bool = True) -> RunChanges:
         """Make this the last run. With `keep_earlier`, a regrade first copies the one before."""
         self._files.flush()
         for student, note in self._unconfirmed.notes():
@@ -91,7 +91,7 @@ class Publisher:
         return summary
 
 
-def check_class_list(run: Run, roster: Path | None) -> None:
+def check_class_list(run: ClassRun, roster: Path | None) -> None:
     """Raise if the class list or its named column is wrong, before the run changes anything."""
     canvas_gradebook(read_roster(roster) if roster else None, run)
 
@@ -120,7 +120,12 @@ def publish(store: Store, waiting: Callable[[], None] = lambda: None) -> Summary
 
 
 def _update(
-    store: Store, run: Run, *, missing: Collection[str], written: set[str], unsure: Collection[str]
+    store: Store,
+    run: ClassRun,
+    *,
+    missing: Collection[str],
+    written: set[str],
+    unsure: Collection[str],
 ) -> Summary:
     """Write the pages that are `missing` or no longer say what the store does, then the class's.
 

@@ -5,7 +5,7 @@ import msgspec
 from bareme.classwork.outputs.html.class_page import STUDENTS_A_PAGE
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.published import Part, outline
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import result_of
 from bareme.model import scoring
@@ -16,7 +16,7 @@ _STUDENTS_A_WRITE = 100
 
 
 class StudentFiles:
-    def __init__(self, store: Store, run: Run) -> None:
+    def __init__(self, store: Store, run: ClassRun) -> None:
         self._folder, self._published = store.folder, store.published
         self._scale, self._pages = run.scale, Pages(run.scale)
         self._in_volumes = len(run.students) > STUDENTS_A_PAGE

@@ -8,7 +8,7 @@ from bareme.classwork.results.earlier import copy_aside, move_aside
 from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.names import Successors, successors
 from bareme.classwork.results.old_formats import plain_files
-from bareme.classwork.results.run import Origin, Run
+from bareme.classwork.results.run import ClassRun, InputPath
 from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
 from bareme.model.notes import NoteKind
@@ -33,7 +33,7 @@ class _Comparison:
     same_graders: bool = False
 
 
-def make_room(store: Store, new: Run, course: Sequence[Exercise], peek: Peek | None) -> bool:
+def make_room(store: Store, new: ClassRun, course: Sequence[Exercise], peek: Peek | None) -> bool:
     """Keep under earlier/ whatever the coming run would destroy, and tell the teacher.
 
     Returns whether it kept the last run. The caller holds the folder's lock.
@@ -44,7 +44,7 @@ def make_room(store: Store, new: Run, course: Sequence[Exercise], peek: Peek | N
         _replace_damaged(store)
     plain_files.convert(store.folder, store.database, regrading=True)
     with store.database.reading() as db:
-        last = recall(db, "run", Run)
+        last = recall(db, "run", ClassRun)
     if last is None or peek is None:
         return False
     if not _is_same_assignment(store, last, new, {e.id: e for e in course}, peek):
@@ -72,7 +72,7 @@ def _check_and_tidy(store: Store) -> None:
     with store.database.writing() as db:  # no marker is then halfway through writing marks.csv
         store.folder.clear_leftovers()
         check_whole(db, store.database.path)
-        recall(db, "run", Run)
+        recall(db, "run", ClassRun)
 
 
 def _replace_damaged(store: Store) -> None:
@@ -85,7 +85,7 @@ def _replace_damaged(store: Store) -> None:
 
 
 def _is_same_assignment(
-    store: Store, last: Run, new: Run, course: Mapping[str, Exercise], peek: Peek
+    store: Store, last: ClassRun, new: ClassRun, course: Mapping[str, Exercise], peek: Peek
 ) -> bool:
     """Whether the new run has the same class, the same exercises and the same work as the last.
 
@@ -112,12 +112,12 @@ def _is_same_assignment(
     return same_course and same_title and 2 * len(still_there) > smaller_class and not moved_on
 
 
-def _downloaded(run: Run, added: Sequence[str]) -> list[Student]:
+def _downloaded(run: ClassRun, added: Sequence[str]) -> list[Student]:
     """The class without the work that the teacher added, which comes with any download."""
     return [student for student in run.everyone if student.id not in added] or run.everyone
 
 
-def _is_at(last: Origin | None, new: Origin | None) -> bool:
+def _is_at(last: InputPath | None, new: InputPath | None) -> bool:
     return last is None or new is None or last.is_at(new)
 
 

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from bareme.classwork.results.folder import Folder
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.folder import OutputFolder
+from bareme.classwork.results.run import ClassRun
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
 _MOST_NAMED = 20
 
 
-def conflicted_copies(folder: Folder, run: Run) -> list[str]:
+def conflicted_copies(folder: OutputFolder, run: ClassRun) -> list[str]:
     """A warning for each copy that holds a mark which does not count.
 
     Each service, in each language, adds its own words to the file's name.
@@ -24,7 +24,7 @@ def _is_a_copy(path: Path, marks: Path) -> bool:
     return name != marks.name and name.startswith(marks.stem) and name.endswith(marks.suffix)
 
 
-def _compared(copy: Path, marks: Path, run: Run) -> str:
+def _compared(copy: Path, marks: Path, run: ClassRun) -> str:
     message = _(
         "{file} looks like a conflicted copy of marks.csv, and its marks do not count. {details} "
         "Give those that should, then remove the copy."

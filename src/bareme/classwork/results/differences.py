@@ -37,7 +37,7 @@ class DraftDifference:
 
 
 @dataclass
-class Group:
+class DraftGroup:
     """The answers that wait on one draft, by their difference, from the commonest.
 
     Accepting the draft also accepts those that go `with_it`.
@@ -114,11 +114,11 @@ class Group:
         return message.format(title=self.title)
 
 
-def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[Group]:
+def groups_in(queue: Queue, exercises: Mapping[str, Exercise]) -> list[DraftGroup]:
     """Group the answers that wait, by the drafts of these exercises as the course now has them."""
     guesses = {id: drafts.guesses_in(id, each.definition) for id, each in exercises.items()}
     waiting = [d for own in guesses.values() for d, t in own.items() if t.decision == "waiting"]
-    groups: dict[DraftId, Group] = {}
+    groups: dict[DraftId, DraftGroup] = {}
     if waiting or any(map(_may_have_variants, exercises.values())):
         for answer, question in _answers(queue):
             if exercise := exercises.get(answer.exercise):
@@ -136,7 +136,7 @@ def _may_have_variants(exercise: Exercise) -> bool:
 
 
 def _add_to_its_draft(
-    groups: dict[DraftId, Group],
+    groups: dict[DraftId, DraftGroup],
     answer: AnswerId,
     question: Question,
     exercise: Exercise,
@@ -150,7 +150,7 @@ def _add_to_its_draft(
     check = min((check for check in failed if drafts.is_part_of(check, draft)), key=_size)
     definition = exercise.definition
     is_rule = draft.section == "checks" and definition.checks[draft.name].is_rule
-    group = groups.setdefault(draft, Group(draft, drafts.title_of(draft, definition), is_rule))
+    group = groups.setdefault(draft, DraftGroup(draft, drafts.title_of(draft, definition), is_rule))
     if draft.section == "questions":
         group.is_a_program = bool(definition.questions[draft.name].program)
     elif not is_rule:
@@ -159,7 +159,7 @@ def _add_to_its_draft(
 
 
 def _add_to_its_variants(
-    groups: dict[DraftId, Group], answer: AnswerId, question: Question
+    groups: dict[DraftId, DraftGroup], answer: AnswerId, question: Question
 ) -> None:
     """Count an answer under its variants. Those of drafts wait while it fails a draft outright."""
     checks = [check for check in question.checks if drafts.holds_back(check)]
@@ -173,7 +173,7 @@ def _add_to_its_variants(
             shown = replace(check.feedback or Feedback(""), comparison=variant.comparison)
             title = sentences(draft.variant, variant.expected, variant.actual).title
             example = DraftDifference(variant.call, "", replace(check, feedback=shown))
-            groups[draft] = Group(draft, title, False, [example])
+            groups[draft] = DraftGroup(draft, title, False, [example])
         groups[draft].differences[0].answers.append(answer)
 
 
@@ -207,7 +207,7 @@ def _size(check: Check) -> float:
     return len(check.feedback.call) if check.feedback and check.feedback.call else float("inf")
 
 
-def _add(group: Group, answer: AnswerId, check: Check, exercise: Exercise) -> None:
+def _add(group: DraftGroup, answer: AnswerId, check: Check, exercise: Exercise) -> None:
     feedback = check.feedback or Feedback("")
     for difference in group.differences:
         is_about_it = feedback.call or difference.answers[0].question == answer.question

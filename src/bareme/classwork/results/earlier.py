@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bareme.classwork.results.database import TABLES, recall, remember
-from bareme.classwork.results.run import Origin, Run
+from bareme.classwork.results.run import ClassRun, InputPath
 from bareme.classwork.results.store import Store
 
 
@@ -68,12 +68,12 @@ def _copy(store: Store, with_outputs: bool) -> Store:
 def _keep_origins(aside: Store, out: Path) -> None:
     """Correct the copy's paths to the course and the source, and drop what belongs to no run."""
 
-    def moved(origin: Origin | None) -> Origin | None:
+    def moved(origin: InputPath | None) -> InputPath | None:
         path = origin.find(out) if origin else None
-        return Origin.of(path, aside.folder.root) if path else None
+        return InputPath.of(path, aside.folder.root) if path else None
 
     with aside.database.writing() as db:
-        if run := recall(db, "run", Run):
+        if run := recall(db, "run", ClassRun):
             run.course, run.source = moved(run.course), moved(run.source)
             remember(db, "run", run)
         db.execute("DELETE FROM facts WHERE name = 'announcements'")

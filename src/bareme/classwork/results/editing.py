@@ -11,8 +11,8 @@ from bareme.classwork.results.marks import (
     AnswerId,
     BadEntry,
     Conflict,
-    Edit,
     Mark,
+    MarkEdit,
     ReusableComment,
     SignedMark,
     check_mark,
@@ -31,7 +31,7 @@ from bareme.support.i18n import _
 _NOT_TEXT = dict.fromkeys(map(ord, "\0\x1a\ufeff"))  # marks.csv would not read back with these
 
 
-def save(ledger: Ledger, edits: Sequence[Edit], alone: bool) -> None:
+def save(ledger: Ledger, edits: Sequence[MarkEdit], alone: bool) -> None:
     answers = [_still_there(ledger, edit) for edit in edits]
     marks = [
         _checked(ledger, edit.mark, answer) for edit, answer in zip(edits, answers, strict=True)
@@ -131,13 +131,13 @@ def existing(ledger: Ledger, id: AnswerId) -> Answer:
     raise UserError(message.format(student=id.student, question=id.label))
 
 
-def _still_there(ledger: Ledger, edit: Edit) -> Answer:
+def _still_there(ledger: Ledger, edit: MarkEdit) -> Answer:
     if edit.seen and not edit.seen.startswith(f"{ledger.assignment}:"):
         raise UserError(_("Another assignment has been graded in this folder since."))
     return existing(ledger, edit.answer)
 
 
-def _check_same_points(edit: Edit, answer: Answer) -> None:
+def _check_same_points(edit: MarkEdit, answer: Answer) -> None:
     """Refuse a score from a page that was left open through a change of points."""
     if edit.seen and worth_in(edit.seen) != str(answer.worth):
         message = _("This is now out of {maximum}. Look at it again before you mark it.")

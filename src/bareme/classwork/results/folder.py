@@ -25,7 +25,7 @@ _REPORT_SUFFIXES = (".json", ".html")
 _IN_PROGRESS = "in progress"
 
 
-class Folder:
+class OutputFolder:
     """An output folder's files. `kept` lists the teacher's own that went under earlier/."""
 
     def __init__(self, root: Path) -> None:

@@ -6,16 +6,16 @@ from bareme.classwork.results.database import recall
 from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.marks import Mark
 from bareme.classwork.results.names import successors
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 
 
-def note_former(ledger: Ledger, run: Run, withdrawn: Collection[str]) -> None:
+def note_former(ledger: Ledger, run: ClassRun, withdrawn: Collection[str]) -> None:
     """Tell the run which students and questions of the last one it no longer has.
 
     The marks of the `withdrawn`, whose late work the teacher removes, wait for them. A row of
     marks.csv for any other missing student stops the run: their folder may only have been renamed.
     """
-    if (last := recall(ledger.db, "run", Run)) is None:
+    if (last := recall(ledger.db, "run", ClassRun)) is None:
         return
     marked = [id for id, signed in ledger.marks().items() if signed.mark != Mark()]
     asked = {(exercise.id, id) for exercise in run.every_exercise for id in exercise.questions}

@@ -107,7 +107,7 @@ Comments = Mapping[int, ReusableComment]
 class Answer(Struct, kw_only=True):
     """Where an answer stands. `status` and `automatic_score` are the grading's; `score` and
     `comment` are what the student gets. `work` is the fingerprint of the work, and `version` is to
-    be given back in an `Edit`. `overtaken` says that the tests have since passed the mark by."""
+    be given back in a `MarkEdit`. It is `overtaken` if the tests changed since it was marked."""
 
     id: AnswerId
     student: Student
@@ -137,7 +137,7 @@ class Answer(Struct, kw_only=True):
         return unmarked or self.changed or self.overtaken or self.signed.rival is not None
 
 
-class Edit(NamedTuple):
+class MarkEdit(NamedTuple):
     """A new mark. `seen` is the `version` of the answer that the teacher was looking at; without
     it, the mark replaces whatever is there."""
 

@@ -9,7 +9,7 @@ from bareme.classwork.results.fingerprints import Fingerprints
 from bareme.classwork.results.former import note_former
 from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.marks import AnswerId, SignedMark
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.teacher_marks import with_marks
 from bareme.model.report import Report
@@ -23,7 +23,7 @@ class MarksSoFar:
     late work the run removes.
     """
 
-    def __init__(self, store: Store, run: Run, withdrawn: Collection[str]) -> None:
+    def __init__(self, store: Store, run: ClassRun, withdrawn: Collection[str]) -> None:
         self._exercises = {exercise.id: exercise for exercise in run.every_exercise}
         with store.database.reading() as db:
             ledger = Ledger(db)

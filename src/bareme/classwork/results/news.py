@@ -17,7 +17,7 @@ from bareme.support.text import printable
 _MOST_NAMED = 300
 
 
-class Changes(NamedTuple):
+class RunChanges(NamedTuple):
     """What a run changes from the last one.
 
     `dropped` are the teacher's marks for questions that it no longer has. The class `is_regraded`

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bareme.classwork.results.folder import CLASS_FILES
-from bareme.classwork.results.run import Origin, Run, definitions
+from bareme.classwork.results.run import ClassRun, InputPath, definitions
 from bareme.model.exercise import Exercise
 from bareme.model.report import Note, Student
 from bareme.support.errors import UserError
@@ -27,13 +27,13 @@ def next_run(
     platform: str = "",
     canvas_column: str = "",
     added: Sequence[str] = (),
-) -> Run:
+) -> ClassRun:
     if not (math.isfinite(scale) and 0 < scale <= 1e6):
         raise UserError(_("The scale must be a number above zero, like 20 or 100."))
     if roster and roster.resolve() in (out.resolve() / name for name in CLASS_FILES):
         message = _("This run would overwrite the class list {file}. Give a copy of it instead.")
         raise UserError(message.format(file=roster))
-    return Run(
+    return ClassRun(
         language=language(),
         exercises=definitions(exercises),
         left_out=definitions(left_out),
@@ -44,7 +44,7 @@ def next_run(
         class_list=f"roster{roster.suffix.lower()}" if roster else "",
         platform=platform,
         canvas_column=canvas_column,
-        course=Origin.of(course, out) if course else None,
-        source=Origin.of(source, out) if source else None,
+        course=InputPath.of(course, out) if course else None,
+        source=InputPath.of(source, out) if source else None,
         added=list(added),
     )

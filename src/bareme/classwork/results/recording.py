@@ -18,8 +18,8 @@ from bareme.classwork.results.database import (
 )
 from bareme.classwork.results.fingerprints import Fingerprints, fingerprints
 from bareme.classwork.results.marks import BONUS, PENALTY
-from bareme.classwork.results.news import Changes
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.classwork.results.succession import replace_last_run, with_other_scores
 from bareme.course.loading import ExerciseFiles
@@ -32,7 +32,7 @@ _STUDENTS_A_WRITE = 100
 
 @contextmanager
 def recording(
-    database: StoreDatabase, run: Run, class_list: bytes, course: Sequence[ExerciseFiles] = ()
+    database: StoreDatabase, run: ClassRun, class_list: bytes, course: Sequence[ExerciseFiles] = ()
 ) -> Iterator["Recorder"]:
     """Start to store a run, under the folder's lock. Nothing changes until it is committed."""
     with database.connected() as db:
@@ -41,7 +41,7 @@ def recording(
 
 class Recorder:
     def __init__(
-        self, db: Connection, run: Run, class_list: bytes, course: Sequence[ExerciseFiles]
+        self, db: Connection, run: ClassRun, class_list: bytes, course: Sequence[ExerciseFiles]
     ) -> None:
         self._db, self._run, self._class_list, self._course = db, run, class_list, course
         self._exercises = {exercise.id: exercise for exercise in run.exercises}
@@ -96,7 +96,7 @@ class Recorder:
         db.execute("COMMIT")
         self._results, self._answers = [], []
 
-    def rehearse(self, file: MarksFile) -> Changes:
+    def rehearse(self, file: MarksFile) -> RunChanges:
         """What `commit` would change."""
         self._flush()
         self._db.execute("BEGIN IMMEDIATE")
@@ -105,7 +105,7 @@ class Recorder:
         finally:
             self._db.execute("ROLLBACK")
 
-    def commit(self, file: MarksFile | None, news: Sequence[Note] = ()) -> Changes:
+    def commit(self, file: MarksFile | None, news: Sequence[Note] = ()) -> RunChanges:
         """Make this the last run, with the marks of a `file` that knows its students.
 
         Raises, and the last run stands, if a row does not fit. What changed joins the run's `news`,

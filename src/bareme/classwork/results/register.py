@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from bareme.classwork.results.spreadsheets.cells import words
 from bareme.classwork.results.spreadsheets.matching import match
-from bareme.classwork.results.spreadsheets.roster import Entry, Roster
-from bareme.classwork.results.summary import Result, Row
+from bareme.classwork.results.spreadsheets.roster import ListedPerson, Roster
+from bareme.classwork.results.summary import StudentResult, StudentRow
 from bareme.model.display import show_names
 from bareme.model.report import Student
 from bareme.support.i18n import _, ngettext
@@ -21,8 +21,8 @@ class Line:
 
     name: str
     number: str
-    result: Result | None
-    entry: Entry | None = None
+    result: StudentResult | None
+    entry: ListedPerson | None = None
     remark: str = ""
 
     @property
@@ -39,7 +39,7 @@ class Register:
     attention: list[str] = field(default_factory=list)
 
 
-def progress(row: Row) -> str:
+def progress(row: StudentRow) -> str:
     if row.complete:
         return _("complete")
     waiting = ngettext("{count} to mark", "{count} to mark", row.pending)
@@ -50,7 +50,7 @@ def progress(row: Row) -> str:
 
 
 def call_register(
-    results: Mapping[str, Result], roster: Roster | None, students: Sequence[Student]
+    results: Mapping[str, StudentResult], roster: Roster | None, students: Sequence[Student]
 ) -> Register:
     """Make the rows of the gradebook.
 
@@ -94,7 +94,7 @@ def call_register(
     return register
 
 
-def _namesakes(entry: Entry, ids: list[str]) -> str:
+def _namesakes(entry: ListedPerson, ids: list[str]) -> str:
     message = _(
         "{name} (row {row} of the class list) has a namesake, and may be: {ids}. "
         "Write the right one beside the name, in a column headed “folder”."
@@ -102,7 +102,7 @@ def _namesakes(entry: Entry, ids: list[str]) -> str:
     return message.format(name=entry.name, row=entry.row, ids=", ".join(ids))
 
 
-def _stray(row: Row, absent: list[str]) -> str:
+def _stray(row: StudentRow, absent: list[str]) -> str:
     def plain(name: str) -> str:
         return " ".join(sorted(words(name)))
 

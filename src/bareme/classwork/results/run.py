@@ -14,7 +14,7 @@ from bareme.model.exercise import Exercise
 from bareme.model.report import Note, Student
 
 
-class Origin(Struct):
+class InputPath(Struct):
     """Where an input was: its whole path, and its path from the output folder.
 
     The second still holds when the two were moved together. They are bytes, since a path need not
@@ -36,11 +36,11 @@ class Origin(Struct):
         paths = (out.resolve() / os.fsdecode(path) for path in (self.relative, self.absolute))
         return next((path.resolve() for path in paths if path.exists()), None)
 
-    def is_at(self, other: "Origin") -> bool:
+    def is_at(self, other: "InputPath") -> bool:
         return self.absolute == other.absolute or self.relative == other.relative
 
 
-class Run(Struct, kw_only=True):
+class ClassRun(Struct, kw_only=True):
     """One grading of a class, as the store keeps it. Its exercises are only their definitions.
 
     `left_out` and `other_students` exist but were not selected: marks for them are no error, and
@@ -58,8 +58,8 @@ class Run(Struct, kw_only=True):
     class_list: str = ""  # the name of the store's copy
     platform: str = ""  # where the submissions came from
     canvas_column: str = ""
-    course: Origin | None = None  # the first release kept neither this nor the source
-    source: Origin | None = None
+    course: InputPath | None = None  # the first release kept neither this nor the source
+    source: InputPath | None = None
     added: list[str] = []  # the students whose work the teacher added in the app
     news: list[Note] = []  # what this run changed
     trusted: list[str] = []  # the exercises for which this class may run outside the sandbox

@@ -21,14 +21,14 @@ from msgspec.structs import replace
 
 from bareme.classwork.results import copies, editing, filing
 from bareme.classwork.results.database import Connection, StoreDatabase, recall
-from bareme.classwork.results.folder import Folder
+from bareme.classwork.results.folder import OutputFolder
 from bareme.classwork.results.ledger import IS_ANSWER, Change, Ledger
-from bareme.classwork.results.marks import Answer, AnswerId, Edit, Mark, ReusableComment
+from bareme.classwork.results.marks import Answer, AnswerId, Mark, MarkEdit, ReusableComment
 from bareme.classwork.results.old_formats import plain_files, sqlite_format_1
 from bareme.classwork.results.published import Published
 from bareme.classwork.results.recording import Recorder, recording
 from bareme.classwork.results.rescaling import rescaled_comment
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.course.loading import ExerciseFiles, find_course, is_course, load, load_exercises
 from bareme.model.exercise import Exercise
@@ -65,10 +65,10 @@ def default_marker() -> str:
 
 class Store:
     def __init__(self, out: Path) -> None:
-        self.folder = Folder(out)
+        self.folder = OutputFolder(out)
         self.database = StoreDatabase(self.folder.state / "store.sqlite", sqlite_format_1.upgrade)
         self.published = Published(self.database)
-        self._known: tuple[object, Run, MarksFile] | None = None
+        self._known: tuple[object, ClassRun, MarksFile] | None = None
 
     # The last run
 
@@ -78,7 +78,7 @@ class Store:
         with self.database.reading() as db:
             return bool(Ledger(db).run_number) or plain_files.holds_a_run(self.folder)
 
-    def run(self) -> Run:
+    def run(self) -> ClassRun:
         with self.reading() as ledger:
             return self._current(ledger.db)[0]
 
@@ -193,7 +193,7 @@ class Store:
 
     # Marks
 
-    def save(self, edits: Sequence[Edit], by: str, *, alone: bool = False) -> Saved:
+    def save(self, edits: Sequence[MarkEdit], by: str, *, alone: bool = False) -> Saved:
         """Saves all the edits as one action, or raises `BadEntry` or `Conflict` and saves none.
 
         A mark also goes to the teammates who had the same one, unless it is for this student
@@ -295,7 +295,7 @@ class Store:
             yield
 
     def recording(
-        self, run: Run, class_list: bytes = b"", course: Sequence[ExerciseFiles] = ()
+        self, run: ClassRun, class_list: bytes = b"", course: Sequence[ExerciseFiles] = ()
     ) -> AbstractContextManager[Recorder]:
         """Start to store a run. The caller holds the folder's lock."""
         return recording(self.database, run, class_list, course)
@@ -325,11 +325,11 @@ class Store:
         if not self.database.path.is_file():
             raise self._nothing_graded()
 
-    def _current(self, db: Connection) -> tuple[Run, MarksFile]:
+    def _current(self, db: Connection) -> tuple[ClassRun, MarksFile]:
         known = self._known
         which = recall(db, "assignment", str), recall(db, "run_number", int)
         if known is None or known[0] != which:
-            if (run := recall(db, "run", Run)) is None:
+            if (run := recall(db, "run", ClassRun)) is None:
                 raise self._nothing_graded()
             known = self._known = which, run, run.marks_file(self.folder.marks)
         return known[1:]

@@ -12,16 +12,18 @@ from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.classwork.results.moves import Move, Standing, standing
 from bareme.classwork.results.names import Successors, successors
-from bareme.classwork.results.news import Changes
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.marks import MarksFile
 from bareme.model.submission import Submission
 
 
-def replace_last_run(db: Connection, run: Run, number: int, file: MarksFile | None) -> Changes:
-    if (last := recall(db, "run", Run)) is None:
-        return Changes([], carry_marks(_switch(db, number, file), file, {}), [], False)
+def replace_last_run(
+    db: Connection, run: ClassRun, number: int, file: MarksFile | None
+) -> RunChanges:
+    if (last := recall(db, "run", ClassRun)) is None:
+        return RunChanges([], carry_marks(_switch(db, number, file), file, {}), [], False)
     old, concerned = Ledger(db), with_other_scores(db)
     new_ids = successors([*last.everyone, *last.former_students], run.everyone)
     before = {s.id: standing(old, s.id, run.scale) for s in last.students if s.id in concerned}
@@ -32,7 +34,7 @@ def replace_last_run(db: Connection, run: Run, number: int, file: MarksFile | No
     new = _switch(db, number, file)
     conversions = carry_marks(new, file, pinned_on)
     moves = sorted(_moves(before, new_ids, new, run), key=lambda move: key(move.name))
-    return Changes(
+    return RunChanges(
         [move for move in moves if move.is_real],
         conversions,
         _dropped(new, last, run),
@@ -78,7 +80,7 @@ def _rename(db: Connection, old: str, new_ids: list[str]) -> None:
             db.execute("UPDATE marks SET filed = NULL WHERE student = ?", (new_id,))
 
 
-def _pinned_on(last: Run, ledger: Ledger, new_ids: Successors) -> dict[str, Submission]:
+def _pinned_on(last: ClassRun, ledger: Ledger, new_ids: Successors) -> dict[str, Submission]:
     """The work that has comments on its lines, under the ids that its students now have."""
     pinned = {id.student for id, signed in ledger.marks().items() if signed.mark.line_comments}
     return {
@@ -90,7 +92,7 @@ def _pinned_on(last: Run, ledger: Ledger, new_ids: Successors) -> dict[str, Subm
 
 
 def _moves(
-    before: dict[str, Standing], new_ids: Successors, ledger: Ledger, run: Run
+    before: dict[str, Standing], new_ids: Successors, ledger: Ledger, run: ClassRun
 ) -> Iterator[Move]:
     graded = {student.id for student in run.students}
     for id, was in before.items():
@@ -101,6 +103,6 @@ def _moves(
                 yield Move(was, standing(ledger, new_id, run.scale))
 
 
-def _dropped(ledger: Ledger, last: Run, run: Run) -> list[AnswerId]:
+def _dropped(ledger: Ledger, last: ClassRun, run: ClassRun) -> list[AnswerId]:
     gone = last.positions().keys() - run.positions().keys()
     return [id for id, signed in ledger.marks().items() if id[1:] in gone and signed.mark != Mark()]

@@ -17,7 +17,7 @@ _Points = tuple[str | None, str]
 """A question's exact score and maximum."""
 
 
-class Row(Struct, kw_only=True, gc=False):
+class StudentRow(Struct, kw_only=True, gc=False):
     """A student's totals. `mark` is the score out of the scale, under its public name: it is not a
     teacher's mark. While `complete` is false they are lower bounds, and a `mark` that would be zero
     is null. `exercises` gives the score of each."""
@@ -58,14 +58,14 @@ class Summary(Struct, kw_only=True):
     scale: float
     mean: float | None
     median: float | None
-    students: list[Row]
+    students: list[StudentRow]
     questions: list[QuestionSummary]
     absent: list[str]
     unmatched: list[str]
     attention: list[str]
 
 
-class Cell(Struct, frozen=True):
+class ScoreCell(Struct, frozen=True):
     """A student's result for one question. Equal cells are shared, so a class stays small."""
 
     status: Status
@@ -73,15 +73,15 @@ class Cell(Struct, frozen=True):
     by_teacher: bool
 
 
-class Result(Struct, gc=False):
+class StudentResult(Struct, gc=False):
     """What is kept of a report. `share` is the exact part of the points that was earned, and
     `rank` the order of grading. `adjustment` is the bonus less the penalty."""
 
-    row: Row
+    row: StudentRow
     rank: int
     student: Student
     share: Fraction
-    cells: tuple[Cell, ...]
+    cells: tuple[ScoreCell, ...]
     comments: str
     adjustment: float | None
 
@@ -90,13 +90,13 @@ class Result(Struct, gc=False):
         return self.student.platform_id or ""
 
 
-def result_of(report: Report, scale: float, rank: int = 0) -> Result:
+def result_of(report: Report, scale: float, rank: int = 0) -> StudentResult:
     questions = [question for exercise in report.exercises for question in exercise.questions]
     cells = tuple(_cell(q.status, q.score, q.marked_by_teacher) for q in questions)
     points = tuple((q.exact_score, q.exact_max_score) for q in questions)
     share, scaled = _share_and_scaled(points, tuple(report.adjustments), scale)
     statuses = [question.status for question in questions]
-    row = Row(
+    row = StudentRow(
         id=report.student.id,
         name=report.student.name,
         exercises={exercise.id: exercise.score for exercise in report.exercises},
@@ -111,10 +111,10 @@ def result_of(report: Report, scale: float, rank: int = 0) -> Result:
     comments += [describe(adjustment, report.max_score) for adjustment in report.adjustments]
     added = [Fraction(adjustment.exact_points) for adjustment in report.adjustments]
     net = scoring.rounded(sum(added, Fraction(0))) if added else None
-    return Result(row, rank, report.student, share, cells, " | ".join(comments), net)
+    return StudentResult(row, rank, report.student, share, cells, " | ".join(comments), net)
 
 
-_cell = lru_cache(maxsize=4096)(Cell)
+_cell = lru_cache(maxsize=4096)(ScoreCell)
 
 
 class Tally:
@@ -122,11 +122,11 @@ class Tally:
 
     def __init__(self, scale: float) -> None:
         self.scale = scale
-        self.results: dict[str, Result] = {}
+        self.results: dict[str, StudentResult] = {}
         self._titles: dict[tuple[str, str], str] = {}
         self._counts: Counter[tuple[str, str, Status, str | None, str]] = Counter()
 
-    def add(self, report: Report) -> Result:
+    def add(self, report: Report) -> StudentResult:
         for exercise, question in report.questions():
             self._titles[exercise.id, question.id] = question.title
             scores = question.exact_score, question.exact_max_score

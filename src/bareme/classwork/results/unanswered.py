@@ -1,6 +1,6 @@
 """An exercise that nobody answered was probably not set, and lowers every mark."""
 
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
 from bareme.model.submission import Submission, Work
@@ -8,7 +8,7 @@ from bareme.support.i18n import _
 
 
 class Unanswered:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: ClassRun) -> None:
         self._titles = {exercise.id: exercise.title for exercise in run.exercises}
         self._is_whole_class = not run.other_students
         self._answered: set[str] = set()

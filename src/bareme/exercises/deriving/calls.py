@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import RESULT
 from bareme.source_text.examples.drawings import NEW_TURTLE
@@ -135,7 +135,7 @@ def as_script(
     watched: Collection[int] = (),
     pattern: str = "",
     taken: Collection[str] = (),
-) -> Script:
+) -> CallScript:
     """Writes a call as Python.
 
     The arguments whose rank is `watched` get a variable, named after their parameter unless that
@@ -155,7 +155,7 @@ def as_script(
         text = f"{texts[0]}{call.name}({', '.join(texts[1:])})"
     else:
         text = f"{call.name}({', '.join(texts)})"
-    return Script(tuple(writer.lines), text, tuple(variables))
+    return CallScript(tuple(writer.lines), text, tuple(variables))
 
 
 class _Writer:

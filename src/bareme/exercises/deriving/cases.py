@@ -12,7 +12,7 @@ from bareme.exercises.deriving.arguments.varying import Variations
 from bareme.exercises.deriving.calls import Arguments, Built, nested_in
 from bareme.exercises.deriving.errors import asked_errors, expecting_error
 from bareme.exercises.deriving.expecting import Comparison
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.selection import (
     DerivedCase,
     Kind,
@@ -259,7 +259,7 @@ class CallChooser:
         cases = []
         for script in [script for script in scripts if not script.set_up][:_CALLS_BY_CHANCE]:
             for pattern in _WHAT_CHANCE_KEEPS:
-                view = Script((), pattern.format(call=script.call, draws=_DRAWS_TO_SEE_ALL))
+                view = CallScript((), pattern.format(call=script.call, draws=_DRAWS_TO_SEE_ALL))
                 seen = self._probe.observe(view)
                 if lines := expecting.lines_for(view, seen, Comparison()):
                     cases.append(DerivedCase("usual", lines[0], repr(seen.result)))

@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterable
 
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 
 _SPEAKS_OF_ERRORS = re.compile(r"(?i)assertion|exception|\braise|\bl[eè]ve|précondition")
 
@@ -27,7 +27,7 @@ def asked_errors(code: Iterable[ast.AST], words: str) -> set[str]:
     return deliberate_errors(code, counts_asserts=bool(_SPEAKS_OF_ERRORS.search(words)))
 
 
-def expecting_error(script: Script, name: str) -> str:
+def expecting_error(script: CallScript, name: str) -> str:
     """Writes the statements of a test. Students may name their own kinds of error as they like."""
     expected = name if hasattr(builtins, name) else "Exception"
     return "\n".join([*script.set_up, f"with raises({expected}):", f"    {script.call}"])

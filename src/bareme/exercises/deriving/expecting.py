@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.statement import order_of_result
 from bareme.protocol.observation import RESULT, Observation, View
 from bareme.source_text.examples.drawings import as_calls, as_check
@@ -25,7 +25,7 @@ class Comparison:
     is_exact: bool = False  # whether even rounding errors count
 
 
-def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list[str]:
+def lines_for(script: CallScript, seen: Observation, comparison: Comparison) -> list[str]:
     """Writes the statements of a test. There are none if a value cannot be compared."""
     result = seen.result if comparison.result else ()
     after = [view for name in script.watched for view in seen.after[name]]
@@ -45,7 +45,7 @@ def lines_for(script: Script, seen: Observation, comparison: Comparison) -> list
     return lines + [_assertion(view, comparison) for view in after]
 
 
-def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
+def lines_for_drawing(script: CallScript, seen: Observation) -> list[str]:
     """Writes the statements that compare a drawing, and the result too if it is a plain value.
     There are none if the call cannot be written."""
     set_up, call = as_check(script.set_up, script.call)
@@ -54,7 +54,7 @@ def lines_for_drawing(script: Script, seen: Observation) -> list[str]:
         seen.gives_none or seen.uses_chance
     )
     if call and is_plain:
-        return lines_for(Script(set_up, call), seen, Comparison())
+        return lines_for(CallScript(set_up, call), seen, Comparison())
     return [*set_up, call] if call else []
 
 

@@ -12,7 +12,7 @@ from bareme.protocol.observation import Observation, Ways
 _MOST_STOPS = 3
 
 
-class Script(NamedTuple):
+class CallScript(NamedTuple):
     """A call, the lines that prepare for it, and the variables that it may change."""
 
     set_up: tuple[str, ...]
@@ -36,7 +36,7 @@ class Probe:
         self._stops: list[str] = []
         self.ways = Ways()
 
-    def observe(self, script: Script) -> Observation:
+    def observe(self, script: CallScript) -> Observation:
         request = "\n".join(script.set_up), script.call, script.watched, tuple(self.ways)
         return Observation(*self._fields_or_error(self._ask, "observe", *request))
 

@@ -13,7 +13,7 @@ from bareme.exercises.deriving import expecting
 from bareme.exercises.deriving.dialogues.question import dialogues_of
 from bareme.exercises.deriving.errors import deliberate_errors, expecting_error
 from bareme.exercises.deriving.expecting import Comparison
-from bareme.exercises.deriving.probe import Probe, Script
+from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.exercises.deriving.set_order import with_sets_turned
 from bareme.exercises.deriving.subjects import subjects_of, words_about
 from bareme.exercises.deriving.writing import import_name
@@ -145,11 +145,11 @@ class _Typed:
             raise UserError(message.format(question=later[-1]))
         return [id for id in ids[:rank] if self._uses(id)]
 
-    def _script(self, watched: tuple[str, ...] = ()) -> Script:
+    def _script(self, watched: tuple[str, ...] = ()) -> CallScript:
         call = ast.unparse(self._call)
         is_one_piece = isinstance(self._call, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
         set_up = tuple(map(ast.unparse, self._set_up))
-        return Script(set_up, call if is_one_piece else f"({call})", watched)
+        return CallScript(set_up, call if is_one_piece else f"({call})", watched)
 
     def _raising(self, error: str) -> str:
         """Writes a check that expects an error, if the reference raises it on purpose."""
@@ -186,7 +186,7 @@ class _Typed:
         self._refuse_another_value(script, seen)
         return body
 
-    def _with_what_changes(self) -> tuple[Script, Observation]:
+    def _with_what_changes(self) -> tuple[CallScript, Observation]:
         """Watches the arguments of a function that returns nothing, giving them variables."""
         plain, variables = self._script(), set(self._variables)
         if isinstance(self._call, ast.Call):
@@ -219,7 +219,7 @@ class _Typed:
             for s in subjects
         )
 
-    def _refuse_another_value(self, script: Script, seen: Observation) -> None:
+    def _refuse_another_value(self, script: CallScript, seen: Observation) -> None:
         if self._expected:
             claim = f"assert {script.call} == about({ast.unparse(self._expected)})"
             if self._probe.failing(["\n".join([*script.set_up, claim])], 0):

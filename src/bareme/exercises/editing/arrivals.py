@@ -12,7 +12,12 @@ from bareme.course.loading import ExerciseFiles, exercise_ids, load, read_exerci
 from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.editing.updating.update import updated
 from bareme.exercises.editing.updating.versions import ThreeVersions
-from bareme.exercises.importers.importing import Imported, ImportRequest, Skipped, import_sources
+from bareme.exercises.importers.importing import (
+    Imported,
+    ImportRequest,
+    SkippedSource,
+    import_sources,
+)
 from bareme.exercises.importers.origin import origin_of
 from bareme.grading.batch.worker import WorkerDied
 from bareme.model.display import show_number
@@ -68,11 +73,11 @@ class Arrival:
         }
 
 
-def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | Skipped]:
+def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | SkippedSource]:
     """Imports the sources in the process's workers, without writing anything."""
     course = request.course
     for outcome in import_sources(request, progress):
-        if isinstance(outcome, Skipped):
+        if isinstance(outcome, SkippedSource):
             yield outcome
         elif request.if_taken == "update" and outcome.id in exercise_ids(course):
             yield _update(outcome, course, progress)
@@ -80,14 +85,14 @@ def arrivals(request: ImportRequest, progress: Progress) -> Iterator[Arrival | S
             yield Arrival(outcome, outcome.files)
 
 
-def _update(new: Imported, course: Path, progress: Progress) -> Arrival | Skipped:
+def _update(new: Imported, course: Path, progress: Progress) -> Arrival | SkippedSource:
     (ours,), origin = read_exercises(course, [new.id]), origin_of(course, new.id)
     try:
         versions = ThreeVersions(origin.files if origin else None, ours, new.files)
         files = updated(versions, progress)
     except (UserError, WorkerDied) as error:
         message = _("it cannot update {id}, which you may remove first. {cause}")
-        return Skipped(new.source, message.format(id=new.id, cause=error))
+        return SkippedSource(new.source, message.format(id=new.id, cause=error))
     return Arrival(new, files, ours, versions.warnings)
 
 

@@ -15,7 +15,7 @@ from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.deriving.strengthening import strengthened
 from bareme.exercises.editing import in_step, roles, texts, typed_checks, written
 from bareme.exercises.editing.rules import constructs_in
-from bareme.exercises.editing.settings import CheckRow, Fields, Settings
+from bareme.exercises.editing.settings import CheckRow, ExerciseForm, Fields
 from bareme.exercises.editing.shown_examples import without_examples
 from bareme.exercises.importers.statements import with_examples
 from bareme.exercises.verify.survey import Survey, survey_of
@@ -30,7 +30,7 @@ _MOST_POINTS = 1000
 
 
 @dataclass
-class Changes:
+class FormChanges:
     """What the teacher asks for in one saving of the form."""
 
     fields: Fields = field(default_factory=dict)  # those that have a new value
@@ -50,11 +50,11 @@ class Changed:
 
 
 def changed(
-    files: ExerciseFiles, survey: Survey | None, changes: Changes, progress: Progress
+    files: ExerciseFiles, survey: Survey | None, changes: FormChanges, progress: Progress
 ) -> Changed:
     """Carries out the changes. Raises if a value is wrong, or if the exercise would gain a flaw. A
     `survey` of these very files, if there is one, saves making another."""
-    before = Settings(files, survey or survey_of(load(files)))
+    before = ExerciseForm(files, survey or survey_of(load(files)))
     return _Changing(before, progress).carry_out(changes)
 
 
@@ -81,12 +81,12 @@ def _points(typed: str, title: str) -> float:
 
 
 class _Changing:
-    def __init__(self, before: Settings, progress: Progress) -> None:
+    def __init__(self, before: ExerciseForm, progress: Progress) -> None:
         self._before, self._progress = before, progress
         self._files, self._remarks = before.files, list[str]()
         self._newly_asked: list[str] = []
 
-    def carry_out(self, changes: Changes) -> Changed:
+    def carry_out(self, changes: FormChanges) -> Changed:
         fields = changes.fields
         for text in (text for text in self._before.texts if text.field in fields):
             self._files = texts.with_text(self._files, text, fields[text.field])

@@ -50,7 +50,7 @@ class CheckRow:
         return "\n".join(test.code for test in self.tests)
 
 
-class Settings:
+class ExerciseForm:
     """An exercise as the fields of a form. Its survey only tells which tests there are, so it may
     be that of an earlier state."""
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bareme.course.definition_editor import definition_of, with_definition
 from bareme.course.loading import ExerciseFiles, load
 from bareme.exercises.editing.texts import in_statements, with_template
-from bareme.model.definition import Answer, QuestionSpec
+from bareme.model.definition import AnswerSpec, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.notebooks import prose_of, read_cells
@@ -33,7 +33,7 @@ def with_written(files: ExerciseFiles, question: str, points: float, rubric: str
     heading = "## " + _("Question {label}: {question}").format(label=label, question=question)
     definition.files = list(dict.fromkeys([*definition.files, file]))
     definition.questions[f"written_{label}"] = QuestionSpec(
-        title=question, points=points, answer=Answer(file, label), rubric=rubric
+        title=question, points=points, answer=AnswerSpec(file, label), rubric=rubric
     )
     blank = f"{heading}\n\n" + _("*Write your answer here.*")
     files = with_template(files, file, with_more(file, template, blank, "markdown"))

@@ -10,7 +10,7 @@ from bareme.exercises.deriving.subjects import passage_about
 from bareme.exercises.importers import markers, statements, stepwise, templates, written_answers
 from bareme.exercises.importers.asked import Asked
 from bareme.exercises.importers.data_files import is_given_data, loaders_among
-from bareme.exercises.importers.documents import Document, read_document
+from bareme.exercises.importers.documents import TeacherDocument, read_document
 from bareme.exercises.importers.neighbours import add_neighbours
 from bareme.exercises.importers.parts import Parts, touched_by
 from bareme.exercises.importers.printed_verdicts import able_to_fail
@@ -45,7 +45,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
     if stepwise.recognises(document):
         return stepwise.read(source, document, starter, id)
     if document.skeleton and not starter:
-        starter = Starter(Document(document.skeleton, document.prose), source)
+        starter = Starter(TeacherDocument(document.skeleton, document.prose), source)
     program = MainProgram(source, document, starter)
     if (role := program.role()) == "all":
         return program.sketch(id)
@@ -79,7 +79,7 @@ def read(source: Path, rewritten: Rewritten, given: Path | None = None, id: str 
 
 
 def _template_cells(
-    correction: "_Correction", document: Document, cells: Iterable[Cell]
+    correction: "_Correction", document: TeacherDocument, cells: Iterable[Cell]
 ) -> Iterator[Cell]:
     """A notebook's template: its text as it is, and each blank in the cell that it came from."""
     for cell in cells:
@@ -100,7 +100,7 @@ def _is_a_dialogue(step: Step, solution: Solution) -> bool:
 
 
 class _Correction:
-    def __init__(self, document: Document, starter: Starter | None) -> None:
+    def __init__(self, document: TeacherDocument, starter: Starter | None) -> None:
         self._starter, self._document = starter, document
         text = able_to_fail(document.code, is_all_tests=False)
         self.text = starter.completed(text) if starter else text

@@ -39,7 +39,7 @@ _SOLUTION_PARTS = re.compile(
 
 
 @dataclass
-class Document:
+class TeacherDocument:
     """A teacher's file, as its code and its prose.
 
     `sessions` are the `>>>` examples of the prose, and `unreadable` the first lines of the examples
@@ -67,7 +67,7 @@ class Document:
 
 def read_document(
     path: Path, *, is_for_students: bool = False, starter: Sequence[Cell] = ()
-) -> Document:
+) -> TeacherDocument:
     """Read a correction, and take out of its prose what gives the solution.
 
     A file that `is_for_students` keeps its prose. The cells of the `starter` tell where students
@@ -77,7 +77,7 @@ def read_document(
     if path.suffix.lower() == ".md":
         return _statement(text) if is_for_students else _solved_page(text)
     if path.suffix.lower() != ".ipynb":
-        return Document(text)
+        return TeacherDocument(text)
     cells = read_cells(text)
     answers: dict[int, str] = {}
     if is_for_students:
@@ -88,7 +88,7 @@ def read_document(
     prose = "\n\n".join(cell.source for cell in cells if cell.kind == "markdown")
     script = as_script(cell for cell in cells if cell not in mistakes)
     unreadable = [c.source.strip().partition("\n")[0] for c in mistakes if "assert" in c.source]
-    return Document(
+    return TeacherDocument(
         script.text,
         prose,
         _sessions(prose),
@@ -139,11 +139,11 @@ def _without_written_solutions(cell: Cell) -> Cell:
     return cell._replace(source=markers.without_solutions(cell.source, "…"))
 
 
-def _statement(text: str) -> Document:
-    return Document("\n\n".join(_code_blocks(text)), text, _sessions(text))
+def _statement(text: str) -> TeacherDocument:
+    return TeacherDocument("\n\n".join(_code_blocks(text)), text, _sessions(text))
 
 
-def _solved_page(text: str) -> Document:
+def _solved_page(text: str) -> TeacherDocument:
     blocks = _code_blocks(text)
     skeletons = _skeletons_among(blocks)
 
@@ -154,7 +154,7 @@ def _solved_page(text: str) -> Document:
     prose = _FENCE.sub(for_students, text)
     for start, end in reversed(_solution_parts(prose)):
         prose = prose[:start] + prose[end:]
-    return Document(
+    return TeacherDocument(
         "\n\n".join(block for block in blocks if block not in skeletons),
         re.sub(r"\n{3,}", "\n\n", markers.without_solutions(prose, "…")).strip(),
         _sessions(text),

@@ -85,7 +85,7 @@ class Imported:
 
 
 @dataclass
-class Skipped:
+class SkippedSource:
     """A source that gave no exercise. A copy, or a project's spare file, `is_harmless`.
     `libraries` are those that it lacks, which may be the cause."""
 
@@ -109,20 +109,20 @@ class _Shared:
 
 def import_sources(
     request: ImportRequest, progress: Progress = lambda *_: None
-) -> Iterator[Imported | Skipped]:
+) -> Iterator[Imported | SkippedSource]:
     """Yields each exercise once it is ready, then the sources that gave none. It uses
     `batch.worker.workers`."""
     _check_starter(request.starter)
-    skipped: dict[Path, Skipped] = {}
+    skipped: dict[Path, SkippedSource] = {}
     with tempfile.TemporaryDirectory(prefix="bareme-", dir=request.scratch) as scratch:
         importer = _Importer(request, Path(scratch), progress)
         for path in dict.fromkeys(request.paths):
             try:
                 importer.add(path)
             except (Unusable, OSError) as error:
-                skipped[path] = Skipped(path, str(error))
+                skipped[path] = SkippedSource(path, str(error))
         for place, outcome in importer.run():
-            if isinstance(outcome, Skipped):
+            if isinstance(outcome, SkippedSource):
                 skipped[place] = outcome
             else:
                 yield outcome
@@ -180,7 +180,7 @@ class _Importer:
         if len(exercises) == 1 and path.is_file():
             self._names[exercises[0].path] = path
 
-    def run(self) -> Iterator[tuple[Path, Imported | Skipped]]:
+    def run(self) -> Iterator[tuple[Path, Imported | SkippedSource]]:
         """Imports each source, and yields the place that it was really read from with the
         outcome."""
         sources = self._to_import()
@@ -203,7 +203,7 @@ class _Importer:
                 raise UserError(message)
         return sources
 
-    def _attempt(self, source: Source | _Shared) -> Imported | Skipped:
+    def _attempt(self, source: Source | _Shared) -> Imported | SkippedSource:
         self._being_tried = None
         try:
             return self._import(source) if isinstance(source, Source) else self._take(source)
@@ -215,17 +215,17 @@ class _Importer:
             reason = _("its code is too deeply nested")
         except WorkerDied:
             reason = _("the grader's process ended while trying it")
-        return Skipped(source.path, reason, source.is_optional, self._lacking())
+        return SkippedSource(source.path, reason, source.is_optional, self._lacking())
 
     def _lacking(self) -> list[str]:
         with suppress(UserError, RecursionError):
             return lacking(load(self._being_tried)) if self._being_tried else []
         return []
 
-    def _import(self, source: Source) -> Imported | Skipped:
+    def _import(self, source: Source) -> Imported | SkippedSource:
         if original := self._original_of(source.path):
             reason = _("it is a copy of {file}").format(file=original.name)
-            return Skipped(source.path, reason, is_harmless=True)
+            return SkippedSource(source.path, reason, is_harmless=True)
         wanted = _with_a_fitting_starter(lambda each: each.read({}).id, source)
         id = self._id_for(wanted, source.path)
         data = {name: path.read_bytes() for name, path in self._request.data.items()}

@@ -11,7 +11,7 @@ from bareme.course.names import module_for
 from bareme.exercises.deriving.writing import in_both_languages
 from bareme.exercises.importers import markers, statements, templates
 from bareme.exercises.importers.data_files import files_written
-from bareme.exercises.importers.documents import Document
+from bareme.exercises.importers.documents import TeacherDocument
 from bareme.exercises.importers.language import for_students
 from bareme.exercises.importers.neighbours import add_neighbours, needed_by_code
 from bareme.exercises.importers.parts import parsed
@@ -51,7 +51,7 @@ _IS_FOR_TOOLS = re.compile(r"#!|#.*coding[:=]|#\s*%%")
 class MainProgram:
     """What the correction does when it is run, and what the teacher's words say of that."""
 
-    def __init__(self, source: Path, document: Document, starter: Starter | None) -> None:
+    def __init__(self, source: Path, document: TeacherDocument, starter: Starter | None) -> None:
         self._source, self._document, self._starter = source, document, starter
         self._text, self._tree = document.code, parsed(document.code)
         defined = [node for node in self._tree.body if isinstance(node, FunctionOrClass)]
@@ -166,7 +166,7 @@ class MainProgram:
             return self.introduction
         return dialogue.sub(lambda found: statements.fenced(found[0], "text"), self.introduction)
 
-    def functions(self) -> Document:
+    def functions(self) -> TeacherDocument:
         """The correction without its `main`, which is a part of the program."""
         return replace(self._document, code=templates.without(self._text, self._mains))
 
@@ -215,7 +215,7 @@ def _blanked(code: str) -> str:
     return markers.as_template(code) if markers.solution_lines(code) else templates.invitation()
 
 
-def _words_of(document: Document) -> str:
+def _words_of(document: TeacherDocument) -> str:
     """A script's statement: its prose, its docstring, or the comment that it opens with."""
     if document.prose:
         return document.prose

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.writing import LOOKUP_SHARE
 from bareme.exercises.importers.leniency import lenient
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
@@ -153,10 +153,10 @@ class ExampleQuestions:
             stated = None if weight == 1 else weight
             sketch.definition.checks[name] = CheckSpec(hidden=True, weight=stated)
 
-    def _script(self, trial: Example) -> Script:
+    def _script(self, trial: Example) -> CallScript:
         reads = set().union(*(step.reads for step in trial.steps))
         imports = [step for step in self.script.imports if step.binds & reads]
-        return Script(tuple(step.text for step in (*imports, *trial.set_up)), trial.check.text)
+        return CallScript(tuple(step.text for step in (*imports, *trial.set_up)), trial.check.text)
 
     def _uses(self, name: str) -> set[str]:
         """What the answer's code calls, and what its examples do. A method may need any of those

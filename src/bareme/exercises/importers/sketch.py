@@ -8,7 +8,7 @@ from pathlib import Path
 from bareme.course.definition_writer import as_toml
 from bareme.course.loading import DEFINITION, ExerciseFiles, as_read
 from bareme.course.names import is_exercise_id
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Files
 from bareme.model.paths import derived_file
@@ -54,7 +54,7 @@ class Sketch:
     warnings: list[str] = field(default_factory=list)
     examples: dict[str, str] = field(default_factory=dict)
     used: set[Path] = field(default_factory=set)
-    trials: dict[str, Script] = field(default_factory=dict)
+    trials: dict[str, CallScript] = field(default_factory=dict)
     without_examples: list[str] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
     keeps_points: bool = False

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bareme.course.names import module_for
 from bareme.exercises.importers import templates
-from bareme.exercises.importers.documents import Document, read_document
+from bareme.exercises.importers.documents import TeacherDocument, read_document
 from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, methods_of, read_by
@@ -33,7 +33,7 @@ class Starter:
     """What students were given. `compiling` is its code without the parts that have blanks where
     Python allows none."""
 
-    def __init__(self, document: Document, path: Path) -> None:
+    def __init__(self, document: TeacherDocument, path: Path) -> None:
         self.document, self.path = document, path
         self.compiling, _broken = salvage(document.code, path.name)
         self.tree = parse(self.compiling)
@@ -130,7 +130,7 @@ class Starter:
         return "\n\n\n".join(filter(None, [templates.without(code, trials).strip(), *stubs])) + "\n"
 
 
-def file_to_hand_in(id: str, correction: Document, starter: Starter | None) -> str:
+def file_to_hand_in(id: str, correction: TeacherDocument, starter: Starter | None) -> str:
     """Students hand in a notebook if they get one, and otherwise a script."""
     handed_out = starter.document if starter else correction
     return module_for(id) + (".ipynb" if handed_out.cells else ".py")

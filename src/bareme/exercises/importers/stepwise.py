@@ -14,7 +14,7 @@ from bareme.exercises.importers.data_files import (
     loaders_among,
     names_a_file,
 )
-from bareme.exercises.importers.documents import Document
+from bareme.exercises.importers.documents import TeacherDocument
 from bareme.exercises.importers.graded_notebook import GradedNotebook
 from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.questions import stated_points
@@ -31,7 +31,7 @@ from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import parse_or_empty
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: TeacherDocument) -> bool:
     """Whether a notebook has a check that only holds where it stands. What is done to an object of
     the notebook's own functions does not count, since it only sets up their next example."""
     if not document.cells:
@@ -63,7 +63,7 @@ def _is_a_check(node: ast.stmt) -> bool:
     return not isinstance(node, FunctionOrClass) and asserts(node)
 
 
-def read(source: Path, document: Document, starter: Starter | None, id: str = "") -> Sketch:
+def read(source: Path, document: TeacherDocument, starter: Starter | None, id: str = "") -> Sketch:
     id = id or id_from(source.stem) or "notebook"
     notebook = GradedNotebook(id, id)
     steps = _Steps(notebook, document)
@@ -81,7 +81,7 @@ class _Steps:
     """Feeds a notebook's cells to a `GradedNotebook`. Checks that follow each other are one
     question."""
 
-    def __init__(self, notebook: GradedNotebook, document: Document) -> None:
+    def __init__(self, notebook: GradedNotebook, document: TeacherDocument) -> None:
         self._notebook, self._document = notebook, document
         tree = parsed(document.code)
         self._written = files_written(tree)

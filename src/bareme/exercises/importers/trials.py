@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from bareme.exercises.deriving.expecting import Comparison, lines_for, lines_for_drawing
-from bareme.exercises.deriving.probe import Probe, Script
+from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.grading.engine.preparing.reading import as_written
 from bareme.model.exercise import Exercise
 from bareme.protocol.observation import Observation, Ways
@@ -49,7 +49,7 @@ def _shown(value: ast.expr, solution: Solution) -> Iterator[ast.expr]:
                     yield from _shown(child, solution)
 
 
-def checks_from(encoded: bytes, module: str, trials: dict[str, Script]) -> dict[str, str]:
+def checks_from(encoded: bytes, module: str, trials: dict[str, CallScript]) -> dict[str, str]:
     """In a worker: the text of a check for each trial, or nothing if it tells nothing steady."""
     prepared = as_written(msgspec.msgpack.decode(encoded, type=Exercise))
     probe = Probe(prepared, module, _PATIENCE)
@@ -57,7 +57,7 @@ def checks_from(encoded: bytes, module: str, trials: dict[str, Script]) -> dict[
         return {name: _check(probe, script) for name, script in trials.items()}
 
 
-def _check(probe: Probe, script: Script) -> str:
+def _check(probe: Probe, script: CallScript) -> str:
     nodes = ast.walk(ast.parse(script.text))
     probe.ways = Ways(tuple(node.attr for node in nodes if isinstance(node, ast.Attribute)))
     seen: Observation = probe.observe(script)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from bareme.exercises.importers.language import for_students
 from bareme.exercises.importers.sketch import Sketch, id_from
-from bareme.model.definition import Answer, QuestionSpec
+from bareme.model.definition import AnswerSpec, QuestionSpec
 from bareme.source_text.notebooks import Cell
 from bareme.source_text.sections import sections
 from bareme.support.i18n import _
@@ -58,7 +58,7 @@ class Headings:
             same.rubric = f"{same.rubric}\n\n{rubric_from(rubric)}"
             return []
         id, (file,) = self.free_id(id), self._sketch.definition.files
-        answer = Answer(file, label or id)
+        answer = AnswerSpec(file, label or id)
         question = QuestionSpec(points=points, rubric=rubric_from(rubric), answer=answer)
         self._last_written, self._heading = self._sketch.add_question(id, question), ""
         return [] if label else [Cell(0, "markdown", f"### {id}", {}, [])]

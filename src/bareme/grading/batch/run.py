@@ -23,7 +23,7 @@ from bareme.grading.sandbox import choice
 from bareme.model import scoring
 from bareme.model.display import ran_unconfined
 from bareme.model.exercise import Exercise
-from bareme.model.graded import Graded, weakest
+from bareme.model.graded import GradedWork, weakest
 from bareme.model.report import EVERY_FILE, ExerciseReport, Provenance, Report
 from bareme.model.submission import Submission
 from bareme.support import i18n, shortcuts
@@ -32,7 +32,7 @@ from bareme.support.i18n import _
 
 _CHUNKS_AHEAD = 6
 _MAX_CHUNK = 12
-_decode = msgspec.msgpack.Decoder(Graded).decode
+_decode = msgspec.msgpack.Decoder(GradedWork).decode
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ import msgspec
 import bareme
 from bareme.grading.batch.worker import WorkerDied, workers
 from bareme.model.exercise import Exercise
-from bareme.model.graded import Graded, ungraded
+from bareme.model.graded import GradedWork, ungraded
 from bareme.model.submission import Work
 from bareme.support import i18n
 from bareme.support.errors import UserError
@@ -41,7 +41,7 @@ def harness_digest() -> str:
 
 
 def grade_jobs(harness: str, language: str, exercises: list[bytes], jobs: list[Job]) -> list[bytes]:
-    """Gives a `Graded` for each job."""
+    """Gives a `GradedWork` for each job."""
     i18n.set_language(language)
     if harness != harness_digest():
         raise other_version(harness_digest())
@@ -80,7 +80,7 @@ def _grade_here(exercises: list[bytes], jobs: list[Job]) -> list[bytes]:
         try:
             prepared = prepare_for_students(exercises[index], is_trusted)
             started = time.perf_counter()
-            graded: Graded = grade_work(prepared, msgspec.msgpack.decode(work, type=Work))
+            graded: GradedWork = grade_work(prepared, msgspec.msgpack.decode(work, type=Work))
             graded.seconds = time.perf_counter() - started
             results.append(msgspec.msgpack.encode(graded))
         except UserError:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Module, Program, teachers_module
-from bareme.model.definition import Answer, QuestionSpec
+from bareme.model.definition import AnswerSpec, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import split_defined
 from bareme.model.recording import RECORDING
@@ -32,7 +32,7 @@ def written_answers(exercise: Exercise, work: Work) -> dict[str, str]:
     return answers
 
 
-def stray_answer(exercise: Exercise, work: Work, answer: Answer) -> SourceFile | None:
+def stray_answer(exercise: Exercise, work: Work, answer: AnswerSpec) -> SourceFile | None:
     """What the teacher should read before a question with nothing under its heading counts as
     unanswered. That is the whole file, or some comments of the code."""
 

@@ -11,13 +11,13 @@ from bareme.grading.engine.head_start import given
 from bareme.grading.engine.other_readings import OtherReading
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Program
-from bareme.grading.engine.questions import Questions, marks_of
+from bareme.grading.engine.questions import QuestionGrader, marks_of
 from bareme.grading.engine.reused_names import reused_name_notes
 from bareme.grading.engine.tampering import signs_of_tampering
 from bareme.grading.sandbox import lacks
 from bareme.grading.sandbox.conversation import Conversation
 from bareme.model import scoring
-from bareme.model.graded import Graded, weakest
+from bareme.model.graded import GradedWork, weakest
 from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle
 from bareme.model.report import Location, Note, Question
@@ -30,7 +30,7 @@ from bareme.support.text import printable
 _MAX_NAMED = 5
 
 
-def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = False) -> Graded:
+def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = False) -> GradedWork:
     """Grade one student's work. The result depends on no student who was graded before.
 
     `even_untouched` runs the checks on code that is as in the template, to see what it earns.
@@ -42,7 +42,7 @@ def grade_work(prepared: PreparedExercise, work: Work, even_untouched: bool = Fa
             return _too_deep(prepared, work)
 
 
-def _too_deep(prepared: PreparedExercise, work: Work) -> Graded:
+def _too_deep(prepared: PreparedExercise, work: Work) -> GradedWork:
     """Grade work whose code is too deep for us to read: its questions wait for the teacher."""
     message = _("The code is nested or chained too deeply to be graded here.")
     code = {name: message for name in work.files if name.endswith(".py")}
@@ -57,12 +57,12 @@ class _Grading:
         self.prepared, self.exercise = prepared, prepared.exercise
         self.even_untouched = even_untouched
         self.program = Program(self.exercise, work, prepared.given)
-        self.questions = Questions(prepared, self.program, even_untouched=even_untouched)
+        self.questions = QuestionGrader(prepared, self.program, even_untouched=even_untouched)
         self.code, self.graded = self.questions.code, self.questions.graded
         self.notes: list[Note] = []
         self._earlier_waits = Conversation.waits_cut_short
 
-    def run(self) -> Graded:
+    def run(self) -> GradedWork:
         with lacks.recorded() as lacked:
             self.questions.grade(self.exercise.questions)
         self.tell_what_was_set_aside()
@@ -213,7 +213,7 @@ class _Grading:
             message = _("The disk was full while this work was graded. Grade it again.")
             self.alert(NoteKind.DISK_FULL, message)
 
-    def result(self) -> Graded:
+    def result(self) -> GradedWork:
         questions = list(self.graded.values())
         report = scoring.exercise_report(self.exercise.id, self.exercise.title, questions)
         for check in self.prepared.checks:
@@ -224,7 +224,7 @@ class _Grading:
                 report.together.setdefault(check.file, reason)
         protections = weakest(session.protections for session in self.questions.sessions)
         is_unconfined = bool(self.prepared.needs)
-        return Graded(report, self.notes, protections, self._is_repeatable(), is_unconfined)
+        return GradedWork(report, self.notes, protections, self._is_repeatable(), is_unconfined)
 
     def _is_repeatable(self) -> bool:
         """May the result be cached? Not if the machine's load or its state may have decided it."""

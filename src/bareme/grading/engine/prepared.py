@@ -16,7 +16,7 @@ from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Troubles
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Query
-from bareme.model.recording import Given, PlannedCheck
+from bareme.model.recording import GivenName, PlannedCheck
 from bareme.protocol.ending import Ending
 from bareme.protocol.messages import Inputs, Key
 from bareme.support import packages
@@ -31,7 +31,7 @@ class PreparedExercise:
     template: Program
     is_kit: bool
     needs: Sequence[str] = ()  # why students' code would run with nothing to confine it
-    given: Sequence[Given]
+    given: Sequence[GivenName]
     queries: Mapping[str, Query]
     oracle: Oracle
     versions: Mapping[str, FunctionVersions]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bareme.grading.sandbox.session import Payload
 from bareme.model.exercise import Exercise, Files
-from bareme.model.recording import Given
+from bareme.model.recording import GivenName
 from bareme.model.report import Location
 from bareme.model.submission import SourceFile, Work
 from bareme.protocol.messages import SourceLine, SourceModule
@@ -30,7 +30,7 @@ class Module:
     """
 
     def __init__(
-        self, name: str, text: str, may_salvage: bool, given: Sequence[Given] = ()
+        self, name: str, text: str, may_salvage: bool, given: Sequence[GivenName] = ()
     ) -> None:
         self.name, self.text = name, text
         self.repaired, self.broken = text, list[Broken]()
@@ -75,7 +75,7 @@ class Program:
         self,
         exercise: Exercise,
         work: Work,
-        given: Sequence[Given] = (),
+        given: Sequence[GivenName] = (),
         cell_starts: Mapping[str, tuple[int, ...]] | None = None,
     ) -> None:
         self.exercise, self.work = exercise, work

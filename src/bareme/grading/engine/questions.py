@@ -16,7 +16,7 @@ from bareme.grading.engine.sql.judging import QueryJudge
 from bareme.grading.engine.student_tests.proposed import ProposedTestsJudge
 from bareme.grading.engine.tested_code import CodeJudge
 from bareme.model import drafts, scoring
-from bareme.model.definition import Answer, ProposedTests, QuestionSpec
+from bareme.model.definition import AnswerSpec, ProposedTests, QuestionSpec
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Question
 from bareme.protocol.stop import Stop
@@ -31,12 +31,12 @@ def marks_of(
     prepared: PreparedExercise, program: Program, ids: Collection[str], *, even_untouched: bool
 ) -> dict[str, Question]:
     """Grade these questions and those that they build on, with no feedback for students."""
-    questions = Questions(prepared, program, even_untouched=even_untouched, is_quick=True)
+    questions = QuestionGrader(prepared, program, even_untouched=even_untouched, is_quick=True)
     questions.grade({*ids}.union(*map(prepared.exercise.prerequisites, ids)))
     return questions.graded
 
 
-class Questions:
+class QuestionGrader:
     """Grades one program's questions, and keeps them in `graded`.
 
     With `even_untouched`, code that is as in the template counts as an answer. With `is_quick`,
@@ -150,7 +150,7 @@ class Questions:
         handed_in = [file for file in files if file in self._work.files]
         return not all(answered.is_blank(file, program, template) for file in handed_in)
 
-    def _without_its_heading(self, question: Question, answer: Answer) -> Question:
+    def _without_its_heading(self, question: Question, answer: AnswerSpec) -> Question:
         """Grade a written question that has no section. Its answer may be elsewhere in the file."""
         stray = answered.stray_answer(self._exercise, self._work, answer)
         if stray is None:

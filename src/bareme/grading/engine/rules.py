@@ -9,7 +9,7 @@ from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.model.report import Check, Feedback, Verdict
 from bareme.protocol.messages import SourceLine
 from bareme.source_text.constructs.meanings import TooIntricate
-from bareme.source_text.constructs.uses import AnswerCode, Use
+from bareme.source_text.constructs.uses import AnswerCode, ConstructUse
 from bareme.support.i18n import _, localised
 
 _NEVER_RUN = {"global"}  # a declaration
@@ -61,7 +61,7 @@ def _judge(
     except TooIntricate:
         return "skipped", Feedback(_("The code is too intricate to tell if it keeps the rules."))
 
-    def about(construct: str, message: str, use: Use | None) -> Feedback:
+    def about(construct: str, message: str, use: ConstructUse | None) -> Feedback:
         location = program.locate((use.file, use.line)) if use else None
         return Feedback(message.format(construct=construct), location=location)
 

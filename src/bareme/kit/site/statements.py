@@ -10,7 +10,7 @@ from markupsafe import Markup
 from bareme.kit.contents import MARKDOWN, statement_files, statement_names
 from bareme.kit.pasted import with_pasted_pictures
 from bareme.kit.site.markup import as_html
-from bareme.model.exercise import Exercise, Notebook
+from bareme.model.exercise import Exercise, ExerciseNotebook
 from bareme.source_text.notebooks import read_cells
 from bareme.support.decoding import decode
 from bareme.support.i18n import _, speaking
@@ -67,7 +67,7 @@ def _naming_the_tabs(exercise: Exercise, text: str) -> str:
     return text
 
 
-def _invitations(notebook: Notebook) -> list[str]:
+def _invitations(notebook: ExerciseNotebook) -> list[str]:
     """What Bareme writes in a statement to ask for an answer in words."""
     found = []
     for code in LANGUAGES:

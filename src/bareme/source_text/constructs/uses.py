@@ -40,7 +40,7 @@ _OPERATORS: dict[type, str] = {
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
-class Use(NamedTuple):
+class ConstructUse(NamedTuple):
     """Where a construct is used. It is not `sure` if that depends on a type that the source does
     not show."""
 
@@ -69,7 +69,7 @@ class AnswerCode:
             sure: reach(starts, partial(self._used_by, sure=sure)) for sure in (True, False)
         }
 
-    def first_use(self, construct: str) -> Use | None:
+    def first_use(self, construct: str) -> ConstructUse | None:
         """The first sure use of a construct, or else the first doubtful one."""
         for sure in (True, False):
             nodes = (node for part in self._parts[sure] for node in _own_nodes(part))
@@ -79,7 +79,7 @@ class AnswerCode:
                 name = construct.removesuffix("()")
                 found = next((node for node in nodes if self._is_use(node, name, sure)), None)
             if found:
-                return Use(self._names.around[found].file, _line(found), sure)
+                return ConstructUse(self._names.around[found].file, _line(found), sure)
         return None
 
     def lines_of(self, construct: str) -> set[tuple[str, int]]:

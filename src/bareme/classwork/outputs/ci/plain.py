@@ -38,7 +38,7 @@ def place(location: Location) -> str:
     return f"{location.file}:{location.line}" if location.cell is None else show_location(location)
 
 
-def explained(explanation: feedback.Explanation) -> str:
+def explained(explanation: feedback.FailureView) -> str:
     lines = [explanation.message, explanation.call]
     lines += [label + value for label, value in feedback.aligned(explanation.values)]
     lines.append(explanation.comparison)

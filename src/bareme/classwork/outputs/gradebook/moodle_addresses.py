@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 
 from bareme.classwork.results.folder import FEEDBACK
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.matching import match
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.model.display import show_names
@@ -21,7 +21,7 @@ _NOT_IN_A_NAME = re.compile(r'[_<>:"/\\|?*\x00-\x1f]|^[.~]')  # Moodle cuts name
 class MoodleAddresses:
     """Finds the `recipients` of each file of the zip: the students whom Moodle shows it to."""
 
-    def __init__(self, run: Run, roster: Roster | None) -> None:
+    def __init__(self, run: ClassRun, roster: Roster | None) -> None:
         self.recipients: dict[str, list[Student]] = defaultdict(list)
         self._unknown: list[str] = []
         self._without_group: list[str] = []
@@ -75,7 +75,7 @@ def _on_folder(student: Student) -> str | None:
     return student.platform_group_id if student.group_id else student.platform_id
 
 
-def _participants(run: Run, roster: Roster | None) -> dict[str, str]:
+def _participants(run: ClassRun, roster: Roster | None) -> dict[str, str]:
     """The worksheet's number for each student that it lists, by id."""
     entries = roster.entries if roster else []
     numbers = {entry.row: entry.participant for entry in entries if entry.participant}

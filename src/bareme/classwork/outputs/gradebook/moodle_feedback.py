@@ -12,7 +12,7 @@ from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.folder import FEEDBACK
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger, MarkChange
 from bareme.classwork.results.marks import AnswerId, SignedMark
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import result_of
@@ -30,7 +30,7 @@ class MoodleFeedback:
     that was said to one member alone.
     """
 
-    def __init__(self, store: Store, run: Run, roster: Roster | None) -> None:
+    def __init__(self, store: Store, run: ClassRun, roster: Roster | None) -> None:
         self._store, self._scale = store, run.scale
         self._addresses = MoodleAddresses(run, roster)
 

@@ -8,7 +8,7 @@ from bareme.classwork.outputs.gradebook.moodle_feedback import MoodleFeedback
 from bareme.classwork.outputs.gradebook.worksheet import filled_worksheet, worksheet_warnings
 from bareme.classwork.results.folder import CANVAS, FEEDBACK, WORKSHEET
 from bareme.classwork.results.register import Line
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.store import Store
 from bareme.support.errors import UserError
@@ -25,7 +25,11 @@ class PlatformFiles:
 
 
 def platform_files(
-    store: Store, run: Run, roster: Roster | None, lines: Sequence[Line], changed: Collection[str]
+    store: Store,
+    run: ClassRun,
+    roster: Roster | None,
+    lines: Sequence[Line],
+    changed: Collection[str],
 ) -> PlatformFiles:
     """The files to give back to a platform, once the pages of those who `changed` are written."""
     found = PlatformFiles()
@@ -50,7 +54,7 @@ def platform_files(
     return found
 
 
-def canvas_gradebook(roster: Roster | None, run: Run) -> CanvasGradebook | None:
+def canvas_gradebook(roster: Roster | None, run: ClassRun) -> CanvasGradebook | None:
     """The gradebook to fill in, if the class list is one. Raises if a named column is not there."""
     if roster and is_canvas_gradebook(roster):
         titles = [", ".join(exercise.title for exercise in run.exercises)]

@@ -8,7 +8,7 @@ from bareme.classwork.results.register import Line
 from bareme.classwork.results.spreadsheets.cells import as_text, from_text, read_number
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
-from bareme.classwork.results.summary import Result
+from bareme.classwork.results.summary import StudentResult
 from bareme.model.display import decimal_separator, show_names
 from bareme.model.scoring import rounded
 from bareme.support.i18n import _
@@ -79,7 +79,7 @@ def _safe_comment(comment: str) -> str:
     return comment if as_text(comment) == comment else f"<span>{comment}</span>"
 
 
-def _feedback(existing: str, result: Result) -> str:
+def _feedback(existing: str, result: StudentResult) -> str:
     """The comment that the teacher wrote in Moodle, then ours in place of an earlier run's."""
     provisional = "" if result.row.complete else _("Provisional grade: marking is not finished.")
     ours = " ".join(f"{provisional} {result.comments}".split())

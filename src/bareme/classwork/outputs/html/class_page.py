@@ -11,9 +11,9 @@ from bareme.classwork.outputs.html.findings import read_review
 from bareme.classwork.outputs.html.overview import Overview
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.html.templating import closing, opening
-from bareme.classwork.results.folder import INDEX, Folder
+from bareme.classwork.results.folder import INDEX, OutputFolder
 from bareme.classwork.results.register import Line
-from bareme.classwork.results.summary import Result, Summary
+from bareme.classwork.results.summary import StudentResult, Summary
 from bareme.model.exercise import Exercise
 from bareme.model.report import Note, Report
 from bareme.support.i18n import _
@@ -27,7 +27,7 @@ _SCRIPT = "class.js"
 class ClassPage:
     def __init__(
         self,
-        folder: Folder,
+        folder: OutputFolder,
         files: ExitStack,
         pages: Pages,
         exercises: Sequence[Exercise],
@@ -41,7 +41,7 @@ class ClassPage:
         self._reviews = files.enter_context(tempfile.TemporaryFile(dir=folder.state))  # noqa: SIM115
         self._volumes = 0
 
-    def add(self, report: Report, result: Result, review: bytes) -> None:
+    def add(self, report: Report, result: StudentResult, review: bytes) -> None:
         """Takes a student, with their HTML from `Pages.review`. A volume whose reviews are all
         empty stays as it is."""
         self._overview.add(report, result)
@@ -61,7 +61,7 @@ class ClassPage:
             self._end_with_reviews(file)
         self._remove_old_volumes()
 
-    def _link(self, result: Result) -> str:
+    def _link(self, result: StudentResult) -> str:
         page = f"class/{result.rank // STUDENTS_A_PAGE + 1}.html" if self._split else ""
         return f"{page}#{student_anchor(result.row.id)}"
 

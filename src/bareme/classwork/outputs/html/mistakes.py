@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bareme.classwork.results.summary import Result
+from bareme.classwork.results.summary import StudentResult
 from bareme.model.notes import NoteKind
 from bareme.model.report import Check, Feedback, Note, Report
 from bareme.support.i18n import _
@@ -21,14 +21,14 @@ class Mistake:
     question: str
     example: Check
     seniority: int
-    students: list[Result] = field(default_factory=list)
+    students: list[StudentResult] = field(default_factory=list)
 
 
 class Mistakes:
     def __init__(self) -> None:
         self._groups: dict[tuple[str, ...], Mistake] = {}
 
-    def add(self, report: Report, result: Result) -> None:
+    def add(self, report: Report, result: StudentResult) -> None:
         """Counts a student's mistakes. Each question counts for its first failure that has a cause
         of its own. A syntax error is a mistake in itself, whichever checks it brings down."""
         made = 0
@@ -52,7 +52,7 @@ class Mistakes:
             self._count(key, Mistake(f"{exercise.id}.{question.id}", check, made), result)
             made += 1
 
-    def _count(self, key: tuple[str, ...], mistake: Mistake, result: Result) -> None:
+    def _count(self, key: tuple[str, ...], mistake: Mistake, result: StudentResult) -> None:
         if key not in self._groups and len(self._groups) < _MOST_GROUPS:
             self._groups[key] = mistake
         group = self._groups.get(key)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from bareme.classwork.outputs.html.gallery import Gallery
 from bareme.classwork.outputs.html.mistakes import Mistakes
 from bareme.classwork.results.register import Line
-from bareme.classwork.results.summary import Cell, Result, Summary
+from bareme.classwork.results.summary import ScoreCell, StudentResult, Summary
 from bareme.model.display import ran_unconfined, show_number, status_names
 from bareme.model.exercise import Exercise
 from bareme.model.report import EVERY_FILE, Note, Report
@@ -34,14 +34,14 @@ class Overview:
     """Gathers what class.html shows beyond the summary, one report at a time."""
 
     def __init__(self, exercises: Sequence[Exercise], notes: Sequence[Note]) -> None:
-        self.flagged: list[tuple[Result, Note]] = []
+        self.flagged: list[tuple[StudentResult, Note]] = []
         self._titles = {exercise.id: exercise.title for exercise in exercises}
         self._notes = notes
         self._mistakes, self._gallery = Mistakes(), Gallery()
         self._together: dict[tuple[str, str], str] = {}
         self._headings: list[Report] = []
 
-    def add(self, report: Report, result: Result) -> None:
+    def add(self, report: Report, result: StudentResult) -> None:
         self._headings.append(replace(report, exercises=[], notes=[]))
         self.flagged += [(result, note) for note in report.notes if note.attention]
         self._mistakes.add(report, result)
@@ -81,7 +81,7 @@ class Overview:
         }
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: ScoreCell) -> str:
     signs = {"pending": "?", "ungraded": "!", "missing": "–"}
     text = signs.get(cell.status) or show_number(cell.score or 0)
     order = -1 if cell.score is None else cell.score

@@ -11,7 +11,7 @@ from bareme.classwork.outputs.feedback import shown_questions
 from bareme.classwork.outputs.html.anchors import student_anchor, within
 from bareme.classwork.outputs.html.listing import Listing
 from bareme.classwork.outputs.html.templating import closing, environment, opening
-from bareme.classwork.results.summary import Result, Row
+from bareme.classwork.results.summary import StudentResult, StudentRow
 from bareme.model.display import status_names
 from bareme.model.report import ExerciseReport, Question, Report
 from bareme.model.submission import Submission, Work
@@ -53,14 +53,14 @@ class Pages:
         return Markup(self._macros.checks(exercise.id, shown))
 
     def student(
-        self, report: Report, submission: Submission, row: Row, feedback: Sequence[Markup]
+        self, report: Report, submission: Submission, row: StudentRow, feedback: Sequence[Markup]
     ) -> bytes:
         """The page to hand back. `report` is without what hidden checks would give away."""
         body = printable(self.sheet(report, submission, row, feedback))
         return f"{opening(row.name, 'student.css')}<main>{body}</main>{closing()}".encode()
 
     def sheet(
-        self, report: Report, submission: Submission, row: Row, feedback: Sequence[Markup]
+        self, report: Report, submission: Submission, row: StudentRow, feedback: Sequence[Markup]
     ) -> Markup:
         """What a student is told, on their page or in a printout."""
         return Markup(self._macros.student(report, row, feedback, _listings(report, submission)))
@@ -69,7 +69,7 @@ class Pages:
         self,
         report: Report,
         submission: Submission,
-        result: Result,
+        result: StudentResult,
         apart: bool,
         feedback: Sequence[Markup],
     ) -> bytes:

@@ -5,14 +5,14 @@ from msgspec.structs import replace
 
 from bareme.classwork.outputs.html.anchors import student_anchor, within
 from bareme.classwork.outputs.html.pages import Pages
-from bareme.classwork.results.summary import Row
+from bareme.classwork.results.summary import StudentRow
 from bareme.model.report import Check, Question, Report
 from bareme.model.scoring import for_student
 from bareme.model.submission import Submission
 from bareme.support.i18n import ngettext
 
 
-def sheet(pages: Pages, report: Report, submission: Submission, row: Row) -> Markup:
+def sheet(pages: Pages, report: Report, submission: Submission, row: StudentRow) -> Markup:
     """What the student's page says. Paper goes round, so the hidden checks that fail are only
     counted, without their titles."""
     report = for_student(report)

@@ -118,7 +118,7 @@ def _notes(report: Report, exercise: str | None) -> Iterator[Line]:
                 yield 4, _location(note.location)
 
 
-def _explanation(explanation: feedback.Explanation) -> Iterator[Line]:
+def _explanation(explanation: feedback.FailureView) -> Iterator[Line]:
     yield 8, plain(explanation.message)
     if explanation.call:
         yield 10, _code(explanation.call)

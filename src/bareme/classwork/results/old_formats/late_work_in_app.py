@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from bareme.classwork.results.database import Damaged, StoreDatabase, recall
-from bareme.classwork.results.folder import Folder
+from bareme.classwork.results.folder import OutputFolder
 
 _DEEPEST = 4  # folders between the app's own and an assignment's
 
 
-def copy_to(folder: Folder, database: StoreDatabase) -> None:
+def copy_to(folder: OutputFolder, database: StoreDatabase) -> None:
     """Copy it to the output folder. It is not moved, since an earlier state has the same id."""
     out = folder.root.resolve()
     homes = [home / ".bareme-app" / "late" for home in (out, *out.parents[:_DEEPEST])]

@@ -9,11 +9,11 @@ import msgspec
 
 from bareme.classwork.results.database import Damaged, StoreDatabase
 from bareme.classwork.results.filing import FILE
-from bareme.classwork.results.folder import Folder
+from bareme.classwork.results.folder import OutputFolder
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger
 from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.classwork.results.recording import recording
-from bareme.classwork.results.run import Run
+from bareme.classwork.results.run import ClassRun
 from bareme.model.report import Report
 from bareme.model.submission import Submission
 
@@ -21,15 +21,15 @@ _RUN, _SHOWN, _MARKED, _ROSTER = "run.jsonl", "shown.jsonl", "marked.msgpack", "
 _EDITED_AFTER_SECONDS = 60
 
 
-class _ReleasedRun(Run):
+class _ReleasedRun(ClassRun):
     has_roster: bool
 
 
-def holds_a_run(folder: Folder) -> bool:
+def holds_a_run(folder: OutputFolder) -> bool:
     return (folder.state / _RUN).is_file()
 
 
-def convert(folder: Folder, database: StoreDatabase, *, regrading: bool) -> None:
+def convert(folder: OutputFolder, database: StoreDatabase, *, regrading: bool) -> None:
     """Move the folder's memory into the database. The caller holds the folder's lock.
 
     A damaged run is an error, unless it is about to be replaced: the work that each mark was given
@@ -67,7 +67,7 @@ def _copy_run(path: Path, database: StoreDatabase, regrading: bool) -> None:
             recorder.commit(None)
 
 
-def _copy_marks(folder: Folder, ledger: Ledger) -> None:
+def _copy_marks(folder: OutputFolder, ledger: Ledger) -> None:
     """Store each row of marks.csv as it was last met, with the work that it was about.
 
     Rows that were typed later are found by comparing the file with these.

@@ -4,13 +4,13 @@ import re
 from itertools import pairwise
 
 from bareme.classwork.results.spreadsheets.cells import from_text, plain_code, words
-from bareme.classwork.results.spreadsheets.people import Entry
+from bareme.classwork.results.spreadsheets.people import ListedPerson
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 
 _TITLE_WORDS = {"class", "classe", "list", "liste", "groupe", "group", "terminale", "roster"}
 
 
-def read_bare_list(sheet: Spreadsheet) -> tuple[list[Entry], list[str]]:
+def read_bare_list(sheet: Spreadsheet) -> tuple[list[ListedPerson], list[str]]:
     """The people, then the lines taken for a title, which the teacher is told of.
 
     A name is the first one or two cells that are neither numbers nor codes.
@@ -30,7 +30,7 @@ def read_bare_list(sheet: Spreadsheet) -> tuple[list[Entry], list[str]]:
         aliases = [cell.partition("@")[0] for cell in cells if cell not in texts[:2]]
         if len(words(texts[0])) > 1:  # a whole name; what follows it may be a class or a group
             aliases.append(texts[0])
-        entries.append(Entry(number, name, id, aliases=tuple(aliases)))
+        entries.append(ListedPerson(number, name, id, aliases=tuple(aliases)))
     return entries, [" ".join(cells) for _number, cells in records[:titles]]
 
 

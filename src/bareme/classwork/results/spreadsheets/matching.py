@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bareme.classwork.results.spreadsheets.cells import key, words
-from bareme.classwork.results.spreadsheets.people import Entry, NumberedIds, name_forms
+from bareme.classwork.results.spreadsheets.people import ListedPerson, NumberedIds, name_forms
 from bareme.model.report import Student
 
 
@@ -25,11 +25,11 @@ class Matching:
 class _Evidence(NamedTuple):
     """One kind of clue. A row and a submission go together when they give the same one."""
 
-    of_entry: Callable[[Entry], Iterable[Hashable]]
+    of_entry: Callable[[ListedPerson], Iterable[Hashable]]
     of_student: Callable[[Student], Iterable[Hashable]]
 
 
-def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
+def match(entries: Sequence[ListedPerson], students: Sequence[Student]) -> Matching:
     """Pair rows with submissions, by the surest evidence first. Each step sees only who is left."""
     matching, zeros = Matching(), _LeadingZeros(entries, students)
     people = [student for student in students if student.group_id != student.id]
@@ -60,11 +60,11 @@ def match(entries: Sequence[Entry], students: Sequence[Student]) -> Matching:
 class _LeadingZeros:
     """Keeps a row from getting the work of a classmate whose number only has other zeros."""
 
-    def __init__(self, entries: Sequence[Entry], students: Sequence[Student]) -> None:
+    def __init__(self, entries: Sequence[ListedPerson], students: Sequence[Student]) -> None:
         self._written = {code for entry in entries for code in entry.codes}
         self._ids = NumberedIds(student.id for student in students)
 
-    def checked(self, entry: Entry, ids: list[str]) -> list[str]:
+    def checked(self, entry: ListedPerson, ids: list[str]) -> list[str]:
         """Correct a row's candidates for leading zeros.
 
         The row `007` does not get `7` if another row says `7`. The row `7` may mean `007` too,
@@ -116,7 +116,7 @@ def _evidence(prefix: str) -> list[_Evidence]:
     ]
 
 
-def _by_login(entries: Sequence[Entry], students: Sequence[Student]) -> _Evidence:
+def _by_login(entries: Sequence[ListedPerson], students: Sequence[Student]) -> _Evidence:
     """Match Classroom 50's `<classroom>-<assignment>-<login>` with any name of a row.
 
     A teacher's own list may not say that its logins are GitHub's.
@@ -130,7 +130,7 @@ def _by_login(entries: Sequence[Entry], students: Sequence[Student]) -> _Evidenc
     )
 
 
-def github_prefix(entries: Sequence[Entry], students: Sequence[Student]) -> str:
+def github_prefix(entries: Sequence[ListedPerson], students: Sequence[Student]) -> str:
     """What GitHub Classroom puts before each login or team: the assignment's name and a dash."""
     names = [name for e in entries if e.github_login for name in (e.github_login, e.group)]
     return _prefix(names, students) if names else ""
@@ -148,12 +148,12 @@ def _prefix(names: Iterable[str], students: Sequence[Student]) -> str:
 
 
 def _candidates(
-    entry: Entry, clues: Iterable[Hashable], index: dict[Hashable, list[Student]]
+    entry: ListedPerson, clues: Iterable[Hashable], index: dict[Hashable, list[Student]]
 ) -> list[str]:
     return sorted({s.id for clue in clues for s in index.get(clue, ()) if _may_be(entry, s)})
 
 
-def _may_be(entry: Entry, student: Student) -> bool:
+def _may_be(entry: ListedPerson, student: Student) -> bool:
     """Whether Moodle's number and name both agree, where the row and the folder have a number.
 
     A team's folder carries the number of its group, which some participant has too.

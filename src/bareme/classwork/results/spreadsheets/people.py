@@ -17,7 +17,7 @@ _GAP_BESIDE_A_LETTER = re.compile(r"(?<!\d) | (?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedPerson:
     """One person. `aliases` are the other things that their folder may be named after."""
 
     row: int

@@ -8,7 +8,7 @@ from pathlib import Path
 from bareme.classwork.results.spreadsheets import moodle_columns
 from bareme.classwork.results.spreadsheets.bare_list import read_bare_list
 from bareme.classwork.results.spreadsheets.cells import key, plain_code, read_number
-from bareme.classwork.results.spreadsheets.people import Entry
+from bareme.classwork.results.spreadsheets.people import ListedPerson
 from bareme.classwork.results.spreadsheets.sheet import (
     Spreadsheet,
     headings,
@@ -18,7 +18,7 @@ from bareme.classwork.results.spreadsheets.sheet import (
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
-__all__ = ["Entry", "Roster", "read_roster"]
+__all__ = ["ListedPerson", "Roster", "read_roster"]
 
 _HEADINGS = headings(
     full="full name,student,students,student name,pupil,pupils,last name first name,"
@@ -70,7 +70,7 @@ class Roster:
     """
 
     sheet: Spreadsheet
-    entries: list[Entry]
+    entries: list[ListedPerson]
     skipped: list[str]
     warnings: list[str] = field(default_factory=list)
 
@@ -100,7 +100,7 @@ class Roster:
         columns = self.sheet.columns
         return "team" in columns or ("group" in columns and self.is_moodle)
 
-    def maximum(self, entry: Entry) -> Fraction | None:
+    def maximum(self, entry: ListedPerson) -> Fraction | None:
         return read_number(self.sheet.cell(self.sheet.rows[entry.row - 1], "maximum"))
 
 
@@ -167,7 +167,7 @@ def _is_classroom50(sheet: Spreadsheet) -> bool:
     return "username" in header and (has_details or "githubid" in header)
 
 
-def _classroom50_students(sheet: Spreadsheet, entries: list[Entry]) -> list[Entry]:
+def _classroom50_students(sheet: Spreadsheet, entries: list[ListedPerson]) -> list[ListedPerson]:
     """Leave out the staff of a roster, and the further rows that scores.csv has for a student."""
     students, seen = [], set()
     for entry in entries:
@@ -184,7 +184,7 @@ def _is_points_row(name: str) -> bool:
     return key(name) in ("pointspossible", "pointspossibles")
 
 
-def _entries(sheet: Spreadsheet, has_participants: bool) -> list[Entry]:
+def _entries(sheet: Spreadsheet, has_participants: bool) -> list[ListedPerson]:
     entries = []
     is_gradebook = _is_canvas_gradebook(sheet)
     for number, row in sheet.records():
@@ -200,7 +200,7 @@ def _entries(sheet: Spreadsheet, has_participants: bool) -> list[Entry]:
     return _classroom50_students(sheet, entries) if _is_classroom50(sheet) else entries
 
 
-def _entry(row: int, cell: dict[str, str]) -> Entry:
+def _entry(row: int, cell: dict[str, str]) -> ListedPerson:
     """The person of a row, whose `cell` has every role, empty where the list has no such column."""
     family = cell["last"] or cell["name"]
     parts = cell["name"] if cell["last"] and cell["name"] else f"{family} {cell['first']}".strip()
@@ -210,7 +210,7 @@ def _entry(row: int, cell: dict[str, str]) -> Entry:
     name = cell["full"] or chosen or parts or next(filter(None, codes), cell["number"])
     mailboxes = [code.partition("@")[0] for code in codes if "@" in code]
     late, late_by = _lateness(cell)
-    return Entry(
+    return ListedPerson(
         row,
         name,
         cell["canvas_id"] or cell["number"] or cell["identifier"] or cell["rank"],

@@ -10,7 +10,7 @@ from typing import Any
 from bareme.exercises.deriving.arguments.guessing import guessed_arguments
 from bareme.exercises.deriving.arguments.palette import Sort, likely_sorts
 from bareme.exercises.deriving.calls import Action, Arguments, Built, Call, as_script, parts_of
-from bareme.exercises.deriving.probe import Probe, Script
+from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.exercises.deriving.subjects import (
     Subject,
     inherited_methods_of,
@@ -63,7 +63,7 @@ class Samples:
         spread = distinct[:: len(distinct) // _MOST_SAMPLES + 1]
         return [arguments for arguments in spread if not self.observe(subject, arguments).error]
 
-    def script(self, subject: Subject, arguments: Arguments, watched: Sequence[int]) -> Script:
+    def script(self, subject: Subject, arguments: Arguments, watched: Sequence[int]) -> CallScript:
         names = [parameter.arg for parameter in subject.parameters] + ["items"] * len(arguments)
         call = Call(subject.callee, arguments)
         return as_script(call, names, watched, subject.pattern, self._taken)

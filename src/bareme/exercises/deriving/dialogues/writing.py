@@ -14,7 +14,7 @@ from bareme.check_runtime.dialogues.checking import DialogueStep
 from bareme.check_runtime.dialogues.wording import marked, shape_of, unmarked
 from bareme.exercises.deriving.dialogues.program import Dialogue
 from bareme.exercises.deriving.expecting import Comparison, lines_for
-from bareme.exercises.deriving.probe import Script
+from bareme.exercises.deriving.probe import CallScript
 from bareme.protocol.listening import Site
 from bareme.protocol.observation import RESULT, Observation
 from bareme.support.text import unaccented
@@ -71,7 +71,7 @@ class DialogueWriter:
         if not dialogue.heard.has_a_result:
             return call
         seen = Observation(result=((RESULT, dialogue.heard.result),))
-        return lines_for(Script((), call), seen, Comparison())[0]
+        return lines_for(CallScript((), call), seen, Comparison())[0]
 
     def says_something(self, dialogue: Dialogue) -> bool:
         heard = dialogue.heard

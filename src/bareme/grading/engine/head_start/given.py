@@ -11,7 +11,7 @@ from bareme.grading.engine.reference.oracle import NoAnswer, Oracle
 from bareme.model.exercise import Exercise
 from bareme.model.notes import NoteKind
 from bareme.model.paths import module_name
-from bareme.model.recording import Given
+from bareme.model.recording import GivenName
 from bareme.model.report import Note
 from bareme.protocol.stop import Stop
 from bareme.source_text.given import find_given
@@ -23,7 +23,7 @@ from bareme.support.i18n import _
 _MAX_NOTES = 10
 
 
-def given_in(exercise: Exercise, template: Program, reference: Program) -> list[Given]:
+def given_in(exercise: Exercise, template: Program, reference: Program) -> list[GivenName]:
     """The names that the template gives: those that exercise.toml lists under `given`, or else
     those that the reference shows to be given."""
     listed = exercise.definition.given
@@ -53,11 +53,11 @@ def given_in(exercise: Exercise, template: Program, reference: Program) -> list[
     ]
 
 
-def as_the_reference_shows(given: list[Given], oracle: Oracle) -> list[Given]:
+def as_the_reference_shows(given: list[GivenName], oracle: Oracle) -> list[GivenName]:
     """Correct the entries whose data the reference only reads. The source cannot tell whether
     `total = f(MARKS)` changes the data, but running it does."""
 
-    def is_only_read(entry: Given) -> bool:
+    def is_only_read(entry: GivenName) -> bool:
         try:
             return bool(
                 oracle.request("is_as_given", module_name(entry.file), entry.name, entry.source)

@@ -5,26 +5,26 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from bareme.grading.engine.sql.differences import Mismatch, missing_and_extra, only_in_form
+from bareme.grading.engine.sql.differences import RowsMismatch, missing_and_extra, only_in_form
 from bareme.grading.engine.sql.fitting import fits_in_some_column_order
-from bareme.model.queries import Change, Column, Row, Tie
+from bareme.model.queries import Change, Row, TableColumn, Tie
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
 _MOST_LINES = 30
 
 
-def difference_of_tables(model: dict[str, Change], own: dict[str, Change]) -> Mismatch | None:
+def difference_of_tables(model: dict[str, Change], own: dict[str, Change]) -> RowsMismatch | None:
     tables = dict.fromkeys([*model, *own])
     found = (_of_table(t, model.get(t, Change()), own.get(t, Change())) for t in tables)
     return min(filter(None, found), key=lambda found: bool(found.doubt), default=None)
 
 
-def _of_table(table: str, model: Change, own: Change) -> Mismatch | None:
+def _of_table(table: str, model: Change, own: Change) -> RowsMismatch | None:
     table = printable(table[:100])
     if _is_the_same_view_in_another_form(model, own):
         message = _("The view {table} has the right rows, under other names or in another order.")
-        return Mismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
     if not _has_columns_and_keys(own.columns, model.columns):
         if own.columns is None and model.columns:
             message = _("Your query does not create or alter the table {table}.")
@@ -34,19 +34,19 @@ def _of_table(table: str, model: Change, own: Change) -> Mismatch | None:
             message = _("Your query creates, alters or drops {table}, which was not asked.")
         else:
             message = _("The table {table} does not have the expected columns and keys.")
-        return Mismatch(message.format(table=table), _both_schemas(model, own))
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own))
     added, removed = Counter(model.added), Counter(model.removed)
     own_added, own_removed = (Counter(_by_name(r, own, model)) for r in (own.added, own.removed))
     missing = (added - own_added) + (own_removed - removed)
     extra = (own_added - added) + (removed - own_removed)
     if missing or extra:
         message = _("After your query, the table {table} does not hold the expected rows.")
-        return Mismatch(message.format(table=table), missing_and_extra(missing, extra))
+        return RowsMismatch(message.format(table=table), missing_and_extra(missing, extra))
     # The kits of earlier releases recorded no constraints.
     has_other_constraints = model.constraints and model.constraints != own.constraints
     if has_other_constraints or set(model.columns or ()) != set(own.columns or ()):
         message = _("The table {table} has the right columns, with other types or constraints.")
-        return Mismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own), only_in_form())
     return None
 
 
@@ -68,7 +68,7 @@ def _is_the_same_view_in_another_form(model: Change, own: Change) -> bool:
     return fits_in_some_column_order(own.added, [Tie(len(model.added), model.added)])
 
 
-def _has_columns_and_keys(own: list[Column] | None, model: list[Column] | None) -> bool:
+def _has_columns_and_keys(own: list[TableColumn] | None, model: list[TableColumn] | None) -> bool:
     """Does the table have the reference's columns and keys? An extra key is only debatable."""
     if not own or not model:
         return own == model

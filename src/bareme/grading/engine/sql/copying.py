@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bareme.grading.engine.sql.comparing import difference, is_a_change
 from bareme.grading.engine.sql.running import AS_USUAL, DatabaseChange, RunConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, with_ties
-from bareme.model.queries import Result, Row
+from bareme.model.queries import QueryResult, Row
 from bareme.source_text.sql.literals import Literals, literals_in
 from bareme.source_text.sql.statements import words_in
 
@@ -24,10 +24,10 @@ class Contender(NamedTuple):
 
     run: RunQuery
     statements: list[str]
-    result: Result
+    result: QueryResult
 
     def on(self, variant: DatabaseChange) -> "Contender":
-        def run(statements: list[str], conditions: RunConditions = AS_USUAL) -> Result:
+        def run(statements: list[str], conditions: RunConditions = AS_USUAL) -> QueryResult:
             return self.run(statements, conditions._replace(variant=variant))
 
         return Contender(run, self.statements, run(self.statements))
@@ -53,14 +53,14 @@ def is_spelt_out(model: Contender, own: Contender) -> bool:
     return any(_ignores(model, own, variant) for variant in variants)
 
 
-def _changes_one_named_row(model: Result, literals: Literals) -> bool:
+def _changes_one_named_row(model: QueryResult, literals: Literals) -> bool:
     """Does the reference change one row that it names? Picking it by its key is then fair."""
     removed = [row for change in model.changes.values() for row in change.removed]
     texts = (value.lower() for row in removed for value in row if isinstance(value, str))
     return len(removed) == 1 and any(text in literals.sought for text in texts)
 
 
-def _values_shown(model: Result) -> set[str]:
+def _values_shown(model: QueryResult) -> set[str]:
     added = (row for change in model.changes.values() if not change.removed for row in change.added)
     return {str(value).lower() for row in (*model.rows, *added) for value in row}
 
@@ -114,7 +114,7 @@ def _disagree(model: Contender, own: Contender) -> bool:
     return not differs_only_by_ties(expected, with_ties(*own))
 
 
-def _outcome(result: Result) -> Counter[Row]:
+def _outcome(result: QueryResult) -> Counter[Row]:
     """The rows to compare. For an UPDATE, those that it picks: the value that it sets may well be
     spelt out."""
     if not is_a_change(result):

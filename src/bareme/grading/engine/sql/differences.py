@@ -13,7 +13,7 @@ _ROWS_SHOWN = 5
 _LONGEST_ROW = 160
 
 
-class Mismatch(NamedTuple):
+class RowsMismatch(NamedTuple):
     """How a result is wrong. `rows` is for a fixed-width font. With a `doubt`, the teacher decides
     what it costs."""
 

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.sql.comparing import difference, most_rows
-from bareme.grading.engine.sql.differences import Mismatch
+from bareme.grading.engine.sql.differences import RowsMismatch
 from bareme.grading.engine.sql.expecting import fault_of
 from bareme.grading.engine.sql.running import AS_USUAL, Databases, RunConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, is_right_by_chance, with_ties
 from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Expected, Query, Result
+from bareme.model.queries import ExpectedResult, Query, QueryResult
 from bareme.model.report import Feedback, Verdict
 from bareme.model.submission import SourceFile
 from bareme.protocol.stop import Stop
@@ -53,7 +53,7 @@ class Examiner:
 
     def __init__(self, exercise: Exercise, queries: Mapping[str, Query], file: SourceFile) -> None:
         self._limits, self._queries, self._file = exercise.definition.limits, queries, file
-        self._results: dict[str, Result | Stop] = {}
+        self._results: dict[str, QueryResult | Stop] = {}
         self.databases = Databases(exercise, "student")
 
     def first_look(self, answer: QueryAnswer, database: str) -> QueryEnding:
@@ -96,7 +96,7 @@ class Examiner:
             return ending._replace(doubt=_excuse(run, answer.texts, expected))
         return ending
 
-    def _failure(self, answer: QueryAnswer, found: Mismatch) -> QueryEnding:
+    def _failure(self, answer: QueryAnswer, found: RowsMismatch) -> QueryEnding:
         location = self._file.locate(answer.statements[-1].line)
         feedback = Feedback(found.message, location=location, comparison=found.rows)
         return QueryEnding("wrong_answer", feedback, found.doubt)
@@ -110,13 +110,13 @@ class Examiner:
         database: str,
         texts: list[str],
         conditions: RunConditions = AS_USUAL,
-    ) -> Result:
+    ) -> QueryResult:
         outcome = self._outcome(answer, database, texts, conditions)
-        return Result(error=outcome.cause) if isinstance(outcome, Stop) else outcome
+        return QueryResult(error=outcome.cause) if isinstance(outcome, Stop) else outcome
 
     def _outcome(
         self, answer: QueryAnswer, database: str, texts: list[str], conditions: RunConditions
-    ) -> Result | Stop:
+    ) -> QueryResult | Stop:
         """Run a query, or recall its outcome: one that never ends is only waited for once."""
         expected = _expected_on(database, self._queries[answer.label])
         changes = expected.result.changes.items() if expected else ()
@@ -137,7 +137,7 @@ class Examiner:
         return self._results[key]
 
 
-def _flaw(run: RunQuery, texts: list[str], expected: Expected) -> Mismatch | None:
+def _flaw(run: RunQuery, texts: list[str], expected: ExpectedResult) -> RowsMismatch | None:
     """What the teacher may hold against an answer whose result is right."""
     if _is_right_with_keys_enforced(run, texts, expected) is False:
         message = _(
@@ -145,18 +145,18 @@ def _flaw(run: RunQuery, texts: list[str], expected: Expected) -> Mismatch | Non
             "them. Are your statements in the right order?"
         )
         doubt = _("The query breaks a foreign key on its way: the teacher will decide.")
-        return Mismatch(message, doubt=doubt)
+        return RowsMismatch(message, doubt=doubt)
     if is_right_by_chance(run, texts, run(texts), expected):
         message = _(
             "Your query is only right because of the order in which SQLite finds the rows. Is "
             "ORDER BY missing, or one of its keys?"
         )
         doubt = _("The query does not ask for the order that it gets: the teacher will decide.")
-        return Mismatch(message, doubt=doubt)
+        return RowsMismatch(message, doubt=doubt)
     return None
 
 
-def _excuse(run: RunQuery, texts: list[str], expected: Expected) -> str:
+def _excuse(run: RunQuery, texts: list[str], expected: ExpectedResult) -> str:
     """Why the teacher may accept an answer whose result is wrong, or nothing."""
     result = run(texts)
     if expected.result.reads and not result.reads:
@@ -169,7 +169,7 @@ def _excuse(run: RunQuery, texts: list[str], expected: Expected) -> str:
 
 
 def _is_right_with_keys_enforced(
-    run: RunQuery, texts: list[str], expected: Expected
+    run: RunQuery, texts: list[str], expected: ExpectedResult
 ) -> bool | None:
     """The result is None if the reference's query changes nothing, or is itself refused."""
     if expected.enforced is None or expected.enforced.error:
@@ -178,7 +178,7 @@ def _is_right_with_keys_enforced(
     return not result.error and not difference(replace(expected, result=expected.enforced), result)
 
 
-def _expected_on(database: str, query: Query) -> Expected | None:
+def _expected_on(database: str, query: Query) -> ExpectedResult | None:
     return query.expected.get(database) or query.drafts.get(database)
 
 

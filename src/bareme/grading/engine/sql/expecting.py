@@ -16,7 +16,7 @@ from bareme.grading.engine.sql.ties import with_ties
 from bareme.grading.sandbox.clock import REFERENCE_PATIENCE
 from bareme.model.definition import Decision
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Expected, Query, Result
+from bareme.model.queries import ExpectedResult, Query, QueryResult
 from bareme.protocol.stop import Stop
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.support.i18n import _
@@ -44,7 +44,7 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
     queries: dict[str, Query] = {}
     with closing(Databases(exercise, "teacher")) as databases:
 
-        def expected(label: str, after: list[str], database: str) -> Expected:
+        def expected(label: str, after: list[str], database: str) -> ExpectedResult:
             before = [text for earlier in after for text in reference[earlier]]
             run = partial(run_reference, exercise, databases, database, before)
             return _expected(run, reference[label])
@@ -80,7 +80,9 @@ def _decisions(exercise: Exercise, label: str) -> dict[str, Decision | None]:
 
 
 def _add_guesses(
-    query: Query, decisions: dict[str, Decision | None], expected_on: Callable[[str], Expected]
+    query: Query,
+    decisions: dict[str, Decision | None],
+    expected_on: Callable[[str], ExpectedResult],
 ) -> None:
     for name, decision in decisions.items():
         if decision == "fair":
@@ -116,7 +118,7 @@ def _usefulness(query: Query) -> int:
     return 2 if any(map(_lacks_a_parent, query.expected.values())) else _MOST_USEFUL
 
 
-def _lacks_a_parent(expected: Expected) -> bool:
+def _lacks_a_parent(expected: ExpectedResult) -> bool:
     """Does the query refer to a table or a row that is not there? SQLite lets that pass."""
     constraints = (change.constraints for change in expected.result.changes.values())
     is_refused = bool(expected.enforced and expected.enforced.error)
@@ -130,18 +132,18 @@ def run_reference(
     before: list[str],
     statements: list[str],
     conditions: RunConditions = AS_USUAL,
-) -> Result:
+) -> QueryResult:
     seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
     try:
         result = databases.run(name, before, statements, seconds, conditions=conditions)
     except Stop as stop:
-        return Result(error=wording.for_the_teacher(stop))
+        return QueryResult(error=wording.for_the_teacher(stop))
     if max(map(len, (result.rows, *(c.added for c in result.changes.values())))) > MOST_ROWS:
-        return Result(error=_("it gives more than {count} rows").format(count=MOST_ROWS))
+        return QueryResult(error=_("it gives more than {count} rows").format(count=MOST_ROWS))
     return result
 
 
-def _expected(run: RunQuery, statements: list[str]) -> Expected:
+def _expected(run: RunQuery, statements: list[str]) -> ExpectedResult:
     expected = with_ties(run, statements, run(statements))
     if expected.result.changes:
         expected.enforced = run(statements, RunConditions(enforces_keys=True))

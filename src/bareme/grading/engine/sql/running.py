@@ -13,7 +13,7 @@ from bareme.grading.sandbox.clock import Budget
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Payload, Session
 from bareme.model.exercise import Exercise
-from bareme.model.queries import Result, Value
+from bareme.model.queries import QueryResult, Value
 from bareme.protocol.messages import SourceModule
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
@@ -49,7 +49,9 @@ AS_USUAL = RunConditions()
 class RunQuery(Protocol):
     """Runs statements on one database, after the same earlier ones. A limit gives an error."""
 
-    def __call__(self, statements: list[str], conditions: RunConditions = AS_USUAL) -> Result: ...
+    def __call__(
+        self, statements: list[str], conditions: RunConditions = AS_USUAL
+    ) -> QueryResult: ...
 
 
 @cache
@@ -92,11 +94,11 @@ class Databases:
         seconds: float,
         most_rows: int = MOST_ROWS,
         conditions: RunConditions = AS_USUAL,
-    ) -> Result:
+    ) -> QueryResult:
         """Run a query. If the process meets a limit, raise Stop: the next query gets a new one."""
         plain = (*conditions[:-1], tuple(conditions.variant))
         arguments = database, list(before), list(statements), seconds, most_rows, plain
-        return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=Result)
+        return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=QueryResult)
 
     def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         """Call a function in the process. The first argument is the name of a database."""

@@ -8,7 +8,7 @@ from itertools import islice
 from bareme.grading.engine.sql.comparing import difference, is_a_change, ties_of
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
 from bareme.grading.engine.sql.running import DatabaseChange, RunConditions, RunQuery
-from bareme.model.queries import Expected, Result, Row, Tie
+from bareme.model.queries import ExpectedResult, QueryResult, Row, Tie
 from bareme.source_text.sql.ordering import (
     ordering_of,
     passes_on_an_inner_order,
@@ -21,9 +21,9 @@ _MOST_KEYS = 3
 _DIRECTIONS = ("ASC", "DESC")
 
 
-def with_ties(run: RunQuery, statements: list[str], result: Result) -> Expected:
+def with_ties(run: RunQuery, statements: list[str], result: QueryResult) -> ExpectedResult:
     """All that these statements might have given as well as their `result`."""
-    expected = Expected(result, backwards=_backwards(run, statements, result))
+    expected = ExpectedResult(result, backwards=_backwards(run, statements, result))
     *first, last = statements
     ordering = ordering_of(last)
     if not result.rows or not (ordering.is_ordered or ordering.is_limited):
@@ -44,7 +44,7 @@ def with_ties(run: RunQuery, statements: list[str], result: Result) -> Expected:
     return expected
 
 
-def _backwards(run: RunQuery, statements: list[str], result: Result) -> Result | None:
+def _backwards(run: RunQuery, statements: list[str], result: QueryResult) -> QueryResult | None:
     others = list(_in_other_orders(run, statements, result))
     if result.rows and not result.writes and re.search(r"(?i)\b(max|min)\s*\(", statements[-1]):
         # `SELECT name, max(km)` picks a row, and SQLite will not look for it from the end.
@@ -55,7 +55,9 @@ def _backwards(run: RunQuery, statements: list[str], result: Result) -> Result |
     return next((o for o in others if not o.error and Counter(_affected(o)) != rows), None)
 
 
-def _in_other_orders(run: RunQuery, statements: list[str], result: Result) -> Iterator[Result]:
+def _in_other_orders(
+    run: RunQuery, statements: list[str], result: QueryResult
+) -> Iterator[QueryResult]:
     if result.tables:
         broken = (tuple(with_inner_ties_broken(s, way) for s in statements) for way in _DIRECTIONS)
         for texts in dict.fromkeys(broken):
@@ -96,7 +98,7 @@ def _within(groups: list[list[Row]], window: range) -> Iterator[Tie]:
         start += len(rows)
 
 
-def differs_only_by_ties(model: Expected, own: Expected) -> bool:
+def differs_only_by_ties(model: ExpectedResult, own: ExpectedResult) -> bool:
     """Do two queries differ only by ties? One gives all the tied rows and the other only some, or
     they choose differently where a subquery had the choice."""
     if is_a_change(model.result) != is_a_change(own.result):
@@ -110,12 +112,12 @@ def differs_only_by_ties(model: Expected, own: Expected) -> bool:
     return any(_holds_both_choices(rows, own) for rows in theirs)
 
 
-def _possible_rows(expected: Expected) -> list[list[Row]]:
+def _possible_rows(expected: ExpectedResult) -> list[list[Row]]:
     results = filter(None, (expected.result, expected.backwards))
     return [*map(_affected, results), *expected.with_all_tied]
 
 
-def _holds_both_choices(rows: list[Row], chooser: Expected) -> bool:
+def _holds_both_choices(rows: list[Row], chooser: ExpectedResult) -> bool:
     """Are both of the rows that a subquery was seen to choose among these? Only the first and the
     last that it chooses from are known."""
     if chooser.backwards is None or chooser.ties:
@@ -123,7 +125,7 @@ def _holds_both_choices(rows: list[Row], chooser: Expected) -> bool:
     return {*_affected(chooser.result), *_affected(chooser.backwards)} <= set(rows)
 
 
-def _affected(result: Result) -> list[Row]:
+def _affected(result: QueryResult) -> list[Row]:
     """The rows that it gives. For a change, each row that it adds or removes, as one value."""
     if not is_a_change(result):
         return result.rows
@@ -136,7 +138,7 @@ def _affected(result: Result) -> list[Row]:
 
 
 def is_right_by_chance(
-    run: RunQuery, statements: list[str], result: Result, model: Expected
+    run: RunQuery, statements: list[str], result: QueryResult, model: ExpectedResult
 ) -> bool:
     """Was SQLite as free to give a wrong result as this right one?"""
     *first, last = statements

@@ -16,7 +16,7 @@ world guest {
     import lacks: func(name: string);
     import cpu-seconds: func() -> f64;
 
-    // Takes `Settings` as JSON, and gives the size of the memory before any student's code.
+    // Takes `GuestSettings` as JSON, and gives the size of the memory before any student's code.
     export start: func(settings: string) -> u32;
     export serve: func();
 }
@@ -49,7 +49,7 @@ def lay_out(root: Path) -> None:
     on_disk(root, EMPTY_FILE_IN_WASM).touch()
 
 
-class Settings(NamedTuple):
+class GuestSettings(NamedTuple):
     """What an instance is told when it starts.
 
     `packages` are the names of the files and folders of the libraries that may be imported. An

@@ -39,7 +39,7 @@ class WasmSandbox(Sandbox):
             packages.copy_without_compiled_code(
                 {*libraries, *versions}, interface.on_disk(root, interface.LIBRARIES)
             )
-        settings = interface.Settings(
+        settings = interface.GuestSettings(
             packages=list(map(os.path.basename, environment.packages())),
             preload=list(environment.preload),
             runs_checks=environment.runs_checks,

@@ -46,7 +46,7 @@ class _Machine:
     whether it may be written."""
 
     def __init__(self, path: str, mounts: list[tuple[str, str, bool]], settings: list[Any]) -> None:
-        self._mounts, self._settings = mounts, interface.Settings(*settings)
+        self._mounts, self._settings = mounts, interface.GuestSettings(*settings)
         self._engine = runtime.make_engine()
         try:
             self._component = _load(self._engine, path)

@@ -119,7 +119,7 @@ def _pictures(check: Check) -> Iterator[Element]:
         yield _tag("div", "pictures", *figures)
 
 
-def _explanation(explanation: feedback.Explanation) -> Iterator[Element]:
+def _explanation(explanation: feedback.FailureView) -> Iterator[Element]:
     yield _tag("p", "words", *_prose(explanation.message))
     values = _tag("dl", "")
     for label, value in explanation.call_and_values:

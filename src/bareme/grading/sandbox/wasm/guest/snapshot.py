@@ -43,7 +43,7 @@ class _Machine(Channel):
 
 
 class _Snapshot:
-    settings: interface.Settings  # once an instance has started
+    settings: interface.GuestSettings  # once an instance has started
 
     def __init__(self) -> None:
         self.watch, self.reserve = Watch(), reserve.Reserve()
@@ -99,7 +99,7 @@ class WitWorld:
     """The two functions of `interface.WORLD`. Each call gets a new object."""
 
     def start(self, given: str) -> int:
-        settings = _snapshot.settings = interface.Settings(*json.loads(given))
+        settings = _snapshot.settings = interface.GuestSettings(*json.loads(given))
         _clocks.start()
         system.start()
         _snapshot.reserve.allowed = {name.partition(".")[0] for name in settings.packages}
