@@ -9,7 +9,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 _AFFINITIES = {"INT": "INTEGER", "CHAR": "TEXT", "CLOB": "TEXT", "TEXT": "TEXT", "BLOB": "BLOB"}
@@ -52,6 +52,8 @@ def schemas_of(connection: sqlite3.Connection) -> dict[str, Schema]:
             *_unique_clauses(connection, name),
             *_foreign_clauses(connection, name),
             *_default_clauses(connection, name),
+            *_collations_in(sql),
+            *_indexes_and_triggers(connection, name),
         }
         parents = {column["references"] for column in columns.values()} - {""}
         schemas[name.lower()] = Schema(
@@ -137,6 +139,39 @@ def _default(connection: sqlite3.Connection, written: str) -> str | None:
     if value is None:
         return None
     return re.sub(r"^(-?\d+)\.0*$", r"\1", str(value))
+
+
+def _words_of(definition: str) -> list[str]:
+    """Its tokens, without comments, and in one spelling but for its texts."""
+    tokens = (token for token in _TOKEN.findall(definition) if token.strip())
+    kept = (token for token in tokens if not token.startswith(("--", "/*")))
+    return [token if token[0] == "'" else token.strip('"`[]').lower() for token in kept]
+
+
+def _collations_in(definition: str) -> Iterator[str]:
+    """Each with its column, which is the first word after a comma or the opening parenthesis."""
+    column, depth = "", 0
+    for word, following in pairwise(_words_of(definition)):
+        depth += (word == "(") - (word == ")")
+        if depth == 1 and word in ("(", ","):
+            column = following
+        elif depth == 1 and word == "collate" and following != "binary":
+            yield f"{column} COLLATE {following.upper()}"
+
+
+def _indexes_and_triggers(connection: sqlite3.Connection, table: str) -> Iterator[str]:
+    """As they were written, without their names. `_unique_clauses` has the plain unique indexes."""
+    query = """
+        SELECT type, sql FROM sqlite_master WHERE tbl_name = :table COLLATE NOCASE AND (
+            type = 'trigger'
+            OR name IN (SELECT name FROM pragma_index_list(:table) WHERE partial OR NOT "unique")
+        )
+    """
+    for type, sql in connection.execute(query, {"table": table}).fetchall():
+        words = _words_of(sql)
+        del words[words.index(type) + 1]  # SQLite stores the name just after
+        text = " ".join(word for word in words[1:] if word != "asc")
+        yield text.replace(" for each row ", " ")
 
 
 def _checks_in(definition: str) -> Iterator[str]:
