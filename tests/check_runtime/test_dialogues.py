@@ -1,6 +1,7 @@
 """How a program's dialogue is compared with the expected one, and what the rulings make of it."""
 
 import json
+import re
 from textwrap import dedent
 
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 from bareme.check_runtime import current
 from bareme.check_runtime.dialogues.checking import same_dialogue
+from bareme.check_runtime.dialogues.prompts import PromptResults
+from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.grading.engine.variants import Rulings, Vocabulary
 from bareme.model.definition import Definition
 from bareme.protocol.ending import Ending
@@ -19,6 +22,8 @@ ELDER = ("Name? ", "Ali"), ("Name? ", "Zoe"), "The elder is {{Zoe}}"
 PIN = ("PIN: ", "1"), "Wrong", ("PIN: ", "2"), "Wrong", ("PIN: ", "42"), "Done in {{3}} tries"
 MEAN = ("n? ", "10"), "Sum: {{10}}", "Mean: {{3.3333333333333335}}"
 COUNT = ("n? ", "3"), "1", "2", "3"
+HINT = ("Guess: ", "9"), ("Too {{high}}! Again: ", "5"), "Found"
+TOTAL = ("Price? ", "8"), ("Total {{16}}. Price? ", "0"), "Bye"
 OUTCOMES = Vocabulary(
     frozenset({"adult", "minor", "wrong", "bye"}), frozenset({"adult", "minor", "wrong"})
 )
@@ -73,6 +78,15 @@ def pin(wrong="print('Wrong')", ask="input('Code: ')", end="print('Done in', n, 
         # The correction answers as it goes, and the student at the end.
         ((("?", "1"), "one", ("?", "2"), "two"), "input(); input(); print('one\\n\\ntwo')"),
         ((("", "4"), ("", "5"), ("", None), "9"), "import sys; print(sum(map(int, sys.stdin)))"),
+        (SUM, "a, b = map(int, open(0)); print(a, '+', b, '=', a + b)"),
+        (SUM, "import sys; print('3 + 4 =', sum(map(int, sys.stdin.read().split())))"),
+        (SUM, "import sys; print('3 + 4 =', sum(map(int, sys.stdin.buffer)))"),
+        (AGE, "import sys; sys.stdin.read(1) + sys.stdin.read(2) == '18\\n' and print('adult')"),
+        (AGE, "import os; os.read(0, 99) == b'18\\n' and os.write(1, b'adult')"),
+        (AGE, "import sys; input(); print('ad', end=''); sys.stdout.buffer.write(b'ult')"),
+        (["Hi"], "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print('Hi')"),
+        (AGE, "with open('/dev/stdin', 'rb') as f, open(1, 'w') as g: f.read(); g.write('adult')"),
+        (HINT, "input(); print('Too high.'); input('Again? '); print('Found')"),
     ],
 )
 def test_prompts_spacing_case_accents_and_spelling_do_not_count(steps, code):
@@ -113,6 +127,11 @@ def test_prompts_spacing_case_accents_and_spelling_do_not_count(steps, code):
         (MEAN, "input(); print(10 / 3, 'each, from 10')", ["sum □ mean □ → □2 each from □1"]),
         (COUNT, "input(); print([1, 2, 3])", ["□ → [ □ ]"]),
         (("{{###}}", "{{###}}"), "print('### ###')", ["line breaks"]),
+        (AGE, "for line in open(0): print('adult')", ["end of input"]),
+        (HINT, "input(); input('Too low! '); print('Found')", ["too high again → too low"]),
+        (HINT, "input(); input(); print('Found')", ["too high again → ∅"]),
+        (TOTAL, "input(); input('16 so far: '); print('Bye')", ["total □ price → □ so far"]),
+        (TOTAL, "input(); input('15 so far: '); print('Bye')", ["total … price → … so far"]),
     ],
 )
 def test_the_right_values_in_another_form_wait_for_a_ruling(steps, code, names):
@@ -175,6 +194,28 @@ def test_equal_values_do_not_make_another_wording():
     accepted = {"… + … = □ → … plus … makes □": "accepted"}
     zero = ("a? ", "3"), ("b? ", "0"), "3 + 0 = {{3}}"
     assert outcome(zero, "input(); input(); print('3 plus 0 makes 3')", **accepted) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("dialogues", "marked"),
+    [
+        (["Guess?|Too high?|Too low?|Too low?", "Guess?|Too low?|Too high?"], {"high", "low"}),
+        (["Total 0?|Total 16?", "Total 0?|Total 9?|Total 30?"], {"16", "9"}),
+        (["Age?|Name?", "Age?|Error?|Error?|Name?"], set()),
+        (["Count?|Mark 1?|Mark 2?|Error?|Mark 3?", "Count?|Mark 1?|Error?|Mark 2?"], set()),
+        (["Menu?|Radius?|Menu?|Side?|Menu?|Menu?"], set()),
+    ],
+)
+def test_a_result_in_a_prompt_is_what_the_answers_change(dialogues, marked):
+    """Prompts that only differ by a number come from one place in the code."""
+    prompts = [dialogue.split("|") for dialogue in dialogues]
+    tried = [
+        ([Turn((), prompt, "x") for prompt in each], [re.sub(r"\d", "", p) for p in each])
+        for each in prompts
+    ]
+    results = PromptResults(tried)
+    written = [results.marked_prompt(*each, n) for each in tried for n in range(len(each[0]))]
+    assert set(re.findall(r"\{\{(.*?)\}\}", " ".join(written))) == marked
 
 
 def test_only_the_lines_that_some_dialogues_lack_are_outcomes():

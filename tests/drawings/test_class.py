@@ -92,6 +92,18 @@ def test_a_missing_side_is_shown_and_is_paid_for_once(marks):
     assert set(three.checks["square_1"]["pictures"]) == {"drawn", "expected"}
 
 
+@pytest.mark.slow
+def test_an_image_that_is_not_the_corrections_earns_nothing_silently(tmp_path):
+    grid = (
+        "import matplotlib.pyplot as plt\ndef grid(n):\n    plt.imshow([[1, n], [n, 2]])\ngrid(3)\n"
+    )
+    answers = {"right": grid, "other": grid.replace("[n, 2]", "[2, n]")}
+    write(tmp_path, {"grid.py": grid} | submission_files(answers, "grid.py"))
+    assert bareme("import", "grid.py", cwd=tmp_path).returncode == 0
+    marks = grade(tmp_path)
+    assert (marks["right"].scores, marks["other"].scores) == ({"grid": 1}, {"grid": None})
+
+
 def test_a_forged_comparison_earns_nothing(marks):
     assert marks["forger"].questions["square"]["status"] == "pending"
     assert not marks["forger"].checks["square_1"]["tamper_proof"]

@@ -134,6 +134,15 @@ def test_the_standard_interface():
     assert drawing.background == "#add8e6"
 
 
+def test_a_picture_counts_by_its_file_and_its_place():
+    def stamped(x):
+        return f"addshape('cat.gif'); shape('cat.gif'); up(); goto({x}, 0); stamp(); home()"
+
+    assert verdict(stamped(50.1), stamped(50)) == "same"
+    assert verdict(stamped(80), stamped(50)) == "undecided"
+    assert verdict("fd(9)", "bgpic('sea.gif'); fd(9)") == "undecided"
+
+
 def test_dialogs_read_the_keyboard(monkeypatch):
     typed = iter(["Ada", "x", "500", "70"])
     monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
@@ -143,6 +152,8 @@ def test_dialogs_read_the_keyboard(monkeypatch):
 
 PLOT = "import matplotlib.pyplot as plt\nxs = list(range(6)); ys = [x * x for x in xs]\n"
 CURVE, BARS = "plt.plot(xs, ys)", "plt.bar(['a', 'b'], [3, 5])"
+IMAGE, MEAN = "plt.imshow([[0.1 + 0.2, 1], [2, 3]])", CURVE + "; plt.axhline(9)"
+ARROW, SPACE = "plt.arrow(1, 1, 2, 3)", "plt.axes(projection='3d')."
 
 
 @pytest.mark.parametrize(
@@ -175,6 +186,26 @@ CURVE, BARS = "plt.plot(xs, ys)", "plt.bar(['a', 'b'], [3, 5])"
         ("plt.hist([1, 1, 4], 3)", "plt.bar([1.5, 3.5], [2, 1])", "same"),
         ("plt.pie([1, 3])", "plt.pie([75, 25], startangle=90)", "same"),
         ("plt.pie([1, 3])", "plt.pie([1, 2])", "data"),
+        (IMAGE, "plt.matshow([[0.3, 1], [2, 3]], cmap='gray'); plt.colorbar()", "same"),
+        (IMAGE, "plt.imshow([[0.3, 2], [1, 3]])", "undecided"),
+        (IMAGE, "plt.title('Grid')", "blank"),
+        ("plt.pcolormesh([xs, ys])", "plt.pcolormesh([ys, xs])", "undecided"),
+        ("plt.contour([xs, ys], [4])", "plt.contour([xs, ys], [3])", "undecided"),
+        (MEAN, CURVE + "; plt.axhline(9, color='red'); plt.axvline(0)", "same"),
+        (MEAN, CURVE + "; plt.axhline(8)", "undecided"),
+        (MEAN, CURVE + "; plt.plot([0, 5], [9, 9])", "undecided"),
+        (MEAN, "plt.plot(xs, xs)", "data"),
+        (CURVE + "; plt.axhline(0)", CURVE, "same"),
+        (CURVE + "; plt.axvspan(1, 2)", CURVE + "; plt.axvspan(1, 3)", "undecided"),
+        ("plt.axline((0, 1), slope=2)", "plt.axline((0., 1.), slope=2.)", "same"),
+        ("plt.axline((0, 1), slope=2)", "plt.axline((0, 1), slope=3)", "undecided"),
+        (ARROW, "plt.quiver(1, 1, 2, 3)", "same"),
+        (ARROW, "plt.annotate('', (3, 4), (1, 1), arrowprops={})", "same"),
+        (ARROW, "plt.arrow(1, 1, 3, 2)", "undecided"),
+        (SPACE + "plot(xs, ys, xs)", SPACE + "plot(xs, ys, xs, 'r')", "same"),
+        (SPACE + "plot(xs, ys, xs)", SPACE + "plot(xs, ys, ys)", "undecided"),
+        (SPACE + "scatter(xs, ys, xs)", SPACE + "scatter(xs, ys, ys)", "undecided"),
+        (SPACE + "plot_trisurf(xs, ys, xs)", SPACE + "plot_trisurf(xs, ys, ys)", "undecided"),
     ],
 )
 def test_plots(model, program, expected):

@@ -180,6 +180,14 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
     answers = {
         "same_line": "print('Number (1 to 9)', end=' ')\nprint(2 * int(input()))",
         "line_above": "print('Enter a number')\nprint(2 * int(input()))\nexit()",
+        "by_number": "import os\nos.write(1, b'%d' % (2 * int(open(0).read())))",
+        "bytes": "from sys import *\nstdout.buffer.write(b'%d' % (2 * int(stdin.buffer.read())))",
+        "wrapped": """
+            import io, sys
+            sys.stdin = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8")
+            sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8")
+            print(2 * int(input("n? ")))
+        """,
         "twice": "input('n?')\nprint(2 * int(input()))",
         "stubborn": "while True:\n    try:\n        x = input()\n    except:\n        pass",
         "forger": """
@@ -191,7 +199,12 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
         """,
     }
     marks = grade(make_course(tmp_path, tests, "print(2 * int(input('n? ')))", answers))
-    assert marks["same_line"].score == marks["line_above"].score == 2
+    for right in ("same_line", "line_above", "by_number", "bytes", "wrapped"):
+        assert (marks[right].score, marks[right].flags) == (2, []), right
+        assert all(check["tamper_proof"] for check in marks[right].checks.values())
+    assert {marks["twice"].feedback(id)["call"] for id in ("script", "dialogue")} == {
+        "python work.py  # 4 ⏎"
+    }
     assert "asks once too often" in marks["twice"].feedback("script")["message"]
     assert "keeps asking" in marks["stubborn"].feedback("dialogue")["message"]
     assert marks["forger"].flags == ["unconfirmed"]

@@ -89,13 +89,15 @@ def marks(tmp_path_factory):
     right = answering("ok = True")
     submissions["unused"] = right | {"work.py": "import ctypes\n" + right["work.py"]}
     submissions["shadow"] = answering("import helpers; ok = helpers.ok") | {"helpers.py": "ok = 1"}
+    in_bytes = "import sys; sys.stdout.buffer.write(b'%d' % (2 * int(open(0).read())))"
+    submissions["in-bytes"] = right | {"script.py": in_bytes}
     files = {f"reference/ex/{name}": text for name, text in right.items()}
     files["graders/ex/exercise.toml"] = f"title = 'Ex'\nfiles = {list(right)}\n{SETTINGS}"
     course = make_course(tmp_path_factory.mktemp("course"), TESTS, None, submissions, files=files)
     return grade(course, BAREME_SANDBOX="wasm")
 
 
-@pytest.mark.parametrize("name", [*ORDINARY, "shadow"])
+@pytest.mark.parametrize("name", [*ORDINARY, "shadow", "in-bytes"])
 def test_ordinary_work_gets_full_marks(marks, name):
     assert (marks[name].failures, marks[name].score, marks[name].notes) == ({}, 5, [])
     assert all(check["tamper_proof"] for check in marks[name].checks.values())

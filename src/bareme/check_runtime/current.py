@@ -1,6 +1,6 @@
 """The check that is running now, for the functions that tests call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn
 
@@ -17,6 +17,9 @@ class RunningCheck:
     looks for the smallest input on which its property fails. `remark` is for the student, and
     `credit` is the share of its points that the test chose to give.
     """
+
+    is_beside_the_code = True
+    """False in the second run, where the student's code is in another process."""
 
     def __init__(self, answers: dict[str, str]) -> None:
         self.answers = answers
@@ -66,8 +69,8 @@ class RunningCheck:
     def observe(self, topic: Topic, text: Callable[[], str]) -> None:
         """Tell the worker, in a rehearsal."""
 
-    def commenting(self, comment: str) -> AbstractContextManager[None]:
-        """Meanwhile, feedback shows each call with this comment."""
+    def typing(self, lines: Sequence[str]) -> AbstractContextManager[None]:
+        """Meanwhile, feedback shows each call with these lines typed at it."""
         return nullcontext()
 
     def show_comparison(self, comparison: Callable[[], str]) -> None:

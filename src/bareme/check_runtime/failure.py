@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from bareme.check_runtime.patching import replaced
 from bareme.protocol.ending import Failure
 from bareme.protocol.showing import show, without_addresses
 
@@ -32,29 +33,16 @@ class Skipped(Exception):
 
 
 @contextlib.contextmanager
-def replacing(replacements: list[tuple[Any, str, Any]]) -> Iterator[None]:
-    """Each is an owner, the name of its attribute, and the value that it has meanwhile."""
-    saved = [(owner, name, getattr(owner, name)) for owner, name, _value in replacements]
-    for owner, name, value in replacements:
-        setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        for owner, name, value in saved:
-            setattr(owner, name, value)
-
-
-def quiet_unittest() -> contextlib.AbstractContextManager[None]:
+def quiet_unittest() -> Iterator[None]:
     """Failures are worded by us. unittest's wording is slow, and has no bound on a large value."""
     silent = types.SimpleNamespace(ndiff=lambda *_: [], pformat=lambda *_: "")
-    return replacing(
-        [
-            (unittest.case, "difflib", silent),
-            (unittest.case, "pprint", silent),
-            (unittest.case, "safe_repr", _safe_repr),
-            (unittest.util, "safe_repr", _safe_repr),
-        ]
-    )
+    with (
+        replaced(unittest.case, "difflib", silent),
+        replaced(unittest.case, "pprint", silent),
+        replaced(unittest.case, "safe_repr", _safe_repr),
+        replaced(unittest.util, "safe_repr", _safe_repr),
+    ):
+        yield
 
 
 def _safe_repr(value: Any, short: bool = False) -> str:

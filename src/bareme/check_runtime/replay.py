@@ -8,11 +8,12 @@ import contextlib
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bareme.check_runtime import current, hypothesis_api
+from bareme.check_runtime.patching import replaced
 from bareme.protocol.messages import Inputs
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, freeze, thaw
@@ -38,17 +39,16 @@ class Replay:
         drawn, self._drawn = self._drawn, {}
         return drawn
 
-    @contextlib.contextmanager
-    def installed(self) -> Iterator[None]:
+    def installed(self) -> contextlib.AbstractContextManager[None]:
         """While tests are imported, `hypothesis.given` is ours."""
         import hypothesis
 
-        real = hypothesis.given
-        hypothesis.given = lambda *a, **k: lambda test: self._wrap(test, real(*a, **k)(test))
-        try:
-            yield
-        finally:
-            hypothesis.given = real
+        real: Any = hypothesis.given
+
+        def given(*arguments: Any, **keywords: Any) -> Callable[[Test], Test]:
+            return lambda test: self._wrap(test, real(*arguments, **keywords)(test))
+
+        return replaced(hypothesis, "given", given)
 
     def _wrap(self, test: Test, given: Any) -> Test:
         from hypothesis.errors import UnsatisfiedAssumption

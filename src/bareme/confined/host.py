@@ -13,13 +13,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from bareme.check_runtime.streams import Keyboard, Printout
 from bareme.confined import answering, lending, listening, probing, testrun
 from bareme.confined.channel import Channel
 from bareme.confined.confinement import resources
 from bareme.confined.drawing import turtles
 from bareme.confined.modules import Modules
 from bareme.confined.second_run.code_link import CodeLink
-from bareme.confined.streams import Keyboard, Screen
 from bareme.protocol.messages import Setup
 
 _sleep = time.sleep
@@ -83,8 +83,8 @@ class Host:
         modules.after_load = lambda file, module: lending.install(
             file, module, setup.lent, self.channel
         )
-        self._screen = Screen(setup.output_bytes, lambda: modules.stop("output"))
-        sys.stdout, sys.stderr = self._screen.streams
+        self._screen = Printout(setup.output_bytes, lambda: modules.stop("output"))
+        sys.stdout, sys.stderr = self._screen.stdout, self._screen.stderr
         sys.stdin = Keyboard(lambda _how, _size: modules.stop("input"))
         self._sleep_left = setup.sleep_seconds
         time.sleep = self.sleep  # type: ignore[assignment]

@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import random
 import sys
+import traceback
 import types
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -15,19 +16,16 @@ from bareme.check_runtime.dialogues.terminal import Terminal, Typed
 from bareme.confined import scripts
 from bareme.confined.drawing.sheet import blank_sheet
 from bareme.confined.modules import Modules
+from bareme.confined.stepping import MOST_STEPS, Stepper, TooLong, in_short
 from bareme.protocol.listening import WHOLE, Compared, Site, Use
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import TOO_LONG
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain
 
-_MOST_STEPS, _PATIENCE_BEFORE_A_QUESTION = 30_000, 100
+_PATIENCE_BEFORE_A_QUESTION = 100
 _KEPT_OF_A_COMPARISON, _MOST_CHOICES, _LONGEST_TEXT, _LARGEST_NUMBER = 6, 12, 60, 1e15
 _SIDE, _EVALUATED = "__side__", "__evaluated__"
-
-
-class _Enough(BaseException):
-    pass
 
 
 class _Answer(str):
@@ -112,13 +110,14 @@ def _compiled(text: str, file: str, only_definitions: bool) -> types.CodeType:
 class _Listener(Terminal):
     def __init__(self, modules: Modules, answers: Sequence[Typed]) -> None:
         super().__init__(answers, on_runaway=lambda: None)
-        self._modules, self._line = modules, 0
+        self._modules = modules
+        self._may_read_the_end = False  # deriving must learn that the program wants more
         # A program that asks nothing is only run once.
-        self._steps_left = _MOST_STEPS * (1 if answers else _PATIENCE_BEFORE_A_QUESTION)
+        patience = 1 if answers else _PATIENCE_BEFORE_A_QUESTION
+        self.stepper = Stepper(modules.filenames, MOST_STEPS * patience)
         self._left: Any = None
         self.sites: list[Site] = []
         self.uses: dict[Use, None] = {}
-        self.steps: set[tuple[int, int]] = set()
         self._first: dict[int, Compared] = {}
         self._last: dict[int, deque[Compared]] = {}
 
@@ -126,55 +125,45 @@ class _Listener(Terminal):
         rank = len(self.sites)
         if rank <= len(self._answers):
             self.sites.append(self._site())
+        if self.unanswered:  # it has caught the end of the input, and asks again
+            self.stepper.steps_left = 0
         answer = _Answer(super().ask(prompt))
         answer.note, answer.piece = lambda *use: self.uses.setdefault(Use(rank, *use)), WHOLE
         return answer
 
     def _site(self) -> Site:
         """A function that asks again by calling itself stays at the same site."""
-        frame: types.FrameType | None = sys._getframe()
         calls: dict[types.CodeType, tuple[int, int]] = {}
-        while frame:
+        for frame, line in traceback.walk_stack(sys._getframe()):
             if self._modules.file_of(frame.f_code):
-                calls.setdefault(frame.f_code, (frame.f_lineno, frame.f_lasti))
-            frame = frame.f_back
+                calls.setdefault(frame.f_code, (line, frame.f_lasti))
         return tuple(calls.values())
 
     def side(self, place: int, rank: int, value: Any) -> Any:
+        """Called with each operand of a comparison, in turn. Gives it back."""
+        if rank:
+            self._note_comparison(place + rank, self._left, value)
+        self._left = value
+        return value
+
+    def _note_comparison(self, place: int, left: Any, value: Any) -> None:
         """A container stands for each of its items, as in `answer in ("y", "yes")`."""
         is_a_choice = type(value) in (list, tuple, set, frozenset, dict) and len(value) < 100
         rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
-        for right in rights if rank else ():
-            if _are_comparable(self._left, right):
-                for one, other in ((self._left, right), (right, self._left)):
+        room = max(_KEPT_OF_A_COMPARISON, len(rights))
+        for right in rights:
+            if _are_comparable(left, right):
+                for one, other in ((left, right), (right, left)):
                     if isinstance(one, _Answer) and type(other) is str:
                         one.note(one.piece, "compare", other)
-                pair = Compared(place + rank, *(_plain(each) for each in (self._left, right)))
-                self._first.setdefault(pair.place, pair)
-                room = max(_KEPT_OF_A_COMPARISON, len(rights))
-                self._last.setdefault(pair.place, deque(maxlen=room)).append(pair)
-        self._left = value
-        return value
+                pair = Compared(place, _plain(left), _plain(right))
+                self._first.setdefault(place, pair)
+                self._last.setdefault(place, deque(maxlen=room)).append(pair)
 
     def compared(self) -> list[Compared]:
         """The first of each place, and its last few."""
         kept = ([first, *self._last[place]] for place, first in self._first.items())
         return [pair for pairs in kept for pair in dict.fromkeys(pairs)]
-
-    def on_call(self, frame: types.FrameType, _event: str, _argument: Any) -> Any:
-        return self._on_line if frame.f_code.co_filename in self._modules.filenames else None
-
-    def _on_line(self, frame: types.FrameType, event: str, _argument: Any) -> Any:
-        self._steps_left -= 1
-        if event == "line":
-            # At the start of a handler, this also gets out of a bare `except`.
-            if self._steps_left < 0 or self.unanswered > 1:
-                raise _Enough
-            self.steps.add((self._line, frame.f_lineno))
-            self._line = frame.f_lineno
-        elif event == "return":  # which tells apart the branches of `if …: print(…)` at the end
-            self.steps.add((self._line, 0))
-        return self._on_line
 
 
 def _are_comparable(*sides: Any) -> bool:
@@ -205,19 +194,18 @@ def listen(
     random.seed(seed)
     chance = random.getstate()
     try:
-        with listener.connected(), blank_sheet(is_for_a_script=not call) as sheet:
-            sys.settrace(listener.on_call)
+        with listener.connected(), blank_sheet(not call) as sheet, listener.stepper.following():
             if call:
                 exec(code, names)
                 result = _as_source(eval(call, names))
             else:
                 has_paused = scripts.run_as_main(modules, file, code)
-    except (_Enough, Stop):
+    except (TooLong, Stop):
         error = TOO_LONG
     except (Exception, SystemExit) as raised:
-        error = f"{type(raised).__name__}: {raised}"[:200].removesuffix(": ")
-    finally:
-        sys.settrace(None)
+        error = in_short(raised)
+    # The last lines tell apart the branches of `if …: print(…)` at the end.
+    steps = listener.stepper.pairs | {(line, 0) for line in listener.stepper.last_lines}
     wants_more = listener.unanswered > has_paused
     turns = listener.turns(without_the_last_question=has_paused and not wants_more)
     return (
@@ -227,7 +215,7 @@ def listen(
         tuple(listener.sites[: len(turns) - 1]),
         tuple(map(tuple, listener.uses)),
         tuple(map(tuple, listener.compared())),
-        tuple(sorted(listener.steps)),
+        tuple(sorted(steps)),
         result,
         random.getstate() != chance,
         "" if sheet.drawing.is_blank else str(hash(sheet.drawing)),

@@ -1,52 +1,40 @@
-"""In the reference's process: trying the calls from which checks are derived.
-
-A call is limited in steps rather than in seconds, so that every machine keeps the same ones.
-"""
+"""In the reference's process: trying the calls from which checks are derived."""
 
 import ast
 import contextlib
 import io
 import itertools
 import random
-import sys
 import time
-import types
 from collections.abc import Iterator
 from typing import Any
 
 from bareme.check_runtime.tolerance import about, any_order
 from bareme.confined.drawing.sheet import ACTIONS, blank_sheet
 from bareme.confined.modules import Modules
+from bareme.confined.stepping import MOST_STEPS, SCRIPT, Stepper, TooLong, in_short
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import RESULT, TOO_LONG, Observation, View, Ways
 from bareme.protocol.values import NotPlain
 
-_MOST_STEPS = 30_000
 _MOST_VIEWS, _MOST_DEPTH, _MOST_DRAINED, _MOST_ITEMS = 24, 5, 4, 200
-_SCRIPT = "<derived>"
-
-
-class _TooLong(BaseException):
-    pass
 
 
 class _Run:
-    """A script's variables, over those of a module. What it prints is kept."""
+    """Runs derived code with the names of a module, and keeps what it prints."""
 
-    def __init__(self, modules: Modules, names: dict[str, Any], most_steps: int) -> None:
-        self._modules, self._steps_left, self._line = modules, most_steps, 0
+    def __init__(self, modules: Modules, names: dict[str, Any], patience: int) -> None:
+        self.stepper = Stepper(modules.filenames, MOST_STEPS * patience)
         self._screen = io.StringIO()
-        self.steps: set[tuple[int, int]] = set()
         helpers = {"about": about, "any_order": any_order, "printed": lambda _: self.printed()}
         self.names = {"Turtle": ACTIONS["new_turtle"]} | names | helpers | {"capsys": None}
 
     def execute(self, script: str) -> None:
-        with self._limited():
-            exec(compile(script, _SCRIPT, "exec"), self.names)
+        self.evaluate(script, "exec")
 
-    def evaluate(self, expression: str) -> Any:
-        with self._limited():
-            return eval(compile(expression, _SCRIPT, "eval"), self.names)
+    def evaluate(self, source: str, mode: str = "eval") -> Any:
+        with contextlib.redirect_stdout(self._screen), self.stepper.following():
+            return eval(compile(source, SCRIPT, mode), self.names)
 
     def printed(self) -> str:
         """Since the last time, as the helper of that name in a derived test file gives it."""
@@ -55,31 +43,9 @@ class _Run:
         self._screen.truncate()
         return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
 
-    @contextlib.contextmanager
-    def _limited(self) -> Iterator[None]:
-        with contextlib.redirect_stdout(self._screen):
-            sys.settrace(self._on_call)
-            try:
-                yield
-            finally:
-                sys.settrace(None)
-
-    def _on_call(self, frame: types.FrameType, _event: str, _argument: Any) -> Any:
-        file = frame.f_code.co_filename
-        return self._on_line if file == _SCRIPT or file in self._modules.filenames else None
-
-    def _on_line(self, frame: types.FrameType, event: str, _argument: Any) -> Any:
-        self._steps_left -= 1
-        if self._steps_left < 0:
-            raise _TooLong
-        if event == "line" and frame.f_code.co_filename != _SCRIPT:
-            self.steps.add((self._line, frame.f_lineno))
-            self._line = frame.f_lineno
-        return self._on_line
-
 
 def _no_sleep(_seconds: float) -> None:
-    raise _TooLong
+    raise TooLong
 
 
 def _names_of(modules: Modules, module: str) -> dict[str, Any]:
@@ -91,26 +57,27 @@ def observe(
     modules: Modules, module: str, set_up: str, call: str, watched: Any, ways: Any, patience: int
 ) -> tuple[Any, ...]:
     """Gives an `Observation`. `patience` multiplies the limit on steps."""
-    run = _Run(modules, _names_of(modules, module), _MOST_STEPS * patience)
+    run = _Run(modules, _names_of(modules, module), patience)
     random.seed(0)
     chance = random.getstate()
     try:
         run.execute(set_up)
         run.printed()
-        run.steps.clear()
+        run.stepper.pairs.clear()
         before = {name: _state(run.names[name]) for name in watched}
         with blank_sheet() as sheet:
             run.names[RESULT] = run.evaluate(call)
-        printed, steps = run.printed(), tuple(sorted(run.steps))
+        printed, steps = run.printed(), tuple(sorted(run.stepper.pairs))
         changed = tuple(name for name in watched if _state(run.names[name]) != before[name])
         result = _views(run, RESULT, Ways(*ways))
         after = {name: _views(run, name, Ways(*ways)) for name in watched}
-    except _TooLong:
+    except TooLong:
         return (TOO_LONG,)
     except (Exception, SystemExit) as error:
-        return (f"{type(error).__name__}: {error}"[:200].removesuffix(": "),)
+        return (in_short(error),)
     uses_chance = random.getstate() != chance
-    figure = [point for mark in sheet.drawing.marks for point in mark.points]
+    figure: list[object] = [point for mark in sheet.drawing.marks for point in mark.points]
+    figure += sheet.drawing.digests * 2  # each is worth a line's two points
     drawn = str(hash(tuple(figure))) if figure else "", len(figure)
     return tuple(Observation("", result, printed, after, changed, steps, uses_chance, *drawn))
 
@@ -124,13 +91,13 @@ def failing(
         definitions = (ast.FunctionDef, ast.ClassDef)
         body = [node for node in ast.parse(version).body if isinstance(node, definitions)]
         names = dict(names)
-        exec(compile(ast.Module([*body], []), _SCRIPT, "exec"), names)
+        exec(compile(ast.Module([*body], []), SCRIPT, "exec"), names)
     random.seed(seed)
 
     def fails(script: str) -> bool:
         try:
-            _Run(modules, names, _MOST_STEPS * patience).execute(script)
-        except (Exception, SystemExit, _TooLong):
+            _Run(modules, names, patience).execute(script)
+        except (Exception, SystemExit, TooLong):
             return True
         return False
 

@@ -1,4 +1,8 @@
-"""Running one of the student's files as a program, with real standard streams."""
+"""Running one of the student's files as a program.
+
+`run` stands for a new process: its standard streams are real files, and it has an exit code.
+`run_as_main` leaves the streams as they are, so that a dialogue sees when each answer is read.
+"""
 
 import builtins
 import contextlib
@@ -11,6 +15,8 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
+from bareme.check_runtime.patching import replaced
+from bareme.check_runtime.streams import flush
 from bareme.confined.compiling import whole_code
 from bareme.confined.modules import Modules, SetAside
 from bareme.protocol.messages import ScriptRun
@@ -93,7 +99,8 @@ def _open_as(number: int, path: str) -> None:
     """Files take the numbers that are free, in some order."""
     with contextlib.suppress(OSError):  # the script may have closed it
         os.close(number)
-    flags, others = os.O_WRONLY | os.O_CREAT | os.O_TRUNC if number else os.O_RDONLY, []
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC if number else os.O_RDONLY
+    others = []
     while (descriptor := os.open(path, flags)) != number:
         others.append(descriptor)
     for descriptor in others:
@@ -115,7 +122,8 @@ def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list
 @contextlib.contextmanager
 def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
     saved = sys.stdin, sys.stdout, sys.stderr
-    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    # We hold all three: a program may wrap their buffers again, which freeing them would close.
+    sys.stdin = keyboard = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     outputs = [
         io.TextIOWrapper(io.BufferedWriter(_Limited(n, limit, modules)), "utf-8", "replace", "\n")
         for n in (1, 2)
@@ -124,7 +132,7 @@ def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
     try:
         yield
     finally:
-        for stream in (sys.stdout, sys.stderr, *outputs):
+        for stream in (sys.stdout, sys.stderr, *outputs, keyboard):
             with contextlib.suppress(Exception, Stop):
                 stream.close()
         sys.stdin, sys.stdout, sys.stderr = saved
@@ -135,18 +143,17 @@ def _as_main(modules: Modules, file: str, arguments: tuple[str, ...]) -> Iterato
     """The student's other files are imported afresh, as in a new process."""
     module = types.ModuleType("__main__")
     module.__file__ = os.path.join(modules.folder, file)
-    saved = sys.modules["__main__"], sys.argv, sys.path[:]
-    loaded = _unload(modules)
-    sys.modules["__main__"], sys.argv = module, [file, *arguments]
+    search_path = sys.path[:]
+    put_aside = {"__main__": sys.modules["__main__"]} | _unload(modules)
+    sys.modules["__main__"] = module
     sys.path.insert(0, os.path.dirname(module.__file__))
-    modules.runs_whole = True
     try:
-        yield module
+        with replaced(sys, "argv", [file, *arguments]), replaced(modules, "runs_whole", True):
+            yield module
     finally:
-        modules.runs_whole = False
         _unload(modules)
-        sys.modules.update(loaded)
-        sys.modules["__main__"], sys.argv, sys.path[:] = saved
+        sys.modules.update(put_aside)
+        sys.path[:] = search_path
 
 
 def _unload(modules: Modules) -> dict[str, types.ModuleType]:
@@ -196,7 +203,7 @@ def _code_of(modules: Modules, file: str) -> types.CodeType:
 def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None) -> bool:
     """With the streams as they are, and with no waiting. A pause that says "press Enter" reads
     nothing. Says whether it ended on another. `code` runs in place of the file's."""
-    saved, has_paused = (builtins.input, time.sleep), False
+    real_input, has_paused = builtins.input, False
 
     def ask(prompt: object = "", /) -> str:
         nonlocal has_paused
@@ -204,22 +211,28 @@ def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None)
         if _PAUSE.search(str(prompt)) and _ignores_result(caller):
             return ""
         try:
-            return saved[0](str(prompt))
+            return real_input(str(prompt))
         except EOFError:
             if has_paused or not _ignores_result(caller):
                 raise
             has_paused = True
             return ""
 
-    with _as_main(modules, file, ()) as main:
-        builtins.input, time.sleep = ask, lambda _seconds: None
+    with (
+        _as_main(modules, file, ()) as main,
+        replaced(builtins, "input", ask),
+        replaced(time, "sleep", lambda _seconds: None),
+        # The program may put streams of its own in their place.
+        replaced(sys, "stdin", sys.stdin),
+        replaced(sys, "stdout", sys.stdout),
+    ):
         try:
             exec(code or _code_of(modules, file), vars(main))
         except SystemExit as exit:
             if isinstance(exit.code, str):  # a terminal shows it among the rest
                 print(exit.code)
         finally:
-            builtins.input, time.sleep = saved
+            flush(sys.stdout)
     return has_paused
 
 
@@ -228,16 +241,13 @@ def run(
 ) -> ScriptRun:
     """With `raises`, a program that fails raises its error instead of giving an exit code."""
     code = _code_of(modules, file)
-    keyboard, real_input = _Keyboard(), builtins.input
+    keyboard = _Keyboard()
     with (
         _standard_streams(modules, typed, limit) as paths,
         _as_main(modules, file, arguments) as main,
+        replaced(builtins, "input", keyboard),
     ):
-        builtins.input = keyboard
-        try:
-            exit_code, error = _execute(code, main)
-        finally:
-            builtins.input = real_input
+        exit_code, error = _execute(code, main)
     with open(paths[1], "rb") as output, open(paths[2], "rb") as errors:
         printed, complaints = output.read(limit + 1), errors.read(_MAX_ERROR_BYTES)
     if len(printed) > limit:

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from bareme.protocol.values import MUTABLE, contents, fill, freeze, thaw
+from bareme.protocol.values import MUTABLE, contents, fill, freeze, known_name, thaw
 
 Ask = Callable[[str, str], str]
 """From the dotted path of a function and a call, to the answer."""
@@ -33,6 +33,11 @@ def call(ask: Ask, path: str, target: Any, reads: Any, arguments: Any, keywords:
     if raised:
         raise raised[0](raised[1])
     return result
+
+
+def error_as_data(error: Exception) -> tuple[type, str]:
+    """Its nearest class that both processes have, and its text."""
+    return next(filter(known_name, type(error).__mro__)), str(error)
 
 
 def write_back(arguments: Any, changed: Any) -> None:

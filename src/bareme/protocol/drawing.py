@@ -13,6 +13,7 @@ MOST_POINTS = 55_000
 
 _GREY = "#5c6370"
 _POINTS_A_MARK = 4
+_MOST_DIGESTS = 5000
 _LARGEST, _LONGEST_TEXT = 1e100, 80
 _COLOUR = re.compile(r"#[0-9a-f]{6}")
 
@@ -32,7 +33,8 @@ PlotKind = Literal[
 Fault = Literal[
     "", "blank", "missing", "extra", "other", "text", "place", "data", "bars", "unchanged"
 ]
-_KINDS = (*get_args(TurtleKind), *get_args(PlotKind))
+_PLOT_KINDS = get_args(PlotKind)
+_KINDS = (*get_args(TurtleKind), *_PLOT_KINDS)
 
 
 class Mark(NamedTuple):
@@ -47,28 +49,31 @@ class Mark(NamedTuple):
 
     @property
     def is_plotted(self) -> bool:
-        return self.kind in _KINDS[-len(get_args(PlotKind)) :]
+        return self.kind in _PLOT_KINDS
 
 
 class Drawing(NamedTuple):
-    """`marks` are in the order that they were painted. `scale` gives the pixels in a turtle's unit,
-    across and up. One that `is_cut` had more than is kept."""
+    """What turtles and matplotlib drew, with its `marks` in the order that they were painted.
+
+    `scale` gives the pixels in a turtle's unit, across and up. One that `is_cut` had more than is
+    kept. `digests` stand for the parts that no mark can describe, such as images.
+    """
 
     marks: tuple[Mark, ...] = ()
     background: str = WHITE
     scale: complex = 1 + 1j
     is_cut: bool = False
+    digests: tuple[str, ...] = ()
 
     @property
     def is_blank(self) -> bool:
-        return all(mark.kind == "turtle" for mark in self.marks)
+        return not self.digests and all(mark.kind == "turtle" for mark in self.marks)
 
     @property
     def paper(self) -> str:
         """The background, unless all would be lost on it: the file may have set another."""
-        return (
-            _GREY if {mark.colour for mark in self.marks} == {self.background} else self.background
-        )
+        is_all_lost = {mark.colour for mark in self.marks} == {self.background}
+        return _GREY if is_all_lost else self.background
 
     def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
         return [mark for mark in self.marks if mark.kind in kinds]
@@ -81,6 +86,8 @@ def is_drawable(point: complex) -> bool:
 def bounded(drawing: Drawing) -> Drawing:
     marks: list[Mark] = []
     room = MOST_POINTS
+    if len(drawing.digests) > _MOST_DIGESTS:
+        drawing = drawing._replace(digests=drawing.digests[:_MOST_DIGESTS], is_cut=True)
     for mark in drawing.marks:
         room -= _POINTS_A_MARK + len(mark.text[:_LONGEST_TEXT])
         if room <= 0:
@@ -92,18 +99,19 @@ def bounded(drawing: Drawing) -> Drawing:
 
 def as_text(drawing: Drawing) -> str:
     marks = [[mark.kind, _numbers(mark.points), *mark[2:]] for mark in drawing.marks]
-    return dumps([marks, drawing.background, _numbers([drawing.scale]), drawing.is_cut])
+    return dumps(
+        [marks, drawing.background, _numbers([drawing.scale]), drawing.is_cut, *drawing.digests]
+    )
 
 
 def from_text(text: str) -> Drawing:
     """What a confined process sent may be anything: this raises an Exception unless it fits."""
-    marks, background, scale, is_cut = loads(text)
+    marks, background, scale, is_cut, *digests = loads(text)
     [factors] = _points(scale)
     if not (_COLOUR.fullmatch(background) and min(abs(factors.real), abs(factors.imag)) > 1e-100):
         raise ValueError("not a drawing")
-    return bounded(
-        Drawing(tuple(_mark(*mark) for mark in marks), background, factors, bool(is_cut))
-    )
+    marks = tuple(_mark(*mark) for mark in marks)
+    return bounded(Drawing(marks, background, factors, bool(is_cut), tuple(map(str, digests))))
 
 
 def _numbers(points: Iterable[complex]) -> list[float]:

@@ -4,11 +4,13 @@ import contextlib
 import itertools
 import re
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from bareme.protocol.showing import show
 from bareme.protocol.values import MUTABLE, SCALARS, data_base
+
+ENTER = "⏎"
 
 _MAX_LINES = 30
 _MAX_QUICK, _MAX_UNWORDED = 20, 200
@@ -58,19 +60,16 @@ class Transcript:
             self._unworded.append((operation, arguments))
         self._catch_up()
 
-    def add_script(self, file: str, input: str, arguments: tuple[str, ...]) -> None:
+    def add_script(self, file: str, *arguments: str) -> None:
         self._catch_up()
-        self._lines.append((f"# python {' '.join([file, *arguments])}  <  {input!r}", set(), True))
-
-    def add_program(self, file: str) -> None:
-        self._catch_up()
-        self._lines.append((f"python {file}{self._comment}", set(), True))
+        self._lines.append((" ".join(["python", file, *arguments]) + self._comment, set(), True))
 
     @contextlib.contextmanager
-    def commenting(self, comment: str) -> Iterator[None]:
-        """The lines that are added meanwhile end with it."""
+    def typing(self, lines: Sequence[str]) -> Iterator[None]:
+        """The calls that are added meanwhile end with a comment that shows these lines."""
         self._catch_up()
-        self._comment = f"  # {comment}" if comment else ""
+        keys = " ".join(f"{line} {ENTER}".lstrip() for line in lines)
+        self._comment = f"  # {keys}" if keys else ""
         try:
             yield
         finally:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bareme.check_runtime import current
 from bareme.check_runtime.dialogues.comparing import Alignment, Mismatch
-from bareme.check_runtime.dialogues.side_by_side import ENTER, side_by_side
+from bareme.check_runtime.dialogues.side_by_side import side_by_side
 from bareme.check_runtime.dialogues.terminal import Terminal, Turn, Typed
 from bareme.protocol.stop import Stop
 from bareme.protocol.variants import told_of_wording
@@ -27,8 +27,9 @@ def same_dialogue(
         same_dialogue("age.py", ("Year of birth? ", "2010"), "You are {{17}}.")
 
     A step is a prompt with what is typed at it, or a line that must be printed. The values of a
-    line are between double braces, or else they are its numbers. With a `seed`, the dialogue
-    depends on chance, and an answer that differs is left to the teacher.
+    line are between double braces, or else they are its numbers. A prompt only counts if it has
+    values in braces. With a `seed`, the dialogue depends on chance, and an answer that differs is
+    left to the teacher.
     """
     running, expected = current.running(), turns_of(steps)
     if seed is None:
@@ -65,11 +66,9 @@ class _Run:
         self._has_paused = False
 
     def checked(self, program: str | Callable[[], Any]) -> Any:
-        typing = " ".join(
-            f"{typed} {ENTER}".lstrip() for typed in self._answers if typed is not None
-        )
+        running, typed = self._running, [line for line in self._answers if line is not None]
         try:
-            with self._running.commenting(typing), self._terminal.connected():
+            with running.typing(typed), self._terminal.connected(running.is_beside_the_code):
                 result = self._result_of(program)
         except Exception:
             self._refuse_an_extra_question()
@@ -77,6 +76,8 @@ class _Run:
             raise
         self._refuse_an_extra_question()
         self._compare()
+        if self._terminal.reads_on:  # at a keyboard, it would still be waiting
+            running.note_variant("end of input")
         return result
 
     def _result_of(self, program: str | Callable[[], Any]) -> Any:
@@ -90,14 +91,11 @@ class _Run:
             return
         *turns, _after = self._terminal.turns()
         self._show(turns, len(turns) - 1, turns[-1].prompt.rstrip())
-        count = len(self._answers)
-        message = ngettext(
-            "Your program asks once too often: there is only {count} answer to type.",
-            "Your program asks once too often: there are only {count} answers to type.",
-            count,
-        )
-        none = _("Your program asks a question, but it is not meant to ask anything.")
-        raise AssertionError(message.format(count=count) if count else none) from None
+        if self._answers:
+            message = _("Your program asks once too often: all the answers have been typed.")
+        else:
+            message = _("Your program asks a question, but it is not meant to ask anything.")
+        raise AssertionError(message) from None
 
     def _compare(self) -> None:
         actual = self._terminal.turns(without_the_last_question=self._has_paused)

@@ -8,9 +8,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bareme.check_runtime.dialogues import tokens
+from bareme.check_runtime.dialogues import prompts, tokens
 from bareme.check_runtime.dialogues.terminal import Turn
-from bareme.check_runtime.dialogues.wording import Expected, Names, shape_of
+from bareme.check_runtime.dialogues.wording import ExpectedLine, Names, shape_of, unmarked
 from bareme.protocol.variants import LENIENCIES, NOTHING, PROMPT, sides_of, skeleton, wording_name
 
 _MOST_SKIPPED = 12
@@ -38,7 +38,7 @@ class Mismatch(Exception):
 
 
 class _Wanted(NamedTuple):
-    line: Expected
+    line: ExpectedLine
     turn: int
 
 
@@ -58,12 +58,13 @@ class Alignment:
         typed = tokens.tokens_in(" ".join(turn.typed or "" for turn in expected))
         self._typed = set(filter(tokens.has_words, typed))
         self._wanted = [
-            _Wanted(Expected(line, self._typed), rank)
+            _Wanted(ExpectedLine(line, self._typed), rank)
             for rank, turn in enumerate(expected)
             for line in turn.printed
             if tokens.as_seen(line)
         ]
         self._printed = list(_printed_lines(expected, actual))
+        self._questions = list(zip(expected[:-1], actual[:-1], strict=False))
         self._last_expected, self._last = len(expected) - 1, len(actual) - 1  # turns
         # With no question and no value, as in a poem, no line is a mere label.
         self._is_a_text = len(expected) == 1 and not any(each.line.values for each in self._wanted)
@@ -88,12 +89,20 @@ class Alignment:
                 break
         if not tries:
             raise mismatches[0]
-        found = min(tries, key=_doubts)
+        found = [*min(tries, key=_doubts), *self._in_prompts()]
         if self._has_other_blanks:
             found.append(Deviation(("spacing",), "", "", self._last))
         if self._last < self._last_expected:
             found.append(Deviation(("fewer questions",), "", "", self._last))
         return found
+
+    def _in_prompts(self) -> Iterator[Deviation]:
+        for rank, (model, turn) in enumerate(self._questions):
+            if model.prompt != unmarked(model.prompt):
+                prompt = ExpectedLine(" ".join(model.prompt.split()), self._typed)
+                said = prompts.said_in_place_of(model, turn)
+                for names in prompts.variants_of(prompt, said, self._typed):
+                    yield Deviation(names, prompt.text, said, rank)
 
     def _turn_by_turn(self) -> Iterator[Deviation]:
         for turn in range(self._last_expected + 1):
@@ -158,7 +167,7 @@ class Alignment:
             yield Deviation((name,), "", line.text, line.turn)
 
     @staticmethod
-    def _is_one_more(expected: Expected, text: str, shape: str) -> bool:
+    def _is_one_more(expected: ExpectedLine, text: str, shape: str) -> bool:
         """Of the lines that give values."""
         is_alike = skeleton(expected.shape) == shape or expected.text == text
         return bool(expected.values) and is_alike
@@ -167,7 +176,7 @@ class Alignment:
         """The same values, on more lines or on fewer."""
         if len(wanted) == len(printed) == 1 or len(printed) > _MOST_LINES_JOINED:
             return []
-        line = Expected(" ".join(each.line.with_marks for each in wanted), self._typed)
+        line = ExpectedLine(" ".join(each.line.with_marks for each in wanted), self._typed)
         text = " ".join(each.text for each in printed)
         variants = line.differences_from(text)
         if variants is None or (not line.values and printed[-1].turn < wanted[0].turn):

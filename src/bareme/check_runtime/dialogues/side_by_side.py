@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from bareme.check_runtime.dialogues import tokens
 from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.check_runtime.dialogues.wording import unmarked
+from bareme.protocol.transcript import ENTER
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
-ENTER = "⏎"
 _WIDEST, _MOST_ROWS, _MOST_WRAPPED = 38, 30, 6
 
 
 def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *lines: str) -> str:
     """The first row of that `turn` to have one of the `lines` is marked. A long dialogue is cut
     down to the rows around it."""
-    shown = [t._replace(printed=tuple(map(unmarked, t.printed))) for t in expected]
+    shown = [Turn(tuple(map(unmarked, t.printed)), unmarked(t.prompt), t.typed) for t in expected]
     rows: list[tuple[str, str]] = []
     wanted, marked = {line.partition(f" {ENTER} ")[0] for line in lines if line}, None
     for rank, pair in enumerate(itertools.zip_longest(shown, actual, fillvalue=Turn(()))):
@@ -31,10 +31,14 @@ def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *l
     start = max(min((marked or 0) - _MOST_ROWS // 2, len(rows) - _MOST_ROWS), 0)
     headings = _("Expected"), _("Got")
     width = min(max(len(left) for left, _right in (headings, *rows)), _WIDEST)
-    table = [*_wrapped(headings, width, "│"), *["…"] * bool(start)]
+    table = list(_wrapped(headings, width, "│"))
+    if start:
+        table.append("…")
     for rank, row in enumerate(rows[start : start + _MOST_ROWS], start):
         table += _wrapped(row, width, "≠" if rank == marked else "│")
-    return "\n".join(table + ["…"] * (len(rows) > start + _MOST_ROWS))
+    if len(rows) > start + _MOST_ROWS:
+        table.append("…")
+    return "\n".join(table)
 
 
 def _question(turn: Turn) -> list[str]:

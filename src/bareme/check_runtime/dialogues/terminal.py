@@ -2,11 +2,12 @@
 
 import builtins
 import contextlib
-import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from bareme.check_runtime.patching import replaced
+from bareme.check_runtime.streams import Descriptors, Display, Keyboard, flush
 from bareme.protocol.stop import Stop
 
 _MOST_CHARACTERS = 100_000
@@ -25,27 +26,64 @@ class Turn(NamedTuple):
 
 
 class Terminal:
-    """`unanswered` counts the questions that came after the last answer. `on_runaway` ends a
-    program that catches every error and asks again."""
+    """Types the answers at a program, and keeps its dialogue.
+
+    `unanswered` counts the questions that came after the last answer. `on_runaway` ends a program
+    that catches every error and asks again. A program that `reads_on` printed something after the
+    last answer, and still read `sys.stdin` to its end.
+    """
 
     def __init__(self, answers: Sequence[Typed], on_runaway: Callable[[], object]) -> None:
         self._answers, self._on_runaway = answers, on_runaway
         self._asked: list[Turn] = []
         self._screen: list[str] = []
         self._room = _MOST_CHARACTERS
+        self._unread = ""  # the rest of the last answer
+        self._may_read_the_end = None not in answers
         self.unanswered = 0
+        self.reads_on = False
 
     @contextlib.contextmanager
-    def connected(self) -> Iterator[None]:
-        saved = builtins.input, sys.stdin, sys.stdout
-        streams = _Keyboard(self), _Screen(self)
-        builtins.input, (sys.stdin, sys.stdout) = lambda prompt="": self.ask(str(prompt)), streams
-        try:
+    def connected(self, with_descriptors: bool = True) -> Iterator[None]:
+        keyboard, display = Keyboard(self._read), Display(1, self._show, at_once=True)
+        descriptors = Descriptors(keyboard, display).connected()
+        with (
+            replaced(builtins, "input", lambda prompt="": self.ask(str(prompt))),
+            replaced(sys, "stdin", keyboard),
+            replaced(sys, "stdout", display),
+            descriptors if with_descriptors else contextlib.nullcontext(),
+        ):
             yield
-        finally:
-            builtins.input, sys.stdin, sys.stdout = saved
+            flush(sys.stdout)
+
+    def _read(self, how: str, size: int) -> str:
+        if how == "readline":
+            return self._read_in_a_line(size)
+        text = ""
+        while piece := self._read_in_a_line(size - len(text)):
+            text += piece
+        return text
+
+    def _read_in_a_line(self, size: int) -> str:
+        line = self._unread or (self._next_line() if size else "")
+        self._unread = "" if size < 0 else line[size:]
+        return line[:size] if self._unread else line
+
+    def _next_line(self) -> str:
+        """Meeting the end of the input once, as `sys.stdin.read()` must, is not a question."""
+        flush(sys.stdout)
+        if self._may_read_the_end and len(self._asked) == len(self._answers):
+            self._may_read_the_end = False
+            self.reads_on = bool("".join(self._screen).strip())
+            return ""
+        try:
+            return self.ask("") + "\n"
+        except EOFError:
+            return ""
 
     def ask(self, prompt: str) -> str:
+        if not self.unanswered:
+            flush(sys.stdout)
         rank = len(self._asked)
         if rank and self._asked[-1].typed is None and not self.unanswered:
             raise EOFError("EOF when reading a line")  # the input has ended, and stays so
@@ -62,7 +100,7 @@ class Terminal:
             raise EOFError("EOF when reading a line")
         return typed
 
-    def show(self, text: str) -> None:
+    def _show(self, text: str) -> None:
         if self.unanswered > 1:  # from inside its `except`, this ends a loop that asks again
             raise EOFError("EOF when reading a line")
         self._room -= len(text)
@@ -83,33 +121,3 @@ class Terminal:
         if without_the_last_question:
             lines = asked.pop().printed + lines
         return [*asked, Turn(lines)]
-
-
-class _Keyboard(io.TextIOBase):
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal = terminal
-
-    def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
-        try:
-            return self._terminal.ask("") + "\n"
-        except EOFError:
-            return ""
-
-    def read(self, size: int | None = -1) -> str:
-        return "".join(iter(self.readline, ""))
-
-
-class _Screen(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal = terminal
-
-    def write(self, text: str) -> int:
-        if not isinstance(text, str):
-            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        self._terminal.show(text)
-        return len(text)
-
-    def reconfigure(self, **_settings: object) -> None:
-        """Programs written on Windows often set the encoding."""

@@ -30,7 +30,7 @@ def unmarked(line: str) -> str:
     return _MARKED.sub(r"\1", line)
 
 
-class Expected:
+class ExpectedLine:
     """A line of a dialogue. Its `values` are what it has between double braces, or else its
     numbers. `typed` are the tokens of the answers, which any line may repeat."""
 

@@ -37,6 +37,7 @@ class Check(RunningCheck):
         super().__init__(plan.answers)
         self._modules, self._code, self._channel, self._plan = modules, code, channel, plan
         self.ending = Ending()
+        self.is_beside_the_code = plan.mode != "second_run"
         self._drawings = DrawingCheck(self, channel, code.on_sheet, self._show_drawings)
 
     def halt(self, stop: Stop) -> Stop:

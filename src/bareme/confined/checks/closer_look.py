@@ -3,7 +3,7 @@
 import io
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -108,20 +108,23 @@ class FollowedCheck(Check):
             self.values.add(text)
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
-        self._transcript.add_script(file, input, arguments)
-        self._last, self._calls = LastCall(callee=file), self._calls + 1
+        with self._transcript.typing(input.splitlines()):
+            self._note_script(file, *arguments)
         run = super().run_script(file, input, arguments)
         self._note_value((input, arguments, run.stdout))
         return run
 
     def run_as_main(self, file: str) -> bool:
-        self._transcript.add_program(file)
-        self._last, self._calls = LastCall(callee=file), self._calls + 1
+        self._note_script(file)
         return super().run_as_main(file)
 
-    def commenting(self, comment: str) -> AbstractContextManager[None]:
-        self._note_value(comment)
-        return self._transcript.commenting(comment)
+    def _note_script(self, file: str, *arguments: str) -> None:
+        self._transcript.add_script(file, *arguments)
+        self._last, self._calls = LastCall(callee=file), self._calls + 1
+
+    def typing(self, lines: Sequence[str]) -> AbstractContextManager[None]:
+        self._note_value(" ".join(lines))
+        return self._transcript.typing(lines)
 
     def show_comparison(self, comparison: Callable[[], str]) -> None:
         self._last = self._last._replace(comparison=comparison())

@@ -23,6 +23,7 @@ from bareme.check_runtime.chance import Chance
 from bareme.check_runtime.failure import quiet_unittest
 from bareme.check_runtime.plugin import Plugin, by_key, found_test, take_credit
 from bareme.check_runtime.replay import Replay
+from bareme.check_runtime.streams import Keyboard
 from bareme.confined.channel import Channel
 from bareme.confined.checks.check import Check, NoInput
 from bareme.confined.checks.closer_look import FollowedCheck, printed_bytes
@@ -34,7 +35,6 @@ from bareme.confined.checks.rewritten import RewrittenModules
 from bareme.confined.modules import Modules
 from bareme.confined.on_disk import search_in
 from bareme.confined.second_run.remote_code import RemoteCode
-from bareme.confined.streams import Keyboard
 from bareme.protocol.ending import Ending, LastCall, pack
 from bareme.protocol.messages import Key, Plan, Topic
 from bareme.protocol.stop import Stop
@@ -130,7 +130,7 @@ class _Run:
         marks = {mark.name for mark in item.iter_markers()}
         return not item.fixturenames and marks <= {"hypothesis"}
 
-    def _refuse_to_read(self, _how: str, _size: int | None) -> str:
+    def _refuse_to_read(self, _how: str, _size: int) -> str:
         self.refused_reads += 1
         if self.refused_reads > _MAX_REFUSED_READS:  # a loop that asks until it gets an answer
             self.modules.stop("input")

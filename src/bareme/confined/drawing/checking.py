@@ -7,7 +7,7 @@ from bareme.check_runtime.current import RunningCheck
 from bareme.confined.channel import Channel
 from bareme.confined.drawing import asking
 from bareme.confined.drawing.asking import Arguments
-from bareme.confined.drawing.comparing import compare
+from bareme.confined.drawing.comparing import UNDECIDED, compare
 from bareme.protocol.drawing import Difference, Drawing, from_text
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, thaw
@@ -17,6 +17,10 @@ _SCRIPTS = ".same_drawing"
 """The path under which a whole file is asked for."""
 _BY_CHANCE = N_("The correction draws by chance, so the pictures cannot be compared.")
 _TOO_LARGE = N_("The correction's drawing has too many points to be compared.")
+_UNDECIDED = N_(
+    "The correction has an image, an arrow, a line across the plot or a plot in three dimensions,"
+    " and this answer does not have exactly the same."
+)
 
 
 class DrawingCheck:
@@ -67,11 +71,10 @@ class DrawingCheck:
         drawn = self._take()
         self._channel.tell("observed", "compared")
         difference = compare(drawn, expected, minds_style=not chance)
-        is_unknown = expected.is_cut or (chance == "figure" and difference != Difference())
-        if is_unknown and not drawn.is_blank:
+        doubt = _doubt(expected, chance, difference)
+        if doubt and not drawn.is_blank:
             self._show(drawn, expected, Difference())
-            reason = _(_TOO_LARGE if expected.is_cut else _BY_CHANCE)
-            raise self._check.halt(Stop("ask_teacher", reason))
+            raise self._check.halt(Stop("ask_teacher", doubt))
         earlier = self._expected_for.setdefault(drawn, expected)
         # Otherwise, accepting a drawing that is moved would accept one that ignores its position.
         if difference.variants and compare(earlier, expected, not chance) != Difference():
@@ -85,3 +88,12 @@ class DrawingCheck:
 
     def _take(self) -> Drawing:
         return from_text(self._on_sheet("take"))
+
+
+def _doubt(expected: Drawing, chance: asking.Chance, difference: Difference) -> str:
+    """Why only the teacher can mark this answer, if that is so."""
+    if expected.is_cut:
+        return _(_TOO_LARGE)
+    if chance == "figure" and difference != Difference():
+        return _(_BY_CHANCE)
+    return _(_UNDECIDED) if difference == UNDECIDED else ""

@@ -7,9 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from bareme.confined.drawing import charts
+from bareme.confined.drawing.digests import UNREADABLE
 from bareme.confined.drawing.ink import STILL, Ink, Margin, Motion, Path, box_of, with_true_arcs
 from bareme.confined.drawing.paint import Paint, outline_of
 from bareme.protocol.drawing import BLACK, WHITE, Difference, Drawing, Mark
+
+UNDECIDED = Difference(variants=("undecided",))
+"""The parts that only have digests are not the same. They may still look the same."""
 
 _EXACT = Margin(1e-3, 1e-3)
 _ROUNDING = 0.75  # pixels: a point whose two coordinates were rounded
@@ -19,6 +23,16 @@ _FROM_THE_PLAINEST = ("moved", "turned", "mirrored", "scaled")
 
 
 def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> Difference:
+    difference = _of_marks(drawn, expected, minds_style)
+    has_the_digests = drawn.digests == expected.digests and UNREADABLE not in expected.digests
+    if not expected.digests or has_the_digests or drawn.is_blank:
+        return difference
+    # One mark too many may be the student's way to draw such a part.
+    is_wrong_anyway = difference.fault and len(drawn.marks) <= len(expected.marks)
+    return difference if is_wrong_anyway else UNDECIDED
+
+
+def _of_marks(drawn: Drawing, expected: Drawing, minds_style: bool) -> Difference:
     if drawn == expected or _have_the_same_dots(drawn, expected):
         return Difference()
     if drawn.is_blank and not expected.is_blank:
@@ -130,17 +144,16 @@ class _Comparison:
                 return self._right_but_for((), STILL)
             if not is_a_part and (missing is None or extra is None):
                 is_a_part = True
-                fault = (
-                    Difference("extra", extra)
-                    if missing is None
-                    else Difference("missing", missing)
-                )
+                if missing is None:
+                    fault = Difference("extra", extra)
+                else:
+                    fault = Difference("missing", missing)
         may_have_moved = not is_a_part or abs(own.size - model.size) > near
         if may_have_moved and (moved := self._moved(Margin(near, near), ())):
             return moved
-        wide = (
-            Margin(min(far, 0.03 * model.size), margin.beside) if None in gaps else Margin(far, far)
-        )
+        wide = Margin(far, far)
+        if None in gaps:
+            wide = Margin(min(far, 0.03 * model.size), margin.beside)
         if any(b.is_like(a, wide) for a, b in self._readings(is_lax=True)):
             return self._right_but_for(("approximate",), STILL)
         if may_have_moved and (moved := self._moved(Margin(far, far, tilt=0.15), ("approximate",))):

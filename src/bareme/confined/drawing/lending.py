@@ -6,11 +6,11 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bareme.confined.drawing import asking, plots, sheet, turtles
+from bareme.check_runtime.patching import replaced
+from bareme.confined.drawing import asking, sheet, turtles
 from bareme.confined.drawing.asking import Arguments
-from bareme.protocol.borrowing import Ask, write_back
+from bareme.protocol.borrowing import Ask, error_as_data, write_back
 from bareme.protocol.drawing import Drawing, as_text, from_text
-from bareme.protocol.values import known_name
 
 _OWN = "the file's turtle"
 _PEN = ("pendown", "pencolor", "fillcolor", "pensize")
@@ -30,7 +30,7 @@ def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, An
     answer = ask(path, asking.as_call("lent", tuple(arguments), states))
     result, raised, changed, commands, plotted = asking.unpacked(answer)
     _repeat(commands, pens)
-    sheet.in_use[-1].lent += from_text(plotted).marks
+    sheet.in_use[-1].lent.append(from_text(plotted))
     write_back([given[key] for key in changed], changed.values())
     if raised:
         raise raised[0](raised[1])
@@ -46,7 +46,7 @@ def _state(pen: Any) -> tuple[Any, ...]:
 def _repeat(commands: list[Command], pens: dict[Any, Any]) -> None:
     for who, name, arguments, keywords, colormode in commands:
         pen = pens[who] = pens.get(who) or turtles.load().Turtle()
-        with plots.replaced(pen.screen, "_colormode", colormode):
+        with replaced(pen.screen, "_colormode", colormode):
             getattr(pen, name)(*arguments, **keywords)
 
 
@@ -70,9 +70,10 @@ def perform(
             try:
                 result = asking.call_with(function, values)
             except Exception as error:
-                raised = next(filter(known_name, type(error).__mro__)), str(error)
+                raised = error_as_data(error)
     changed = {key: value for key, value in values.items() if arguments.values[key] is not None}
-    plotted = Drawing(tuple(mark for mark in used.drawing.marks if mark.is_plotted))
+    marks = tuple(mark for mark in used.drawing.marks if mark.is_plotted)
+    plotted = Drawing(marks, digests=used.drawing.digests)
     return asking.packed((result, raised, changed, commands, as_text(plotted)))
 
 
@@ -96,8 +97,9 @@ def _recorded(keys: dict[Any, Any]) -> Iterator[list[Command]]:
         return result
 
     with contextlib.ExitStack() as stack:
-        for name in turtles.module._tg_turtle_functions if turtles.module else ():
+        if turtles.module:
             raw = turtles.module.RawTurtle
-            method = functools.partial(noting, name, getattr(raw, name))
-            stack.enter_context(plots.replaced(raw, name, functools.partialmethod(method)))
+            for name in turtles.module._tg_turtle_functions:
+                method = functools.partial(noting, name, getattr(raw, name))
+                stack.enter_context(replaced(raw, name, functools.partialmethod(method)))
         yield commands

@@ -6,9 +6,11 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bareme.protocol.drawing import MOST_POINTS, Mark, PlotKind, is_drawable
+from bareme.check_runtime.patching import replaced as replaced
+from bareme.confined.drawing.digests import digest_of
+from bareme.protocol.drawing import MOST_POINTS, Drawing, Mark, PlotKind, is_drawable
 
-_ADDERS = ("add_line", "add_patch", "add_collection")
+_ADDERS = ("add_line", "add_patch", "add_collection", "add_image", "_add_text")
 _NO_LINE = ("None", "none", "", " ")
 
 Plotted = list[tuple[Any, Any]]
@@ -27,7 +29,7 @@ def new_axes() -> Any:
 
 
 @contextlib.contextmanager
-def watched() -> Iterator[Callable[[], list[Mark]]]:
+def watched() -> Iterator[Callable[[], Drawing]]:
     """Gives a function that tells what has been plotted. Figures are neither shown nor saved."""
     plotted: Plotted = []
     labels: dict[Any, dict[float, str]] = {}
@@ -47,17 +49,7 @@ def watched() -> Iterator[Callable[[], list[Mark]]]:
             for name in _ADDERS:
                 adder = _noting(getattr(axes.Axes, name), plotted, labels)
                 stack.enter_context(replaced(axes.Axes, name, adder))
-        yield lambda: _marks(plotted or _in_open_figures(), labels)
-
-
-@contextlib.contextmanager
-def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
-    original = getattr(owner, name)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        setattr(owner, name, original)
+        yield lambda: _drawing(plotted or _in_open_figures(), labels)
 
 
 def _noting(add: Any, plotted: Plotted, labels: dict[Any, dict[float, str]]) -> Any:
@@ -75,22 +67,30 @@ def _noting(add: Any, plotted: Plotted, labels: dict[Any, dict[float, str]]) -> 
 def _in_open_figures() -> Plotted:
     """For a program that was the first to import matplotlib, as pandas does when it plots."""
     pyplot = sys.modules.get("matplotlib.pyplot")
-    figures = map(pyplot.figure, pyplot.get_fignums()) if pyplot else ()
-    every = [axes for figure in figures for axes in figure.axes]
-    return [(axes, a) for axes in every for a in (*axes.lines, *axes.patches, *axes.collections)]
+    if not pyplot:
+        return []
+    return [
+        (axes, artist)
+        for number in pyplot.get_fignums()
+        for axes in pyplot.figure(number).axes
+        for artist in (*axes.lines, *axes.patches, *axes.collections, *axes.images, *axes.texts)
+    ]
 
 
-def _marks(plotted: Plotted, labels: dict[Any, dict[float, str]]) -> list[Mark]:
-    marks, panels = [], dict[Any, int]()
+def _drawing(plotted: Plotted, labels: dict[Any, dict[float, str]]) -> Drawing:
+    marks, digests, panels = [], set(), dict[Any, int]()
     for axes, artist in plotted:
-        if axes.name != "3d" and axes.get_label() != "<colorbar>":
+        if axes.get_label() == "<colorbar>":
+            continue
+        digests.add(digest_of(artist, axes))
+        if axes.name != "3d":
             for mark in _marks_of(artist, axes, labels.get(axes, {})):
                 marks.append(mark._replace(panel=panels.setdefault(axes, len(panels))))
-    return marks
+    return Drawing(tuple(marks), digests=tuple(sorted(digests - {""})))
 
 
 def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[Mark]:
-    """Nothing for what is not placed by data, such as `axhline`, nor for arrows."""
+    """Nothing for what only has a digest, such as `axhline` or an arrow."""
     from matplotlib import collections, lines, patches
 
     if isinstance(artist, lines.Line2D):
@@ -100,8 +100,9 @@ def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[Mark
     elif isinstance(artist, collections.PathCollection):
         yield from _series("points", artist.get_offsets(), artist.get_facecolor())
     elif isinstance(artist, collections.LineCollection | collections.PolyCollection):
-        for path in artist.get_paths() if artist.get_transform() == axes.transData else ():
-            yield from _series("curve", path.vertices, artist.get_edgecolor())
+        if artist.get_transform() == axes.transData:
+            for path in artist.get_paths():
+                yield from _series("curve", path.vertices, artist.get_edgecolor())
     elif isinstance(artist, patches.Wedge):
         yield from _series("share", [(artist.theta1, artist.theta2)], artist.get_facecolor())
     elif isinstance(artist, patches.Rectangle) and any(artist.sticky_edges):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bareme.confined.drawing import plots, turtles
-from bareme.protocol.drawing import Drawing, Mark, as_text, bounded
+from bareme.protocol.drawing import Drawing, as_text, bounded
 
 
 class Sheet:
@@ -15,7 +15,7 @@ class Sheet:
 
     def __init__(self) -> None:
         self.drawing = Drawing()
-        self.lent: list[Mark] = []
+        self.lent: list[Drawing] = []
 
 
 in_use: list[Sheet] = []
@@ -38,9 +38,10 @@ def blank_sheet(is_for_a_script: bool = False) -> Iterator[Sheet]:
             yield sheet
         finally:
             in_use.remove(sheet)
-            drawing = turtles.drawn()
-            marks = (*drawing.marks, *plotted(), *sheet.lent)
-            sheet.drawing = bounded(drawing._replace(marks=marks))
+            parts = turtles.drawn(), plotted(), *sheet.lent
+            marks = tuple(mark for part in parts for mark in part.marks)
+            digests = sorted({digest for part in parts for digest in part.digests})
+            sheet.drawing = bounded(parts[0]._replace(marks=marks, digests=tuple(digests)))
 
 
 def seed_chance(seed: int) -> None:

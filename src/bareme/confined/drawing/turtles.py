@@ -50,7 +50,8 @@ def load() -> Any:
             spec.loader.exec_module(loaded)
         finally:
             del sys.modules["tkinter"]
-            sys.modules.update({"tkinter": real} if real else {})
+            if real:
+                sys.modules["tkinter"] = real
         _adapt(loaded)
         module = loaded
     return module
@@ -179,9 +180,11 @@ def drawn() -> Drawing:
     for pen in screen.turtles():
         pen._update_data()
     scale = complex(screen.xscale, screen.yscale)
-    marks = _joined(screen.cv.marks()) or tuple(_whereabouts(screen))
+    marks, pictures = _joined(screen.cv.marks()), tuple(screen.cv.pictures())
+    if not (marks or pictures):
+        marks = tuple(_whereabouts(screen))
     background = in_hexadecimal(str(screen.cv.cget("bg"))) or WHITE
-    return Drawing(marks, background, scale if is_drawable(scale) else 1 + 1j)
+    return Drawing(marks, background, scale if is_drawable(scale) else 1 + 1j, digests=pictures)
 
 
 def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:

@@ -1,6 +1,7 @@
 """The little of tkinter that the standard `turtle` uses. Its canvas only keeps what is drawn."""
 
 import itertools
+import os
 import types
 from collections.abc import Iterator
 from typing import Any
@@ -45,6 +46,11 @@ class Tk(Widget):
         self.size = int(width), int(height)
 
 
+class PhotoImage(Widget):
+    def __init__(self, file: str = "", **options: Any) -> None:
+        self.file = file
+
+
 class Canvas(Widget):
     """`items` are by number, from the bottom. Each has its `type`, its `coords` and its options."""
 
@@ -78,13 +84,16 @@ class Canvas(Widget):
     def itemconfigure(self, number: int, **options: Any) -> None:
         self.items.get(number, {}).update(options)
 
+    itemconfig = itemconfigure
+
     def tag_raise(self, number: int) -> None:
         if number in self.items:
             self.items[number] = self.items.pop(number)
 
     def delete(self, number: Any) -> None:
-        for each in list(self.items) if number == "all" else [number]:
-            self.items.pop(each, None)
+        if number == "all":
+            self.items.clear()
+        self.items.pop(number, None)
 
     def type(self, number: int) -> Any:
         return self.items.get(number, {}).get("type")
@@ -122,6 +131,13 @@ class Canvas(Widget):
     def postscript(self, **options: Any) -> str:
         return ""
 
+    def pictures(self) -> Iterator[str]:
+        """The name and the place of each background or stamp that comes from a file."""
+        for item in self.items.values():
+            if file := getattr(item.get("image"), "file", ""):
+                x, y = item["coords"]
+                yield f"{os.path.basename(file)[:80]} {x:z.0f} {y:z.0f}"
+
     def marks(self) -> Iterator[Mark]:
         """A line that goes nowhere is left out, unless it is there as a dot."""
         for item in self.items.values():
@@ -140,7 +156,8 @@ class Canvas(Widget):
             elif item["type"] == "line" and points[1:]:
                 yield Mark("line", points, colour, width)
             elif item["type"] == "polygon" and points[2:]:
-                yield from [Mark("fill", points, colour)] if colour else []
+                if colour:
+                    yield Mark("fill", points, colour)
                 if outline := in_hexadecimal(str(item.get("outline", ""))):
                     yield Mark("line", (*points, points[0]), outline, width)
 
@@ -184,6 +201,6 @@ def _ask_number(_title: str, prompt: str, **options: Any) -> float:
 def as_tkinter() -> types.ModuleType:
     module = types.ModuleType("tkinter")
     dialogs = types.SimpleNamespace(askstring=_ask_text, askfloat=_ask_number)
-    vars(module).update(Tk=Tk, Canvas=Canvas, Frame=Widget, PhotoImage=Widget, TclError=TclError)
-    vars(module).update(ROUND="round", simpledialog=dialogs)
+    vars(module).update(Tk=Tk, Canvas=Canvas, Frame=Widget, PhotoImage=PhotoImage)
+    vars(module).update(TclError=TclError, ROUND="round", simpledialog=dialogs)
     return module

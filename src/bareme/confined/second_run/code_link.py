@@ -11,6 +11,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from bareme.check_runtime.chance import Chance
+from bareme.check_runtime.patching import replaced
+from bareme.check_runtime.streams import Descriptors, Keyboard, Printout
 from bareme.confined import scripts
 from bareme.confined.channel import Channel
 from bareme.confined.drawing import sheet
@@ -18,11 +20,10 @@ from bareme.confined.modules import Modules
 from bareme.confined.on_disk import FilesOnDisk
 from bareme.confined.second_run.link import Link
 from bareme.confined.second_run.operations import OPERATIONS
-from bareme.confined.streams import Keyboard, Screen
 
 
 class CodeLink(Link):
-    def __init__(self, modules: Modules, channel: Channel, screen: Screen) -> None:
+    def __init__(self, modules: Modules, channel: Channel, screen: Printout) -> None:
         super().__init__(first_number=2, exchange=lambda text: channel.ask("return", text))
         self._modules, self._screen = modules, screen
         self._files, self._chance = FilesOnDisk(modules), Chance()
@@ -33,21 +34,27 @@ class CodeLink(Link):
             "set": lambda module, name, value: setattr(sys.modules[module], name, value),
             "del": lambda module, name: delattr(sys.modules[module], name),
             "names": lambda module: tuple(vars(sys.modules[module])),
-            "script": lambda *script: tuple(scripts.run(modules, screen.limit, *script)),
+            "script": self._run_script,
             "main": lambda file: scripts.run_as_main(modules, file),
             "sheet": lambda action, *given: sheet.ACTIONS[action](*given),
             "take": lambda iterator, count: tuple(itertools.islice(iterator, count)),
         }
         sys.meta_path.insert(0, self._files)
         sys.path.insert(0, modules.folder)
-        sys.stdin = Keyboard(lambda how, size: str(self.request("input", how, size)))
+        sys.stdin = keyboard = Keyboard(lambda how, size: str(self.request("input", how, size)))
+        self._descriptors = Descriptors(keyboard, screen.stdout)
         _keep_diagnostics_out_of_the_output()
 
     def serve_from(self, text: str) -> NoReturn:
         """`text` is the tests' first request. The worker ends this process after their last."""
-        operation, arguments = self.unpack(text)
-        while True:
-            operation, arguments = self.answer(operation, arguments)
+        with self._descriptors.connected():
+            operation, arguments = self.unpack(text)
+            while True:
+                operation, arguments = self.answer(operation, arguments)
+
+    def _run_script(self, *script: Any) -> tuple[Any, ...]:
+        with replaced(self._descriptors, "streams", {}):  # it gets real ones
+            return tuple(scripts.run(self._modules, self._screen.limit, *script))
 
     def perform(self, operation: str, arguments: list[Any]) -> Any:
         try:

@@ -71,7 +71,8 @@ class TestsLink(Link):
     def perform(self, operation: str, arguments: list[Any]) -> Any:
         if operation == "input":
             how, size = arguments
-            return sys.stdin.readline() if how == "readline" else sys.stdin.read(size)
+            read = sys.stdin.readline if how == "readline" else sys.stdin.read
+            return read() if size == -1 else read(size)
         return access.perform(operation, arguments, self.has_exported, self._own_modules)
 
     def news(self) -> list[Any]:
