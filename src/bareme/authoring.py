@@ -17,6 +17,8 @@ from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, thaw
 from bareme.support.i18n import localised
 
+_PROBED_BY_TOOLS = ("__", "_mock_", "_pytest", "pytest", "is_hypothesis")
+
 
 def _from_reference(path: str, target: Any) -> Any:
     kind, detail = thaw(current.running().describe_reference(path))
@@ -36,7 +38,9 @@ def _from_reference(path: str, target: Any) -> Any:
 
     if kind == "property":
         return call()
-    return detail if kind == "value" else construct if kind == "class" else call
+    if kind == "value":
+        return detail
+    return construct if kind == "class" else call
 
 
 class _Model:
@@ -45,10 +49,7 @@ class _Model:
     _path = ""
 
     def __getattr__(self, name: str) -> Any:
-        if (
-            name.startswith(("__", "_mock_", "_pytest", "pytest", "is_hypothesis"))
-            or not current.check
-        ):
+        if name.startswith(_PROBED_BY_TOOLS) or not current.check:
             raise AttributeError(name)
         return _from_reference(f"{self._path}.{name}", self)
 
@@ -109,7 +110,10 @@ def run_script(file: str, input: str = "", arguments: Sequence[str] = ()) -> Scr
 
 
 def _between_prompts(run: ScriptRun) -> Iterator[str]:
-    """Where `input` was given no words, its prompt may have been printed just before."""
+    """The pieces of the output that are no prompt.
+
+    Where `input` was given no words, its prompt may have been printed just before.
+    """
     done = 0
     for start, end in run.prompts:
         printed = run.stdout[done:start]

@@ -1,1 +1,1 @@
-"""What a grader's tests use while they run: pytest, Hypothesis and the comparisons."""
+"""What a grader's tests use while they run: pytest, Hypothesis, streams and comparisons."""

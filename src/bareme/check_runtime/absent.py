@@ -16,7 +16,8 @@ PROBES = ("_", "pytest", "is_hypothesis")
 
 
 class Absent:
-    """The other tests of the file can still run. Any use of it ends the check."""
+    """Stands for a missing name, so that the file's other tests run. Any use of it ends the
+    check."""
 
     def __init__(self, file: str, name: str) -> None:
         self._detail = f"{file}:{name}"
@@ -64,7 +65,7 @@ for _special in SPECIAL - {"__repr__", "__hash__", "__copy__"}:
 
 
 def refuse_absent_names(test: Any) -> None:
-    """Ends the check, even one that would only look at whether the name is there."""
+    """Ends a check whose test names something absent, even only to see whether it is there."""
     function = inspect.unwrap(test)
     for name in getattr(getattr(function, "__code__", None), "co_names", ()):
         if type(value := function.__globals__.get(name)) is Absent:
@@ -117,14 +118,14 @@ class Leniency:
         self._covered.append(module)
 
     def _star_names(self, file: str, names: dict[str, Any]) -> list[str]:
-        """A student's `abs` or `pytest` must not replace the one that the tests use."""
+        """The names for `import *`, without a student's `abs` or `pytest`, which the tests use."""
         self.has_star_import = True
         guarded = {*vars(builtins), "pytest", "unittest"}
         own = [name for name in names if name[0] != "_" and name not in guarded]
         return [*(name for name in self._expected[file] if name[0] != "_"), *own]
 
     def end(self) -> None:
-        """From now on, `hasattr` tells the truth about a student's file."""
+        """Ends the leniency: from now on, `hasattr` tells the truth about a student's file."""
         if not self._has_no_student:
             self.is_on = False
             while self._covered:

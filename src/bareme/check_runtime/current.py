@@ -11,7 +11,7 @@ from bareme.support.i18n import _
 
 
 class RunningCheck:
-    """What the functions of `bareme` need. `student/checks/` supplies the methods.
+    """What the functions of `bareme` need. `confined/checks/` supplies the methods.
 
     `comparison` is the operator and the operands of the last assertion. A check that `shrinks`
     looks for the smallest input on which its property fails. `remark` is for the student, and
@@ -35,7 +35,7 @@ class RunningCheck:
         raise NotImplementedError
 
     def note_variant(self, *names: str, expected: str = "", actual: str = "") -> None:
-        """The answer is right but for this, which is the teacher's to accept. The test goes on."""
+        """Note a difference that the teacher may accept. The test goes on."""
         if names in self.variants:
             return
         if len(self.variants) == MOST_VARIANTS:
@@ -43,7 +43,7 @@ class RunningCheck:
         self.variants[names] = self.with_feedback(Variant(names, expected, actual))
 
     def with_feedback(self, variant: Variant) -> Variant:
-        """With the call under way, where calls are recorded."""
+        """The variant with the call under way, where calls are recorded."""
         return variant
 
     def ask_reference(self, path: str, call: str) -> str:
@@ -63,11 +63,11 @@ class RunningCheck:
         raise NotImplementedError
 
     def end_process(self, cause: Cause) -> NoReturn:
-        """For code that catches every exception."""
+        """Stop the whole process, which code that catches every exception cannot prevent."""
         raise NotImplementedError
 
     def observe(self, topic: Topic, text: Callable[[], str]) -> None:
-        """Tell the worker, in a rehearsal."""
+        """Tell the worker this text, if the run is a rehearsal."""
 
     def typing(self, lines: Sequence[str]) -> AbstractContextManager[None]:
         """Meanwhile, feedback shows each call with these lines typed at it."""

@@ -28,13 +28,13 @@ _UNITTEST_VALUES = {
 _MAX_TRACEBACK_LINES = 30
 
 
-class Skipped(Exception):
+class SkippedCheck(Exception):
     """The test was skipped, or was expected to fail."""
 
 
 @contextlib.contextmanager
 def quiet_unittest() -> Iterator[None]:
-    """Failures are worded by us. unittest's wording is slow, and has no bound on a large value."""
+    """Turns off unittest's wording of failures, which is slow and has no bound. We word them."""
     silent = types.SimpleNamespace(ndiff=lambda *_: [], pformat=lambda *_: "")
     with (
         replaced(unittest.case, "difflib", silent),
@@ -66,9 +66,11 @@ def describe_error(error: BaseException, folder: str = "") -> str:
 def read_failure(
     error: BaseException, comparison: tuple[str, Any, Any] | None, result: Any, folder: str
 ) -> Failure:
-    """For an error that the test itself raised. `result` is that of the student's last call, and
-    `folder` holds the tests."""
-    if isinstance(error, (Skipped, *SKIPS)):
+    """Describes an error that the test itself raised.
+
+    `result` is that of the student's last call, and `folder` holds the tests.
+    """
+    if isinstance(error, (SkippedCheck, *SKIPS)):
         return Failure("skipped")
     failure = Failure("tripped", describe_error(error, folder), teachers_traceback(error, folder))
     if isinstance(error, AssertionError | pytest.fail.Exception):
@@ -78,9 +80,8 @@ def read_failure(
             return failure._replace(compared=pair[::-1])
         return failure
     is_in_evaluated_text = type(error) is NameError and not _was_raised_in(folder, error)
-    if isinstance(error, _BROKEN) and not (
-        type(error) is UnboundLocalError or is_in_evaluated_text
-    ):
+    may_be_the_students_fault = type(error) is UnboundLocalError or is_in_evaluated_text
+    if isinstance(error, _BROKEN) and not may_be_the_students_fault:
         return failure._replace(kind="broken")
     return failure
 

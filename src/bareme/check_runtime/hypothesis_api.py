@@ -25,7 +25,7 @@ def _repeatable() -> dict[str, Any]:
 
 
 def make_repeatable(home: str) -> None:
-    """`home` is the folder where Hypothesis may write."""
+    """Makes Hypothesis draw the same inputs every time. It may only write in `home`."""
     from hypothesis import configuration, settings
     from hypothesis.internal.conjecture import providers
 
@@ -38,8 +38,11 @@ def make_repeatable(home: str) -> None:
 
 
 def load_tables_of_characters(home: str) -> None:
-    """They take seconds to make. Those of codecs take 100 MB too, so any that another Python
-    left in `home` are used: they do not depend on its version of Unicode."""
+    """Has Hypothesis make its tables of characters now, since they take seconds.
+
+    Those of codecs take 100 MB too, so any that another Python left in `home` are used: they do not
+    depend on its version of Unicode.
+    """
     from hypothesis import configuration, strategies
 
     own = Path(home, "unicode_data", unicodedata.unidata_version)
@@ -59,7 +62,9 @@ def with_body(given: Any, body: Callable[..., Any], shrinks: bool) -> Callable[.
         return body(*arguments, **keywords)
 
     given.hypothesis.inner_test = functools.wraps(given.hypothesis.inner_test)(inner)
-    phases = [Phase.explicit, Phase.generate, *([Phase.shrink] if shrinks else [])]
+    phases = [Phase.explicit, Phase.generate]
+    if shrinks:
+        phases.append(Phase.shrink)
     given._hypothesis_internal_use_settings = settings(
         given._hypothesis_internal_use_settings,
         report_multiple_bugs=False,
@@ -71,5 +76,5 @@ def with_body(given: Any, body: Callable[..., Any], shrinks: bool) -> Callable[.
 
 
 def copy_decorations(wrapper: Any, given: Any) -> None:
-    """`@settings` and `@example` above `@given` leave their attributes on our wrapper."""
+    """Passes on what `@settings` and `@example` left on our wrapper, when above `@given`."""
     vars(given).update({k: v for k, v in vars(wrapper).items() if "hypothesis" in k})

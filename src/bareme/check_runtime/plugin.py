@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from bareme.check_runtime.failure import Skipped
+from bareme.check_runtime.failure import SkippedCheck
 from bareme.protocol.messages import FoundTest, Key
 
 _SHOWN_TO_STUDENTS = (None, "visible")
@@ -33,13 +33,13 @@ class Plugin:
         if report.failed:
             self.on_error(error or AssertionError(str(report.longrepr)))
         elif report.skipped or hasattr(report, "wasxfail"):
-            skipped = Skipped()
+            skipped = SkippedCheck()
             skipped.__cause__ = error
             self.on_error(skipped)
         return report
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Files are collected one by one, and pytest would look at their neighbours each time."""
+        """Keeps pytest from looking at a file's neighbours each time that it collects one."""
         return collection_path.suffix == ".py" or None
 
     def pytest_exception_interact(self, call: Any) -> None:
@@ -53,7 +53,7 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, obj: Any) -> list[Any] | None:
-        """`from work import *` also brings the student's own tests, which are not the teacher's."""
+        """Leaves out the student's own tests, which `from work import *` also brings."""
         return [] if self.is_students(obj) else None
 
     @pytest.fixture
@@ -63,7 +63,7 @@ class Plugin:
 
 
 def by_key(items: Iterable[Any]) -> dict[Key, Any]:
-    """A parameter may come from the student's code, so its text cannot identify a test."""
+    """The tests by name and rank. A parameter's text will not do: it may be the student's."""
     ranks: Counter[str] = Counter()
     keyed = {}
     for item in items:
@@ -74,7 +74,7 @@ def by_key(items: Iterable[Any]) -> dict[Key, Any]:
 
 
 def found_test(key: Key, item: Any) -> FoundTest:
-    """The attributes are those that gradescope-utils' decorators leave."""
+    """Describes a test, with the attributes that gradescope-utils' decorators leave on it."""
     function = getattr(item, "function", None)
     summary = (inspect.getdoc(function) or "") if function and function.__doc__ else ""
     weight = getattr(function, "__weight__", None)

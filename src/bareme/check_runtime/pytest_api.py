@@ -26,7 +26,7 @@ _UNUSED_PLUGINS = """
 
 
 def import_plugins() -> None:
-    """Before a process is confined or forked."""
+    """Imports pytest's own plugins, before a process is confined or forked."""
     for name in default_plugins:
         __import__(f"_pytest.{name}")
 
@@ -47,7 +47,7 @@ def start_session(options: Sequence[str], plugin: object) -> pytest.Session:
 
 
 def close_log_files() -> None:
-    """Each session keeps one open, on the null device. A snapshot of this process would not."""
+    """Closes the null device that each session logs to, which a snapshot would not keep open."""
     for handler in gc.get_objects():
         if isinstance(handler, _FileHandler) and handler.stream:
             handler.stream.close()
@@ -56,7 +56,7 @@ def close_log_files() -> None:
 
 
 def collect(session: pytest.Session, file: str) -> list[Any]:
-    """One file at a time, as a broken one would stop the others."""
+    """Collects the tests of one file. A broken file would stop any collected with it."""
     items: list[Any] = []
     with contextlib.suppress(pytest.UsageError):  # the plugin has been told why
         items += session.perform_collect([file])

@@ -29,7 +29,10 @@ class _TooManyCalls(BaseException):
 
 
 class Replay:
-    """A property with no `inputs` draws its own each time. With `may_draw`, they are kept."""
+    """Gives each property its stored `inputs`.
+
+    One that has none draws its own each time. With `may_draw`, they are drawn once and kept.
+    """
 
     def __init__(self, folder: str, inputs: Inputs, may_draw: bool) -> None:
         self._folder, self._inputs, self._may_draw = folder, inputs, may_draw

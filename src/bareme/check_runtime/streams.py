@@ -35,7 +35,7 @@ class Keyboard(io.TextIOBase):
         return 0
 
     def reconfigure(self, **_settings: object) -> None:
-        """Programs written on Windows often set the encoding."""
+        """Does nothing. Programs written on Windows often set the encoding."""
 
     def detach(self) -> Any:
         return _TypedBytes(self)
@@ -47,7 +47,7 @@ class Keyboard(io.TextIOBase):
 
 
 class _TypedBytes(io.BufferedIOBase):
-    """It reads nothing ahead, so that a question is only asked when the program needs it."""
+    """A keyboard's buffer. It reads nothing ahead, or a question would be asked too soon."""
 
     def __init__(self, keyboard: Keyboard) -> None:
         self._keyboard = keyboard
@@ -85,10 +85,10 @@ class Display(io.TextIOWrapper):
         self._show_bytes(data)
 
     def reconfigure(self, **_settings: object) -> None:
-        """Programs written on Windows often set the encoding."""
+        """Does nothing. Programs written on Windows often set the encoding."""
 
     def detach(self) -> Any:
-        """Each is a new object, so that closing one leaves the stream open."""
+        """Gives a new buffer each time, so that closing one leaves the stream open."""
         return _PrintedBytes(self._descriptor, self._show_after_the_text)
 
     buffer = property(detach)
@@ -114,7 +114,7 @@ class _PrintedBytes(io.RawIOBase):
 
 
 def flush(stream: Any) -> None:
-    """A program may have closed the stream, or put anything in its place."""
+    """Flushes a stream, unless the program has closed it or put something else in its place."""
     with contextlib.suppress(ValueError, AttributeError):
         stream.flush()
 

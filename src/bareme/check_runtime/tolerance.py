@@ -79,7 +79,7 @@ def _can_be_paired(actual: list[Any], expected: list[Any], within: float) -> boo
 
 
 def _reads_alike(actual: str, expected: str) -> bool:
-    """`0.30000000000000004` reads as `0.3`, but `3.50` does not read as `3.5`."""
+    """Are the texts the same but for float noise? `3.50` and `3.5` are not."""
     pieces, expected_pieces = _DECIMAL.split(actual), _DECIMAL.split(expected)
     if len(pieces) != len(expected_pieces) or pieces[::2] != expected_pieces[::2]:
         return False

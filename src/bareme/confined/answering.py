@@ -7,23 +7,21 @@ from typing import Any
 from bareme.confined.drawing import answering as drawing
 from bareme.confined.drawing.asking import DRAWING
 from bareme.confined.modules import Modules
-from bareme.protocol.values import (
-    SCALARS,
-    NotPlain,
-    freeze,
-    known_name,
-    thaw,
-)
+from bareme.protocol.borrowing import error_as_data
+from bareme.protocol.values import SCALARS, NotPlain, freeze, thaw
 
 
 def _find(modules: Modules, path: str) -> tuple[Any, Any]:
-    """The owner and the value of `module.name[.method]`; an empty module means any."""
+    """Looks up `module.name[.method]`, and gives its owner and its value.
+
+    With an empty module, the name may be in any file.
+    """
     module, *names = path.split(".")
     while names[1:] and f"{module}.{names[0]}" in modules.importable:  # a file in a folder
         module = f"{module}.{names.pop(0)}"
-    if module and module not in modules.files:  # `x` for src/x.py
-        module = next((name for name in modules.files if name.endswith(f".{module}")), module)
-    holders = (modules.load(name) for name in ([module] if module else modules.files))
+    if module and module not in modules.by_name:  # `x` for src/x.py
+        module = next((name for name in modules.by_name if name.endswith(f".{module}")), module)
+    holders = map(modules.load, [module] if module else modules.by_name)
     value = next((holder for holder in holders if hasattr(holder, names[0])), None)
     if value is None:
         raise AttributeError(f"the reference does not define {names[0]}")
@@ -35,6 +33,7 @@ def _find(modules: Modules, path: str) -> tuple[Any, Any]:
 
 
 def _attributes_read(owner: Any, function: Any) -> list[str]:
+    """The attributes that a method reads, itself or through the functions that it calls."""
     import dis
 
     read: set[str] = set()
@@ -54,7 +53,7 @@ def _attributes_read(owner: Any, function: Any) -> list[str]:
 
 
 def describe(modules: Modules, path: str) -> str:
-    """A class, a function, a method and what it reads, or a value."""
+    """Says what the path names: a class, a function, a value, or a method with what it reads."""
     owner, value = _find(modules, path)
     if isinstance(value, type):
         return freeze(("class", None))
@@ -62,19 +61,14 @@ def describe(modules: Modules, path: str) -> str:
         return freeze(("property", _attributes_read(owner, value.fget)))
     if not callable(value):
         return freeze(("value", value))
-    if isinstance(owner, type):
-        is_method = not isinstance(vars(owner).get(path.split(".")[-1]), staticmethod | classmethod)
-        if is_method:
-            return freeze(("method", _attributes_read(owner, value)))
+    declared = vars(owner).get(path.rpartition(".")[2]) if isinstance(owner, type) else None
+    if isinstance(owner, type) and not isinstance(declared, staticmethod | classmethod):
+        return freeze(("method", _attributes_read(owner, value)))
     return freeze(("function", None))
 
 
-def _as_data(error: Exception) -> tuple[type, str]:
-    return next(filter(known_name, type(error).__mro__)), str(error)
-
-
 def evaluate(modules: Modules, path: str, call: str) -> tuple[str, bool]:
-    """The answer, and whether the same call always gives it."""
+    """Makes a call. Gives its answer, and whether the same call always gives that."""
     (state, arguments, keywords), (old_state, old_arguments, _) = thaw(call), thaw(call)
     if arguments == DRAWING:
         return drawing.answer(modules, lambda each: _find(modules, each)[1], path, keywords), True
@@ -87,7 +81,7 @@ def evaluate(modules: Modules, path: str, call: str) -> tuple[str, bool]:
         receiver = () if state is None else (target,)
         result = getattr(function, "fget", function)(*receiver, *arguments, **keywords)
     except Exception as error:
-        raised = _as_data(error)
+        raised = error_as_data(error)
     changes = {
         name: (value, name in state and state[name] is value)
         for name, value in vars(target).items()
@@ -110,7 +104,7 @@ def outcomes(modules: Modules, paths: Any, calls: Any) -> tuple[tuple[str, ...],
         try:
             result, raised = function(*arguments), None
         except Exception as error:
-            result, raised = None, _as_data(error)
+            result, raised = None, error_as_data(error)
         unchanged = set(map(type, arguments)) <= SCALARS or freeze(arguments) == call
         return freeze((result, raised, () if unchanged else arguments))
 

@@ -28,7 +28,10 @@ sys.path.pop()
 
 
 class _Launcher:
-    """`settings` are those of `bareme.grading.sandbox.native`."""
+    """Loads what all the processes of one environment share, then starts them.
+
+    `settings` come from `bareme.grading.sandbox.native`.
+    """
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.scratch = settings["scratch"]
@@ -56,7 +59,7 @@ class _Launcher:
         if sys.platform == "linux":
             self.confinement = linux.Confinement(self.rights)
 
-    def become_student(self, reading: int, writing: int) -> None:
+    def confine_and_serve(self, reading: int, writing: int) -> None:
         try:
             os.set_inheritable(reading, False)
             os.set_inheritable(writing, False)
@@ -75,11 +78,14 @@ class _Launcher:
     def use_standard_streams(self, reading: int, writing: int) -> None:
         if sys.platform not in ("linux", "win32"):
             _leave_with_parent()
-        self.become_student(reading, writing)
+        self.confine_and_serve(reading, writing)
 
     def fork_on_demand(self, descriptor: int) -> None:
-        """A message that brings two pipes starts a child. Any other ends the oldest child, and is
-        answered with its exit status."""
+        """Serves the control socket until it closes.
+
+        A message that brings two pipes starts a child. Any other ends the oldest child, and is
+        answered with its exit status.
+        """
         assert sys.platform == "linux"
         import _socket
         import gc
@@ -100,7 +106,7 @@ class _Launcher:
                 if child == 0:
                     os.setpgid(0, 0)
                     os.close(control.detach())
-                    self.become_student(reading, writing)
+                    self.confine_and_serve(reading, writing)
                 children.append(child)
                 os.close(reading)
                 os.close(writing)
@@ -141,7 +147,7 @@ def _leave_with_parent() -> None:
 
 
 def _take_standard_streams() -> tuple[int, int]:
-    """Before a library can print on them."""
+    """Keeps them for the channel, before a library can print on them."""
     channel = os.dup(0), os.dup(1)
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):

@@ -15,7 +15,7 @@ _exit, _write, _getpid, _loads = os._exit, os.write, os.getpid, marshal.loads
 
 
 class Channel:
-    """Subclasses supply the transport."""
+    """Sends messages to the worker and reads its replies. Subclasses supply the transport."""
 
     def __init__(self) -> None:
         self._lock = _thread.RLock()
@@ -35,13 +35,13 @@ class Channel:
             self.write(text)
 
     def ask(self, kind: Question | Reply, *values: Any) -> Any:
-        """Gives the one value of the worker's next message."""
+        """Sends a message, and gives the one value of the worker's reply."""
         with self._lock:
             self.tell(kind, *values)
             return self.read()[1][0]
 
     def stop(self, cause: Cause, line: SourceLine | None = None) -> NoReturn:
-        """End here, out of reach of the student's `except`."""
+        """Ends the process at once, out of reach of the student's `except`."""
         self.tell("stop", cause, line)
         _exit(0)
 

@@ -43,6 +43,7 @@ def whole_code(module: SourceModule) -> CodeType:
 
 
 def salvaging_code(module: SourceModule, skipped: Container[SourceLine]) -> CodeType:
+    """The file with each top-level statement in a `try`, and without the `skipped` ones."""
     with room_to_recurse():
         statements = _statements(module)
         body = list(preamble(statements))
@@ -54,7 +55,7 @@ def salvaging_code(module: SourceModule, skipped: Container[SourceLine]) -> Code
     return whole_code(module)
 
 
-def careful_code(module: SourceModule, dotted: str) -> CodeType | None:
+def persevering_code(module: SourceModule, dotted: str) -> CodeType | None:
     """The definition of a function, in which a statement that raises does not stop the next."""
     with room_to_recurse():
         tree = parse(module.salvaged)
@@ -80,8 +81,11 @@ def _compiled(code: str | ast.Module, file: str, flags: int = 0) -> CodeType:
 
 
 def _statements(module: SourceModule) -> list[ast.stmt]:
-    """The teacher's code goes through `exec`, on line 0, so that an error in it is shown at the
-    student's line that called it."""
+    """The file's top-level statements, with the teacher's insertions among them.
+
+    The teacher's code goes through `exec`, on line 0, so that an error in it is shown at the
+    student's line that called it.
+    """
     body = parse(module.salvaged).body
     for position, source in reversed(module.insertions):
         running = ast.Expr(call_at(_NOWHERE, "exec", source))
@@ -90,7 +94,7 @@ def _statements(module: SourceModule) -> list[ast.stmt]:
 
 
 def _in_cells(module: SourceModule, body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The tests come after the last cell, as one more."""
+    """Adds a call of `__cell__` before each cell, and one at the end for the tests."""
     new_cell = ast.copy_location(ast.Expr(call_at(_NOWHERE, "__cell__", module.file)), _NOWHERE)
     first = list(preamble(body))
     yield from first
@@ -104,7 +108,7 @@ def _in_cells(module: SourceModule, body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def _one_by_one(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """`import a, b` is two statements, so that `b` is there even when `a` is not."""
+    """Splits `import a, b` in two, so that `b` is there even when `a` is not."""
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
             for alias in node.names:
@@ -148,7 +152,7 @@ def _is_literal(node: ast.expr | None) -> bool:
 
 
 def _is_inert(node: ast.stmt) -> bool:
-    """Running this statement cannot call the student's code."""
+    """Is it sure that running this statement calls none of the student's code?"""
     match node:
         case ast.FunctionDef(args=arguments, decorator_list=[]):
             defaults = [*arguments.defaults, *filter(None, arguments.kw_defaults)]

@@ -1,7 +1,8 @@
 """Trying changes to a database against the reference's queries, to derive a hidden one.
 
-This file travels to the confined process as a module, beside queries.py. `deriving.database_trials`
-is the other end. Work is counted in SQLite's steps, which do not depend on the machine's load.
+This file travels to the confined process as a module, beside queries.py. The other end is
+`exercises.deriving.database_trials`. Work is counted in SQLite's steps, which do not depend on the
+machine's load.
 """
 
 import hashlib
@@ -59,6 +60,7 @@ def page(database: str, query: str, parameters: Row) -> list[Row] | None:
 
 
 def keep(database: str, edits: list[Statement]) -> None:
+    """Applies the edits to this process's copy of the database, for good."""
     connection = _copy(database)
     connection.execute("BEGIN")
     for edit in edits:
@@ -75,9 +77,11 @@ def observe(
     is_reversed: bool,
     most_steps: int,
 ) -> dict[str, Any]:
-    """The fields of an `Observation`. Nothing of the edits or of the statements is kept.
+    """Runs the statements on an edited database, and then undoes everything.
 
-    Rows are new if the first result that had some under this `label` did not have them."""
+    Gives the fields of what `exercises.deriving.database_trials` observes. Rows are new if the
+    first result that had some under this `label` did not have them.
+    """
     connection = _copy(database)
     watcher = _Watcher(most_steps)
     connection.execute(f"PRAGMA reverse_unordered_selects = {is_reversed}")
@@ -102,6 +106,8 @@ def observe(
 
 
 class _Watcher:
+    """Counts the steps of a trial, and notes the columns that it reads and writes."""
+
     def __init__(self, most_steps: int) -> None:
         self.steps, self._most_steps = 0, most_steps
         self.uses: dict[tuple[str, str, str], None] = {}
@@ -120,7 +126,7 @@ class _Watcher:
         return sqlite3.SQLITE_OK
 
     def rows_of(self, connection: sqlite3.Connection, statements: list[str]) -> list[Row]:
-        """Those of the last statement that gives some."""
+        """Runs the statements, and gives the rows of the last one that has a result."""
         rows: list[Row] = []
         for statement in statements:
             with closing(connection.execute(statement)) as cursor:

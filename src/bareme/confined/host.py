@@ -35,7 +35,11 @@ def warm_up() -> None:
 
 
 def keep_real_builtins() -> None:
-    """A test may replace `len` or `sorted`, to see whether the student calls it. We must not."""
+    """Gives each module of Bareme its own copy of the built-ins.
+
+    A test may replace `len` or `sorted` to see whether the student calls it, and our own calls must
+    not count.
+    """
     real = {name: value for name, value in vars(builtins).items() if name[0] != "_"}
     for name, module in list(sys.modules.items()):
         if name.startswith("bareme."):
@@ -43,7 +47,7 @@ def keep_real_builtins() -> None:
 
 
 class Host:
-    """`run_checks` is supplied when the process has pytest."""
+    """Serves the worker's requests. It is given `run_checks` when the process has pytest."""
 
     def __init__(
         self, folder: str, channel: Channel, run_checks: Callable[..., None] | None = None
@@ -55,7 +59,7 @@ class Host:
         self._operations: dict[str, Callable[..., Any]] = {
             "setup": self.set_up,
             "checks": self._checks,
-            "cross": lambda text: CodeLink(modules, channel, self._screen).serve_from(text),
+            "cross": lambda text: CodeLink(modules, channel, self._printout).serve_from(text),
             "call": lambda module, name, given: getattr(modules.load(module), name)(*given),
             "describe": lambda path: answering.describe(modules, path),
             "evaluate": lambda path, call: answering.evaluate(modules, path, call),
@@ -83,8 +87,8 @@ class Host:
         modules.after_load = lambda file, module: lending.install(
             file, module, setup.lent, self.channel
         )
-        self._screen = Printout(setup.output_bytes, lambda: modules.stop("output"))
-        sys.stdout, sys.stderr = self._screen.stdout, self._screen.stderr
+        self._printout = Printout(setup.output_bytes, lambda: modules.stop("output"))
+        sys.stdout, sys.stderr = self._printout.stdout, self._printout.stderr
         sys.stdin = Keyboard(lambda _how, _size: modules.stop("input"))
         self._sleep_left = setup.sleep_seconds
         time.sleep = self.sleep  # type: ignore[assignment]
@@ -92,11 +96,11 @@ class Host:
         return resources.limit(setup.memory_bytes, setup.file_bytes)
 
     def _checks(self, plan: Any) -> None:
-        """The tests are in this process, so streams and sleep are theirs to use."""
+        """Runs a plan of checks. The tests are in this process, so streams and sleep are theirs."""
         assert self._run_checks
         time.sleep = _sleep
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
-        self._run_checks(self.modules, self.channel, plan, self._screen.limit)
+        self._run_checks(self.modules, self.channel, plan, self._printout.limit)
 
     def sleep(self, seconds: float) -> None:
         if _thread.get_ident() == self._main_thread:  # other threads sleep at the same time

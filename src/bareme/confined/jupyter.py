@@ -19,7 +19,10 @@ class _Shell:
 
 
 def start_cell(notebook: SourceModule, variables: dict[str, Any]) -> None:
-    """Without the closing, a plot that names no figure would be drawn over the last cell's."""
+    """Closes the figures and seeds chance, as a notebook's next cell would find them.
+
+    Without the closing, a plot that names no figure would be drawn over the last cell's.
+    """
     close_figures()
     variables.setdefault("get_ipython", _Shell)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -41,5 +44,5 @@ def close_figures() -> None:
 
 
 def _show(*_arguments: Any, **_options: Any) -> None:
-    """Jupyter closes a figure once it has shown it."""
+    """Stands for `pyplot.show`: Jupyter closes a figure once it has shown it."""
     close_figures()

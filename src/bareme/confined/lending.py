@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bareme.confined.channel import Channel
-from bareme.confined.compiling import careful_code
+from bareme.confined.compiling import persevering_code
 from bareme.confined.drawing import asking, lending, sheet
 from bareme.confined.modules import SetAside
 from bareme.protocol.borrowing import call
@@ -14,12 +14,12 @@ from bareme.protocol.values import NotPlain
 
 
 def install(file: SourceModule, module: types.ModuleType, lent: Lent, channel: Channel) -> None:
-    """`module` has just been loaded from `file`."""
+    """Puts the lent functions of a file in its module, which has just been loaded."""
     for path, home, dotted, reads, runs_own in lent:
         *classes, name = dotted.split(".")
         owner = getattr(module, classes[0], None) if classes else module
         if home == file.file and isinstance(owner, type | types.ModuleType):
-            own_code = careful_code(file, dotted) if runs_own else None
+            own_code = persevering_code(file, dotted) if runs_own else None
             own = _define(own_code, module, name) if own_code else None
             stand_in: Any = _lent(channel, path, reads, own, module)
             setattr(owner, name, staticmethod(stand_in) if classes and reads is None else stand_in)
@@ -34,6 +34,8 @@ def _define(code: types.CodeType, module: types.ModuleType, name: str) -> Any:
 def _lent(
     channel: Channel, path: str, reads: Any, own: Any, module: types.ModuleType
 ) -> Callable[..., Any]:
+    """Makes the function that asks the reference. `own` is the student's, if it must run too."""
+
     def ask(path: str, call: str) -> str:
         return str(channel.ask("lent", path, call))
 

@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 
-class _OnlyThese:
+class _PartialFolder:
     """Finds a few of the packages in a folder. The others seem not to be installed, so that a
     library does without an optional one, rather than fail on a file that it may not read."""
 
@@ -22,14 +22,14 @@ class _OnlyThese:
 
 
 def load(packages: list[str], preload: list[str]) -> None:
-    """`packages` are paths, and `preload` the modules to import."""
+    """Makes the packages at these paths importable, and imports the modules in `preload`."""
     folders: dict[str, set[str]] = {}
     for path in packages:
         folder, name = os.path.split(path)
         folders.setdefault(folder, set()).add(name.partition(".")[0])
     for folder, names in folders.items():
         sys.path.append(folder)
-        sys.path_importer_cache[folder] = _OnlyThese(folder, names)
+        sys.path_importer_cache[folder] = _PartialFolder(folder, names)
     with warnings.catch_warnings(action="ignore"):
         for name in preload:
             try:  # noqa: SIM105
@@ -46,7 +46,7 @@ def load(packages: list[str], preload: list[str]) -> None:
 
 
 def set_up_tools(scratch: str) -> None:
-    """pytest and Hypothesis, if they were loaded."""
+    """Prepares pytest and Hypothesis, if they were loaded."""
     if "pytest" in sys.modules:
         from bareme.check_runtime import pytest_api
 

@@ -28,14 +28,14 @@ _KEPT_OF_A_COMPARISON, _MOST_CHOICES, _LONGEST_TEXT, _LARGEST_NUMBER = 6, 12, 60
 _SIDE, _EVALUATED = "__side__", "__evaluated__"
 
 
-class _Answer(str):
-    """Typed text that tells what is done to it, also once it is stripped or split."""
+class _TypedText(str):
+    """An answer that notes what is done to it, also once it is stripped or split."""
 
     note: Callable[..., None]
     piece: int
 
-    def like(self, text: str, piece: int | None = None) -> "_Answer":
-        answer = _Answer(text)
+    def like(self, text: str, piece: int | None = None) -> "_TypedText":
+        answer = _TypedText(text)
         answer.note, answer.piece = self.note, self.piece if piece is None else piece
         return answer
 
@@ -76,8 +76,8 @@ class _Answer(str):
         return self.like(str(self).replace(*arguments))
 
 
-class _Watched(ast.NodeTransformer):
-    """Each side of a comparison goes through a call, and so does what `eval` is given."""
+class _NotingComparisons(ast.NodeTransformer):
+    """Passes each side of a comparison, and what `eval` is given, through a call of ours."""
 
     def __init__(self) -> None:
         self._count = 0
@@ -104,17 +104,19 @@ def _compiled(text: str, file: str, only_definitions: bool) -> types.CodeType:
     tree = ast.parse(text)
     if only_definitions:
         tree.body = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    return compile(ast.fix_missing_locations(_Watched().visit(tree)), file, "exec")
+    return compile(ast.fix_missing_locations(_NotingComparisons().visit(tree)), file, "exec")
 
 
 class _Listener(Terminal):
+    """A terminal that also notes where each question is asked, and what becomes of the answers."""
+
     def __init__(self, modules: Modules, answers: Sequence[Typed]) -> None:
         super().__init__(answers, on_runaway=lambda: None)
         self._modules = modules
         self._may_read_the_end = False  # deriving must learn that the program wants more
         # A program that asks nothing is only run once.
         patience = 1 if answers else _PATIENCE_BEFORE_A_QUESTION
-        self.stepper = Stepper(modules.filenames, MOST_STEPS * patience)
+        self.stepper = Stepper(modules.by_path, MOST_STEPS * patience)
         self._left: Any = None
         self.sites: list[Site] = []
         self.uses: dict[Use, None] = {}
@@ -127,12 +129,12 @@ class _Listener(Terminal):
             self.sites.append(self._site())
         if self.unanswered:  # it has caught the end of the input, and asks again
             self.stepper.steps_left = 0
-        answer = _Answer(super().ask(prompt))
+        answer = _TypedText(super().ask(prompt))
         answer.note, answer.piece = lambda *use: self.uses.setdefault(Use(rank, *use)), WHOLE
         return answer
 
     def _site(self) -> Site:
-        """A function that asks again by calling itself stays at the same site."""
+        """Where the question is asked. A function that asks again by recursion keeps its site."""
         calls: dict[types.CodeType, tuple[int, int]] = {}
         for frame, line in traceback.walk_stack(sys._getframe()):
             if self._modules.file_of(frame.f_code):
@@ -147,21 +149,21 @@ class _Listener(Terminal):
         return value
 
     def _note_comparison(self, place: int, left: Any, value: Any) -> None:
-        """A container stands for each of its items, as in `answer in ("y", "yes")`."""
+        """Keeps a pair of operands. In `answer in ("y", "yes")`, each item makes a pair."""
         is_a_choice = type(value) in (list, tuple, set, frozenset, dict) and len(value) < 100
         rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
         room = max(_KEPT_OF_A_COMPARISON, len(rights))
         for right in rights:
             if _are_comparable(left, right):
                 for one, other in ((left, right), (right, left)):
-                    if isinstance(one, _Answer) and type(other) is str:
+                    if isinstance(one, _TypedText) and type(other) is str:
                         one.note(one.piece, "compare", other)
                 pair = Compared(place, _plain(left), _plain(right))
                 self._first.setdefault(place, pair)
                 self._last.setdefault(place, deque(maxlen=room)).append(pair)
 
     def compared(self) -> list[Compared]:
-        """The first of each place, and its last few."""
+        """The pairs of operands that were kept: for each place, the first and the last few."""
         kept = ([first, *self._last[place]] for place, first in self._first.items())
         return [pair for pairs in kept for pair in dict.fromkeys(pairs)]
 
@@ -177,7 +179,7 @@ def _plain(value: Any) -> Any:
 
 
 def _evaluated(text: Any) -> Any:
-    if isinstance(text, _Answer):
+    if isinstance(text, _TypedText):
         text.note(text.piece, "int")
     return text
 
@@ -187,7 +189,7 @@ def listen(
 ) -> tuple[Any, ...]:
     """Runs the file as a program, or else one `call` of its functions. `version` is another text
     for the file. Gives a `Heard`."""
-    code = _compiled(version or modules.filenames[file].text, file, bool(call))
+    code = _compiled(version or modules.by_path[file].text, file, bool(call))
     listener, error, result, has_paused = _Listener(modules, answers), "", "None", False
     vars(builtins).update({_SIDE: listener.side, _EVALUATED: _evaluated})
     names = dict(vars(modules.load(_module_of(modules, file)))) if call else {}
@@ -223,11 +225,11 @@ def listen(
 
 
 def _module_of(modules: Modules, file: str) -> str:
-    return next(name for name, module in modules.files.items() if module.file == file)
+    return next(name for name, module in modules.by_name.items() if module.file == file)
 
 
 def _as_source(value: Any) -> str:
-    """Nothing for a value that no test could compare."""
+    """The value as a literal, or nothing if no test could compare it."""
     with contextlib.suppress(NotPlain, RecursionError):
         return literal(_without_answers(value))
     return ""

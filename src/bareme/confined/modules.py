@@ -5,6 +5,7 @@ import errno
 import linecache
 import os
 import sys
+import traceback
 import types
 from collections.abc import Callable, Iterable
 from importlib.machinery import ModuleSpec
@@ -32,13 +33,13 @@ def _set_aside(file: str, line: int) -> None:
 class Modules:
     """The importer of the submission and of the support files.
 
-    `files` is by module name, and `filenames` by path. `importable` also has their folders.
+    It holds them `by_name`, as modules, and `by_path`. `importable` also names their folders.
     """
 
     def __init__(self, folder: str, channel: Channel) -> None:
         self.folder, self._channel = folder, channel
-        self.files: dict[str, SourceModule] = {}
-        self.filenames: dict[str, SourceModule] = {}
+        self.by_name: dict[str, SourceModule] = {}
+        self.by_path: dict[str, SourceModule] = {}
         self.importable: set[str] = set()
         self.skipped: set[SourceLine] = set()
         self.after_load: Callable[[SourceModule, types.ModuleType], None] = lambda *_: None
@@ -47,16 +48,17 @@ class Modules:
         self._compiled: dict[str, types.CodeType] = {}
 
     def take(self, program: tuple[Any, ...], skipped: Iterable[SourceLine]) -> None:
+        """Makes the program's files importable. The `skipped` statements will not run."""
         for file in (SourceModule(*fields) for fields in program):
             module = file.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-            self.files[module] = self.filenames[file.file] = file
+            self.by_name[module] = self.by_path[file.file] = file
             sys.modules.pop(module, None)
             while module := module.rpartition(".")[0]:
                 self._packages.add(module)
             lines = file.text.splitlines(True)
             linecache.cache[file.file] = (len(file.text), None, lines, file.file)
-        self.importable, self.skipped = {*self.files, *self._packages}, set(skipped)
-        for file in self.filenames.values():
+        self.importable, self.skipped = {*self.by_name, *self._packages}, set(skipped)
+        for file in self.by_path.values():
             if len(file.salvaged) > _LONG_FILE:
                 self._salvaging_code(file)  # now, since that time is ours and not the student's
         sys.meta_path.insert(0, self)
@@ -75,13 +77,14 @@ class Modules:
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        file = self.files.get(module.__name__)
+        file = self.by_name.get(module.__name__)
         if file is not None:  # or it is a folder with no __init__.py
             module.__file__ = os.path.join(self.folder, *file.file.split("/"))
             self.run(file, module, self.runs_whole)
 
     def run(self, file: SourceModule, module: types.ModuleType, whole: bool) -> None:
-        """Unless it runs `whole`, a statement that fails is set aside and the next ones run."""
+        """Runs a file in its module. Unless it runs `whole`, a statement that fails is set
+        aside."""
         if whole or not file.may_salvage:
             exec(whole_code(file), vars(module))
         else:
@@ -98,11 +101,11 @@ class Modules:
         self._channel.tell("at", file, line)
 
     def _cell(self, file: str) -> None:
-        jupyter.start_cell(self.filenames[file], sys._getframe(1).f_globals)
+        jupyter.start_cell(self.by_path[file], sys._getframe(1).f_globals)
 
     def start_check(self) -> None:
-        """In a notebook, each test would have a cell of its own."""
-        if any(file.cell_starts for file in self.filenames.values()):
+        """Closes a notebook's figures, since each test would have a cell of its own."""
+        if any(file.cell_starts for file in self.by_path.values()):
             jupyter.close_figures()
 
     def _failed(self, file: str, line: int) -> None:
@@ -136,29 +139,26 @@ class Modules:
     def file_of(self, code: types.CodeType) -> str:
         """The file of the program that the code is from, or nothing."""
         name = code.co_filename.removeprefix(self.folder + os.sep).replace(os.sep, "/")
-        return name if name in self.filenames else ""
+        return name if name in self.by_path else ""
 
     def line_of(self, error: BaseException | None = None) -> SourceLine | None:
         """The innermost line of the student's that raised the error, or that is running now."""
-        lines = []
-        frame: types.FrameType | None = None if error else sys._getframe()
-        while frame:
-            lines.append((self.file_of(frame.f_code), frame.f_lineno))
-            frame = frame.f_back
-        trace = error.__traceback__ if error else None
-        while trace:
-            lines.insert(0, (self.file_of(trace.tb_frame.f_code), trace.tb_lineno))
-            trace = trace.tb_next
+        if error:
+            frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+        else:
+            frames = list(traceback.walk_stack(sys._getframe()))
+        lines = ((self.file_of(frame.f_code), number) for frame, number in frames)
         ours = [line for line in lines if line[0]]
         if isinstance(error, RecursionError) and ours:
+            # Where the stack ran out is an accident: take the first of the lines that repeat.
             return min(set(ours), key=lambda line: (-min(ours.count(line), 9), line))
-        handed_in = (line for line in ours if self.filenames[line[0]].may_salvage)
+        handed_in = (line for line in ours if self.by_path[line[0]].may_salvage)
         return next(handed_in, ours[0] if ours else None)
 
     def explain(self, error: BaseException) -> Explanation:
         try:
             text = str(error)[:1000].replace(self.folder, ".")
-            name, known = _lookup(error)
+            name, known = _missing_and_known_names(error)
         except Exception:
             text, name, known = "", "", []
         line, name = self.line_of(error), name.replace(self.folder, ".")
@@ -168,18 +168,16 @@ class Modules:
         )
 
     def _frames(self, error: BaseException) -> str:
-        lines, trace = [], error.__traceback__
-        while trace:
-            code, number = trace.tb_frame.f_code, trace.tb_lineno
-            if file := self.file_of(code):
-                source = linecache.getline(file, number or 0).strip()[:200]
-                lines.append(f'File "{file}", line {number}, in {code.co_name}\n    {source}')
-            trace = trace.tb_next
+        lines = []
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if file := self.file_of(frame.f_code):
+                name, source = frame.f_code.co_name, linecache.getline(file, number or 0)
+                lines.append(f'File "{file}", line {number}, in {name}\n    {source.strip()[:200]}')
         return "\n".join(lines[-_MAX_FRAMES:])
 
 
 def _errno(error: BaseException) -> str:
-    """Its own, else that of the error behind it: libraries wrap what the system refused."""
+    """The name of the error's number, else of its cause's: libraries wrap what was refused."""
     cause: BaseException | None = error
     for _ in range(_MAX_FRAMES):
         if isinstance(cause, OSError) and type(cause.errno) is int:
@@ -188,18 +186,16 @@ def _errno(error: BaseException) -> str:
     return ""
 
 
-def _lookup(error: BaseException) -> tuple[str, list[str]]:
+def _missing_and_known_names(error: BaseException) -> tuple[str, list[str]]:
+    """The name that the code did not find, and those that it may have meant."""
     if isinstance(error, AttributeError) and error.name:
         return error.name, dir(error.obj)
     if isinstance(error, ImportError) and error.name:
         return error.name, dir(sys.modules[error.name]) if error.name in sys.modules else []
     if isinstance(error, OSError) and isinstance(error.filename, str):
         return error.filename, []
-    trace = error.__traceback__
-    if isinstance(error, NameError) and error.name and trace:
-        while trace.tb_next:
-            trace = trace.tb_next
-        frame = trace.tb_frame
+    if isinstance(error, NameError) and error.name and error.__traceback__:
+        *_outer, (frame, _number) = traceback.walk_tb(error.__traceback__)
         members = dir(frame.f_locals["self"]) if "self" in frame.f_locals else []
         visible = [*frame.f_locals, *frame.f_globals, *vars(builtins)]
         return error.name, [*(f"self.{m}" for m in members if m[:2] != "__"), *visible]

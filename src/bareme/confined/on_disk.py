@@ -19,15 +19,18 @@ def relative_to(folder: str, path: str | None) -> str:
 
 
 def search_in(folder: str, files: Iterable[str]) -> None:
-    """The working folder comes first, as under `python -m pytest`, then those of the files."""
+    """Puts the working folder first in `sys.path`, as pytest would, and the files' folders last."""
     sys.path.insert(0, folder)
     sys.path += {os.path.dirname(os.path.join(folder, file)) for file in files} - {folder}
     sys.path_importer_cache.pop(folder, None)
 
 
 class FilesOnDisk:
-    """A finder. Python locates the file as usual, and it is then loaded with salvage, except when
-    it is imported in order to be run: one of `scripts`, or any file that is reloaded."""
+    """A finder for the program's files, which Python locates as usual.
+
+    A file is loaded with salvage, unless it is imported in order to be run: one of `scripts`, or
+    any file that is reloaded.
+    """
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -39,7 +42,7 @@ class FilesOnDisk:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
         origin = spec.origin if spec else None
-        file = self._modules.filenames.get(relative_to(self._modules.folder, origin))
+        file = self._modules.by_path.get(relative_to(self._modules.folder, origin))
         if spec is None or file is None:
             return None
         is_run = target is not None or file.file in self.scripts
@@ -60,7 +63,7 @@ class _Loader(SourceFileLoader):
         self._files, self._file, self._is_run = files, file, is_run
 
     def get_code(self, fullname: str) -> types.CodeType:
-        """For runpy."""
+        """The whole file, which is what `runpy` asks for."""
         return whole_code(self._file)
 
     def exec_module(self, module: types.ModuleType) -> None:

@@ -24,7 +24,7 @@ class _Run:
     """Runs derived code with the names of a module, and keeps what it prints."""
 
     def __init__(self, modules: Modules, names: dict[str, Any], patience: int) -> None:
-        self.stepper = Stepper(modules.filenames, MOST_STEPS * patience)
+        self.stepper = Stepper(modules.by_path, MOST_STEPS * patience)
         self._screen = io.StringIO()
         helpers = {"about": about, "any_order": any_order, "printed": lambda _: self.printed()}
         self.names = {"Turtle": ACTIONS["new_turtle"]} | names | helpers | {"capsys": None}
@@ -37,7 +37,7 @@ class _Run:
             return eval(compile(source, SCRIPT, mode), self.names)
 
     def printed(self) -> str:
-        """Since the last time, as the helper of that name in a derived test file gives it."""
+        """What was printed since the last time, as a derived test's `printed` gives it."""
         text = self._screen.getvalue()
         self._screen.seek(0)
         self._screen.truncate()
@@ -56,7 +56,7 @@ def _names_of(modules: Modules, module: str) -> dict[str, Any]:
 def observe(
     modules: Modules, module: str, set_up: str, call: str, watched: Any, ways: Any, patience: int
 ) -> tuple[Any, ...]:
-    """Gives an `Observation`. `patience` multiplies the limit on steps."""
+    """Tries one call, and gives an `Observation`. `patience` multiplies the limit on steps."""
     run = _Run(modules, _names_of(modules, module), patience)
     random.seed(0)
     chance = random.getstate()
@@ -105,7 +105,7 @@ def failing(
 
 
 def _state(value: Any) -> bytes:
-    """Differs once anything that the value holds has changed."""
+    """A snapshot of the value, which differs once anything that it holds has changed."""
     import pickle
 
     with contextlib.suppress(NotPlain, RecursionError):
@@ -122,6 +122,7 @@ def _views(run: _Run, expression: str, ways: Ways) -> tuple[View, ...]:
 
 
 def _views_of(run: _Run, expression: str, value: Any, ways: Ways, depth: int) -> Iterator[View]:
+    """The expressions through which a test can look at a value, each with its result."""
     if hasattr(value, "tolist"):  # numpy's arrays and numbers
         expression += ".tolist()" if getattr(value, "ndim", 1) else ""
         value = value.tolist()
@@ -147,8 +148,10 @@ def _views_of(run: _Run, expression: str, value: Any, ways: Ways, depth: int) ->
 def _views_of_object(
     run: _Run, expression: str, value: Any, ways: Ways, depth: int
 ) -> Iterator[View]:
-    """By its attributes; if a test may not see them all, by its methods too. Failing that, by
-    an equal object or by its text."""
+    """Looks at an object through its attributes, and its methods if some attributes are private.
+
+    Failing that, it is compared with an equal object, or by its text.
+    """
     visible = [name for name in vars(value) if name in ways.attributes]
     views = [
         view

@@ -35,9 +35,12 @@ _ONLY_READING = {
 }
 
 
-class Conditions(NamedTuple):
-    """With `is_backwards`, tables are read from their end. `samples` are by table, to try its
-    CHECKs on. `variant` holds the arguments of `query_variants.vary`."""
+class RunConditions(NamedTuple):
+    """How a query is run.
+
+    With `is_backwards`, tables are read from their end. `samples` has the values on which to try
+    each table's CHECKs. `variant` holds the arguments of `query_variants.vary`.
+    """
 
     is_backwards: bool
     enforces_keys: bool
@@ -53,9 +56,12 @@ def run(
     most: int,
     conditions: tuple[Any, ...],
 ) -> str:
-    """The JSON of a `model.queries.Result`. The statements `before` only set the scene."""
+    """Runs the statements, and gives the JSON of a `model.queries.Result`.
+
+    The statements `before` only set the scene.
+    """
     with closing(fresh_copy(database)) as connection:
-        runner = _Run(connection, seconds, most, Conditions(*conditions))
+        runner = _Run(connection, seconds, most, RunConditions(*conditions))
         return json.dumps(runner.result(before, statements))
 
 
@@ -86,7 +92,7 @@ def _original(database: str) -> sqlite3.Connection:
 
 class _Run:
     def __init__(
-        self, connection: sqlite3.Connection, seconds: float, most: int, conditions: Conditions
+        self, connection: sqlite3.Connection, seconds: float, most: int, conditions: RunConditions
     ) -> None:
         self.connection, self.seconds, self.most = connection, seconds, most
         self.conditions = conditions
@@ -214,7 +220,7 @@ class _Run:
 def _rows(
     connection: sqlite3.Connection, schema: query_schemas.Schema, names: list[str]
 ) -> Counter[Row]:
-    """With their columns in the order of the `names`."""
+    """A table's rows, with their columns in the order of the `names`."""
     rows = map(plain, connection.execute(f"SELECT * FROM {query_schemas.quoted(schema.table)}"))
     if names == schema.names:
         return Counter(rows)
@@ -227,7 +233,7 @@ def plain(row: Row) -> Row:
 
 
 def _value(value: Any) -> Any:
-    """Short, fit for JSON, and equal to another when a teacher would say so."""
+    """A cell made short and fit for JSON. Two are equal when a teacher would say so."""
     if isinstance(value, float):
         if value.is_integer():
             return int(value) if abs(value) < 2**63 else value

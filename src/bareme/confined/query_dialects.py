@@ -44,22 +44,29 @@ _SHORT_CAST = re.compile(r"(?i)::|\b(date|time|timestamp)\s*'")
 
 
 class _Reading(NamedTuple):
-    """`translation` is empty if there is none. With `is_exact`, nothing can have been mended."""
+    """What one dialect makes of a statement.
+
+    `translation` is empty if there is none. With `is_exact`, sqlglot has mended no slip in it.
+    """
 
     translation: str
     is_exact: bool
 
 
 def readings(database: str, before: list[str], statements: list[str], error: str) -> str:
-    """The JSON of an `engine.sql.dialects.Readings`. SQLite gave this `error`, if any."""
+    """Reads the statements in each dialect. SQLite gave this `error`, if any.
+
+    Gives the JSON of a `grading.engine.sql.dialects.Readings`.
+    """
     logging.getLogger("sqlglot").disabled = True
     known = _names_in(database, [*before, *statements[:-1]])
     missing = _MISSING.fullmatch(error)
-    is_lacking = bool(missing or _SQLITE_LACKS.search(error) or any(map(_stumble, statements)))
+    is_lacking = bool(missing or _SQLITE_LACKS.search(error) or any(map(_syntax_error, statements)))
     is_valid = False
     translations: dict[tuple[str, ...], bool] = {}
     # What SQLite runs keeps its operators, or 7 / 2 would pass for MySQL's 3.5.
-    for dialect in _DIALECTS if error else ["sqlite"]:
+    dialects = _DIALECTS if error else ["sqlite"]
+    for dialect in dialects:
         read = list(filter(None, (_read(text, dialect, known, missing) for text in statements)))
         if len(read) == len(statements):
             is_valid |= is_lacking
@@ -73,31 +80,34 @@ def readings(database: str, before: list[str], statements: list[str], error: str
 def _read(
     text: str, dialect: str, known: set[str], missing: re.Match[str] | None
 ) -> _Reading | None:
-    """None if it is not valid in this dialect. `missing` is a name that SQLite does not know."""
-    stumble = _stumble(text)
-    if stumble and _SQLGLOT_LACKS.search(text):
+    """Reads a statement in one dialect, or gives None if it is not valid there.
+
+    `missing` is a name that SQLite does not know.
+    """
+    syntax_error = _syntax_error(text)
+    if syntax_error and _SQLGLOT_LACKS.search(text):
         return _Reading("", False)
     try:
         tree = sqlglot.parse_one(text, read=dialect)
     except (SqlglotError, RecursionError):
         tree = None
     if not isinstance(tree, _STATEMENTS):
-        is_at_fault = stumble or (missing and missing["name"] in text)
+        is_at_fault = syntax_error or (missing and missing["name"] in text)
         return None if is_at_fault else _Reading(text, True)
     if query_slips.has_unknown_names(tree, known):
         return None
     if missing and query_slips.is_only_a_name(missing["kind"], missing["name"], tree):
         return None
     is_exact = True
-    if stumble or missing:
+    if syntax_error or missing:
         # Written back in its own dialect, it must be what the student wrote.
         written_back = tree.sql(dialect)
-        later_stumble = _stumble(written_back)
+        later_error = _syntax_error(written_back)
         outlines = [query_slips.outline_of(each, dialect) for each in (text, written_back)]
-        is_mended = stumble not in ("", later_stumble) and query_slips.was_mended(*outlines)
+        is_mended = syntax_error not in ("", later_error) and query_slips.was_mended(*outlines)
         if is_mended or any(map(query_slips.is_malformed, tree.walk())):
             return None
-        is_still_foreign = not stumble or later_stumble or _SHORT_CAST.search(text)
+        is_still_foreign = not syntax_error or later_error or _SHORT_CAST.search(text)
         is_exact = bool(is_still_foreign) and outlines[0] == outlines[1]
     try:
         rewritten = query_rewriting.for_sqlite(tree)
@@ -106,7 +116,7 @@ def _read(
         return _Reading("", is_exact)
 
 
-def _stumble(text: str) -> str:
+def _syntax_error(text: str) -> str:
     """SQLite's syntax error, if it has one."""
     with closing(sqlite3.connect(":memory:")) as connection:
         error = _compile(connection, text)
@@ -126,7 +136,7 @@ def _compile(connection: sqlite3.Connection, text: str) -> str:
 
 
 def _names_in(database: str, earlier: list[str]) -> set[str]:
-    """Those of the database, and any word of an earlier statement that may have added to them."""
+    """The database's tables and columns, and any word of an earlier statement that may add some."""
     with closing(queries.fresh_copy(database)) as connection:
         schemas = query_schemas.schemas_of(connection)
     names = {*schemas, *(name for schema in schemas.values() for name in schema.names)}

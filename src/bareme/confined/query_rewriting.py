@@ -21,7 +21,8 @@ _MOST_QUANTIFIERS = 3  # each one repeats its subquery
 
 
 def for_sqlite(tree: exp.Expr) -> exp.Expr:
-    """Raises if it would be translated into something that means another thing."""
+    """Rewrites the tree. Raises if sqlglot would translate it into something that means another
+    thing."""
     if len(list(tree.find_all(exp.Any, exp.All))) > _MOST_QUANTIFIERS:
         raise UnsupportedError("too many ANY and ALL")
     for node in reversed(list(tree.walk())):  # the innermost first
@@ -62,8 +63,11 @@ def _date_part(part: str, date: exp.Expr) -> exp.Expr:
 
 
 def _quantified(comparison: exp.Binary) -> exp.Expr:
-    """`x > ANY (rows)` holds if it does for the least of them. `x > ALL (rows)` is its denial for
-    `<=`. `x` stays outside any subquery, since it may be an aggregate of the outer query."""
+    """Rewrites a comparison with ANY or ALL.
+
+    `x > ANY (rows)` holds if it does for the least of them. `x > ALL (rows)` is its denial for
+    `<=`. `x` stays outside any subquery, since it may be an aggregate of the outer query.
+    """
     quantifier, kind = comparison.expression, type(comparison)
     rows = quantifier.this.unnest()
     if not isinstance(rows, exp.Query):

@@ -22,8 +22,11 @@ _MIXED_ROWS = 3000
 
 
 class Schema(NamedTuple):
-    """`columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions
-    as they were written. A table `lacks_a_parent` if a foreign key points to no table."""
+    """The definition of one table or view.
+
+    `columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions as
+    they were written. A table `lacks_a_parent` if a foreign key points to no table.
+    """
 
     table: str
     columns: dict[str, dict[str, Any]]
@@ -90,7 +93,7 @@ def _primary_key(connection: sqlite3.Connection, table: str) -> list[str]:
 
 
 def _unique_clauses(connection: sqlite3.Connection, table: str) -> Iterator[str]:
-    """Without those that follow from the primary key or from another."""
+    """The table's UNIQUE clauses, without those that follow from its key or from another."""
     indexes = 'SELECT name FROM pragma_index_list(?) WHERE "unique" AND NOT partial'
     parts = "SELECT coalesce(name, '…') FROM pragma_index_info(?)"
     groups = [
@@ -127,7 +130,7 @@ def _default_clauses(connection: sqlite3.Connection, table: str) -> Iterator[str
 
 
 def _default(connection: sqlite3.Connection, written: str) -> str | None:
-    """The same on any day, and for `0`, `'0'`, `0.0` and `FALSE`."""
+    """One spelling for a default value: the same on any day, and for `0`, `'0'` and `FALSE`."""
     clocks = "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP"
     try:
         query = f"SELECT ({written}), ({written}), {', '.join(clocks)}"
@@ -142,14 +145,14 @@ def _default(connection: sqlite3.Connection, written: str) -> str | None:
 
 
 def _words_of(definition: str) -> list[str]:
-    """Its tokens, without comments, and in one spelling but for its texts."""
+    """The tokens of a definition, without its comments, and with its names in lower case."""
     tokens = (token for token in _TOKEN.findall(definition) if token.strip())
     kept = (token for token in tokens if not token.startswith(("--", "/*")))
     return [token if token[0] == "'" else token.strip('"`[]').lower() for token in kept]
 
 
 def _collations_in(definition: str) -> Iterator[str]:
-    """Each with its column, which is the first word after a comma or the opening parenthesis."""
+    """The COLLATE clauses. A column's name is the word after a comma or the first parenthesis."""
     column, depth = "", 0
     for word, following in pairwise(_words_of(definition)):
         depth += (word == "(") - (word == ")")
@@ -160,7 +163,7 @@ def _collations_in(definition: str) -> Iterator[str]:
 
 
 def _indexes_and_triggers(connection: sqlite3.Connection, table: str) -> Iterator[str]:
-    """As they were written, without their names. `_unique_clauses` has the plain unique indexes."""
+    """The table's triggers and indexes, without their names, but for plain unique indexes."""
     query = """
         SELECT type, sql FROM sqlite_master WHERE tbl_name = :table COLLATE NOCASE AND (
             type = 'trigger'
@@ -190,8 +193,11 @@ def _checks_in(definition: str) -> Iterator[str]:
 def constraints_of(
     schema: Schema, samples: list[Any] | None, is_late: Callable[[], bool]
 ) -> dict[str, Any]:
-    """The fields of a `model.queries.Constraints`. To compare two tables, the second is given the
-    `samples` of the first. They gain any value that it spells and they lack, and so differ."""
+    """Tries a table's CHECKs, and gives the fields of a `model.queries.Constraints`.
+
+    To compare two tables, the second is given the `samples` of the first. They gain any value that
+    it spells and they lack, and so differ.
+    """
     tokens = [token for check in schema.checks for token in _TOKEN.findall(check)]
     # SQLite tells É from é, so a column keeps the spelling that the condition gives it.
     words = {word.lower(): word for word in (token.strip('"`[]') for token in tokens)}
@@ -211,7 +217,7 @@ def constraints_of(
 
 
 def _values_in(tokens: list[str], schema: Schema) -> Iterator[int | float | str]:
-    """A pattern gives texts that match it."""
+    """The numbers and texts that the conditions spell out. A pattern gives a text that matches."""
     for token in tokens:
         if re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", token):
             yield int(float(token)) if float(token).is_integer() else float(token)
@@ -221,7 +227,7 @@ def _values_in(tokens: list[str], schema: Schema) -> Iterator[int | float | str]
 
 
 def _near(value: int | float | str) -> list[int | float | str]:
-    """Either side of a bound, which may be one on a text's length."""
+    """Values on either side of a bound, which may be one on a text's length."""
     if isinstance(value, str):
         return [f"{value}a", f"a{value}", f"a{value}a", value[:-1]]
     numbers = [sign * value + step for sign in (1, -1) for step in (-1, -0.001, 0, 0.001, 1)]
@@ -249,14 +255,16 @@ def _refused(
 
 
 def _rows(types: list[str], samples: list[Any]) -> Iterator[list[Any]]:
-    """Each sample alone in each column that it suits, and then mixed. A CHECK lets NULL pass."""
+    """Rows to try: each sample alone among NULLs, which a CHECK lets pass, and then mixed."""
     kinds = {"INTEGER": int, "TEXT": str}
     suited = [[s for s in samples if isinstance(s, kinds.get(type, object))] for type in types]
     for place, values in enumerate(suited):
         for value in (None, *values):
             yield [value if other == place else None for other in range(len(types))]
     draw = random.Random(0).random  # the one method that is the same in every Python
-    for number in range(_MIXED_ROWS if len(types) > 1 else 0):
+    if len(types) == 1:
+        return
+    for number in range(_MIXED_ROWS):
         share_of_nulls = 0.5 if number % 2 else 0.0
         yield [
             None if draw() < share_of_nulls else values[int(draw() * len(values))]

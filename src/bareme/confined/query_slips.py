@@ -19,7 +19,7 @@ _FUNCTIONS_THAT_SQLGLOT_LACKS = {"adddate", "age", "octet_length", "subdate", "w
 
 
 def outline_of(text: str, dialect: str) -> list[TokenType]:
-    """Its keywords, operators and punctuation, without the parentheses of a call or a type."""
+    """A statement's keywords, operators and punctuation, without the parentheses of calls."""
     outline: list[TokenType] = []
     are_kept: list[bool] = []  # for each parenthesis that is open
     follows_a_name = False
@@ -40,15 +40,18 @@ def outline_of(text: str, dialect: str) -> list[TokenType]:
 
 
 def was_mended(outline: list[TokenType], written_back: list[TokenType]) -> bool:
-    """sqlglot may prefer another spelling, as `%` for MOD. That moves no clause and no comma, and
-    needs no new parenthesis."""
+    """Did sqlglot correct a slip when it wrote the statement back?
+
+    It may only prefer another spelling, as `%` for MOD. That moves no clause and no comma, and
+    needs no new parenthesis.
+    """
     if written_back.count(TokenType.L_PAREN) > outline.count(TokenType.L_PAREN):
         return True
     return [k for k in outline if k in _FRAME] != [k for k in written_back if k in _FRAME]
 
 
 def is_malformed(node: exp.Expr) -> bool:
-    """The slips that sqlglot writes back as they are. Most are a missing comma."""
+    """Is this one of the slips that sqlglot writes back as they are? Most lack a comma."""
     match node:
         case exp.Alias():
             is_a_column = isinstance(node.parent, exp.Select | exp.Returning)
@@ -70,7 +73,7 @@ def is_malformed(node: exp.Expr) -> bool:
 
 
 def has_unknown_names(tree: exp.Expr, known: set[str]) -> bool:
-    """Tables or columns that are not `known`, and that the statement does not define."""
+    """Does it use a table or a column that is not `known`, and that it does not define?"""
     used, defined = set(), set()
     for name in tree.find_all(exp.Identifier):
         if not _must_exist(name):
@@ -90,8 +93,10 @@ def _must_exist(name: exp.Identifier) -> bool:
 
 
 def is_only_a_name(kind: str, word: str, tree: exp.Expr) -> bool:
-    """Of a function, a column or a table that SQLite lacks: the dialect has no other meaning for
-    it, as it has for INTERVAL or SYSDATE."""
+    """Is a word that SQLite does not know a mere name in this dialect too?
+
+    INTERVAL and SYSDATE are not: the dialect has a meaning for them.
+    """
     nodes = tree.find_all(_NODES[kind])
     names = {node.name.lower() for node in nodes if not node.args.get("db")}
     return word.lower() in names - _FUNCTIONS_THAT_SQLGLOT_LACKS - _BUILT_IN_NAMES

@@ -22,11 +22,14 @@ _YEARS_OF_A_CALENDAR = 28  # after which the days of the week and the leap years
 def vary(
     connection: sqlite3.Connection, kind: str, tables: list[str], values: list[str], number: int
 ) -> None:
-    """`reverse` stores the rows the other way round. `halve` keeps one half of the rows, and
-    `number` says which. `rename` changes the texts in `values`. `shift` adds `number` to the
-    numbers and moves the dates, but for those in `values`.
+    """Changes the data of some tables, in one of four ways.
 
-    The last two treat a value alike in every table, so that joins hold with no key declared."""
+    `reverse` stores the rows the other way round. `halve` keeps one half of the rows, and `number`
+    says which. `rename` changes the texts in `values`. `shift` adds `number` to the numbers and
+    moves the dates, but for those in `values`.
+
+    The last two treat a value alike in every table, so that joins hold with no key declared.
+    """
     objects = connection.execute("SELECT type, name, sql FROM sqlite_master").fetchall()
     triggers = {name: sql for type, name, sql in objects if type == "trigger"}
     (enforces_keys,) = connection.execute("PRAGMA foreign_keys").fetchone()
@@ -50,7 +53,7 @@ def vary(
 
 
 def _reverse(connection: sqlite3.Connection, table: str) -> None:
-    """It loses its keys, by which SQLite would sort the rows again."""
+    """Stores the rows last first. The table loses its keys, by which SQLite would sort them."""
     connection.executescript(f"""
         CREATE TEMP TABLE "in order" AS SELECT * FROM {quoted(table)};
         DROP TABLE {quoted(table)};
@@ -77,7 +80,7 @@ def _rewrite(connection: sqlite3.Connection, table: str, change: Callable[[_Rows
 
 
 def _renamed(rows: _Rows, texts: set[str]) -> _Rows:
-    """A text is doubled, so that it still starts and ends as it did."""
+    """Doubles each of these texts, so that it still starts and ends as it did."""
     return [
         tuple(cell * 2 if isinstance(cell, str) and cell.lower() in texts else cell for cell in row)
         for row in rows
@@ -85,7 +88,10 @@ def _renamed(rows: _Rows, texts: set[str]) -> _Rows:
 
 
 def _shifted(rows: _Rows, kept: set[str], step: int) -> _Rows:
-    """A column of 0 and 1 means no and yes, and stays. The rows come last first, for new rowids."""
+    """Moves the numbers and dates, and puts the rows last first so that they get new rowids.
+
+    A column of 0 and 1 means no and yes, and stays.
+    """
     numbers = {float(text) for text in kept if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text)}
 
     def shifted(cell: Any) -> Any:

@@ -5,7 +5,7 @@ import stat
 
 
 def wipe(root: str) -> None:
-    """Flatten rather than recurse: the student chose the depth and the permissions."""
+    """Empties a folder. It flattens rather than recurses, since the student chose the depth."""
     while names := os.listdir(root):
         for name in names:
             path = os.path.join(root, name)
@@ -28,7 +28,7 @@ def _unlock(path: str) -> bool:
 
 
 def remove(path: str) -> None:
-    """A file, a link or a folder."""
+    """Removes a file, a link or a folder."""
     if _unlock(path):
         wipe(path)
         os.rmdir(path)

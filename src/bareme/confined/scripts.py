@@ -27,7 +27,7 @@ _MAX_ERROR_BYTES = 100_000
 _PAUSE = re.compile(r"(?i)\b(press|hit|appu\w+|presse[rz]?|entr[ée]e|touche|continuer?|quitter)\b")
 
 
-class _Limited(io.FileIO):
+class _LimitedOutput(io.FileIO):
     def __init__(self, descriptor: int, limit: int, modules: Modules) -> None:
         super().__init__(descriptor, "w", closefd=False)
         self._limit, self._modules = limit, modules
@@ -38,7 +38,7 @@ class _Limited(io.FileIO):
         return super().write(data)
 
 
-class _Keyboard:
+class _NotedInput:
     """Stands for `input`, to note where the prompts are."""
 
     def __init__(self) -> None:
@@ -60,6 +60,7 @@ class _Keyboard:
 
 
 def _ignores_result(caller: types.FrameType | None) -> bool:
+    """Does the caller throw away what its current call returns, as a pause does?"""
     import dis
 
     if caller is None:
@@ -70,7 +71,7 @@ def _ignores_result(caller: types.FrameType | None) -> bool:
 
 @contextlib.contextmanager
 def _descriptors(paths: list[str]) -> Iterator[None]:
-    """0, 1 and 2 become these files."""
+    """Points descriptors 0, 1 and 2 at these files, for a while."""
     saved = [os.dup(number) for number in range(len(paths))]
     for number, path in enumerate(paths):
         with open(path, "wb" if number else "rb") as file:
@@ -85,7 +86,7 @@ def _descriptors(paths: list[str]) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _descriptors_without_dup(paths: list[str]) -> Iterator[None]:
-    """For WebAssembly, where they led nowhere."""
+    """The same for WebAssembly, which has no `dup`, and where they led nowhere before."""
     for number, path in enumerate(paths):
         _open_as(number, path)
     try:
@@ -96,7 +97,7 @@ def _descriptors_without_dup(paths: list[str]) -> Iterator[None]:
 
 
 def _open_as(number: int, path: str) -> None:
-    """Files take the numbers that are free, in some order."""
+    """Opens a file under that descriptor, by opening it until it is given the number."""
     with contextlib.suppress(OSError):  # the script may have closed it
         os.close(number)
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC if number else os.O_RDONLY
@@ -109,7 +110,7 @@ def _open_as(number: int, path: str) -> None:
 
 @contextlib.contextmanager
 def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list[str]]:
-    """They become files. Gives their paths."""
+    """Makes the standard streams real files, and gives their paths."""
     folder = os.environ.get("TMPDIR", modules.folder)
     paths = [os.path.join(folder, f".{name}") for name in _STREAMS]
     with open(paths[0], "wb") as file:
@@ -125,7 +126,9 @@ def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
     # We hold all three: a program may wrap their buffers again, which freeing them would close.
     sys.stdin = keyboard = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     outputs = [
-        io.TextIOWrapper(io.BufferedWriter(_Limited(n, limit, modules)), "utf-8", "replace", "\n")
+        io.TextIOWrapper(
+            io.BufferedWriter(_LimitedOutput(n, limit, modules)), "utf-8", "replace", "\n"
+        )
         for n in (1, 2)
     ]
     sys.stdout, sys.stderr = outputs
@@ -140,7 +143,8 @@ def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _as_main(modules: Modules, file: str, arguments: tuple[str, ...]) -> Iterator[types.ModuleType]:
-    """The student's other files are imported afresh, as in a new process."""
+    """Gives a new `__main__`. The student's other files are imported afresh, as in a new
+    process."""
     module = types.ModuleType("__main__")
     module.__file__ = os.path.join(modules.folder, file)
     search_path = sys.path[:]
@@ -157,7 +161,7 @@ def _as_main(modules: Modules, file: str, arguments: tuple[str, ...]) -> Iterato
 
 
 def _unload(modules: Modules) -> dict[str, types.ModuleType]:
-    paths = {os.path.join(modules.folder, *name.split("/")) for name in modules.filenames}
+    paths = {os.path.join(modules.folder, *name.split("/")) for name in modules.by_path}
     names = [
         name
         for name, module in list(sys.modules.items())
@@ -167,7 +171,7 @@ def _unload(modules: Modules) -> dict[str, types.ModuleType]:
 
 
 def _execute(code: types.CodeType, module: types.ModuleType) -> tuple[int, BaseException | None]:
-    """The exit code, and the error behind it."""
+    """Runs a program as Python would. Gives its exit code, and the error behind it."""
     import threading
 
     before = set(threading.enumerate())
@@ -194,15 +198,18 @@ def _execute(code: types.CodeType, module: types.ModuleType) -> tuple[int, BaseE
 
 
 def _code_of(modules: Modules, file: str) -> types.CodeType:
-    if file in modules.filenames:
-        return whole_code(modules.filenames[file])
+    if file in modules.by_path:
+        return whole_code(modules.by_path[file])
     with open(os.path.join(modules.folder, file), "rb") as source:  # a support file
         return compile(source.read(), source.name, "exec", dont_inherit=True)
 
 
 def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None) -> bool:
-    """With the streams as they are, and with no waiting. A pause that says "press Enter" reads
-    nothing. Says whether it ended on another. `code` runs in place of the file's."""
+    """Runs a file on the current streams, without its sleeps, and says whether it ended on a pause.
+
+    A pause that says "press Enter" reads nothing, and is not counted. `code` runs in place of the
+    file's.
+    """
     real_input, has_paused = builtins.input, False
 
     def ask(prompt: object = "", /) -> str:
@@ -239,9 +246,9 @@ def run_as_main(modules: Modules, file: str, code: types.CodeType | None = None)
 def run(
     modules: Modules, limit: int, file: str, typed: str, arguments: tuple[str, ...], raises: bool
 ) -> ScriptRun:
-    """With `raises`, a program that fails raises its error instead of giving an exit code."""
+    """Runs a file on what is `typed`. With `raises`, a program that fails raises its error."""
     code = _code_of(modules, file)
-    keyboard = _Keyboard()
+    keyboard = _NotedInput()
     with (
         _standard_streams(modules, typed, limit) as paths,
         _as_main(modules, file, arguments) as main,

@@ -29,6 +29,8 @@ _FROM_THE_FUNCTION = "raised_by_the_function"
 
 
 class _Run:
+    """One run of the student's tests, in which `function` stands for the one that they test."""
+
     def __init__(self, modules: Modules, channel: Channel, path: str) -> None:
         self.modules, self.channel = modules, channel
         self.home, _dot, self.name = path.rpartition(".")
@@ -72,7 +74,10 @@ class _Run:
 
     @contextlib.contextmanager
     def assertion(self, file: str, line: int, stops: bool = False) -> Iterator[None]:
-        """`stops` is for an assertion whose failure the student's own code expects to catch."""
+        """Records how the assertion in its body ends.
+
+        It only `stops` the test if the student's own code expects to catch its failure.
+        """
         try:
             yield
         except (Exception, SetAside) as error:
@@ -87,9 +92,10 @@ class _Run:
         """Record how a statement or a test function ended."""
         if error is None or isinstance(error, SystemExit) or "Skip" in type(error).__name__:
             self.record("end", None, True)
+        elif isinstance(error, NameError | TypeError | ImportError):
+            self.record("error", self.modules.line_of(error), False)
         else:
             kind = "crash" if hasattr(error, _FROM_THE_FUNCTION) else "raise"
-            kind = "error" if isinstance(error, NameError | TypeError | ImportError) else kind
             self.record(kind, self.modules.line_of(error), False)
         self.report()
 
@@ -100,7 +106,8 @@ class _Run:
         self.channel.tell("at", *self.line)
         return True
 
-    def unit(self, file: str, line: int, action: Callable[..., Any], *arguments: Any) -> None:
+    def run_unit(self, file: str, line: int, action: Callable[..., Any], *arguments: Any) -> None:
+        """Runs one top-level statement or one test, and records how it ends."""
         if self.start(file, line):
             try:
                 action(*arguments)
@@ -120,9 +127,9 @@ class _Run:
             names |= {k: v for k, v in vars(sys.modules[self.home]).items() if k[:2] != "__"}
             names[self.home] = sys.modules[self.home]
         names |= {"__assertion__": self.assertion, self.name: self.function}
-        for line, is_main_block, code in _steps(self.modules.filenames[file]):
+        for line, is_main_block, code in _steps(self.modules.by_path[file]):
             names["__name__"] = "__main__" if is_main_block else name
-            self.unit(file, line, exec, code, names)
+            self.run_unit(file, line, exec, code, names)
             names |= {"__name__": name, self.name: self.function}
         for line, text in doctests:
             self.run_doctest(file, line, text, names)
@@ -133,7 +140,7 @@ class _Run:
         for line, needs_arguments, *path in tests:
             is_pytests = path[-1].startswith("test") and path[0].startswith(("test", "Test"))
             if not needs_arguments and not (with_pytest and is_pytests):
-                self.unit(file, line, _call_test, names, path)
+                self.run_unit(file, line, _call_test, names, path)
 
     def run_doctest(self, file: str, line: int, text: str, names: dict[str, Any]) -> None:
         import doctest
@@ -161,16 +168,18 @@ class _Run:
                 example.want = _first_answer(example.want)
             Runner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
 
-        self.unit(file, line, check)
+        self.run_unit(file, line, check)
 
     def run_unittest(self, file: str, module: types.ModuleType) -> None:
         unittest = sys.modules.get("unittest")
-        for cls in list(vars(module).values()) if unittest else ():
-            if isinstance(cls, type) and unittest and issubclass(cls, unittest.TestCase):
+        if not unittest:
+            return
+        for cls in list(vars(module).values()):
+            if isinstance(cls, type) and issubclass(cls, unittest.TestCase):
                 for case in unittest.defaultTestLoader.loadTestsFromTestCase(cls):
                     code = getattr(getattr(case, case._testMethodName), "__code__", None)
                     line = code.co_firstlineno if code else 0
-                    self.unit(file, line, unittest.TestSuite([case]).debug)
+                    self.run_unit(file, line, unittest.TestSuite([case]).debug)
 
     def run_pytest(self, file: str, module: types.ModuleType) -> None:
         pytest, run = sys.modules["pytest"], self
@@ -188,8 +197,7 @@ class _Run:
                     run.finish(call.excinfo.value if call.excinfo else None)
 
         os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
-        with open(file, "w", encoding="utf-8"):  # pytest finds the module already loaded
-            pass
+        open(file, "wb").close()  # pytest finds the module already loaded
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         pytest.real_main([file, *_PYTEST_OPTIONS], plugins=[Plugin()])
 
@@ -219,14 +227,14 @@ def _call_test(names: dict[str, Any], path: list[str]) -> None:
 
 
 def run(modules: Modules, channel: Channel, path: str, files: Any, libraries: Any) -> None:
-    """`files` has, for each, what `_Run.run_file` takes."""
+    """Runs the tests of the function at `path`. Each of `files` has the arguments of `run_file`."""
     for library in libraries:
         runner = __import__(library)
         for name in _RUNNERS.get(library, ()):  # we run the tests ourselves, once
             setattr(runner, f"real_{name}", getattr(runner, name))
             setattr(runner, name, lambda *arguments, **keywords: 0)
     session = _Run(modules, channel, path)
-    if session.home not in modules.files:
+    if session.home not in modules.by_name:
         home = sys.modules[session.home] = types.ModuleType(session.home)
         setattr(home, session.name, session.function)
     for plan in files:

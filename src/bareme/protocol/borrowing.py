@@ -15,7 +15,7 @@ Ask = Callable[[str, str], str]
 
 
 def key_of(path: str, call: str) -> str:
-    """Under which the answer is remembered. Kits store it."""
+    """The key under which a call's answer is remembered. Kits store it."""
     return hashlib.blake2b(f"{path} {call}".encode(), digest_size=10).hexdigest()
 
 
@@ -36,7 +36,7 @@ def call(ask: Ask, path: str, target: Any, reads: Any, arguments: Any, keywords:
 
 
 def error_as_data(error: Exception) -> tuple[type, str]:
-    """Its nearest class that both processes have, and its text."""
+    """An error as its nearest class that both processes have, and its text."""
     return next(filter(known_name, type(error).__mro__)), str(error)
 
 

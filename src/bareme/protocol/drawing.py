@@ -38,7 +38,8 @@ _KINDS = (*get_args(TurtleKind), *_PLOT_KINDS)
 
 
 class Mark(NamedTuple):
-    """A point is `x + yj`: in pixels for a turtle, and in the data's units in a plot's `panel`."""
+    """One thing drawn. A point is `x + yj`, in pixels, or in the data's units in a plot's
+    `panel`."""
 
     kind: TurtleKind | PlotKind
     points: tuple[complex, ...]
@@ -71,9 +72,13 @@ class Drawing(NamedTuple):
 
     @property
     def paper(self) -> str:
-        """The background, unless all would be lost on it: the file may have set another."""
+        """The background to show: grey, if all would be lost on the drawing's own."""
         is_all_lost = {mark.colour for mark in self.marks} == {self.background}
         return _GREY if is_all_lost else self.background
+
+    @property
+    def plotted(self) -> list[Mark]:
+        return self.of_kind(*_PLOT_KINDS)
 
     def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
         return [mark for mark in self.marks if mark.kind in kinds]
@@ -105,7 +110,7 @@ def as_text(drawing: Drawing) -> str:
 
 
 def from_text(text: str) -> Drawing:
-    """What a confined process sent may be anything: this raises an Exception unless it fits."""
+    """Reads what a confined process sent, which may be anything. Raises unless it fits."""
     marks, background, scale, is_cut, *digests = loads(text)
     [factors] = _points(scale)
     if not (_COLOUR.fullmatch(background) and min(abs(factors.real), abs(factors.imag)) > 1e-100):
@@ -133,7 +138,7 @@ def _mark(kind: Any, numbers: Any, colour: Any, size: Any, text: Any, panel: Any
 
 
 class Difference(NamedTuple):
-    """With no `fault`, the drawing is right but for its `variants`. The fault is at `place`."""
+    """How a drawing differs: by a `fault` at a `place`, or only by its `variants`."""
 
     fault: Fault = ""
     place: complex | None = None
@@ -155,8 +160,10 @@ class Pictured(NamedTuple):
 
     @classmethod
     def chosen(cls, texts: Collection[str], variant: str) -> "Pictured":
-        """The one with a fault, else the first with that variant, else the first. Like `from_text`,
-        this raises an Exception unless the texts fit."""
+        """Reads the one with a fault, else the first with that variant, else the first.
+
+        Like `from_text`, this raises an Exception unless the texts fit.
+        """
         parts = [text[4:] for text in sorted(texts)]
         told = [loads(text) for text in parts[2::3]]
         rank = max(range(len(told)), key=lambda n: (bool(told[n][0]), variant in told[n][2], -n))

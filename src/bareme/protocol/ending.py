@@ -22,7 +22,8 @@ FailureKind = Literal[
 
 
 class Failure(NamedTuple):
-    """`compared` holds the actual and the expected value, when the assertion had both."""
+    """Why a test failed. `compared` has the actual and expected values, if the assertion had
+    both."""
 
     kind: FailureKind
     error: str = ""
@@ -35,8 +36,11 @@ class Failure(NamedTuple):
 
 
 class LastCall(NamedTuple):
-    """`text` is Python that makes the call again, and `callee` the function that it ran.
-    `comparison` shows its dialogue beside the expected one."""
+    """The last thing that a test asked of the student's code.
+
+    `text` is Python that makes the call again, and `callee` the function that it ran. `comparison`
+    shows its dialogue beside the expected one.
+    """
 
     text: str = ""
     callee: str = ""
@@ -48,7 +52,7 @@ class LastCall(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """With neither a failure nor a stop, the test passed.
+    """How one test ended. With neither a failure nor a stop, it passed.
 
     `credit` is the share of its points that the test itself chose to give. `seconds` are of CPU,
     and `idle_seconds` are the rest of the time that it took. `remark` is for the student.
@@ -69,7 +73,7 @@ class Ending(NamedTuple):
 
     @property
     def share(self) -> float:
-        """Of the check's weight, what it earns."""
+        """The share of the check's weight that it earns."""
         if self.stop or self.is_skipped:
             return 0.0
         if self.credit is not None:
@@ -82,7 +86,7 @@ class Ending(NamedTuple):
 
 
 def pack(ending: Ending) -> tuple[Any, ...]:
-    """As plain tuples, for a notice."""
+    """An ending as plain tuples, for a notice."""
     failure, stop, call = ending.failure, ending.stop, ending.last_call
     return (
         _pack_failure(failure) if failure else None,
@@ -97,7 +101,7 @@ def pack(ending: Ending) -> tuple[Any, ...]:
 
 
 def unpack(packed: Any) -> Ending:
-    """What a confined process sent may be anything: this raises an Exception unless it fits."""
+    """Reads what a confined process sent, which may be anything. Raises unless it fits."""
     failure, stop, call, credit, seconds, idle_seconds, remark, variants = packed
     text, callee, result, is_returned, has_printed, line, comparison = call
     if stop and stop[0] not in get_args(Cause):

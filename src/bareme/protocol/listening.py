@@ -21,7 +21,7 @@ class Use(NamedTuple):
 
 
 class Compared(NamedTuple):
-    """`place` tells apart the comparisons of the source."""
+    """The operands of one comparison. `place` tells apart the comparisons of the source."""
 
     place: int
     left: Operand
@@ -29,9 +29,12 @@ class Compared(NamedTuple):
 
 
 class Heard(NamedTuple):
-    """`turns` are those of `Terminal`, and `sites` has one for each question. A program that
+    """One run of the reference on typed answers.
+
+    `turns` are those of `Terminal`, and `sites` has one for each question. A program that
     `wants_more` was stopped at its last question. `result` is that of a function, as source.
-    `drawing` is a digest of what it drew, if it drew."""
+    `drawing` is a digest of what it drew, if it drew.
+    """
 
     error: str = ""
     wants_more: bool = False
@@ -46,5 +49,5 @@ class Heard(NamedTuple):
 
     @property
     def has_a_result(self) -> bool:
-        """One that a test can compare."""
+        """Did the function return something that a test can compare?"""
         return self.result not in ("", "None")

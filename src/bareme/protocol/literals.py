@@ -12,7 +12,7 @@ def _refuse(value: Any) -> str:
 
 
 def literal(value: Any, other: Callable[[Any], str] = _refuse) -> str:
-    """`other` writes what has no literal."""
+    """The value as source. A part that has no literal is written by `other`."""
 
     def listed(items: Any) -> list[str]:
         return [literal(item, other) for item in items]
@@ -24,7 +24,8 @@ def literal(value: Any, other: Callable[[Any], str] = _refuse) -> str:
     if isinstance(value, list):
         return f"[{', '.join(listed(value))}]"
     if isinstance(value, tuple):
-        return f"({', '.join(listed(value))}{',' * (len(value) == 1)})"
+        comma = "," if len(value) == 1 else ""
+        return f"({', '.join(listed(value))}{comma})"
     if isinstance(value, dict):
         pairs = zip(listed(value), listed(value.values()), strict=True)
         return "{" + ", ".join(f"{key}: {item}" for key, item in pairs) + "}"

@@ -118,7 +118,7 @@ class Setup(NamedTuple):
 
 
 class ScriptRun(NamedTuple):
-    """`prompts` are the start and the end of each one in `stdout`."""
+    """What a script printed. `prompts` has the start and the end of each prompt in `stdout`."""
 
     stdout: str
     stderr: str
@@ -127,7 +127,10 @@ class ScriptRun(NamedTuple):
 
 
 class FoundTest(NamedTuple):
-    """`case` is the end of its node id, in brackets. `weight` and `hidden` are from decorators."""
+    """A test that pytest collected.
+
+    `case` is the end of its node id, in brackets. `weight` and `hidden` come from decorators.
+    """
 
     test: str
     rank: int

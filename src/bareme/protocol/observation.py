@@ -26,10 +26,15 @@ class Ways(NamedTuple):
 
 
 class Observation(NamedTuple):
-    """`result` is empty for a value that no test could compare. `after` has the views of each
-    variable that was watched, and `changed` names those that the call changed. `steps` are the
-    pairs of lines that followed each other. `drawing` is the same for the same figure, and empty if
-    it drew nothing and moved no turtle. It has that many `points`."""
+    """What one call of the reference did.
+
+    `result` is empty for a value that no test could compare. `after` has the views of each variable
+    that was watched, and `changed` names those that the call changed. `steps` are the pairs of
+    lines that followed each other.
+
+    `drawing` is the same for the same figure, and empty if the call drew nothing and moved no
+    turtle. The figure has that many `points`.
+    """
 
     error: str = ""
     result: tuple[View, ...] = ()

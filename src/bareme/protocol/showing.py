@@ -26,13 +26,11 @@ class Shown:
 
 
 def without_addresses(text: str) -> str:
-    """Without what changes from run to run: addresses in memory, and the workspace's path."""
+    """Removes what changes from run to run: addresses in memory, and the workspace's path."""
     text = _ADDRESS.sub("", text)
-    return (
-        _WORKSPACE.sub(lambda found: "tmp" if found[1] else ".", text)
-        if "bareme-" in text
-        else text
-    )
+    if "bareme-" not in text:  # the pattern is slow on a long text
+        return text
+    return _WORKSPACE.sub(lambda found: "tmp" if found[1] else ".", text)
 
 
 def show(value: Any, names: dict[int, str] | None = None) -> str:
@@ -69,9 +67,9 @@ def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str
         if not parts:
             return f"{base.__name__}()"
     comma = "," if base is tuple and len(parts) == 1 else ""
-    text = _BRACKETS[base].format(
-        ", ".join(parts + ["..."] * (base.__len__(value) > _MAX_ITEMS)) + comma
-    )
+    if base.__len__(value) > _MAX_ITEMS:
+        parts.append("...")
+    text = _BRACKETS[base].format(", ".join(parts) + comma)
     return text if kind is base else f"{class_name(kind)}({text})"
 
 

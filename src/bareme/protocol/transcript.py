@@ -16,27 +16,27 @@ _MAX_LINES = 30
 _MAX_QUICK, _MAX_UNWORDED = 20, 200
 
 
-def _as_it_is(value: Any, depth: int = 0) -> Any:
-    """The value, safe from later changes. Raises ValueError unless that is quick."""
+def _quick_copy(value: Any, depth: int = 0) -> Any:
+    """A copy that later changes cannot reach. Raises ValueError unless it is quick to make."""
     kind = type(value)
     if kind is tuple or kind is list:
         if len(value) > _MAX_QUICK or depth > 3:
             raise ValueError
         if SCALARS.issuperset(map(type, value)):
             return value[:]
-        return kind([v if type(v) in SCALARS else _as_it_is(v, depth + 1) for v in value])
+        return kind([v if type(v) in SCALARS else _quick_copy(v, depth + 1) for v in value])
     if data_base(kind) in MUTABLE:
         raise ValueError
     return value
 
 
 def _is_named(value: Any) -> bool:
-    """A function or a class, which code refers to by its name."""
+    """Is it a function or a class, which code refers to by its name?"""
     return issubclass(type(value), type | types.FunctionType)
 
 
 class Transcript:
-    """Lines are only worded once they are asked for, since most never are.
+    """Records calls, and only words them once they are asked for, since most never are.
 
     `is_students` tells the objects that get a variable.
     """
@@ -51,29 +51,29 @@ class Transcript:
         self._comment = ""
 
     def add(self, operation: str, arguments: tuple[Any, ...]) -> None:
-        """`operation` is call, method, builtin, getattr or setattr. Its target comes first."""
+        """Records a call, method, builtin, getattr or setattr. Its target is the first argument."""
         try:
-            self._unworded.append((operation, _as_it_is(arguments)))
+            self._unworded.append((operation, _quick_copy(arguments)))
             if len(self._unworded) < _MAX_UNWORDED:
                 return
         except ValueError:
             self._unworded.append((operation, arguments))
-        self._catch_up()
+        self._word_waiting_calls()
 
     def add_script(self, file: str, *arguments: str) -> None:
-        self._catch_up()
+        self._word_waiting_calls()
         self._lines.append((" ".join(["python", file, *arguments]) + self._comment, set(), True))
 
     @contextlib.contextmanager
     def typing(self, lines: Sequence[str]) -> Iterator[None]:
         """The calls that are added meanwhile end with a comment that shows these lines."""
-        self._catch_up()
+        self._word_waiting_calls()
         keys = " ".join(f"{line} {ENTER}".lstrip() for line in lines)
         self._comment = f"  # {keys}" if keys else ""
         try:
             yield
         finally:
-            self._catch_up()
+            self._word_waiting_calls()
             self._comment = ""
 
     def name_result(self, value: Any) -> None:
@@ -81,7 +81,7 @@ class Transcript:
         if self._is_students(value):
             self._unworded.append(("result", value))
 
-    def _catch_up(self) -> None:
+    def _word_waiting_calls(self) -> None:
         for operation, values in self._unworded:
             if operation == "result":
                 self._word_result(values)
@@ -134,18 +134,19 @@ class Transcript:
         return ", ".join(parts + [f"{key}={self._name(value)}" for key, value in keywords])
 
     def whole(self) -> str:
-        self._catch_up()
+        self._word_waiting_calls()
         return "\n".join(text for text, _variables, _has_effect in self._lines)
 
     def text(self) -> str:
         """The last line, after those that made and changed the objects that it uses."""
-        self._catch_up()
+        self._word_waiting_calls()
         if not self._lines:
             return ""
         *earlier, (last, variables, _) = self._lines
         needed = set(variables)
         for _text, used, has_effect in (*reversed(earlier), *earlier):
-            needed |= used if has_effect and used & needed else set()
+            if has_effect and used & needed:
+                needed |= used
         kept = [text for text, used, has_effect in earlier if has_effect and used & needed]
         lines = []
         for text, run in itertools.groupby([*kept, last]):
@@ -157,7 +158,7 @@ class Transcript:
 
 
 def _renumbered(text: str) -> str:
-    """p_7_ and p_9_ become p and p2."""
+    """Gives the variables short names: p_7_ and p_9_ become p and p2."""
     names: dict[str, str] = {}
 
     def rename(match: re.Match[str]) -> str:

@@ -103,7 +103,7 @@ def _full_name(cls: type) -> str:
 
 
 def class_name(cls: type) -> str:
-    """Without going through a metaclass."""
+    """The name of a class, read without going through its metaclass."""
     return str(type.__getattribute__(cls, "__name__"))
 
 
@@ -187,14 +187,15 @@ class Codec:
         return trees
 
     def decode_all(self, trees: list[Any]) -> list[Any]:
-        """In place."""
+        """Decodes a list of trees in place, and gives it back."""
         if list in map(type, trees):
             for index, tree in enumerate(trees):
-                if type(tree) is list:
-                    is_tuple = tree[0] == "tuple"
-                    trees[index] = (
-                        tuple(self.decode_all(tree[1])) if is_tuple else self.decode(tree)
-                    )
+                if type(tree) is not list:
+                    continue
+                if tree[0] == "tuple":
+                    trees[index] = tuple(self.decode_all(tree[1]))
+                else:
+                    trees[index] = self.decode(tree)
         return trees
 
     def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
@@ -265,9 +266,9 @@ class Codec:
         return _CLASSES[name]()
 
 
-def freeze(value: Any, max_size: int = MAX_SIZE) -> str:
-    """Plain data as text, or NotPlain."""
-    codec = Codec()
+def freeze(value: Any, max_size: int = MAX_SIZE, codec_class: type[Codec] = Codec) -> str:
+    """Plain data as text. Raises NotPlain for anything else, and for a value that is too large."""
+    codec = codec_class()
     codec.size = MAX_SIZE - max_size
     try:
         return dumps(codec.encode_all([value]))
@@ -275,5 +276,5 @@ def freeze(value: Any, max_size: int = MAX_SIZE) -> str:
         raise NotPlain(type(value).__name__) from None
 
 
-def thaw(text: str) -> Any:
-    return Codec().decode_all(loads(text))[0]
+def thaw(text: str, codec_class: type[Codec] = Codec) -> Any:
+    return codec_class().decode_all(loads(text))[0]

@@ -26,9 +26,10 @@ _ARROW = " → "
 
 
 class Variant(NamedTuple):
-    """It has several `names` when equal values leave several ways to read a line.
+    """One way in which an answer differs from the correction, and may still be right.
 
-    `expected` and `actual` are the two lines. `call` and `comparison` come from a closer look.
+    It has several `names` when equal values leave several ways to read a line. `expected` and
+    `actual` are the two lines. `call` and `comparison` come from a closer look.
     """
 
     names: tuple[str, ...]
@@ -39,7 +40,7 @@ class Variant(NamedTuple):
 
 
 def wording_name(expected: str, actual: str) -> str:
-    """From the two lines, with their values masked: `sum: □ → the total is □`."""
+    """Names a wording after its two masked lines: `sum: □ → the total is □`."""
     return expected + _ARROW + actual
 
 
@@ -50,12 +51,12 @@ def sides_of(name: str) -> tuple[str, str]:
 
 
 def skeleton(masked: str) -> str:
-    """A masked line, whatever part each of its values plays."""
+    """A masked line with all its values alike, whatever part each of them plays."""
     return re.sub(rf"{_ANY_VALUE}(?: {_ANY_VALUE})*", OTHER_VALUE, masked)
 
 
 def told_of_wording(expected: str, actual: str) -> str:
-    """For the student. Either line may be absent."""
+    """The sentence that tells a student how their line differs. Either line may be absent."""
     if not actual:
         message = _("Your program should print “{expected}”.")
     elif not expected:

@@ -31,7 +31,7 @@ def same_dialogue(
     values in braces. With a `seed`, the dialogue depends on chance, and an answer that differs is
     left to the teacher.
     """
-    running, expected = current.running(), turns_of(steps)
+    running, expected = current.running(), _turns_of(steps)
     if seed is None:
         return _Run(running, expected).checked(program)
     random.seed(seed)
@@ -42,7 +42,7 @@ def same_dialogue(
         raise running.halt(Stop("ask_teacher", reason)) from None
 
 
-def turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
+def _turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
     turns: list[Turn] = []
     printed: list[str] = []
     for step in steps:

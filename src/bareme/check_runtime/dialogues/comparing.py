@@ -18,7 +18,7 @@ _MOST_LINES_JOINED = 200
 
 
 class Deviation(NamedTuple):
-    """Between two lines, either of which may be absent. `turn` is where the student's is."""
+    """A variant between two lines, either of which may be absent. `turn` is the student's."""
 
     names: Names
     expected: str
@@ -43,7 +43,7 @@ class _Wanted(NamedTuple):
 
 
 class _Printed(NamedTuple):
-    """One that `is_prompt` is on the line of a question, and one that `may_be_prompt` is before."""
+    """A student's line. It `is_prompt` on the line of a question, and `may_be_prompt` before."""
 
     text: str
     turn: int
@@ -71,11 +71,11 @@ class Alignment:
         self._has_other_blanks = _blank_lines(expected[-1]) != _blank_lines(actual[-1])
 
     def skeletons(self) -> list[str]:
-        """Of the expected lines."""
+        """The skeletons of the expected lines."""
         return sorted({skeleton(wanted.line.shape) for wanted in self._wanted})
 
     def deviations(self) -> list[Deviation]:
-        """Turn by turn, or else as a whole: a result may be printed sooner or later."""
+        """Compares turn by turn, or else as a whole, since a result may come sooner or later."""
         if self._last_expected and not self._last:  # it reads nothing at all
             raise Mismatch("", "", 0)
         tries, mismatches = [], []
@@ -113,7 +113,7 @@ class Alignment:
         return self._between(self._wanted, self._printed)
 
     def _between(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Deviation]:
-        """The lines that are the same anchor the others."""
+        """Pairs the lines that are the same, then compares those in the gaps between them."""
         ranks = {key: n for n, w in enumerate(wanted) for key in tokens.keys_of(w.line.text)}
 
         def rank_of(text: str) -> int:
@@ -139,7 +139,10 @@ class Alignment:
             raise
 
     def _line_by_line(self, wanted: list[_Wanted], printed: list[_Printed]) -> Iterator[Deviation]:
-        """With too few lines, some may have been joined, so none is said to be left out."""
+        """Gives each expected line its best match, in order.
+
+        With too few lines, some may have been joined, so none is said to be left out.
+        """
         has_lines, left = any(not each.is_prompt for each in printed), list(printed)
         for done, each in enumerate(wanted):
             spare = min(max(len(left) - (len(wanted) - done), 0), _MOST_SKIPPED)
@@ -168,12 +171,12 @@ class Alignment:
 
     @staticmethod
     def _is_one_more(expected: ExpectedLine, text: str, shape: str) -> bool:
-        """Of the lines that give values."""
+        """Is the text one more line like this expected one, which gives values?"""
         is_alike = skeleton(expected.shape) == shape or expected.text == text
         return bool(expected.values) and is_alike
 
     def _joined(self, wanted: list[_Wanted], printed: list[_Printed]) -> list[Deviation]:
-        """The same values, on more lines or on fewer."""
+        """Compares all the lines as one, in case the same values are on more lines or on fewer."""
         if len(wanted) == len(printed) == 1 or len(printed) > _MOST_LINES_JOINED:
             return []
         line = ExpectedLine(" ".join(each.line.with_marks for each in wanted), self._typed)
@@ -188,8 +191,10 @@ class Alignment:
 
 
 def _printed_lines(expected: Sequence[Turn], actual: Sequence[Turn]) -> Iterator[_Printed]:
-    """A prompt that has changed since the same question was first asked may hold a result, as
-    `input("Too high! Again: ")` does."""
+    """The lines of the student's that may be results.
+
+    A prompt is among them when it is new or has changed, as `input("Too high! Again: ")`.
+    """
     first_asked: dict[str, int] = {}
     for rank, (turn, model) in enumerate(itertools.zip_longest(actual, expected[: len(actual)])):
         lines = filter(None, map(tokens.as_seen, turn.printed))
@@ -201,7 +206,10 @@ def _printed_lines(expected: Sequence[Turn], actual: Sequence[Turn]) -> Iterator
 
 
 def _best_match(wanted: _Wanted, printed: list[_Printed]) -> tuple[int, list[Names]] | None:
-    """A line with no value cannot answer what had not been typed yet."""
+    """The rank of the likeliest line, and its variants.
+
+    A line with no value cannot answer what had not been typed yet.
+    """
     line, found = wanted.line, []
     for rank, each in enumerate(printed):
         is_in_time = each.turn >= wanted.turn or line.values
@@ -216,17 +224,19 @@ def _has_a_wording(variants: list[Names]) -> bool:
 
 
 def _is_in_another_order(wanted: list[_Wanted], ours: list[int], theirs: list[int]) -> bool:
-    """The order of lines that only differ by their values is itself a result."""
+    """Are they the same lines in another order? If they only differ by values, order is a
+    result."""
     kept = [rank for rank in theirs if rank >= 0]
     are_unlike = len({skeleton(each.line.shape) for each in wanted}) == len(wanted)
     return are_unlike and kept != ours and sorted(kept) == sorted(ours)
 
 
 def _blank_lines(turn: Turn) -> list[bool]:
-    """Up to the last line that is not blank."""
+    """Which lines are blank, between the first and the last that are not."""
     text = "\n".join(map(tokens.as_seen, turn.printed)).strip("\n")
     return [not line for line in text.split("\n")] if "\n\n" in text else []
 
 
 def _doubts(deviations: list[Deviation]) -> int:
+    """How many of the deviations the teacher would be asked about."""
     return sum(not (d.is_a_prompt or d.names[0] in LENIENCIES) for d in deviations)

@@ -23,7 +23,8 @@ def said_in_place_of(model: Turn, turn: Turn) -> str:
 
 
 def variants_of(prompt: ExpectedLine, said: str, typed: set[str]) -> list[Names]:
-    """A prompt never fails a check: other values, or none, are one more wording to rule on."""
+    """How a prompt differs. It never fails a check: other values are one more wording to rule
+    on."""
     variants = prompt.differences_from(said)
     if variants is None:
         actual = shape_of(said, typed) if said else NOTHING
@@ -74,7 +75,7 @@ class PromptResults:
         return [other for other in rivals if self._ask_again(site, other)]
 
     def _ask_again(self, *pair: Hashable) -> bool:
-        """Each can lead back to one of the two, and no other question always leads to it."""
+        """Can each of two sites lead back to one of them, while no other always leads to it?"""
         sure = [choice for earlier, choice in self._next.items() if earlier not in pair]
         return all(
             not self._next.get(site, set()).isdisjoint(pair) and {site} not in sure for site in pair

@@ -15,8 +15,10 @@ _WIDEST, _MOST_ROWS, _MOST_WRAPPED = 38, 30, 6
 
 
 def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *lines: str) -> str:
-    """The first row of that `turn` to have one of the `lines` is marked. A long dialogue is cut
-    down to the rows around it."""
+    """Lays out both dialogues, and marks the first row of that `turn` with one of the `lines`.
+
+    A long dialogue is cut down to the rows around the mark.
+    """
     shown = [Turn(tuple(map(unmarked, t.printed)), unmarked(t.prompt), t.typed) for t in expected]
     rows: list[tuple[str, str]] = []
     wanted, marked = {line.partition(f" {ENTER} ")[0] for line in lines if line}, None
@@ -42,7 +44,7 @@ def side_by_side(expected: Sequence[Turn], actual: Sequence[Turn], turn: int, *l
 
 
 def _question(turn: Turn) -> list[str]:
-    """What is typed follows its prompt."""
+    """The lines of a prompt, followed by what is typed at it."""
     answer = "" if turn.typed is None else turn.typed + ENTER
     text = turn.prompt + answer
     return [tokens.as_seen(line) for line in text.split("\n")] if text else []

@@ -70,7 +70,7 @@ class Terminal:
         return line[:size] if self._unread else line
 
     def _next_line(self) -> str:
-        """Meeting the end of the input once, as `sys.stdin.read()` must, is not a question."""
+        """Types a line. Meeting the end once, as `sys.stdin.read()` must, is not a question."""
         flush(sys.stdout)
         if self._may_read_the_end and len(self._asked) == len(self._answers):
             self._may_read_the_end = False
@@ -109,13 +109,13 @@ class Terminal:
         self._screen.append(text)
 
     def _note_question(self, prompt: str, typed: Typed) -> None:
-        """What was printed on the same line is part of the prompt."""
+        """Ends the turn. What was printed on the question's line is part of its prompt."""
         *lines, unfinished = "".join(self._screen).split("\n")
         self._asked.append(Turn(tuple(lines), unfinished + prompt, typed))
         self._screen.clear()
 
     def turns(self, without_the_last_question: bool = False) -> list[Turn]:
-        """A pause at the end is no part of a dialogue."""
+        """The dialogue so far. Its last question may be left out, if it was only a pause."""
         last = "".join(self._screen).removesuffix("\n")
         asked, lines = list(self._asked), tuple(last.split("\n")) if last else ()
         if without_the_last_question:

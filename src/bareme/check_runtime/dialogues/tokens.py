@@ -28,7 +28,7 @@ _LONGEST_NUMBER = 300
 
 
 def as_seen(line: str) -> str:
-    """Without what a terminal does not show, and with what a keyboard would give."""
+    """The line without what a terminal does not show, in the characters of a keyboard."""
     return unicodedata.normalize("NFC", _COLOUR.sub("", line)).translate(_TYPOGRAPHY).rstrip()
 
 
@@ -45,12 +45,12 @@ def has_words(text: str) -> bool:
 
 
 def asks(line: str) -> bool:
-    """It reads like a prompt, in English or in French."""
+    """Does the line read like a prompt, in English or in French?"""
     return line.rstrip().endswith(("?", ":", ">")) or bool(_INVITES.match(unaccented(line)))
 
 
 def tokens_in(text: str) -> list[str]:
-    """In lower case and with no accent. Numbers are as they were written."""
+    """The tokens, in lower case and with no accent. Numbers are as they were written."""
     return [found[0] for found in TOKEN.finditer(unaccented(text))]
 
 
@@ -76,7 +76,7 @@ def is_rounded(one: str, other: str) -> bool:
 
 
 def readings(line: str) -> list[str]:
-    """A comma or a space between digits may part two numbers, or be inside one."""
+    """The ways to read a line: a comma or a space between digits may be inside one number."""
     line = " ".join(line.split())
     ungrouped = _GROUPED_DIGITS.sub(lambda found: found[0].replace(found[1], ""), line)
     with_points = (_DECIMAL_COMMA.sub(".", text) for text in (line, ungrouped))
@@ -85,7 +85,7 @@ def readings(line: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def keys_of(line: str) -> frozenset[str]:
-    """Two lines are the same, but for `LENIENCIES`, if they share a key."""
+    """The keys of a line. Two lines that share one are the same, but for `LENIENCIES`."""
     return frozenset(_keys(line, LENIENCIES))
 
 

@@ -58,7 +58,7 @@ class ExpectedLine:
             if near := self._slight_differences(reading):
                 return near
         for reading in readings:
-            kept = [t for t in reading if t in self.values or not tokens.is_punctuation(t)]
+            kept = self._without_punctuation(reading)
             if skeleton(self._masked(kept, [])) == skeleton(self.shape):
                 continue  # the same words, so another value
             if reworded := self._rewording(kept):
@@ -68,13 +68,13 @@ class ExpectedLine:
     def words_shared_with(self, actual: str) -> int:
         return len(set(self._tokens).intersection(tokens.tokens_in(actual)))
 
+    def _without_punctuation(self, line: Sequence[str]) -> list[str]:
+        return [token for token in line if token in self.values or not tokens.is_punctuation(token)]
+
     def _slight_differences(self, actual: Sequence[str]) -> list[Names]:
-        """In punctuation and rounding alone."""
+        """The variants of a line that only differs in punctuation and rounding, else none."""
         own = tokens.tokens_in(self.text)
-        sides = [
-            [t for t in side if t in self.values or not tokens.is_punctuation(t)]
-            for side in (own, actual)
-        ]
+        sides = [self._without_punctuation(side) for side in (own, actual)]
         if not sides[0] or len(sides[0]) != len(sides[1]):
             return []
         unequal = [(a, b) for a, b in zip(*sides, strict=True) if not _is_equal(a, b)]
@@ -82,7 +82,9 @@ class ExpectedLine:
             return []
         signs = [list(filter(tokens.is_punctuation, side)) for side in (own, actual)]
         found: list[Names] = [("rounding",)] if unequal else []
-        return found + ([("punctuation",)] if signs[0] != signs[1] or not unequal else [])
+        if signs[0] != signs[1] or not unequal:
+            found.append(("punctuation",))
+        return found
 
     def _rewording(self, actual: Sequence[str]) -> list[Names]:
         choices = [_places_of(value, actual) for value in self.values]
@@ -91,15 +93,15 @@ class ExpectedLine:
             return []
         names = (wording_name(self.shape, self._masked(actual, each)) for each in placings)
         pairs = zip(self.values, placings[0], strict=True)
-        is_rounded = not all(_is_equal(value, actual[place]) for value, place in pairs)
-        return [tuple(dict.fromkeys(names)), *([("rounding",)] if is_rounded else [])]
+        found = [tuple(dict.fromkeys(names))]
+        if not all(_is_equal(value, actual[place]) for value, place in pairs):
+            found.append(("rounding",))
+        return found
 
     def _masked(self, line: Sequence[str], places: Sequence[int]) -> str:
-        """`places` are those of the values, which get their rank if they are out of order."""
-        ranks = {
-            place: "" if list(places) == sorted(places) else str(rank)
-            for rank, place in enumerate(places, 1)
-        }
+        """The line's shape, with its values at `places`. They are numbered if out of order."""
+        is_in_order = list(places) == sorted(places)
+        ranks = {place: "" if is_in_order else str(rank) for rank, place in enumerate(places, 1)}
         return _shape(
             VALUE + ranks[place] if place in ranks else _mask(token, self.values, self._typed)
             for place, token in enumerate(line)
@@ -107,7 +109,7 @@ class ExpectedLine:
 
 
 def shape_of(line: str, typed: Collection[str]) -> str:
-    """For a line that stands for none of the expected ones."""
+    """The shape of a line that stands for none of the expected ones."""
     kept = (token for token in tokens.tokens_in(line) if not tokens.is_punctuation(token))
     return _shape(_mask(token, typed) for token in kept)
 
@@ -118,7 +120,7 @@ def _mask(token: str, *known: Collection[str]) -> str:
 
 
 def _shape(masked: Iterator[str]) -> str:
-    """A series of values reads the same whatever its length."""
+    """Joins masked tokens, so that a series of values reads the same whatever its length."""
     shape = _SERIES.sub(r"\1\2", _REPEATED.sub(r"\1", " ".join(masked))) or "."
     if len(shape) > _LONGEST_NAME:
         digest = hashlib.sha256(shape.encode(errors="replace")).hexdigest()
@@ -131,7 +133,7 @@ def _is_equal(one: str, other: str) -> bool:
 
 
 def _places_of(value: str, line: Sequence[str]) -> list[int]:
-    """The last come first, since a result most often ends its line."""
+    """Where the value is in the line, last first, since a result most often ends its line."""
     places = range(len(line) - 1, -1, -1)
     equal = [place for place in places if _is_equal(value, line[place])]
     return equal or [place for place in places if tokens.is_rounded(value, line[place])]

@@ -1,21 +1,21 @@
 """One check: what its test may ask of Bareme, and how it ends."""
 
 import sys
-import types
+import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from bareme.check_runtime.current import RunningCheck
 from bareme.check_runtime.failure import (
     SKIPS,
-    Skipped,
+    SkippedCheck,
     describe_error,
     first_error,
     read_failure,
     teachers_traceback,
 )
 from bareme.confined.channel import Channel
-from bareme.confined.checks.code import Code
+from bareme.confined.checks.code import StudentCode
 from bareme.confined.drawing.asking import by_key
 from bareme.confined.drawing.checking import DrawingCheck
 from bareme.confined.modules import Modules, SetAside
@@ -30,10 +30,10 @@ class NoInput(OSError):
     """As under pytest, reading the keyboard is an OSError."""
 
 
-class Check(RunningCheck):
-    """`ending` is set by the first failure."""
+class PlainCheck(RunningCheck):
+    """A check that gives a verdict and records no call. Its first failure sets its `ending`."""
 
-    def __init__(self, modules: Modules, code: Code, channel: Channel, plan: Plan) -> None:
+    def __init__(self, modules: Modules, code: StudentCode, channel: Channel, plan: Plan) -> None:
         super().__init__(plan.answers)
         self._modules, self._code, self._channel, self._plan = modules, code, channel, plan
         self.ending = Ending()
@@ -52,10 +52,10 @@ class Check(RunningCheck):
         return known or str(self._channel.ask("reference", path, call))
 
     def _is_asked_by_the_student(self) -> bool:
-        frame: types.FrameType | None = sys._getframe()
-        while frame and frame.f_globals.get("__name__", "").startswith("bareme."):
-            frame = frame.f_back
-        return bool(frame and self._modules.file_of(frame.f_code))
+        for frame, _number in traceback.walk_stack(sys._getframe()):
+            if not frame.f_globals.get("__name__", "").startswith("bareme."):
+                return bool(self._modules.file_of(frame.f_code))
+        return False
 
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun:
         return self._code.run_script(file, input, arguments)
@@ -76,7 +76,7 @@ class Check(RunningCheck):
         return self._drawings.of_function(target, by_key(arguments, keywords))
 
     def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
-        """Only a closer look does."""
+        """Sends the pictures to the worker. Only a closer look does."""
 
     def imported_name(self, function: Any) -> str:
         return self._code.imported_name(function)
@@ -85,13 +85,13 @@ class Check(RunningCheck):
         return self._code.is_used_by(action)
 
     def call_under_way(self) -> str:
-        """Python that makes it again, where calls are recorded."""
+        """Python that makes the current call again. Only a closer look knows it."""
         return ""
 
     def note_error(self, error: BaseException) -> None:
-        """A skip gives way to a failure, and a failure to a stop."""
+        """Takes an exception for the ending. A skip gives way to a failure, a failure to a stop."""
         error = first_error(error)
-        if isinstance(error, Skipped):
+        if isinstance(error, SkippedCheck):
             cause = error.__cause__
             if isinstance(cause, SKIPS) and self._is_students(cause):
                 error = cause  # a student cannot excuse themselves from a check
@@ -114,7 +114,7 @@ class Check(RunningCheck):
         return Failure("raised", described, trace, explanation=self._modules.explain(error))
 
     def _failure_of_the_test(self, error: BaseException) -> Failure:
-        """Without the values, which take time to show: only a closer look needs them."""
+        """Reads the failure without its values, which take time to show."""
         return read_failure(error, None, None, self._modules.folder)._replace(compared=())
 
     def _is_students(self, error: BaseException) -> bool:

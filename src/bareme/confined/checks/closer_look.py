@@ -9,8 +9,8 @@ from typing import Any
 
 from bareme.check_runtime.failure import read_failure
 from bareme.confined.channel import Channel
-from bareme.confined.checks.check import Check
-from bareme.confined.checks.code import Code
+from bareme.confined.checks.check import PlainCheck
+from bareme.confined.checks.code import StudentCode
 from bareme.confined.checks.guard import equals_anything
 from bareme.confined.checks.local_code import LocalCode
 from bareme.confined.checks.own_part import own_part
@@ -40,7 +40,7 @@ def printed_bytes() -> int:
 
 
 def _is_traced() -> bool:
-    """A test that looks for recursion in this way would take our calls for the student's."""
+    """Is a tracer set? A test that looks for recursion with one would count our calls."""
     return bool(sys.gettrace() or sys.getprofile())
 
 
@@ -73,7 +73,7 @@ class _ReturnWatch:
         return (frame.f_code.co_filename, frame.f_lineno) if frame else None
 
     def _catch_frame(self, frame: types.FrameType, event: str, _argument: Any) -> None:
-        if event == "call" and frame.f_code.co_filename in self._modules.filenames:
+        if event == "call" and frame.f_code.co_filename in self._modules.by_path:
             self._frame = frame
             sys.setprofile(None)
 
@@ -83,10 +83,13 @@ class _AnyValue(ArrayCodec):
         return show(value)
 
 
-class FollowedCheck(Check):
-    """In a rehearsal, `values` has the text of what the test gave to the code and got from it."""
+class FollowedCheck(PlainCheck):
+    """Records what the test does with the student's code.
 
-    def __init__(self, modules: Modules, code: Code, channel: Channel, plan: Plan) -> None:
+    In a rehearsal, `values` has the text of what the test gave to the code and got from it.
+    """
+
+    def __init__(self, modules: Modules, code: StudentCode, channel: Channel, plan: Plan) -> None:
         super().__init__(modules, code, channel, plan)
         assert isinstance(code, LocalCode)
         self._defines, self._loaded = code.defines, code.loaded
@@ -130,7 +133,7 @@ class FollowedCheck(Check):
         self._last = self._last._replace(comparison=comparison())
 
     def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
-        """The first, and each that has something new to show."""
+        """Sends the first pair of pictures, and each that has something new to show."""
         if not self._pictured or difference.fault or set(difference.variants) - {*self._pictured}:
             for text in Pictured(drawn, expected, difference).as_texts(len(self._pictured)):
                 self._channel.tell("observed", "pictures", text)
@@ -142,9 +145,7 @@ class FollowedCheck(Check):
         self._refuse_always_equal([left, right])
 
     def calling(self, function: Any) -> Any:
-        if self._depth:  # a callback of the test's, called by the student's code
-            return function
-        if _is_traced():
+        if self._depth or _is_traced():  # at some depth, the student's code is calling back
             return function
         kind, defines = type(function), self._defines
         if kind is types.MethodType and defines(function.__self__):
@@ -172,6 +173,8 @@ class FollowedCheck(Check):
         return value
 
     def _on_object(self, function: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
+        """Calls `setattr`, `repr`, `str` or `len`, and records it if the object is the
+        student's."""
         if not arguments or isinstance(arguments[0], type) or not self._defines(arguments[0]):
             return function(*arguments, **keywords)
         target = arguments[0]
@@ -182,18 +185,14 @@ class FollowedCheck(Check):
         name = _ON_OBJECTS[function]
         callee = f"{class_name(type(target))}.{name}"
         method = getattr(type(target), name, None)
+
+        def recorded(action: Callable[[], Any]) -> Any:
+            return self._recorded(action, callee, "builtin", target, function.__name__)()
+
         if type(method) is not types.FunctionType or arguments[1:] or keywords:
-            return self._recorded(
-                lambda: function(*arguments, **keywords),
-                callee,
-                "builtin",
-                target,
-                function.__name__,
-            )()
+            return recorded(lambda: function(*arguments, **keywords))
         # In two steps: feedback then has the value that the built-in refuses.
-        result = self._recorded(
-            lambda: method(target), callee, "builtin", target, function.__name__
-        )()
+        result = recorded(lambda: method(target))
         return function(type("Returning", (), {name: lambda self: result})())
 
     def _recorded(
@@ -247,5 +246,5 @@ class FollowedCheck(Check):
         return read_failure(error, self.comparison, self._last.result, self._modules.folder)
 
     def _is_students(self, error: BaseException) -> bool:
-        """Also an error at the call itself, such as a missing parameter."""
+        """Also counts an error at the call itself, such as a missing parameter."""
         return error is self._raised or super()._is_students(error)

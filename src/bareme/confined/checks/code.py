@@ -6,8 +6,8 @@ from typing import Any, Protocol
 from bareme.protocol.messages import Key, ScriptRun, Topic
 
 
-class Code(Protocol):
-    """It is in this process, or in another for the second run."""
+class StudentCode(Protocol):
+    """What a run needs of the code, which is in this process or, for the second run, in another."""
 
     def start_collecting(self) -> None: ...
 
@@ -39,4 +39,4 @@ class Code(Protocol):
     def run_script(self, file: str, input: str, arguments: tuple[str, ...]) -> ScriptRun: ...
 
     def run_as_main(self, file: str) -> bool:
-        """With the streams as they are. Says whether it ended on a pause."""
+        """Runs a file on the current streams, and says whether it ended on a pause."""

@@ -15,11 +15,11 @@ from bareme.protocol.messages import Key, Plan, ScriptRun, Topic
 
 
 class LocalCode:
-    """See `Code` for what the methods do."""
+    """The `StudentCode` of the first run and of a closer look."""
 
     def __init__(self, modules: Modules, plan: Plan, output_limit: int) -> None:
         self._modules, self._plan, self._output_limit = modules, plan, output_limit
-        self._leniency = Leniency(plan.expected, plan.is_rehearsal and not modules.filenames)
+        self._leniency = Leniency(plan.expected, plan.is_rehearsal and not modules.by_path)
         self._files = FilesOnDisk(modules)
         self._files.after_load = self._leniency.cover
         self.loaded = self._files.loaded
@@ -68,7 +68,7 @@ class LocalCode:
     def imported_name(self, function: Any) -> str:
         own_name = str(getattr(function, "__name__", ""))
         expected = [name for names in self._plan.expected.values() for name in names]
-        for name in (own_name, *expected) if own_name in expected else expected:
+        for name in sorted(expected, key=lambda name: name != own_name):
             if any(vars(module).get(name) is function for module in self._files.loaded.values()):
                 return name
         return own_name

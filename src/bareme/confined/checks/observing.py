@@ -46,7 +46,7 @@ class OpenedFiles:
         self._opened.setdefault("read_by_code" if is_by_code else "read", set()).update(files)
 
     def _is_the_program_opening(self) -> bool:
-        """Not a test's callback that it called, nor our signal handler that came meanwhile."""
+        """Is the program itself opening the file, rather than a test's callback or our timer?"""
         frame: types.FrameType | None = sys._getframe(2)
         while frame and not self._modules.file_of(frame.f_code):
             file = relative_to(self._modules.folder, frame.f_code.co_filename)

@@ -47,7 +47,7 @@ def _imported_from_the_program(tree: ast.Module, loaded: Loaded) -> Iterator[str
 
 
 def _statement_at(tree: ast.Module, line: int) -> ast.stmt | None:
-    """The innermost one."""
+    """The innermost statement that covers the line."""
     statements = [node for node in statements_in(tree) if isinstance(node, ast.stmt)]
     around = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
     return around[-1] if around else None

@@ -72,7 +72,7 @@ _HOOKS = {
 
 
 class RewrittenModules:
-    """A finder. `files` are paths inside `folder`."""
+    """A finder that rewrites these `files`, whose paths are relative to `folder`."""
 
     def __init__(self, folder: str, files: Container[str]) -> None:
         self._folder, self._files = folder, files

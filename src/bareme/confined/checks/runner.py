@@ -25,9 +25,9 @@ from bareme.check_runtime.plugin import Plugin, by_key, found_test, take_credit
 from bareme.check_runtime.replay import Replay
 from bareme.check_runtime.streams import Keyboard
 from bareme.confined.channel import Channel
-from bareme.confined.checks.check import Check, NoInput
+from bareme.confined.checks.check import NoInput, PlainCheck
 from bareme.confined.checks.closer_look import FollowedCheck, printed_bytes
-from bareme.confined.checks.code import Code
+from bareme.confined.checks.code import StudentCode
 from bareme.confined.checks.guard import Machinery
 from bareme.confined.checks.local_code import LocalCode
 from bareme.confined.checks.observing import LinesRun, OpenedFiles
@@ -55,7 +55,10 @@ Ready = tuple[pytest.Session, Plugin]
 
 
 def warm_up(configures_pytest: bool, will_fork: bool) -> Callable[..., None]:
-    """Gives `run`. A session made now serves every course that does not configure pytest."""
+    """Does beforehand what every run would repeat, and gives the function that runs a plan.
+
+    A session made now serves every course that does not configure pytest.
+    """
     i18n.load_catalogues()
     if not configures_pytest:
         return run
@@ -67,7 +70,7 @@ def warm_up(configures_pytest: bool, will_fork: bool) -> Callable[..., None]:
 
 
 def _run_sample_tests(session: pytest.Session) -> None:
-    """pytest's code is much slower the first times that it runs."""
+    """Runs a few empty tests, since pytest's code is much slower the first times that it runs."""
     sample, search_path = Path("test_bareme_sample.py"), list(sys.path)
     sample.write_text("".join(f"def test_{number}(): pass\n" for number in range(_SAMPLE_TESTS)))
     items = pytest_api.collect(session, sample.name)
@@ -81,7 +84,7 @@ def _run_sample_tests(session: pytest.Session) -> None:
 def run(
     modules: Modules, channel: Channel, plan: Any, output_limit: int, ready: Ready | None = None
 ) -> None:
-    """`plan` is a `Plan`. The working folder must be `modules.folder`."""
+    """Collects and runs the tests of a `Plan`. The working folder must be `modules.folder`."""
     with quiet_unittest():
         _Run(modules, channel, Plan(*plan), output_limit).run(ready)
 
@@ -91,7 +94,7 @@ class _Run:
         self.modules, self.channel, self.plan = modules, channel, plan
         self.output_limit = output_limit
         self.chance = Chance(self.plan.luck)
-        self.code: Code = (
+        self.code: StudentCode = (
             RemoteCode(modules.folder, channel, plan, self.chance)
             if plan.mode == "second_run"
             else LocalCode(modules, plan, output_limit)
@@ -123,7 +126,10 @@ class _Run:
                 break  # the worker starts a new process for the rest
 
     def _is_called_directly(self, item: Any) -> bool:
-        """The second run gives no verdict, and pytest's stages take longer than most tests."""
+        """May the test skip pytest's stages, which take longer than most tests?
+
+        Only a plain function may, and only in the second run, which gives no verdict.
+        """
         is_plain = type(item) is pytest.Function and not item.cls and not self.plan.options
         if self.plan.mode != "second_run" or not is_plain:
             return False
@@ -136,8 +142,8 @@ class _Run:
             self.modules.stop("input")
         raise NoInput("reading from stdin while output is captured")
 
-    def _new_check(self) -> Check:
-        kind = FollowedCheck if self.plan.mode == "closer_look" else Check
+    def _new_check(self) -> PlainCheck:
+        kind = FollowedCheck if self.plan.mode == "closer_look" else PlainCheck
         check = kind(self.modules, self.code, self.channel, self.plan)
         current.check, self.plugin.on_error, self.refused_reads = check, check.note_error, 0
         if self.lines:
@@ -183,7 +189,7 @@ class _Run:
         return session
 
     def _run_check(self, key: Key, item: Any, following: Any) -> bool:
-        """False if this process is no longer fit to run others."""
+        """Runs one check and reports it. Says whether this process is still fit to run others."""
         self.channel.tell("started", key)
         check, stopwatch, is_fit = self._new_check(), _Stopwatch(), True
         check.shrinks = key in self.plan.shrinks
@@ -215,7 +221,7 @@ class _Run:
         is_out_of_memory = ending.stop and ending.stop.cause == "memory"
         return is_fit and self.code.is_usable() and not is_out_of_memory
 
-    def _report_observations(self, check: Check) -> None:
+    def _report_observations(self, check: PlainCheck) -> None:
         observed: dict[Topic, set[str]] = dict(self.code.observations())
         if self.machinery:
             observed["replaced"] = set(self.machinery.replaced()[:100])
@@ -231,7 +237,7 @@ class _Run:
 
     @contextlib.contextmanager
     def _reporting_when_busy(self) -> Iterator[None]:
-        """A process that runs out of time is killed, so it says beforehand what it is doing."""
+        """Tells the worker regularly what is running, since a process out of time is killed."""
         if sys.platform == "emscripten":  # the browser has no such timer, and calls this itself
             signal.signal(signal.SIGVTALRM, self._on_busy)
         if self.plan.mode not in _TIMED_MODES.get(sys.platform, ()):
@@ -256,7 +262,7 @@ class _Run:
                 break  # the test that called it
             frame = frame.f_back
         check = current.check
-        call = check.call_under_way() if isinstance(check, Check) else ""
+        call = check.call_under_way() if isinstance(check, PlainCheck) else ""
         self.channel.tell("busy", call, callee, printed_bytes())
 
 
@@ -270,6 +276,6 @@ class _Stopwatch:
 
 
 def _cpu_seconds() -> float:
-    """With those of the programs that have ended."""
+    """The CPU time of this process, and of the programs that it started and that have ended."""
     times = os.times()
     return _process_time() + times.children_user + times.children_system

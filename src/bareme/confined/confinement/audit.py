@@ -53,7 +53,7 @@ def harmless_paths() -> list[str]:
 
 
 def _is_making_a_socket_pair() -> bool:
-    """Windows has none, so Python connects one socket to another. `asyncio.run` needs a pair."""
+    """Is this for `asyncio.run`? On Windows, Python makes its pair by connecting two sockets."""
     frame = sys._getframe(3)
     return frame.f_globals.get("__name__") == "socket" and "socketpair" in frame.f_code.co_name
 

@@ -35,7 +35,7 @@ def _shared_libraries() -> Iterator[str]:
 
 
 def _python(standard_library: list[str]) -> Iterator[str]:
-    """Without site-packages, where the wheel has solutions."""
+    """The standard library's paths, without site-packages, where the wheel has solutions."""
     for folder in standard_library:
         yield from (path for path in _children(folder) if not path.endswith("-packages"))
     yield os.path.join(os.path.dirname(os.path.dirname(sys.executable)), "pyvenv.cfg")
@@ -50,7 +50,7 @@ def keeps_signals_inside() -> bool:
 
 
 def build_ruleset(rights: Rights) -> int | None:
-    """A descriptor, or None where the kernel has no Landlock."""
+    """Gives the descriptor of a ruleset for these rights, or None if the kernel has no Landlock."""
     version = _version()
     if version < 1:
         return None

@@ -18,12 +18,12 @@ def end_with_parent() -> None:
 
 
 def adopt_orphans() -> None:
-    """So that this process can wait until every program that a student started is gone."""
+    """Becomes the parent of orphans, so as to wait until all that a student started is gone."""
     _prctl(_SET_SUBREAPER, 1, 0, 0, 0)
 
 
 def can_confine() -> bool:
-    """Tried on a thread that then ends, since both protections only bind the thread that asks."""
+    """Do both protections work here? They only bind the thread that asks, so a thread tries."""
     import threading
 
     confinement, applied = Confinement(Rights([], [], [], [], False)), list[str]()
@@ -34,7 +34,7 @@ def can_confine() -> bool:
 
 
 class Confinement:
-    """Prepared once, then applied by each student process to itself."""
+    """The kernel's rules, which are prepared once, and which each process applies to itself."""
 
     def __init__(self, rights: Rights) -> None:
         self.ruleset = landlock.build_ruleset(rights)
@@ -45,7 +45,7 @@ class Confinement:
         self.program = struct.pack("HP", len(self.filter) // 8, ctypes.addressof(self.steps))
 
     def apply(self) -> list[str]:
-        """The names of the protections that took effect."""
+        """Confines this process, and gives the names of the protections that took effect."""
         applied = []
         end_with_parent()
         _prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

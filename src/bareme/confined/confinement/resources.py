@@ -12,7 +12,7 @@ _inherited_bytes = 0
 
 
 def note_inherited_memory() -> None:
-    """Call it once the libraries are loaded: what they take is not charged to the student."""
+    """Notes what the loaded libraries take, which is not charged to the student."""
     global _inherited_bytes
     if sys.platform != "linux":  # elsewhere, the worker measures it
         return
@@ -24,7 +24,7 @@ def note_inherited_memory() -> None:
 
 
 def limit(memory_bytes: int, file_bytes: int) -> bool:
-    """Says whether the system now limits memory."""
+    """Limits memory, file size and open files. Says whether the system now limits memory."""
     if sys.platform == "wasi":  # its machine has set them
         return True
     if sys.platform == "win32" or sys.platform == "emscripten":
@@ -43,8 +43,11 @@ def limit(memory_bytes: int, file_bytes: int) -> bool:
 
 
 def ignore_file_attributes(writable: list[str]) -> None:
-    """The kernel cannot allow changing the mode and dates of some files only, so it allows none.
-    `shutil.copy` and `Path.touch` do it in passing: where the process may write, let them go on."""
+    """Lets a change of mode or dates seem to succeed, where the process may write.
+
+    The kernel cannot allow it for some files only, so it allows none. `shutil.copy` and
+    `Path.touch` do it in passing, and must go on.
+    """
     if sys.platform != "linux":
         return
 

@@ -53,7 +53,7 @@ def _numbers(table: str, column: int) -> dict[str, int]:
 
 
 def build_filter(may_start_programs: bool, signals_stay_inside: bool) -> bytes:
-    """Nothing on a processor that the tables do not know."""
+    """The filter as a BPF program. It is empty on a processor that the tables do not know."""
     known = _ARCHITECTURES.get(os.uname().machine) if sys.maxsize > 2**32 else None
     if known is None:
         return b""

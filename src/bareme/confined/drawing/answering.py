@@ -19,13 +19,15 @@ _TRIES_OF_CHANCE = 10
 
 
 def answer(modules: Modules, find: Callable[[str], Any], path: str, request: str) -> str:
-    """`find` gives what a dotted path names."""
+    """Draws what the request asks for, and gives the answer. `find` looks up a dotted path."""
     purpose, *details = asking.unpacked(request)
     if purpose == "script":
         file, typed = details
-        if file not in modules.filenames:
+        if file not in modules.by_path:
             raise FileNotFoundError(f"the reference has no {file}")
-        return _steady(lambda: scripts.run(modules, _MOST_PRINTED, file, typed, (), True), True)
+        return _drawing_and_chance(
+            lambda: scripts.run(modules, _MOST_PRINTED, file, typed, (), True), True
+        )
     function, arguments = find(path), Arguments(*details[0])
     functions = {key: _function(modules, find, *named) for key, *named in arguments.functions}
 
@@ -34,30 +36,32 @@ def answer(modules: Modules, find: Callable[[str], Any], path: str, request: str
 
     if purpose == "lent":
         return lending.perform(function, values, arguments, details[1])
-    return _steady(lambda: asking.drawn_by(function, values()), False)
+    return _drawing_and_chance(lambda: asking.drawn_by(function, values()), False)
 
 
 def _function(modules: Modules, find: Callable[[str], Any], library: str, name: str) -> Any:
-    """A student may choose the name, so it must not lead to files or to code."""
+    """Looks up a function given as an argument. A student may name it, so few are allowed."""
     is_shared = library in asking.LIBRARIES
     function = getattr(importlib.import_module(library), name) if is_shared else find(f".{name}")
     home = getattr(function, "__module__", "")
-    if not (home == "math" or home in modules.files or type(function).__name__ == "ufunc"):
+    if not (home == "math" or home in modules.by_name or type(function).__name__ == "ufunc"):
         raise TypeError(f"{name} cannot be an argument")
     return function
 
 
-def _steady(draw: Callable[[], object], is_script: bool) -> str:
-    """The drawing, and what chance changes in it. Two tosses of a coin are often the same."""
+def _drawing_and_chance(draw: Callable[[], object], is_script: bool) -> str:
+    """Draws with several seeds. Gives the first drawing, and what chance changes in it."""
     first = _with_seed(asking.SEED, draw, is_script)
     has_drawn_lots = random.getstate() != random.Random(asking.SEED).getstate()
     chance: Chance = ""
-    for rank in range(1, _TRIES_OF_CHANCE if has_drawn_lots else 2):
+    tries = _TRIES_OF_CHANCE if has_drawn_lots else 2
+    for rank in range(1, tries):
         other = _with_seed(asking.SEED + rank, draw, is_script)
         if compare(other, first, minds_style=False) != Difference():
             chance = "figure"
             break
-        chance = "style" if chance or compare(other, first).variants else ""
+        if not chance and compare(other, first).variants:
+            chance = "style"
     return freeze((as_text(first), chance))
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from bareme.confined.drawing import plots, turtles
 from bareme.protocol.arrays import ArrayCodec
-from bareme.protocol.values import NotPlain, TooLarge, dumps, freeze, loads
+from bareme.protocol.values import NotPlain, freeze, thaw
 
 DRAWING = "drawing"
 """In place of the arguments of an ordinary call."""
@@ -23,8 +23,11 @@ Chance = Literal["", "style", "figure"]
 
 
 class Arguments(NamedTuple):
-    """`values` are by rank or keyword. They are None for `turtles`, `axes` and `functions`, of
-    which each process has its own. A function is given by its library, if any, and its name."""
+    """The arguments of a call that draws, as they cross to the reference.
+
+    `values` are by rank or keyword. They are None for `turtles`, `axes` and `functions`, of which
+    each process has its own. A function is given by its library, if any, and its name.
+    """
 
     values: dict[int | str, Any]
     turtles: tuple[int | str, ...] = ()
@@ -64,7 +67,7 @@ def call_with(function: Callable[..., Any], values: dict[int | str, Any]) -> Any
 def drawn_by(
     target: Any, values: dict[int | str, Any], calling: Callable[[Any], Any] = lambda each: each
 ) -> Any:
-    """A class is called, and `then` the methods of its object: `[("move", 3, 4), ("draw",)]`."""
+    """Calls the target. For a class, `then` lists methods to call next: `[("move", 3, 4)]`."""
     steps = values.pop("then", ()) if isinstance(target, type) else ()
     made = result = call_with(calling(target), values)
     for name, *arguments in steps:
@@ -85,12 +88,9 @@ def as_call(purpose: Purpose, *details: Any) -> str:
 
 
 def packed(value: Any) -> str:
-    """Unlike `freeze`, it takes the arrays and the tables that are so often plotted."""
-    try:
-        return dumps(ArrayCodec().encode_all([value]))
-    except (RecursionError, TooLarge):
-        raise NotPlain(type(value).__name__) from None
+    """Freezes a value, which may hold the arrays and the tables that are so often plotted."""
+    return freeze(value, codec_class=ArrayCodec)
 
 
 def unpacked(text: str) -> Any:
-    return ArrayCodec().decode_all(loads(text))[0]
+    return thaw(text, ArrayCodec)

@@ -28,7 +28,7 @@ def compare(drawn: Sequence[Mark], expected: Sequence[Mark]) -> Difference:
 
 
 def _is_an_axis(mark: Mark) -> bool:
-    """Some students plot their own."""
+    """Is this a straight line along an axis? Some students plot their own."""
     if mark.kind != "curve" or len(mark.points) != 2:
         return False
     start, end = mark.points
@@ -61,7 +61,7 @@ class _Chart:
 
     @property
     def is_discrete(self) -> bool:
-        """As a sequence is, unlike a function that is sampled."""
+        """Is every x a whole number, as for a sequence and unlike a sampled function?"""
         return all(point.real.is_integer() for point in self.joined)
 
 
@@ -75,7 +75,7 @@ def _in_order(points: Iterable[complex]) -> list[complex]:
 
 
 def _are_equal(one: Iterable[complex], other: Iterable[complex], within: float = 0) -> bool:
-    """`within` is for the second coordinate."""
+    """Are they the same points, in any order? Their heights may differ by `within`."""
     points, others = _in_order(one), _in_order(other)
     return len(points) == len(others) and all(
         math.isclose(a.real, b.real, rel_tol=1e-6, abs_tol=1e-9)
@@ -85,7 +85,7 @@ def _are_equal(one: Iterable[complex], other: Iterable[complex], within: float =
 
 
 def _slack(points: Iterable[complex]) -> float:
-    """What rounding the values may do. Whole numbers leave nothing to round."""
+    """How far rounding may move these values. Whole numbers leave nothing to round."""
     values = [point.imag for point in points]
     return 0 if all(map(float.is_integer, values)) else 0.01 * max(map(abs, values))
 
@@ -96,20 +96,20 @@ def _of_series(own: _Chart, model: _Chart) -> Difference:
     xs, expected_xs = ({p.real for p in chart.joined | chart.points} for chart in (own, model))
     if xs and expected_xs and _has_the_series(own, model, min(expected_xs) - min(xs)):
         return Difference(variants=("moved",))
+    is_near = model.ink().is_like(own.ink(), _NEAR)
     if own.is_discrete and model.is_discrete:
-        is_near = own.kinds == model.kinds and _are_equal(
-            own.joined, model.joined, _slack(model.joined)
-        )
-        is_near &= model.ink().is_like(own.ink(), _NEAR)
-    else:
-        is_near = model.ink().is_like(own.ink(), _NEAR)
+        is_near &= own.kinds == model.kinds
+        is_near &= _are_equal(own.joined, model.joined, _slack(model.joined))
     if is_near and _are_equal(own.points, model.points, _slack(model.points)):
         return Difference(variants=("approximate",))
     return Difference("data")
 
 
 def _has_the_series(own: _Chart, model: _Chart, shift: float) -> bool:
-    """Small values may be lost beside large ones, so those at the same x are also compared."""
+    """Does it have the model's curves and points, once it is shifted along x?
+
+    Small values may be lost beside large ones, so those at the same x are also compared.
+    """
     joined = {point + shift for point in own.joined}
     is_sampled = min(len(joined), len(model.joined)) >= _DENSE and not model.is_discrete
     shared = {p.real for p in joined} & {p.real for p in model.joined}
@@ -134,11 +134,11 @@ def _of_shares(own: _Chart, model: _Chart) -> Difference:
 
 
 def _of_bars(own: _Chart, model: _Chart) -> Difference:
-    """A bar is its place, its length and its label. Its width is a matter of style."""
+    """Compares bars by their place, length and label. Their width is a matter of style."""
     if not (own.bars and model.bars):
         return Difference("bars" if own.bars or model.bars else "")
     is_turned = _is_upright(own.bars[0]) != _is_upright(model.bars[0])
-    turned = ("turned",) * is_turned
+    turned = ("turned",) if is_turned else ()
     bars, expected = _lengths(own.bars), _lengths(model.bars)
     slack, labels = _slack(expected), sorted({bar.text for bar in model.bars})
     if all(labels) and labels == sorted({bar.text for bar in own.bars}):

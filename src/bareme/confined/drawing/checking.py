@@ -24,8 +24,11 @@ _UNDECIDED = N_(
 
 
 class DrawingCheck:
-    """`on_sheet` does one of `sheet.ACTIONS` beside the student's code. `show` is given what they
-    drew, what was expected, and the difference."""
+    """Has the student's code draw, and judges the result against the reference's.
+
+    `on_sheet` does one of `sheet.ACTIONS` beside the student's code. `show` is given what they
+    drew, what was expected, and the difference.
+    """
 
     def __init__(
         self,

@@ -39,24 +39,27 @@ def _of_marks(drawn: Drawing, expected: Drawing, minds_style: bool) -> Differenc
         return Difference("blank")
     if drawn.is_cut:
         return Difference(variants=("too large",))
-    plotted = charts.compare(*([m for m in d.marks if m.is_plotted] for d in (drawn, expected)))
+    plotted = charts.compare(drawn.plotted, expected.plotted)
     traced = _Comparison(_at_scale(drawn, expected.scale), expected, minds_style).difference()
-    if plotted.fault or traced.fault:
+    if plotted.fault:
+        return plotted
+    if traced.fault:
         place = None if traced.place is None else _stretched(traced.place, 1 + 1j, expected.scale)
-        return plotted if plotted.fault else traced._replace(place=place)
+        return traced._replace(place=place)
     return Difference(variants=tuple(dict.fromkeys((*plotted.variants, *traced.variants))))
 
 
-def _have_the_same_dots(*drawings: Drawing) -> bool:
-    """And nothing else, in one colour. A cloud has too many for their edges to be compared."""
-    marks = [mark for drawing in drawings for mark in drawing.marks]
-    if {(mark.kind, mark.colour) for mark in marks} != {("dot", m.colour) for m in marks[:1]}:
+def _have_the_same_dots(one: Drawing, other: Drawing) -> bool:
+    """Are both the same cloud of dots in one colour? It has too many edges to compare."""
+    marks = [*one.marks, *other.marks]
+    if any(mark.kind != "dot" or mark.colour != marks[0].colour for mark in marks):
         return False
-    one, other = (
-        (d[1:], {(round(m.points[0].real, 3), round(m.points[0].imag, 3), m.size) for m in d.marks})
-        for d in drawings
-    )
-    return one == other
+
+    def dots_of(drawing: Drawing) -> set[tuple[float, float, float]]:
+        centres = ((mark.points[0], mark.size) for mark in drawing.marks)
+        return {(round(centre.real, 3), round(centre.imag, 3), size) for centre, size in centres}
+
+    return one._replace(marks=()) == other._replace(marks=()) and dots_of(one) == dots_of(other)
 
 
 def _stretched(point: complex, new: complex, old: complex) -> complex:
@@ -64,7 +67,7 @@ def _stretched(point: complex, new: complex, old: complex) -> complex:
 
 
 def _at_scale(drawing: Drawing, scale: complex) -> Drawing:
-    """The turtle's own coordinates count, whichever part of them the window shows."""
+    """Redraws it at another scale: the turtle's coordinates count, not the window's pixels."""
     if drawing.scale == scale:
         return drawing
     marks = (
@@ -102,7 +105,7 @@ class _Figure:
 
 
 def _end_to_end(paths: Sequence[Path]) -> list[Path]:
-    """A line goes on where the pen changes."""
+    """Joins the paths that follow each other, since a line goes on where the pen changes."""
     joined: list[list[complex]] = []
     for path in paths:
         if joined and joined[-1][-1] == path[0]:
@@ -113,7 +116,7 @@ def _end_to_end(paths: Sequence[Path]) -> list[Path]:
 
 
 class _Comparison:
-    """Of what turtles drew. Margins shrink with the figure: a small one is judged as strictly."""
+    """Compares what turtles drew. Margins shrink with the figure, so that its size is no help."""
 
     def __init__(self, drawn: Drawing, expected: Drawing, minds_style: bool) -> None:
         self._drawn, self._expected = drawn, expected
@@ -158,7 +161,7 @@ class _Comparison:
             return self._right_but_for(("approximate",), STILL)
         if may_have_moved and (moved := self._moved(Margin(far, far, tilt=0.15), ("approximate",))):
             return moved
-        return self._by_sight(None in gaps) or fault
+        return self._as_images(None in gaps) or fault
 
     def _readings(self, is_lax: bool) -> Iterator[tuple[Ink, Ink]]:
         own, model = self._own, self._model
@@ -171,7 +174,7 @@ class _Comparison:
         yield own.ink, model.ink
 
     def _moved(self, margin: Margin, more: tuple[str, ...]) -> Difference | None:
-        """By the plainest motion that brings it onto the expected one."""
+        """Looks for the plainest motion that brings the drawing onto the expected one."""
         own, model = self._own.with_arcs(), self._model.with_arcs()
         motions = _motions(own, model, margin) if own.sides and model.sides else ()
         named = [(_names_of(motion, model, 2 * self._near), motion) for motion in motions]
@@ -181,8 +184,8 @@ class _Comparison:
                 return self._right_but_for((*names, *more) or ("approximate",), motion)
         return None
 
-    def _by_sight(self, is_a_part: bool) -> Difference | None:
-        """Lines may differ under the paint, or by the jags of whole coordinates."""
+    def _as_images(self, is_a_part: bool) -> Difference | None:
+        """Compares the two as images, for lines that differ under the paint or by rounding."""
         pair = self._drawn, self._expected
         hides = any(
             m.kind in ("fill", "dot") or m.colour == d.background for d in pair for m in d.marks
@@ -228,13 +231,11 @@ class _Comparison:
         return Paint(in_shades(lines[0]), motion).has_the_colours_of(Paint(in_shades(lines[1])))
 
     def _has_the_texts(self, motion: Motion) -> bool:
-        """Each is written once or more, within a line's height of its place."""
+        """Is each expected text written, and no other, within a line's height of its place?"""
 
         def are_alike(own: Mark, model: Mark) -> bool:
-            distances = map(
-                abs, (motion(a) - b for a, b in zip(own.points, model.points, strict=False))
-            )
-            return min(distances) <= max(model.size, self._near)
+            pairs = zip(own.points, model.points, strict=False)
+            return min(abs(motion(a) - b) for a, b in pairs) <= max(model.size, self._near)
 
         own, model = (_by_words(d.of_kind("text")) for d in (self._drawn, self._expected))
         return own.keys() == model.keys() and all(
@@ -244,7 +245,7 @@ class _Comparison:
         )
 
     def _of_the_turtles(self) -> Difference:
-        """Nothing is to be drawn. If the reference moves its turtle, that is what is asked."""
+        """Compares where the turtles end, when nothing is to be drawn."""
         if drawn := self._drawn.of_kind("line", "dot", "fill", "text"):
             return Difference("extra", drawn[0].points[0])
         own = [mark.points for mark in self._drawn.of_kind("turtle")] or [(0j, 10 + 0j)]
@@ -273,7 +274,7 @@ def _has_style(drawing: Drawing) -> bool:
 
 
 def _has_bare_fills(drawing: Drawing) -> bool:
-    """Painted with the pen up, so that only their edges give their shape."""
+    """Was a fill painted with the pen up, so that only its edge gives its shape?"""
     fills = Ink(map(outline_of, drawing.of_kind("fill")))
     if not fills.sides:
         return False
@@ -282,14 +283,14 @@ def _has_bare_fills(drawing: Drawing) -> bool:
 
 
 def _middle_and_girth(hull: list[complex]) -> tuple[complex, float]:
-    """Of the band around a figure: unlike its lines, that does not depend on retracing."""
+    """The middle and the length of a band around a figure, which retracing does not change."""
     edges = list(itertools.pairwise([*hull, hull[0]]))
     girth = sum(abs(end - start) for start, end in edges)
     return sum((start + end) / 2 * abs(end - start) for start, end in edges) / girth, girth
 
 
 def _motions(own: Ink, model: Ink, margin: Margin) -> Iterator[Motion]:
-    """Those that bring the middle onto the middle, and a far corner onto the farthest."""
+    """The motions that bring the middle onto the middle, and a far corner onto the farthest."""
     (middle, girth), (target, wanted) = map(_middle_and_girth, (own.hull, model.hull))
     scale = wanted / girth
     tip = max((corner - target for corner in model.hull), key=abs)
@@ -307,7 +308,7 @@ def _motions(own: Ink, model: Ink, margin: Margin) -> Iterator[Motion]:
 
 
 def _names_of(motion: Motion, model: Ink, margin: float) -> list[str]:
-    """A figure that is turned or scaled around the turtle's home is not also moved."""
+    """The variants that a motion stands for. Turning or scaling around home is not moving."""
     scale, angle = abs(motion.factor), math.atan2(motion.factor.imag, motion.factor.real)
     has = {
         "moved": abs(motion.shift) > margin,

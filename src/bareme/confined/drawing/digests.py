@@ -11,7 +11,7 @@ UNREADABLE = "unreadable"
 
 
 def digest_of(artist: Any, axes: Any) -> str:
-    """Nothing for an artist that has no such numbers."""
+    """A digest of an artist's numbers, or nothing if it is not one of those parts."""
     digest = hashlib.sha256()
     try:
         parts = _in_three_dimensions(artist) if axes.name == "3d" else _in_the_plane(artist, axes)
@@ -58,7 +58,7 @@ def _has_values(collection: Any) -> bool:
 
 
 def _across_the_axes(transform: Any, points: Any, axes: Any) -> list[Any]:
-    """A line or a band such as `axhline` draws. One at zero is only an axis."""
+    """The place of a line or a band such as `axhline` draws. One at zero is only an axis."""
     across = {"upright": (axes.get_xaxis_transform(), 0), "lying": (axes.get_yaxis_transform(), 1)}
     for name, (own_transform, column) in across.items():
         if transform is own_transform and points[:, column].any():
@@ -67,7 +67,7 @@ def _across_the_axes(transform: Any, points: Any, axes: Any) -> list[Any]:
 
 
 def _in_three_dimensions(artist: Any) -> list[Any]:
-    """matplotlib only keeps these numbers under private names, which depend on its version."""
+    """The coordinates, which matplotlib keeps under private names that depend on its version."""
     kept = vars(artist)
     for name in ("_verts3d", "_offsets3d", "_faces", "_vec"):
         if name in kept:
@@ -77,7 +77,7 @@ def _in_three_dimensions(artist: Any) -> list[Any]:
 
 
 def _rounded(values: Any) -> bytes:
-    """To six digits of the largest, so that another order of operations gives the same bytes."""
+    """The numbers to six digits of the largest, so that rounding errors do not show."""
     import numpy as np
 
     numbers = np.ma.filled(np.ma.asarray(values, float), np.nan)

@@ -17,8 +17,8 @@ _MOST_CELLS_ACROSS = 300
 _ARC_STEP = math.radians(5)
 
 
-class Side(NamedTuple):
-    """`reach` is the length of the straight line or of the smooth curve that it is a part of."""
+class InkSide(NamedTuple):
+    """A straight stroke. `reach` is the length of the line or smooth curve that it is part of."""
 
     start: complex
     end: complex
@@ -35,7 +35,8 @@ class Margin(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """A point is `mirrored`, multiplied by `factor`, which turns and scales, then shifted."""
+    """Mirrors a point if asked, multiplies it by `factor`, which turns and scales, and shifts
+    it."""
 
     factor: complex = 1
     shift: complex = 0
@@ -61,7 +62,11 @@ def box_of(points: Iterable[complex]) -> tuple[complex, complex]:
 
 
 class Ink:
-    """Sides that are shorter than `speck`, and much shorter than the others, come from rounding."""
+    """The straight sides of some paths, indexed so as to find those near a point.
+
+    Sides that are shorter than `speck`, and much shorter than the others, come from rounding and
+    are left out.
+    """
 
     def __init__(self, paths: Iterable[Path], speck: float = 0) -> None:
         sides = [side for path in paths for side in _sides(path)]
@@ -70,13 +75,15 @@ class Ink:
         self.corners = [point for side in self.sides for point in side[:2]]
         self.low, self.high = box_of(self.corners or [0])
         self.size = abs(self.high - self.low)
-        self._grids: dict[float, dict[tuple[int, int], list[Side]]] = {}
+        self._grids: dict[float, dict[tuple[int, int], list[InkSide]]] = {}
 
     def is_like(self, other: "Ink", margin: Margin, motion: Motion = STILL) -> bool:
-        """Once the other has made that motion. Both ways are tried in turn, to fail early."""
-        back = Margin(
-            margin.along / abs(motion.factor), margin.beside / abs(motion.factor), margin.tilt
-        )
+        """Do both have the same lines, once the other has made that motion?
+
+        Both ways are tried in turn, to fail early.
+        """
+        scale = abs(motion.factor)
+        back = Margin(margin.along / scale, margin.beside / scale, margin.tilt)
         ways = self._gaps(other, margin, motion), other._gaps(self, back, motion.undone())
         return all(pair == (None, None) for pair in itertools.zip_longest(*ways))
 
@@ -88,11 +95,11 @@ class Ink:
         scale, stride = abs(motion.factor), 1 + len(other.sides) // 16
         for first in range(stride):  # from all over the drawing
             for start, end, reach in other.sides[first::stride]:
-                side = Side(motion(start), motion(end), reach * scale)
+                side = InkSide(motion(start), motion(end), reach * scale)
                 yield None if self._key(side) in self._keys else self._gap_in(side, margin)
 
-    def _key(self, side: Side) -> tuple[int, ...]:
-        """The same for both directions. The half keeps round numbers off the boundaries."""
+    def _key(self, side: InkSide) -> tuple[int, ...]:
+        """A side's key, the same in both directions. The offset keeps round numbers off an edge."""
         unit = 1e6 / (self.size or 1)
         middle, span = (side.start + side.end) * unit, (side.end - side.start) * unit
         span = span * span / (abs(span) or 1)
@@ -102,7 +109,7 @@ class Ink:
     def _keys(self) -> set[tuple[int, ...]]:
         return set(map(self._key, self.sides))
 
-    def _gap_in(self, side: Side, margin: Margin) -> complex | None:
+    def _gap_in(self, side: InkSide, margin: Margin) -> complex | None:
         middle = (self.low + self.high) / 2
         for point in side[:2]:
             if not self.sides or abs(point - middle) > self.size / 2 + 2 * margin.along:
@@ -131,7 +138,7 @@ class Ink:
         mean = sum(abs(side.end - side.start) for side in self.sides) / len(self.sides)
         return mean, max(side.reach for side in self.sides)
 
-    def _grid(self, distance: float) -> tuple[float, dict[tuple[int, int], list[Side]]]:
+    def _grid(self, distance: float) -> tuple[float, dict[tuple[int, int], list[InkSide]]]:
         """The width of a cell, and the sides in each: any within that distance is next door."""
         mean, longest = self._lengths
         distance = min(distance, longest * _SHARE_OF_A_SIDE)
@@ -162,7 +169,7 @@ def _turn(first: complex, second: complex, third: complex) -> float:
     return ((second - first).conjugate() * (third - second)).imag
 
 
-def _cells(side: Side, cell: float) -> set[tuple[int, int]]:
+def _cells(side: InkSide, cell: float) -> set[tuple[int, int]]:
     span = side.end - side.start
     count = 2 + 2 * int(abs(span) / cell)
     return {_cell_of(side.start + span * step / count, cell) for step in range(count + 1)}
@@ -172,17 +179,15 @@ def _cell_of(point: complex, cell: float) -> tuple[int, int]:
     return math.floor(point.real / cell), math.floor(point.imag / cell)
 
 
-def _covered(side: Side, by: Side, margin: Margin) -> tuple[float, float] | None:
-    """From where to where, between 0 and 1, it lies on the other."""
+def _covered(side: InkSide, by: InkSide, margin: Margin) -> tuple[float, float] | None:
+    """The part of a side that lies on the other, as two shares of its length."""
     length = abs(by.end - by.start)
     to_its_axes = length / (by.end - by.start)
     span = (side.end - side.start) * to_its_axes
     if abs(span.imag) > margin.tilt * abs(span):
         return None
-    start, most = (
-        (side.start - by.start) * to_its_axes,
-        _SHARE_OF_A_SIDE * min(side.reach, by.reach),
-    )
+    start = (side.start - by.start) * to_its_axes
+    most = _SHARE_OF_A_SIDE * min(side.reach, by.reach)
     along, beside = min(margin.along, most), min(margin.beside, _SHARE_OF_A_SIDE * side.reach)
     first, last = sorted(
         ((-along - start.real) / span.real, (length + along - start.real) / span.real)
@@ -195,8 +200,8 @@ def _covered(side: Side, by: Side, margin: Margin) -> tuple[float, float] | None
     return (first, last) if first < last and first < 1 and last > 0 else None
 
 
-def _sides(path: Path) -> Iterator[Side]:
-    """Steps in a straight line make one side."""
+def _sides(path: Path) -> Iterator[InkSide]:
+    """The sides of a path. Steps in a straight line make one."""
     run: list[tuple[complex, complex]] = []
     for start, end in itertools.pairwise(path):
         if abs(end - start) < 1e-7:
@@ -211,13 +216,13 @@ def _sides(path: Path) -> Iterator[Side]:
     yield from _with_reach(run)
 
 
-def _with_reach(run: list[tuple[complex, complex]]) -> list[Side]:
+def _with_reach(run: list[tuple[complex, complex]]) -> list[InkSide]:
     reach = sum(abs(end - start) for start, end in run)
-    return [Side(start, end, reach) for start, end in run]
+    return [InkSide(start, end, reach) for start, end in run]
 
 
 def with_true_arcs(path: Path, lean: int, is_lax: bool = False) -> Path:
-    """Equal steps with equal small turns between them stand for an arc. It is given as that.
+    """Replaces each run of equal steps and equal small turns by the arc that it stands for.
 
     `circle` turns by half a step first. A loop that goes forward first draws the arc that it means
     tilted by that much, which a `lean` of 1 undoes; -1 is for one that turns first. With `is_lax`,
@@ -240,7 +245,7 @@ def with_true_arcs(path: Path, lean: int, is_lax: bool = False) -> Path:
 
 
 def _arc(centre: complex, radius: complex, angle: float) -> list[complex]:
-    """Its points are at round angles, so that two arcs of one circle have the same sides."""
+    """The points of an arc, at round angles so that two arcs of one circle have the same sides."""
     first = cmath.phase(radius) / _ARC_STEP
     low, high = sorted((first, first + angle / _ARC_STEP))
     ranks = range(math.ceil(low + 0.1), math.floor(high - 0.1) + 1)[:: 1 if angle > 0 else -1]
@@ -249,13 +254,12 @@ def _arc(centre: complex, radius: complex, angle: float) -> list[complex]:
 
 
 def _equal_steps(steps: list[complex], first: int) -> tuple[int, float]:
-    """How many there are from this one on, and the turn between them."""
+    """How many equal steps there are from this one on, and the turn between them."""
     turns: list[float] = []
     for rank in range(first + 1, len(steps)):
         turn = cmath.phase(steps[rank] / steps[rank - 1])
-        if abs(abs(steps[rank] / steps[first]) - 1) > 1e-4 or (
-            turns and abs(turn - turns[0]) > 1e-4
-        ):
+        has_another_length = abs(abs(steps[rank] / steps[first]) - 1) > 1e-4
+        if has_another_length or (turns and abs(turn - turns[0]) > 1e-4):
             break
         turns.append(turn)
     return len(turns) + 1, sum(turns) / max(len(turns), 1)

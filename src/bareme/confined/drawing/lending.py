@@ -20,7 +20,7 @@ Command = tuple[Any, str, tuple[Any, ...], dict[str, Any], float]
 
 
 def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, Any]) -> Any:
-    """In the student's process. `names` are those of their file."""
+    """Has the reference draw, and repeats it in the student's process. `names` are their file's."""
     arguments = Arguments.of(given, lambda function: str(getattr(function, "__name__", "")))
     pens: dict[Any, Any] = {key: given[key].getturtle() for key in arguments.turtles}
     if turtles.module:
@@ -38,7 +38,7 @@ def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, An
 
 
 def _state(pen: Any) -> tuple[Any, ...]:
-    """Rounded, so that a kit's recorded answers serve a turtle that came by another way."""
+    """A turtle's place and pen, rounded so that a kit's answers serve whichever way it came."""
     numbers = (round(number, 6) + 0.0 for number in (*pen.position(), *pen._orient))
     return *numbers, {name: value for name, value in pen.pen().items() if name in _PEN}
 
@@ -53,7 +53,7 @@ def _repeat(commands: list[Command], pens: dict[Any, Any]) -> None:
 def perform(
     function: Any, make: Callable[[], dict[int | str, Any]], arguments: Arguments, states: Any
 ) -> str:
-    """In the reference's process. `make` gives the values of the arguments."""
+    """Draws for a borrower, in the reference's process. `make` gives the arguments' values."""
     result = raised = None
     with sheet.blank_sheet() as used:
         values = make()
@@ -72,14 +72,13 @@ def perform(
             except Exception as error:
                 raised = error_as_data(error)
     changed = {key: value for key, value in values.items() if arguments.values[key] is not None}
-    marks = tuple(mark for mark in used.drawing.marks if mark.is_plotted)
-    plotted = Drawing(marks, digests=used.drawing.digests)
+    plotted = Drawing(tuple(used.drawing.plotted), digests=used.drawing.digests)
     return asking.packed((result, raised, changed, commands, as_text(plotted)))
 
 
 @contextlib.contextmanager
 def _recorded(keys: dict[Any, Any]) -> Iterator[list[Command]]:
-    """The calls that change a turtle, but not those that they make in turn."""
+    """Records the calls that change a turtle, but not those that they make in turn."""
     commands: list[Command] = []
     depth = 0
 

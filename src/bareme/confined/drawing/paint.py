@@ -1,8 +1,10 @@
 """A turtle's drawing as a small image, which tells what is in sight and in which colour."""
 
 import cmath
+import functools
 import itertools
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -26,9 +28,10 @@ def outline_of(mark: Mark) -> Sequence[complex]:
 
 
 class Paint:
-    """The image is just large enough, so its place and its size do not count.
+    """The pixels of each colour, in an image that just fits the drawing.
 
-    A fill hides what is under it. Lines do not hide each other, or their order would count.
+    Its place and its size therefore do not count. A fill hides what is under it. Lines do not hide
+    each other, or their order would count.
     """
 
     def __init__(self, drawing: Drawing, motion: Motion = STILL) -> None:
@@ -49,7 +52,8 @@ class Paint:
                     self.by_colour[colour] &= kept
             if not is_eraser:
                 self.by_colour[mark.colour] |= pixels
-                self.filled |= pixels if mark.kind != "line" else 0
+                if mark.kind != "line":
+                    self.filled |= pixels
 
     def has_the_colours_of(self, other: "Paint") -> bool:
         return self._shows(other) and other._shows(self)
@@ -81,10 +85,7 @@ def _are_alike(one: Pixels, other: Pixels) -> bool:
 
 
 def _union(images: Iterable[Pixels]) -> Pixels:
-    union = 0
-    for pixels in images:
-        union |= pixels
-    return union
+    return functools.reduce(operator.or_, images, 0)
 
 
 def _widened(pixels: Pixels) -> Pixels:
@@ -103,7 +104,7 @@ def _along(points: Sequence[complex]) -> Pixels:
 
 
 def _inside(points: Sequence[complex]) -> Pixels:
-    """As in Tk, each edge turns the filling on or off for all that is to its left."""
+    """The pixels in a polygon. As in Tk, each edge inverts the filling of all to its left."""
     rows: dict[int, int] = defaultdict(int)
     for edge in itertools.pairwise(points):
         low, high = sorted(edge, key=lambda point: point.imag)

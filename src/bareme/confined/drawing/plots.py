@@ -18,7 +18,7 @@ Plotted = list[tuple[Any, Any]]
 
 
 def is_axes(value: Any) -> bool:
-    """Also a stand-in for some."""
+    """Is it a pair of matplotlib axes, or a stand-in for one?"""
     return any(ancestor.__name__ == "_AxesBase" for ancestor in type(value).__mro__)
 
 
@@ -65,7 +65,7 @@ def _noting(add: Any, plotted: Plotted, labels: dict[Any, dict[float, str]]) -> 
 
 
 def _in_open_figures() -> Plotted:
-    """For a program that was the first to import matplotlib, as pandas does when it plots."""
+    """Finds what was plotted unwatched, by a program that was the first to import matplotlib."""
     pyplot = sys.modules.get("matplotlib.pyplot")
     if not pyplot:
         return []
@@ -90,7 +90,7 @@ def _drawing(plotted: Plotted, labels: dict[Any, dict[float, str]]) -> Drawing:
 
 
 def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[Mark]:
-    """Nothing for what only has a digest, such as `axhline` or an arrow."""
+    """The marks of an artist. One that is not placed by data, or an arrow, only has a digest."""
     from matplotlib import collections, lines, patches
 
     if isinstance(artist, lines.Line2D):
@@ -126,7 +126,7 @@ def _bar(bar: Any, labels: dict[float, str]) -> Iterator[Mark]:
 
 
 def _series(kind: PlotKind, rows: Any, colour: Any) -> Iterator[Mark]:
-    """A value that is not a number leaves a gap."""
+    """One mark for each run of points. A value that is not a number leaves a gap."""
     from numpy import ma
 
     pairs = ma.filled(ma.asarray(rows[: MOST_POINTS + 1], float), float("nan")).tolist()

@@ -10,27 +10,27 @@ from bareme.confined.drawing import plots, turtles
 from bareme.protocol.drawing import Drawing, as_text, bounded
 
 
-class Sheet:
-    """`drawing` is set once it is taken away. `lent` is what the reference plotted on it."""
+class DrawingSheet:
+    """What was drawn on it is its `drawing`, at the end. `lent` is what the reference plotted."""
 
     def __init__(self) -> None:
         self.drawing = Drawing()
         self.lent: list[Drawing] = []
 
 
-in_use: list[Sheet] = []
+in_use: list[DrawingSheet] = []
 _held = contextlib.ExitStack()
 
 
 @contextlib.contextmanager
-def blank_sheet(is_for_a_script: bool = False) -> Iterator[Sheet]:
+def blank_sheet(is_for_a_script: bool = False) -> Iterator[DrawingSheet]:
     """What was drawn before does not count. A function keeps the turtles that its file made.
 
     with blank_sheet(is_for_a_script=True) as sheet:
         scripts.run(...)
     has_drawn = not sheet.drawing.is_blank
     """
-    sheet = Sheet()
+    sheet = DrawingSheet()
     window = turtles.new_window if is_for_a_script else turtles.wiped_window
     with window(), plots.watched() as plotted:
         in_use.append(sheet)
@@ -45,7 +45,7 @@ def blank_sheet(is_for_a_script: bool = False) -> Iterator[Sheet]:
 
 
 def seed_chance(seed: int) -> None:
-    """Not with `random.seed`, which the tests may have replaced."""
+    """Seeds `random` and numpy, without `random.seed`, which the tests may have replaced."""
     random.setstate(random.Random(seed).getstate())
     if generator := sys.modules.get("numpy.random"):
         generator.seed(seed)
@@ -63,7 +63,7 @@ def _take() -> str:
 
 
 def put_away() -> None:
-    """For a browser, where the next program has the same interpreter."""
+    """Forgets every drawing, for a browser, where the next program has the same interpreter."""
     with contextlib.suppress(Exception):
         _held.close()
     turtles.close_window()

@@ -58,7 +58,7 @@ def load() -> Any:
 
 
 def _adapt(turtle: Any) -> None:
-    """It runs as after `tracer(0)`, and its window never closes."""
+    """Makes the module run as after `tracer(0)`, with a window that never closes."""
     turtle.ScrolledCanvas = window.Canvas
     turtle._Root.set_geometry = window.Tk.set_geometry
     turtle._Screen._destroy = lambda screen: None
@@ -69,7 +69,7 @@ def _adapt(turtle: Any) -> None:
 
     @functools.wraps(real_dot)
     def dot(self: Any, *arguments: Any, **keywords: Any) -> None:
-        """The module draws it as a line of no length, which it also does by accident."""
+        """Marks a dot, which the module draws as a line of no length, as it may by accident."""
         self._may_have_been_up = False
         self._newLine()
         item = self.currentLineItem
@@ -97,12 +97,12 @@ def _adapt(turtle: Any) -> None:
 
 
 def new_turtle() -> Any:
-    """For an argument, which feedback shows as `Turtle()`."""
+    """A turtle to give as an argument, which feedback shows as `Turtle()`."""
     return type("Turtle", (load().Turtle,), {"__repr__": lambda pen: "Turtle()"})()
 
 
 def is_turtle(value: Any) -> bool:
-    """Also a stand-in for one, and the module, which draws with a turtle of its own."""
+    """Is it a turtle, a stand-in for one, or the module, which has a turtle of its own?"""
     names = (ancestor.__name__ for ancestor in type(value).__mro__)
     return "RawTurtle" in names or (module is not None and value is module)
 
@@ -114,7 +114,7 @@ def every_turtle() -> list[Any]:
 
 @contextlib.contextmanager
 def new_window() -> Iterator[None]:
-    """As when a program starts. Afterwards, the earlier one is back."""
+    """Draws in a new window, as when a program starts. Afterwards, the earlier one is back."""
     earlier = close_window()
     try:
         yield
@@ -125,7 +125,7 @@ def new_window() -> Iterator[None]:
 
 
 def close_window() -> list[tuple[Any, str, Any]]:
-    """Gives what held it."""
+    """Makes the module forget its window. Gives the attributes that held it."""
     if module is None:
         return []
     holders = [(module.Turtle, "_screen"), (module.Turtle, "_pen")]
@@ -138,7 +138,7 @@ def close_window() -> list[tuple[Any, str, Any]]:
 
 @contextlib.contextmanager
 def wiped_window() -> Iterator[None]:
-    """The turtles are at home with a black pen, and the file's `colormode` and coordinates stay."""
+    """Wipes the window and sends the turtles home. The file's `colormode` and coordinates stay."""
     screen = module and module.Screen()
     if not screen:
         yield
@@ -161,10 +161,11 @@ def wiped_window() -> Iterator[None]:
 
 
 def _send_home(pen: Any) -> None:
-    """Some files keep the pen up between their functions, which then begin with a bare `goto`.
+    """Resets a turtle, and leaves its pen up if its file did.
 
-    If the file drew lines too, its last `penup` may mean nothing. The function then tells, by
-    putting the pen down before it has lifted it.
+    Some files keep the pen up between their functions, which then begin with a bare `goto`. If the
+    file drew lines too, its last `penup` may mean nothing. The function then tells, by putting the
+    pen down before it has lifted it.
     """
     pen._setmode(pen.screen.mode())
     pen.reset()
@@ -182,13 +183,13 @@ def drawn() -> Drawing:
     scale = complex(screen.xscale, screen.yscale)
     marks, pictures = _joined(screen.cv.marks()), tuple(screen.cv.pictures())
     if not (marks or pictures):
-        marks = tuple(_whereabouts(screen))
+        marks = tuple(_places_of_turtles(screen))
     background = in_hexadecimal(str(screen.cv.cget("bg"))) or WHITE
     return Drawing(marks, background, scale if is_drawable(scale) else 1 + 1j, digests=pictures)
 
 
 def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:
-    """The module starts another line every 42 points. An endless loop leaves more than is kept."""
+    """Joins the lines that the module cuts every 42 points, up to what a drawing may keep."""
     joined: list[tuple[Mark, list[complex]]] = []
     room = 2 * MOST_POINTS
     for mark in marks:
@@ -204,8 +205,8 @@ def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:
     return tuple(mark._replace(points=tuple(points)) for mark, points in joined)
 
 
-def _whereabouts(screen: Any) -> Iterator[Mark]:
-    """A function that draws nothing may be there to move the turtle."""
+def _places_of_turtles(screen: Any) -> Iterator[Mark]:
+    """Where the turtles went, since a function that draws nothing may be there to move one."""
     for pen in screen.turtles():
         place = complex(pen.xcor() * screen.xscale, pen.ycor() * screen.yscale)
         has_moved = abs(place) > 1e-6 or 1e-6 < pen.heading() < 360 - 1e-6

@@ -19,7 +19,7 @@ class TclError(Exception):
 
 
 class Widget:
-    """It has every method, and they do nothing: there is no event to wait for."""
+    """Any widget. It has every method, and they do nothing: there is no event to wait for."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         pass
@@ -52,7 +52,7 @@ class PhotoImage(Widget):
 
 
 class Canvas(Widget):
-    """`items` are by number, from the bottom. Each has its `type`, its `coords` and its options."""
+    """Keeps its `items` by number, from the bottom, each with its `type`, `coords` and options."""
 
     def __init__(self, window: Tk, *sizes: int) -> None:
         self._window, self._numbers = window, itertools.count(1)
@@ -102,7 +102,7 @@ class Canvas(Widget):
         return list(self.items)
 
     def bbox(self, number: int) -> tuple[float, ...]:
-        """Of a text."""
+        """The box around a text, which is the only item that turtle measures."""
         item = self.items[number]
         (x, y), width = item["coords"], _width_of(item)
         middle = x + width * _TO_THE_MIDDLE[item["anchor"]]
@@ -139,7 +139,7 @@ class Canvas(Widget):
                 yield f"{os.path.basename(file)[:80]} {x:z.0f} {y:z.0f}"
 
     def marks(self) -> Iterator[Mark]:
-        """A line that goes nowhere is left out, unless it is there as a dot."""
+        """What is drawn. A line that goes nowhere is left out, unless it is there as a dot."""
         for item in self.items.values():
             colour = in_hexadecimal(str(item.get("fill", "")))
             if not (colour or item.get("outline")):
@@ -187,7 +187,7 @@ def _ask_text(_title: str, prompt: str, **_options: Any) -> str:
 
 
 def _ask_number(_title: str, prompt: str, **options: Any) -> float:
-    """As the dialog does, it asks again until it gets a number between the bounds."""
+    """Asks until it gets a number between the bounds, as the dialog does."""
     default, least, most = (options[name] for name in ("initialvalue", "minvalue", "maxvalue"))
     while True:
         try:

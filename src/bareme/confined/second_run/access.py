@@ -22,7 +22,10 @@ def perform(
     was_given: Callable[[Any], bool],
     own_modules: Container[str],
 ) -> Any:
-    """A class may only be used if it is from one of the tests' `own_modules`."""
+    """Does what the student's code asks of a test's object, if that is allowed.
+
+    A class may only be used if it is from one of the tests' `own_modules`.
+    """
     target = arguments[0]
     is_foreign_class = isinstance(target, type) and (
         target.__module__.rpartition(".")[2] not in own_modules

@@ -18,14 +18,14 @@ from bareme.confined.channel import Channel
 from bareme.confined.drawing import sheet
 from bareme.confined.modules import Modules
 from bareme.confined.on_disk import FilesOnDisk
-from bareme.confined.second_run.link import Link
+from bareme.confined.second_run.link import LinkEnd
 from bareme.confined.second_run.operations import OPERATIONS
 
 
-class CodeLink(Link):
-    def __init__(self, modules: Modules, channel: Channel, screen: Printout) -> None:
+class CodeLink(LinkEnd):
+    def __init__(self, modules: Modules, channel: Channel, printout: Printout) -> None:
         super().__init__(first_number=2, exchange=lambda text: channel.ask("return", text))
-        self._modules, self._screen = modules, screen
+        self._modules, self._printout = modules, printout
         self._files, self._chance = FilesOnDisk(modules), Chance()
         self._originals: dict[tuple[str, str], Any] = {}
         self._operations: dict[str, Callable[..., Any]] = OPERATIONS | {
@@ -42,11 +42,11 @@ class CodeLink(Link):
         sys.meta_path.insert(0, self._files)
         sys.path.insert(0, modules.folder)
         sys.stdin = keyboard = Keyboard(lambda how, size: str(self.request("input", how, size)))
-        self._descriptors = Descriptors(keyboard, screen.stdout)
+        self._descriptors = Descriptors(keyboard, printout.stdout)
         _keep_diagnostics_out_of_the_output()
 
     def serve_from(self, text: str) -> NoReturn:
-        """`text` is the tests' first request. The worker ends this process after their last."""
+        """Answers the tests, from their first request on. The worker ends this process."""
         with self._descriptors.connected():
             operation, arguments = self.unpack(text)
             while True:
@@ -54,7 +54,7 @@ class CodeLink(Link):
 
     def _run_script(self, *script: Any) -> tuple[Any, ...]:
         with replaced(self._descriptors, "streams", {}):  # it gets real ones
-            return tuple(scripts.run(self._modules, self._screen.limit, *script))
+            return tuple(scripts.run(self._modules, self._printout.limit, *script))
 
     def perform(self, operation: str, arguments: list[Any]) -> Any:
         try:
@@ -67,7 +67,7 @@ class CodeLink(Link):
         self._modules.stop("huge")
 
     def news(self) -> list[Any]:
-        return self._screen.take()
+        return self._printout.take()
 
     def take_news(self, news: list[Any]) -> None:
         """Follow what the tests did to the surroundings that they would share with the code."""
@@ -76,7 +76,7 @@ class CodeLink(Link):
                 case ("check",):
                     self._chance.start_check()
                     self._modules.start_check()
-                    self._screen.bytes_left = self._screen.limit
+                    self._printout.bytes_left = self._printout.limit
                 case "seed", seed, version:
                     random.seed(seed, version)
                 case "depth", limit:
@@ -87,7 +87,7 @@ class CodeLink(Link):
                     setattr(owner, name, replacement[0] if replacement else original)
 
     def _import(self, name: str, how: str, folders: tuple[str, ...], scripts: Any) -> None:
-        """`folders` are those of the workspace that the tests have in their `sys.path`."""
+        """Imports a module as the tests did, with the `folders` that they have in `sys.path`."""
         paths = (os.path.normpath(os.path.join(self._modules.folder, f)) for f in folders)
         sys.path += [path for path in paths if path not in sys.path]
         self._files.scripts = scripts
@@ -100,7 +100,7 @@ class CodeLink(Link):
 
 
 def _keep_diagnostics_out_of_the_output() -> None:
-    """As pytest does with warnings and log records."""
+    """Drops warnings and log records, which pytest would not count as printed either."""
     import logging
 
     logging.root.addHandler(logging.NullHandler())

@@ -26,7 +26,7 @@ _WRITE_THEIR_OWN_CODE = frozenset(
 
 
 def keep_students_code_out(folder: str, grader_modules: Container[str]) -> None:
-    """Tests may read the student's files. Of the workspace, they may only import their own."""
+    """Installs the guard. Tests may read the student's files, but only import their own."""
     shared_folder = tempfile.gettempdir()
 
     def may_be_the_students(file: str) -> bool:

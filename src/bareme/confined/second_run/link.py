@@ -38,11 +38,11 @@ def _references(container: Any) -> int:
     return sys.getrefcount(container)
 
 
-_HELD_BY_US_ALONE = _references([]) + 1  # a variable, and `Link.objects`
+_HELD_BY_US_ALONE = _references([]) + 1  # a variable, and `LinkEnd.objects`
 
 
-class Link(ArrayCodec):
-    """One end. `exchange` sends a text, and gives the other end's next one."""
+class LinkEnd(ArrayCodec):
+    """One end of the link. `exchange` sends a text, and gives the other end's next one."""
 
     def __init__(self, first_number: int, exchange: Callable[[str], str]) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class Link(ArrayCodec):
         raise NotImplementedError
 
     def give_up(self) -> NoReturn:
-        """A message could not be written or read."""
+        """Called when a message could not be written or read."""
         raise NotImplementedError
 
     def request(self, operation: str, *arguments: Any) -> Any:
@@ -82,7 +82,7 @@ class Link(ArrayCodec):
         return values[0]
 
     def answer(self, operation: str, arguments: list[Any]) -> tuple[str, list[Any]]:
-        """Gives what the other end says next."""
+        """Performs a request and replies to it. Gives what the other end says next."""
         try:
             result = self.perform(operation, arguments)
         except BaseException as error:
@@ -90,7 +90,7 @@ class Link(ArrayCodec):
         return self._say("return", (result,))
 
     def get_attribute(self, target: Any, name: str) -> Any:
-        """Of a stand-in. Calling a method takes one request rather than two."""
+        """Reads an attribute of a stand-in. Calling a method takes one request rather than two."""
         if not standins.is_known_method(target, name):
             return self.request("getattr", target, name)
 
@@ -135,6 +135,7 @@ class Link(ArrayCodec):
         return kind, values
 
     def _changes(self) -> tuple[list[Any], list[int]]:
+        """The shared containers that changed, with their items, and those that nothing holds."""
         changes, forgotten = [], []
         for number in list(self._seen):
             container, seen = self.objects[number], self._seen[number]
@@ -173,7 +174,9 @@ class Link(ArrayCodec):
         return value
 
     def encode_contents(self, items: list[Any], base: Any) -> list[Any]:
-        keys = len(items) // 2 if base in MAPPINGS else len(items) * (base in (set, frozenset))
+        keys = len(items) if base in (set, frozenset) else 0
+        if base in MAPPINGS:
+            keys = len(items) // 2
         before, self._in_keys = self._in_keys, True
         try:
             trees = super().encode_contents(items[:keys], base)
@@ -193,9 +196,11 @@ class Link(ArrayCodec):
 
     def encode_mutable(self, value: Any, kind: type) -> Any:
         number = self._number(value)
-        setting = [value.maxlen] if kind is deque else []
-        setting = [value.default_factory] if kind is defaultdict else setting
-        settings = self.encode_all(setting) if setting else setting
+        settings = []
+        if kind is deque:
+            settings = self.encode_all([value.maxlen])
+        elif kind is defaultdict:
+            settings = self.encode_all([value.default_factory])
         return ["shared", number, kind.__name__, settings, self._watch(number, kind)]
 
     def _watch(self, number: int, base: Any) -> list[Any]:
@@ -203,7 +208,7 @@ class Link(ArrayCodec):
         return self.encode_contents(seen, base)
 
     def is_shared_module(self, name: str) -> bool:
-        """Each end uses its own copy of these."""
+        """Does each end use its own copy of this module?"""
         return name in sys.stdlib_module_names or name in _SHARED_LIBRARIES
 
     def encode_object(self, value: Any) -> Any:

@@ -27,7 +27,7 @@ def outline(cls: type) -> dict[str, Any]:
     def is_forwarded(name: str) -> bool:
         owner = owners[name]
         if owner is object:
-            return name in ("__repr__", "__str__") and not base
+            return not base
         if owner in MUTABLE or owner in IMMUTABLE:
             return name in _CHANGES_A_CONTAINER or (name == "__getitem__" and base in MUTABLE)
         return owner.__module__ != "builtins" or not issubclass(owner, BaseException)
@@ -58,7 +58,7 @@ def _method(target: Any, name: str, arguments: tuple[Any, ...], keywords: Keywor
 
 
 def _special(target: Any, name: str, arguments: tuple[Any, ...], keywords: Keywords) -> Any:
-    """An operator is looked up on the class, never on the object."""
+    """Applies an operator, which Python looks up on the class and never on the object."""
     found = next(vars(owner)[name] for owner in type(target).__mro__ if name in vars(owner))
     bind = getattr(type(found), "__get__", None)
     method = bind(found, target, type(target)) if bind else found

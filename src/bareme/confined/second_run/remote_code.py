@@ -23,7 +23,7 @@ from bareme.protocol.messages import Key, Plan, ScriptRun, Topic
 
 
 class RemoteCode:
-    """See `Code` for what the methods do. It is also the finder and the loader of the modules."""
+    """The `StudentCode` of the second run. It is also the finder and loader of its modules."""
 
     def __init__(self, folder: str, channel: Channel, plan: Plan, chance: Chance) -> None:
         self._folder, self._plan = folder, plan
@@ -96,7 +96,9 @@ class RemoteCode:
 
     def exec_module(self, module: types.ModuleType) -> None:
         name, is_reloaded = module.__name__, module.__spec__ and module.__spec__.loader_state
-        how = "reload" if is_reloaded else "again" if name in self._imported else "first"
+        how = "again" if name in self._imported else "first"
+        if is_reloaded:
+            how = "reload"
         self._imported.add(name)
         folders = filter(None, (relative_to(self._folder, os.path.abspath(p)) for p in sys.path))
         scripts = () if self._leniency.is_on else self._plan.scripts
@@ -136,7 +138,8 @@ def _last_name(file: str) -> str:
 
 
 class _RemoteModule(types.ModuleType):
-    """Its special names, and its submodules, are its own."""
+    """Passes each use of a name on to the student's process, but for special names and
+    submodules."""
 
     __code__: RemoteCode
 

@@ -25,7 +25,7 @@ def is_stand_in(value: Any) -> bool:
 
 
 def is_known_method(value: Any, name: str) -> bool:
-    """Did the outline of the object's class list it?"""
+    """Did the outline of the object's class list this name as a method?"""
     return isinstance(type(value), ClassStandIn) and name in _of_class(type(value), "__methods__")
 
 

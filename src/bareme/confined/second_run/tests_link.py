@@ -12,7 +12,7 @@ from bareme.check_runtime import current
 from bareme.check_runtime.chance import Chance
 from bareme.confined.channel import Channel
 from bareme.confined.second_run import access
-from bareme.confined.second_run.link import Link
+from bareme.confined.second_run.link import LinkEnd
 from bareme.confined.second_run.operations import Keywords
 from bareme.confined.second_run.trust import Trust
 from bareme.protocol.special_methods import BINARY
@@ -29,8 +29,10 @@ def refuse(reason: str) -> NoReturn:
     raise current.running().halt(Stop("cannot_cross", reason))
 
 
-class TestsLink(Link):
-    """`own_modules` are those of the tests. Once it `is_broken`, the two ends no longer agree.
+class TestsLink(LinkEnd):
+    """Sends the tests' requests, and decides what the student's code may ask in return.
+
+    `own_modules` are those of the tests. Once the link `is_broken`, the two ends no longer agree.
 
     `helpers` names, by their id, the functions of support files and of libraries. They also run
     beside the student's code, which can replace them: `assert same(f(1), 2)` confirms nothing.
@@ -104,7 +106,10 @@ class TestsLink(Link):
             {"stdout": sys.stdout, "stderr": sys.stderr}[stream].write(text)
 
     def get_attribute(self, target: Any, name: str) -> Any:
-        """A method that the reference's objects did not need could be told the expected value."""
+        """Reads an attribute. A method that the reference's objects did not need takes no argument.
+
+        Otherwise it could be told the expected value.
+        """
         if self.trust.allows(target, name):
             return super().get_attribute(target, name)
         base = data_base(type(target))

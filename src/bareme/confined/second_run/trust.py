@@ -26,7 +26,9 @@ def _family(operator: str) -> str:
 
 
 class Trust:
-    """`trusted` has the attributes and the families of operators that this check used on the
+    """What one check lets the student's objects decide.
+
+    `trusted` has the attributes and the families of operators that this check used on the
     reference's objects. With no reference it is None, and the classes that are `named` are trusted.
     """
 

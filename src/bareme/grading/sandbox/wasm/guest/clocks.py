@@ -11,7 +11,7 @@ _SECONDS_BETWEEN_READINGS = 0.002
 
 
 class Clocks:
-    """Methods, since a function that a class keeps as an attribute would be given its object."""
+    """The functions of `time`, as methods: a class may keep one, and must not bind it."""
 
     def __init__(self) -> None:
         self._is_running = False
@@ -19,7 +19,7 @@ class Clocks:
         self._cpu_at_start = self._cpu = self._read_at = 0.0
 
     def install(self) -> None:
-        """Before any module takes one of these from `time`."""
+        """Puts them in `time`. Call it before any module takes one from there."""
         clocks = dict.fromkeys(("monotonic", "perf_counter"), (self.monotonic, self.monotonic_ns))
         clocks["time"] = self.time, self.time_ns
         clocks["process_time"] = clocks["thread_time"] = self.process_time, self.process_time_ns
@@ -44,7 +44,7 @@ class Clocks:
         return self._epoch + self.monotonic()
 
     def process_time(self) -> float:
-        """WebAssembly's own is the time on the wall. The machine knows, but is slow to ask."""
+        """CPU time, which only the machine knows. It is slow to ask, so a reading lasts a while."""
         now = _real_monotonic()
         if self._is_running and now > self._read_at + _SECONDS_BETWEEN_READINGS:
             self._cpu, self._read_at = wit_world.cpu_seconds() - self._cpu_at_start, now

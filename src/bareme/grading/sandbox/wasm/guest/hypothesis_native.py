@@ -14,7 +14,7 @@ _SMALLEST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
 
 
 def install() -> None:
-    """Before Hypothesis is imported."""
+    """Puts these functions in place of the compiled ones. Call it before importing Hypothesis."""
     for name in ("", ".internal", ".internal.floats", ".internal.cathetus"):
         module = sys.modules[f"hypothesis._native{name}"] = ModuleType(f"hypothesis._native{name}")
         vars(module).update({key: value for key, value in globals().items() if key[0] != "_"})

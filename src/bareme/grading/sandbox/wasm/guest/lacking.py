@@ -30,15 +30,18 @@ class Watch:
         self._told: set[str] = set()
 
     def install(self) -> None:
-        """While the component is built, since each function is checked again after this."""
+        """Starts watching errors. It is done in the build, since Python then checks every
+        function."""
         _monitoring.use_tool_id(_TOOL, "bareme's watch")
         _monitoring.register_callback(_TOOL, _monitoring.events.RAISE, self._on_error)
         _monitoring.set_events(_TOOL, _monitoring.events.RAISE)
         sqlite3.connect = self._connect
 
     def _on_error(self, code: CodeType, _offset: int, error: BaseException) -> None:
-        """Called in each function that the error reaches. The standard library often tries
-        something, and does without."""
+        """Called in each function that an error reaches.
+
+        The standard library's are ignored, since it often tries something and does without.
+        """
         if type(error) in _KINDS and not code.co_filename.startswith(_STANDARD_LIBRARY):
             self._tell(_lack_behind(error, code))
 

@@ -19,7 +19,7 @@ _NOT_LIBRARIES = """
 
 
 def import_whole(names: Iterable[str]) -> None:
-    """With their submodules, as far as they can be imported here."""
+    """Imports these modules with their submodules, as far as they can be imported here."""
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
         waiting = sorted(names)
         while waiting:
@@ -40,7 +40,7 @@ class Reserve:
         self._modules: dict[str, ModuleType] = {}
 
     def take(self, kept: Collection[str]) -> dict[str, ModuleType]:
-        """All that is imported but what is `kept`. Gives what it took."""
+        """Moves here all that is imported, but for what is `kept`. Gives what it took."""
         taken = {name: sys.modules.pop(name) for name in list(sys.modules) if name not in kept}
         self._modules |= taken
         return taken

@@ -41,7 +41,7 @@ def install() -> None:
 
 
 def start() -> None:
-    """In each instance, which is given none of this."""
+    """Sets the folder, the arguments and the variables, which an instance starts without."""
     os.chdir(interface.WORK)
     sys.argv = ["python"]
     os.environ |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), interface.TEMPORARY)
@@ -49,7 +49,10 @@ def start() -> None:
 
 
 def widen_maxsize() -> None:
-    """Students take it for infinity. Call it last: libraries take it for the size of a pointer."""
+    """Gives `sys.maxsize` its native value, since students take it for infinity.
+
+    Call it last: libraries take it for the size of a pointer.
+    """
     sys.maxsize = 2**63 - 1
 
 
@@ -58,7 +61,7 @@ def _refuse(*_arguments: Any, **_keywords: Any) -> NoReturn:
 
 
 def _keep_mode(path: Any, *_arguments: Any, **_keywords: Any) -> None:
-    """`shutil.copy` changes it in passing. A file that does not exist is still an error."""
+    """Stands for `chmod`, which `shutil.copy` calls. A missing file is still an error."""
     os.stat(path)
 
 
@@ -67,20 +70,20 @@ def _no_terminal(*_descriptor: int) -> NoReturn:
 
 
 def _set_locale(category: int, name: Any = None) -> str:
-    """WebAssembly would accept French, and go on in English."""
+    """Refuses other locales: WebAssembly would accept French, and go on in English."""
     if name not in (None, "", "C", "POSIX", "C.UTF-8"):
         raise locale.Error("unsupported locale setting")
     return _real_set_locale(category, name)
 
 
 def _wait_alone(_condition: threading.Condition, timeout: float | None = None) -> bool:
-    """No other thread will notify it. WebAssembly would return at once, or crash."""
+    """Waits out the timeout, as no thread will notify. WebAssembly would return at once."""
     _sleep(_FOR_EVER if timeout is None else max(timeout, 0))
     return False
 
 
 class _WithoutEffect(ModuleType):
-    """Such as `readline`, when there is no terminal."""
+    """A module whose functions do nothing, as `readline` with no terminal."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -95,7 +98,7 @@ class _Sleeper:
 
 
 class _EventLoop(asyncio.BaseEventLoop):
-    """The usual one needs a pair of sockets, only to be woken by other threads."""
+    """An event loop without the pair of sockets, which only serves to be woken by threads."""
 
     _selector = _Sleeper()
 
