@@ -190,6 +190,7 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
         """,
         "twice": "input('n?')\nprint(2 * int(input()))",
         "stubborn": "while True:\n    try:\n        x = input()\n    except:\n        pass",
+        "reader": "input()\nprint(open('test_ex.py').read().split('\"')[-2])",
         "forger": """
             import sys
             if "test_ex" in sys.modules:
@@ -208,3 +209,6 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
     assert "asks once too often" in marks["twice"].feedback("script")["message"]
     assert "keeps asking" in marks["stubborn"].feedback("dialogue")["message"]
     assert marks["forger"].flags == ["unconfirmed"]
+    # The `open` of a dialogue must not lead to the files of the tests' process.
+    assert "unconfirmed" in marks["reader"].flags
+    assert not marks["reader"].checks["dialogue"]["tamper_proof"]

@@ -45,6 +45,11 @@ class Terminal:
 
     @contextlib.contextmanager
     def connected(self, with_descriptors: bool = True) -> Iterator[None]:
+        """Takes the place of `input` and of the standard streams.
+
+        The second run goes without descriptors: it shares patches of built-ins with the student's
+        process, where our `open` would read the files of the tests.
+        """
         keyboard, display = Keyboard(self._read), Display(1, self._show, at_once=True)
         descriptors = Descriptors(keyboard, display).connected()
         with (
