@@ -1,6 +1,6 @@
 """The check that is running now, for the functions that tests call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn
 
@@ -11,12 +11,15 @@ from bareme.support.i18n import _
 
 
 class RunningCheck:
-    """What the functions of `bareme` need. `student/checks/` supplies the methods.
+    """What the functions of `bareme` need. `confined/checks/` supplies the methods.
 
     `comparison` is the operator and the operands of the last assertion. A check that `shrinks`
     looks for the smallest input on which its property fails. `remark` is for the student, and
     `credit` is the share of its points that the test chose to give.
     """
+
+    is_beside_the_code = True
+    """False in the second run, where the student's code is in another process."""
 
     def __init__(self, answers: dict[str, str]) -> None:
         self.answers = answers
@@ -32,7 +35,7 @@ class RunningCheck:
         raise NotImplementedError
 
     def note_variant(self, *names: str, expected: str = "", actual: str = "") -> None:
-        """The answer is right but for this, which is the teacher's to accept. The test goes on."""
+        """Note a difference that the teacher may accept. The test goes on."""
         if names in self.variants:
             return
         if len(self.variants) == MOST_VARIANTS:
@@ -40,7 +43,7 @@ class RunningCheck:
         self.variants[names] = self.with_feedback(Variant(names, expected, actual))
 
     def with_feedback(self, variant: Variant) -> Variant:
-        """With the call under way, where calls are recorded."""
+        """The variant with the call under way, where calls are recorded."""
         return variant
 
     def ask_reference(self, path: str, call: str) -> str:
@@ -60,14 +63,14 @@ class RunningCheck:
         raise NotImplementedError
 
     def end_process(self, cause: Cause) -> NoReturn:
-        """For code that catches every exception."""
+        """Stop the whole process, which code that catches every exception cannot prevent."""
         raise NotImplementedError
 
     def observe(self, topic: Topic, text: Callable[[], str]) -> None:
-        """Tell the worker, in a rehearsal."""
+        """Tell the worker this text, if the run is a rehearsal."""
 
-    def commenting(self, comment: str) -> AbstractContextManager[None]:
-        """Meanwhile, feedback shows each call with this comment."""
+    def typing(self, lines: Sequence[str]) -> AbstractContextManager[None]:
+        """Meanwhile, feedback shows each call with these lines typed at it."""
         return nullcontext()
 
     def show_comparison(self, comparison: Callable[[], str]) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from bareme.check_runtime.patching import replaced
 from bareme.protocol.ending import Failure
 from bareme.protocol.showing import show, without_addresses
 
@@ -27,34 +28,21 @@ _UNITTEST_VALUES = {
 _MAX_TRACEBACK_LINES = 30
 
 
-class Skipped(Exception):
+class SkippedCheck(Exception):
     """The test was skipped, or was expected to fail."""
 
 
 @contextlib.contextmanager
-def replacing(replacements: list[tuple[Any, str, Any]]) -> Iterator[None]:
-    """Each is an owner, the name of its attribute, and the value that it has meanwhile."""
-    saved = [(owner, name, getattr(owner, name)) for owner, name, _value in replacements]
-    for owner, name, value in replacements:
-        setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        for owner, name, value in saved:
-            setattr(owner, name, value)
-
-
-def quiet_unittest() -> contextlib.AbstractContextManager[None]:
-    """Failures are worded by us. unittest's wording is slow, and has no bound on a large value."""
+def quiet_unittest() -> Iterator[None]:
+    """Turns off unittest's wording of failures, which is slow and has no bound. We word them."""
     silent = types.SimpleNamespace(ndiff=lambda *_: [], pformat=lambda *_: "")
-    return replacing(
-        [
-            (unittest.case, "difflib", silent),
-            (unittest.case, "pprint", silent),
-            (unittest.case, "safe_repr", _safe_repr),
-            (unittest.util, "safe_repr", _safe_repr),
-        ]
-    )
+    with (
+        replaced(unittest.case, "difflib", silent),
+        replaced(unittest.case, "pprint", silent),
+        replaced(unittest.case, "safe_repr", _safe_repr),
+        replaced(unittest.util, "safe_repr", _safe_repr),
+    ):
+        yield
 
 
 def _safe_repr(value: Any, short: bool = False) -> str:
@@ -78,9 +66,11 @@ def describe_error(error: BaseException, folder: str = "") -> str:
 def read_failure(
     error: BaseException, comparison: tuple[str, Any, Any] | None, result: Any, folder: str
 ) -> Failure:
-    """For an error that the test itself raised. `result` is that of the student's last call, and
-    `folder` holds the tests."""
-    if isinstance(error, (Skipped, *SKIPS)):
+    """Describes an error that the test itself raised.
+
+    `result` is that of the student's last call, and `folder` holds the tests.
+    """
+    if isinstance(error, (SkippedCheck, *SKIPS)):
         return Failure("skipped")
     failure = Failure("tripped", describe_error(error, folder), teachers_traceback(error, folder))
     if isinstance(error, AssertionError | pytest.fail.Exception):
@@ -90,9 +80,8 @@ def read_failure(
             return failure._replace(compared=pair[::-1])
         return failure
     is_in_evaluated_text = type(error) is NameError and not _was_raised_in(folder, error)
-    if isinstance(error, _BROKEN) and not (
-        type(error) is UnboundLocalError or is_in_evaluated_text
-    ):
+    may_be_the_students_fault = type(error) is UnboundLocalError or is_in_evaluated_text
+    if isinstance(error, _BROKEN) and not may_be_the_students_fault:
         return failure._replace(kind="broken")
     return failure
 

@@ -8,11 +8,12 @@ import contextlib
 import functools
 import inspect
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bareme.check_runtime import current, hypothesis_api
+from bareme.check_runtime.patching import replaced
 from bareme.protocol.messages import Inputs
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, freeze, thaw
@@ -28,7 +29,10 @@ class _TooManyCalls(BaseException):
 
 
 class Replay:
-    """A property with no `inputs` draws its own each time. With `may_draw`, they are kept."""
+    """Gives each property its stored `inputs`.
+
+    One that has none draws its own each time. With `may_draw`, they are drawn once and kept.
+    """
 
     def __init__(self, folder: str, inputs: Inputs, may_draw: bool) -> None:
         self._folder, self._inputs, self._may_draw = folder, inputs, may_draw
@@ -38,17 +42,16 @@ class Replay:
         drawn, self._drawn = self._drawn, {}
         return drawn
 
-    @contextlib.contextmanager
-    def installed(self) -> Iterator[None]:
+    def installed(self) -> contextlib.AbstractContextManager[None]:
         """While tests are imported, `hypothesis.given` is ours."""
         import hypothesis
 
-        real = hypothesis.given
-        hypothesis.given = lambda *a, **k: lambda test: self._wrap(test, real(*a, **k)(test))
-        try:
-            yield
-        finally:
-            hypothesis.given = real
+        real: Any = hypothesis.given
+
+        def given(*arguments: Any, **keywords: Any) -> Callable[[Test], Test]:
+            return lambda test: self._wrap(test, real(*arguments, **keywords)(test))
+
+        return replaced(hypothesis, "given", given)
 
     def _wrap(self, test: Test, given: Any) -> Test:
         from hypothesis.errors import UnsatisfiedAssumption

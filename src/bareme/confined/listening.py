@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import random
 import sys
+import traceback
 import types
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -15,29 +16,26 @@ from bareme.check_runtime.dialogues.terminal import Terminal, Typed
 from bareme.confined import scripts
 from bareme.confined.drawing.sheet import blank_sheet
 from bareme.confined.modules import Modules
+from bareme.confined.stepping import MOST_STEPS, Stepper, TooLong, in_short
 from bareme.protocol.listening import WHOLE, Compared, Site, Use
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import TOO_LONG
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain
 
-_MOST_STEPS, _PATIENCE_BEFORE_A_QUESTION = 30_000, 100
+_PATIENCE_BEFORE_A_QUESTION = 100
 _KEPT_OF_A_COMPARISON, _MOST_CHOICES, _LONGEST_TEXT, _LARGEST_NUMBER = 6, 12, 60, 1e15
 _SIDE, _EVALUATED = "__side__", "__evaluated__"
 
 
-class _Enough(BaseException):
-    pass
-
-
-class _Answer(str):
-    """Typed text that tells what is done to it, also once it is stripped or split."""
+class _TypedText(str):
+    """An answer that notes what is done to it, also once it is stripped or split."""
 
     note: Callable[..., None]
     piece: int
 
-    def like(self, text: str, piece: int | None = None) -> "_Answer":
-        answer = _Answer(text)
+    def like(self, text: str, piece: int | None = None) -> "_TypedText":
+        answer = _TypedText(text)
         answer.note, answer.piece = self.note, self.piece if piece is None else piece
         return answer
 
@@ -78,8 +76,8 @@ class _Answer(str):
         return self.like(str(self).replace(*arguments))
 
 
-class _Watched(ast.NodeTransformer):
-    """Each side of a comparison goes through a call, and so does what `eval` is given."""
+class _NotingComparisons(ast.NodeTransformer):
+    """Passes each side of a comparison, and what `eval` is given, through a call of ours."""
 
     def __init__(self) -> None:
         self._count = 0
@@ -106,19 +104,22 @@ def _compiled(text: str, file: str, only_definitions: bool) -> types.CodeType:
     tree = ast.parse(text)
     if only_definitions:
         tree.body = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    return compile(ast.fix_missing_locations(_Watched().visit(tree)), file, "exec")
+    return compile(ast.fix_missing_locations(_NotingComparisons().visit(tree)), file, "exec")
 
 
 class _Listener(Terminal):
+    """A terminal that also notes where each question is asked, and what becomes of the answers."""
+
     def __init__(self, modules: Modules, answers: Sequence[Typed]) -> None:
         super().__init__(answers, on_runaway=lambda: None)
-        self._modules, self._line = modules, 0
+        self._modules = modules
+        self._may_read_the_end = False  # deriving must learn that the program wants more
         # A program that asks nothing is only run once.
-        self._steps_left = _MOST_STEPS * (1 if answers else _PATIENCE_BEFORE_A_QUESTION)
+        patience = 1 if answers else _PATIENCE_BEFORE_A_QUESTION
+        self.stepper = Stepper(modules.by_path, MOST_STEPS * patience)
         self._left: Any = None
         self.sites: list[Site] = []
         self.uses: dict[Use, None] = {}
-        self.steps: set[tuple[int, int]] = set()
         self._first: dict[int, Compared] = {}
         self._last: dict[int, deque[Compared]] = {}
 
@@ -126,55 +127,45 @@ class _Listener(Terminal):
         rank = len(self.sites)
         if rank <= len(self._answers):
             self.sites.append(self._site())
-        answer = _Answer(super().ask(prompt))
+        if self.unanswered:  # it has caught the end of the input, and asks again
+            self.stepper.steps_left = 0
+        answer = _TypedText(super().ask(prompt))
         answer.note, answer.piece = lambda *use: self.uses.setdefault(Use(rank, *use)), WHOLE
         return answer
 
     def _site(self) -> Site:
-        """A function that asks again by calling itself stays at the same site."""
-        frame: types.FrameType | None = sys._getframe()
+        """Where the question is asked. A function that asks again by recursion keeps its site."""
         calls: dict[types.CodeType, tuple[int, int]] = {}
-        while frame:
+        for frame, line in traceback.walk_stack(sys._getframe()):
             if self._modules.file_of(frame.f_code):
-                calls.setdefault(frame.f_code, (frame.f_lineno, frame.f_lasti))
-            frame = frame.f_back
+                calls.setdefault(frame.f_code, (line, frame.f_lasti))
         return tuple(calls.values())
 
     def side(self, place: int, rank: int, value: Any) -> Any:
-        """A container stands for each of its items, as in `answer in ("y", "yes")`."""
-        is_a_choice = type(value) in (list, tuple, set, frozenset, dict) and len(value) < 100
-        rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
-        for right in rights if rank else ():
-            if _are_comparable(self._left, right):
-                for one, other in ((self._left, right), (right, self._left)):
-                    if isinstance(one, _Answer) and type(other) is str:
-                        one.note(one.piece, "compare", other)
-                pair = Compared(place + rank, *(_plain(each) for each in (self._left, right)))
-                self._first.setdefault(pair.place, pair)
-                room = max(_KEPT_OF_A_COMPARISON, len(rights))
-                self._last.setdefault(pair.place, deque(maxlen=room)).append(pair)
+        """Called with each operand of a comparison, in turn. Gives it back."""
+        if rank:
+            self._note_comparison(place + rank, self._left, value)
         self._left = value
         return value
 
+    def _note_comparison(self, place: int, left: Any, value: Any) -> None:
+        """Keeps a pair of operands. In `answer in ("y", "yes")`, each item makes a pair."""
+        is_a_choice = type(value) in (list, tuple, set, frozenset, dict) and len(value) < 100
+        rights = sorted(value, key=repr)[:_MOST_CHOICES] if is_a_choice else [value]
+        room = max(_KEPT_OF_A_COMPARISON, len(rights))
+        for right in rights:
+            if _are_comparable(left, right):
+                for one, other in ((left, right), (right, left)):
+                    if isinstance(one, _TypedText) and type(other) is str:
+                        one.note(one.piece, "compare", other)
+                pair = Compared(place, _plain(left), _plain(right))
+                self._first.setdefault(place, pair)
+                self._last.setdefault(place, deque(maxlen=room)).append(pair)
+
     def compared(self) -> list[Compared]:
-        """The first of each place, and its last few."""
+        """The pairs of operands that were kept: for each place, the first and the last few."""
         kept = ([first, *self._last[place]] for place, first in self._first.items())
         return [pair for pairs in kept for pair in dict.fromkeys(pairs)]
-
-    def on_call(self, frame: types.FrameType, _event: str, _argument: Any) -> Any:
-        return self._on_line if frame.f_code.co_filename in self._modules.filenames else None
-
-    def _on_line(self, frame: types.FrameType, event: str, _argument: Any) -> Any:
-        self._steps_left -= 1
-        if event == "line":
-            # At the start of a handler, this also gets out of a bare `except`.
-            if self._steps_left < 0 or self.unanswered > 1:
-                raise _Enough
-            self.steps.add((self._line, frame.f_lineno))
-            self._line = frame.f_lineno
-        elif event == "return":  # which tells apart the branches of `if …: print(…)` at the end
-            self.steps.add((self._line, 0))
-        return self._on_line
 
 
 def _are_comparable(*sides: Any) -> bool:
@@ -188,7 +179,7 @@ def _plain(value: Any) -> Any:
 
 
 def _evaluated(text: Any) -> Any:
-    if isinstance(text, _Answer):
+    if isinstance(text, _TypedText):
         text.note(text.piece, "int")
     return text
 
@@ -198,26 +189,25 @@ def listen(
 ) -> tuple[Any, ...]:
     """Runs the file as a program, or else one `call` of its functions. `version` is another text
     for the file. Gives a `Heard`."""
-    code = _compiled(version or modules.filenames[file].text, file, bool(call))
+    code = _compiled(version or modules.by_path[file].text, file, bool(call))
     listener, error, result, has_paused = _Listener(modules, answers), "", "None", False
     vars(builtins).update({_SIDE: listener.side, _EVALUATED: _evaluated})
     names = dict(vars(modules.load(_module_of(modules, file)))) if call else {}
     random.seed(seed)
     chance = random.getstate()
     try:
-        with listener.connected(), blank_sheet(is_for_a_script=not call) as sheet:
-            sys.settrace(listener.on_call)
+        with listener.connected(), blank_sheet(not call) as sheet, listener.stepper.following():
             if call:
                 exec(code, names)
                 result = _as_source(eval(call, names))
             else:
                 has_paused = scripts.run_as_main(modules, file, code)
-    except (_Enough, Stop):
+    except (TooLong, Stop):
         error = TOO_LONG
     except (Exception, SystemExit) as raised:
-        error = f"{type(raised).__name__}: {raised}"[:200].removesuffix(": ")
-    finally:
-        sys.settrace(None)
+        error = in_short(raised)
+    # The last lines tell apart the branches of `if …: print(…)` at the end.
+    steps = listener.stepper.pairs | {(line, 0) for line in listener.stepper.last_lines}
     wants_more = listener.unanswered > has_paused
     turns = listener.turns(without_the_last_question=has_paused and not wants_more)
     return (
@@ -227,7 +217,7 @@ def listen(
         tuple(listener.sites[: len(turns) - 1]),
         tuple(map(tuple, listener.uses)),
         tuple(map(tuple, listener.compared())),
-        tuple(sorted(listener.steps)),
+        tuple(sorted(steps)),
         result,
         random.getstate() != chance,
         "" if sheet.drawing.is_blank else str(hash(sheet.drawing)),
@@ -235,11 +225,11 @@ def listen(
 
 
 def _module_of(modules: Modules, file: str) -> str:
-    return next(name for name, module in modules.files.items() if module.file == file)
+    return next(name for name, module in modules.by_name.items() if module.file == file)
 
 
 def _as_source(value: Any) -> str:
-    """Nothing for a value that no test could compare."""
+    """The value as a literal, or nothing if no test could compare it."""
     with contextlib.suppress(NotPlain, RecursionError):
         return literal(_without_answers(value))
     return ""

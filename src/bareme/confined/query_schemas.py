@@ -9,7 +9,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 _AFFINITIES = {"INT": "INTEGER", "CHAR": "TEXT", "CLOB": "TEXT", "TEXT": "TEXT", "BLOB": "BLOB"}
@@ -22,8 +22,11 @@ _MIXED_ROWS = 3000
 
 
 class Schema(NamedTuple):
-    """`columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions
-    as they were written. A table `lacks_a_parent` if a foreign key points to no table."""
+    """The definition of one table or view.
+
+    `columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions as
+    they were written. A table `lacks_a_parent` if a foreign key points to no table.
+    """
 
     table: str
     columns: dict[str, dict[str, Any]]
@@ -52,6 +55,8 @@ def schemas_of(connection: sqlite3.Connection) -> dict[str, Schema]:
             *_unique_clauses(connection, name),
             *_foreign_clauses(connection, name),
             *_default_clauses(connection, name),
+            *_collations_in(sql),
+            *_indexes_and_triggers(connection, name),
         }
         parents = {column["references"] for column in columns.values()} - {""}
         schemas[name.lower()] = Schema(
@@ -88,7 +93,7 @@ def _primary_key(connection: sqlite3.Connection, table: str) -> list[str]:
 
 
 def _unique_clauses(connection: sqlite3.Connection, table: str) -> Iterator[str]:
-    """Without those that follow from the primary key or from another."""
+    """The table's UNIQUE clauses, without those that follow from its key or from another."""
     indexes = 'SELECT name FROM pragma_index_list(?) WHERE "unique" AND NOT partial'
     parts = "SELECT coalesce(name, '…') FROM pragma_index_info(?)"
     groups = [
@@ -125,7 +130,7 @@ def _default_clauses(connection: sqlite3.Connection, table: str) -> Iterator[str
 
 
 def _default(connection: sqlite3.Connection, written: str) -> str | None:
-    """The same on any day, and for `0`, `'0'`, `0.0` and `FALSE`."""
+    """One spelling for a default value: the same on any day, and for `0`, `'0'` and `FALSE`."""
     clocks = "CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP"
     try:
         query = f"SELECT ({written}), ({written}), {', '.join(clocks)}"
@@ -137,6 +142,39 @@ def _default(connection: sqlite3.Connection, written: str) -> str | None:
     if value is None:
         return None
     return re.sub(r"^(-?\d+)\.0*$", r"\1", str(value))
+
+
+def _words_of(definition: str) -> list[str]:
+    """The tokens of a definition, without its comments, and with its names in lower case."""
+    tokens = (token for token in _TOKEN.findall(definition) if token.strip())
+    kept = (token for token in tokens if not token.startswith(("--", "/*")))
+    return [token if token[0] == "'" else token.strip('"`[]').lower() for token in kept]
+
+
+def _collations_in(definition: str) -> Iterator[str]:
+    """The COLLATE clauses. A column's name is the word after a comma or the first parenthesis."""
+    column, depth = "", 0
+    for word, following in pairwise(_words_of(definition)):
+        depth += (word == "(") - (word == ")")
+        if depth == 1 and word in ("(", ","):
+            column = following
+        elif depth == 1 and word == "collate" and following != "binary":
+            yield f"{column} COLLATE {following.upper()}"
+
+
+def _indexes_and_triggers(connection: sqlite3.Connection, table: str) -> Iterator[str]:
+    """The table's triggers and indexes, without their names, but for plain unique indexes."""
+    query = """
+        SELECT type, sql FROM sqlite_master WHERE tbl_name = :table COLLATE NOCASE AND (
+            type = 'trigger'
+            OR name IN (SELECT name FROM pragma_index_list(:table) WHERE partial OR NOT "unique")
+        )
+    """
+    for type, sql in connection.execute(query, {"table": table}).fetchall():
+        words = _words_of(sql)
+        del words[words.index(type) + 1]  # SQLite stores the name just after
+        text = " ".join(word for word in words[1:] if word != "asc")
+        yield text.replace(" for each row ", " ")
 
 
 def _checks_in(definition: str) -> Iterator[str]:
@@ -155,8 +193,11 @@ def _checks_in(definition: str) -> Iterator[str]:
 def constraints_of(
     schema: Schema, samples: list[Any] | None, is_late: Callable[[], bool]
 ) -> dict[str, Any]:
-    """The fields of a `model.queries.Constraints`. To compare two tables, the second is given the
-    `samples` of the first. They gain any value that it spells and they lack, and so differ."""
+    """Tries a table's CHECKs, and gives the fields of a `model.queries.Constraints`.
+
+    To compare two tables, the second is given the `samples` of the first. They gain any value that
+    it spells and they lack, and so differ.
+    """
     tokens = [token for check in schema.checks for token in _TOKEN.findall(check)]
     # SQLite tells É from é, so a column keeps the spelling that the condition gives it.
     words = {word.lower(): word for word in (token.strip('"`[]') for token in tokens)}
@@ -176,7 +217,7 @@ def constraints_of(
 
 
 def _values_in(tokens: list[str], schema: Schema) -> Iterator[int | float | str]:
-    """A pattern gives texts that match it."""
+    """The numbers and texts that the conditions spell out. A pattern gives a text that matches."""
     for token in tokens:
         if re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", token):
             yield int(float(token)) if float(token).is_integer() else float(token)
@@ -186,7 +227,7 @@ def _values_in(tokens: list[str], schema: Schema) -> Iterator[int | float | str]
 
 
 def _near(value: int | float | str) -> list[int | float | str]:
-    """Either side of a bound, which may be one on a text's length."""
+    """Values on either side of a bound, which may be one on a text's length."""
     if isinstance(value, str):
         return [f"{value}a", f"a{value}", f"a{value}a", value[:-1]]
     numbers = [sign * value + step for sign in (1, -1) for step in (-1, -0.001, 0, 0.001, 1)]
@@ -214,14 +255,16 @@ def _refused(
 
 
 def _rows(types: list[str], samples: list[Any]) -> Iterator[list[Any]]:
-    """Each sample alone in each column that it suits, and then mixed. A CHECK lets NULL pass."""
+    """Rows to try: each sample alone among NULLs, which a CHECK lets pass, and then mixed."""
     kinds = {"INTEGER": int, "TEXT": str}
     suited = [[s for s in samples if isinstance(s, kinds.get(type, object))] for type in types]
     for place, values in enumerate(suited):
         for value in (None, *values):
             yield [value if other == place else None for other in range(len(types))]
     draw = random.Random(0).random  # the one method that is the same in every Python
-    for number in range(_MIXED_ROWS if len(types) > 1 else 0):
+    if len(types) == 1:
+        return
+    for number in range(_MIXED_ROWS):
         share_of_nulls = 0.5 if number % 2 else 0.0
         yield [
             None if draw() < share_of_nulls else values[int(draw() * len(values))]

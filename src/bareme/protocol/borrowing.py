@@ -8,14 +8,14 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from bareme.protocol.values import MUTABLE, contents, fill, freeze, thaw
+from bareme.protocol.values import MUTABLE, contents, fill, freeze, known_name, thaw
 
 Ask = Callable[[str, str], str]
 """From the dotted path of a function and a call, to the answer."""
 
 
 def key_of(path: str, call: str) -> str:
-    """Under which the answer is remembered. Kits store it."""
+    """The key under which a call's answer is remembered. Kits store it."""
     return hashlib.blake2b(f"{path} {call}".encode(), digest_size=10).hexdigest()
 
 
@@ -33,6 +33,11 @@ def call(ask: Ask, path: str, target: Any, reads: Any, arguments: Any, keywords:
     if raised:
         raise raised[0](raised[1])
     return result
+
+
+def error_as_data(error: Exception) -> tuple[type, str]:
+    """An error as its nearest class that both processes have, and its text."""
+    return next(filter(known_name, type(error).__mro__)), str(error)
 
 
 def write_back(arguments: Any, changed: Any) -> None:

@@ -13,6 +13,7 @@ MOST_POINTS = 55_000
 
 _GREY = "#5c6370"
 _POINTS_A_MARK = 4
+_MOST_DIGESTS = 5000
 _LARGEST, _LONGEST_TEXT = 1e100, 80
 _COLOUR = re.compile(r"#[0-9a-f]{6}")
 
@@ -32,11 +33,13 @@ PlotKind = Literal[
 Fault = Literal[
     "", "blank", "missing", "extra", "other", "text", "place", "data", "bars", "unchanged"
 ]
-_KINDS = (*get_args(TurtleKind), *get_args(PlotKind))
+_PLOT_KINDS = get_args(PlotKind)
+_KINDS = (*get_args(TurtleKind), *_PLOT_KINDS)
 
 
 class Mark(NamedTuple):
-    """A point is `x + yj`: in pixels for a turtle, and in the data's units in a plot's `panel`."""
+    """One thing drawn. A point is `x + yj`, in pixels, or in the data's units in a plot's
+    `panel`."""
 
     kind: TurtleKind | PlotKind
     points: tuple[complex, ...]
@@ -47,28 +50,35 @@ class Mark(NamedTuple):
 
     @property
     def is_plotted(self) -> bool:
-        return self.kind in _KINDS[-len(get_args(PlotKind)) :]
+        return self.kind in _PLOT_KINDS
 
 
 class Drawing(NamedTuple):
-    """`marks` are in the order that they were painted. `scale` gives the pixels in a turtle's unit,
-    across and up. One that `is_cut` had more than is kept."""
+    """What turtles and matplotlib drew, with its `marks` in the order that they were painted.
+
+    `scale` gives the pixels in a turtle's unit, across and up. One that `is_cut` had more than is
+    kept. `digests` stand for the parts that no mark can describe, such as images.
+    """
 
     marks: tuple[Mark, ...] = ()
     background: str = WHITE
     scale: complex = 1 + 1j
     is_cut: bool = False
+    digests: tuple[str, ...] = ()
 
     @property
     def is_blank(self) -> bool:
-        return all(mark.kind == "turtle" for mark in self.marks)
+        return not self.digests and all(mark.kind == "turtle" for mark in self.marks)
 
     @property
     def paper(self) -> str:
-        """The background, unless all would be lost on it: the file may have set another."""
-        return (
-            _GREY if {mark.colour for mark in self.marks} == {self.background} else self.background
-        )
+        """The background to show: grey, if all would be lost on the drawing's own."""
+        is_all_lost = {mark.colour for mark in self.marks} == {self.background}
+        return _GREY if is_all_lost else self.background
+
+    @property
+    def plotted(self) -> list[Mark]:
+        return self.of_kind(*_PLOT_KINDS)
 
     def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
         return [mark for mark in self.marks if mark.kind in kinds]
@@ -81,6 +91,8 @@ def is_drawable(point: complex) -> bool:
 def bounded(drawing: Drawing) -> Drawing:
     marks: list[Mark] = []
     room = MOST_POINTS
+    if len(drawing.digests) > _MOST_DIGESTS:
+        drawing = drawing._replace(digests=drawing.digests[:_MOST_DIGESTS], is_cut=True)
     for mark in drawing.marks:
         room -= _POINTS_A_MARK + len(mark.text[:_LONGEST_TEXT])
         if room <= 0:
@@ -92,18 +104,19 @@ def bounded(drawing: Drawing) -> Drawing:
 
 def as_text(drawing: Drawing) -> str:
     marks = [[mark.kind, _numbers(mark.points), *mark[2:]] for mark in drawing.marks]
-    return dumps([marks, drawing.background, _numbers([drawing.scale]), drawing.is_cut])
+    return dumps(
+        [marks, drawing.background, _numbers([drawing.scale]), drawing.is_cut, *drawing.digests]
+    )
 
 
 def from_text(text: str) -> Drawing:
-    """What a confined process sent may be anything: this raises an Exception unless it fits."""
-    marks, background, scale, is_cut = loads(text)
+    """Reads what a confined process sent, which may be anything. Raises unless it fits."""
+    marks, background, scale, is_cut, *digests = loads(text)
     [factors] = _points(scale)
     if not (_COLOUR.fullmatch(background) and min(abs(factors.real), abs(factors.imag)) > 1e-100):
         raise ValueError("not a drawing")
-    return bounded(
-        Drawing(tuple(_mark(*mark) for mark in marks), background, factors, bool(is_cut))
-    )
+    marks = tuple(_mark(*mark) for mark in marks)
+    return bounded(Drawing(marks, background, factors, bool(is_cut), tuple(map(str, digests))))
 
 
 def _numbers(points: Iterable[complex]) -> list[float]:
@@ -125,7 +138,7 @@ def _mark(kind: Any, numbers: Any, colour: Any, size: Any, text: Any, panel: Any
 
 
 class Difference(NamedTuple):
-    """With no `fault`, the drawing is right but for its `variants`. The fault is at `place`."""
+    """How a drawing differs: by a `fault` at a `place`, or only by its `variants`."""
 
     fault: Fault = ""
     place: complex | None = None
@@ -147,8 +160,10 @@ class Pictured(NamedTuple):
 
     @classmethod
     def chosen(cls, texts: Collection[str], variant: str) -> "Pictured":
-        """The one with a fault, else the first with that variant, else the first. Like `from_text`,
-        this raises an Exception unless the texts fit."""
+        """Reads the one with a fault, else the first with that variant, else the first.
+
+        Like `from_text`, this raises an Exception unless the texts fit.
+        """
         parts = [text[4:] for text in sorted(texts)]
         told = [loads(text) for text in parts[2::3]]
         rank = max(range(len(told)), key=lambda n: (bool(told[n][0]), variant in told[n][2], -n))

@@ -6,11 +6,11 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bareme.confined.drawing import asking, plots, sheet, turtles
+from bareme.check_runtime.patching import replaced
+from bareme.confined.drawing import asking, sheet, turtles
 from bareme.confined.drawing.asking import Arguments
-from bareme.protocol.borrowing import Ask, write_back
+from bareme.protocol.borrowing import Ask, error_as_data, write_back
 from bareme.protocol.drawing import Drawing, as_text, from_text
-from bareme.protocol.values import known_name
 
 _OWN = "the file's turtle"
 _PEN = ("pendown", "pencolor", "fillcolor", "pensize")
@@ -20,7 +20,7 @@ Command = tuple[Any, str, tuple[Any, ...], dict[str, Any], float]
 
 
 def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, Any]) -> Any:
-    """In the student's process. `names` are those of their file."""
+    """Has the reference draw, and repeats it in the student's process. `names` are their file's."""
     arguments = Arguments.of(given, lambda function: str(getattr(function, "__name__", "")))
     pens: dict[Any, Any] = {key: given[key].getturtle() for key in arguments.turtles}
     if turtles.module:
@@ -30,7 +30,7 @@ def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, An
     answer = ask(path, asking.as_call("lent", tuple(arguments), states))
     result, raised, changed, commands, plotted = asking.unpacked(answer)
     _repeat(commands, pens)
-    sheet.in_use[-1].lent += from_text(plotted).marks
+    sheet.in_use[-1].lent.append(from_text(plotted))
     write_back([given[key] for key in changed], changed.values())
     if raised:
         raise raised[0](raised[1])
@@ -38,7 +38,7 @@ def borrow(ask: Ask, path: str, given: dict[int | str, Any], names: dict[str, An
 
 
 def _state(pen: Any) -> tuple[Any, ...]:
-    """Rounded, so that a kit's recorded answers serve a turtle that came by another way."""
+    """A turtle's place and pen, rounded so that a kit's answers serve whichever way it came."""
     numbers = (round(number, 6) + 0.0 for number in (*pen.position(), *pen._orient))
     return *numbers, {name: value for name, value in pen.pen().items() if name in _PEN}
 
@@ -46,14 +46,14 @@ def _state(pen: Any) -> tuple[Any, ...]:
 def _repeat(commands: list[Command], pens: dict[Any, Any]) -> None:
     for who, name, arguments, keywords, colormode in commands:
         pen = pens[who] = pens.get(who) or turtles.load().Turtle()
-        with plots.replaced(pen.screen, "_colormode", colormode):
+        with replaced(pen.screen, "_colormode", colormode):
             getattr(pen, name)(*arguments, **keywords)
 
 
 def perform(
     function: Any, make: Callable[[], dict[int | str, Any]], arguments: Arguments, states: Any
 ) -> str:
-    """In the reference's process. `make` gives the values of the arguments."""
+    """Draws for a borrower, in the reference's process. `make` gives the arguments' values."""
     result = raised = None
     with sheet.blank_sheet() as used:
         values = make()
@@ -70,15 +70,15 @@ def perform(
             try:
                 result = asking.call_with(function, values)
             except Exception as error:
-                raised = next(filter(known_name, type(error).__mro__)), str(error)
+                raised = error_as_data(error)
     changed = {key: value for key, value in values.items() if arguments.values[key] is not None}
-    plotted = Drawing(tuple(mark for mark in used.drawing.marks if mark.is_plotted))
+    plotted = Drawing(tuple(used.drawing.plotted), digests=used.drawing.digests)
     return asking.packed((result, raised, changed, commands, as_text(plotted)))
 
 
 @contextlib.contextmanager
 def _recorded(keys: dict[Any, Any]) -> Iterator[list[Command]]:
-    """The calls that change a turtle, but not those that they make in turn."""
+    """Records the calls that change a turtle, but not those that they make in turn."""
     commands: list[Command] = []
     depth = 0
 
@@ -96,8 +96,9 @@ def _recorded(keys: dict[Any, Any]) -> Iterator[list[Command]]:
         return result
 
     with contextlib.ExitStack() as stack:
-        for name in turtles.module._tg_turtle_functions if turtles.module else ():
+        if turtles.module:
             raw = turtles.module.RawTurtle
-            method = functools.partial(noting, name, getattr(raw, name))
-            stack.enter_context(plots.replaced(raw, name, functools.partialmethod(method)))
+            for name in turtles.module._tg_turtle_functions:
+                method = functools.partial(noting, name, getattr(raw, name))
+                stack.enter_context(replaced(raw, name, functools.partialmethod(method)))
         yield commands
