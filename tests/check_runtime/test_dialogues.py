@@ -15,6 +15,7 @@ from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.grading.engine.variants import Rulings, Vocabulary
 from bareme.model.definition import Definition
 from bareme.protocol.ending import Ending
+from bareme.protocol.stop import Stop
 
 AGE = ("Age? ", "18"), "adult"
 SUM = ("a? ", "3"), ("b? ", "4"), "3 + 4 = {{7}}"
@@ -250,3 +251,33 @@ def test_any_output_has_a_verdict_and_is_the_same_as_itself(expected, printed):
     assert outcome(expected, printing(printed))
     assert "\x1b" not in outcome.shown
     assert len(outcome.shown) < 4000
+
+
+BILL = ("Name? ", "Ali"), ("Price? ", "10"), ("Discount? ", "3"), "Ali pays {{7}}"
+ASKS = {
+    "n": "n = input('Your name: ')",
+    "p": "p = int(input('What is the price?'))",
+    "d": "print('Enter the discount'); d = int(input())",
+}
+
+
+@pytest.mark.parametrize("order", ["ndp", "pdn", "dpn", "dnp", "pnd"])
+def test_questions_in_another_order_get_their_own_answers(order):
+    asking = "\n".join(ASKS[name] for name in order)
+    assert outcome(BILL, f"{asking}\nprint(n, 'pays', p - d)") == ["question order"]
+    assert "Ali pays 13" in outcome(BILL, f"{asking}\nprint(n, 'pays', d + p)")
+
+
+def test_a_program_that_is_only_right_with_its_answers_mixed_up_is_left_to_the_teacher():
+    asking = "\n".join(ASKS[name] for name in "ndp")
+    with pytest.raises(Stop) as stop:
+        outcome(BILL, f"{asking}\nprint(n, 'pays', d - p)")
+    assert stop.value.cause == "ask_teacher"
+    steps = ("Price? ", "10"), ("Discount? ", "3"), "{{30}}"
+    assert outcome(steps, f"{ASKS['d']}\n{ASKS['p']}\nprint(d * p)") == "pass"
+
+
+def test_a_common_word_in_a_prompt_does_not_excuse_a_wrong_result():
+    steps = ("Price? ", "10"), ("What is the discount? ", "3"), "{{7}}"
+    code = "p = input('What is the cost?'); print(int(input('What is the discount?')) - int(p))"
+    assert "-7" in outcome(steps, code)

@@ -11,7 +11,7 @@ from drawings.sheets import drawing_of, verdict
 
 from bareme.confined.drawing.comparing import compare
 from bareme.kit.site.browser.easel import Easel
-from bareme.protocol.drawing import Drawing, Mark
+from bareme.protocol.drawing import Drawing, DrawnMark
 
 SQUARE, ELL = "polygon(4, 50)", "forward(80); left(90); forward(30)"
 FLAG = "block(0, 30, 'blue'); block(30, 30, 'red')"
@@ -110,10 +110,10 @@ def test_any_figure_may_be_drawn_otherwise_but_not_lose_a_side():
         halves = [(end, (a + b) / 2) for a, b in sides for end in (a, b)]
         chance.shuffle(halves)
         model, split, short = (
-            Drawing(tuple(Mark("line", side) for side in each))
+            Drawing(tuple(DrawnMark("line", side) for side in each))
             for each in (sides, halves + sides[:2], sides[1:])
         )
-        turned = Drawing((Mark("line", tuple(z * (1 + 2j) + 7 for z in corners)),))
+        turned = Drawing((DrawnMark("line", tuple(z * (1 + 2j) + 7 for z in corners)),))
         assert compare(split, model) == ("", None, ())
         assert (compare(short, model).fault, compare(model, short).fault) == ("missing", "extra")
         assert {"turned", "scaled"} <= set(compare(turned, model).variants)
@@ -130,7 +130,7 @@ def test_the_standard_interface():
         "colormode(255); artist.pencolor(255, 0, 0); exitonclick(); done(); bye(); artist.dot(6)"
     )
     assert [mark.kind for mark in drawing.marks if mark.kind != "line"] == ["fill", "dot"]
-    assert drawing.of_kind("dot") == [Mark("dot", (10,), "#ff0000", 6)]
+    assert drawing.of_kind("dot") == [DrawnMark("dot", (10,), "#ff0000", 6)]
     assert drawing.background == "#add8e6"
 
 

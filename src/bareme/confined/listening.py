@@ -17,7 +17,7 @@ from bareme.confined import scripts
 from bareme.confined.drawing.sheet import blank_sheet
 from bareme.confined.modules import Modules
 from bareme.confined.stepping import MOST_STEPS, Stepper, TooLong, in_short
-from bareme.protocol.listening import WHOLE, Compared, Site, Use
+from bareme.protocol.listening import WHOLE, AnswerUse, Compared, Site
 from bareme.protocol.literals import literal
 from bareme.protocol.observation import TOO_LONG
 from bareme.protocol.stop import Stop
@@ -119,7 +119,7 @@ class _Listener(Terminal):
         self.stepper = Stepper(modules.by_path, MOST_STEPS * patience)
         self._left: Any = None
         self.sites: list[Site] = []
-        self.uses: dict[Use, None] = {}
+        self.uses: dict[AnswerUse, None] = {}
         self._first: dict[int, Compared] = {}
         self._last: dict[int, deque[Compared]] = {}
 
@@ -130,7 +130,7 @@ class _Listener(Terminal):
         if self.unanswered:  # it has caught the end of the input, and asks again
             self.stepper.steps_left = 0
         answer = _TypedText(super().ask(prompt))
-        answer.note, answer.piece = lambda *use: self.uses.setdefault(Use(rank, *use)), WHOLE
+        answer.note, answer.piece = lambda *use: self.uses.setdefault(AnswerUse(rank, *use)), WHOLE
         return answer
 
     def _site(self) -> Site:

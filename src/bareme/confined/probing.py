@@ -14,7 +14,7 @@ from bareme.confined.drawing.sheet import ACTIONS, blank_sheet
 from bareme.confined.modules import Modules
 from bareme.confined.stepping import MOST_STEPS, SCRIPT, Stepper, TooLong, in_short
 from bareme.protocol.literals import literal
-from bareme.protocol.observation import RESULT, TOO_LONG, Observation, View, Ways
+from bareme.protocol.observation import RESULT, TOO_LONG, CallObservation, View, Ways
 from bareme.protocol.values import NotPlain
 
 _MOST_VIEWS, _MOST_DEPTH, _MOST_DRAINED, _MOST_ITEMS = 24, 5, 4, 200
@@ -56,7 +56,7 @@ def _names_of(modules: Modules, module: str) -> dict[str, Any]:
 def observe(
     modules: Modules, module: str, set_up: str, call: str, watched: Any, ways: Any, patience: int
 ) -> tuple[Any, ...]:
-    """Tries one call, and gives an `Observation`. `patience` multiplies the limit on steps."""
+    """Tries one call, and gives an `CallObservation`. `patience` multiplies the limit on steps."""
     run = _Run(modules, _names_of(modules, module), patience)
     random.seed(0)
     chance = random.getstate()
@@ -79,7 +79,7 @@ def observe(
     figure: list[object] = [point for mark in sheet.drawing.marks for point in mark.points]
     figure += sheet.drawing.digests * 2  # each is worth a line's two points
     drawn = str(hash(tuple(figure))) if figure else "", len(figure)
-    return tuple(Observation("", result, printed, after, changed, steps, uses_chance, *drawn))
+    return tuple(CallObservation("", result, printed, after, changed, steps, uses_chance, *drawn))
 
 
 def failing(

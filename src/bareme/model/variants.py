@@ -110,6 +110,14 @@ def _named() -> dict[str, Sentences]:
         "line order": Sentences(
             _("The same lines in another order"), _("The lines are not in the expected order.")
         ),
+        "question order": Sentences(
+            _("The same questions in another order"),
+            _("Your program does not ask its questions in the expected order."),
+        ),
+        "end of input": Sentences(
+            _("Reads on to the end of the input"),
+            _("Your program goes on reading after the last answer."),
+        ),
         "fewer questions": Sentences(
             _("Fewer questions, and the same result"),
             _("Your program asks fewer questions than expected."),

@@ -37,7 +37,7 @@ _PLOT_KINDS = get_args(PlotKind)
 _KINDS = (*get_args(TurtleKind), *_PLOT_KINDS)
 
 
-class Mark(NamedTuple):
+class DrawnMark(NamedTuple):
     """One thing drawn. A point is `x + yj`, in pixels, or in the data's units in a plot's
     `panel`."""
 
@@ -60,7 +60,7 @@ class Drawing(NamedTuple):
     kept. `digests` stand for the parts that no mark can describe, such as images.
     """
 
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[DrawnMark, ...] = ()
     background: str = WHITE
     scale: complex = 1 + 1j
     is_cut: bool = False
@@ -77,10 +77,10 @@ class Drawing(NamedTuple):
         return _GREY if is_all_lost else self.background
 
     @property
-    def plotted(self) -> list[Mark]:
+    def plotted(self) -> list[DrawnMark]:
         return self.of_kind(*_PLOT_KINDS)
 
-    def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[Mark]:
+    def of_kind(self, *kinds: TurtleKind | PlotKind) -> list[DrawnMark]:
         return [mark for mark in self.marks if mark.kind in kinds]
 
 
@@ -89,7 +89,7 @@ def is_drawable(point: complex) -> bool:
 
 
 def bounded(drawing: Drawing) -> Drawing:
-    marks: list[Mark] = []
+    marks: list[DrawnMark] = []
     room = MOST_POINTS
     if len(drawing.digests) > _MOST_DIGESTS:
         drawing = drawing._replace(digests=drawing.digests[:_MOST_DIGESTS], is_cut=True)
@@ -129,15 +129,15 @@ def _points(numbers: Any) -> tuple[complex, ...]:
     return tuple(map(complex, numbers[::2], numbers[1::2]))
 
 
-def _mark(kind: Any, numbers: Any, colour: Any, size: Any, text: Any, panel: Any) -> Mark:
+def _mark(kind: Any, numbers: Any, colour: Any, size: Any, text: Any, panel: Any) -> DrawnMark:
     points = _points(numbers)
     is_whole = len(points) >= (2 if kind in ("text", "turtle", "bar") else 1)
     if not (kind in _KINDS and is_whole and _COLOUR.fullmatch(colour) and type(text) is str):
         raise ValueError("not a mark")
-    return Mark(kind, points, colour, size if 0 <= size < _LARGEST else 0.0, text, int(panel))
+    return DrawnMark(kind, points, colour, size if 0 <= size < _LARGEST else 0.0, text, int(panel))
 
 
-class Difference(NamedTuple):
+class DrawingDifference(NamedTuple):
     """How a drawing differs: by a `fault` at a `place`, or only by its `variants`."""
 
     fault: Fault = ""
@@ -150,7 +150,7 @@ class Pictured(NamedTuple):
 
     drawn: Drawing
     expected: Drawing
-    difference: Difference
+    difference: DrawingDifference
 
     def as_texts(self, rank: int) -> list[str]:
         fault, place, variants = self.difference
@@ -171,4 +171,4 @@ class Pictured(NamedTuple):
         if fault not in get_args(Fault):
             raise ValueError("not a fault")
         drawn, expected = map(from_text, parts[3 * rank : 3 * rank + 2])
-        return cls(drawn, expected, Difference(fault, _points(place)[0] if place else None))
+        return cls(drawn, expected, DrawingDifference(fault, _points(place)[0] if place else None))

@@ -3,7 +3,7 @@
 from typing import Any, Literal, NamedTuple, get_args
 
 from bareme.protocol.messages import SourceLine
-from bareme.protocol.showing import Shown, show
+from bareme.protocol.showing import ShownValue, show
 from bareme.protocol.stop import Cause, Explanation, Stop, as_line
 from bareme.protocol.values import NotPlain, freeze, thaw
 from bareme.protocol.variants import MOST_VARIANTS, Variant
@@ -170,4 +170,4 @@ def _pack_value(value: Any) -> tuple[str, ...]:
 
 
 def _unpack_value(packed: Any) -> Any:
-    return thaw(packed[0]) if len(packed) == 1 else Shown(*map(_text, packed))
+    return thaw(packed[0]) if len(packed) == 1 else ShownValue(*map(_text, packed))

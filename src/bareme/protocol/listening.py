@@ -8,10 +8,10 @@ Site = tuple[tuple[int, int], ...]
 Operand = int | float | str
 
 WHOLE = -1
-"""The rank of the piece that a `Use` is about, when the answer was not split."""
+"""The rank of the piece that a `AnswerUse` is about, when the answer was not split."""
 
 
-class Use(NamedTuple):
+class AnswerUse(NamedTuple):
     """What the code did to an answer: `int`, `float`, or `split` or `compare` with a `text`."""
 
     answer: int
@@ -40,7 +40,7 @@ class Heard(NamedTuple):
     wants_more: bool = False
     turns: tuple[tuple[tuple[str, ...], str, str | None], ...] = ()
     sites: tuple[Site, ...] = ()
-    uses: tuple[Use, ...] = ()
+    uses: tuple[AnswerUse, ...] = ()
     compared: tuple[Compared, ...] = ()
     steps: tuple[tuple[int, int], ...] = ()
     result: str = "None"

@@ -25,7 +25,7 @@ class Ways(NamedTuple):
     drains: tuple[str, ...] = ()
 
 
-class Observation(NamedTuple):
+class CallObservation(NamedTuple):
     """What one call of the reference did.
 
     `result` is empty for a value that no test could compare. `after` has the views of each variable

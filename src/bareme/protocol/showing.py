@@ -15,7 +15,7 @@ _BRACKETS: dict[type, str] = {list: "[{}]", tuple: "({})", set: "{{{}}}", dict: 
 _BRACKETS[frozenset] = "frozenset({{{}}})"
 
 
-class Shown:
+class ShownValue:
     """A value that stayed in its process, and came as text."""
 
     def __init__(self, text: str, type_name: str) -> None:

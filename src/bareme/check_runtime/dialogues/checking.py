@@ -3,10 +3,12 @@
 import json
 import random
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from bareme.check_runtime import current
 from bareme.check_runtime.dialogues.comparing import Alignment, Mismatch
+from bareme.check_runtime.dialogues.order import in_the_programs_order
 from bareme.check_runtime.dialogues.side_by_side import side_by_side
 from bareme.check_runtime.dialogues.terminal import Terminal, Turn, Typed
 from bareme.protocol.stop import Stop
@@ -33,13 +35,48 @@ def same_dialogue(
     """
     running, expected = current.running(), _turns_of(steps)
     if seed is None:
-        return _Run(running, expected).checked(program)
+        return _checked_in_any_order(running, expected, program)
     random.seed(seed)
     try:
         return _Run(running, expected).checked(program)
     except AssertionError:
         reason = _("The dialogue depends on chance, and this answer may draw in another way.")
         raise running.halt(Stop("ask_teacher", reason)) from None
+
+
+def _checked_in_any_order(
+    running: current.RunningCheck, expected: list[Turn], program: str | Callable[[], Any]
+) -> Any:
+    """Checks a program with the answers in the correction's order, then in its own."""
+
+    def in_its_own_order() -> list[Turn] | None:
+        return in_the_programs_order(
+            expected, run.turns(), lambda turns: _Run(running, turns).dialogue_of(program)
+        )
+
+    run = _Run(running, expected)
+    try:
+        result = run.checked(program)
+    except Exception:
+        if (reordered := in_its_own_order()) is None:
+            raise
+    else:
+        if reordered := in_its_own_order():
+            _ask_unless_right(_Run(running, reordered), program)
+        return result
+    result = _Run(running, reordered).checked(program)
+    running.note_variant("question order")
+    return result
+
+
+def _ask_unless_right(run: "_Run", program: str | Callable[[], Any]) -> None:
+    """A program that is only right when it gets the answers to other questions is most likely
+    wrong. But its prompts are the only evidence, so the teacher decides."""
+    try:
+        run.checked(program)
+    except Exception:
+        reason = _("This program seems to ask in another order, and to mix up the answers.")
+        raise current.running().halt(Stop("ask_teacher", reason)) from None
 
 
 def _turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
@@ -79,6 +116,15 @@ class _Run:
         if self._terminal.reads_on:  # at a keyboard, it would still be waiting
             running.note_variant("end of input")
         return result
+
+    def dialogue_of(self, program: str | Callable[[], Any]) -> list[Turn]:
+        """Runs the program only to see what it asks, however it ends."""
+        with suppress(Exception), self._terminal.connected(self._running.is_beside_the_code):
+            self._result_of(program)
+        return self.turns()
+
+    def turns(self) -> list[Turn]:
+        return self._terminal.turns()
 
     def _result_of(self, program: str | Callable[[], Any]) -> Any:
         if not isinstance(program, str):

@@ -20,7 +20,7 @@ from bareme.confined.drawing.asking import by_key
 from bareme.confined.drawing.checking import DrawingCheck
 from bareme.confined.modules import Modules, SetAside
 from bareme.protocol.borrowing import key_of
-from bareme.protocol.drawing import Difference, Drawing
+from bareme.protocol.drawing import Drawing, DrawingDifference
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun, Topic
 from bareme.protocol.stop import Cause, Stop
@@ -75,7 +75,9 @@ class PlainCheck(RunningCheck):
             return self._drawings.of_script(target, *arguments, **keywords)
         return self._drawings.of_function(target, by_key(arguments, keywords))
 
-    def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
+    def _show_drawings(
+        self, drawn: Drawing, expected: Drawing, difference: DrawingDifference
+    ) -> None:
         """Sends the pictures to the worker. Only a closer look does."""
 
     def imported_name(self, function: Any) -> str:

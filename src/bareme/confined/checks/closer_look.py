@@ -16,7 +16,7 @@ from bareme.confined.checks.local_code import LocalCode
 from bareme.confined.checks.own_part import own_part
 from bareme.confined.modules import Modules
 from bareme.protocol.arrays import ArrayCodec
-from bareme.protocol.drawing import Difference, Drawing, Pictured
+from bareme.protocol.drawing import Drawing, DrawingDifference, Pictured
 from bareme.protocol.ending import Failure, LastCall
 from bareme.protocol.messages import Plan, ScriptRun, SourceLine
 from bareme.protocol.showing import show
@@ -132,7 +132,9 @@ class FollowedCheck(PlainCheck):
     def show_comparison(self, comparison: Callable[[], str]) -> None:
         self._last = self._last._replace(comparison=comparison())
 
-    def _show_drawings(self, drawn: Drawing, expected: Drawing, difference: Difference) -> None:
+    def _show_drawings(
+        self, drawn: Drawing, expected: Drawing, difference: DrawingDifference
+    ) -> None:
         """Sends the first pair of pictures, and each that has something new to show."""
         if not self._pictured or difference.fault or set(difference.variants) - {*self._pictured}:
             for text in Pictured(drawn, expected, difference).as_texts(len(self._pictured)):

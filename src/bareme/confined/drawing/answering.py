@@ -11,7 +11,7 @@ from bareme.confined.drawing.asking import Arguments, Chance
 from bareme.confined.drawing.comparing import compare
 from bareme.confined.drawing.sheet import ACTIONS, blank_sheet, seed_chance
 from bareme.confined.modules import Modules
-from bareme.protocol.drawing import Difference, Drawing, as_text
+from bareme.protocol.drawing import Drawing, DrawingDifference, as_text
 from bareme.protocol.values import freeze
 
 _MOST_PRINTED = 2_000_000
@@ -57,7 +57,7 @@ def _drawing_and_chance(draw: Callable[[], object], is_script: bool) -> str:
     tries = _TRIES_OF_CHANCE if has_drawn_lots else 2
     for rank in range(1, tries):
         other = _with_seed(asking.SEED + rank, draw, is_script)
-        if compare(other, first, minds_style=False) != Difference():
+        if compare(other, first, minds_style=False) != DrawingDifference():
             chance = "figure"
             break
         if not chance and compare(other, first).variants:

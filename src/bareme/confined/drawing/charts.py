@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from bareme.confined.drawing.ink import Ink, Margin, box_of
-from bareme.protocol.drawing import Difference, Mark
+from bareme.protocol.drawing import DrawingDifference, DrawnMark
 
 _SIZE = 1000
 """Plots are compared as if the expected one were that wide and that high."""
@@ -12,22 +12,22 @@ _EXACT, _UNSEEN, _NEAR = Margin(0.01, 0.01), Margin(3, 3), Margin(25, 25)
 _DENSE = 40  # points: with fewer, the number of them shows
 
 
-def compare(drawn: Sequence[Mark], expected: Sequence[Mark]) -> Difference:
+def compare(drawn: Sequence[DrawnMark], expected: Sequence[DrawnMark]) -> DrawingDifference:
     if not (drawn and expected):
-        return Difference("data" if drawn or expected else "")
+        return DrawingDifference("data" if drawn or expected else "")
     if len(drawn) > len(expected) and not any(map(_is_an_axis, expected)):
         drawn = [mark for mark in drawn if not _is_an_axis(mark)]
     own, model = _Chart(drawn, expected), _Chart(expected, expected)
     parts = [_of_bars(own, model), _of_shares(own, model), _of_series(own, model)]
     wrong = next((part for part in parts if part.fault), None)
     if wrong is None:
-        return Difference(variants=tuple(name for part in parts for name in part.variants))
+        return DrawingDifference(variants=tuple(name for part in parts for name in part.variants))
     if own.kinds != model.kinds and _are_equal(own.values, model.values):
-        return Difference(variants=("chart kind",))
+        return DrawingDifference(variants=("chart kind",))
     return wrong
 
 
-def _is_an_axis(mark: Mark) -> bool:
+def _is_an_axis(mark: DrawnMark) -> bool:
     """Is this a straight line along an axis? Some students plot their own."""
     if mark.kind != "curve" or len(mark.points) != 2:
         return False
@@ -36,7 +36,7 @@ def _is_an_axis(mark: Mark) -> bool:
 
 
 class _Chart:
-    def __init__(self, marks: Sequence[Mark], expected: Sequence[Mark]) -> None:
+    def __init__(self, marks: Sequence[DrawnMark], expected: Sequence[DrawnMark]) -> None:
         self.curves = [mark.points for mark in marks if mark.kind == "curve"]
         self.joined = {point for curve in self.curves for point in curve}
         # Points on a curve are only its markers.
@@ -90,19 +90,19 @@ def _slack(points: Iterable[complex]) -> float:
     return 0 if all(map(float.is_integer, values)) else 0.01 * max(map(abs, values))
 
 
-def _of_series(own: _Chart, model: _Chart) -> Difference:
+def _of_series(own: _Chart, model: _Chart) -> DrawingDifference:
     if _has_the_series(own, model, 0):
-        return Difference()
+        return DrawingDifference()
     xs, expected_xs = ({p.real for p in chart.joined | chart.points} for chart in (own, model))
     if xs and expected_xs and _has_the_series(own, model, min(expected_xs) - min(xs)):
-        return Difference(variants=("moved",))
+        return DrawingDifference(variants=("moved",))
     is_near = model.ink().is_like(own.ink(), _NEAR)
     if own.is_discrete and model.is_discrete:
         is_near &= own.kinds == model.kinds
         is_near &= _are_equal(own.joined, model.joined, _slack(model.joined))
     if is_near and _are_equal(own.points, model.points, _slack(model.points)):
-        return Difference(variants=("approximate",))
-    return Difference("data")
+        return DrawingDifference(variants=("approximate",))
+    return DrawingDifference("data")
 
 
 def _has_the_series(own: _Chart, model: _Chart, shift: float) -> bool:
@@ -129,54 +129,54 @@ def _shared_by_all(curves: Sequence[Sequence[complex]], shift: float) -> set[flo
     return set.intersection(*each) if each else set()
 
 
-def _of_shares(own: _Chart, model: _Chart) -> Difference:
-    return Difference("" if _are_equal(own.shares, model.shares, within=0.01) else "data")
+def _of_shares(own: _Chart, model: _Chart) -> DrawingDifference:
+    return DrawingDifference("" if _are_equal(own.shares, model.shares, within=0.01) else "data")
 
 
-def _of_bars(own: _Chart, model: _Chart) -> Difference:
+def _of_bars(own: _Chart, model: _Chart) -> DrawingDifference:
     """Compares bars by their place, length and label. Their width is a matter of style."""
     if not (own.bars and model.bars):
-        return Difference("bars" if own.bars or model.bars else "")
+        return DrawingDifference("bars" if own.bars or model.bars else "")
     is_turned = _is_upright(own.bars[0]) != _is_upright(model.bars[0])
     turned = ("turned",) if is_turned else ()
     bars, expected = _lengths(own.bars), _lengths(model.bars)
     slack, labels = _slack(expected), sorted({bar.text for bar in model.bars})
     if all(labels) and labels == sorted({bar.text for bar in own.bars}):
         if not _are_equal(_by_label(own.bars, labels), _by_label(model.bars, labels), slack):
-            return Difference("bars")
+            return DrawingDifference("bars")
         if not _are_equal(bars, expected, slack):
-            return Difference(variants=(*turned, "moved"))
+            return DrawingDifference(variants=(*turned, "moved"))
     if _are_equal(bars, expected):
         is_stacked_alike = _are_equal(_ends(own.bars), _ends(model.bars))
-        return Difference(variants=turned if is_stacked_alike else (*turned, "moved"))
+        return DrawingDifference(variants=turned if is_stacked_alike else (*turned, "moved"))
     if _are_equal(bars, expected, slack):
-        return Difference(variants=(*turned, "approximate"))
+        return DrawingDifference(variants=(*turned, "approximate"))
     in_a_row = [_ranked(bar.imag for bar in _in_order(each)) for each in (bars, expected)]
     if _are_equal(in_a_row[0], in_a_row[1]):
-        return Difference(variants=(*turned, "moved"))
-    return Difference("bars")
+        return DrawingDifference(variants=(*turned, "moved"))
+    return DrawingDifference("bars")
 
 
 def _ranked(values: Iterable[float]) -> list[complex]:
     return [complex(rank, value) for rank, value in enumerate(values)]
 
 
-def _by_label(bars: Sequence[Mark], labels: list[str]) -> list[complex]:
+def _by_label(bars: Sequence[DrawnMark], labels: list[str]) -> list[complex]:
     pairs = zip(bars, _lengths(bars), strict=True)
     return [complex(labels.index(bar.text), length.imag) for bar, length in pairs]
 
 
-def _is_upright(bar: Mark) -> bool:
+def _is_upright(bar: DrawnMark) -> bool:
     return bar.points[0].real == bar.points[1].real
 
 
-def _upright(bar: Mark) -> tuple[complex, ...]:
+def _upright(bar: DrawnMark) -> tuple[complex, ...]:
     return bar.points if _is_upright(bar) else tuple(complex(p.imag, p.real) for p in bar.points)
 
 
-def _lengths(bars: Sequence[Mark]) -> list[complex]:
+def _lengths(bars: Sequence[DrawnMark]) -> list[complex]:
     return [end - base.imag * 1j for base, end, *_ in map(_upright, bars)]
 
 
-def _ends(bars: Sequence[Mark]) -> list[complex]:
+def _ends(bars: Sequence[DrawnMark]) -> list[complex]:
     return [_upright(bar)[1] for bar in bars]

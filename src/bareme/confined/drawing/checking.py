@@ -8,7 +8,7 @@ from bareme.confined.channel import Channel
 from bareme.confined.drawing import asking
 from bareme.confined.drawing.asking import Arguments
 from bareme.confined.drawing.comparing import UNDECIDED, compare
-from bareme.protocol.drawing import Difference, Drawing, from_text
+from bareme.protocol.drawing import Drawing, DrawingDifference, from_text
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain, thaw
 from bareme.support.i18n import N_, _
@@ -35,7 +35,7 @@ class DrawingCheck:
         check: RunningCheck,
         channel: Channel,
         on_sheet: Callable[..., Any],
-        show: Callable[[Drawing, Drawing, Difference], None],
+        show: Callable[[Drawing, Drawing, DrawingDifference], None],
     ) -> None:
         self._check, self._channel, self._on_sheet, self._show = check, channel, on_sheet, show
         self._expected_for: dict[Drawing, Drawing] = {}
@@ -69,19 +69,19 @@ class DrawingCheck:
         try:
             result = draw()
         except (Exception, SystemExit):
-            self._show(self._take(), expected, Difference("other"))
+            self._show(self._take(), expected, DrawingDifference("other"))
             raise
         drawn = self._take()
         self._channel.tell("observed", "compared")
         difference = compare(drawn, expected, minds_style=not chance)
         doubt = _doubt(expected, chance, difference)
         if doubt and not drawn.is_blank:
-            self._show(drawn, expected, Difference())
+            self._show(drawn, expected, DrawingDifference())
             raise self._check.halt(Stop("ask_teacher", doubt))
         earlier = self._expected_for.setdefault(drawn, expected)
         # Otherwise, accepting a drawing that is moved would accept one that ignores its position.
-        if difference.variants and compare(earlier, expected, not chance) != Difference():
-            difference = Difference("unchanged")
+        if difference.variants and compare(earlier, expected, not chance) != DrawingDifference():
+            difference = DrawingDifference("unchanged")
         self._show(drawn, expected, difference)
         if difference.fault:
             raise AssertionError("not the expected drawing")
@@ -93,10 +93,10 @@ class DrawingCheck:
         return from_text(self._on_sheet("take"))
 
 
-def _doubt(expected: Drawing, chance: asking.Chance, difference: Difference) -> str:
+def _doubt(expected: Drawing, chance: asking.Chance, difference: DrawingDifference) -> str:
     """Why only the teacher can mark this answer, if that is so."""
     if expected.is_cut:
         return _(_TOO_LARGE)
-    if chance == "figure" and difference != Difference():
+    if chance == "figure" and difference != DrawingDifference():
         return _(_BY_CHANCE)
     return _(_UNDECIDED) if difference == UNDECIDED else ""

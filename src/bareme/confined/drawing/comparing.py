@@ -10,9 +10,9 @@ from bareme.confined.drawing import charts
 from bareme.confined.drawing.digests import UNREADABLE
 from bareme.confined.drawing.ink import STILL, Ink, Margin, Motion, Path, box_of, with_true_arcs
 from bareme.confined.drawing.paint import Paint, outline_of
-from bareme.protocol.drawing import BLACK, WHITE, Difference, Drawing, Mark
+from bareme.protocol.drawing import BLACK, WHITE, Drawing, DrawingDifference, DrawnMark
 
-UNDECIDED = Difference(variants=("undecided",))
+UNDECIDED = DrawingDifference(variants=("undecided",))
 """The parts that only have digests are not the same. They may still look the same."""
 
 _EXACT = Margin(1e-3, 1e-3)
@@ -22,7 +22,7 @@ _LEANS = (0, 1, -1)
 _FROM_THE_PLAINEST = ("moved", "turned", "mirrored", "scaled")
 
 
-def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> Difference:
+def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> DrawingDifference:
     difference = _of_marks(drawn, expected, minds_style)
     has_the_digests = drawn.digests == expected.digests and UNREADABLE not in expected.digests
     if not expected.digests or has_the_digests or drawn.is_blank:
@@ -32,13 +32,13 @@ def compare(drawn: Drawing, expected: Drawing, minds_style: bool = True) -> Diff
     return difference if is_wrong_anyway else UNDECIDED
 
 
-def _of_marks(drawn: Drawing, expected: Drawing, minds_style: bool) -> Difference:
+def _of_marks(drawn: Drawing, expected: Drawing, minds_style: bool) -> DrawingDifference:
     if drawn == expected or _have_the_same_dots(drawn, expected):
-        return Difference()
+        return DrawingDifference()
     if drawn.is_blank and not expected.is_blank:
-        return Difference("blank")
+        return DrawingDifference("blank")
     if drawn.is_cut:
-        return Difference(variants=("too large",))
+        return DrawingDifference(variants=("too large",))
     plotted = charts.compare(drawn.plotted, expected.plotted)
     traced = _Comparison(_at_scale(drawn, expected.scale), expected, minds_style).difference()
     if plotted.fault:
@@ -46,7 +46,7 @@ def _of_marks(drawn: Drawing, expected: Drawing, minds_style: bool) -> Differenc
     if traced.fault:
         place = None if traced.place is None else _stretched(traced.place, 1 + 1j, expected.scale)
         return traced._replace(place=place)
-    return Difference(variants=tuple(dict.fromkeys((*plotted.variants, *traced.variants))))
+    return DrawingDifference(variants=tuple(dict.fromkeys((*plotted.variants, *traced.variants))))
 
 
 def _have_the_same_dots(one: Drawing, other: Drawing) -> bool:
@@ -129,18 +129,18 @@ class _Comparison:
         with_fills = _has_bare_fills(expected)
         self._own, self._model = (_Figure(d, with_fills, self._near) for d in (drawn, expected))
 
-    def difference(self) -> Difference:
+    def difference(self) -> DrawingDifference:
         if self._expected.is_blank:
             return self._of_the_turtles()
         if self._expected.of_kind("text") and not self._drawn.of_kind("text"):
-            return Difference("text")
+            return DrawingDifference("text")
         own, model, near, far = self._own.ink, self._model.ink, self._near, self._far
         gaps = own.lacks(model, _EXACT), model.lacks(own, _EXACT)
         if gaps == (None, None):
             return self._right_but_for((), STILL)
         # Rounding moves lines. When none has moved, a line beside another is one more line.
         margin = Margin(near, min(near, _ROUNDING) if None in gaps else near)
-        fault, is_a_part = Difference("other"), False
+        fault, is_a_part = DrawingDifference("other"), False
         for own, model in self._readings(is_lax=False):
             missing, extra = own.lacks(model, margin), model.lacks(own, margin)
             if missing is None and extra is None:
@@ -148,9 +148,9 @@ class _Comparison:
             if not is_a_part and (missing is None or extra is None):
                 is_a_part = True
                 if missing is None:
-                    fault = Difference("extra", extra)
+                    fault = DrawingDifference("extra", extra)
                 else:
-                    fault = Difference("missing", missing)
+                    fault = DrawingDifference("missing", missing)
         may_have_moved = not is_a_part or abs(own.size - model.size) > near
         if may_have_moved and (moved := self._moved(Margin(near, near), ())):
             return moved
@@ -173,7 +173,7 @@ class _Comparison:
             yield own.with_arcs(lean, is_lax), model.with_arcs(other, is_lax)
         yield own.ink, model.ink
 
-    def _moved(self, margin: Margin, more: tuple[str, ...]) -> Difference | None:
+    def _moved(self, margin: Margin, more: tuple[str, ...]) -> DrawingDifference | None:
         """Looks for the plainest motion that brings the drawing onto the expected one."""
         own, model = self._own.with_arcs(), self._model.with_arcs()
         motions = _motions(own, model, margin) if own.sides and model.sides else ()
@@ -184,7 +184,7 @@ class _Comparison:
                 return self._right_but_for((*names, *more) or ("approximate",), motion)
         return None
 
-    def _as_images(self, is_a_part: bool) -> Difference | None:
+    def _as_images(self, is_a_part: bool) -> DrawingDifference | None:
         """Compares the two as images, for lines that differ under the paint or by rounding."""
         pair = self._drawn, self._expected
         hides = any(
@@ -200,10 +200,10 @@ class _Comparison:
         names = _names_of(motion, self._model.ink, self._far)
         return self._right_but_for((*names, "approximate"), motion)
 
-    def _right_but_for(self, names: Sequence[str], motion: Motion) -> Difference:
+    def _right_but_for(self, names: Sequence[str], motion: Motion) -> DrawingDifference:
         style = self._style(motion) if self._minds_style else ()
         texts = () if self._has_the_texts(motion) else ("text",)
-        return Difference(variants=(*names, *style, *texts))
+        return DrawingDifference(variants=(*names, *style, *texts))
 
     def _style(self, motion: Motion) -> Iterator[str]:
         pair = self._drawn, self._expected
@@ -222,7 +222,7 @@ class _Comparison:
         if widths != expected or len(widths) < 2:
             return widths == expected or not (widths and expected)
 
-        def in_shades(marks: list[Mark]) -> Drawing:
+        def in_shades(marks: list[DrawnMark]) -> Drawing:
             shaded = (
                 m._replace(colour=f"#{9 * max(round(m.size), 1) % 256:02x}0000") for m in marks
             )
@@ -233,7 +233,7 @@ class _Comparison:
     def _has_the_texts(self, motion: Motion) -> bool:
         """Is each expected text written, and no other, within a line's height of its place?"""
 
-        def are_alike(own: Mark, model: Mark) -> bool:
+        def are_alike(own: DrawnMark, model: DrawnMark) -> bool:
             pairs = zip(own.points, model.points, strict=False)
             return min(abs(motion(a) - b) for a, b in pairs) <= max(model.size, self._near)
 
@@ -244,23 +244,23 @@ class _Comparison:
             for words in own
         )
 
-    def _of_the_turtles(self) -> Difference:
+    def _of_the_turtles(self) -> DrawingDifference:
         """Compares where the turtles end, when nothing is to be drawn."""
         if drawn := self._drawn.of_kind("line", "dot", "fill", "text"):
-            return Difference("extra", drawn[0].points[0])
+            return DrawingDifference("extra", drawn[0].points[0])
         own = [mark.points for mark in self._drawn.of_kind("turtle")] or [(0j, 10 + 0j)]
         variants: tuple[str, ...] = ()
         for place, ahead, *_ in (mark.points for mark in self._expected.of_kind("turtle")):
             there = [points for points in own if abs(points[0] - place) <= _ROUNDING]
             if not there:
-                return Difference("place", place)
+                return DrawingDifference("place", place)
             if all(abs(points[1] - points[0] - (ahead - place)) > 0.1 for points in there):
                 variants = ("turned",)
-        return Difference(variants=variants)
+        return DrawingDifference(variants=variants)
 
 
-def _by_words(texts: Sequence[Mark]) -> dict[str, list[Mark]]:
-    found: dict[str, list[Mark]] = {}
+def _by_words(texts: Sequence[DrawnMark]) -> dict[str, list[DrawnMark]]:
+    found: dict[str, list[DrawnMark]] = {}
     for mark in texts:
         found.setdefault(re.sub(r"\s|\.0\b", "", mark.text).casefold(), []).append(mark)
     return found

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from bareme.confined.drawing.ink import STILL, Motion, box_of
-from bareme.protocol.drawing import Drawing, Mark
+from bareme.protocol.drawing import Drawing, DrawnMark
 
 _PIXELS = 160
 _ROW = _PIXELS + 8
@@ -19,7 +19,7 @@ Pixels = int
 """One bit each, row after row."""
 
 
-def outline_of(mark: Mark) -> Sequence[complex]:
+def outline_of(mark: DrawnMark) -> Sequence[complex]:
     if mark.kind == "dot":
         steps = 12 if mark.size <= 6 else 72
         angles = (math.tau * step / steps for step in range(steps + 1))

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bareme.check_runtime.patching import replaced as replaced
+from bareme.check_runtime.patching import replaced
 from bareme.confined.drawing.digests import digest_of
-from bareme.protocol.drawing import MOST_POINTS, Drawing, Mark, PlotKind, is_drawable
+from bareme.protocol.drawing import MOST_POINTS, Drawing, DrawnMark, PlotKind, is_drawable
 
 _ADDERS = ("add_line", "add_patch", "add_collection", "add_image", "_add_text")
 _NO_LINE = ("None", "none", "", " ")
@@ -89,7 +89,7 @@ def _drawing(plotted: Plotted, labels: dict[Any, dict[float, str]]) -> Drawing:
     return Drawing(tuple(marks), digests=tuple(sorted(digests - {""})))
 
 
-def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[Mark]:
+def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[DrawnMark]:
     """The marks of an artist. One that is not placed by data, or an arrow, only has a digest."""
     from matplotlib import collections, lines, patches
 
@@ -115,17 +115,19 @@ def _marks_of(artist: Any, axes: Any, labels: dict[float, str]) -> Iterator[Mark
                 yield from _series("curve", polygon, artist.get_facecolor())
 
 
-def _bar(bar: Any, labels: dict[float, str]) -> Iterator[Mark]:
+def _bar(bar: Any, labels: dict[float, str]) -> Iterator[DrawnMark]:
     corner, width, height = complex(*bar.get_xy()), float(bar.get_width()), float(bar.get_height())
     is_upright = bool(bar.sticky_edges.y)
     across, along = (width, height * 1j) if is_upright else (height * 1j, width)
     base = corner + across / 2
     if is_drawable(base + along) and is_drawable(across):
         label = labels.get(round(base.real if is_upright else base.imag), "")
-        yield Mark("bar", (base, base + along), _colour(bar.get_facecolor()), abs(across), label)
+        yield DrawnMark(
+            "bar", (base, base + along), _colour(bar.get_facecolor()), abs(across), label
+        )
 
 
-def _series(kind: PlotKind, rows: Any, colour: Any) -> Iterator[Mark]:
+def _series(kind: PlotKind, rows: Any, colour: Any) -> Iterator[DrawnMark]:
     """One mark for each run of points. A value that is not a number leaves a gap."""
     from numpy import ma
 
@@ -134,7 +136,7 @@ def _series(kind: PlotKind, rows: Any, colour: Any) -> Iterator[Mark]:
         if is_drawn:
             points = tuple(run)
             is_alone = kind == "curve" and len(points) == 1
-            yield Mark("points" if is_alone else kind, points, _colour(colour))
+            yield DrawnMark("points" if is_alone else kind, points, _colour(colour))
 
 
 def _colour(colours: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bareme.confined.drawing import window
 from bareme.confined.drawing.colours import in_hexadecimal
-from bareme.protocol.drawing import MOST_POINTS, WHITE, Drawing, Mark, is_drawable
+from bareme.protocol.drawing import MOST_POINTS, WHITE, Drawing, DrawnMark, is_drawable
 
 _LIBRARIES = list(filter(None, sys.path))  # before the working folder is added
 _SETTINGS = ("_mode", "_colormode", "xscale", "yscale")
@@ -188,9 +188,9 @@ def drawn() -> Drawing:
     return Drawing(marks, background, scale if is_drawable(scale) else 1 + 1j, digests=pictures)
 
 
-def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:
+def _joined(marks: Iterator[DrawnMark]) -> tuple[DrawnMark, ...]:
     """Joins the lines that the module cuts every 42 points, up to what a drawing may keep."""
-    joined: list[tuple[Mark, list[complex]]] = []
+    joined: list[tuple[DrawnMark, list[complex]]] = []
     room = 2 * MOST_POINTS
     for mark in marks:
         if room < 0:
@@ -205,10 +205,10 @@ def _joined(marks: Iterator[Mark]) -> tuple[Mark, ...]:
     return tuple(mark._replace(points=tuple(points)) for mark, points in joined)
 
 
-def _places_of_turtles(screen: Any) -> Iterator[Mark]:
+def _places_of_turtles(screen: Any) -> Iterator[DrawnMark]:
     """Where the turtles went, since a function that draws nothing may be there to move one."""
     for pen in screen.turtles():
         place = complex(pen.xcor() * screen.xscale, pen.ycor() * screen.yscale)
         has_moved = abs(place) > 1e-6 or 1e-6 < pen.heading() < 360 - 1e-6
         if has_moved and is_drawable(place + (ahead := 10 * complex(*pen._orient))):
-            yield Mark("turtle", (place, place + ahead))
+            yield DrawnMark("turtle", (place, place + ahead))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bareme.confined.drawing.colours import in_hexadecimal
-from bareme.protocol.drawing import Mark, is_drawable
+from bareme.protocol.drawing import DrawnMark, is_drawable
 
 _SCREEN = 1920, 1080
 _LETTER_WIDTH = 0.75  # in pixels, for each point of the font's size
@@ -138,7 +138,7 @@ class Canvas(Widget):
                 x, y = item["coords"]
                 yield f"{os.path.basename(file)[:80]} {x:z.0f} {y:z.0f}"
 
-    def marks(self) -> Iterator[Mark]:
+    def marks(self) -> Iterator[DrawnMark]:
         """What is drawn. A line that goes nowhere is left out, unless it is there as a dot."""
         for item in self.items.values():
             colour = in_hexadecimal(str(item.get("fill", "")))
@@ -150,16 +150,18 @@ class Canvas(Widget):
             width = _number(item.get("width"), 1)
             if item["type"] == "text" and points and str(item["text"]).strip():
                 middle = points[0] + _width_of(item) * _TO_THE_MIDDLE[item["anchor"]]
-                yield Mark("text", (points[0] + 1, middle), colour, _font_size(item), item["text"])
+                yield DrawnMark(
+                    "text", (points[0] + 1, middle), colour, _font_size(item), item["text"]
+                )
             elif item.get("is_dot") and points:
-                yield Mark("dot", points[:1], colour, width)
+                yield DrawnMark("dot", points[:1], colour, width)
             elif item["type"] == "line" and points[1:]:
-                yield Mark("line", points, colour, width)
+                yield DrawnMark("line", points, colour, width)
             elif item["type"] == "polygon" and points[2:]:
                 if colour:
-                    yield Mark("fill", points, colour)
+                    yield DrawnMark("fill", points, colour)
                 if outline := in_hexadecimal(str(item.get("outline", ""))):
-                    yield Mark("line", (*points, points[0]), outline, width)
+                    yield DrawnMark("line", (*points, points[0]), outline, width)
 
 
 def _flat(coords: Any) -> Any:

@@ -23,7 +23,7 @@ from bareme.exercises.deriving.selection import (
 )
 from bareme.exercises.deriving.set_order import with_sets_turned
 from bareme.exercises.deriving.subjects import Subject
-from bareme.protocol.observation import TOO_LONG, Observation
+from bareme.protocol.observation import TOO_LONG, CallObservation
 
 SAME_ANSWER, UNSTEADY = "same answer", "unsteady"
 
@@ -47,7 +47,7 @@ _WHAT_CHANCE_KEEPS = (
 class _Run(NamedTuple):
     kind: Kind
     arguments: Arguments
-    seen: Observation
+    seen: CallObservation
 
 
 class Underivable(Exception):
@@ -155,7 +155,7 @@ class CallChooser:
         results = [[self._observe(a).result for a in pair] for pair in pairs if pair[0] != pair[1]]
         return len(results) > 1 and any(before != after for before, after in results)
 
-    def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, Observation]]:
+    def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, CallObservation]]:
         """Yields the new calls of one kind that the reference answers."""
         endless = 0
         for arguments in self._drawn(kind, self._barred):
@@ -222,7 +222,7 @@ class CallChooser:
         self,
         kind: Kind,
         arguments: Arguments,
-        seen: Observation,
+        seen: CallObservation,
         comparison: Comparison,
         watched: set[int],
     ) -> DerivedCase:

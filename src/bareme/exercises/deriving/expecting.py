@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.statement import order_of_result
-from bareme.protocol.observation import RESULT, Observation, View
+from bareme.protocol.observation import RESULT, CallObservation, View
 from bareme.source_text.examples.drawings import as_calls, as_check
 from bareme.source_text.syntax import called_name, parse_or_empty
 
@@ -25,7 +25,7 @@ class Comparison:
     is_exact: bool = False  # whether even rounding errors count
 
 
-def lines_for(script: CallScript, seen: Observation, comparison: Comparison) -> list[str]:
+def lines_for(script: CallScript, seen: CallObservation, comparison: Comparison) -> list[str]:
     """Writes the statements of a test. There are none if a value cannot be compared."""
     result = seen.result if comparison.result else ()
     after = [view for name in script.watched for view in seen.after[name]]
@@ -45,7 +45,7 @@ def lines_for(script: CallScript, seen: Observation, comparison: Comparison) -> 
     return lines + [_assertion(view, comparison) for view in after]
 
 
-def lines_for_drawing(script: CallScript, seen: Observation) -> list[str]:
+def lines_for_drawing(script: CallScript, seen: CallObservation) -> list[str]:
     """Writes the statements that compare a drawing, and the result too if it is a plain value.
     There are none if the call cannot be written."""
     set_up, call = as_check(script.set_up, script.call)

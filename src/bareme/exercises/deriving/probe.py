@@ -7,7 +7,7 @@ from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.reference.oracle import NoAnswer
 from bareme.grading.sandbox.clock import Budget
 from bareme.protocol.messages import Request
-from bareme.protocol.observation import Observation, Ways
+from bareme.protocol.observation import CallObservation, Ways
 
 _MOST_STOPS = 3
 
@@ -36,9 +36,9 @@ class Probe:
         self._stops: list[str] = []
         self.ways = Ways()
 
-    def observe(self, script: CallScript) -> Observation:
+    def observe(self, script: CallScript) -> CallObservation:
         request = "\n".join(script.set_up), script.call, script.watched, tuple(self.ways)
-        return Observation(*self._fields_or_error(self._ask, "observe", *request))
+        return CallObservation(*self._fields_or_error(self._ask, "observe", *request))
 
     def failing(self, scripts: Sequence[str], seed: int) -> set[int]:
         """The ranks of the scripts that the reference fails, when chance starts from that seed."""

@@ -22,7 +22,7 @@ from bareme.grading.engine.preparing.reading import as_written
 from bareme.grading.engine.program import Module
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
-from bareme.protocol.observation import TOO_LONG, Observation, Ways
+from bareme.protocol.observation import TOO_LONG, CallObservation, Ways
 from bareme.source_text.python_text import repair_spaces
 from bareme.source_text.reachability import bound_names, by_name, global_names
 from bareme.source_text.syntax import called_name, mentions, parse, syntax_error
@@ -163,7 +163,7 @@ class _Typed:
             raise UserError(_("the correction ends with `{error}`.").format(error=error))
         return expecting_error(script, name)
 
-    def _comparing(self, seen: Observation) -> str:
+    def _comparing(self, seen: CallObservation) -> str:
         script = self._script()
         if seen.gives_none and not self._expected:
             script, seen = self._with_what_changes()
@@ -186,7 +186,7 @@ class _Typed:
         self._refuse_another_value(script, seen)
         return body
 
-    def _with_what_changes(self) -> tuple[CallScript, Observation]:
+    def _with_what_changes(self) -> tuple[CallScript, CallObservation]:
         """Watches the arguments of a function that returns nothing, giving them variables."""
         plain, variables = self._script(), set(self._variables)
         if isinstance(self._call, ast.Call):
@@ -219,7 +219,7 @@ class _Typed:
             for s in subjects
         )
 
-    def _refuse_another_value(self, script: CallScript, seen: Observation) -> None:
+    def _refuse_another_value(self, script: CallScript, seen: CallObservation) -> None:
         if self._expected:
             claim = f"assert {script.call} == about({ast.unparse(self._expected)})"
             if self._probe.failing(["\n".join([*script.set_up, claim])], 0):

@@ -12,7 +12,7 @@ from bareme.exercises.deriving.expecting import Comparison, lines_for, lines_for
 from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.grading.engine.preparing.reading import as_written
 from bareme.model.exercise import Exercise
-from bareme.protocol.observation import Observation, Ways
+from bareme.protocol.observation import CallObservation, Ways
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step
 
@@ -60,7 +60,7 @@ def checks_from(encoded: bytes, module: str, trials: dict[str, CallScript]) -> d
 def _check(probe: Probe, script: CallScript) -> str:
     nodes = ast.walk(ast.parse(script.text))
     probe.ways = Ways(tuple(node.attr for node in nodes if isinstance(node, ast.Attribute)))
-    seen: Observation = probe.observe(script)
+    seen: CallObservation = probe.observe(script)
     if seen.error:
         return ""
     if seen.drawing and (lines := lines_for_drawing(script, seen)):

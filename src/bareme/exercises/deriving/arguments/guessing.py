@@ -8,7 +8,7 @@ from bareme.exercises.deriving.arguments.palette import Sort
 from bareme.exercises.deriving.calls import Arguments
 from bareme.exercises.deriving.subjects import Subject
 from bareme.protocol.literals import literal
-from bareme.protocol.observation import TOO_LONG, Observation
+from bareme.protocol.observation import TOO_LONG, CallObservation
 from bareme.source_text.syntax import is_docstring, statements_in
 
 _MOST_COMBINATIONS, _MOST_ENDLESS = 150, 20
@@ -20,7 +20,7 @@ _BEST_RUN = _WEIGHT_OF_RUNNING + _WEIGHT_OF_LINES + _WEIGHT_OF_VARIETY
 def guessed_arguments(
     subject: Subject,
     choices: Sequence[list[tuple[float, Sort]]],
-    observe: Callable[[Arguments], Observation],
+    observe: Callable[[Arguments], CallObservation],
 ) -> tuple[list[Arguments], str]:
     """Tries the likeliest sorts of value for each parameter (`choices`), and gives the calls of the
     best combination. If none runs, it gives no call and the likeliest error."""
@@ -28,7 +28,7 @@ def guessed_arguments(
     for odds, sorts in itertools.islice(_likeliest_first(choices), _MOST_COMBINATIONS):
         if (best and odds + _BEST_RUN <= best_score) or errors.count(TOO_LONG) > _MOST_ENDLESS:
             break
-        ran: list[tuple[Arguments, Observation]] = []
+        ran: list[tuple[Arguments, CallObservation]] = []
         for rank, arguments in enumerate(_samples(sorts)):
             seen = observe(arguments)
             if not seen.error:
@@ -66,7 +66,7 @@ def _samples(sorts: Sequence[Sort]) -> Iterator[Arguments]:
     return zip(*columns, strict=True) if columns else iter([()] * _SAMPLES)
 
 
-def _quality(subject: Subject, ran: list[tuple[Arguments, Observation]]) -> float:
+def _quality(subject: Subject, ran: list[tuple[Arguments, CallObservation]]) -> float:
     """Rates arguments: good ones raise nothing, reach every line, and get different results."""
     statements = (n for n in statements_in(subject.node) if isinstance(n, ast.stmt))
     lines = {n.lineno for n in statements if n is not subject.node and not is_docstring(n)}
@@ -79,7 +79,7 @@ def _quality(subject: Subject, ran: list[tuple[Arguments, Observation]]) -> floa
     )
 
 
-def _effect(arguments: Arguments, seen: Observation) -> str:
+def _effect(arguments: Arguments, seen: CallObservation) -> str:
     """Sums up what a call did. It is empty if the call only gave back an argument, as sorting a
     sorted list does."""
     given = {literal(argument, repr) for argument in arguments}

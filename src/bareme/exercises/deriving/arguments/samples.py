@@ -20,7 +20,7 @@ from bareme.exercises.deriving.subjects import (
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module
 from bareme.model.paths import is_derived, module_name
-from bareme.protocol.observation import Observation, Ways
+from bareme.protocol.observation import CallObservation, Ways
 from bareme.source_text.examples.steps import is_literal
 from bareme.source_text.reachability import bound_names
 from bareme.source_text.syntax import parse_or_empty
@@ -68,7 +68,7 @@ class Samples:
         call = Call(subject.callee, arguments)
         return as_script(call, names, watched, subject.pattern, self._taken)
 
-    def observe(self, subject: Subject, arguments: Arguments) -> Observation:
+    def observe(self, subject: Subject, arguments: Arguments) -> CallObservation:
         """Runs a call on the reference, watching every argument that could change."""
         return self.probe.observe(self.script(subject, arguments, changeable(arguments)))
 

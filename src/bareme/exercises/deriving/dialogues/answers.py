@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from bareme.protocol.listening import WHOLE, Use
+from bareme.protocol.listening import WHOLE, AnswerUse
 from bareme.support.text import unaccented
 
 # The same in English and in French.
@@ -58,7 +58,7 @@ class Inquiry:
         offered = _CHOICES.search(self.prompt)
         self.choices: list[str] = re.findall(r"\w+", offered[1]) if offered else []
 
-    def learn(self, use: Use, literals: Collection[str]) -> bool:
+    def learn(self, use: AnswerUse, literals: Collection[str]) -> bool:
         """Notes what the code did to an answer. Says whether answers are now drawn otherwise."""
         before = self.separator, dict(self.conversions)
         if use.how == "split" and use.piece == WHOLE:

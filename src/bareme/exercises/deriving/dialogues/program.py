@@ -8,7 +8,7 @@ from bareme.exercises.deriving.probe import Probe
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module
 from bareme.model.paths import module_name
-from bareme.protocol.listening import Compared, Heard, Site, Use
+from bareme.protocol.listening import AnswerUse, Compared, Heard, Site
 
 Answers = tuple[Typed, ...]
 
@@ -64,7 +64,7 @@ class Asker:
         """Types the answers at the file, or at another `version` of it. Unread ones are dropped."""
         heard = Heard(*self._probe.listen(self.module.name, *start, tuple(answers), version))
         heard = heard._replace(
-            uses=tuple(Use(*use) for use in heard.uses),
+            uses=tuple(AnswerUse(*use) for use in heard.uses),
             compared=tuple(Compared(*pair) for pair in heard.compared),
         )
         return Dialogue(start, tuple(answers[: len(heard.sites)]), heard)

@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 
 from bareme.check_runtime.dialogues import tokens
 from bareme.check_runtime.dialogues.checking import DialogueStep
+from bareme.check_runtime.dialogues.prompts import PromptResults
 from bareme.check_runtime.dialogues.wording import marked, shape_of, unmarked
 from bareme.exercises.deriving.dialogues.program import Dialogue
 from bareme.exercises.deriving.expecting import Comparison, lines_for
 from bareme.exercises.deriving.probe import CallScript
 from bareme.protocol.listening import Site
-from bareme.protocol.observation import RESULT, Observation
+from bareme.protocol.observation import RESULT, CallObservation
 from bareme.support.text import unaccented
 
 _LONGEST_LINE = 92
@@ -37,6 +38,7 @@ class DialogueWriter:
         self._own = {token for text in self._source for token in tokens.tokens_in(text)}
         self._own |= {"true", "false", "none"}  # a student may say these in other words
         self._prompt_lines = dict(self._counts_of_prompt_lines())
+        self._in_prompts = PromptResults([(each.turns, each.heard.sites) for each in dialogues])
         self._slots: defaultdict[Slot, list[tuple[str, bool]]] = defaultdict(list)
         for dialogue in dialogues:
             for line in self._results(dialogue):
@@ -70,7 +72,7 @@ class DialogueWriter:
             call = "same_dialogue(\n" + textwrap.indent(",\n".join(parts), "    ") + ",\n)"
         if not dialogue.heard.has_a_result:
             return call
-        seen = Observation(result=((RESULT, dialogue.heard.result),))
+        seen = CallObservation(result=((RESULT, dialogue.heard.result),))
         return lines_for(CallScript((), call), seen, Comparison())[0]
 
     def says_something(self, dialogue: Dialogue) -> bool:
@@ -103,7 +105,8 @@ class DialogueWriter:
             results, prompt = self._parted(dialogue, rank)
             yield from (self._with_values_marked(line, dialogue) for line in results)
             if rank < len(dialogue.heard.sites):
-                yield "\n".join([*prompt, turn.prompt]), turn.typed
+                last = self._in_prompts.marked_prompt(dialogue.turns, dialogue.heard.sites, rank)
+                yield "\n".join([*prompt, last]), turn.typed
 
     def _results(self, dialogue: Dialogue) -> list[str]:
         ranks = range(len(dialogue.turns))

@@ -7,7 +7,7 @@ import msgspec
 from bareme.grading.engine.feedback.judge import Outcome
 from bareme.grading.engine.feedback.picturing import pictures_of
 from bareme.model.report import Check
-from bareme.protocol.drawing import Difference, Pictured
+from bareme.protocol.drawing import DrawingDifference, Pictured
 from bareme.support.i18n import _
 
 _MOST_FAILURES, _MOST_BYTES = 3, 20_000
@@ -29,7 +29,7 @@ def illustrate(outcome: Outcome, seen: Collection[str]) -> None:
         outcome.signature = outcome.feedback.call, outcome.feedback.message
 
 
-def _sentence(difference: Difference) -> str:
+def _sentence(difference: DrawingDifference) -> str:
     sentences = {
         "blank": _("Your code draws nothing."),
         "missing": _("Your drawing lacks a line of the expected one, near {place}."),

@@ -10,7 +10,7 @@ from bareme.grading.engine.program import Program
 from bareme.model.report import Feedback, Pictures, Undecided, Verdict
 from bareme.protocol.ending import Ending, Failure, LastCall
 from bareme.protocol.messages import SourceLine
-from bareme.protocol.showing import Shown, show, without_addresses
+from bareme.protocol.showing import ShownValue, show, without_addresses
 from bareme.protocol.stop import Cause, Explanation, Stop
 from bareme.protocol.values import class_name
 from bareme.protocol.variants import Variant
@@ -230,4 +230,6 @@ def _show_values(feedback: Feedback, expected: Any, actual: Any) -> str:
 
 
 def _type_name(value: Any) -> str:
-    return printable(value.type_name if isinstance(value, Shown) else class_name(type(value)))[:80]
+    return printable(value.type_name if isinstance(value, ShownValue) else class_name(type(value)))[
+        :80
+    ]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bareme.confined.drawing.ink import box_of
 from bareme.model.report import Picture, Pictures, Shape
-from bareme.protocol.drawing import Drawing, Mark
+from bareme.protocol.drawing import Drawing, DrawnMark
 from bareme.support.text import printable
 
 _SIZE = 800 + 600j
@@ -129,7 +129,7 @@ def _traced(drawing: Drawing, beside: Drawing, most_zoom: float) -> Iterator[_St
 
 
 def _plotted(drawing: Drawing) -> Iterator[_Stroke]:
-    panels: dict[int, list[Mark]] = {}
+    panels: dict[int, list[DrawnMark]] = {}
     for mark in filter(lambda mark: mark.is_plotted, drawing.marks):
         panels.setdefault(mark.panel, []).append(mark)
     shown = list(panels.values())[-_MOST_PANELS:]
@@ -143,13 +143,13 @@ def _plotted(drawing: Drawing) -> Iterator[_Stroke]:
             yield from _panel(marks, centre, size - _ROOM_FOR_NUMBERS - 2 * _MARGIN)
 
 
-def _slice(share: Mark, centre: complex, radius: float) -> _Stroke:
+def _slice(share: DrawnMark, centre: complex, radius: float) -> _Stroke:
     first, last = share.points[0].real, share.points[0].imag
     angles = (math.radians(first + (last - first) * step / 40) for step in range(41))
     return _Stroke([centre, *(centre + cmath.rect(radius, -a) for a in angles)], fill=share.colour)
 
 
-def _corners(mark: Mark) -> Sequence[complex]:
+def _corners(mark: DrawnMark) -> Sequence[complex]:
     if mark.kind != "bar":
         return mark.points
     base, end = mark.points[:2]
@@ -157,7 +157,7 @@ def _corners(mark: Mark) -> Sequence[complex]:
     return base - half, end - half, end + half, base + half
 
 
-def _panel(marks: list[Mark], centre: complex, room: complex) -> Iterator[_Stroke]:
+def _panel(marks: list[DrawnMark], centre: complex, room: complex) -> Iterator[_Stroke]:
     low, high = box_of(point for mark in marks for point in _corners(mark))
     width, height = (high - low).real, (high - low).imag
     span = complex(_with_margin(width), _with_margin(height))

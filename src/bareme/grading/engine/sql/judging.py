@@ -1,6 +1,5 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -22,13 +21,10 @@ from bareme.model.queries import Query
 from bareme.model.report import Check
 from bareme.model.submission import SourceFile, Work
 from bareme.source_text.sql.numbering import queries_in, sections_of
-from bareme.source_text.sql.statements import Statement, words_in
+from bareme.source_text.sql.statements import Statement
 from bareme.support.i18n import _
 
 _MOST_ATTEMPTS = 20
-_TRIGGER_OR_INDEX = re.compile(
-    r"(?is)create (?:temp\w* )?(trigger|index) (?:if not exists )?\S+ (.*)"
-)
 
 
 class Judgement(NamedTuple):
@@ -88,13 +84,6 @@ class QueryJudge:
         if tells_nothing(query):
             message = _(
                 "The expected result is empty, which proves nothing: the teacher will decide."
-            )
-            return Judgement(checks, message)
-        asked = _triggers_and_indexes(self._reference.get(label, []))
-        if not asked <= _triggers_and_indexes(answer.texts):
-            message = _(
-                "The query lacks the expected trigger or index, or has another: the teacher will "
-                "decide."
             )
             return Judgement(checks, message)
         checks += self._drafts(id, answer)
@@ -216,12 +205,6 @@ class QueryJudge:
     def _own_queries(self, labels: list[str]) -> list[str]:
         written = {label: [s.text for s in self._written.get(label, ())] for label in labels}
         return [text for label in labels for text in self._as_judged.get(label, written[label])]
-
-
-def _triggers_and_indexes(statements: list[str]) -> set[tuple[str, ...]]:
-    """The words that define each one, but for its name. No result shows whether they are right."""
-    texts = (" ".join(words_in([statement])) for statement in statements)
-    return {found.groups() for found in map(_TRIGGER_OR_INDEX.match, texts) if found}
 
 
 def _elsewhere() -> str:

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from bareme.confined.drawing import plots, turtles
+from bareme.check_runtime.patching import replaced
+from bareme.confined.drawing import turtles
 from bareme.grading.engine.feedback.picturing import picture_of
 from bareme.kit.site.browser.worker import WebWorker, post
 from bareme.model.svg import svg_text
@@ -37,7 +38,7 @@ class Easel:
                 with contextlib.suppress(ImportError):  # the program will meet it too
                     from matplotlib import pyplot
 
-                    stack.enter_context(plots.replaced(pyplot, "show", self._show_figures))
+                    stack.enter_context(replaced(pyplot, "show", self._show_figures))
             yield
         self._show_turtles()
         with contextlib.suppress(Exception):  # the program has already failed on this figure
