@@ -36,6 +36,9 @@ class Check(current.RunningCheck):
     def show_comparison(self, comparison):
         self.comparison_shown = comparison()
 
+    def halt(self, stop):
+        return stop
+
     def end_process(self, cause):
         pytest.fail(cause)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bareme.grading.engine.sql.comparing import difference, is_a_change
-from bareme.grading.engine.sql.running import AS_USUAL, DatabaseChange, RunConditions, RunQuery
+from bareme.grading.engine.sql.running import AS_USUAL, DatabaseChange, QueryConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, with_ties
 from bareme.model.queries import QueryResult, Row
 from bareme.source_text.sql.literals import Literals, literals_in
@@ -27,7 +27,7 @@ class Contender(NamedTuple):
     result: QueryResult
 
     def on(self, variant: DatabaseChange) -> "Contender":
-        def run(statements: list[str], conditions: RunConditions = AS_USUAL) -> QueryResult:
+        def run(statements: list[str], conditions: QueryConditions = AS_USUAL) -> QueryResult:
             return self.run(statements, conditions._replace(variant=variant))
 
         return Contender(run, self.statements, run(self.statements))

@@ -11,7 +11,7 @@ from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.sql.comparing import difference, most_rows
 from bareme.grading.engine.sql.differences import RowsMismatch
 from bareme.grading.engine.sql.expecting import fault_of
-from bareme.grading.engine.sql.running import AS_USUAL, Databases, RunConditions, RunQuery
+from bareme.grading.engine.sql.running import AS_USUAL, Databases, QueryConditions, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, is_right_by_chance, with_ties
 from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise
@@ -109,13 +109,13 @@ class Examiner:
         answer: QueryAnswer,
         database: str,
         texts: list[str],
-        conditions: RunConditions = AS_USUAL,
+        conditions: QueryConditions = AS_USUAL,
     ) -> QueryResult:
         outcome = self._outcome(answer, database, texts, conditions)
         return QueryResult(error=outcome.cause) if isinstance(outcome, Stop) else outcome
 
     def _outcome(
-        self, answer: QueryAnswer, database: str, texts: list[str], conditions: RunConditions
+        self, answer: QueryAnswer, database: str, texts: list[str], conditions: QueryConditions
     ) -> QueryResult | Stop:
         """Run a query, or recall its outcome: one that never ends is only waited for once."""
         expected = _expected_on(database, self._queries[answer.label])
@@ -174,7 +174,7 @@ def _is_right_with_keys_enforced(
     """The result is None if the reference's query changes nothing, or is itself refused."""
     if expected.enforced is None or expected.enforced.error:
         return None
-    result = run(texts, RunConditions(enforces_keys=True))
+    result = run(texts, QueryConditions(enforces_keys=True))
     return not result.error and not difference(replace(expected, result=expected.enforced), result)
 
 

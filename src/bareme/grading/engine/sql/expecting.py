@@ -9,7 +9,7 @@ from bareme.grading.engine.sql.running import (
     AS_USUAL,
     MOST_ROWS,
     Databases,
-    RunConditions,
+    QueryConditions,
     RunQuery,
 )
 from bareme.grading.engine.sql.ties import with_ties
@@ -131,7 +131,7 @@ def run_reference(
     name: str,
     before: list[str],
     statements: list[str],
-    conditions: RunConditions = AS_USUAL,
+    conditions: QueryConditions = AS_USUAL,
 ) -> QueryResult:
     seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
     try:
@@ -146,5 +146,5 @@ def run_reference(
 def _expected(run: RunQuery, statements: list[str]) -> ExpectedResult:
     expected = with_ties(run, statements, run(statements))
     if expected.result.changes:
-        expected.enforced = run(statements, RunConditions(enforces_keys=True))
+        expected.enforced = run(statements, QueryConditions(enforces_keys=True))
     return expected

@@ -34,7 +34,7 @@ class DatabaseChange(NamedTuple):
     number: int = 0
 
 
-class RunConditions(NamedTuple):
+class QueryConditions(NamedTuple):
     """How a query is run, as `confined.queries.Conditions` describes it."""
 
     is_backwards: bool = False
@@ -43,14 +43,14 @@ class RunConditions(NamedTuple):
     variant: DatabaseChange | tuple[()] = ()
 
 
-AS_USUAL = RunConditions()
+AS_USUAL = QueryConditions()
 
 
 class RunQuery(Protocol):
     """Runs statements on one database, after the same earlier ones. A limit gives an error."""
 
     def __call__(
-        self, statements: list[str], conditions: RunConditions = AS_USUAL
+        self, statements: list[str], conditions: QueryConditions = AS_USUAL
     ) -> QueryResult: ...
 
 
@@ -93,7 +93,7 @@ class Databases:
         statements: Sequence[str],
         seconds: float,
         most_rows: int = MOST_ROWS,
-        conditions: RunConditions = AS_USUAL,
+        conditions: QueryConditions = AS_USUAL,
     ) -> QueryResult:
         """Run a query. If the process meets a limit, raise Stop: the next query gets a new one."""
         plain = (*conditions[:-1], tuple(conditions.variant))

@@ -7,7 +7,7 @@ from itertools import islice
 
 from bareme.grading.engine.sql.comparing import difference, is_a_change, ties_of
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
-from bareme.grading.engine.sql.running import DatabaseChange, RunConditions, RunQuery
+from bareme.grading.engine.sql.running import DatabaseChange, QueryConditions, RunQuery
 from bareme.model.queries import ExpectedResult, QueryResult, Row, Tie
 from bareme.source_text.sql.ordering import (
     ordering_of,
@@ -49,7 +49,7 @@ def _backwards(run: RunQuery, statements: list[str], result: QueryResult) -> Que
     if result.rows and not result.writes and re.search(r"(?i)\b(max|min)\s*\(", statements[-1]):
         # `SELECT name, max(km)` picks a row, and SQLite will not look for it from the end.
         others.append(
-            run(statements, RunConditions(variant=DatabaseChange("reverse", result.tables)))
+            run(statements, QueryConditions(variant=DatabaseChange("reverse", result.tables)))
         )
     rows = Counter(_affected(result))
     return next((o for o in others if not o.error and Counter(_affected(o)) != rows), None)
@@ -61,7 +61,7 @@ def _in_other_orders(
     if result.tables:
         broken = (tuple(with_inner_ties_broken(s, way) for s in statements) for way in _DIRECTIONS)
         for texts in dict.fromkeys(broken):
-            yield run(list(texts), RunConditions(is_backwards=True))
+            yield run(list(texts), QueryConditions(is_backwards=True))
 
 
 def _groups(run: RunQuery, first: list[str], query: str, width: int) -> list[list[Row]]:
