@@ -11,7 +11,7 @@ from bareme.grading.engine.program import Program
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Question
 from bareme.source_text.reachability import bound_names, global_names
-from bareme.source_text.stubs import is_stub
+from bareme.source_text.stubs import is_placeholder, is_stub
 from bareme.source_text.syntax import Function
 from bareme.support.i18n import _
 
@@ -67,20 +67,18 @@ def _replaced_by(statement: ast.stmt) -> set[str]:
 
 def _overwrites(later: ast.stmt, earlier: ast.stmt, name: str) -> bool:
     if isinstance(earlier, Function | ast.ClassDef):
-        return not (_is_placeholder(earlier.body[-1]) and is_stub(earlier.body))
+        return not (_is_blank(earlier.body[-1]) and is_stub(earlier.body))
     if isinstance(later, ast.Assign) and name in global_names(later.value):
         return False  # total = total + 1
-    return not _is_placeholder(earlier)
+    return not _is_blank(earlier)
 
 
-def _is_placeholder(statement: ast.stmt) -> bool:
-    """What a template has where the answer goes: `pass`, `...`, `None`, or a docstring alone."""
+def _is_blank(statement: ast.stmt) -> bool:
+    """Whether it is a placeholder, or gives a name or a result no more than `None` or `...`."""
     match statement:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Raise():
-            return True
         case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
             return value is None or value is Ellipsis
-    return False
+    return is_placeholder(statement)
 
 
 def _tested_names(prepared: PreparedExercise, file: str) -> frozenset[str]:

@@ -14,6 +14,7 @@ from bareme.protocol.showing import ShownValue, show, without_addresses
 from bareme.protocol.stop import Cause, Explanation, Stop
 from bareme.protocol.values import class_name
 from bareme.protocol.variants import Variant
+from bareme.source_text.stubs import has_dots
 from bareme.source_text.syntax import Function, statements_in
 from bareme.support.i18n import _
 from bareme.support.text import printable
@@ -191,7 +192,7 @@ class Judge:
     def _slip(self, expected: Any, actual: Any) -> str:
         """A beginner's usual reason for getting this value."""
         node, text = self._callee()[1], show(actual)
-        if (actual is None or "..." in text) and isinstance(node, Function) and _has_dots(node):
+        if (actual is None or "..." in text) and isinstance(node, Function) and has_dots(node):
             return wording.dots_left()
         if actual is None and self._call.result is None and self._call.is_returned:
             if self._call.has_printed:
@@ -209,10 +210,6 @@ class Judge:
 def _as_reported(variant: Variant) -> Undecided:
     texts = variant.expected, variant.actual, variant.call, variant.comparison
     return Undecided(list(map(printable, variant.names)), *map(printable, texts))
-
-
-def _has_dots(function: ast.AST) -> bool:
-    return any(isinstance(n, ast.Constant) and n.value is Ellipsis for n in ast.walk(function))
 
 
 def _show_values(feedback: Feedback, expected: Any, actual: Any) -> str:
