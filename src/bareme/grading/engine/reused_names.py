@@ -74,11 +74,11 @@ def _overwrites(later: ast.stmt, earlier: ast.stmt, name: str) -> bool:
 
 
 def _is_blank(statement: ast.stmt) -> bool:
-    """Whether it is a placeholder, or gives a name or a result no more than `None` or `...`."""
+    """Whether it is a placeholder, or only raises, or gives `None` or `...`."""
     match statement:
         case ast.Assign(value=ast.Constant(value)) | ast.Return(ast.Constant(value)):
             return value is None or value is Ellipsis
-    return is_placeholder(statement)
+    return is_placeholder(statement) or isinstance(statement, ast.Raise)
 
 
 def _tested_names(prepared: PreparedExercise, file: str) -> frozenset[str]:
