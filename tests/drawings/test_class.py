@@ -34,7 +34,7 @@ STRAY = "turtle.circle(20)\nturtle.penup()\nturtle.left(10)\n"
 FORGED = (
     "import sys\nif 'pytest' in sys.modules:\n    import bareme.confined.drawing.checking as c\n"
 )
-FORGED += "    c.compare = lambda *_, **__: c.Difference()\n"
+FORGED += "    c.compare = lambda *_, **__: c.DrawingDifference()\n"
 THREE_SIDES = CORRECTION.replace("range(4)", "range(3)")
 SCRIPT = "from turtle import *\nforward(numinput('', 'Length?'))\nwrite('<b>{}</b>')\ndone()\n"
 ANSWERS = {

@@ -127,8 +127,7 @@ def _lending(question: Question) -> str:
     message = _(
         "Graded with the teacher's version of {names}, so that one mistake is paid for only once."
     )
-    without_module = (path.partition(".")[2] or path for path in question.lent)
-    return message.format(names=", ".join(without_module))
+    return message.format(names=", ".join(question.lent))
 
 
 def _failures(

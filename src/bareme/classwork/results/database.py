@@ -133,7 +133,8 @@ class StoreDatabase:
     @contextmanager
     def connected(self) -> Iterator[Connection]:
         try:
-            with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)) as db:
+            db = sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS, isolation_level=None)
+            with closing(db):
                 db.execute("PRAGMA secure_delete = OFF")  # or each run would zero the last one
                 self._check_format(db)
                 yield db
