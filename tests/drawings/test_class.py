@@ -93,6 +93,7 @@ def test_a_missing_side_is_shown_and_is_paid_for_once(marks):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_an_image_that_is_not_the_corrections_earns_nothing_silently(tmp_path):
     grid = (
         "import matplotlib.pyplot as plt\ndef grid(n):\n    plt.imshow([[1, n], [n, 2]])\ngrid(3)\n"

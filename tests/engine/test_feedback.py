@@ -132,7 +132,7 @@ def test_the_terminal_shows_student_text_as_text_and_no_harness(course):
 def test_french_and_a_legacy_console(course):
     done = bareme("check", "submissions/print", cwd=course, LC_ALL="fr_FR.UTF-8")
     assert "utilisez return, pas print" in done.stdout
-    assert "2 vérifications échouent" in done.stdout
+    assert "2 autres vérifications échouent" in done.stdout
     legacy = bareme("check", "submissions/print", "--lang=fr", cwd=course, PYTHONIOENCODING="ascii")
     assert (legacy.returncode, legacy.stderr) == (1, "")
 

@@ -131,6 +131,7 @@ def test_costs_one_check_with_its_own_message(marks, name):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_the_same_holds_without_fork(tmp_path):
     marks = graded(tmp_path, {name: CASES[name][0] for name in SPAWNED}, {}, BAREME_START="spawn")
     for name in SPAWNED:

@@ -12,6 +12,7 @@ UNMARKED = {"klotski": {"return False", "return True", "self.loop()"}}
 
 @pytest.mark.slow
 @pytest.mark.parametrize("exercise", POINTS)
+@pytest.mark.repeat
 def test_every_mutant_of_stated_behaviour_loses_points(exercise):
     result = bareme("verify", "--course", ROOT, "--exercise", exercise)
     assert result.returncode == 0, result.stdout + result.stderr

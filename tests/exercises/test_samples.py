@@ -83,6 +83,7 @@ def test_a_kits_verdicts_are_the_teachers(by_the_teacher, with_the_kit):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_the_verdicts_are_the_same_with_no_shortcut(by_the_teacher, tmp_path):
     copy_samples(tmp_path, ["classic-mistakes", "paid-once"])
     options = "--course", ROOT, "--exercise=klotski", "--exercise=partie"  # these ask the reference
@@ -91,6 +92,7 @@ def test_the_verdicts_are_the_same_with_no_shortcut(by_the_teacher, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.repeat
 def test_reports_do_not_depend_on_jobs_start_method_or_environment(by_the_teacher, tmp_path):
     copy_samples(tmp_path, ["classic-mistakes", "paid-once"])
     environment = {"BAREME_START": "spawn", "PYTHONHASHSEED": "2", "CI": "true"}

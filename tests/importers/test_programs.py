@@ -215,16 +215,31 @@ def test_hand_written_tests_take_printed_prompts_and_meet_any_program(tmp_path):
 
 
 def test_a_program_that_uses_a_wrong_function_waits_rather_than_pay_again(tmp_path):
-    words = '"""Write half(n), then a program that asks for n.\n\nNumber? 8\n4.0\n"""\n'
+    definition = """
+        title = "Half"
+        files = ["lab.py"]
+        [questions.half]
+        defines = ["lab.half"]
+        [questions.program]
+        program = "lab.py"
+    """
+    tests = """
+        from bareme import same_dialogue
+        def test_half():
+            from lab import half
+            assert half(4) == 2
+        def test_program():
+            same_dialogue("lab.py", ("Number? ", "8"), "4.0")
+    """
     wrong = HALF.replace("/ 2", "* 2")
     answers = {
         "wrong_function": wrong + DRIVER,
         "wrong_program": HALF + DRIVER.replace("int(", "1 + int("),
         "two_mistakes": wrong + "print(int(input('Number? ')) / 4)\n",
     }
-    correction_text = words + HALF + "assert half(4) == 2\n" + DRIVER
-    write(tmp_path, {"lab.py": correction_text} | submission_files(answers, "lab.py"))
-    bareme("import", "lab.py", cwd=tmp_path)
+    course = {"graders/lab/exercise.toml": definition, "graders/lab/test_lab.py": tests}
+    course["reference/lab/lab.py"] = f"{HALF}if __name__ == '__main__':\n    {DRIVER}"
+    write(tmp_path, course | submission_files(answers, "lab.py"))
     marks = grade(tmp_path)
     assert marks["wrong_function"].scores == {"half": 0, "program": None}
     assert marks["wrong_program"].scores == {"half": 1, "program": 0}
