@@ -218,6 +218,7 @@ def hand_back(tab, words):
     )
 
 
+@pytest.mark.repeat
 def test_a_correction_is_imported_and_a_bad_zip_keeps_the_form(browser, tmp_path):
     write(tmp_path, {"double.py": "def double(n:\n", "bad.zip": "not a zip"})
     write(tmp_path, {name: text for name, text in COURSE.items() if "/" in name})

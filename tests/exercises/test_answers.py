@@ -74,7 +74,9 @@ def write_submission(folder, exercise, answers):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("are_wrong", [False, True], ids=["right", "wrong"])
-@pytest.mark.parametrize("id", POINTS)
+@pytest.mark.parametrize(
+    "id", [pytest.param(id, marks=[pytest.mark.repeat] if id == "partie" else []) for id in POINTS]
+)
 def test_exact_marks(id, are_wrong, tmp_path, subtests):
     [exercise] = load_exercises(ROOT, [id])
     handed_in = submissions(id, are_wrong)

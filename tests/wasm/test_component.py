@@ -35,6 +35,7 @@ def test_of_two_runs_at_once_one_builds_and_the_other_waits(tmp_path, monkeypatc
     assert (len(list(tmp_path.glob("*.cwasm"))), (tmp_path / "building").exists()) == (3, False)
 
 
+@pytest.mark.repeat
 def test_a_damaged_component_is_built_again(tmp_path, monkeypatch):
     sound, damaged = component.ready(), tmp_path / "damaged.cwasm"
     damaged.write_bytes(b"damage")
