@@ -1,6 +1,6 @@
 """Time the students' site in Chromium against a cold `bareme check` in the kit.
 
-    python benchmarks/students_site.py [--rounds N]
+    python benchmarks/site_speed.py [--rounds N]
 
 The work is submissions/all-correct. The site is served from this machine, so no figure includes
 the time that a network takes to carry it. The two sides of a ratio are timed one after the other.
