@@ -29,11 +29,25 @@ def test_a_wrong_coding_line_is_passed_over(declared):
 
 @pytest.mark.parametrize(
     ("encoding", "word"),
-    [("cp850", "é"), ("mac_roman", "é"), ("koi8-r", "да"), ("shift_jis", "日本")],
+    [
+        ("cp850", "é"),
+        ("ibm850", "é"),
+        ("l9", "€"),
+        ("mac_roman", "é"),
+        ("koi8-r", "да"),
+        ("shift_jis", "日本"),
+    ],
 )
 def test_any_coding_line_that_python_obeys_is_obeyed(encoding, word):
     text = f"# coding: {encoding}\nx = '{word}'\n"
     assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("declared", ["cp850x", "iso-8859-8", "latin"])
+@pytest.mark.parametrize("word", ["connaît", "arrêtez", "là"])
+def test_a_coding_line_lets_no_other_code_page_in(declared, word):
+    text = f"# coding: {declared}\nx = 'À {word}'\n"
+    assert decode(text.encode("cp1252")) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

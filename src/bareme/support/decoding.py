@@ -4,33 +4,37 @@ import codecs
 import re
 
 import chardet
+from chardet.registry import lookup_encoding
 
 # What editors and spreadsheets save in Western Europe. Given every code page to choose from,
-# chardet takes a short French text for Arabic or Russian about once in twenty.
+# chardet misreads a short French text about once in six.
 _USUAL_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*\r?\n)??[ \t]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-# Python obeys a coding line, so chardet may then choose any code page. One that names UTF-8 is no
-# evidence, since editors write it whatever they save.
-_NAMES_A_CODE_PAGE = re.compile(
-    rb"(?:.*\n)?[ \t]*#.*coding[:=][ \t]*(?i:iso|latin|cp|windows|mac|koi|shift|sjis|gb|euc|big5)"
-)
 
 
 def encoding_of(data: bytes) -> str:
     """Name Python's codec for these bytes. ASCII counts as UTF-8, and binary data as cp1252."""
+    # chardet obeys a coding line only if its encoding is among those that it may choose.
+    line = _CODING_LINE.match(data)
+    declared = line and lookup_encoding(line[1].decode())
     name = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        include_encodings=None if _NAMES_A_CODE_PAGE.match(data) else _USUAL_ENCODINGS,
+        include_encodings=[*_USUAL_ENCODINGS, declared or "utf-8"],
         compat_names=False,
     )["encoding"]
     return "utf-8" if name == "ascii" else name or "cp1252"
 
 
+def text_and_encoding(data: bytes) -> tuple[str, str]:
+    """The text, with every line ending as LF, and the codec that gave it."""
+    encoding = encoding_of(data)
+    text = data.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
 def decode(data: bytes) -> str:
-    """The text, with every line ending as LF."""
-    text = data.removeprefix(codecs.BOM_UTF8).decode(encoding_of(data), "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text_and_encoding(data)[0]
 
 
 def with_true_coding_line(code: bytes) -> bytes:

@@ -15,7 +15,7 @@ from bareme.model.notes import NoteKind
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile
 from bareme.source_text import notebooks, python_text
-from bareme.support.decoding import decode, encoding_of
+from bareme.support.decoding import decode, text_and_encoding
 from bareme.support.i18n import _, ngettext
 from bareme.support.unreadable import Unreadable, too_large
 
@@ -124,7 +124,7 @@ def _decode(path: str, data: bytes) -> tuple[str, list[Note]]:
     for start, format in _DISGUISES.items():
         if data.startswith(start):
             raise Unreadable(_("despite its name, its format is {format}").format(format=format))
-    text, encoding = decode(data), encoding_of(data)
+    text, encoding = text_and_encoding(data)
     text = text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
     if "\0" in text or (data and not data.strip(b"\0")):
         raise Unreadable(_("it holds binary data, not text"))

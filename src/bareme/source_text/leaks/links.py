@@ -7,7 +7,7 @@ from typing import Any
 
 from bareme.model.exercise import is_text
 from bareme.source_text.leaks.passages import LONGEST_TEXT, MOST_BYTES
-from bareme.support.decoding import decode, encoding_of
+from bareme.support.decoding import text_and_encoding
 
 Judge = Callable[[str], bool]
 """Whether an address is to go."""
@@ -27,7 +27,7 @@ def without_links(name: str, data: bytes, is_secret: Judge) -> bytes:
     is_too_long = len(data) > (MOST_BYTES if is_notebook else LONGEST_TEXT)
     if is_too_long or not is_text(data) or data.startswith(b"%PDF"):
         return data
-    text, encoding = decode(data), encoding_of(data)
+    text, encoding = text_and_encoding(data)
     if is_notebook:
         plain = _notebook_without_links(text, is_secret)
         return data if plain == text else plain.encode()
