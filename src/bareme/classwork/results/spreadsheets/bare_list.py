@@ -38,16 +38,12 @@ def _is_title(record: tuple[int, list[str]], below: list[tuple[int, list[str]]])
     number, cells = record
     if len(cells) > 1:
         return False
-
-    def has_digit(row: list[str]) -> bool:
-        return any(map(str.isdigit, "".join(row)))
-
     numbers = [number for number, _row in below]
     gaps = [after for before, after in pairwise([number, *numbers]) if after > before + 1]
-    names = [row for _number, row in below[-max(1, len(below) // 2) :]]
+    names = "".join(cell for _number, row in below[-max(1, len(below) // 2) :] for cell in row)
     return (
         not _TITLE_WORDS.isdisjoint(words(cells[0]))
         or cells[0].startswith("#")
         or (len(below) > 2 and gaps == numbers[:1])  # the only empty row is just under it
-        or (has_digit(cells) and not any(map(has_digit, names)))
+        or (any(map(str.isdigit, cells[0])) and not any(map(str.isdigit, names)))
     )

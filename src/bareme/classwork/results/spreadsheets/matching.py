@@ -31,7 +31,8 @@ class _Evidence(NamedTuple):
 
 def match(entries: Sequence[ListedPerson], students: Sequence[Student]) -> Matching:
     """Pair rows with submissions, by the surest evidence first. Each step sees only who is left."""
-    matching, zeros = Matching(), _LeadingZeros(entries, students)
+    matching, numbered = Matching(), NumberedIds(student.id for student in students)
+    written = {code for entry in entries for code in entry.codes}
     people = [student for student in students if student.group_id != student.id]
     for evidence in [*_evidence(github_prefix(entries, students)), _by_login(entries, students)]:
         waiting = [entry for entry in entries if entry.row not in matching.found]
@@ -43,10 +44,11 @@ def match(entries: Sequence[ListedPerson], students: Sequence[Student]) -> Match
             if student.id not in taken:
                 for clue in filter(None, evidence.of_student(student)):
                     index[clue].append(student)
-        candidates = {
-            entry.row: zeros.checked(entry, _candidates(entry, evidence.of_entry(entry), index))
-            for entry in waiting
-        }
+        candidates = {}
+        for entry in waiting:
+            fits = (s for clue in evidence.of_entry(entry) for s in index.get(clue, ()))
+            ids = {student.id for student in fits if _may_be(entry, student)}
+            candidates[entry.row] = sorted(_minding_zeros(entry, ids, numbered, written))
         _settle(matching, candidates)
     taken = set(matching.found.values())
     matching.doubts = {
@@ -57,28 +59,21 @@ def match(entries: Sequence[ListedPerson], students: Sequence[Student]) -> Match
     return matching
 
 
-class _LeadingZeros:
-    """Keeps a row from getting the work of a classmate whose number only has other zeros."""
+def _minding_zeros(
+    entry: ListedPerson, ids: set[str], numbered: NumberedIds, written: set[str]
+) -> set[str]:
+    """Keep a row from getting the work of a classmate whose number only has other zeros.
 
-    def __init__(self, entries: Sequence[ListedPerson], students: Sequence[Student]) -> None:
-        self._written = {code for entry in entries for code in entry.codes}
-        self._ids = NumberedIds(student.id for student in students)
-
-    def checked(self, entry: ListedPerson, ids: list[str]) -> list[str]:
-        """Correct a row's candidates for leading zeros.
-
-        The row `007` does not get `7` if another row says `7`. The row `7` may mean `007` too,
-        unless another row says `007`.
-        """
-        if not any(map(str.isdigit, ids)):
-            return ids
-        values = set(map(key, entry.codes))
-        spoken_for = {id for id in ids if id in self._written and key(id) in values} - entry.codes
-        ids = [id for id in ids if id not in spoken_for]
-        if entry.folder:
-            return ids  # the teacher has settled it
-        others = (self._ids.confusable(id, self._written) for id in ids)
-        return sorted(set(ids).union(*others))
+    The row `007` does not get `7` if another row says `7`. The row `7` may mean `007` too, unless
+    another row says `007`. `written` holds the numbers of the whole list.
+    """
+    if not any(map(str.isdigit, ids)):
+        return ids
+    values = set(map(key, entry.codes))
+    ids = ids - {id for id in (ids & written) - entry.codes if key(id) in values}
+    if entry.folder:
+        return ids  # the teacher has settled it
+    return ids.union(*(numbered.confusable(id, written) for id in ids))
 
 
 def _evidence(prefix: str) -> list[_Evidence]:
@@ -145,12 +140,6 @@ def _prefix(names: Iterable[str], students: Sequence[Student]) -> str:
         return ""
     keys = set(map(key, names)) - {""}
     return max(["", *shared], key=lambda p: sum(key(id.removeprefix(p)) in keys for id in ids))
-
-
-def _candidates(
-    entry: ListedPerson, clues: Iterable[Hashable], index: dict[Hashable, list[Student]]
-) -> list[str]:
-    return sorted({s.id for clue in clues for s in index.get(clue, ()) if _may_be(entry, s)})
 
 
 def _may_be(entry: ListedPerson, student: Student) -> bool:

@@ -9,12 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from bareme.classwork.results.spreadsheets.cells import from_text, key, read_number
-from bareme.classwork.results.spreadsheets.workbooks import (
-    DamagedWorkbook,
-    is_workbook,
-    read_workbook,
-)
-from bareme.support.decoding import decode, encoding_of
+from bareme.support.decoding import text_and_encoding
 from bareme.support.errors import UserError
 from bareme.support.i18n import _, language
 from bareme.support.text import printable
@@ -22,6 +17,8 @@ from bareme.support.text import printable
 _SEPARATORS = ";\t,|"
 _TOTALS = {"total", "totals", "totaux", "average", "mean", "moyenne"}
 _HEADER_WITHIN = 50  # filled rows
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_ROWS = 100_000  # of a workbook's tab
 
 Headings = Mapping[str, str]
 """The role of a column, by the `key` of each heading that announces it."""
@@ -104,16 +101,9 @@ def read_sheets(
 ) -> dict[str, Spreadsheet]:
     """Each tab of a workbook, by its name, or a CSV file as the only one."""
     data = _read_bytes(path)
-    if not is_workbook(data):
+    if not data.startswith(_WORKBOOK_STARTS):
         return {path.name: read_sheet(path, known, is_header)}
-    try:
-        sheets = {tab: Spreadsheet(rows, ",", "utf-8") for tab, rows in read_workbook(data).items()}
-    except DamagedWorkbook:
-        message = _(
-            "{file} is not a workbook that can be read: it may be damaged, or have a password. "
-            "In your spreadsheet, use “Save as” and choose CSV."
-        )
-        raise UserError(message.format(file=path)) from None
+    sheets = {tab: Spreadsheet(rows, ",", "utf-8") for tab, rows in _visible_tabs(path, data)}
     for sheet in sheets.values():
         _find_header(sheet, known, is_header)
     return sheets
@@ -125,11 +115,17 @@ def read_sheet(path: Path, known: Headings, is_header: Callable[[set[str]], bool
     The header is the row that names the most known columns, among those whose roles satisfy
     `is_header`. The separator is the one that reveals it, else that of most rows.
     """
-    text, encoding = _read_text(path)
+    data = _read_bytes(path)
+    text, encoding = text_and_encoding(data)
+    text = text.rstrip("\0\x1a").replace("\ufeff", "")
+    if data.startswith((*_WORKBOOK_STARTS, b"%PDF")) or "\0" in text:
+        message = _("{file} is not a CSV file. In your spreadsheet, use “Save as” and choose CSV.")
+        raise UserError(message.format(file=path))
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle's online texts are long
     separators, preamble = _SEPARATORS, ""
     if declared := re.match(r'"?sep=(.)"?[;,\t]*\n', text, re.IGNORECASE):  # Excel's convention
         separators, preamble, text = declared[1], f"sep={declared[1]}\r\n", text[declared.end() :]
-    readings = [Spreadsheet(_split(text, s), s, encoding, preamble=preamble) for s in separators]
+    readings = [Spreadsheet(_rows(text, s), s, encoding, preamble=preamble) for s in separators]
     for sheet in readings:
         _find_header(sheet, known, is_header)
     sheet = max(readings, key=_plausibility)
@@ -145,23 +141,35 @@ def _read_bytes(path: Path) -> bytes:
         raise UserError(message.format(file=path, cause=error.strerror)) from None
 
 
-def _read_text(path: Path) -> tuple[str, str]:
-    data = _read_bytes(path)
-    text, encoding = decode(data), encoding_of(data)
-    text = text.rstrip("\0\x1a").replace("\ufeff", "")
-    if is_workbook(data) or data.startswith(b"%PDF") or "\0" in text:
-        message = _("{file} is not a CSV file. In your spreadsheet, use “Save as” and choose CSV.")
-        raise UserError(message.format(file=path))
-    return text, encoding
+def _visible_tabs(path: Path, data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
+    """The name and the rows of each visible tab of an Excel or LibreOffice workbook."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum  # most class lists are CSV
+
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            for tab in workbook.sheets_metadata:
+                if tab.visible == SheetVisibleEnum.Visible:
+                    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=False)
+                    rows = islice(sheet.to_python(skip_empty_area=False), _MOST_ROWS)
+                    yield tab.name, [list(map(_cell_text, row)) for row in rows]
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic of the library's Rust code is not an Exception
+        message = _(
+            "{file} is not a workbook that can be read: it may be damaged, or have a password. "
+            "In your spreadsheet, use “Save as” and choose CSV."
+        )
+        raise UserError(message.format(file=path)) from None
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+def _cell_text(value: object) -> str:
+    """A cell as text. A spreadsheet stores the student number 42 as 42.0."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _split(text: str, separator: str) -> list[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle's online texts are long
-    return list(_reader(text, separator))
+def _rows(text: str, separator: str, strict: bool = False) -> list[list[str]]:
+    lines = io.StringIO(text)
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
 
 
 def _check_quotes(path: Path, text: str, sheet: Spreadsheet) -> None:
@@ -173,7 +181,7 @@ def _check_quotes(path: Path, text: str, sheet: Spreadsheet) -> None:
         record, first = "".join(lines[first : reader.line_num]), reader.line_num
         if any("\n" in cell for cell in row):
             try:
-                list(_reader(record, sheet.separator, strict=True))
+                _rows(record, sheet.separator, strict=True)
             except csv.Error:
                 problem = _('a quotation mark (") is not closed. Close it or remove it.')
                 raise row_error(path, number, problem) from None
