@@ -129,7 +129,11 @@ def test_a_student_cannot_supply_the_tests_input_or_their_own_output(read, cours
 def test_a_windows_text_file_is_read_as_on_windows(read):
     for call, stored in [
         ("open('m.csv')", "utf-8"),
+        ("open('m.csv')  # -*- encoding: utf-8 -*-", "utf-8"),
+        ("run_length_encoding(open('m.csv'), 'an encoding')", "utf-8"),
         ("open('m.csv', encoding='cp1252')", "cp1252"),
+        ("codecs.open('m.csv', 'r', 'latin-1')", "cp1252"),
+        ("open('m.csv', 'rb')", "cp1252"),
     ]:
         submission = read({"shapes.py": SHAPES + call, "m.csv": "é\r\n".encode("cp1252")})
         assert data(submission) == {"m.csv": "é\r\n".encode(stored)}

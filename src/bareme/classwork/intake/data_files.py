@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from bareme.classwork.intake import limits
 from bareme.classwork.intake.documents import Document
 from bareme.classwork.intake.inventory import Inventory
 from bareme.classwork.intake.modules import project_folder
 from bareme.classwork.intake.names import is_clutter, is_inner_path, listed, shown, split_format
+from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.slots import Slot
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note
@@ -22,6 +22,8 @@ from bareme.support.unreadable import Unreadable, too_large, too_many_files
 
 _FOR_WRITING = re.compile(r"""\s*,\s*(mode\s*=\s*)?["'][wx][bt+]*["']""")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sdi]|\*+")
+_DECODING_NAME = re.compile(r"\b(encoding|read_bytes)\b")
+_DECODING_STRING = re.compile(r"""["'](rb|cp1252|windows.1252|latin.?1|iso.?8859.15?)["']""", re.I)
 _LONGEST_PATH = 260
 _MOST_PATTERNS = 50
 
@@ -42,11 +44,12 @@ class DataFiles:
 def own_data(answers: dict[Slot, Document], code: list[Document], found: Inventory) -> DataFiles:
     """The files that `code`, the graded Python of one exercise, names or plausibly reads."""
     home = next(((slot, d) for slot, d in answers.items() if d.kind == "code"), None)
-    if home is None:
-        return DataFiles()
-    search = _Search(*home, code, found)
+    written = {d.path: d for d in found.documents if d.written_by}
     taken = {document.path for document in (*answers.values(), *code)}
-    paths = [p for p in (*found.files, *search.written) if p not in taken and _may_be_data(p)]
+    paths = [p for p in (*found.files, *written) if p not in taken and _may_be_data(p)]
+    if not (home and paths):
+        return DataFiles()
+    search = _Search(*home, "\n".join(document.text for document in code), found.files, written)
     # Of two files with one name, the one nearer to the answer takes the place.
     for path in sorted(paths, key=lambda path: (search.relative(path) is None, path.count("/"))):
         search.consider(path)
@@ -55,36 +58,28 @@ def own_data(answers: dict[Slot, Document], code: list[Document], found: Invento
 
 class _Search:
     def __init__(
-        self, slot: Slot, answer: Document, code: list[Document], found: Inventory
+        self,
+        slot: Slot,
+        answer: Document,
+        code: str,
+        files: dict[str, Node],
+        written: dict[str, Document],
     ) -> None:
-        self.slot, self.answer, self.found = slot, answer, found
-        self.code = "\n".join(document.text for document in code)
-        self.written = {d.path: d for d in found.documents if d.written_by}
+        self.slot, self.answer, self.files, self.written = slot, answer, files, written
         self.data = DataFiles()
         self.given: list[str] = []
         self.refused: dict[str, list[str]] = {}
-
-    @cached_property
-    def strings(self) -> list[str]:
-        return list(dict.fromkeys(_strings_read(self.code)))
-
-    @cached_property
-    def strings_by_file_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for text in self.strings:
-            by_name.setdefault(_file_name(text), []).append(text)
-        return by_name
-
-    @cached_property
-    def words(self) -> set[str]:
-        """The strings, and the folders in them."""
-        return {part for text in self.strings for part in text.casefold().split("/")} - {""}
-
-    @cached_property
-    def patterns(self) -> list[str]:
-        """Strings such as `*.csv` and `level{n}.txt`, for `fnmatch`."""
+        self.strings_by_file_name: dict[str, list[str]] = {}
+        self.words: set[str] = set()  # the strings, and the folders in them
+        for text in dict.fromkeys(_strings_read(code)):
+            self.strings_by_file_name.setdefault(_file_name(text), []).append(text)
+            self.words.update(filter(None, text.casefold().split("/")))
+        # Strings such as `*.csv` and `level{n}.txt`, for `fnmatch`.
         filled = (_PLACEHOLDER.sub("*", name) for name in self.strings_by_file_name)
-        return [text for text in filled if re.search(r"\*.*\.\w+$", text)][:_MOST_PATTERNS]
+        self.patterns = [text for text in filled if re.search(r"\*.*\.\w+$", text)][:_MOST_PATTERNS]
+        self.decodes_its_data = bool(
+            _DECODING_NAME.search(python_text.masked(code)) or _DECODING_STRING.search(code)
+        )
 
     def relative(self, path: str) -> str | None:
         """Where the file lies in the working folder, if it is inside the student's project."""
@@ -141,27 +136,25 @@ class _Search:
         room = (limits.DATA_BYTES - sum(map(len, self.data.by_path.values()))) // len(places)
         if path in self.written:
             content = self.written[path].text.encode()
-        elif self.found.files[path].size() > room:
+        elif self.files[path].size() > room:
             raise too_large(limits.DATA_BYTES)
         else:
-            content = self._as_the_code_expects(path, self.found.files[path].read(room))
+            content = self._as_the_code_expects(path, self.files[path].read(room))
         self.data.by_path |= dict.fromkeys(sorted(places), content)
         self.given.append(path)
 
     def _as_the_code_expects(self, path: str, content: bytes) -> bytes:
         """Convert text to UTF-8, since a bare `open` reads cp1252 on the student's Windows."""
         is_text = path.lower().endswith((".csv", ".tsv", ".txt")) and b"\0" not in content
-        decodes_it = re.search(r"""encoding|["']rb["']|read_bytes""", self.code)
-        if is_text and not decodes_it and encoding_of(content) == "cp1252":
+        if is_text and not self.decodes_its_data and encoding_of(content) == "cp1252":
             return content.decode("cp1252", "replace").encode()
         return content
 
     def finish(self) -> DataFiles:
         if self.given:
             message = _("Given to the code as its own data: {files}.")
-            self.data.notes.append(
-                NoteKind.DATA_FILES.note(message.format(files=listed(self.given)))
-            )
+            message = message.format(files=listed(self.given))
+            self.data.notes.append(NoteKind.DATA_FILES.note(message))
         for cause, paths in self.refused.items():
             message = _("The code may need {files}, left out because {cause}.")
             message = message.format(files=listed(paths), cause=cause)
