@@ -23,8 +23,8 @@ _LISTING_BYTES_A_MEMBER = 100
 _NAME_ENCODINGS = ("utf-8", "cp850", "cp1252")
 _UNWRITABLE = re.compile(r'[<>:"|?*\0]')
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-# zipfile lets all of these through on damaged input.
-_DAMAGE = (
+# zipfile and the decompressors let all of these through on damaged input.
+DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     lzma.LZMAError,
@@ -67,7 +67,7 @@ class ZipReader:
         guard = _ListingGuard(file, most_members)
         try:
             self._zip = zipfile.ZipFile(cast(IO[bytes], guard))
-        except _DAMAGE:
+        except DAMAGE:
             raise Unreadable(_("it is a damaged zip, or not a zip at all")) from None
         guard.most_members = None
         infos = self._zip.infolist()
@@ -86,7 +86,7 @@ class ZipReader:
         try:
             with self._zip.open(info) as file:
                 return file.read(info.file_size + 1)
-        except _DAMAGE:
+        except DAMAGE:
             raise Unreadable(_("its zip is damaged")) from None
 
     def extract(self, folder: Path, limit: int) -> None:

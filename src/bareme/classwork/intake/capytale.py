@@ -2,14 +2,13 @@
 
 import difflib
 import re
-from typing import NamedTuple
 
 from bareme.classwork.intake import limits
-from bareme.classwork.intake.hand_ins import HandIn
+from bareme.classwork.intake.hand_ins import Download, HandIn
 from bareme.classwork.intake.names import key, split_format
 from bareme.classwork.intake.nodes import Node
 from bareme.model.notes import NoteKind
-from bareme.model.report import Note, Student
+from bareme.model.report import Student
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
 from bareme.support.unreadable import Unreadable
@@ -21,19 +20,7 @@ _NAMESAKE = re.compile(r" ?\((\d{1,4})\)$")
 _MOST_GUESSES = 50
 
 
-class Export(NamedTuple):
-    """The students of an export, and the files that are nobody's.
-
-    If the report `lists_everyone` that its lines count, the `rest` are only attachments.
-    """
-
-    hand_ins: list[HandIn]
-    rest: list[Node]
-    lists_everyone: bool
-    notes: list[Note]
-
-
-def capytale(nodes: list[Node]) -> Export | None:
+def capytale(nodes: list[Node]) -> Download | None:
     report = next(filter(_report_rows, nodes), None)
     rows = _report_rows(report) if report else []
     lines = [row[2] for row in rows]
@@ -60,7 +47,9 @@ def capytale(nodes: list[Node]) -> Export | None:
         message = _("Copies that Capytale failed to export, unnamed: {count}. Export again.")
         notes.append(NoteKind.EXPORT_FAILED.note(message.format(count=failed)))
     rest = [node for node in nodes if node not in taken and node is not report]
-    return Export(hand_ins, rest, len(rows) >= int(rows[0][1]), notes)
+    if len(rows) >= int(rows[0][1]):  # the report lists everyone that its lines count
+        return Download("Capytale", hand_ins, [], rest, notes)
+    return Download("Capytale", hand_ins, rest, [], notes)
 
 
 def _report_rows(node: Node) -> list[re.Match[str]]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from bareme.classwork.intake import classroom50
+from bareme.classwork.intake import classrooms
 from bareme.classwork.intake.hand_ins import HandIn, Ids, in_order, recognise_teams
 from bareme.classwork.intake.names import listed, shown
-from bareme.classwork.intake.teams import Team, Teams, find_teams
+from bareme.classwork.intake.teams import Team, Teams
 from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.matching import match
 from bareme.classwork.results.spreadsheets.people import name_forms
@@ -21,7 +21,7 @@ from bareme.support.i18n import _
 
 def apply_class_list(hand_ins: list[HandIn], roster: Roster) -> tuple[list[HandIn], list[Note]]:
     """One hand-in for each person, then notes on the class. Only members of teams get new ids."""
-    teams = find_teams(roster, [hand_in.student for hand_in in hand_ins])
+    teams = Teams(roster, [hand_in.student for hand_in in hand_ins])
     notes = [NoteKind.CLASS_LIST.note(warning) for warning in roster.warnings]
     alone = {h.student.id: h for h in hand_ins if h.student.id not in teams.by_work}
     in_teams = {entry for team in teams.by_work.values() for entry in team.members}
@@ -30,14 +30,15 @@ def apply_class_list(hand_ins: list[HandIn], roster: Roster) -> tuple[list[HandI
     for row, id in found.items():
         notes += _notes_on_canvas_group(alone[id].student, entries[row])
         alone[id].student = _as_listed(alone[id].student, entries[row])
-    if roster.is_moodle and roster.groups_are_teams:
+    all_are_teams = roster.is_moodle and roster.groups_are_teams
+    if all_are_teams:
         left_out = [entry for row, entry in entries.items() if row not in found]
         for row, id in found.items():
             if alone[id].platform is None:
                 notes += _notes_on_teammates(entries[row], left_out)
     unlisted = [alone[id] for id in alone.keys() - found.values()]
     notes += _notes_on_team_repositories(unlisted)
-    recognise_teams(unlisted, all_are_teams=roster.is_moodle and roster.groups_are_teams)
+    recognise_teams(unlisted, all_are_teams)
     people = [*alone.values(), *_members(hand_ins, teams, roster)]
     return in_order(people), notes + teams.notes
 
@@ -109,7 +110,7 @@ def _notes_on_canvas_group(student: Student, entry: ListedPerson) -> list[Note]:
 
 def _notes_on_team_repositories(unlisted: list[HandIn]) -> list[Note]:
     """Warn of Classroom 50's teams, whose members neither its download nor its roster gives."""
-    names = [h.student.name for h in unlisted if classroom50.TEAM.fullmatch(h.student.name)]
+    names = [h.student.name for h in unlisted if classrooms.TEAM.fullmatch(h.student.name)]
     message = _(
         "The class list does not say who is in these teams: {groups}. Write each student's team in "
         "a column headed “group”, so that every member gets the mark."

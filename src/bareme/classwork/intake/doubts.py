@@ -64,7 +64,7 @@ class Doubts:
         left = [d for d in left if not (self.expected.is_teachers(d) or d.path in writers)]
         self._review_code([d for d in left if d.kind == "code"])
         self._review_prose([d for d in left if d.kind == "prose"], {d.path for d in used})
-        self._review_queries([d for d in left if self.expected.may_hold_queries(d.name)])
+        self._review_queries(left)
         self._review_unknown()
         self._review_misplaced(used)
 
@@ -208,7 +208,7 @@ class Doubts:
                 self.add(NoteKind.UNMATCHED, text, [], attention=True)
 
     def _review_queries(self, documents: list[Document]) -> None:
-        if paths := [d.path for d in documents if d.essence not in self.expected.database_essences]:
+        if paths := [d.path for d in documents if self.expected.may_answer_queries(d)]:
             message = _("Not graded, since nothing shows which exercise it answers: {files}.")
             slots = [slot for slot in self.absent if slot in self.expected.query_slots]
             self.add(NoteKind.UNMATCHED, message.format(files=listed(paths)), slots)
@@ -227,9 +227,8 @@ class Doubts:
         if near or (self.found.unknown and not self.found.is_kit):
             message = _("Not read, since it is not a kind of file that is asked for: {files}.")
             slots = [slot for slot in self.absent if slot in near]
-            self.add(
-                NoteKind.UNKNOWN_FILES, message.format(files=listed(self.found.unknown)), slots
-            )
+            text = message.format(files=listed(self.found.unknown))
+            self.add(NoteKind.UNKNOWN_FILES, text, slots)
 
     def _review_misplaced(self, used: set[Document]) -> None:
         documents = self.found.documents

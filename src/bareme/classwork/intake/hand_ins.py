@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -32,6 +32,19 @@ class HandIn:
     notes: tuple[Note, ...] = ()
     doubt: str = ""
     platform: Literal["Moodle", "Canvas"] | None = None
+
+
+class Download(NamedTuple):
+    """The students of a platform's download.
+
+    The `rest` are the nodes that its layout does not explain. `attachments` are surely nobody's.
+    """
+
+    platform: str
+    hand_ins: list[HandIn]
+    rest: list[Node]
+    attachments: Sequence[Node] = ()
+    notes: Sequence[Note] = ()
 
 
 def recognise_teams(unlisted: Iterable[HandIn], all_are_teams: bool = False) -> None:

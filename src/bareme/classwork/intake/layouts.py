@@ -8,8 +8,8 @@ from itertools import islice
 from bareme.classwork.intake import limits, platforms
 from bareme.classwork.intake.archives import ZipFolder, is_saved_template, open_archive
 from bareme.classwork.intake.capytale import capytale
-from bareme.classwork.intake.classroom50 import classroom50
-from bareme.classwork.intake.hand_ins import HandIn
+from bareme.classwork.intake.classrooms import classroom50, github_classroom
+from bareme.classwork.intake.hand_ins import Download, HandIn
 from bareme.classwork.intake.names import holds_code, is_clutter, key, listed, shown, split_format
 from bareme.classwork.intake.nodes import Node
 from bareme.classwork.intake.roles import SAMPLE, Roles, is_container
@@ -43,19 +43,12 @@ class ClassLayout:
         self.clutter += clutter
         if _is_from_the_site(folder):
             return self._as_one_submission(folder)
-        for name, split in (("Moodle", platforms.moodle), ("Canvas", platforms.canvas)):
-            if download := split(nodes):
-                self.hand_ins += download.hand_ins
-                self._by_name(download.rest, cautious=True)
-                return name
-        if export := capytale(nodes):
-            self.hand_ins += export.hand_ins
-            if export.lists_everyone:
-                self.strays += export.rest
-            else:
-                self._by_name(export.rest, cautious=True)
-            self.notes += export.notes
-            return "Capytale"
+        if download := _download(nodes):
+            self.hand_ins += download.hand_ins
+            self.strays += download.attachments
+            self.notes += download.notes
+            self._by_name(download.rest, cautious=True)
+            return download.platform
         if clones := classroom50(folder.name, nodes):
             self._by_name(clones.nodes, cautious=True)
             clones.name_students(self.hand_ins)
@@ -71,7 +64,8 @@ class ClassLayout:
         folders = sum(node.kind == "folder" for node in nodes)
         loose = sum(holds_code(node.name) for node in nodes)
         self._by_name(nodes, cautious=folders > 0 and folders >= loose)
-        if platforms.name_after_github_logins(folder.name, self.hand_ins):
+        if clones := github_classroom(folder.name, [h.student.id for h in self.hand_ins]):
+            clones.name_students(self.hand_ins)
             return "GitHub Classroom"
         return _("a folder, a zip or a file for each student")
 
@@ -94,11 +88,9 @@ class ClassLayout:
             return None
         if _is_from_the_site(folder):
             return None
-        if platforms.is_github_classroom(node.name, [inner.name for inner in nodes]):
+        if github_classroom(node.name, [inner.name for inner in nodes]):
             return folder
-        if platforms.moodle(nodes) or platforms.canvas(nodes) or capytale(nodes):
-            return folder
-        if classroom50(node.name, nodes):
+        if _download(nodes) or classroom50(node.name, nodes):
             return folder
         roles = self.roles
         possible = [node for node in nodes if roles.may_be_student(node, cautious=False)]
@@ -192,6 +184,10 @@ class ClassLayout:
         if self.clutter:
             message = _("Ignored: {files}.").format(files=listed(self.clutter))
             self.notes.append(NoteKind.CLUTTER.note(message))
+
+
+def _download(nodes: list[Node]) -> Download | None:
+    return platforms.moodle(nodes) or platforms.canvas(nodes) or capytale(nodes)
 
 
 def _stem(name: str) -> str:

@@ -138,9 +138,7 @@ class _Matcher:
         return any(part.asked.names & document.defined.names for part in parts)
 
     def _holds_queries(self, document: Document, slot: Slot) -> bool:
-        if self.homes[document] or not self.expected.may_hold_queries(document.name):
-            return False
-        if document.essence in self.expected.database_essences:
+        if self.homes[document] or not self.expected.may_answer_queries(document):
             return False
         is_alone = self._open_to(document, self.expected.query_slots) == [slot]
         return is_alone or self._is_named_after(document, slot)

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from bareme.support.archives import decode_names
@@ -53,35 +54,25 @@ class DiskNode(Node):
         self.path, self.hidden = path, hidden
 
     def children(self) -> Iterator[Node]:
-        try:
-            with os.scandir(self.path) as entries:
-                for entry in entries:
-                    if entry.path not in self.hidden:
-                        yield DiskNode(entry.path, _kind(entry), self.hidden)
-        except OSError as error:
-            raise _refused(error) from None
+        with _or_unreadable(), os.scandir(self.path) as entries:
+            for entry in entries:
+                if entry.path not in self.hidden:
+                    yield DiskNode(entry.path, _kind(entry), self.hidden)
 
     def size(self) -> int:
-        try:
+        with _or_unreadable():
             return os.lstat(self.path).st_size
-        except OSError as error:
-            raise _refused(error) from None
 
     def open(self) -> io.FileIO:
-        try:
+        with _or_unreadable():
             return io.FileIO(self.path, opener=lambda path, mode: os.open(path, mode | _OPEN_FLAGS))
-        except OSError as error:
-            raise _refused(error) from None
 
     def read(self, limit: int) -> bytes:
         size = self.size()
         if size > limit:
             raise too_large(limit)
-        with io.BufferedReader(self.open()) as file:
-            try:
-                return file.read(size)
-            except OSError as error:
-                raise _refused(error) from None
+        with _or_unreadable(), io.BufferedReader(self.open()) as file:
+            return file.read(size)
 
 
 def _kind(entry: os.DirEntry[str]) -> Kind:
@@ -95,5 +86,10 @@ def _kind(entry: os.DirEntry[str]) -> Kind:
     return "file" if entry.is_file() else "special"
 
 
-def _refused(error: OSError) -> Unreadable:
-    return Unreadable(_("the system cannot read it ({reason})").format(reason=error.strerror))
+@contextmanager
+def _or_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = _("the system cannot read it ({reason})")
+        raise Unreadable(cause.format(reason=error.strerror)) from None

@@ -1,10 +1,9 @@
-"""Moodle, Canvas and GitHub Classroom, which put who the student is in the names of files."""
+"""Moodle and Canvas, which put who the student is in the names of files."""
 
 import copy
 import re
-from typing import NamedTuple
 
-from bareme.classwork.intake.hand_ins import HandIn
+from bareme.classwork.intake.hand_ins import Download, HandIn
 from bareme.classwork.intake.names import holds_code, is_clutter, shown, split_format
 from bareme.classwork.intake.nodes import Node
 from bareme.model.notes import NoteKind
@@ -17,13 +16,6 @@ _CANVAS = re.compile(
     r"(?:(?P<upload>\d{1,30})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
 _RESUBMISSION = re.compile(r"-\d+(?=\.\w+$)")
-
-
-class Download(NamedTuple):
-    """The students of a platform's download, and the nodes that its layout does not explain."""
-
-    hand_ins: list[HandIn]
-    rest: list[Node]
 
 
 def moodle(nodes: list[Node]) -> Download | None:
@@ -41,7 +33,7 @@ def moodle(nodes: list[Node]) -> Download | None:
             hand_in.nodes += (node,)
         elif not is_clutter(file):
             hand_in.nodes += (_renamed(node, file),)
-    return Download(list(hand_ins.values()), rest) if hand_ins else None
+    return Download("Moodle", list(hand_ins.values()), rest) if hand_ins else None
 
 
 def canvas(nodes: list[Node]) -> Download | None:
@@ -55,7 +47,7 @@ def canvas(nodes: list[Node]) -> Download | None:
             rest.append(node)
     if not _is_canvas([match for files in users.values() for match, _node in files], rest):
         return None
-    return Download([_canvas_hand_in(id, files) for id, files in users.items()], rest)
+    return Download("Canvas", [_canvas_hand_in(id, files) for id, files in users.items()], rest)
 
 
 def _is_canvas(matches: list[re.Match[str]], rest: list[Node]) -> bool:
@@ -86,29 +78,6 @@ def _canvas_hand_in(id: str, files: list[tuple[re.Match[str], Node]]) -> HandIn:
             latest[original if original in latest else name] = _renamed(node, name)
     hand_in.nodes = tuple(latest.values())
     return hand_in
-
-
-def is_github_classroom(folder: str, names: list[str]) -> bool:
-    """Whether this is `<assignment>-submissions`, with an `<assignment>-<login>` a student."""
-    prefix = _github_prefix(folder)
-    return bool(prefix) and sum(name.startswith(prefix) for name in names) * 2 > len(names)
-
-
-def name_after_github_logins(folder: str, hand_ins: list[HandIn]) -> bool:
-    """Name the students by their logins if these are GitHub Classroom's folders, and say whether.
-
-    Their ids stay the folders' names.
-    """
-    if not is_github_classroom(folder, [hand_in.student.id for hand_in in hand_ins]):
-        return False
-    for student in (hand_in.student for hand_in in hand_ins):
-        student.name = student.id.removeprefix(_github_prefix(folder)) or student.id
-    return True
-
-
-def _github_prefix(folder: str) -> str:
-    stem = split_format(folder)[0]
-    return stem.removesuffix("submissions") if stem.endswith("-submissions") else ""
 
 
 def _renamed(node: Node, name: str) -> Node:

@@ -179,6 +179,10 @@ class Expectations:
         """Whether it is an SQL file, in a course that asks for one."""
         return bool(self.query_slots and re.search(r"(?i)\.sql( ?\(\d+\))?(\.txt)?$", name))
 
+    def may_answer_queries(self, document: Document) -> bool:
+        """Whether it is such a file, and not a database's script under another name."""
+        return self.may_hold_queries(document.name) and document.essence not in self._databases
+
     def named_by(self, name: str) -> list[Slot]:
         """The slots that have this file's name, whatever its case, format and copy number."""
         stem, without_copy_mark = stem_keys(name)
@@ -198,8 +202,7 @@ class Expectations:
         return {word for name in names for word in words(name) if word.isalpha()}
 
     @cached_property
-    def database_essences(self) -> set[str]:
-        """The essences of the databases' scripts, which students hand back under other names."""
+    def _databases(self) -> set[str]:
         scripts = (item for item in self.support.items() if self.may_hold_queries(item[0]))
         return {read_data(name, data).essence for name, data in scripts}
 

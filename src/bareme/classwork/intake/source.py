@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -22,13 +23,13 @@ from bareme.support.i18n import _
 from bareme.support.unreadable import Unreadable
 
 
+@dataclass(eq=False, slots=True)
 class UnreadSubmission:
     """A student of the class, whose files are not read until they are asked for."""
 
-    __slots__ = ("_hand_in", "_papers", "_source")
-
-    def __init__(self, hand_in: HandIn, papers: Papers, source: Path) -> None:
-        self._hand_in, self._papers, self._source = hand_in, papers, source
+    _hand_in: HandIn
+    _papers: Papers
+    _source: Path
 
     @property
     def student(self) -> Student:
@@ -68,13 +69,13 @@ class UnreadSubmission:
         return read_hand_in(self._hand_in, self._papers, picks or {})
 
 
+@dataclass(eq=False)
 class Intake:
     """The students in the order of their ids, and notes on the class as a whole."""
 
-    def __init__(
-        self, entries: list[UnreadSubmission], notes: list[Note], open_files: ExitStack
-    ) -> None:
-        self.entries, self.notes, self._open_files = entries, notes, open_files
+    entries: list[UnreadSubmission]
+    notes: list[Note]
+    _open_files: ExitStack
 
     @property
     def platform(self) -> str:

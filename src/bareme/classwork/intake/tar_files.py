@@ -9,29 +9,20 @@ import stat
 import tarfile
 import warnings
 import zipfile
-import zlib
-from typing import IO
+from collections.abc import Callable
+from typing import IO, Any
 
 from bareme.classwork.intake import limits
-from bareme.support.archives import decode_names
+from bareme.support.archives import DAMAGE, decode_names
 from bareme.support.i18n import _
 from bareme.support.unreadable import Unreadable, too_large, too_many_files
 
-_GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
+_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 _LONGEST_PATH = 4_000
-# tarfile and the decompressors let all of these through on damaged input.
-_DAMAGE = (
-    tarfile.TarError,
-    lzma.LZMAError,
-    zlib.error,
-    EOFError,
-    IndexError,
-    MemoryError,
-    OSError,
-    OverflowError,
-    RuntimeError,
-    ValueError,
-)
 
 
 def is_tar(file: io.BufferedReader) -> bool:
@@ -39,13 +30,15 @@ def is_tar(file: io.BufferedReader) -> bool:
         start = file.peek(tarfile.BLOCKSIZE)
     except OSError:
         return False  # reading it as a zip then fails, and says so
-    return start.startswith((_GZIP, _BZIP2, _XZ)) or start[257:262] == b"ustar"
+    return start.startswith(tuple(_COMPRESSIONS)) or start[257:262] == b"ustar"
 
 
 def repack(file: io.BufferedReader, target: IO[bytes], limit: int) -> None:
     """Write to `target` a zip with the same members, which may add up to `limit` bytes."""
     try:
-        stream = _Bounded(_decompressed(file), limit)
+        start = file.peek(tarfile.BLOCKSIZE)
+        opened = (unpack(file) for mark, unpack in _COMPRESSIONS.items() if start.startswith(mark))
+        stream = _Bounded(next(opened, file), limit)
         with (
             tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as tar,
             zipfile.ZipFile(target, "w") as archive,
@@ -53,17 +46,8 @@ def repack(file: io.BufferedReader, target: IO[bytes], limit: int) -> None:
         ):
             _copy_members(tar, archive, limit)
         _check_end(stream)
-    except _DAMAGE:
+    except (*DAMAGE, tarfile.TarError, IndexError, MemoryError):
         raise Unreadable(_("it is a damaged tar file, or not a tar file at all")) from None
-
-
-def _decompressed(file: io.BufferedReader) -> io.BufferedIOBase:
-    start = file.peek(len(_XZ))
-    if start.startswith(_GZIP):
-        return gzip.GzipFile(fileobj=file)
-    if start.startswith(_BZIP2):
-        return bz2.BZ2File(file)
-    return lzma.LZMAFile(file) if start.startswith(_XZ) else file
 
 
 class _Bounded(io.BytesIO):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bareme.classwork.intake.names import TEAM_WORD, listed
@@ -25,32 +24,24 @@ class Team(NamedTuple):
     members: list[ListedPerson]
 
 
-@dataclass
 class Teams:
-    """The teams of a class, by the id of the work that each handed in, and notes on them."""
+    """Finds the teams among `works`, which are the submissions as the layout names them.
 
-    by_work: dict[str, Team] = field(default_factory=dict)
-    notes: list[Note] = field(default_factory=list)
+    `by_work` gives each team by the id of the work that it handed in.
+    """
 
-
-def find_teams(roster: Roster, works: Sequence[Student]) -> Teams:
-    """Find the teams among `works`, which are the submissions as the layout names them."""
-    search = _Search(roster, works)
-    search.by_shared_folder()
-    search.by_group_name()
-    if not roster.is_moodle:  # Moodle always names a team's work after the team
-        search.by_one_member()
-    search.leave_own_work_to_its_author()
-    return search.teams
-
-
-class _Search:
     def __init__(self, roster: Roster, works: Sequence[Student]) -> None:
         self.roster, self.works = roster, works
         self.prefix = github_prefix(roster.entries, works)
-        self.teams = Teams()
+        self.by_work: dict[str, Team] = {}
+        self.notes: list[Note] = []
+        self._by_shared_folder()
+        self._by_group_name()
+        if not roster.is_moodle:  # Moodle always names a team's work after the team
+            self._by_one_member()
+        self._leave_own_work_to_its_author()
 
-    def by_shared_folder(self) -> None:
+    def _by_shared_folder(self) -> None:
         folders = _grouped(self.roster.entries, lambda entry: entry.folder)
         for folder, author in self._unnamed_authors(folders):
             folders[folder].insert(0, author)
@@ -61,19 +52,19 @@ class _Search:
         written = {code for entry in self.roster.entries for code in entry.codes}
         for folder, id in self._named_after(shared, self.works).items():
             if not numbered.confusable(id, written):  # two rows that say 7 may have been 007 and 7
-                self.teams.by_work[id] = Team(folder, shared[folder])
+                self.by_work[id] = Team(folder, shared[folder])
 
-    def by_group_name(self) -> None:
+    def _by_group_name(self) -> None:
         groups, authors = self._free_groups(), self._authors()
         for name, id in self._named_after(groups, self._free_works()).items():
             author = authors.get(id)
             if self.roster.groups_are_teams or author is None or author in groups[name]:
-                self.teams.by_work[id] = Team(name, groups[name])
+                self.by_work[id] = Team(name, groups[name])
             else:
                 message = _("{id} was taken for the work of {name}, but a group has that name too.")
                 self._note(message.format(id=id, name=author.name))
 
-    def by_one_member(self) -> None:
+    def _by_one_member(self) -> None:
         """Find the groups in which one member handed in for all.
 
         A “group” may also be half of the class, whose absent pupils must not get a classmate's
@@ -90,7 +81,7 @@ class _Search:
         if len(alone) < len(handed_in) * _USUAL_SHARE:
             alone = {}  # most people handed in for themselves, so the others are absent
         for name, id in alone.items():
-            self.teams.by_work[id] = Team(name, groups[name])
+            self.by_work[id] = Team(name, groups[name])
         if alone and not self.roster.groups_are_teams:
             message = _(
                 "In these groups one member handed in, and every member gets that mark: {groups}. "
@@ -106,19 +97,19 @@ class _Search:
             )
             self._note(message.format(groups=listed(unsure, 100)))
 
-    def leave_own_work_to_its_author(self) -> None:
+    def _leave_own_work_to_its_author(self) -> None:
         """Take out of their team those who also handed in alone, unless the list names their
         folder."""
-        if not self.teams.by_work:
+        if not self.by_work:
             return
         found = match(self.roster.entries, self._free_works()).found
-        for id, team in list(self.teams.by_work.items()):
+        for id, team in list(self.by_work.items()):
             for member in [e for e in team.members if e.row in found and not e.folder]:
                 message = _("{name} is in the team {group}, but is graded on their own work, {id}.")
                 self._note(message.format(name=member.name, group=team.name, id=found[member.row]))
                 team.members.remove(member)
             if not team.members:
-                del self.teams.by_work[id]
+                del self.by_work[id]
 
     def _unnamed_authors(self, folders: Groups) -> Iterator[tuple[str, ListedPerson]]:
         """Those whose folder another row names: Bob's says “ann”, and Ann's own cell is empty."""
@@ -152,14 +143,14 @@ class _Search:
         return found
 
     def _free_works(self) -> list[Student]:
-        return [work for work in self.works if work.id not in self.teams.by_work]
+        return [work for work in self.works if work.id not in self.by_work]
 
     def _free_entries(self) -> list[ListedPerson]:
-        placed = {entry for team in self.teams.by_work.values() for entry in team.members}
+        placed = {entry for team in self.by_work.values() for entry in team.members}
         return [entry for entry in self.roster.entries if entry not in placed]
 
     def _free_groups(self) -> Groups:
-        placed = {team.name for team in self.teams.by_work.values()}
+        placed = {team.name for team in self.by_work.values()}
         groups = _grouped(self._free_entries(), lambda entry: entry.group)
         return {name: rows for name, rows in groups.items() if name not in placed}
 
@@ -172,7 +163,7 @@ class _Search:
         return {id: entries[row] for row, id in found.items()}
 
     def _note(self, message: str) -> None:
-        self.teams.notes.append(NoteKind.TEAMS.note(message))
+        self.notes.append(NoteKind.TEAMS.note(message))
 
 
 def _grouped(entries: Sequence[ListedPerson], name_of: Callable[[ListedPerson], str]) -> Groups:

@@ -1,4 +1,4 @@
-"""What Classroom 50's `gh teacher download` makes: a repository a student, and scores.csv."""
+"""The downloads of GitHub Classroom and Classroom 50, which have a repository for each student."""
 
 import csv
 import io
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from bareme.classwork.intake import limits
 from bareme.classwork.intake.hand_ins import HandIn
+from bareme.classwork.intake.names import split_format
 from bareme.classwork.intake.nodes import Node
 from bareme.classwork.results.spreadsheets.cells import from_text
 from bareme.support.decoding import decode
 from bareme.support.unreadable import Unreadable
 
 TEAM = re.compile(r"group-\d+")
-"""What a team's repository has in place of a login."""
+"""What a team's repository has in Classroom 50, in place of a login."""
 
 _FOLDER = re.compile(r"(.+)_submissions_.+")
 
@@ -23,7 +24,7 @@ Scores = dict[str, dict[str, str]]
 
 
 class Clones(NamedTuple):
-    """A download's repositories, whose names start with `<classroom>-<assignment>-`."""
+    """A download's repositories, whose names are the `prefix`, then a login."""
 
     prefix: str
     nodes: list[Node]
@@ -40,16 +41,27 @@ class Clones(NamedTuple):
                 student.late = row.get("late", "").lower() == "true"
 
 
+def github_classroom(folder: str, names: list[str]) -> Clones | None:
+    """Recognise `<assignment>-submissions`, with an `<assignment>-<login>` for each student."""
+    stem = split_format(folder)[0]
+    prefix = stem.removesuffix("submissions") if stem.endswith("-submissions") else ""
+    return Clones(prefix, [], {}) if _starts_most(prefix, names) else None
+
+
 def classroom50(folder: str, nodes: list[Node]) -> Clones | None:
-    """Recognise a download by its folder's name, or else by the logins in its scores.csv."""
+    """Recognise what `gh teacher download` makes, by its name or by the logins in scores.csv."""
     summary = next((n for n in nodes if n.kind == "file" and n.name == "scores.csv"), None)
     scores = _read_scores(summary) if summary else {}
     repositories = [node.name for node in nodes if node.kind == "folder"]
     named = _FOLDER.fullmatch(folder)
     for prefix in (f"{named[1]}-" if named else "", _before_logins(repositories, scores)):
-        if prefix and sum(name.startswith(prefix) for name in repositories) * 2 > len(repositories):
+        if _starts_most(prefix, repositories):
             return Clones(prefix, [node for node in nodes if node is not summary], scores)
     return None
+
+
+def _starts_most(prefix: str, names: list[str]) -> bool:
+    return bool(prefix) and sum(name.startswith(prefix) for name in names) * 2 > len(names)
 
 
 def _read_scores(node: Node) -> Scores:
