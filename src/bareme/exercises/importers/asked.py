@@ -8,12 +8,7 @@ from bareme.exercises.importers.parts import Parts, touched_by
 from bareme.exercises.importers.questions import ExampleQuestions, stated_points
 from bareme.exercises.importers.starter import NothingToWrite, Starter
 from bareme.source_text.examples.naming import names_used
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    contains,
-    methods_of,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, contains, methods_of, read_by
 from bareme.source_text.reachability import global_names
 from bareme.source_text.syntax import Function, definition_in, mentions
 from bareme.source_text.top_level import reads_the_keyboard

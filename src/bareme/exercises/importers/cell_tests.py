@@ -9,10 +9,7 @@ from pathlib import Path
 from bareme.exercises.importers.parts import parsed
 from bareme.source_text.examples.doctests import preamble
 from bareme.source_text.examples.naming import title_of
-from bareme.source_text.examples.nodes import (
-    bound_in,
-    contains,
-)
+from bareme.source_text.examples.nodes import bound_in, contains
 from bareme.source_text.examples.selection import Example, SlicedScript, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_import, script_of, text_of

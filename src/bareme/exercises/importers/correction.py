@@ -23,10 +23,7 @@ from bareme.model.definition import Definition
 from bareme.source_text.cell_order import may_draw
 from bareme.source_text.examples.doctests import Doctests, docstrings, preamble
 from bareme.source_text.examples.drawings import turtle_names
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, read_by
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, script_of
 from bareme.source_text.notebook_writing import as_notebook

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterable
 
 from bareme.exercises.importers.templates import is_data
-from bareme.source_text.examples.nodes import (
-    strings_in,
-)
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import called_name
 

@@ -22,10 +22,7 @@ from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.sketch import Sketch, Unusable
 from bareme.exercises.importers.written import Headings, prose_in, rubric_from
 from bareme.model.definition import CheckSpec, Definition, QuestionSpec
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    bound_in,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, bound_in
 from bareme.source_text.examples.selection import Example, SlicedScript
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_import

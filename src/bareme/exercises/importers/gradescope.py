@@ -6,9 +6,7 @@ from pathlib import Path
 from bareme.exercises.importers import project, templates
 from bareme.exercises.importers.sketch import Sketch
 from bareme.model.definition import CheckSpec
-from bareme.source_text.examples.nodes import (
-    read_by,
-)
+from bareme.source_text.examples.nodes import read_by
 from bareme.source_text.syntax import Function, called_name, mentions, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _

@@ -16,11 +16,7 @@ from bareme.course.names import FOLDERS
 from bareme.course.saving import is_taken
 from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.importers import language, shared
-from bareme.exercises.importers.discovery import (
-    Source,
-    sources_in,
-    without_starters,
-)
+from bareme.exercises.importers.discovery import Source, sources_in, without_starters
 from bareme.exercises.importers.documents import SUFFIXES
 from bareme.exercises.importers.finishing import checks_in, finished
 from bareme.exercises.importers.origin import Origin, origin_of

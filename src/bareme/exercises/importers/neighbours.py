@@ -10,9 +10,7 @@ from urllib.parse import unquote
 from bareme.exercises.importers.data_files import files_written
 from bareme.exercises.importers.sketch import Sketch
 from bareme.model.paths import script_name
-from bareme.source_text.examples.nodes import (
-    strings_in,
-)
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.imports import imported_modules
 from bareme.source_text.reachability import reach
 from bareme.source_text.syntax import parse_or_empty

@@ -10,13 +10,7 @@ from bareme.exercises.importers.sketch import Unusable
 from bareme.exercises.importers.templates import is_data, lines_of
 from bareme.source_text.broken import whole_file
 from bareme.source_text.examples.drawings import turtle_commands
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    bound_in,
-    contains,
-    read_by,
-    root_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, contains, read_by, root_of
 from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source_text.examples.testing import asserts, is_test, testing_definitions

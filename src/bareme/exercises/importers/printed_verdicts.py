@@ -4,9 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from bareme.source_text.examples.nodes import (
-    strings_in,
-)
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.reachability import in_scope
 from bareme.source_text.syntax import Function, is_main_block, parse_or_empty
 from bareme.support.text import unaccented

@@ -13,9 +13,7 @@ from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source_text.examples.drawings import on_a_blank_sheet, turtles_in
 from bareme.source_text.examples.naming import names_used, subject_of, title_of
-from bareme.source_text.examples.nodes import (
-    contains,
-)
+from bareme.source_text.examples.nodes import contains
 from bareme.source_text.examples.selection import Example, select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step

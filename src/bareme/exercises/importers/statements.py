@@ -8,10 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from bareme.exercises.importers.language import for_students
 from bareme.exercises.importers.templates import comment_above
 from bareme.source_text.examples.drawings import as_calls
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    methods_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, methods_of
 from bareme.source_text.examples.selection import Example
 from bareme.source_text.examples.steps import Step
 from bareme.source_text.syntax import Function

@@ -20,10 +20,7 @@ from bareme.exercises.importers.parts import parsed, touched_by
 from bareme.exercises.importers.questions import stated_points
 from bareme.exercises.importers.sketch import Sketch, id_from
 from bareme.exercises.importers.starter import Starter
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, read_by
 from bareme.source_text.examples.steps import Step, is_import, text_of
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.notebooks import Cell, is_meant_to_fail

@@ -7,11 +7,7 @@ import tokenize
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bareme.exercises.importers.language import for_students
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    contains,
-    methods_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, contains, methods_of
 from bareme.source_text.syntax import Function, first_line, is_main_block, last_line, parse_or_empty
 from bareme.support.i18n import _
 from bareme.support.text import margin_of

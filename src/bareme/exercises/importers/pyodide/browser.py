@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import bound_by, bound_names, global_names, in_scope
 from bareme.source_text.syntax import Function, called_name, first_line, parse

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bareme.exercises.importers.parts import makers_among, parsed, touched_by
-from bareme.source_text.examples.nodes import (
-    InModule,
-    bound_in,
-)
+from bareme.source_text.examples.nodes import InModule, bound_in
 from bareme.source_text.examples.steps import Step, is_import
 from bareme.source_text.reachability import bound_names, global_names, reach_by_name
 

@@ -20,9 +20,7 @@ from bareme.exercises.importers.questions import ExampleQuestions
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, id_from
 from bareme.model.definition import Definition
 from bareme.source_text.examples.doctests import preamble
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass
 from bareme.source_text.examples.steps import Step, is_import, script_of
 from bareme.source_text.examples.testing import asserting_functions, asserts
 from bareme.source_text.python_text import masked
