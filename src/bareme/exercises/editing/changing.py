@@ -34,9 +34,7 @@ class FormChanges:
     """What the teacher asks for in one saving of the form."""
 
     fields: Fields = field(default_factory=dict)  # those that have a new value
-    calls: dict[str, tuple[str, bool]] = field(
-        default_factory=dict
-    )  # (call, is hidden) by question
+    calls: dict[str, tuple[str, bool]] = field(default_factory=dict)  # question: (call, is hidden)
     written: Fields = field(default_factory=dict)  # a new `question`, its `points` and `rubric`
     drafts: Decision | None = None  # the decision on all that wait
     strengthen: bool = False
@@ -96,7 +94,8 @@ class _Changing:
             with self._definition() as definition:
                 definition.left_out = []
         if changes.drafts:
-            self._decide_all(changes.drafts)
+            waiting = waiting_in(self._files.id, definition_of(self._files))
+            self._files = decided(self._files, dict.fromkeys(waiting, changes.drafts))
         fields = self._examples_accepted_with(fields) | fields
         for row in self._before.rows:
             self._change_check(row, _about(fields, "check", row.table))
@@ -132,10 +131,6 @@ class _Changing:
         self._declare()
         with self._definition() as definition:
             yield definition.questions[id]
-
-    def _decide_all(self, decision: Decision) -> None:
-        waiting = waiting_in(self._files.id, definition_of(self._files))
-        self._files = decided(self._files, dict.fromkeys(waiting, decision))
 
     def _examples_accepted_with(self, fields: Fields) -> Fields:
         """Accepts a question's examples along with the first of its drafts to be accepted.

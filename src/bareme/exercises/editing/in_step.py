@@ -22,20 +22,14 @@ def with_points(
     files: ExerciseFiles, exercise: Exercise, defines: list[str], old: float, new: float
 ) -> ExerciseFiles:
     """Restates `(2 points)` in the comment, docstring or section of what a question `defines`."""
-    if old != new:
-        for path in defines:
-            files = _with_points_of(files, exercise.split_defined(path)[1], old, new)
-    return files
 
-
-def _with_points_of(files: ExerciseFiles, name: str, old: float, new: float) -> ExerciseFiles:
     def restated(text: str) -> str:
         is_singular = new == 1 or (new < 2 and language() == "fr")
         words = ngettext("({points} point)", "({points} points)", 1 if is_singular else 2)
         stated = words.format(points=show_number(new))
         return STATED_POINTS.sub(lambda m: stated if stated_points(m[0]) == old else m[0], text)
 
-    def in_code(text: str) -> str:
+    def in_code(name: str, text: str) -> str:
         if not (place := lines_of_definition(text, name)):
             return text
         lines, start = text.split("\n"), place.start
@@ -44,6 +38,11 @@ def _with_points_of(files: ExerciseFiles, name: str, old: float, new: float) -> 
         lines[start : place.stop] = map(restated, lines[start : place.stop])
         return "\n".join(lines)
 
-    section = re.compile(rf"(?m)^#+ .*\b{re.escape(name.rpartition('.')[2])}\b.*\n(?:(?!#+ ).*\n)*")
-    files = in_statements(files, partial(section.sub, lambda found: restated(found[0])))
-    return in_templates(files, in_code)
+    if old == new:
+        return files
+    for _file, name in map(exercise.split_defined, defines):
+        word = re.escape(name.rpartition(".")[2])
+        section = re.compile(rf"(?m)^#+ .*\b{word}\b.*\n(?:(?!#+ ).*\n)*")
+        files = in_statements(files, partial(section.sub, lambda found: restated(found[0])))
+        files = in_templates(files, partial(in_code, name))
+    return files

@@ -11,6 +11,7 @@ from bareme.course.notebooks import template_name
 from bareme.course.provided import template_tree
 from bareme.exercises.editing.texts import in_statements, with_template
 from bareme.exercises.importers import statements, templates
+from bareme.exercises.importers.sketch import free_id
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.paths import module_name
@@ -76,9 +77,7 @@ def _is_given(exercise: Exercise, path: str) -> bool:
 def with_question_for(files: ExerciseFiles, path: str) -> tuple[ExerciseFiles, str]:
     """Makes a helper a question of one point, before those that use it. Also gives its id."""
     exercise, definition = load(files), definition_of(files)
-    id = exercise.split_defined(path)[1]
-    while id.lower() in map(str.lower, definition.questions):
-        id += "_"
+    id = free_id(exercise.split_defined(path)[1], definition.questions)
     questions = list(definition.questions.items())
     users = [
         n for n, (_id, spec) in enumerate(questions) if path in used_by(exercise, spec.defines)

@@ -61,11 +61,7 @@ def _known_names(exercise: Exercise) -> set[str]:
     owners += map(importlib.import_module, _USUAL_MODULES)
     names = {*CONSTRUCTS, *sys.stdlib_module_names, "numpy", "pandas", *libraries_of(exercise)}
     for name, data in exercise.reference.items():
-        tree = parse_or_empty(decode(data) if name.endswith(".py") else "")
-        names |= _attributes(tree)
+        nodes = list(ast.walk(parse_or_empty(decode(data) if name.endswith(".py") else "")))
+        defined = {getattr(node, "name", "") for node in nodes}
+        names |= {node.attr for node in nodes if isinstance(node, ast.Attribute)} - defined
     return names.union(*map(dir, owners))
-
-
-def _attributes(tree: ast.Module) -> set[str]:
-    defined = {getattr(node, "name", "") for node in ast.walk(tree)}
-    return {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)} - defined

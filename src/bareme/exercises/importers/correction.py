@@ -247,11 +247,8 @@ class _Correction:
         if self.parts.marked:
             others = [number for number in templates.all_lines(self.text) if number not in lines]
             return markers.as_template(self._reference(others))
-        rewritten: dict[ast.stmt, str] = {
-            node: templates.stub(node, self.text)
-            for name, node in self.parts.definitions.items()
-            if name in self._written
-        }
+        written = (node for name, node in self.parts.definitions.items() if name in self._written)
+        rewritten = templates.stubs_of(written, self.text)
         waiting, dropped = set(self.parts.results), set()
         for node in self._worked_out():
             if names := sorted(touched_by(node) & waiting):
@@ -268,11 +265,10 @@ class _Correction:
         tested = {*questions.examples, *questions.used_by_examples(questions.examples)}
         untested = [name for name in self.answers if name in definitions.keys() - tested]
         if self._starter:
-            sketch.tell(_("Your own helpers, which are worth no point: {names}."), untested)
+            message = _("Your own helpers, which are worth no point: {names}.")
         else:
-            sketch.tell(
-                _("No example tests {names}: in the template, but worth no point."), untested
-            )
+            message = _("No example tests {names}: in the template, but worth no point.")
+        sketch.tell(message, untested)
         given = [name for name in definitions if name not in self._written]
         sketch.tell(_("Given to students: {names}."), given)
         judges = [*self.parts.helpers, *self._asked.judges]

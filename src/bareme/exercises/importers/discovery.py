@@ -1,6 +1,6 @@
 """What kind of source a file or a folder is."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -80,8 +80,8 @@ def sources_in(path: Path, starter: Path | None = None) -> list[Source]:
     return [_with_starter(source, starter) for source in sources] or [Source(path)]
 
 
-def without_starters(sources: list[Source], starters: Collection[Path]) -> list[Source]:
-    places = [starter.resolve() for starter in starters]
+def without_starters(sources: list[Source]) -> list[Source]:
+    places = {source.starter.resolve() for source in sources if source.starter}
     return [s for s in sources if not any(map(s.path.resolve().is_relative_to, places))]
 
 

@@ -75,7 +75,9 @@ def read_document(
     """
     text = decode(path.read_bytes())
     if path.suffix.lower() == ".md":
-        return _statement(text) if is_for_students else _solved_page(text)
+        if is_for_students:
+            return TeacherDocument("\n\n".join(_code_blocks(text)), text, _sessions(text))
+        return _solved_page(text)
     if path.suffix.lower() != ".ipynb":
         return TeacherDocument(text)
     cells = read_cells(text)
@@ -137,10 +139,6 @@ def _without_written_solutions(cell: Cell) -> Cell:
     if cell.kind == "code":
         return cell
     return cell._replace(source=markers.without_solutions(cell.source, "…"))
-
-
-def _statement(text: str) -> TeacherDocument:
-    return TeacherDocument("\n\n".join(_code_blocks(text)), text, _sessions(text))
 
 
 def _solved_page(text: str) -> TeacherDocument:

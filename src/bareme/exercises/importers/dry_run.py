@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from bareme.grading.batch.task import prepare_once
+from bareme.grading.batch.worker import workers
 from bareme.grading.engine.grading import grade_work
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.collecting import with_checks
@@ -80,7 +81,11 @@ def _passed_by_chance(prepared: PreparedExercise, checks: list[PlannedCheck]) ->
     return [c for c in checks if len({r.endings[c.id].has_passed for r in records}) > 1]
 
 
-def try_exercise(encoded: bytes) -> DryRun:
+def tried(exercise: Exercise) -> DryRun:
+    return workers.call(_tried, msgspec.msgpack.encode(exercise))
+
+
+def _tried(encoded: bytes) -> DryRun:
     prepared = prepare_once(encoded)
     failures = {}
     for check in prepared.checks:

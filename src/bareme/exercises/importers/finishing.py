@@ -7,7 +7,7 @@ import msgspec
 from bareme.course.loading import load
 from bareme.exercises.deriving.additions import Progress, additions_to
 from bareme.exercises.importers.dialogue_examples import add_example_dialogues
-from bareme.exercises.importers.dry_run import DryRun, screen, try_exercise
+from bareme.exercises.importers.dry_run import DryRun, screen, tried
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.exercises.importers.starter import NothingToWrite
 from bareme.exercises.importers.statements import STATEMENT, with_examples
@@ -43,11 +43,6 @@ def finished(read: Callable[[Rewritten], Sketch], progress: Progress) -> tuple[S
     return sketch, dry_run.checks
 
 
-def checks_in(exercise: Exercise) -> int:
-    """How many checks count in an exercise that is taken as it is."""
-    return workers.call(try_exercise, msgspec.msgpack.encode(exercise)).checks
-
-
 def _loaded(sketch: Sketch) -> Exercise:
     exercise = load(sketch.as_files())
     if absolute_paths(exercise):  # only a test that the teacher wrote for Bareme is trusted so
@@ -60,7 +55,7 @@ def _encoded(sketch: Sketch) -> bytes:
 
 
 def _try(sketch: Sketch) -> DryRun:
-    dry_run = workers.call(try_exercise, _encoded(sketch))
+    dry_run = tried(_loaded(sketch))
     if dry_run.needs_fresh_copy and not sketch.definition.fresh_copy:
         sketch.definition.fresh_copy = True
         return _try(sketch)

@@ -121,15 +121,26 @@ class GradedNotebook:
                 kept.append(step)
         self._earlier = kept
 
-    def add_tests(self, name: str, tests: Sequence[CellTest], points: float | None) -> str:
-        """Adds a question that is graded on the notebook as it stands, and gives its id. The caller
-        then says how to find that place in a student's notebook."""
-        id = self._headings.free_id(name)
+    def add_tests(
+        self, name: str, tests: Sequence[CellTest], points: float | None, line: str, *, mark: bool
+    ) -> None:
+        """Adds a question that is graded on the notebook as it stands.
+
+        In a student's notebook, that place is found by the `line`, if there is one, and by a
+        comment of our own if we `mark` it.
+        """
+        id = self._headings.id_for(name)
         module = self._imports + self._from_tests + self._statements
         self._tested[id] = _Tested(tests, module, self._solved, self._earlier[:])
         self._solved = []
-        self.sketch.add_question(id, QuestionSpec(points=points))
-        return id
+        marker = f"[bareme: {id}]" if mark else ""
+        landmarks = list(filter(None, (line, marker)))
+        self.sketch.add_question(id, QuestionSpec(points=points, until=landmarks))
+        if mark:
+            with for_students():
+                comment = _("{marker} Your answer is checked here. Leave this line in place.")
+            cell = Cell(0, "code", "# " + comment.format(marker=marker), {}, [])
+            self.add_test_cell(cell, cell.source)
 
     def add_test_cell(self, cell: Cell, public: str, in_reference: str = "") -> None:
         """Adds a test cell, of which students keep the public part. By default, so does the
@@ -163,21 +174,7 @@ class GradedNotebook:
             self._template += heading
         else:
             question = QuestionSpec(points=points, rubric=rubric_from(rubric))
-            self.sketch.add_question(self._headings.free_id(name), question)
-
-    def add_landmark(self, id: str, line: str) -> None:
-        """Says that the question's tests come in at that line of a student's notebook."""
-        question = self.sketch.definition.questions[id]
-        question.until = [*question.until, line]
-
-    def add_marker(self, id: str) -> None:
-        """Adds a comment of our own as a landmark of the question."""
-        marker = f"[bareme: {id}]"
-        with for_students():
-            comment = "# " + _("{marker} Your answer is checked here. Leave this line in place.")
-        self.add_landmark(id, marker)
-        cell = Cell(0, "code", comment.format(marker=marker), {}, [])
-        self.add_test_cell(cell, cell.source)
+            self.sketch.add_question(self._headings.id_for(name), question)
 
     def finish(
         self, source: Path, listed: Mapping[str, Path] = {}, secret: Mapping[str, Path] = {}

@@ -47,7 +47,7 @@ def _is_dropped(test: Function, sketch: Sketch) -> bool:
         message = _("{test} is left out: Bareme has no leaderboard.")
     elif "check_submitted_files" in mentions(test) and _is_worthless(test):
         message = _("{test} is left out: Bareme itself reports a missing file.")
-    elif _scores_by_chance(test):
+    elif read_by(test.body) == {"set_score", "random"}:  # as in the sample that teachers start from
         message = _("{test} is left out: its score is drawn at random.")
     else:
         return False
@@ -62,8 +62,3 @@ def _is_worthless(test: Function) -> bool:
     decorators = [ast.unparse(node) for node in test.decorator_list]
     is_free = not {"weight(0)", "weight(0.0)"}.isdisjoint(decorators)
     return is_free or not _has_points(test)
-
-
-def _scores_by_chance(test: Function) -> bool:
-    """Whether it only draws a score, as one does in the sample that teachers start from."""
-    return read_by(test.body) == {"set_score", "random"}

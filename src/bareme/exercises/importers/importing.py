@@ -18,7 +18,8 @@ from bareme.exercises.deriving.additions import Progress
 from bareme.exercises.importers import language, shared
 from bareme.exercises.importers.discovery import Source, sources_in, without_starters
 from bareme.exercises.importers.documents import SUFFIXES
-from bareme.exercises.importers.finishing import checks_in, finished
+from bareme.exercises.importers.dry_run import tried
+from bareme.exercises.importers.finishing import finished
 from bareme.exercises.importers.origin import Origin, origin_of
 from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
 from bareme.exercises.importers.starter import NothingToWrite
@@ -104,11 +105,16 @@ class _Shared:
 
 
 def import_sources(
-    request: ImportRequest, progress: Progress = lambda *_: None
+    request: ImportRequest, progress: Progress
 ) -> Iterator[Imported | SkippedSource]:
     """Yields each exercise once it is ready, then the sources that gave none. It uses
     `batch.worker.workers`."""
-    _check_starter(request.starter)
+    given = request.starter
+    if given and not (given.is_dir() or (given.is_file() and given.suffix.lower() in SUFFIXES)):
+        message = _(
+            "The starter {file} is not a .py file, a notebook, a Markdown page or a folder."
+        )
+        raise UserError(message.format(file=given))
     skipped: dict[Path, SkippedSource] = {}
     with tempfile.TemporaryDirectory(prefix="bareme-", dir=request.scratch) as scratch:
         importer = _Importer(request, Path(scratch), progress)
@@ -124,16 +130,6 @@ def import_sources(
                 yield outcome
     # A helper module may have come up before the exercise that uses it.
     yield from (outcome for place, outcome in skipped.items() if place not in importer.used)
-
-
-def _check_starter(starter: Path | None) -> None:
-    if starter and not (
-        starter.is_dir() or (starter.is_file() and starter.suffix.lower() in SUFFIXES)
-    ):
-        message = _(
-            "The starter {file} is not a .py file, a notebook, a Markdown page or a folder."
-        )
-        raise UserError(message.format(file=starter))
 
 
 class _Importer:
@@ -189,9 +185,8 @@ class _Importer:
                 yield place, outcome
 
     def _to_import(self) -> list[Source | _Shared]:
-        starters = {source.starter for source in self._sources if source.starter}
         sources: list[Source | _Shared] = [*self._shared]
-        sources += without_starters(self._sources, starters) or self._sources
+        sources += without_starters(self._sources) or self._sources
         if into := self._request.into:
             sources = [source for source in sources if source.path.name == into] or sources
             if len(sources) > 1:
@@ -244,7 +239,7 @@ class _Importer:
         files, warnings = source.files_and_warnings
         id = self._id_for(files.id, source.path)
         self._being_tried = files
-        checks = checks_in(load(files))
+        checks = tried(load(files)).checks
         self._made.add(id)
         return Imported(source.path, id, Origin(files), checks, warnings=warnings)
 

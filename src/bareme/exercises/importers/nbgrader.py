@@ -8,8 +8,8 @@ from typing import Any
 
 from bareme.exercises.importers import markers, templates, written
 from bareme.exercises.importers.graded_notebook import GradedNotebook, points_error, python_cells
-from bareme.exercises.importers.nbgrader_settings import NbgraderSettings, settings_for
-from bareme.exercises.importers.nbgrader_tests import Autotests, tests_of
+from bareme.exercises.importers.nbgrader_settings import NbgraderSettings
+from bareme.exercises.importers.nbgrader_tests import keeping_autotests, tests_of, without_autotests
 from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
 from bareme.source_text.notebooks import Cell
 from bareme.support.i18n import _
@@ -25,7 +25,7 @@ def recognises(cells: Sequence[Cell]) -> bool:
 
 
 def read(source: Path) -> Sketch:
-    settings = settings_for(source)
+    settings = NbgraderSettings(source)
     header, footer = settings.included("header"), settings.included("footer")
     cells = [*_included(header), *python_cells(source), *_included(footer)]
     name = id_from(source.stem) or "notebook"
@@ -76,8 +76,7 @@ class _Source:
     def __init__(
         self, notebook: GradedNotebook, settings: NbgraderSettings, cells: list[Cell]
     ) -> None:
-        self._notebook, self._cells = notebook, cells
-        self._has_settings = settings.file is not None
+        self._notebook, self._settings, self._cells = notebook, settings, cells
         self._solution, self._hidden, self._scheme = map(
             settings.region, ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
         )
@@ -110,7 +109,7 @@ class _Source:
         """What students see of a test cell. With no settings to tell, whatever is set apart is
         taken to be hidden."""
         public = self._without_secrets(self._blanked(test.source, ""))
-        if not self._has_settings and (found := _SET_APART.search(public)):
+        if not self._settings.file and (found := _SET_APART.search(public)):
             message = _("The tests under “{marker}” are taken to be hidden.")
             guess = message.format(marker=found[1].strip())
             if guess not in self._notebook.sketch.guesses:
@@ -144,15 +143,12 @@ class _Source:
             for cell, shown in zip(group, public, strict=True)
             for test in tests_of(cell, shown, _points(cell))
         ]
-        id = notebook.add_tests(answered or _name(group[0]), tests, sum(map(_points, group)))
-        lines = map(str.strip, Autotests(group[0]).in_template(public[0]).split("\n"))
-        if line := next((line for line in lines if _is_a_landmark(line, self._cells)), ""):
-            notebook.add_landmark(id, line)
-        else:
-            notebook.add_marker(id)
+        lines = map(str.strip, without_autotests(public[0]).split("\n"))
+        line = next((line for line in lines if _is_a_landmark(line, self._cells)), "")
+        name, points = answered or _name(group[0]), sum(map(_points, group))
+        notebook.add_tests(name, tests, points, line, mark=not line)
         for cell, shown in zip(group, public, strict=True):
-            autotests = Autotests(cell)
-            notebook.add_test_cell(cell, autotests.in_template(shown), autotests.in_reference())
+            notebook.add_test_cell(cell, without_autotests(shown), keeping_autotests(cell))
 
 
 def _is_a_landmark(line: str, cells: list[Cell]) -> bool:

@@ -1,7 +1,6 @@
 """What a course's nbgrader_config.py says. The file is read, never run."""
 
 import ast
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,13 +53,13 @@ class Region(NamedTuple):
         return "\n".join(kept), "\n".join(cut)
 
 
-@dataclass
 class NbgraderSettings:
-    """The settings of a course. `values` are by their name without `c.`, and None where it takes
-    running the file to know."""
+    """The settings of a notebook's course, if it has a `file` of them."""
 
-    file: Path | None = None
-    values: dict[str, Any] = field(default_factory=dict)
+    def __init__(self, notebook: Path) -> None:
+        files = (folder / _FILE for folder in notebook.resolve().parents[:_FOLDERS_ABOVE])
+        self.file = next(filter(Path.is_file, files), None)
+        self.values = _values_in(self.file) if self.file else {}
 
     def region(self, name: str) -> Region:
         words = []
@@ -88,11 +87,8 @@ class NbgraderSettings:
         return [name for name in names if self.values.get(name, "") not in ("", "none", [])]
 
 
-def settings_for(notebook: Path) -> NbgraderSettings:
-    files = (folder / _FILE for folder in notebook.resolve().parents[:_FOLDERS_ABOVE])
-    file = next(filter(Path.is_file, files), None)
-    if file is None:
-        return NbgraderSettings()
+def _values_in(file: Path) -> dict[str, Any]:
+    """The settings by their name without `c.`, and None where it takes running the file to know."""
     values: dict[str, Any] = {}
     text = decode(file.read_bytes())
     if syntax_error(text):
@@ -104,4 +100,4 @@ def settings_for(notebook: Path) -> NbgraderSettings:
             case ast.Assign([ast.Attribute(ast.Attribute(attr=owner), name)], value):
                 known = ast.literal_eval(value) if is_literal(value) else None
                 values[f"{owner}.{name}"] = values.get(getattr(value, "id", ""), known)
-    return NbgraderSettings(file, values)
+    return values

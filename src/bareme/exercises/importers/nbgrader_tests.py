@@ -15,42 +15,38 @@ from bareme.support.i18n import _
 _AUTOTEST = re.compile(r"(?m)^([ \t]*)#+ *(?:HASHED +)?AUTOTEST (.*)$")
 
 
-class Autotests:
-    """Rewrites the `AUTOTEST` lines of a cell.
+def keeping_autotests(cell: Cell) -> str:
+    """The cell as the reference has it, or nothing if it has no `AUTOTEST` line.
 
-    nbgrader compares each expression with its value in the solution, at that cell. So the reference
-    keeps that value in a variable, which the test then asks for.
+    nbgrader compares each expression of such a line with its value in the solution, at that cell.
+    So the reference keeps that value in a variable, which the test then asks for.
     """
+    keeping = "{name} = __import__('copy').deepcopy({value})"
+    return _with_autotests_as(keeping, cell.source, cell) if _AUTOTEST.search(cell.source) else ""
 
-    def __init__(self, cell: Cell) -> None:
-        self._cell = cell
-        self._lines = [found[0] for found in _AUTOTEST.finditer(cell.source)]
 
-    def in_tests(self, text: str) -> str:
-        return self._rewritten(text, "assert ({value}) == about(reference.{name})")
+def without_autotests(text: str) -> str:
+    return _AUTOTEST.sub(r"\1", text)
 
-    def in_reference(self) -> str:
-        """The cell as the reference has it, or nothing if it has no such line."""
-        keeping = "{name} = __import__('copy').deepcopy({value})"
-        return self._rewritten(self._cell.source, keeping) if self._lines else ""
 
-    def in_template(self, text: str) -> str:
-        return _AUTOTEST.sub(r"\1", text)
+def _with_autotests_as(statement: str, text: str, cell: Cell) -> str:
+    """Some `text` of the cell, with the `statement` for each expression of an `AUTOTEST` line."""
+    autotests = [found[0] for found in _AUTOTEST.finditer(cell.source)]
 
-    def _rewritten(self, text: str, statement: str) -> str:
-        def rewrite(found: re.Match[str]) -> str:
-            name = f"autotest_{self._cell.number}_{self._lines.index(found[0])}"
-            values = map(ast.unparse, parsed(found[2].strip()).body)
-            lines = (statement.format(name=f"{name}_{n}", value=v) for n, v in enumerate(values))
-            return "\n".join(found[1] + line for line in lines)
+    def rewrite(found: re.Match[str]) -> str:
+        name = f"autotest_{cell.number}_{autotests.index(found[0])}"
+        values = map(ast.unparse, parsed(found[2].strip()).body)
+        lines = (statement.format(name=f"{name}_{n}", value=v) for n, v in enumerate(values))
+        return "\n".join(found[1] + line for line in lines)
 
-        return _AUTOTEST.sub(rewrite, text)
+    return _AUTOTEST.sub(rewrite, text)
 
 
 def tests_of(cell: Cell, public: str, points: float) -> Iterator[CellTest]:
     """The tests of a cell. One with a hidden part is a hidden check, and its `public` part
     advice."""
-    code, advice = (python_of(Autotests(cell).in_tests(text)) for text in (cell.source, public))
+    check = "assert ({value}) == about(reference.{name})"
+    code, advice = (python_of(_with_autotests_as(check, t, cell)) for t in (cell.source, public))
     if advice != code and any(not is_docstring(node) for node in parse_or_empty(advice).body):
         yield CellTest(advice, weight=0)
     leaves = steps_left_by(code, advice)

@@ -41,11 +41,10 @@ def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict
     def named_in(file: Path) -> Iterator[Path]:
         if file == source or file.suffix == ".py":
             tree = parse_or_empty(code if file == source else decode(file.read_bytes()))
-            for name in _names(tree):
-                yield from _inside(source.parent, name)
-            if in_folders:
-                for name in _folders(tree):
-                    yield from _data_in(source, name)
+            yield from _files(_names(tree), source).values()
+            paths = _paths(_folders(tree), source) if in_folders else ()
+            held = _held_by(filter(Path.is_dir, paths), source)
+            yield from (file for file in held.values() if file.suffix != ".py")
 
     outputs = files_written(parse_or_empty(code))
     files = _by_path(reach([source], named_in)[1:], source)
@@ -54,11 +53,13 @@ def needed_by_code(code: str, source: Path, *, in_folders: bool = False) -> dict
 
 def listed(names: Iterable[str], source: Path) -> dict[str, Path]:
     """The files of these names, and all that the folders of these names hold."""
-    paths = [_path_in(source.parent, name.rstrip("/")) for name in names]
-    found = (file for path in filter(None, paths) for file in (path, *sorted(path.rglob("*"))))
-    relative = (file.relative_to(source.parent).as_posix() for file in found)
-    files = (file for name in relative for file in _inside(source.parent, name))
-    return _by_path((file for file in files if file.suffix not in (".ipynb", ".pyc")), source)
+    return _held_by(_paths((name.rstrip("/") for name in names), source), source)
+
+
+def _held_by(paths: Iterable[Path], source: Path) -> dict[str, Path]:
+    found = _by_path((file for path in paths for file in (path, *sorted(path.rglob("*")))), source)
+    files = _files(found, source)
+    return {name: file for name, file in files.items() if file.suffix not in (".ipynb", ".pyc")}
 
 
 def _by_path(files: Iterable[Path], source: Path) -> dict[str, Path]:
@@ -69,7 +70,7 @@ def linked_from_prose(prose: str, source: Path) -> dict[str, Path]:
     """The pictures that the prose shows. Another link may well lead to the solution."""
     links = (unquote(found[1] or found[2]) for found in _LINK.finditer(prose))
     pictures = (link for link in links if re.search(r"(?i)\.(png|jpe?g|gif|svg|webp)$", link))
-    return _by_path((file for link in pictures for file in _inside(source.parent, link)), source)
+    return _files(pictures, source)
 
 
 def imported_names(tree: ast.Module) -> Iterator[str]:
@@ -95,23 +96,16 @@ def _folders(tree: ast.Module) -> Iterator[str]:
             yield last
 
 
-def _data_in(source: Path, name: str) -> Iterator[Path]:
-    """The files of that folder beside the source, but for its code."""
-    if (path := _path_in(source.parent, name)) and path.is_dir():
-        yield from (file for file in listed([name], source).values() if file.suffix != ".py")
+def _files(names: Iterable[str], source: Path) -> dict[str, Path]:
+    return _by_path(filter(Path.is_file, _paths(names, source)), source)
 
 
-def _inside(folder: Path, name: str) -> Iterator[Path]:
-    """The file, if there is one."""
-    if (file := _path_in(folder, name)) and file.is_file():
-        yield file
-
-
-def _path_in(folder: Path, name: str) -> Path | None:
-    """The path of that name, unless it is hidden or elsewhere: students must not get that."""
-    parts = re.split(r"[/\\]", name.removeprefix("./"))
-    if len(name) < 200 and all(re.fullmatch(r"[^.:\0\n][^:\0\n]*", part) for part in parts):
-        path = folder.joinpath(*parts)
-        if path.resolve().is_relative_to(folder.resolve()):
-            return path
-    return None
+def _paths(names: Iterable[str], source: Path) -> Iterator[Path]:
+    """The paths of these names beside the source, but for what is hidden or elsewhere: students
+    must not get that."""
+    for name in names:
+        parts = re.split(r"[/\\]", name.removeprefix("./"))
+        if len(name) < 200 and all(re.fullmatch(r"[^.:\0\n][^:\0\n]*", part) for part in parts):
+            path = source.parent.joinpath(*parts)
+            if path.resolve().is_relative_to(source.parent.resolve()):
+                yield path

@@ -74,7 +74,8 @@ class _Master:
         for cell in rest:
             match boundary(cell):
                 case "BEGIN TESTS":
-                    tests += [test for test in _until("TESTS", rest) if _holds_code(test)]
+                    block = list(_until("TESTS", rest))
+                    tests += (test for test in block if test.kind == "code" and test.source.strip())
                 case "BEGIN SOLUTION":
                     block = list(_until("SOLUTION", rest))
                     if not is_asked:
@@ -91,9 +92,7 @@ class _Master:
             self._notebook.sketch.leave_out(message.format(question=name))
         elif tests:
             checks, points = weighed(tests, config, self._assignment)
-            id = self._notebook.add_tests(name, checks, points)
-            self._notebook.add_landmark(id, f'grader.check("{name}")')
-            self._notebook.add_marker(id)
+            self._notebook.add_tests(name, checks, points, f'grader.check("{name}")', mark=True)
 
     def _add_manual(self, name: str, config: Config, solution: list[Cell]) -> None:
         points = config.get("points")
@@ -112,7 +111,3 @@ class _Master:
         given = markers.without_solutions(cell.source, templates.blank())
         given = self._assignment.for_students(given)
         self._notebook.add_cell(cell, given if is_solution or given != cell.source else None)
-
-
-def _holds_code(cell: Cell) -> bool:
-    return cell.kind == "code" and bool(cell.source.strip())

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -52,10 +52,7 @@ class OtterSettings:
                 self._config |= self._in_file(own.get("config_file")) | own
         self._generate, self._seeds = _table(self._config, "generate"), _table(self._config, "seed")
         self._variable = str(self._seeds.get("variable") or "")
-
-    @property
-    def has_test_functions(self) -> bool:
-        return _table(self._config, "tests").get("ok_format") is False
+        self.has_test_functions = _table(self._config, "tests").get("ok_format") is False
 
     @cached_property
     def may_use_numpy(self) -> bool:
@@ -108,7 +105,10 @@ class OtterSettings:
         if not self._seeds:  # as before version 4
             given.append(self._config.get("seed"))
         seeds = [int(str(seed)) for seed in given if str(seed).isdecimal()]
-        by_hand = list(dict.fromkeys(self._seeds_by_hand()))
+        lines = map(_SEEDING.search, _SEED_LINE.findall(self._code))
+        by_hand = list(
+            {int(found[1]) if found else None for found in lines}
+        )  # None: it is computed
         if not seeds and len(by_hand) == 1 and by_hand[0] is not None:
             seeds = [by_hand[0]]
             message = _("Every cell starts from the seed {seed}, as its # SEED lines do.")
@@ -133,9 +133,3 @@ class OtterSettings:
             given += question.points
         message = _("As in otter, the tests' {total:g} points are scaled to {wanted:g}.")
         sketch.guesses.append(message.format(total=total, wanted=wanted))
-
-    def _seeds_by_hand(self) -> Iterator[int | None]:
-        """The seed of each `# SEED` line, or None where it is not written out."""
-        for line in _SEED_LINE.findall(self._code):
-            found = _SEEDING.search(line)
-            yield int(found[1]) if found else None

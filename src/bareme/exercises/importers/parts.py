@@ -149,15 +149,12 @@ class Parts:
         samples: list[ast.stmt] = []
         loaders = loaders_among(self.tree.body)
         for node in statements:
-            match node:
-                case _ if node in loaders and self._needs_only(node, known - self.results):
-                    samples.append(node)
-                    known |= touched_by(node)
-                case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                    is_new = known.isdisjoint(touched_by(node))
-                    if is_new and is_data(value) and global_names(value) <= known - self.results:
-                        samples.append(node)
-                        known |= touched_by(node)
+            value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+            is_loaded = node in loaders and self._needs_only(node, known - self.results)
+            is_written = value and is_data(value) and global_names(value) <= known - self.results
+            if is_loaded or (is_written and known.isdisjoint(touched_by(node))):
+                samples.append(node)
+                known |= touched_by(node)
         return samples
 
     def _needs_only(self, node: ast.stmt, known: set[str]) -> bool:

@@ -10,7 +10,7 @@ from bareme.exercises.importers import markers, neighbours, statements, template
 from bareme.exercises.importers.layout import TEST_FOLDERS, ProjectLayout, is_test_file, text_of
 from bareme.exercises.importers.pairs import chosen_starter
 from bareme.exercises.importers.printed_verdicts import able_to_fail
-from bareme.exercises.importers.sketch import Sketch, Unusable, id_from
+from bareme.exercises.importers.sketch import Sketch, Unusable, free_id, id_from
 from bareme.exercises.importers.starter import Starter
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.graders import TEST_FILE
@@ -135,9 +135,7 @@ def _add_questions(sketch: Sketch) -> None:
         path = PurePosixPath(name)
         if TEST_FILE.fullmatch(path.name) and re.search(rb"def test|(?m:^)assert|>>>", data):
             id = path.stem.removeprefix("test_").removesuffix("_test")
-            while id in questions:
-                id += "_"
-            questions[id] = QuestionSpec(tests=[name])
+            questions[free_id(id, questions)] = QuestionSpec(tests=[name])
 
 
 def _collected(name: str) -> str:

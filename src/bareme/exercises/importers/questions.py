@@ -9,7 +9,7 @@ from dataclasses import replace
 from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.writing import LOOKUP_SHARE
 from bareme.exercises.importers.leniency import lenient
-from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable
+from bareme.exercises.importers.sketch import Rewritten, Sketch, Unusable, free_id
 from bareme.model.definition import CheckSpec, QuestionSpec
 from bareme.source_text.examples.drawings import on_a_blank_sheet, turtles_in
 from bareme.source_text.examples.naming import names_used, subject_of, title_of
@@ -123,8 +123,9 @@ class ExampleQuestions:
         self.examples = {name: self.examples.get(name, []) for name in names}
         if not self.examples:
             raise Unusable(self._why_none())
-        ids = _question_ids(self.examples)
+        ids: dict[str, str] = {}
         for name, examples in self.examples.items():
+            ids[name] = free_id(_as_identifier(name), ids.values())
             question = QuestionSpec(
                 title=name if "." in name else "",
                 points=points.get(name),
@@ -256,16 +257,6 @@ def _without_repeats(examples: Iterable[Example]) -> list[Example]:
     for example in sorted(examples, key=lambda example: example.check.hidden):
         distinct.setdefault(tuple(ast.dump(step.tree) for step in example.steps), example)
     return list(distinct.values())
-
-
-def _question_ids(names: Iterable[str]) -> dict[str, str]:
-    """An id for each answer, distinct whatever the case: `Stack` and `stack` would name one file on
-    Windows."""
-    ids: dict[str, str] = {}
-    for name in names:
-        taken = sum(_as_identifier(other).lower() == _as_identifier(name).lower() for other in ids)
-        ids[name] = _as_identifier(name) + "_" * taken
-    return ids
 
 
 def _as_identifier(name: str) -> str:

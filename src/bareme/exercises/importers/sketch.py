@@ -87,13 +87,12 @@ class Sketch:
         self.template |= files
         self.tell(_("Students get these files: {names}."), files)
 
-    def add_question(self, id: str, question: QuestionSpec) -> QuestionSpec:
+    def add_question(self, id: str, question: QuestionSpec) -> None:
         """Adds a question, which is worth 1 point if the source states none."""
         if question.points is None:
             question.points = 1.0
             self.unpriced.append(id)
         self.definition.questions[id] = question
-        return question
 
     def remove_question(self, id: str) -> None:
         """Removes a question with its tests and their tables."""
@@ -118,6 +117,12 @@ class Sketch:
         grader = self.grader | {DEFINITION: as_toml(self.definition).encode()}
         folders = map(as_saved, (grader, self.reference, self.template))
         return ExerciseFiles(self.id, *map(as_read, folders))
+
+
+def free_id(id: str, taken: Collection[str]) -> str:
+    """An id that differs from those `taken` whatever the case, since `Stack` and `stack` would name
+    one file on Windows."""
+    return free_id(id + "_", taken) if id.lower() in map(str.lower, taken) else id
 
 
 def id_from(name: str) -> str:

@@ -13,15 +13,14 @@ from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, methods_of, read_by
 from bareme.source_text.examples.solution import BUILTINS
 from bareme.source_text.examples.steps import is_import
-from bareme.source_text.lexing import COMMENT, STRING
 from bareme.source_text.notebook_writing import as_notebook
+from bareme.source_text.python_text import string_literals
 from bareme.source_text.reachability import bound_names, by_name, global_names, reach_by_name
 from bareme.source_text.salvage import salvage
 from bareme.source_text.stubs import fingerprint, has_a_blank
 from bareme.source_text.syntax import Function, definition_in, parse, parse_or_empty
 from bareme.support.i18n import _
 
-_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
 _TRIPLE_QUOTES = ('"""', "'''")
 
 
@@ -45,7 +44,7 @@ class Starter:
     @property
     def sessions(self) -> list[str]:
         """Its `>>>` examples, also in the docstring of a function that does not compile."""
-        tokens = _COMMENT_OR_STRING.findall(self.document.code)
+        tokens = (found[0] for found in string_literals(self.document.code))
         quoted = (t[3:].removesuffix(t[:3]) for t in tokens if t.startswith(_TRIPLE_QUOTES))
         return [*filter(PROMPT.search, quoted), *self.document.sessions]
 

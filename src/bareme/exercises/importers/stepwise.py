@@ -167,10 +167,8 @@ class _Steps:
         if not self._tests:
             return
         name = self._asked[-1] if self._asked else ""
-        id = self._notebook.add_tests(name, self._tests, stated_points(self._prompt))
         # The teacher's own handout may have these checks, and not our marker.
         first = self._tests[0].code.split("\n")[-1].strip()
-        if not self._tests[0].hidden and self._document.code.count(first) == 1:
-            self._notebook.add_landmark(id, first)
-        self._notebook.add_marker(id)
+        line = first if not self._tests[0].hidden and self._document.code.count(first) == 1 else ""
+        self._notebook.add_tests(name, self._tests, stated_points(self._prompt), line, mark=True)
         self._tests, self._set_up, self._asked, self._prompt = [], [], [], ""

@@ -1,13 +1,12 @@
 """A template from a solution: the signatures and docstrings, and none of the code."""
 
 import ast
-import io
 import re
-import tokenize
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from bareme.exercises.importers.language import for_students
 from bareme.source_text.examples.nodes import FunctionOrClass, contains, methods_of
+from bareme.source_text.python_text import masked
 from bareme.source_text.syntax import Function, first_line, is_main_block, last_line, parse_or_empty
 from bareme.support.i18n import _
 from bareme.support.text import margin_of
@@ -104,18 +103,17 @@ def stub(node: FunctionOrClass, text: str) -> str:
     is_block = not opening.encode()[: node.body[0].col_offset].strip()
     indent = opening[: node.body[0].col_offset] if is_block else outer + "    "
     if isinstance(node, ast.ClassDef) and is_block:
-        stubs: dict[ast.stmt, str] = {
-            member: stub(member, text)
-            for member in node.body
-            if isinstance(member, FunctionOrClass)
-        }
-        return f"{header}\n{excerpt(text, node.body, stubs)}".rstrip()
+        return f"{header}\n{excerpt(text, node.body, stubs_of(node.body, text))}".rstrip()
     if isinstance(node, ast.ClassDef):
         return _as_written(node, text)
     docstring = []
     if ast.get_docstring(node) is not None:
         docstring = [indent + (ast.get_source_segment(text, node.body[0]) or "")]
     return "\n".join([header, *docstring, indent + blank()])
+
+
+def stubs_of(statements: Iterable[ast.stmt], text: str) -> dict[ast.stmt, str]:
+    return {node: stub(node, text) for node in statements if isinstance(node, FunctionOrClass)}
 
 
 def stubbed(text: str) -> str:
@@ -125,12 +123,7 @@ def stubbed(text: str) -> str:
     body = list(_kept_in_a_template(whole))
     if body != whole and not any(isinstance(node, FunctionOrClass) for node in body):
         return f"{invitation()}\n"
-    stubs: dict[ast.stmt, str] = {
-        node: stub(node, text)
-        for node in body
-        if isinstance(node, FunctionOrClass) and not only_holds_data(node)
-    }
-    return excerpt(text, body, stubs)
+    return excerpt(text, body, stubs_of((n for n in body if not only_holds_data(n)), text))
 
 
 def _kept_in_a_template(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -185,15 +178,7 @@ def is_data(value: ast.AST) -> bool:
 
 
 def _header(node: FunctionOrClass, text: str) -> str:
-    """The definition's text from its decorators to its colon."""
-    lines = text.split("\n")
-    rest = lines[node.lineno - 1 : node.body[0].lineno]
-    depth = 0
-    for token in tokenize.generate_tokens(io.StringIO("\n".join(rest)).readline):
-        if token.type == tokenize.OP:
-            depth += (token.string in "([{") - (token.string in ")]}")
-            if token.string == ":" and not depth:
-                break
-    row, column = token.end
-    decorators = lines[first_line(node) - 1 : node.lineno - 1]
-    return "\n".join([*decorators, *rest[: row - 1], rest[row - 1][:column]])
+    """The definition's text from its decorators to its colon, the last one before its body."""
+    *above, opening = text.split("\n")[first_line(node) - 1 : first_line(node.body[0])]
+    head = "\n".join([*above, opening.encode()[: node.body[0].col_offset].decode()])
+    return head[: masked(head).rindex(":") + 1]

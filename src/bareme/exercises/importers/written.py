@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bareme.exercises.importers.language import for_students
-from bareme.exercises.importers.sketch import Sketch, id_from
+from bareme.exercises.importers.sketch import Sketch, free_id, id_from
 from bareme.model.definition import AnswerSpec, QuestionSpec
 from bareme.source_text.notebooks import Cell
 from bareme.source_text.sections import sections
@@ -35,17 +35,15 @@ class Headings:
         self._heading = ""
         self._last_written: QuestionSpec | None = None
 
-    def see(self, prompt: str) -> None:
-        self._heading = [self._heading, *_HEADING.findall(prompt)][-1]
+    def see(self, prompt: str) -> bool:
+        """Follows a text, and tells whether it has a heading."""
+        headings = _HEADING.findall(prompt)
+        self._heading = headings[-1] if headings else self._heading
+        return bool(headings)
 
-    def is_in(self, prompt: str) -> bool:
-        return bool(_HEADING.search(prompt))
-
-    def free_id(self, wanted: str) -> str:
+    def id_for(self, wanted: str) -> str:
         id = re.sub(r"\W+", "_", wanted or id_from(self._heading)).strip("_") or "question"
-        while id.lower() in map(str.lower, self._sketch.definition.questions):
-            id += "_"
-        return id
+        return free_id(id, self._sketch.definition.questions)
 
     def add_written(
         self, id: str, points: float | None, rubric: str, above: Sequence[Cell]
@@ -57,10 +55,11 @@ class Headings:
             same.points = (same.points or 0) + (1 if points is None else points)
             same.rubric = f"{same.rubric}\n\n{rubric_from(rubric)}"
             return []
-        id, (file,) = self.free_id(id), self._sketch.definition.files
+        id, (file,) = self.id_for(id), self._sketch.definition.files
         answer = AnswerSpec(file, label or id)
         question = QuestionSpec(points=points, rubric=rubric_from(rubric), answer=answer)
-        self._last_written, self._heading = self._sketch.add_question(id, question), ""
+        self._sketch.add_question(id, question)
+        self._last_written, self._heading = question, ""
         return [] if label else [Cell(0, "markdown", f"### {id}", {}, [])]
 
     def _label(self, prose: str) -> str:

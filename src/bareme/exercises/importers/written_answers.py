@@ -91,8 +91,7 @@ def with_questions(
     headings, prompt = Headings(sketch), ""
     for rank, cell in enumerate(cells):
         if cell.kind == "markdown":
-            headings.see(cell.source)
-            prompt = cell.source if headings.is_in(cell.source) else f"{prompt}\n{cell.source}"
+            prompt = cell.source if headings.see(cell.source) else f"{prompt}\n{cell.source}"
         if cell.number not in answers:
             yield cell
             continue

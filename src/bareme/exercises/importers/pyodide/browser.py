@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from bareme.source_text.examples.nodes import FunctionOrClass
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import bound_by, bound_names, global_names, in_scope
-from bareme.source_text.syntax import Function, called_name, first_line, parse
+from bareme.source_text.syntax import Function, called_name, first_line, last_line, parse
 
 ONLY_ON_THE_SITE = frozenset(
     """terminal_message mermaid_figure clear_console clear_scope version copy_from_server
@@ -59,8 +59,7 @@ class Adapter:
         lines: list[str | None] = [*text.split("\n")]
         for node in body:
             before = ast.unparse(node)
-            first = first_line(node) - 1
-            last = node.end_lineno or node.lineno
+            first, last = first_line(node) - 1, last_line(node)
             kept = self._kept(_Plain().visit(ast.Module([node], [])).body, self.absent)
             after = "\n".join(ast.unparse(ast.fix_missing_locations(part)) for part in kept)
             if node.col_offset:  # after a semicolon, so the line was another's too

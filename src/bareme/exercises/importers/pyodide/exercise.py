@@ -92,17 +92,14 @@ class _Exercise:
         self.left_out += (message.format(name=name) for name in sorted(needed))
         sections["corr"] = adapter.adapted(sections["corr"])
         for name in ("tests", "secrets"):
-            sections[name] = self._as_python(adapter.adapted(self._parsable(name)))
+            # An `await` outside a function parses, and compiles only once it is adapted.
+            text = sections[name]
+            parsable = text if parse_or_empty(text).body else self._as_python(text)
+            sections[name] = self._as_python(adapter.adapted(parsable))
         if "awaited(" in sections["env"] + sections["corr"]:
             sections["env"] = AWAITED + sections["env"]
         message = _("This test needs the site, and is left out: {example}")
         self.left_out += (message.format(example=line) for line in adapter.lost)
-
-    def _parsable(self, section: str) -> str:
-        """The section, salvaged if it does not parse. An `await` outside a function parses,
-        although it does not compile, and is adapted later."""
-        text = self.sections[section]
-        return text if parse_or_empty(text).body else self._as_python(text)
 
     def _as_python(self, text: str) -> str:
         salvaged, broken = salvage(text, "tests")

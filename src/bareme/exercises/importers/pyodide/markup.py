@@ -8,10 +8,10 @@ from typing import NamedTuple
 from bareme.support.text import margin_of, unaccented
 
 MACRO = re.compile(r"\{\{-?\s*[\w.]+\(.*?\)\s*-?\}\}|\{\{.*?\}\}", re.DOTALL)
+COMMENT = re.compile(r"(?s)<!--.*?-->|\{#(?![\w-]+\s*\}).*?#\}|<(script|style)\b.*?</\1>")
 
 _RAW = re.compile(r"\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}", re.DOTALL)
 _JINJA = re.compile(r"\{%.*?%\}", re.DOTALL)
-_COMMENT = re.compile(r"(?s)<!--.*?-->|\{#(?![\w-]+\s*\}).*?#\}|<(script|style)\b.*?</\1>")
 _FENCE = re.compile(r"(\s*)(`{3,}|~{3,})[ {.]*([\w+-]*+)(?![=\w])[^`]*$|(\s*)(`{3,}|~{3,})[^`]*$")
 _INDENTED = re.compile(r"""\s*(!!!|\?\?\?\+?|===[!+]*) *([\w -]*?) *(?:["'](.*)["'])? *$""")
 _SLASHED = re.compile(r"\s*(/{3,}) *([\w-]+) *(?:\| *(.*))?$")
@@ -48,10 +48,6 @@ _KEYS = re.compile(r"""\+\+((?:[\w-]+|"[^"]+")(?:\+(?:[\w-]+|"[^"]+"))*)\+\+""")
 class _Line(NamedTuple):
     number: int
     text: str
-
-
-def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
 
 
 class Markup:

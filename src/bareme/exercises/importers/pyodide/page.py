@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bareme.exercises.importers.pyodide.markup import MACRO, Markup, without_comments
+from bareme.exercises.importers.pyodide.markup import COMMENT, MACRO, Markup
 from bareme.exercises.importers.pyodide.sections import folders_of_scripts
 from bareme.source_text.syntax import called_name, parse_or_empty
 from bareme.support.decoding import decode
@@ -46,7 +46,7 @@ def _read(path: Path, source: Path) -> Page | None:
     text = decode(path.read_bytes())
     header = _FRONT_MATTER.match(text)
     front_matter, text = (header[1], text[header.end() :]) if header else ("", text)
-    text, start = without_comments(text), 0
+    text, start = COMMENT.sub("", text), 0
     for macro in MACRO.finditer(text):
         if not (editor := _editor(macro[0])):
             continue
