@@ -3,6 +3,7 @@
 import pytest
 from courses import write
 
+from bareme.course.loading import load
 from bareme.exercises.importers.discovery import sources_in
 from bareme.exercises.importers.sketch import Unusable
 
@@ -137,3 +138,28 @@ def test_a_gradescope_test_that_is_dropped_with_its_points_is_said(tmp_path, wei
     tests = GRADESCOPE.replace("@leaderboard", f"{weight}@leaderboard")
     files = {"tests/test_work.py": tests, "solution/work.py": "def one():\n    return 1"}
     assert len(read(write(tmp_path, files)).definition.left_out) == lost
+
+
+TWO_CLASSES = """
+class TestExtra(unittest.TestCase):
+    def test_one(self):
+        self.assertTrue(work.one())
+
+class TestBoard(unittest.TestCase):
+    @leaderboard("size")
+    def test_size(self, set_leaderboard_value=None):
+        set_leaderboard_value(1)
+"""
+
+
+def test_a_gradescope_test_keeps_its_points_whatever_other_classes_hold(tmp_path):
+    files = {
+        "tests/test_work.py": GRADESCOPE + TWO_CLASSES,
+        "solution/work.py": "def one():\n    return 1",
+    }
+    sketch = read(write(tmp_path, files))
+    compile(sketch.grader["tests/test_work.py"], "test_work.py", "exec")
+    exercise = load(sketch.as_files())
+    names = "TestWork::test_one", "TestWork::test_unweighted", "TestExtra::test_one"
+    weights = [exercise.settings_of(f"tests/test_work.py::{name}").weight for name in names]
+    assert weights == [None, 0, 0]

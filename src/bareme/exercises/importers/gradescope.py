@@ -1,6 +1,8 @@
 """A Gradescope autograder: a project folder whose tests use gradescope-utils' decorators."""
 
 import ast
+from collections.abc import Iterator
+from itertools import filterfalse
 from pathlib import Path
 
 from bareme.exercises.importers import project, templates
@@ -21,17 +23,28 @@ def read(path: Path, starter: Path | None = None) -> Sketch:
         return sketch
     for id, file in files.items():
         text = decode(sketch.grader[file])
-        nodes = ast.walk(parse_or_empty(text))
+        nodes = list(ast.walk(parse_or_empty(text)))
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
         tests = [n for n in nodes if isinstance(n, Function) and n.name.startswith("test")]
         dropped = [test for test in tests if _is_dropped(test, sketch)]
         if tests and dropped == tests:
             del sketch.grader[file], sketch.definition.questions[id]
         elif dropped:
-            sketch.grader[file] = templates.without(text, dropped).encode()
-        for test in tests:
-            if test not in dropped and not _has_points(test):
-                sketch.definition.checks[f"{file}::*{test.name}"] = CheckSpec(weight=0)
+            emptied = [owner for owner in classes if set(owner.body) <= set(dropped)]
+            sketch.grader[file] = templates.without(text, [*dropped, *emptied]).encode()
+        for name in _without_points([test for test in tests if test not in dropped], classes):
+            sketch.definition.checks[f"{file}::{name}"] = CheckSpec(weight=0)
     return sketch
+
+
+def _without_points(tests: list[Function], classes: list[ast.ClassDef]) -> Iterator[str]:
+    """Names the tests that are worth nothing. A `*` stands for any class that inherits one, unless
+    it would also match a test that has points."""
+    for test in filterfalse(_has_points, tests):
+        if any(_has_points(other) and other.name.endswith(test.name) for other in tests):
+            yield "::".join([*(owner.name for owner in classes if test in owner.body), test.name])
+        else:
+            yield f"*{test.name}"
 
 
 def _decorators(test: Function) -> set[str]:
