@@ -83,7 +83,9 @@ def test_an_exercise_is_replaced_only_when_asked(tmp_path):
     refused = bareme("import", "lab.py", "--course", "course", "--lang", "fr", cwd=tmp_path)
     assert (refused.returncode, "existe déjà" in refused.stdout) == (2, True)
     assert [path.name for path in tmp_path.glob("course/*/*/*")] == ["notes.txt"]
-    assert bareme("import", "lab.py", "--course", "course", "--force", cwd=tmp_path).returncode == 0
+    forced = bareme("import", "lab.py", "--course", "course", "--force", cwd=tmp_path)
+    assert forced.returncode == 0
+    assert f"is now in {(tmp_path / 'course').resolve()}.\n" in forced.stdout
     assert not (tmp_path / "course/graders/lab/notes.txt").exists()
     inside = bareme("import", "reference/lab/lab.py", "--force", cwd=tmp_path / "course")
     assert inside.returncode == 2

@@ -40,7 +40,7 @@ def run(options: ImportOptions) -> int:
     message = ngettext(
         "{count} exercise is now in {course}.", "{count} exercises are now in {course}.", len(made)
     )
-    say("\n" + message.format(count=len(made), course=course))
+    say("\n" + message.format(count=len(made), course=course.resolve()))
     say(_("Next: `bareme handout kit` for your students, `bareme grade class.zip` for marks."))
     return int(needs_attention or is_flawed)
 
