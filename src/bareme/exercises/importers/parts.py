@@ -10,13 +10,7 @@ from bareme.exercises.importers.sketch import Unusable
 from bareme.exercises.importers.templates import is_data, lines_of
 from bareme.source_text.broken import whole_file
 from bareme.source_text.examples.drawings import turtle_commands
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    bound_in,
-    contains,
-    read_by,
-    root_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, contains, read_by, root_of
 from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_import, is_literal, script_of
 from bareme.source_text.examples.testing import asserts, is_test, testing_definitions
@@ -155,15 +149,12 @@ class Parts:
         samples: list[ast.stmt] = []
         loaders = loaders_among(self.tree.body)
         for node in statements:
-            match node:
-                case _ if node in loaders and self._needs_only(node, known - self.results):
-                    samples.append(node)
-                    known |= touched_by(node)
-                case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                    is_new = known.isdisjoint(touched_by(node))
-                    if is_new and is_data(value) and global_names(value) <= known - self.results:
-                        samples.append(node)
-                        known |= touched_by(node)
+            value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+            is_loaded = node in loaders and self._needs_only(node, known - self.results)
+            is_written = value and is_data(value) and global_names(value) <= known - self.results
+            if is_loaded or (is_written and known.isdisjoint(touched_by(node))):
+                samples.append(node)
+                known |= touched_by(node)
         return samples
 
     def _needs_only(self, node: ast.stmt, known: set[str]) -> bool:
