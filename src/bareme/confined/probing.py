@@ -56,7 +56,7 @@ def _names_of(modules: Modules, module: str) -> dict[str, Any]:
 def observe(
     modules: Modules, module: str, set_up: str, call: str, watched: Any, ways: Any, patience: int
 ) -> tuple[Any, ...]:
-    """Tries one call, and gives an `CallObservation`. `patience` multiplies the limit on steps."""
+    """Tries one call, and gives a `CallObservation`. `patience` multiplies the limit on steps."""
     run = _Run(modules, _names_of(modules, module), patience)
     random.seed(0)
     chance = random.getstate()

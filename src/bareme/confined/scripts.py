@@ -115,30 +115,21 @@ def _standard_streams(modules: Modules, typed: str, limit: int) -> Iterator[list
     paths = [os.path.join(folder, f".{name}") for name in _STREAMS]
     with open(paths[0], "wb") as file:
         file.write(typed.encode(errors="replace"))
-    descriptors = _descriptors_without_dup if sys.platform == "wasi" else _descriptors
-    with descriptors(paths), _streams_on_descriptors(modules, limit):
-        yield paths
-
-
-@contextlib.contextmanager
-def _streams_on_descriptors(modules: Modules, limit: int) -> Iterator[None]:
     saved = sys.stdin, sys.stdout, sys.stderr
-    # We hold all three: a program may wrap their buffers again, which freeing them would close.
-    sys.stdin = keyboard = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
-    outputs = [
-        io.TextIOWrapper(
-            io.BufferedWriter(_LimitedOutput(n, limit, modules)), "utf-8", "replace", "\n"
-        )
-        for n in (1, 2)
-    ]
-    sys.stdout, sys.stderr = outputs
-    try:
-        yield
-    finally:
-        for stream in (sys.stdout, sys.stderr, *outputs, keyboard):
-            with contextlib.suppress(Exception, Stop):
-                stream.close()
-        sys.stdin, sys.stdout, sys.stderr = saved
+    descriptors = _descriptors_without_dup if sys.platform == "wasi" else _descriptors
+    with descriptors(paths):
+        # We hold all three: a program may wrap their buffers again, which freeing them would close.
+        sys.stdin = keyboard = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+        buffers = (io.BufferedWriter(_LimitedOutput(n, limit, modules)) for n in (1, 2))
+        outputs = [io.TextIOWrapper(buffer, "utf-8", "replace", "\n") for buffer in buffers]
+        sys.stdout, sys.stderr = outputs
+        try:
+            yield paths
+        finally:
+            for stream in (sys.stdout, sys.stderr, *outputs, keyboard):
+                with contextlib.suppress(Exception, Stop):
+                    stream.close()
+            sys.stdin, sys.stdout, sys.stderr = saved
 
 
 @contextlib.contextmanager

@@ -5,7 +5,74 @@ from typing import NamedTuple
 
 from bareme.model.definition import Definition, Ruling
 from bareme.protocol.variants import LENIENCIES, NOTHING, PROMPT, sides_of, told_of_wording
-from bareme.support.i18n import _
+from bareme.support.i18n import N_, _
+
+_NAMED = {
+    # Drawings
+    "moved": (
+        N_("The drawing is in another place"),
+        N_("Your drawing is not in the expected place."),
+    ),
+    "turned": (N_("The drawing is turned"), N_("Your drawing does not point the expected way.")),
+    "mirrored": (
+        N_("The drawing is mirrored"),
+        N_("Your drawing is a mirror image of the expected one."),
+    ),
+    "scaled": (
+        N_("The drawing is of another size"),
+        N_("Your drawing is not of the expected size."),
+    ),
+    "approximate": (
+        N_("The drawing is only nearly the same"),
+        N_("Your drawing is close to the expected one, but not the same."),
+    ),
+    "colours": (N_("Other colours"), N_("The colours are not the expected ones.")),
+    "fill": (N_("Other parts are filled"), N_("The filled parts are not the expected ones.")),
+    "pen width": (N_("Another pen width"), N_("The lines are not of the expected width.")),
+    "text": (
+        N_("Other text in the drawing"),
+        N_("The text in your drawing, or its place, is not as expected."),
+    ),
+    "chart kind": (
+        N_("The same data in another kind of chart"),
+        N_("The data is right, but this is not the expected kind of chart."),
+    ),
+    "too large": (
+        N_("The drawing has too many points to be compared"),
+        N_("Your drawing has too many points to be compared."),
+    ),
+    # Dialogues
+    "spacing": (N_("Other spacing"), N_("The spaces are not the expected ones.")),
+    "case": (N_("Other capitals"), N_("Capitals and small letters are not as expected.")),
+    "accents": (N_("Other accents"), N_("The accents are not the expected ones.")),
+    "numbers": (
+        N_("Numbers spelt otherwise"),
+        N_("A number is right, but is not written as expected."),
+    ),
+    "rounding": (N_("Numbers rounded otherwise"), N_("A number is not rounded as expected.")),
+    "punctuation": (N_("Other punctuation"), N_("The punctuation is not the expected one.")),
+    "line breaks": (
+        N_("Other line breaks"),
+        N_("The lines do not end where they are expected to."),
+    ),
+    "line order": (
+        N_("The same lines in another order"),
+        N_("The lines are not in the expected order."),
+    ),
+    "question order": (
+        N_("The same questions in another order"),
+        N_("Your program does not ask its questions in the expected order."),
+    ),
+    "end of input": (
+        N_("Reads on to the end of the input"),
+        N_("Your program goes on reading after the last answer."),
+    ),
+    "fewer questions": (
+        N_("Fewer questions, and the same result"),
+        N_("Your program asks fewer questions than expected."),
+    ),
+}
+"""The title and the sentence of each variant that is no wording."""
 
 
 class Sentences(NamedTuple):
@@ -35,7 +102,7 @@ def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
     may give the real lines of one answer."""
     wanted, printed = sides_of(name)
     if not wanted:
-        return _named().get(name) or Sentences(name, name)
+        return Sentences(*map(_, _NAMED[name])) if name in _NAMED else Sentences(name, name)
     expected = "" if wanted in (NOTHING, PROMPT) else expected or wanted
     actual = "" if printed == NOTHING else actual or printed
     if not actual:
@@ -46,80 +113,3 @@ def sentences(name: str, expected: str = "", actual: str = "") -> Sentences:
         title = _("“{actual}” in place of “{expected}”")
     title = title.format(expected=expected, actual=actual)
     return Sentences(title, told_of_wording(expected, actual))
-
-
-def _of_drawings() -> dict[str, Sentences]:
-    return {
-        "moved": Sentences(
-            _("The drawing is in another place"), _("Your drawing is not in the expected place.")
-        ),
-        "turned": Sentences(
-            _("The drawing is turned"), _("Your drawing does not point the expected way.")
-        ),
-        "mirrored": Sentences(
-            _("The drawing is mirrored"), _("Your drawing is a mirror image of the expected one.")
-        ),
-        "scaled": Sentences(
-            _("The drawing is of another size"), _("Your drawing is not of the expected size.")
-        ),
-        "approximate": Sentences(
-            _("The drawing is only nearly the same"),
-            _("Your drawing is close to the expected one, but not the same."),
-        ),
-        "colours": Sentences(_("Other colours"), _("The colours are not the expected ones.")),
-        "fill": Sentences(
-            _("Other parts are filled"), _("The filled parts are not the expected ones.")
-        ),
-        "pen width": Sentences(
-            _("Another pen width"), _("The lines are not of the expected width.")
-        ),
-        "text": Sentences(
-            _("Other text in the drawing"),
-            _("The text in your drawing, or its place, is not as expected."),
-        ),
-        "chart kind": Sentences(
-            _("The same data in another kind of chart"),
-            _("The data is right, but this is not the expected kind of chart."),
-        ),
-        "too large": Sentences(
-            _("The drawing has too many points to be compared"),
-            _("Your drawing has too many points to be compared."),
-        ),
-    }
-
-
-def _named() -> dict[str, Sentences]:
-    return _of_drawings() | {
-        "spacing": Sentences(_("Other spacing"), _("The spaces are not the expected ones.")),
-        "case": Sentences(
-            _("Other capitals"), _("Capitals and small letters are not as expected.")
-        ),
-        "accents": Sentences(_("Other accents"), _("The accents are not the expected ones.")),
-        "numbers": Sentences(
-            _("Numbers spelt otherwise"), _("A number is right, but is not written as expected.")
-        ),
-        "rounding": Sentences(
-            _("Numbers rounded otherwise"), _("A number is not rounded as expected.")
-        ),
-        "punctuation": Sentences(
-            _("Other punctuation"), _("The punctuation is not the expected one.")
-        ),
-        "line breaks": Sentences(
-            _("Other line breaks"), _("The lines do not end where they are expected to.")
-        ),
-        "line order": Sentences(
-            _("The same lines in another order"), _("The lines are not in the expected order.")
-        ),
-        "question order": Sentences(
-            _("The same questions in another order"),
-            _("Your program does not ask its questions in the expected order."),
-        ),
-        "end of input": Sentences(
-            _("Reads on to the end of the input"),
-            _("Your program goes on reading after the last answer."),
-        ),
-        "fewer questions": Sentences(
-            _("Fewer questions, and the same result"),
-            _("Your program asks fewer questions than expected."),
-        ),
-    }

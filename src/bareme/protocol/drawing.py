@@ -48,10 +48,6 @@ class DrawnMark(NamedTuple):
     text: str = ""
     panel: int = 0
 
-    @property
-    def is_plotted(self) -> bool:
-        return self.kind in _PLOT_KINDS
-
 
 class Drawing(NamedTuple):
     """What turtles and matplotlib drew, with its `marks` in the order that they were painted.

@@ -8,7 +8,7 @@ Site = tuple[tuple[int, int], ...]
 Operand = int | float | str
 
 WHOLE = -1
-"""The rank of the piece that a `AnswerUse` is about, when the answer was not split."""
+"""The rank of the piece that an `AnswerUse` is about, when the answer was not split."""
 
 
 class AnswerUse(NamedTuple):

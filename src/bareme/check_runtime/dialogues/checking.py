@@ -16,13 +16,12 @@ from bareme.protocol.variants import told_of_wording
 from bareme.support.i18n import _, ngettext
 
 DialogueStep = str | tuple[str, Typed]
+Program = str | Callable[[], Any]
 
 _LONGEST_QUOTED = 150
 
 
-def same_dialogue(
-    program: str | Callable[[], Any], *steps: DialogueStep, seed: int | None = None
-) -> Any:
+def same_dialogue(program: Program, *steps: DialogueStep, seed: int | None = None) -> Any:
     """Assert that a script, given by its file name, or a function has this dialogue. Returns what
     the function returns.
 
@@ -33,50 +32,12 @@ def same_dialogue(
     values in braces. With a `seed`, the dialogue depends on chance, and an answer that differs is
     left to the teacher.
     """
-    running, expected = current.running(), _turns_of(steps)
+    run = _Run(current.running(), _turns_of(steps), program)
     if seed is None:
-        return _checked_in_any_order(running, expected, program)
+        return run.checked_in_any_order()
     random.seed(seed)
-    try:
-        return _Run(running, expected).checked(program)
-    except AssertionError:
-        reason = _("The dialogue depends on chance, and this answer may draw in another way.")
-        raise running.halt(Stop("ask_teacher", reason)) from None
-
-
-def _checked_in_any_order(
-    running: current.RunningCheck, expected: list[Turn], program: str | Callable[[], Any]
-) -> Any:
-    """Checks a program with the answers in the correction's order, then in its own."""
-
-    def in_its_own_order() -> list[Turn] | None:
-        return in_the_programs_order(
-            expected, run.turns(), lambda turns: _Run(running, turns).dialogue_of(program)
-        )
-
-    run = _Run(running, expected)
-    try:
-        result = run.checked(program)
-    except Exception:
-        if (reordered := in_its_own_order()) is None:
-            raise
-    else:
-        if reordered := in_its_own_order():
-            _ask_unless_right(_Run(running, reordered), program)
-        return result
-    result = _Run(running, reordered).checked(program)
-    running.note_variant("question order")
-    return result
-
-
-def _ask_unless_right(run: "_Run", program: str | Callable[[], Any]) -> None:
-    """A program that is only right when it gets the answers to other questions is most likely
-    wrong. But its prompts are the only evidence, so the teacher decides."""
-    try:
-        run.checked(program)
-    except Exception:
-        reason = _("This program seems to ask in another order, and to mix up the answers.")
-        raise current.running().halt(Stop("ask_teacher", reason)) from None
+    reason = _("The dialogue depends on chance, and this answer may draw in another way.")
+    return run.checked_or_left_to_the_teacher(AssertionError, reason)
 
 
 def _turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
@@ -96,17 +57,56 @@ def _turns_of(steps: Sequence[DialogueStep]) -> list[Turn]:
 
 
 class _Run:
-    def __init__(self, running: current.RunningCheck, expected: list[Turn]) -> None:
-        self._running, self._expected = running, expected
+    """One run of a program, on the answers of the `expected` dialogue."""
+
+    def __init__(
+        self, running: current.RunningCheck, expected: list[Turn], program: Program
+    ) -> None:
+        self._running, self._expected, self._program = running, expected, program
         self._answers = [turn.typed for turn in expected[:-1]]
         self._terminal = Terminal(self._answers, lambda: running.end_process("extra_input"))
         self._has_paused = False
 
-    def checked(self, program: str | Callable[[], Any]) -> Any:
-        running, typed = self._running, [line for line in self._answers if line is not None]
+    def checked_in_any_order(self) -> Any:
+        """Checks the program with the answers in the correction's order, then in its own."""
         try:
-            with running.typing(typed), self._terminal.connected(running.is_beside_the_code):
-                result = self._result_of(program)
+            result = self._checked()
+        except Exception:
+            if not (reordered := self._reordered()):
+                raise
+        else:
+            # To be right only with the answers to other questions is most likely to be wrong.
+            # But the prompts are the only evidence.
+            if reordered := self._reordered():
+                reason = _("This program seems to ask in another order, and to mix up the answers.")
+                reordered.checked_or_left_to_the_teacher(Exception, reason)
+            return result
+        result = reordered._checked()  # not in the handler, or its error would have a context
+        self._running.note_variant("question order")
+        return result
+
+    def checked_or_left_to_the_teacher(self, failure: type[Exception], reason: str) -> Any:
+        try:
+            return self._checked()
+        except failure:
+            raise self._running.halt(Stop("ask_teacher", reason)) from None
+
+    def _reordered(self) -> "_Run | None":
+        """A new run with the answers in the program's order, if this one shows it to differ."""
+        turns = in_the_programs_order(self._expected, self._terminal.turns(), self._dialogue_with)
+        return _Run(self._running, turns, self._program) if turns else None
+
+    def _dialogue_with(self, expected: list[Turn]) -> list[Turn]:
+        """Runs the program again only to see what it asks, however it ends."""
+        run = _Run(self._running, expected, self._program)
+        with suppress(Exception):
+            run._result()
+        return run._terminal.turns()
+
+    def _checked(self) -> Any:
+        try:
+            with self._running.typing([line for line in self._answers if line is not None]):
+                result = self._result()
         except Exception:
             self._refuse_an_extra_question()
             self._show(self._terminal.turns())
@@ -114,22 +114,14 @@ class _Run:
         self._refuse_an_extra_question()
         self._compare()
         if self._terminal.reads_on:  # at a keyboard, it would still be waiting
-            running.note_variant("end of input")
+            self._running.note_variant("end of input")
         return result
 
-    def dialogue_of(self, program: str | Callable[[], Any]) -> list[Turn]:
-        """Runs the program only to see what it asks, however it ends."""
-        with suppress(Exception), self._terminal.connected(self._running.is_beside_the_code):
-            self._result_of(program)
-        return self.turns()
-
-    def turns(self) -> list[Turn]:
-        return self._terminal.turns()
-
-    def _result_of(self, program: str | Callable[[], Any]) -> Any:
-        if not isinstance(program, str):
-            return self._running.calling(program)()
-        self._has_paused = self._running.run_as_main(program)
+    def _result(self) -> Any:
+        with self._terminal.connected(self._running.is_beside_the_code):
+            if not isinstance(self._program, str):
+                return self._running.calling(self._program)()
+            self._has_paused = self._running.run_as_main(self._program)
         return None
 
     def _refuse_an_extra_question(self) -> None:

@@ -55,8 +55,7 @@ class Alignment:
     """Pairs each expected line with one of the student's, and accounts for their other lines."""
 
     def __init__(self, expected: Sequence[Turn], actual: Sequence[Turn]) -> None:
-        typed = tokens.tokens_in(" ".join(turn.typed or "" for turn in expected))
-        self._typed = set(filter(tokens.has_words, typed))
+        self._typed = tokens.words_in(" ".join(turn.typed or "" for turn in expected))
         self._wanted = [
             _Wanted(ExpectedLine(line, self._typed), rank)
             for rank, turn in enumerate(expected)

@@ -32,17 +32,13 @@ def _misplaced(expected: Sequence[Turn], actual: Sequence[Turn]) -> tuple[int, i
 
     Such a prompt has words that tell the other question from its own, and none the other way round.
     """
-    asked = [_words(turn.prompt) for turn in expected[:-1]]
+    asked = [tokens.words_in(turn.prompt) for turn in expected[:-1]]
     for rank, (model, turn) in enumerate(zip(expected[:-1], actual[:-1], strict=False)):
-        said = _words(said_in_place_of(model, turn))
+        said = tokens.words_in(said_in_place_of(model, turn))
         others = [n for n, words in enumerate(asked) if said & words > said & asked[rank]]
         if others:
             return rank, max(others, key=lambda n: (len(said & asked[n]), n > rank))
     return None
-
-
-def _words(prompt: str) -> set[str]:
-    return set(filter(tokens.has_words, tokens.tokens_in(prompt)))
 
 
 def _swapped(turns: list[Turn], one: int, other: int) -> list[Turn]:

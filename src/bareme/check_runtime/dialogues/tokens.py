@@ -54,6 +54,10 @@ def tokens_in(text: str) -> list[str]:
     return [found[0] for found in TOKEN.finditer(unaccented(text))]
 
 
+def words_in(text: str) -> set[str]:
+    return set(filter(has_words, tokens_in(text)))
+
+
 def plain(token: str) -> str:
     """One spelling for each number: `2.50` is `2.5`, and `3.0000000000000004` is `3`."""
     if not is_number(token) or len(token) > _LONGEST_NUMBER:

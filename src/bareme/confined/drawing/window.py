@@ -4,6 +4,7 @@ import itertools
 import os
 import types
 from collections.abc import Iterator
+from functools import partialmethod
 from typing import Any
 
 from bareme.confined.drawing.colours import in_hexadecimal
@@ -60,21 +61,15 @@ class Canvas(Widget):
         self.items: dict[int, dict[str, Any]] = {}
         self._options: dict[str, Any] = {"bg": "white"}
 
-    def _create(self, type: str, coords: Any, options: dict[str, Any]) -> int:
-        self.items[number := next(self._numbers)] = {"type": type, "coords": coords, **options}
+    def _create(self, type: str, *coords: Any, **options: Any) -> int:
+        number = next(self._numbers)
+        self.items[number] = {"type": type, "coords": _flat(coords), **options}
         return number
 
-    def create_line(self, *coords: float, **options: Any) -> int:
-        return self._create("line", coords, options)
-
-    def create_polygon(self, *coords: Any, **options: Any) -> int:
-        return self._create("polygon", _flat(coords), options)
-
-    def create_text(self, *coords: float, **options: Any) -> int:
-        return self._create("text", coords, options)
-
-    def create_image(self, *coords: float, **options: Any) -> int:
-        return self._create("image", coords, options)
+    create_line = partialmethod(_create, "line")
+    create_polygon = partialmethod(_create, "polygon")
+    create_text = partialmethod(_create, "text")
+    create_image = partialmethod(_create, "image")
 
     def coords(self, number: int, *coords: Any) -> Any:
         if coords:

@@ -21,10 +21,7 @@ from bareme.exercises.importers.starter import Starter, file_to_hand_in
 from bareme.model.definition import Definition, QuestionSpec
 from bareme.source_text.examples.doctests import PROMPT
 from bareme.source_text.examples.drawings import verbs_of
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, read_by
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.notebook_writing import as_notebook
 from bareme.source_text.stubs import fingerprint
@@ -138,10 +135,8 @@ class MainProgram:
             raise starter.leaves_nothing_to_write()
         id = id or id_from(source.stem) or id_from(statements.title_in(self.introduction, ""))
         id = id or "exercise"
-        file, title = (
-            file_to_hand_in(id, document, starter),
-            statements.title_in(self.introduction, id),
-        )
+        file = file_to_hand_in(id, document, starter)
+        title = statements.title_in(self.introduction, id)
         sketch = Sketch(id, Definition(title, [file]))
         sketch.reference[f"{module_for(id)}.py"] = markers.without_hidden_tests(self._text).encode()
         sketch.grader[statements.STATEMENT] = statements.statement(title, file, self._prose(), [])

@@ -9,11 +9,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    bound_in,
-    root_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, bound_in, root_of
 from bareme.source_text.examples.selection import Example
 from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step, is_literal

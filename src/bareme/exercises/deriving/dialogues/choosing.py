@@ -27,7 +27,7 @@ class _Classifier:
         self._endings: dict[Site, list[Kind]] = {}
         self._of_known_words: dict[Site, set[int]] = {}
         for dialogue in dialogues:
-            for site, typed in self._last_at_each_site(dialogue).values():
+            for site, typed in dict(dialogue.typed_at()).items():  # the last at each site
                 self._endings.setdefault(site, []).append(self._kind_of(site, typed))
             for site, typed in dialogue.typed_at():
                 if inquiries[site].knows(typed):
@@ -39,10 +39,11 @@ class _Classifier:
 
     def kind_of(self, dialogue: Dialogue) -> Kind:
         """Tells which edge a dialogue tries. What it takes to end a loop, such as 0, is no edge."""
-        last, kinds = self._last_at_each_site(dialogue), set[Kind]()
+        last = {site: rank for rank, (site, _typed) in enumerate(dialogue.typed_at())}
+        kinds = set[Kind]()
         for rank, (site, typed) in enumerate(dialogue.typed_at()):
             kind = self._kind_of(site, typed)
-            if rank in last and kind == min(self._endings[site], key=_FROM_THE_MILDEST.index):
+            if rank == last[site] and kind == min(self._endings[site], key=_FROM_THE_MILDEST.index):
                 is_an_end = kind != "usual" or typed in self._inquiries[site].words
                 ends_at_once = is_an_end and rank == 0 and site in self._in_a_loop
                 kind = "empty" if ends_at_once else "usual"
@@ -55,11 +56,6 @@ class _Classifier:
         if len(edges) > 1:
             return "branches"
         return edges.pop() if edges else "usual"
-
-    @staticmethod
-    def _last_at_each_site(dialogue: Dialogue) -> dict[int, tuple[Site, str | None]]:
-        ranks = {site: rank for rank, (site, _typed) in enumerate(dialogue.typed_at())}
-        return {rank: dialogue.typed_at()[rank] for rank in ranks.values()}
 
     def _kind_of(self, site: Site, typed: str | None) -> Kind:
         inquiry = self._inquiries[site]

@@ -51,7 +51,7 @@ def pictures_of(drawn: Drawing, expected: Drawing) -> Pictures:
 
 
 def picture_of(drawing: Drawing, beside: Drawing | None = None, most_zoom: float = 40) -> Picture:
-    if any(mark.is_plotted for mark in drawing.marks):
+    if drawing.plotted:
         strokes = list(_plotted(drawing))
     else:
         strokes = list(_traced(drawing, beside or drawing, most_zoom))
@@ -130,7 +130,7 @@ def _traced(drawing: Drawing, beside: Drawing, most_zoom: float) -> Iterator[_St
 
 def _plotted(drawing: Drawing) -> Iterator[_Stroke]:
     panels: dict[int, list[DrawnMark]] = {}
-    for mark in filter(lambda mark: mark.is_plotted, drawing.marks):
+    for mark in drawing.plotted:
         panels.setdefault(mark.panel, []).append(mark)
     shown = list(panels.values())[-_MOST_PANELS:]
     columns = 1 if len(shown) < 3 else 2
