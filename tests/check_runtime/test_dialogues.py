@@ -25,6 +25,9 @@ MEAN = ("n? ", "10"), "Sum: {{10}}", "Mean: {{3.3333333333333335}}"
 COUNT = ("n? ", "3"), "1", "2", "3"
 HINT = ("Guess: ", "9"), ("Too {{high}}! Again: ", "5"), "Found"
 TOTAL = ("Price? ", "8"), ("Total {{16}}. Price? ", "0"), "Bye"
+CHOICES = "== Shop ==\n1. Add an item\n2. Remove an item\n3. Show the list\n0. Quit\nChoice: "
+MENU = (CHOICES, "1"), (CHOICES, "0"), "Bye"
+RETRY = ("Mark? ", "25"), ("Error, again: ", "30"), ("Error, again: ", "12"), "Bye"
 OUTCOMES = Vocabulary(
     frozenset({"adult", "minor", "wrong", "bye"}), frozenset({"adult", "minor", "wrong"})
 )
@@ -187,6 +190,48 @@ def test_the_teacher_may_take_back_each_leniency_alone(leniency, printed):
     assert outcome(["Été 2"], f"print({printed!r})", **others) == "pass"
     assert outcome(["Été 2"], f"print({printed!r})", **{leniency: "asked"}) == [leniency]
     assert outcome(["Été 2"], f"print({printed!r})", **{leniency: "refused"}).startswith("fail")
+
+
+@pytest.mark.parametrize(
+    ("steps", "code", "expected"),
+    [
+        (MENU, "input('Choice: '); input('Choice: ')", ["menu"]),
+        (MENU, "input('Which item, from 0 to 3? '); input()", ["menu"]),
+        (MENU, "print('1. Add\\n0. Quit'); input(); input()", ["menu"]),
+        (MENU, "print('1) Ajouter\\n2) Oter\\n3) Voir\\n0) Fin'); input(); input()", "pass"),
+        (MENU, "input('Add, remove, show or quit? '); input()", "pass"),
+        (MENU, "input('0/1/2/3? '); input()", "pass"),
+        (RETRY, "for _ in range(3): input('Your mark: ')", ["error message"]),
+        (RETRY, "print('Hi')\nfor _ in range(3): print('Mark?'); input()", ["error message"]),
+        (RETRY, "input('Mark? '); input('From 0 to 20: '); input('From 0 to 20: ')", "pass"),
+        (RETRY, "input('Mark? ')\nfor _ in range(2): print('No!'); input('Mark? ')", "pass"),
+    ],
+)
+def test_a_menu_or_an_error_may_be_reworded_and_waits_if_left_out(steps, code, expected):
+    code += "\nprint('Bye')"
+    assert outcome(steps, code) == expected
+    assert outcome(steps, code, **{"menu": "accepted", "error message": "accepted"}) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "typed", "expected"),
+    [
+        ("[A] Add\n[Q] Quit\n> ", "q", ["menu"]),
+        ("Tapez 1 pour jouer\nTapez 2 pour sortir\n", "2", ["menu"]),
+        ("1 Play\n2 Leave\n", "1", ["menu"]),
+        ("+ : sum\n* : product\n", "*", ["menu"]),
+        ("Note invalide ! Encore : ", "1", ["error message"]),
+        ("Bank, version 2\nAll rights reserved\nYour code? ", "2", "pass"),
+        ("*********\n* Hello *\n* and welcome *\n*********\nName? ", "Zoe", "pass"),
+        ("1 for yes, 2 for no: ", "1", "pass"),
+        ("Wrong answers (0-10): ", "1", "pass"),
+        ("Margin of error, in percent: ", "1", "pass"),
+        ("Next number: ", "1", "pass"),
+    ],
+)
+def test_only_a_menu_or_an_error_must_be_shown_of_a_prompt(prompt, typed, expected):
+    steps = ("First? ", "5"), (prompt, typed), "Bye"
+    assert outcome(steps, "input(); input(); print('Bye')") == expected
 
 
 def test_an_accepted_wording_does_not_hide_an_extra_result_among_the_prompts():

@@ -214,3 +214,10 @@ def test_a_leniency_is_asked_about_when_the_exercise_is_about_it(code, statement
 )
 def test_what_no_dialogue_checks_is_named(code, cause):
     assert cause in derived_from(dialogues(code), "q", 0, "w").remarks[0]
+
+
+def test_a_menu_is_kept_in_the_prompt_and_is_not_said_to_go_unchecked():
+    code = "print('Shop\\n1. Buy\\n2. Sell')\nprint('in' if input('Choice: ') == '1' else 'out')"
+    found = dialogues(code)
+    assert r"('Shop\n1. Buy\n2. Sell\nChoice: ', '1')" in found.check_for("1")
+    assert found.writer.announcements() == ["Shop"]

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from bareme.check_runtime.dialogues import tokens
 from bareme.check_runtime.dialogues.checking import DialogueStep
+from bareme.check_runtime.dialogues.omissions import menu_in
 from bareme.check_runtime.dialogues.prompts import PromptResults
 from bareme.check_runtime.dialogues.wording import marked, shape_of, unmarked
 from bareme.exercises.deriving.dialogues.program import Dialogue
@@ -80,15 +81,16 @@ class DialogueWriter:
         return bool(self._results(dialogue) or heard.drawing or heard.has_a_result)
 
     def announcements(self) -> list[str]:
-        """The printed lines that are taken for prompts, although they ask nothing."""
-        lines = (
-            line.strip()
-            for dialogue in self._dialogues
-            for rank, turn in enumerate(dialogue.turns)
-            for line in self._parted(dialogue, rank)[1]
-            if tokens.has_words(turn.prompt) and tokens.has_words(line)
-        )
-        return [line for line in dict.fromkeys(lines) if not tokens.asks(line)]
+        """The printed lines that are taken for prompts, although they ask and offer nothing."""
+        lines: list[str] = []
+        choices: set[str] = set()
+        for dialogue in self._dialogues:
+            for rank, turn in enumerate(dialogue.turns):
+                above = self._parted(dialogue, rank)[1]
+                if above and tokens.has_words(turn.prompt):
+                    lines += (line.strip() for line in above if tokens.has_words(line))
+                    choices.update(map(str.strip, menu_in("\n".join(above), turn.typed or "")))
+        return [line for line in dict.fromkeys(lines) if not (tokens.asks(line) or line in choices)]
 
     def at_stake(self) -> set[str]:
         """The leniencies that would let through an answer which does not do the work."""
