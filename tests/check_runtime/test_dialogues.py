@@ -201,16 +201,13 @@ def test_the_teacher_may_take_back_each_leniency_alone(leniency, printed):
         (MENU, "print('1) Ajouter\\n2) Oter\\n3) Voir\\n0) Fin'); input(); input()", "pass"),
         (MENU, "input('Add, remove, show or quit? '); input()", "pass"),
         (MENU, "input('0/1/2/3? '); input()", "pass"),
-        (RETRY, "for _ in range(3): input('Your mark: ')", ["error message"]),
-        (RETRY, "print('Hi')\nfor _ in range(3): print('Mark?'); input()", ["error message"]),
-        (RETRY, "input('Mark? '); input('From 0 to 20: '); input('From 0 to 20: ')", "pass"),
-        (RETRY, "input('Mark? ')\nfor _ in range(2): print('No!'); input('Mark? ')", "pass"),
+        (RETRY, "for _ in range(3): input('Your mark: ')", "pass"),
     ],
 )
-def test_a_menu_or_an_error_may_be_reworded_and_waits_if_left_out(steps, code, expected):
+def test_a_menu_may_be_reworded_and_waits_if_left_out(steps, code, expected):
     code += "\nprint('Bye')"
     assert outcome(steps, code) == expected
-    assert outcome(steps, code, **{"menu": "accepted", "error message": "accepted"}) == "pass"
+    assert outcome(steps, code, menu="accepted") == "pass"
 
 
 @pytest.mark.parametrize(
@@ -220,16 +217,14 @@ def test_a_menu_or_an_error_may_be_reworded_and_waits_if_left_out(steps, code, e
         ("Tapez 1 pour jouer\nTapez 2 pour sortir\n", "2", ["menu"]),
         ("1 Play\n2 Leave\n", "1", ["menu"]),
         ("+ : sum\n* : product\n", "*", ["menu"]),
-        ("Note invalide ! Encore : ", "1", ["error message"]),
+        ("Note invalide ! Encore : ", "1", "pass"),
         ("Bank, version 2\nAll rights reserved\nYour code? ", "2", "pass"),
         ("*********\n* Hello *\n* and welcome *\n*********\nName? ", "Zoe", "pass"),
         ("1 for yes, 2 for no: ", "1", "pass"),
-        ("Wrong answers (0-10): ", "1", "pass"),
-        ("Margin of error, in percent: ", "1", "pass"),
         ("Next number: ", "1", "pass"),
     ],
 )
-def test_only_a_menu_or_an_error_must_be_shown_of_a_prompt(prompt, typed, expected):
+def test_only_a_menu_must_be_shown_of_a_prompt(prompt, typed, expected):
     steps = ("First? ", "5"), (prompt, typed), "Bye"
     assert outcome(steps, "input(); input(); print('Bye')") == expected
 

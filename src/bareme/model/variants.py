@@ -67,10 +67,6 @@ _NAMED = {
         N_("The menu, or one of its choices, is not shown"),
         N_("Your program does not show all the choices of the menu."),
     ),
-    "error message": (
-        N_("Asks again with no error message"),
-        N_("Your program asks again, but does not say that the answer was refused."),
-    ),
     "end of input": (
         N_("Reads on to the end of the input"),
         N_("Your program goes on reading after the last answer."),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bareme.check_runtime.dialogues import prompts, tokens
-from bareme.check_runtime.dialogues.omissions import omissions
+from bareme.check_runtime.dialogues.menus import turns_lacking_a_menu
 from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.check_runtime.dialogues.wording import ExpectedLine, Names, shape_of, unmarked
 from bareme.protocol.variants import LENIENCIES, NOTHING, PROMPT, sides_of, skeleton, wording_name
@@ -90,7 +90,7 @@ class Alignment:
         if not tries:
             raise mismatches[0]
         found = [*min(tries, key=_doubts), *self._in_prompts()]
-        found += (Deviation((name,), "", "", turn) for name, turn in omissions(self._questions))
+        found += (Deviation(("menu",), "", "", n) for n in turns_lacking_a_menu(self._questions))
         if self._has_other_blanks:
             found.append(Deviation(("spacing",), "", "", self._last))
         if self._last < self._last_expected:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from bareme.check_runtime.dialogues import tokens
 from bareme.check_runtime.dialogues.checking import DialogueStep
-from bareme.check_runtime.dialogues.omissions import menu_in
+from bareme.check_runtime.dialogues.menus import menu_in
 from bareme.check_runtime.dialogues.prompts import PromptResults
 from bareme.check_runtime.dialogues.wording import marked, shape_of, unmarked
 from bareme.exercises.deriving.dialogues.program import Dialogue

@@ -1,34 +1,21 @@
-"""What a program must show in place of a prompt, in words of its own: a menu, or an error."""
+"""Menus. A program may word one as it likes, as it may any prompt, but must show its choices."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bareme.check_runtime.dialogues import tokens
-from bareme.check_runtime.dialogues.prompts import said_in_place_of
 from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.support.text import unaccented
 
-_TELLS_OF_AN_ERROR = re.compile(
-    r"(?m)^\W*(\w+ )?(error|erreur|invalide?|incorrecte?|wrong|faux|mauvaise?)\b"
-    r"[\w ']*([.,;:!]| -)\W*\w"
-)
-"""Two clauses, since “Wrong answers: ” is an ordinary prompt."""
 
-
-def omissions(questions: Sequence[tuple[Turn, Turn]]) -> Iterator[tuple[str, int]]:
-    """Given each expected turn with the program's, names what it leaves out, and in which turn."""
+def turns_lacking_a_menu(questions: Sequence[tuple[Turn, Turn]]) -> Iterator[int]:
+    """Given each expected turn with the program's, gives those that offer a choice which the
+    program has not shown so far."""
     shown: set[str] = set()
-    usual = None  # what it said at the last question that followed no error
     for rank, (model, turn) in enumerate(questions):
         shown.update(_tokens_of(" ".join([*turn.printed, turn.prompt])))
         if _lacks_a_choice(menu_in(model.prompt, model.typed or ""), shown):
-            yield "menu", rank
-        said = said_in_place_of(model, turn)
-        if not _TELLS_OF_AN_ERROR.search(unaccented(model.prompt)):
-            usual = said
-        elif usual is not None and usual.endswith(said):
-            yield "error message", rank
+            yield rank
 
 
 def menu_in(prompt: str, typed: str) -> list[str]:
