@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bareme.check_runtime.dialogues import prompts, tokens
+from bareme.check_runtime.dialogues.menus import turns_lacking_a_menu
 from bareme.check_runtime.dialogues.terminal import Turn
 from bareme.check_runtime.dialogues.wording import ExpectedLine, Names, shape_of, unmarked
 from bareme.protocol.variants import LENIENCIES, NOTHING, PROMPT, sides_of, skeleton, wording_name
@@ -55,8 +56,7 @@ class Alignment:
     """Pairs each expected line with one of the student's, and accounts for their other lines."""
 
     def __init__(self, expected: Sequence[Turn], actual: Sequence[Turn]) -> None:
-        typed = tokens.tokens_in(" ".join(turn.typed or "" for turn in expected))
-        self._typed = set(filter(tokens.has_words, typed))
+        self._typed = tokens.words_in(" ".join(turn.typed or "" for turn in expected))
         self._wanted = [
             _Wanted(ExpectedLine(line, self._typed), rank)
             for rank, turn in enumerate(expected)
@@ -90,6 +90,7 @@ class Alignment:
         if not tries:
             raise mismatches[0]
         found = [*min(tries, key=_doubts), *self._in_prompts()]
+        found += (Deviation(("menu",), "", "", n) for n in turns_lacking_a_menu(self._questions))
         if self._has_other_blanks:
             found.append(Deviation(("spacing",), "", "", self._last))
         if self._last < self._last_expected:
