@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Literal
 
 from bareme.source_text.syntax import syntax_error
+from bareme.support.text import margin_of
 
 Slip = Literal["colon", "bracket", "indentation", "operator", "spelling"]
 
 _HEADER = re.compile(r"\s*(?:def|class|if|elif|else|for|while|try|except|finally|with)\b")
-_CODE = re.compile(r"""(?:[^#'"]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|['"])*""")
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_CODE = re.compile(rf"(?:{_STRING.pattern}|[^#])*")  # a quote that is never closed opens no string
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _LONGEST_LINE = 300
 _RESPELLINGS: tuple[tuple[Slip, str, str], ...] = (
@@ -36,10 +37,6 @@ _RESPELLINGS: tuple[tuple[Slip, str, str], ...] = (
     ("spelling", r"(?<=\bprint)\s+([^\s(].*)", r"(\1)"),
     ("spelling", r"(?<=[\w)\]])(?= +[\w(\[])", ","),
 )
-
-
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def split_comment(line: str) -> tuple[str, str]:
@@ -114,11 +111,11 @@ def _balanced(code: str) -> Iterator[str]:
 def _reindented(lines: list[str], at: int, before: list[int]) -> Iterator[list[str]]:
     """Yields the file with its tabs expanded, then with the faulty line at each indentation used
     above it: alone, or with the lines aligned under it. The line before it is tried too."""
-    if any("\t" in indent_of(line) for line in lines):
+    if any("\t" in margin_of(line) for line in lines):
         for width in (4, 8):
-            yield [indent_of(line).expandtabs(width) + line.lstrip(" \t") for line in lines]
-    above = [indent_of(lines[index]) for index in reversed(before[-20:])] or [""]
-    own, end = indent_of(lines[at]), at + 1
+            yield [margin_of(line).expandtabs(width) + line.lstrip() for line in lines]
+    above = [margin_of(lines[index]) for index in reversed(before[-20:])] or [""]
+    own, end = margin_of(lines[at]), at + 1
     while end < len(lines) and lines[end].strip() and lines[end].startswith(own):
         end += 1
     for indent in dict.fromkeys([*above, above[0] + "    "]):

@@ -42,7 +42,11 @@ def review_class(
     workers, as grading does: run the two in different processes, or one after the other.
     """
     store = Store(out)
-    exercises = _exercises(store, course)
+    exercises = store.exercises(course)
+    for exercise in exercises:
+        if not (exercise.grader or exercise.reference or exercise.template):
+            message = _("The course that has the exercise {id} was not found.")
+            raise UserError(message.format(id=exercise.id) + in_terminal("--course DIR"))
     similar = {exercise.id: SimilarWork(exercise) for exercise in exercises}
     trusted = store.run().trusted
     near = {exercise.id: NearMisses(exercise, exercise.id in trusted) for exercise in exercises}
@@ -56,15 +60,6 @@ def review_class(
     _write(review, store, waiting)
     publish(store, waiting)
     return review
-
-
-def _exercises(store: Store, course: Path | None) -> list[Exercise]:
-    exercises = store.exercises(course)
-    for exercise in exercises:
-        if not (exercise.grader or exercise.reference or exercise.template):
-            message = _("The course that has the exercise {id} was not found.")
-            raise UserError(message.format(id=exercise.id) + in_terminal("--course DIR"))
-    return exercises
 
 
 def _read_class(

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from itertools import islice
 
@@ -20,7 +21,6 @@ from bareme.model.exercise import Exercise
 from bareme.model.report import Question
 from bareme.model.submission import SourceFile, Work
 from bareme.source_text.syntax import Function, parse_or_empty, syntax_error
-from bareme.support.decoding import decode
 
 LONGEST_FILE = 50_000  # characters
 _MOST_RIGHT, _MOST_CALLS = 40, 20
@@ -60,8 +60,8 @@ def _written_calls(exercise: Exercise, question: str) -> Iterator[str]:
     if len(exercise.questions) == 1:
         trees = (parse_or_empty(file.text) for file in exercise.reference_work.files.values())
         functions |= {scope.name for tree in trees for scope in scopes(tree)}
-    tests = (data for name, data in exercise.grader.items() if name.endswith(".py"))
-    for node in (node for data in tests for node in ast.walk(parse_or_empty(decode(data)))):
+    tests = map(parse_or_empty, exercise.grader_sources.values())
+    for node in (node for tree in tests for node in ast.walk(tree)):
         match node:
             case ast.Call(ast.Name(name)) if name in functions:
                 yield ast.unparse(node)
@@ -112,9 +112,8 @@ class PreparedAids:
             return set()
         disputed = set()
         for text in self.right[:_WITNESSES]:
-            with CallScreen(
-                self.exercise, Work({self.file: SourceFile(text, self.file)})
-            ) as screen:
+            work = Work({self.file: SourceFile(text, self.file)})
+            with closing(CallScreen(self.exercise, work)) as screen:
                 observations = screen.observe(EditableFile(text), examples)
             for example, (outcome, _lines) in zip(examples, observations, strict=True):
                 if outcome != example.expected and not has_failed(outcome):

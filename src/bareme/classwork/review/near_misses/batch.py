@@ -51,9 +51,8 @@ class NearMisses:
         lost = [question.id for question in result.questions if is_worth_searching(question)]
         if lost:
             needs = sorted({*lost, *(e for id in lost for e in self._exercise.prerequisites(id))})
-            self._entries.append(
-                _Pending(student, _encode(FailedWork(work, result.questions)), needs)
-            )
+            failed = _encode(FailedWork(work, result.questions))
+            self._entries.append(_Pending(student, failed, needs))
 
     def search(self, executor: Executor, cache: Cache, advance: Callable[[], None]) -> None:
         exercise = msgspec.msgpack.encode(self._exercise)

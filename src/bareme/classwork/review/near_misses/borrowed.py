@@ -98,8 +98,8 @@ def borrowings(
         for code in _namings(snippet, scope):
             named.setdefault(snippet.slot, {}).setdefault(code, 2 * rank / len(offered))
     for slot, node in _slots(scope):
-        if slot != "guard" and "..." not in (written := text.of(node)):
-            yield from _replacements(text, node, written, named.get(slot, {}), most)
+        if slot != "guard" and "..." not in text.of(node):
+            yield from _replacements(text, node, named.get(slot, {}), most)
     for slot in ("line", "guard"):
         room = most + 2 if slot == "guard" else most  # its `if` and its `return` are free
         for code, rarity in named.get(slot, {}).items():
@@ -123,19 +123,17 @@ def _namings(snippet: Snippet, scope: EditScope) -> Iterator[str]:
 
 
 def _replacements(
-    text: EditableFile, node: ast.expr | ast.stmt, written: str, codes: dict[str, float], most: int
+    text: EditableFile, node: ast.expr | ast.stmt, codes: dict[str, float], most: int
 ) -> Iterator[TextEdit]:
-    old, start, end = tokens(written), text.start(node), text.end(node)
-    old_size, same = old.total(), ast.unparse(node)
+    old, same = tokens(text.of(node)), ast.unparse(node)
     for code, rarity in codes.items():
         new = tokens(code)
         kept = sum(min(count, old[token]) for token, count in new.items() if token in old)
-        added, removed = new.total() - kept, old_size - kept
+        added, removed = new.total() - kept, old.total() - kept
         is_new_exit = code.startswith("return") and not isinstance(node, ast.Return)
         if added <= most and code != same and not (is_new_exit and not kept):
-            yield TextEdit(
-                "expression", 2.7 + added / 2 + removed / 4 + rarity / 2, start, end, code
-            )
+            cost = 2.7 + added / 2 + removed / 4 + rarity / 2
+            yield text.replace("expression", cost, node, code)
 
 
 def _insertions(text: EditableFile, scope: EditScope, code: str, cost: float) -> Iterator[TextEdit]:

@@ -8,8 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from bareme.classwork.review.punctuation import indent_of, split_comment
-from bareme.source_text.syntax import Function, parse
+from bareme.classwork.review.punctuation import split_comment
+from bareme.source_text.reachability import bound_by
+from bareme.source_text.syntax import Function, Import, last_line, parse
+from bareme.support.text import margin_of
 
 Kind = Literal[
     "colon",
@@ -29,7 +31,7 @@ Kind = Literal[
     "extra_line",
     "order",
 ]
-Node = ast.expr | ast.stmt | ast.arg
+Node = ast.expr | ast.stmt
 
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^]+")
 _ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
@@ -73,7 +75,7 @@ class EditableFile:
                 if isinstance(node, Function | ast.ClassDef):
                     names.add(node.name)
                 elif isinstance(node, ast.alias):
-                    names.add(node.asname or node.name.partition(".")[0])
+                    names.add(bound_by(node))
                 elif isinstance(node, ast.Name) and not is_definition:
                     names.add(node.id)
         return names
@@ -104,7 +106,7 @@ class EditableFile:
         return self.of(node) if isinstance(node, _ATOMS) else f"({self.of(node)})"
 
     def indent(self, node: ast.stmt) -> str:
-        return indent_of(self.lines[node.lineno - 1])
+        return margin_of(self.lines[node.lineno - 1])
 
     def starts_its_line(self, node: ast.stmt) -> bool:
         return node.col_offset == len(self.indent(node))
@@ -130,17 +132,13 @@ class EditableFile:
 
     @cached_property
     def _level(self) -> str:
-        indents = filter(None, (indent_of(line) for line in self.lines if line.strip()))
+        indents = filter(None, (margin_of(line) for line in self.lines if line.strip()))
         return min(indents, key=len, default="    ")
 
     def _indented(self, lines: str, like: ast.stmt) -> str:
         """Indents lines like a statement. A tab in them becomes one more level."""
         indent = self.indent(like)
         return indent + lines.replace("\t", self._level).replace("\n", "\n" + indent)
-
-
-def last_line(node: Node) -> int:
-    return node.end_lineno or node.lineno
 
 
 class EditScope:
@@ -150,11 +148,7 @@ class EditScope:
     def __init__(self, name: str, body: list[ast.stmt], function: Function | None = None) -> None:
         self.name, self.body, self.function = name, body, function
         self.parameters = [argument.arg for argument in function.args.args] if function else []
-
-    @property
-    def first(self) -> ast.stmt:
-        """The first statement after the docstring, if there is one."""
-        return next((node for node in self.body if not is_bare_constant(node)), self.body[0])
+        self.statements = [node for node in body if not is_bare_constant(node)]
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -200,8 +194,7 @@ class EditScope:
 
     def size(self, text: EditableFile, given: set[str]) -> int:
         """Counts the tokens that the student wrote, outside the template's lines (`given`)."""
-        statements = (node for node in self.body if not is_bare_constant(node))
-        lines = (line for s in statements for line in text.lines[s.lineno - 1 : last_line(s)])
+        lines = (line for s in self.statements for line in text.lines[s.lineno - 1 : last_line(s)])
         codes = (split_comment(line)[0].strip() for line in lines if line.strip() not in given)
         return sum(tokens(code).total() for code in codes)
 
@@ -219,7 +212,7 @@ def scopes(tree: ast.Module) -> Iterator[EditScope]:
         elif isinstance(node, ast.ClassDef):
             methods = (member for member in node.body if isinstance(member, Function))
             yield from (EditScope(f"{node.name}.{m.name}", m.body, m) for m in methods)
-        elif not isinstance(node, ast.Import | ast.ImportFrom | ast.Assert):
+        elif not isinstance(node, Import | ast.Assert):
             script.append(node)
     if script:
         yield EditScope("", script)

@@ -83,7 +83,7 @@ def _operators(text: EditableFile, node: ast.AST) -> Iterator[TextEdit]:
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
             yield from _between(text, "operator", left, right, {"==": "="})
         case ast.Compare(left, _, others):
-            for one, other in zip([left, *others], others, strict=False):
+            for one, other in pairwise([left, *others]):
                 yield from _between(text, "comparison", one, other, _COMPARISONS)
         case (
             ast.BinOp(left, _, right)
@@ -233,7 +233,7 @@ def _names(text: EditableFile, scope: EditScope) -> Iterator[TextEdit]:
         for rank, other in enumerate(dict.fromkeys([*as_attribute(name), *close, *variables])):
             yield _renamed(text, [use for use in uses if use.id == name], other, 0.5 + rank / 10)
         for start in ("[]", "0"):
-            yield text.insert_before("missing_line", 2, scope.first, f"{name} = {start}")
+            yield text.insert_before("missing_line", 2, scope.statements[0], f"{name} = {start}")
     for use in uses:
         for other in _TWINS.get(use.id, ()):
             yield text.replace("name", 2.5, use, other)
@@ -248,9 +248,8 @@ def _renamed(text: EditableFile, uses: list[ast.Name], new: str, cost: float) ->
     uses = sorted(uses, key=text.start)
     gaps = (text.text[text.end(a) : text.start(b)] for a, b in pairwise(uses))
     renamed = new.join(["", *gaps, ""])
-    return TextEdit(
-        "name", cost, text.start(uses[0]), text.end(uses[-1]), renamed, (uses[0].id, new)
-    )
+    span = text.start(uses[0]), text.end(uses[-1])
+    return TextEdit("name", cost, *span, renamed, (uses[0].id, new))
 
 
 def _attributes(

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache
 from textwrap import indent
 
@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from bareme.classwork.review.near_misses.aids import LONGEST_FILE, Aids, PreparedAids, calls_of
 from bareme.classwork.review.near_misses.candidates import Candidate
-from bareme.classwork.review.near_misses.edits import scopes
 from bareme.classwork.review.near_misses.screen import CallScreen
 from bareme.classwork.review.near_misses.search import Search
 from bareme.classwork.review.near_misses.wording import Fix, worded
@@ -22,7 +21,7 @@ from bareme.grading.engine.head_start.repair import is_as_the_template
 from bareme.grading.engine.passing import passes_all
 from bareme.model.report import Question
 from bareme.model.submission import Work
-from bareme.source_text.syntax import parse_or_empty
+from bareme.source_text.syntax import Function, definition_in, parse_or_empty
 
 _MOST_TRIALS = 80  # on the real checks, for one question
 _PATIENCE = 0.15  # of the time limit, since many candidates loop for ever
@@ -60,6 +59,7 @@ class _Mender:
         self._encoded, self._aids, self._failed = exercise, aids, failed
         self._prepared = prepare_once(exercise)
         self._exercise = self._prepared.exercise
+        self._passed = [q.id for q in failed.questions if q.status == "passed"]
         self._mended: dict[tuple[str, str], str] = {}
 
     def fixes(self) -> Iterator[Fix]:
@@ -91,12 +91,13 @@ class _Mender:
 
     def _search(self, question: Question, file: str) -> Candidate | None:
         """Finds the first candidate that passes. Each that the screen lets through runs the
-        question's checks, and if it passes them, the whole work is graded."""
+        question's checks, and if it passes them, the whole work is graded: the questions that
+        passed before must still pass."""
         aids = _prepared_aids(self._encoded, file, self._aids[question.id])
         lent = self._lent_code(question, file)
         trials = gradings = 0
         seen = set()
-        with CallScreen(self._exercise, self._failed.work) as screen:
+        with closing(CallScreen(self._exercise, self._failed.work)) as screen:
             search = Search(aids, screen, lent, self._others(question.id, file))
             text = self._failed.work.files[file].text
             for candidate in search.candidates(text, calls_of(question)):
@@ -110,8 +111,9 @@ class _Mender:
                 may_pass = lent is None or self._passes(question, work, _PATIENCE)
                 if may_pass or (gradings < _MOST_LESSONS and search.can_learn_from(candidate)):
                     screen.close()
-                    graded = self._graded(candidate)
-                    if self._is_mended(question.id, graded):
+                    report = grade_work(self._prepared, self._with(file, candidate.text)).report
+                    graded = {each.id: each for each in report.questions}
+                    if all(graded[id].status == "passed" for id in (question.id, *self._passed)):
                         return candidate
                     gradings += 1
                     search.learn(calls_of(graded[question.id])[:2], candidate)
@@ -129,15 +131,6 @@ class _Mender:
         counted = [c for c in checks if c.weight and verdicts.get(c.id) != "skipped"]
         return passes_all(self._prepared, work, counted, patience)
 
-    def _graded(self, candidate: Candidate) -> dict[str, Question]:
-        report = grade_work(self._prepared, self._with(candidate.file, candidate.text)).report
-        return {question.id: question for question in report.questions}
-
-    def _is_mended(self, id: str, graded: dict[str, Question]) -> bool:
-        """Does the question now pass, along with every question that passed before?"""
-        right = [question.id for question in self._failed.questions if question.status == "passed"]
-        return all(graded[other].status == "passed" for other in (id, *right))
-
     def _others(self, id: str, file: str) -> set[str]:
         """Names the functions of the file that answer other questions."""
         questions, prefix = self._exercise.questions, file.removesuffix(".py") + "."
@@ -150,7 +143,7 @@ class _Mender:
         reference's. Gives None if there is neither."""
         prefix, parts = file.removesuffix(".py") + ".", []
         for id in self._exercise.prerequisites(question.id):
-            if any(other.id == id and other.status == "passed" for other in self._failed.questions):
+            if id in self._passed:
                 continue
             right = _prepared_aids(self._encoded, file, self._aids[id]).right
             text = self._mended.get((id, file)) or next(iter(right), "")
@@ -161,11 +154,11 @@ class _Mender:
 
 def _definition(text: str, name: str) -> str:
     """Code that defines a function or a method again, as `text` has it."""
-    found = [scope.function for scope in scopes(parse_or_empty(text)) if scope.name == name]
-    if not found or not found[-1]:
+    function = definition_in(parse_or_empty(text), name)
+    if not isinstance(function, Function):
         return ""
     owner, _dot, method = name.rpartition(".")
-    code = ast.unparse(found[-1])
+    code = ast.unparse(function)
     if owner:
         code = f"class _Lent:\n{indent(code, '    ')}\n{owner}.{method} = _Lent.{method}"
     return f"\n{code}\n"

@@ -4,12 +4,13 @@ reference does? It only decides which ones are worth trying on the real checks."
 import ast
 import inspect
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import msgspec
 
 from bareme.classwork.review.near_misses import observer
-from bareme.classwork.review.near_misses.edits import EditableFile, TextEdit, last_line
+from bareme.classwork.review.near_misses.edits import EditableFile, TextEdit
 from bareme.classwork.review.near_misses.observer import ENDLESS, RAISED, UNDEFINED, Chunk
 from bareme.grading.engine.libraries import code_environment
 from bareme.grading.engine.program import Program
@@ -19,14 +20,14 @@ from bareme.grading.sandbox.session import Session
 from bareme.model.exercise import Exercise
 from bareme.model.submission import SourceFile, Work
 from bareme.protocol.stop import Stop
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, Import, first_line, last_line
 
 _MODULE = "bareme_observer"
 _BATCH = 40
 _MOST_STOPS = 4
 _REFERENCE_LINES = 20_000
 _SPARE_LINES, _SLOWDOWN = 300, 8  # a candidate may run 300 + 8 times the reference's lines
-_KEPT = (Function, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.Try)
+_KEPT = (Function, ast.ClassDef, Import, ast.Assign, ast.AnnAssign, ast.Try)
 
 
 class ExampleCall(NamedTuple):
@@ -58,12 +59,6 @@ class CallScreen:
         self._session = Session(code_environment(exercise), self._limits)
         self._conversation: Conversation | None = None
         self._stops = 0
-
-    def __enter__(self) -> "CallScreen":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self.close()
 
     def close(self) -> None:
         """Frees the sandbox for the engine. The next request starts a new process."""
@@ -140,7 +135,7 @@ def examples_of(
     blanks = [
         ExampleCall(c, effects, _REFERENCE_LINES, "") for c in calls for effects in (False, True)
     ]
-    with CallScreen(exercise, reference) as screen:
+    with closing(CallScreen(exercise, reference)) as screen:
         runs = [screen.observe(text, blanks, seed) for seed in (0, 1, 2)]
     found: dict[str, list[ExampleCall]] = {}
     for blank, first, *others in zip(blanks, *runs, strict=True):
@@ -153,12 +148,9 @@ def examples_of(
 
 def _chunks(text: EditableFile) -> tuple[Chunk, ...]:
     """Cuts a file into its top-level statements, without those that only try it out."""
-    chunks = []
-    for node in text.tree.body:
-        if isinstance(node, _KEPT) and text.starts_its_line(node):
-            first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-            chunks.append((first, "\n".join(text.lines[first - 1 : last_line(node)])))
-    return tuple(chunks)
+    kept = (n for n in text.tree.body if isinstance(n, _KEPT) and text.starts_its_line(n))
+    spans = ((first_line(node), last_line(node)) for node in kept)
+    return tuple((first, "\n".join(text.lines[first - 1 : last])) for first, last in spans)
 
 
 def _change(text: EditableFile, chunks: Sequence[Chunk], edit: TextEdit) -> tuple[int, str]:

@@ -9,8 +9,8 @@ from bareme.classwork.review.near_misses.edits import (
     EditScope,
     TextEdit,
     is_bare_constant,
-    last_line,
 )
+from bareme.source_text.syntax import last_line
 from bareme.support.text import margin_of
 
 _EMPTY_ANSWERS = ("0", "[]", "False", "True", "None", '""', "1", "-1")
@@ -27,7 +27,7 @@ def statement_slips(text: EditableFile, scope: EditScope) -> Iterator[TextEdit]:
                 yield from _keywords(text, node)
                 yield from _indentations(text, owner, block, index)
                 yield from _lines(text, owner, block, index)
-    if scope.function and text.starts_its_line(scope.body[0]):
+    if scope.function and scope.statements and text.starts_its_line(scope.body[0]):
         yield from _missing_returns(text, scope)
 
 
@@ -165,10 +165,7 @@ def _lines(
 
 
 def _missing_returns(text: EditableFile, scope: EditScope) -> Iterator[TextEdit]:
-    body = [node for node in scope.body if not is_bare_constant(node)]
-    if not body:
-        return
-    parameters = [name for name in scope.parameters if name != "self"]
+    body, parameters = scope.statements, [name for name in scope.parameters if name != "self"]
     if not isinstance(body[-1], ast.Return):
         lengths = (f"len({name})" for name in parameters)
         for value in (*reversed(scope.roles), "False", "True", *lengths, "0", "-1"):

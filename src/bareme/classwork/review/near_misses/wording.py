@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from bareme.classwork.review.near_misses.candidates import Candidate
 from bareme.classwork.review.near_misses.edits import Kind, TextEdit, scopes
-from bareme.classwork.review.punctuation import indent_of, split_comment
+from bareme.classwork.review.punctuation import split_comment
 from bareme.model.review import DiffLine, Hunk
 from bareme.model.submission import SourceFile
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support.i18n import _
+from bareme.support.text import margin_of
 
 _CONTEXT = 2  # lines
 _LONGEST_QUOTE = 80
@@ -94,7 +95,7 @@ def _sentence(edit: TextEdit, text: str) -> str:
     if edit.kind == "indentation" and _code(before) == _code(after):
         pairs = zip(before.split("\n"), after.split("\n"), strict=False)
         old, new = next((pair for pair in pairs if pair[0] != pair[1]), (before, after))
-        if len(indent_of(new).expandtabs()) > len(indent_of(old).expandtabs()):
+        if len(margin_of(new).expandtabs()) > len(margin_of(old).expandtabs()):
             return _("Indent `{code}` more.").format(code=_quoted(new))
         return _("Indent `{code}` less.").format(code=_quoted(new))
     if edit.shown and old == new:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
-from bareme.classwork.review.punctuation import indent_of, split_comment
+from bareme.classwork.review.punctuation import split_comment
 from bareme.classwork.review.similar.given_lines import GivenLines, is_code, without_margin
 from bareme.classwork.review.similar.teachers_texts import teachers_texts
 from bareme.classwork.review.similar.traits import (
@@ -20,6 +20,7 @@ from bareme.classwork.review.similar.traits import (
 )
 from bareme.model.exercise import Exercise, Files
 from bareme.support.decoding import decode
+from bareme.support.text import margin_of
 
 _DEFINITION = re.compile(r"def \w+ ?\(.*:\s*(#.*)?$")
 _LONGEST_FUNCTION = 200  # lines
@@ -83,6 +84,6 @@ def _uncommented(line: str) -> str:
 
 def _function(lines: list[str]) -> str:
     header, following = lines[0], filter(is_code, lines[1:])
-    depth = len(indent_of(header))
-    body = takewhile(lambda line: len(indent_of(line)) > depth, following)
+    depth = len(margin_of(header))
+    body = takewhile(lambda line: len(margin_of(line)) > depth, following)
     return "\n".join(line[depth:] for line in (header, *body))

@@ -7,9 +7,8 @@ of tokens are compared rather than trees.
 import builtins
 import keyword
 import re
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate, compress, pairwise
 
 from bareme.classwork.review.punctuation import split_comment
 from bareme.source_text.lexing import COMMENT, STRING, statement_ends
@@ -30,11 +29,6 @@ _BUILTINS = frozenset(vars(builtins))
 Tokens = tuple[str, ...]
 
 
-class _Statement(NamedTuple):
-    lines: range
-    tokens: Tokens
-
-
 class GivenLines:
     """Tells a student's own statements from those of the template and of other given texts.
 
@@ -46,7 +40,7 @@ class GivenLines:
     def __init__(self, starter: Iterable[str], texts: Iterable[str]) -> None:
         self._starter: set[int] = set()
         for code in starter:
-            self._starter.update(key for key, _places in _pieces(_tokens_of(_statements(code))))
+            self._starter.update(key for key, _places in _pieces(_statements(code).values()))
         self._offered: set[int] = set()
         for text in texts:
             lines = text.split("\n")
@@ -58,23 +52,18 @@ class GivenLines:
 
     def own_lines(self, code: str) -> set[int]:
         """Gives the line numbers of the statements that are not wholly the teacher's."""
-        statements = list(_statements(code))
+        statements = _statements(code)
         known: set[int] = set()
         offered: set[int] = set()
-        for key, places in _pieces(_tokens_of(statements)):
+        for key, places in _pieces(statements.values()):
             if key in self._starter:
                 known.update(places)
             elif key in self._offered:
                 offered.update(places)
         known.update(offered, *_passages(sorted(offered)))
-        lines: set[int] = set()
-        start = 0
-        for statement in statements:
-            end = start + len(statement.tokens)
-            if not known.issuperset(range(start, end)):
-                lines.update(statement.lines)
-            start = end
-        return lines
+        bounds = pairwise(accumulate(map(len, statements.values()), initial=0))
+        own = (not known.issuperset(range(start, end)) for start, end in bounds)
+        return set().union(*compress(statements, own))
 
 
 def without_margin(line: str) -> str:
@@ -87,23 +76,21 @@ def is_code(line: str) -> bool:
     return bool(_HEADER.fullmatch(code) or parse_or_empty(code).body)
 
 
-def _statements(code: str) -> Iterator[_Statement]:
-    """Cuts code into statements, without comments and docstrings, which students delete."""
+def _statements(code: str) -> dict[range, Tokens]:
+    """Gives each statement's lines and tokens. Students delete comments and docstrings, so those
+    are left out."""
     code = _COMMENT.sub(lambda match: match[1] or "", code)
-    line = 1
+    line, statements = 1, {}
     for before, end in pairwise([-1, *statement_ends(code), len(code)]):
         text = code[before + 1 : end]
         following = line + text.count("\n") + 1
         if text.strip() and not _LONE_STRING.fullmatch(text):
-            yield _Statement(range(line, following), tuple(_TOKEN.findall(text)))
+            statements[range(line, following)] = tuple(_TOKEN.findall(text))
         line = following
+    return statements
 
 
-def _tokens_of(statements: Iterable[_Statement]) -> list[Tokens]:
-    return [statement.tokens for statement in statements]
-
-
-def _pieces(lines: list[Tokens]) -> Iterator[tuple[int, range]]:
+def _pieces(lines: Collection[Tokens]) -> Iterator[tuple[int, range]]:
     """Yields a hash of each recognisable piece of code, with the positions of its tokens. A piece
     is a short run of tokens, a longer run without its names, or a whole line."""
     tokens = tuple(token for line in lines for token in line)

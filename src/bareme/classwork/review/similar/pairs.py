@@ -1,9 +1,9 @@
 """An exercise's closest pairs, each with the reasons to look at it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from bareme.classwork.review.punctuation import split_comment
 from bareme.classwork.review.similar.given import GivenCode
@@ -28,7 +28,8 @@ _RARE = 0.5  # the weight from which a shared mistake is evidence
 _ALIKE = 1.5  # the likeness from which a question is named
 
 
-class _StudentWork(NamedTuple):
+@dataclass(eq=False)
+class _StudentWork:
     student: str
     files: dict[str, SourceFile]
     mistakes: list[Trait]
@@ -42,6 +43,7 @@ class SimilarWork:
         self._questions = QuestionFinder(exercise, self._given.names)
         self._ranking = Ranking(self._given.keys_in(exercise.reference))
         self._entries: list[_StudentWork] = []
+        self._remembered_traits = lru_cache(_MOST_REMEMBERED)(self._traits)
 
     def add(self, student: Student, work: Work, result: ExerciseReport) -> None:
         files = {n: file for n, file in work.files.items() if n not in self._exercise.support}
@@ -52,7 +54,6 @@ class SimilarWork:
 
     def pairs(self) -> Iterator[Pair]:
         """Yields the notable pairs, and the closest ones in any case, closest first."""
-        traits = lru_cache(_MOST_REMEMBERED)(lambda index: self._traits(self._entries[index]))
         for rank, (score, first, second) in enumerate(self._ranking.rank()):
             if rank >= _CLOSEST and score < _NOTABLE:
                 break
@@ -60,7 +61,7 @@ class SimilarWork:
             students = one.student, other.student
             pair = Pair(students, self._exercise.id, round(score, 4), score >= _NOTABLE)
             if rank < _MOST_EXPLAINED:
-                self._explain(pair, one, other, traits(first), traits(second))
+                self._explain(pair, one, other)
             yield pair
 
     def texts(self, students: set[str]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -78,25 +79,20 @@ class SimilarWork:
         untouched = present - written if written else self._questions.answered_in_code
         return own + [mistake for mistake in entry.mistakes if mistake.question not in untouched]
 
-    def _explain(
-        self,
-        pair: Pair,
-        one: _StudentWork,
-        other: _StudentWork,
-        mine: list[Trait],
-        theirs: list[Trait],
-    ) -> None:
+    def _explain(self, pair: Pair, one: _StudentWork, other: _StudentWork) -> None:
+        mine, theirs = self._remembered_traits(one), self._remembered_traits(other)
         alike = passages(mine, theirs, self._ranking.weight)
         their_keys = {trait.key for trait in theirs}
         shared = {trait.key: trait for trait in mine if trait.key in their_keys}.values()
-        pair.evidence = [
-            *self._about_code(one, other, alike, shared),
-            *_about_words(one, alike),
-            *self._about_mistakes(shared),
-        ]
+        rare = [t for t in shared if t.kind == "mistake" and self._ranking.weight(t.key) >= _RARE]
+        pair.evidence += _about_code(one, other, alike)
+        if sum(self._ranking.weight(t.key) for t in shared if t.kind == "names") >= _LEAST_NAMES:
+            message = _("Variables have the same names, in the same places.")
+            pair.evidence.append(Evidence("names", message))
+        pair.evidence += [*_about_words(one, alike), *map(self._about_mistake, rare)]
         pair.parts = [SharedPart((passage.one, passage.other)) for passage in alike]
         questions = self._alike_in_code(mine, theirs) & self._alike_in_code(theirs, mine)
-        questions.update(trait.question for trait in shared if self._is_rare_mistake(trait))
+        questions.update(mistake.question for mistake in rare)
         for span in (passage.one for passage in alike if passage.kind == "answer"):
             questions.update(self._questions.of_passage(one.files[span.file].text, span))
         pair.questions = self._questions.named(questions)
@@ -112,45 +108,34 @@ class SimilarWork:
                 shared[question] += weight
         return {id for id, weight in shared.items() if likeness(weight, sizes[id]) >= _ALIKE}
 
-    def _is_rare_mistake(self, trait: Trait) -> bool:
-        return trait.kind == "mistake" and self._ranking.weight(trait.key) >= _RARE
+    def _about_mistake(self, mistake: Trait) -> Evidence:
+        spec = self._exercise.questions.get(mistake.question)
+        title = (spec and localised(spec.title)) or mistake.question
+        message = _("In “{question}”, both give the same wrong results, as few others do.")
+        return Evidence("mistake", message.format(question=title))
 
-    def _about_code(
-        self,
-        one: _StudentWork,
-        other: _StudentWork,
-        alike: list[SharedPassage],
-        shared: Iterable[Trait],
-    ) -> Iterator[Evidence]:
-        for name in sorted({passage.one.file for passage in alike} & other.files.keys()):
-            if one.files[name].text.split() == other.files[name].text.split():
-                message = _("{file} is the same in both, word for word.")
-                yield Evidence("identical", message.format(file=name))
-        lines = {
-            (passage.one.file, number)
-            for passage in alike
-            if passage.kind == "code"
-            for number, line in enumerate(_lines(one, passage.one), passage.one.first)
-            if split_comment(line)[0].strip()
-        }
-        if lines:
-            message = ngettext(
-                "{count} line of code is built alike, in a way that is rare in this class.",
-                "{count} lines of code are built alike, in a way that is rare in this class.",
-                len(lines),
-            )
-            yield Evidence("code", message.format(count=len(lines)))
-        names = sum(self._ranking.weight(trait.key) for trait in shared if trait.kind == "names")
-        if names >= _LEAST_NAMES:
-            yield Evidence("names", _("Variables have the same names, in the same places."))
 
-    def _about_mistakes(self, shared: Iterable[Trait]) -> Iterator[Evidence]:
-        for trait in shared:
-            if self._is_rare_mistake(trait):
-                spec = self._exercise.questions.get(trait.unit)
-                title = (spec and localised(spec.title)) or trait.unit
-                message = _("In “{question}”, both give the same wrong results, as few others do.")
-                yield Evidence("mistake", message.format(question=title))
+def _about_code(
+    one: _StudentWork, other: _StudentWork, alike: list[SharedPassage]
+) -> Iterator[Evidence]:
+    for name in sorted({passage.one.file for passage in alike} & other.files.keys()):
+        if one.files[name].text.split() == other.files[name].text.split():
+            message = _("{file} is the same in both, word for word.")
+            yield Evidence("identical", message.format(file=name))
+    lines = {
+        (passage.one.file, number)
+        for passage in alike
+        if passage.kind == "code"
+        for number, line in enumerate(_lines(one, passage.one), passage.one.first)
+        if split_comment(line)[0].strip()
+    }
+    if lines:
+        message = ngettext(
+            "{count} line of code is built alike, in a way that is rare in this class.",
+            "{count} lines of code are built alike, in a way that is rare in this class.",
+            len(lines),
+        )
+        yield Evidence("code", message.format(count=len(lines)))
 
 
 def _about_words(entry: _StudentWork, alike: list[SharedPassage]) -> Iterator[Evidence]:

@@ -44,7 +44,6 @@ class QuestionFinder:
                     found[place] = question
                 else:
                     by_name.setdefault(function.name, []).append(place)
-
         if not by_name:
             return found
 

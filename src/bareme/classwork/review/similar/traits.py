@@ -11,14 +11,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from bareme.classwork.review.punctuation import error_line, indent_of, repairs, split_comment
+from bareme.classwork.review.punctuation import error_line, repairs, split_comment
 from bareme.classwork.review.similar.outline import UNORDERED, OutlineStep, Term, outline
 from bareme.classwork.review.similar.questions import Place
 from bareme.model.exercise import Exercise
 from bareme.model.report import ExerciseReport
 from bareme.source_text.syntax import parse, parse_or_empty
 from bareme.support.decoding import decode
-from bareme.support.text import unaccented
+from bareme.support.text import margin_of, unaccented
 
 Kind = Literal["code", "names", "comment", "answer", "mistake"]
 
@@ -86,9 +86,9 @@ def mended_tree(text: str) -> ast.Module:
 
 def _without_error(text: str) -> str:
     lines, at = text.split("\n"), error_line(text) or 0
-    indent = indent_of(lines[at])
+    indent = margin_of(lines[at])
     following = next((line for line in lines[at + 1 :] if line.strip()), "")
-    opens_block = len(indent_of(following)) > len(indent)
+    opens_block = len(margin_of(following)) > len(indent)
     header = "if _:" if indent else "def _():"
     stand_in = indent + (header if opens_block else "pass")
     lines[at] = "" if lines[at] == stand_in else stand_in
