@@ -97,12 +97,11 @@ def additions_to(
     if len(exercise.definition.database) == 1:
         _add_database(additions, *workers.call(hidden_database, exercise))
     questions = [id for id in targets.points if only is None or id in only]
+    spared = targets.with_hidden if spare_hidden else []
     encoded, derived = msgspec.msgpack.encode(exercise), dict[str, Derived]()
     for done, question in enumerate(questions):
         progress(question, done, len(questions))
-        is_spared = derived_file(question) in kept or (
-            spare_hidden and question in targets.with_hidden
-        )
+        is_spared = derived_file(question) in kept or question in spared
         derived[question] = workers.call(_derive, encoded, question, not is_spared)
     trial = _gathered(Additions(), derived, targets, exercise)
     if trial.files:
@@ -114,11 +113,8 @@ def additions_to(
 def _without(exercise: Exercise, outdated: Collection[str]) -> Exercise:
     """Takes out the outdated files, and the tables of every derived file that is gone."""
     grader = {name: data for name, data in exercise.grader.items() if name not in outdated}
-    checks = {
-        name: table
-        for name, table in exercise.definition.checks.items()
-        if not is_left_over(name, grader)
-    }
+    tables = exercise.definition.checks.items()
+    checks = {name: table for name, table in tables if not is_left_over(name, grader)}
     return replace(exercise, grader=grader, definition=replace(exercise.definition, checks=checks))
 
 
@@ -177,11 +173,8 @@ def _find_targets(encoded: bytes) -> _Targets:
     for id, spec in prepared.exercise.questions.items():
         checks = [check for check in prepared.checks_of(id) if not check.skipped]
         is_written = spec.answer or (spec.rubric and not checks)
-        if (
-            prepared.reference.modules
-            and id not in faulty
-            and not (is_written or spec.query or spec.proposed_tests)
-        ):
+        is_code = not (is_written or spec.query or spec.proposed_tests)
+        if is_code and prepared.reference.modules and id not in faulty:
             points[id] = float(scoring.weigh(check.weight for check in checks))
     with_hidden = [check.question for check in prepared.checks if check.hidden]
     outdated = {c.file for c in failed if is_derived(c.file) and c.question not in faulty}

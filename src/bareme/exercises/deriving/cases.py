@@ -1,7 +1,7 @@
 """The calls that are kept for one function, each with what the reference answers."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, get_args
@@ -10,8 +10,7 @@ from bareme.exercises.deriving import drawings, expecting, statement
 from bareme.exercises.deriving.arguments.samples import Samples, changeable
 from bareme.exercises.deriving.arguments.varying import Variations
 from bareme.exercises.deriving.calls import Arguments, Built, nested_in
-from bareme.exercises.deriving.errors import asked_errors, expecting_error
-from bareme.exercises.deriving.expecting import Comparison
+from bareme.exercises.deriving.expecting import Comparison, asked_errors, expecting_error
 from bareme.exercises.deriving.probe import CallScript
 from bareme.exercises.deriving.selection import (
     DerivedCase,
@@ -75,9 +74,10 @@ class CallChooser:
         self._examples = samples.of(subject)
         if not self._examples:
             raise Underivable(samples.errors.get(subject.name, ""))
-        self._tried = {self._text(arguments) for arguments in samples.given(subject)}
+        given = map(self._text, samples.given(subject))
+        self._tried = dict.fromkeys(given, CallObservation())  # what each call did, by its text
         self._is_guessed = not self._tried
-        self._barred = [kind for kind in get_args(Kind) if not self._is_allowed(kind)]
+        self._barred = [kind for kind in _DRAWN_KINDS if self._is_barred(kind)]
         self._avoided = avoided
         self.depends_on_chance = False
 
@@ -88,8 +88,8 @@ class CallChooser:
             self.depends_on_chance = drawings.depends_on_chance(subject, samples)
             calls = () if self.depends_on_chance else self._drawn("usual", self._barred)
             return drawings.cases(subject, samples, calls)
-        kinds = (kind for kind in get_args(Kind) if kind not in self._barred)
-        runs = [_Run(kind, *run) for kind in kinds for run in self._runs(kind)]
+        kinds = (kind for kind in _DRAWN_KINDS if kind not in self._barred)
+        runs = [run for kind in kinds for run in self._runs(kind)]
         candidates = self._cases(runs)
         uses_chance = any(run.seen.uses_chance for run in runs)
         uses_chance |= self._observe(self._examples[0]).uses_chance
@@ -112,38 +112,31 @@ class CallChooser:
         if not names:
             return []
         calls = (call for kind in _DRAWN_KINDS for call in self._drawn(kind, barred=()))
-        distinct = {self._text(c): c for c in calls if not self._uses_an_avoided_method(c)}
-        cases, endless = [], 0
-        for arguments in distinct.values():
-            script = self._samples.script(self._subject, arguments, ())
-            name = self._probe.observe(script).error.partition(":")[0]
-            endless += name == TOO_LONG
-            if endless > _MOST_ENDLESS:
-                break
-            if name in names and not self._probe.observe(script._replace(call="None")).error:
-                text = expecting_error(script, name)
-                cases.append(DerivedCase("errors", text, name, forms=forms_of(arguments)))
+        cases = []
+        for arguments, seen in self._observed({self._text(call): call for call in calls}.values()):
+            if (name := seen.error.partition(":")[0]) in names:
+                script = self._samples.script(self._subject, arguments, ())
+                if not self._probe.observe(script._replace(call="None")).error:
+                    text = expecting_error(script, name)
+                    cases.append(DerivedCase("errors", text, name, forms=forms_of(arguments)))
         short = (case for case in cases if len(case.text) <= _LONGEST_CASE)
         return varied(sorted(short, key=size_of), _KEPT_ERRORS)
 
     def _cases(self, runs: list[_Run]) -> list[DerivedCase]:
         examples = [_Run("usual", each, self._observe(each)) for each in self._examples]
         comparison, watched = self._comparison([*runs, *examples])
-        cases = [self._case(*run, comparison, watched) for run in runs]
+        cases = [self._case(run, comparison, watched) for run in runs]
         if not comparison.any_order and self._follows_a_sets_order(cases):
-            cases = [self._case(*run, replace(comparison, any_order=True), watched) for run in runs]
+            cases = [self._case(run, replace(comparison, any_order=True), watched) for run in runs]
         return [case for case in cases if 0 < len(case.text) <= _LONGEST_CASE]
 
     def _text(self, arguments: Arguments) -> str:
         return self._samples.script(self._subject, arguments, ()).text
 
-    def _is_allowed(self, kind: Kind) -> bool:
+    def _is_barred(self, kind: Kind) -> bool:
         names = " ".join(p.arg for p in self._subject.parameters).replace("_", " ")
-        if kind not in _DRAWN_KINDS:
-            return False
-        if statement.rules_out(f"{self._words}\n{names}", kind):
-            return False
-        return kind != "unordered" or not self._counts_on_order()
+        is_ruled_out = statement.rules_out(f"{self._words}\n{names}", kind)
+        return is_ruled_out or (kind == "unordered" and self._counts_on_order())
 
     def _counts_on_order(self) -> bool:
         """Does the answer change when the sequences of several examples are reversed?"""
@@ -155,26 +148,28 @@ class CallChooser:
         results = [[self._observe(a).result for a in pair] for pair in pairs if pair[0] != pair[1]]
         return len(results) > 1 and any(before != after for before, after in results)
 
-    def _runs(self, kind: Kind) -> Iterator[tuple[Arguments, CallObservation]]:
+    def _runs(self, kind: Kind) -> Iterator[_Run]:
         """Yields the new calls of one kind that the reference answers."""
+        new = (c for c in self._drawn(kind, self._barred) if self._text(c) not in self._tried)
+        for arguments, seen in self._observed(new):
+            if seen.error.startswith("NameError"):  # the calls that it answers are the odd ones
+                raise Underivable(seen.error)
+            if not seen.error:
+                yield _Run(kind, arguments, seen)
+
+    def _observed(self, calls: Iterable[Arguments]) -> Iterator[tuple[Arguments, CallObservation]]:
+        """Gives what each call does, until too many are endless. No call is run twice."""
         endless = 0
-        for arguments in self._drawn(kind, self._barred):
-            if self._uses_an_avoided_method(arguments):
+        for arguments in calls:
+            objects = (value for value in nested_in(arguments) if isinstance(value, Built))
+            if any(action.name in self._avoided for built in objects for action in built.history):
                 continue
             if (text := self._text(arguments)) not in self._tried:
-                self._tried.add(text)
-                seen = self._observe(arguments)
-                if seen.error.startswith("NameError"):  # the calls that it answers are the odd ones
-                    raise Underivable(seen.error)
-                endless += seen.error == TOO_LONG
-                if endless > _MOST_ENDLESS:
-                    return
-                if not seen.error:
-                    yield arguments, seen
-
-    def _uses_an_avoided_method(self, arguments: Arguments) -> bool:
-        objects = (value for value in nested_in(arguments) if isinstance(value, Built))
-        return any(action.name in self._avoided for built in objects for action in built.history)
+                self._tried[text] = self._observe(arguments)
+            endless += self._tried[text].error == TOO_LONG
+            if endless > _MOST_ENDLESS:
+                return
+            yield arguments, self._tried[text]
 
     def _drawn(self, kind: Kind, barred: Collection[Kind]) -> Iterator[Arguments]:
         subject, by_length = self._subject, dict[int, list[Arguments]]()
@@ -187,9 +182,8 @@ class CallChooser:
             optional = range(subject.required, min(length, len(subject.parameters)))
             fixed = [n for n in optional if all(row[n] == rows[0][n] for row in rows)]
             variations = Variations(rows, subject.constants_for, self._samples.actions, fixed)
-            yield from variations.draw(
-                kind, barred, _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
-            )
+            tries = _DRAWS.get(kind, _DRAWS_OF_AN_EDGE) // len(by_length)
+            yield from variations.draw(kind, barred, tries)
 
     def _comparison(self, runs: list[_Run]) -> tuple[Comparison, set[int]]:
         """Decides what the checks compare, and the ranks of the arguments to look at afterwards.
@@ -218,27 +212,19 @@ class CallChooser:
         )
         return comparison, watched
 
-    def _case(
-        self,
-        kind: Kind,
-        arguments: Arguments,
-        seen: CallObservation,
-        comparison: Comparison,
-        watched: set[int],
-    ) -> DerivedCase:
+    def _case(self, run: _Run, comparison: Comparison, watched: set[int]) -> DerivedCase:
         """Writes the assertions for a call. The case's text is empty if they cannot be written."""
-        script = self._samples.script(
-            self._subject, arguments, sorted(watched & set(changeable(arguments)))
-        )
+        kind, arguments, seen = run
+        ranks = sorted(watched & set(changeable(arguments)))
+        script = self._samples.script(self._subject, arguments, ranks)
         if script.watched:  # its variables are not those that were observed
             seen = self._probe.observe(script)
         lines = [] if seen.error else expecting.lines_for(script, seen, comparison)
         if kind == "usual" and seen.gives_none and comparison.result and _is_bare(arguments):
             kind = "empty"  # such as taking from an empty stack, which statements seldom cover
         outcome = repr([line.rpartition(" == ")[2] for line in lines if line.startswith("assert")])
-        return DerivedCase(
-            kind, "\n".join(lines), outcome, frozenset(seen.steps), forms_of(arguments)
-        )
+        text = "\n".join(lines)
+        return DerivedCase(kind, text, outcome, frozenset(seen.steps), forms_of(arguments))
 
     def _follows_a_sets_order(self, cases: list[DerivedCase]) -> bool:
         texts, source = [case.text for case in cases], self._subject.module.repaired
@@ -265,9 +251,8 @@ class CallChooser:
                     cases.append(DerivedCase("usual", lines[0], repr(seen.result)))
         # With more draws, a right answer never misses a value that the reference always met.
         more = f"range({_DRAWS_TO_SEE_ALL})", f"range({_DRAWS_IN_A_TEST})"
-        return [
-            c._replace(text=c.text.replace(*more)) for c in self._steady(cases, _SEEDS_FOR_CHANCE)
-        ]
+        steady = self._steady(cases, _SEEDS_FOR_CHANCE)
+        return [case._replace(text=case.text.replace(*more)) for case in steady]
 
 
 def _is_bare(arguments: Arguments) -> bool:

@@ -1,8 +1,9 @@
 """From what a call did on the reference to the lines that expect the same of a student's code."""
 
 import ast
+import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bareme.exercises.deriving.probe import CallScript
@@ -12,6 +13,7 @@ from bareme.source_text.examples.drawings import as_calls, as_check
 from bareme.source_text.syntax import called_name, parse_or_empty
 
 _DECIMAL = re.compile(r"\d\.\d|\de[-+]\d")
+_SPEAKS_OF_ERRORS = re.compile(r"(?i)assertion|exception|\braise|\bl[eè]ve|précondition")
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,8 @@ def lines_for_drawing(script: CallScript, seen: CallObservation) -> list[str]:
     There are none if the call cannot be written."""
     set_up, call = as_check(script.set_up, script.call)
     views = [view for view, _value in seen.result]
-    is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not (
-        seen.gives_none or seen.uses_chance
-    )
-    if call and is_plain:
+    is_plain = views in ([RESULT], [f"{RESULT}.tolist()"]) and not seen.gives_none
+    if call and is_plain and not seen.uses_chance:
         return lines_for(CallScript(set_up, call), seen, Comparison())
     return [*set_up, call] if call else []
 
@@ -70,23 +70,44 @@ def _assertion(view: View, comparison: Comparison) -> str:
     return f"assert {expression} == {value}"
 
 
+def deliberate_errors(code: Iterable[ast.AST], counts_asserts: bool = True) -> set[str]:
+    """Names the errors that the code's own `raise` and `assert` statements give."""
+    names = set()
+    for node in (node for part in code for node in ast.walk(part)):
+        if isinstance(node, ast.Raise) and node.exc:
+            names.add(ast.unparse(node.exc).partition("(")[0])
+        elif isinstance(node, ast.Assert) and counts_asserts:
+            names.add("AssertionError")
+    return names - {"NotImplementedError"}
+
+
+def asked_errors(code: Iterable[ast.AST], words: str) -> set[str]:
+    """Names the errors that students may be asked to raise. Many corrections assert their
+    preconditions out of habit, so an `assert` only counts if the statement speaks of errors."""
+    return deliberate_errors(code, counts_asserts=bool(_SPEAKS_OF_ERRORS.search(words)))
+
+
+def expecting_error(script: CallScript, name: str) -> str:
+    """Writes the statements of a test. Students may name their own kinds of error as they like."""
+    expected = name if hasattr(builtins, name) else "Exception"
+    return "\n".join([*script.set_up, f"with raises({expected}):", f"    {script.call}"])
+
+
 def margin_in(tests: str) -> float:
     """The largest error that the teacher's own tests allow."""
-    return max(_margins(parse_or_empty(tests)), default=0.0)
-
-
-def _margins(tree: ast.Module) -> Iterator[float]:
-    for node in ast.walk(tree):
+    margins = [0.0]
+    for node in ast.walk(parse_or_empty(tests)):
         match node:
             case ast.Compare(ast.Call(ast.Name("abs")), [ast.Lt() | ast.LtE()], [limit]):
-                yield from _number(limit)
+                margins += _number(limit)
             case ast.Call(ast.Name("round"), [ast.Call(), ast.Constant(int(digits))]):
-                yield 10.0**-digits
+                margins.append(10.0**-digits)
             case ast.Call(keywords=keywords) if re.search("approx|close|Almost", called_name(node)):
                 given = {named.arg: named.value for named in keywords}
                 for name in given.keys() & {"abs", "abs_tol", "atol", "delta", "rel", "rel_tol"}:
-                    yield from _number(given[name])
-                yield from (10.0**-n for n in _number(given.get("places", ast.Constant(6))))
+                    margins += _number(given[name])
+                margins += (10.0**-n for n in _number(given.get("places", ast.Constant(6))))
+    return max(margins)
 
 
 def _number(node: ast.expr) -> list[float]:
@@ -105,14 +126,11 @@ def looks_at_arguments(tests: str, function: str) -> bool:
         for statement in test.body:
             calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
             own = [call for call in calls if called_name(call) == function]
-            if isinstance(statement, ast.Assert) and not own and _is_about(statement.test, passed):
-                return True
+            match statement:
+                case ast.Assert(ast.Compare(left)) if not own and ast.unparse(left) in passed:
+                    return True
             passed |= {ast.unparse(a) for call in own for a in call.args if isinstance(a, ast.Name)}
     return False
-
-
-def _is_about(condition: ast.expr, variables: set[str]) -> bool:
-    return isinstance(condition, ast.Compare) and ast.unparse(condition.left) in variables
 
 
 def allows_any_order(words: str, tests: str, function: str) -> bool:

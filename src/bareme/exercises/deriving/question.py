@@ -13,14 +13,19 @@ from bareme.exercises.deriving.dialogues.checks import derived_from
 from bareme.exercises.deriving.dialogues.question import dialogues_of
 from bareme.exercises.deriving.expecting import as_session
 from bareme.exercises.deriving.selection import DerivedCase
-from bareme.exercises.deriving.subjects import Subject, statement_of, subjects_of, words_about
+from bareme.exercises.deriving.subjects import (
+    Subject,
+    definitions_of,
+    statement_of,
+    subjects_of,
+    words_about,
+)
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.transcripts import transcripts
 from bareme.model.definition import CheckSpec
 from bareme.model.paths import is_derived
 from bareme.source_text.constructs.meanings import TooIntricate
 from bareme.source_text.constructs.uses import AnswerCode
-from bareme.source_text.reachability import bound_names
 from bareme.support.i18n import N_
 
 _CASES_OF_A_LONE_FUNCTION, _CASES_AMONG_OTHERS = 30, 10
@@ -55,9 +60,7 @@ class Deriver:
         tests = "\n".join(self._exercise.grader_sources[file] for file in files)
         count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
         cases: dict[str, list[DerivedCase]] = {}
-        steady: dict[
-            str, list[DerivedCase]
-        ] = {}  # what holds of a function that uses chance is no example
+        steady: dict[str, list[DerivedCase]] = {}  # what holds despite chance is no example
         told: list[str] = []
         for subject in subjects:
             try:
@@ -91,9 +94,8 @@ class Deriver:
         the methods of later questions, since those are never lent."""
         exercise = self._exercise
         later = exercise.questions.keys() - {question, *exercise.prerequisites(question)}
-        names = (
-            exercise.split_defined(p)[1] for id in later for p in exercise.questions[id].defines
-        )
+        paths = (path for id in later for path in exercise.questions[id].defines)
+        names = (exercise.split_defined(path)[1] for path in paths)
         avoided = {name.partition(".")[2] for name in names if "." in name}
         samples, words = self._samples(subject.module.name), words_about(self._prepared, subject)
         chooser = CallChooser(subject, samples, words, tests, avoided)
@@ -132,9 +134,6 @@ class Deriver:
         """Gives the module from which each of the reference's functions and classes is imported."""
         homes: dict[str, str] = {}
         for module in dict.fromkeys(subject.module for subject in subjects):
-            name = writing.import_name(self._exercise, module.name)
-            definitions = (
-                n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)
-            )
-            homes |= {bound: name for node in definitions for bound in bound_names(node)}
+            home = writing.import_name(self._exercise, module.name)
+            homes |= dict.fromkeys(definitions_of(module), home)
         return homes

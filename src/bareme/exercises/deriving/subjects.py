@@ -161,9 +161,12 @@ def subjects_of(
     return [s for module in modules if module for s in _callables(module) if is_asked(s)]
 
 
+def definitions_of(module: Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+    return {n.name: n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+
+
 def _callables(module: Module) -> Iterator[Subject]:
-    definitions = (n for n in module.tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef))
-    for node in {node.name: node for node in definitions}.values():
+    for node in definitions_of(module).values():
         if isinstance(node, ast.ClassDef):
             yield from methods_of(module, node)
         else:

@@ -11,8 +11,7 @@ import msgspec
 
 from bareme.exercises.deriving import expecting
 from bareme.exercises.deriving.dialogues.question import dialogues_of
-from bareme.exercises.deriving.errors import deliberate_errors, expecting_error
-from bareme.exercises.deriving.expecting import Comparison
+from bareme.exercises.deriving.expecting import Comparison, deliberate_errors, expecting_error
 from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.exercises.deriving.set_order import with_sets_turned
 from bareme.exercises.deriving.subjects import subjects_of, words_about
@@ -25,7 +24,7 @@ from bareme.model.paths import module_name
 from bareme.protocol.observation import TOO_LONG, CallObservation, Ways
 from bareme.source_text.python_text import repair_spaces
 from bareme.source_text.reachability import bound_names, by_name, global_names
-from bareme.source_text.syntax import called_name, mentions, parse, syntax_error
+from bareme.source_text.syntax import Import, called_name, mentions, parse, syntax_error
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -127,7 +126,7 @@ class _Typed:
         theirs.update(name.partition(".")[0] for name in asked)
         makers, imports, own = by_name(self._module.tree.body), [], []
         for name in sorted(self._names & makers.keys()):
-            if isinstance(makers[name][-1], ast.Import | ast.ImportFrom):
+            if isinstance(makers[name][-1], Import):
                 imports.append(makers[name][-1])
             elif name in theirs or not self._defined_by(self._question):
                 own.append(name)

@@ -112,11 +112,9 @@ def file_of(introduction: str, functions: Sequence[str], homes: Mapping[str, str
     for name in sorted(names & homes.keys()):
         imports.setdefault(homes[name], []).append(name)
     head = [f'"""{textwrap.fill(introduction, 96)}"""', ""]
-    head += (
-        f"from {module} import {', '.join(dict.fromkeys(own))}"
-        for module, own in imports.items()
-        if own
-    )
+    for module, own in imports.items():
+        if own:
+            head.append(f"from {module} import {', '.join(dict.fromkeys(own))}")
     helpers = [PRINTED] if "printed" in names else []
     return "\n\n\n".join(["\n".join(head), *helpers, *functions]) + "\n"
 

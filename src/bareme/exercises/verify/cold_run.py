@@ -12,13 +12,10 @@ def cold_verdicts(grader: Path, submission: Path) -> dict[str, str]:
     with tempfile.TemporaryDirectory(prefix="bareme-") as folder:
         report, settings = Path(folder, "report.json"), Path(folder, "pytest.ini")
         settings.write_text("[pytest]\n")
-        plugins = [
-            "--disable-plugin-autoload",
-            "-pbareme.pytest_plugin",
-            "-ppytest_jsonreport.plugin",
-        ]
+        plugins = ["-pbareme.pytest_plugin", "-ppytest_jsonreport.plugin"]
         options = [f"-c{settings}", f"--rootdir={grader}", "--noconftest", "-pno:cacheprovider"]
         options += [f"--submission={submission}", "--json-report", f"--json-report-file={report}"]
+        options += ["--disable-plugin-autoload"]
         options += ["--trust"]  # it is the teacher's own code
         command = [sys.executable, "-BP", "-m", "pytest", str(grader), *plugins, *options]
         subprocess.run(command, capture_output=True, check=False)

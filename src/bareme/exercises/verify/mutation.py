@@ -58,9 +58,8 @@ def _mutants(prepared: PreparedExercise) -> Iterator[tuple[str, str, str]]:
         for module in filter(None, map(prepared.reference.modules.get, exercise.files_of(spec))):
             file, body = module.name, module.tree.body
             paths = (path for path in spec.defines if exercise.split_defined(path)[0] == file)
-            roots = (
-                body if spec.program else list(filter(None, map(prepared.reference.find, paths)))
-            )
+            defined = filter(None, map(prepared.reference.find, paths))
+            roots = body if spec.program else list(defined)
             is_in_cells = not roots and file in exercise.notebooks
             if is_in_cells:
                 roots = _cells_behind(prepared, id, file)

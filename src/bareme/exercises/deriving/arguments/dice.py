@@ -2,8 +2,9 @@
 examples."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Any
 
 from bareme.exercises.deriving.selection import Kind
 
@@ -33,3 +34,7 @@ class Dice:
         is_departure = self.may_depart(kind) and self.happens(probability)
         self.has_departed |= is_departure
         return is_departure
+
+
+Shape = Callable[[Dice], Any]
+"""Draws a value that keeps what some samples have in common."""

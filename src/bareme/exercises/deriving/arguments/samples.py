@@ -4,7 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from bareme.exercises.deriving.arguments.guessing import guessed_arguments
@@ -79,9 +79,8 @@ class Samples:
         exercise = self._prepared.exercise
         tests = (text for name, text in exercise.grader_sources.items() if not is_derived(name))
         given = (module.text for module in self._prepared.template.modules.values())
-        records = (
-            c for c in self._classes.values() if len(inherited_methods_of(self._module, c)) == 1
-        )
+        classes = self._classes.values()
+        records = (c for c in classes if len(inherited_methods_of(self._module, c)) == 1)
         code = "\n".join([*tests, *given, statement_of(exercise), *map(ast.unparse, records)])
         return tuple(sorted({a or b for a, b in re.findall(r"\.(\w+)\b(?!\()|`(\w+)`", code)}))
 
@@ -95,9 +94,8 @@ class Samples:
             choices[:1] = [[(0, Sort(receivers))]]
         if subject.node.args.vararg:
             choices += [likely_sorts(subject, ast.arg("item"), words, known)] * 2
-        found, self.errors[subject.name] = guessed_arguments(
-            subject, choices, lambda arguments: self.observe(subject, arguments)
-        )
+        observe = partial(self.observe, subject)
+        found, self.errors[subject.name] = guessed_arguments(subject, choices, observe)
         return found
 
     def _own_sorts(self) -> Iterator[Sort]:
@@ -210,10 +208,8 @@ def _trees(constructor: Subject) -> list[Built]:
     maker, names = constructor.owner.name, [parameter.arg for parameter in constructor.parameters]
     branches = [name for name in names if _BRANCH.fullmatch(name)]
     stores = (n for n in constructor.node.body if isinstance(n, ast.Assign))
-    empty = (n.targets[0] for n in stores if ast.unparse(n.value) == "None")
-    attributes = [
-        t.attr for t in empty if isinstance(t, ast.Attribute) and _BRANCH.fullmatch(t.attr)
-    ]
+    empty = (getattr(n.targets[0], "attr", "") for n in stores if ast.unparse(n.value) == "None")
+    attributes = list(filter(_BRANCH.fullmatch, empty))
     if len(names) - len(branches) != 1 or not (branches or attributes):
         return []
 
@@ -226,9 +222,7 @@ def _trees(constructor: Subject) -> list[Built]:
         below = map(tree, sides if is_binary else [rest])
         children = dict(zip(branches or attributes, below, strict=False))
         arguments = tuple(children.get(name) if name in branches else root for name in names)
-        later = [
-            Action(f"{n}=", (child,)) for n, child in children.items() if child and not branches
-        ]
-        return Built(maker, arguments, later)
+        later = [Action(f"{name}=", (child,)) for name, child in children.items() if child]
+        return Built(maker, arguments, [] if branches else later)
 
     return [built for built in map(tree, map(list, _TREES)) if built]

@@ -40,14 +40,10 @@ class Numbers:
             return self._typed(0)
         # A negative count or rank is seldom meant, unless the reference has a branch for it.
         is_open = self._may_be_negative or dice.kind == "branches"
-        if (
-            self._low >= 0
-            and is_open
-            and dice.departs("negative", 1 if dice.is_all_negative else 0.5)
-        ):
-            return self._typed(
-                -self._usual(dice) if dice.is_all_negative or dice.happens(0.8) else 0
-            )
+        probability = 1 if dice.is_all_negative else 0.5
+        if self._low >= 0 and is_open and dice.departs("negative", probability):
+            is_zero = not (dice.is_all_negative or dice.happens(0.8))
+            return self._typed(0 if is_zero else -self._usual(dice))
         return self._typed(self._usual(dice))
 
     def _typed(self, number: float) -> Any:
@@ -57,7 +53,7 @@ class Numbers:
         chance, low, high = dice.chance, self._low, self._high
         if self._landmarks and dice.happens(0.25):
             return chance.choice(self._landmarks)
-        if self._divisors and not self._is_item and dice.happens(0.25):
+        if self._divisors and dice.happens(0.25):
             divisor = chance.choice(self._divisors)
             # Those just outside count too: between two recent years, there is no century.
             return divisor * chance.randint(int(low // divisor) or 1, int(high // divisor) + 1)
@@ -122,22 +118,20 @@ class Texts:
         sample = chance.choice(self._filled)
         if self._is_item and dice.happens(0.6):
             return sample
-        text = self._reworded(sample, dice) if _has_words(sample) else self._respelt(sample, dice)
+        has_words = len(_WORD.findall(sample)) > 1
+        text = self._reworded(sample, dice) if has_words else self._respelt(sample, dice)
         has_new_zero = text[:1] == "0" and not any(t.startswith("0") for t in self._filled)
         return sample if has_new_zero or len(text) != (self._length or len(text)) else text
 
     def _reworded(self, sample: str, dice: Dice) -> str:
         """Changes some of a text's words, and keeps what separates them."""
         pieces = _WORD.split(sample)
-        for rank in range(1, len(pieces), 2):
-            alike = [word for word in self._words if _family(word[0]) == _family(pieces[rank][0])]
+        for rank, word in list(enumerate(pieces))[1::2]:
             if dice.happens(0.5):
+                alike = [other for other in self._words if _family(other[0]) == _family(word[0])]
                 pieces[rank] = dice.chance.choice(alike)
             elif len(self._words) < _FEW_WORDS and dice.happens(0.6):
-                letters = dice.chance.choices(
-                    pieces[rank][1:] or pieces[rank], k=len(pieces[rank]) - 1
-                )
-                pieces[rank] = pieces[rank][0] + "".join(letters)
+                pieces[rank] = word[0] + "".join(dice.chance.choices(word[1:], k=len(word) - 1))
         words = "".join(pieces).split(" ")
         counts = {text.count(" ") for text in self._filled}
         is_sentence = len(counts) > 1 or len(words) > 2
@@ -158,10 +152,6 @@ class Texts:
             return chance.choice([piece, drawn, mirrored]).capitalize()
         texts = [piece, piece, drawn, drawn, mirrored, shuffled]
         return chance.choice([*texts, almost, almost] if length > 3 else texts)
-
-
-def _has_words(text: str) -> bool:
-    return len(_WORD.findall(text)) > 1
 
 
 def _family(character: str) -> str:

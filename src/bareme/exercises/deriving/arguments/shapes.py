@@ -1,22 +1,19 @@
-"""Values like those of the examples. A shape keeps what all its samples have in common."""
+"""Values like those of the examples, which keep what all of those have in common."""
 
 import copy
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from functools import partial
+from typing import Any
 
 from bareme.exercises.deriving.arguments import structures
-from bareme.exercises.deriving.arguments.dice import Dice
+from bareme.exercises.deriving.arguments.dice import Dice, Shape
 from bareme.exercises.deriving.arguments.scalars import Numbers, Texts
 from bareme.exercises.deriving.calls import Action, Built, Call, as_script, parts_of
 from bareme.exercises.deriving.subjects import Constants
 
 _TRIES = 20
-
-
-class ValueShape(Protocol):
-    def draw(self, dice: Dice) -> Any: ...
 
 
 class Shapes:
@@ -25,39 +22,45 @@ class Shapes:
     def __init__(self, constants: Constants, actions: dict[str, list[Action]]) -> None:
         self.constants, self.actions = constants, actions
 
-    def of(self, samples: Sequence[Any], is_item: bool = True) -> ValueShape:
+    def of(self, samples: Sequence[Any], is_item: bool = True) -> Shape:
         if structures.are_trees(samples):
-            return structures.Trees(samples)
+            return structures.Trees(samples).draw
         groups: dict[object, list[Any]] = {}
         for sample in samples:
             groups.setdefault(_sort_of(sample), []).append(sample)
         shapes = [self._of_one_sort(group, is_item) for group in groups.values()]
-        return _Either(shapes, [len(group) for group in groups.values()])
+        weights = [len(group) for group in groups.values()]
 
-    def columns(self, rows: Sequence[Sequence[Any]], is_item: bool = True) -> list[ValueShape]:
-        return [self.of(column, is_item) for column in zip(*rows, strict=True)]
+        def draw(dice: Dice) -> Any:
+            # An edge has few draws, which would miss a type that the examples seldom have.
+            return dice.chance.choices(shapes, weights if dice.kind == "usual" else None)[0](dice)
 
-    def _of_one_sort(self, samples: list[Any], is_item: bool) -> ValueShape:
+        return draw
+
+    def columns(self, rows: Sequence[Sequence[Any]]) -> list[Shape]:
+        return [self.of(column) for column in zip(*rows, strict=True)]
+
+    def _of_one_sort(self, samples: list[Any], is_item: bool) -> Shape:
         first = samples[0]
         if type(first) is bool:
-            return _Among([False, True])
+            return lambda dice: dice.chance.choice([False, True])
         if _sort_of(first) is float:
-            return Numbers(samples, self.constants, is_item)
+            return Numbers(samples, self.constants, is_item).draw
         if isinstance(first, str):
-            return Texts(samples, self.constants, is_item)
+            return Texts(samples, self.constants, is_item).draw
         if isinstance(first, Built):
-            return _Objects(samples, self)
+            return _Objects(samples, self).draw
         if not any(map(parts_of, samples)):
-            return _Among(samples)
+            return lambda dice: copy.deepcopy(dice.chance.choice(samples))
         if structures.are_graphs(samples):
-            return structures.Graphs(samples)
+            return partial(structures.pruned_graph, samples)
         if isinstance(first, dict):
-            return _Dictionaries(samples, self, is_item)
+            return _Dictionaries(samples, self, is_item).draw
         if _are_records(samples):
-            return _Records(samples, self)
+            return _records(samples, self)
         if _are_grids(samples):
-            return _Grids(samples, self)
-        return _Collections(samples, self, is_item)
+            return _Grids(samples, self).draw
+        return _Collections(samples, self, is_item).draw
 
 
 def _sort_of(value: Any) -> object:
@@ -72,24 +75,6 @@ def _text(value: Any) -> str:
     return as_script(Call("f", (value,))).text
 
 
-class _Among:
-    def __init__(self, values: Sequence[Any]) -> None:
-        self._values = values
-
-    def draw(self, dice: Dice) -> Any:
-        return copy.deepcopy(dice.chance.choice(self._values))
-
-
-class _Either:
-    def __init__(self, shapes: list[ValueShape], weights: list[int]) -> None:
-        self._shapes, self._weights = shapes, weights
-
-    def draw(self, dice: Dice) -> Any:
-        # An edge has few draws, which would miss a type that the examples seldom have.
-        weights = self._weights if dice.kind == "usual" else None
-        return dice.chance.choices(self._shapes, weights)[0].draw(dice)
-
-
 def _are_records(samples: Sequence[Any]) -> bool:
     """Does each place have a meaning of its own, as in `("F", 19)` or the point `(2, 3)`?"""
     if isinstance(samples[0], set) or len(set(map(len, samples))) > 1:
@@ -102,36 +87,29 @@ def _are_records(samples: Sequence[Any]) -> bool:
     return isinstance(samples[0], tuple) and is_short and not holds_records
 
 
-class _Records:
-    def __init__(self, samples: Sequence[Any], shapes: Shapes) -> None:
-        self._type, self._fields = type(samples[0]), shapes.columns(samples)
-        self._is_interval = len(samples) > 2 and all(
-            _direction([sample]) == 1 for sample in samples
-        )
-
-    def draw(self, dice: Dice) -> Any:
-        fields = [field.draw(dice) for field in self._fields]
-        return self._type(sorted(fields) if self._is_interval else fields)
+def _records(samples: Sequence[Any], shapes: Shapes) -> Shape:
+    fields = shapes.columns(samples)
+    are_intervals = len(samples) > 2 and all(_direction([sample]) == 1 for sample in samples)
+    arranged = sorted if are_intervals else list
+    return lambda dice: type(samples[0])(arranged([field(dice) for field in fields]))
 
 
-class _Lengths:
-    def __init__(self, samples: Sequence[Any], is_item: bool) -> None:
-        lengths = set(map(len, samples))
-        self._shortest, self._is_item = min(lengths), is_item
-        is_fixed = len(lengths) == 1 and len(set(map(_text, samples))) > (2 if is_item else 3)
-        self._fixed = self._shortest if is_fixed else 0
+def _lengths(samples: Sequence[Any], is_item: bool) -> Shape:
+    shortest, longest = min(map(len, samples)), max(map(len, samples))
+    if 0 < shortest == longest and len(set(map(_text, samples))) > (2 if is_item else 3):
+        return lambda _dice: shortest
 
-    def draw(self, dice: Dice) -> int:
-        if self._fixed:
-            return self._fixed
-        if not self._is_item and self._shortest > 0 and dice.departs("empty"):
+    def draw(dice: Dice) -> int:
+        if not is_item and shortest > 0 and dice.departs("empty"):
             return 0
-        if not self._is_item and self._shortest > 1 and dice.departs("single"):
+        if not is_item and shortest > 1 and dice.departs("single"):
             return 1
-        if self._shortest == 0 and dice.happens(0.08):
+        if shortest == 0 and dice.happens(0.08):
             return 0
-        fewest = 2 if self._shortest > 1 else 1
-        return dice.chance.randint(fewest, max(fewest, min(dice.size, 4 if self._is_item else 99)))
+        fewest = 2 if shortest > 1 else 1
+        return dice.chance.randint(fewest, max(fewest, min(dice.size, 4 if is_item else 99)))
+
+    return draw
 
 
 def _keys(samples: Sequence[Any]) -> list[Callable[[Any], Any]]:
@@ -156,7 +134,7 @@ class _Collections:
     """Lists, tuples and sets of any length."""
 
     def __init__(self, samples: Sequence[Any], shapes: Shapes, is_item: bool) -> None:
-        self._type, self._lengths = type(samples[0]), _Lengths(samples, is_item)
+        self._type, self._length = type(samples[0]), _lengths(samples, is_item)
         lists = list(map(parts_of, samples))
         self._item = shapes.of([item for items in lists for item in items])
         keys = _keys(samples) if any(len(items) > 1 for items in lists) else []
@@ -169,16 +147,15 @@ class _Collections:
         self._first_rank = firsts.pop() if is_permutation else None
 
     def draw(self, dice: Dice) -> Any:
-        chance, length = dice.chance, self._lengths.draw(dice)
+        chance, length = dice.chance, self._length(dice)
         if self._first_rank is not None and not dice.departs("repeats", 0.5):
-            return self._type(
-                chance.sample(range(self._first_rank, self._first_rank + length), length)
-            )
+            ranks = range(self._first_rank, self._first_rank + length)
+            return self._type(chance.sample(ranks, length))
         items: list[Any] = []
         for _try in range(_TRIES * length):
-            item = self._item.draw(dice)
-            candidate = [*items, _below(length, item) if self._holds_ranks else item]
-            if len(items) < length and all(_are_distinct(candidate, k) for k in self._distinct_by):
+            item = self._item(dice)
+            candidate = [*items, tuple(n % length for n in item) if self._holds_ranks else item]
+            if all(_are_distinct(candidate, k) for k in self._distinct_by):
                 items = candidate
             if len(items) == length:
                 break
@@ -191,7 +168,7 @@ class _Collections:
         return self._type(self._arranged(items, dice))
 
     def _may_repeat(self, dice: Dice) -> bool:
-        return dice.departs("repeats", 1) if self._distinct_by[:1] else dice.happens(0.3)
+        return dice.departs("repeats", 1) if self._distinct_by else dice.happens(0.3)
 
     def _arranged(self, items: list[Any], dice: Dice) -> list[Any]:
         try:
@@ -224,10 +201,6 @@ def _holds_ranks(items: Sequence[Any]) -> bool:
     """Are the items tuples of ranks in the list, like the cells of a grid with as many rows?"""
     are_pairs = all(isinstance(item, tuple) and item for item in items)
     return are_pairs and all(n in range(len(items)) for item in items for n in item)
-
-
-def _below(limit: int, ranks: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(rank % limit for rank in ranks)
 
 
 def _first_rank(items: Sequence[Any]) -> int | None:
@@ -264,7 +237,7 @@ class _Grids:
         height = self._height or dice.chance.randint(2, min(dice.size, 4))
         width = self._width or dice.chance.randint(2, min(dice.size, 4))
         width = height if self._is_square else width
-        grid = [[self._cell.draw(dice) for _column in range(width)] for _row in range(height)]
+        grid = [[self._cell(dice) for _column in range(width)] for _row in range(height)]
         if self._is_symmetric:
             for row in range(height):
                 mirrored = [grid[n][row] for n in range(row)]
@@ -290,10 +263,10 @@ class _Dictionaries:
 
     def draw(self, dice: Dice) -> dict[Any, Any]:
         if self._fields:
-            return {name: shape.draw(dice) for name, shape in self._fields.items()}
+            return {name: shape(dice) for name, shape in self._fields.items()}
         keys = parts_of(self._keys.draw(dice))
         dice.chance.shuffle(keys)
-        drawn = {key: self._value.draw(dice) for key in keys}
+        drawn = {key: self._value(dice) for key in keys}
         if len(keys) > 1 and self._are_distinct and dice.departs("repeats", 1):
             return drawn | {keys[-1]: copy.deepcopy(drawn[keys[0]])}
         firsts = {_text(value): key for key, value in reversed(drawn.items())}
@@ -304,7 +277,7 @@ class _Objects:
     """Objects that are made as the samples were, then put through some of the same actions."""
 
     def __init__(self, samples: Sequence[Built], shapes: Shapes) -> None:
-        self._maker, self._shapes = samples[0].maker, shapes
+        self._maker = samples[0].maker
         self._arguments = shapes.columns([sample.arguments for sample in samples])
         done = [action for s in samples for action in s.history if action.name.endswith("=")]
         groups: dict[tuple[str, int], list[tuple[Any, ...]]] = {}
@@ -315,10 +288,10 @@ class _Objects:
         self._actions = [(name, inner.columns(rows)) for (name, _count), rows in groups.items()]
 
     def draw(self, dice: Dice) -> Built:
-        built = Built(self._maker, tuple(shape.draw(dice) for shape in self._arguments))
+        built = Built(self._maker, tuple(shape(dice) for shape in self._arguments))
         # An action that has arguments usually adds something, for the others to work on.
         weights = [3 if arguments else 1 for _name, arguments in self._actions]
         for _step in range(dice.chance.randint(0, dice.size) if self._actions else 0):
             name, arguments = dice.chance.choices(self._actions, weights)[0]
-            built.history.append(Action(name, tuple(shape.draw(dice) for shape in arguments)))
+            built.history.append(Action(name, tuple(shape(dice) for shape in arguments)))
         return built

@@ -88,19 +88,15 @@ def are_graphs(samples: Sequence[Any]) -> bool:
     return bool(filled) and isinstance(samples[0], dict | list) and all(map(is_graph, filled))
 
 
-class Graphs:
-    def __init__(self, samples: Sequence[Any]) -> None:
-        self._samples = samples
-
-    def draw(self, dice: Dice) -> Any:
-        graph = copy.deepcopy(dice.chance.choice(self._samples))
-        neighbours = _neighbours(graph)
-        edges = [(a, b) for a, others in neighbours.items() for b in sorted(others, key=repr)]
-        for a, b in edges:
-            if dice.happens(0.15):
-                _remove(neighbours[a], b)
-                _remove(neighbours[b], a)
-        return graph
+def pruned_graph(samples: Sequence[Any], dice: Dice) -> Any:
+    graph = copy.deepcopy(dice.chance.choice(samples))
+    neighbours = _neighbours(graph)
+    edges = [(a, b) for a, others in neighbours.items() for b in sorted(others, key=repr)]
+    for a, b in edges:
+        if dice.happens(0.15):
+            _remove(neighbours[a], b)
+            _remove(neighbours[b], a)
+    return graph
 
 
 def _remove(neighbours: Any, vertex: Any) -> None:

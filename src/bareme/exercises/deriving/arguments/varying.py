@@ -79,7 +79,7 @@ class Variations:
         samples: Sequence[Arguments],
         constants: Callable[[int], Constants],
         actions: dict[str, list[Action]],
-        fixed: Sequence[int] = (),
+        fixed: Sequence[int],
     ) -> None:
         self._samples, self._fixed = samples, fixed
         columns = list(zip(*samples, strict=True))
@@ -118,7 +118,7 @@ class Variations:
         # The first to be drawn is the likeliest to take the edge, so any of them may be first.
         for rank in dice.chance.sample(varied, len(varied)):
             if rank not in self._fixed:
-                arguments[rank] = self._shapes[rank].draw(dice)
+                arguments[rank] = self._shapes[rank](dice)
         if dice.kind not in ("usual", "repeats", "negative", "single"):
             return arguments
         for i, j in self._pairs:
@@ -144,10 +144,9 @@ class Variations:
                 if dice.may_depart(relation.given_up_by):
                     dice.has_departed = True
                     continue
+                pair = arguments[i], arguments[j]
                 try:
-                    arguments[i], arguments[j] = relation.mended(
-                        arguments[i], arguments[j], dice.chance
-                    )
+                    arguments[i], arguments[j] = relation.mended(*pair, dice.chance)
                 except TypeError:  # the examples had no such pair of types
                     return False
         kept = (r for r in self._relations if not dice.may_depart(r[2].given_up_by))
