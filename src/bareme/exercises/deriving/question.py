@@ -18,6 +18,7 @@ from bareme.exercises.deriving.subjects import (
     definitions_of,
     statement_of,
     subjects_of,
+    tests_about,
     words_about,
 )
 from bareme.grading.engine.prepared import PreparedExercise
@@ -56,8 +57,7 @@ class Deriver:
         if dialogues := dialogues_of(self._prepared, question, subjects):
             home = writing.import_name(self._exercise, dialogues.module.name)
             return derived_from(dialogues, question, visible, home)
-        files = dict.fromkeys(check.file for check in counted)
-        tests = "\n".join(self._exercise.grader_sources[file] for file in files)
+        tests = tests_about(self._exercise, question, dict.fromkeys(c.file for c in counted))
         count = _CASES_OF_A_LONE_FUNCTION if len(subjects) == 1 else _CASES_AMONG_OTHERS
         cases: dict[str, list[DerivedCase]] = {}
         steady: dict[str, list[DerivedCase]] = {}  # what holds despite chance is no example

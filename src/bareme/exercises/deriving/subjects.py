@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,9 +12,10 @@ from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.program import Module
 from bareme.model.exercise import Exercise
 from bareme.source_text.reachability import by_name, names_in, reach_by_name
-from bareme.source_text.stubs import fingerprint
-from bareme.source_text.syntax import is_docstring, parse_or_empty
+from bareme.source_text.stubs import fingerprint, functions_in
+from bareme.source_text.syntax import first_line, is_docstring, last_line, mentions, parse_or_empty
 from bareme.support.decoding import decode
+from bareme.support.text import margin_of
 
 
 class Constants(NamedTuple):
@@ -176,6 +177,24 @@ def _callables(module: Module) -> Iterator[Subject]:
 def statement_of(exercise: Exercise) -> str:
     names = (name for name in exercise.grader if re.fullmatch(r"(?i)statement[^/]*\.md", name))
     return "\n\n".join(decode(exercise.grader[name]) for name in names)
+
+
+def tests_about(exercise: Exercise, question: str, files: Iterable[str]) -> str:
+    """Joins test files, with a `pass` in place of each test that only names what other questions
+    define. What such a test allows, a wide margin for instance, is not meant for this one."""
+
+    def names_of(*questions: str) -> set[str]:
+        paths = (path for id in questions for path in exercise.questions[id].defines)
+        return {name for path in paths for name in exercise.split_defined(path)[1].split(".")}
+
+    own, every = names_of(question), names_of(*exercise.questions)
+    text = "\n".join(exercise.grader_sources[file] for file in files)
+    lines = text.split("\n")
+    for test in reversed(list(functions_in(parse_or_empty(text).body))):
+        if test.name.startswith("test") and (named := mentions(test) & every) and not named & own:
+            start = first_line(test) - 1
+            lines[start : last_line(test)] = [margin_of(lines[start]) + "pass"]
+    return "\n".join(lines)
 
 
 def words_about(prepared: PreparedExercise, subject: Subject) -> str:

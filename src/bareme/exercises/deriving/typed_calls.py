@@ -14,7 +14,7 @@ from bareme.exercises.deriving.dialogues.question import dialogues_of
 from bareme.exercises.deriving.expecting import Comparison, deliberate_errors, expecting_error
 from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.exercises.deriving.set_order import with_sets_turned
-from bareme.exercises.deriving.subjects import subjects_of, words_about
+from bareme.exercises.deriving.subjects import subjects_of, tests_about, words_about
 from bareme.exercises.deriving.writing import import_name
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.reading import as_written
@@ -85,7 +85,7 @@ class _Typed:
         self._names = global_names(self._tree) - self._variables
         self._module = self._answering_module()
         self._probe = Probe(prepared, module_name(self._module.name), _PATIENCE)
-        self._tests = "\n".join(self._exercise.grader_sources.values())
+        self._tests = tests_about(self._exercise, question, self._exercise.grader_sources)
 
     def check(self) -> TypedCheck:
         imports, own = self._origins()
