@@ -1,8 +1,7 @@
 """Trying small mistakes and a lookup on an exercise's checks, on every core."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
-from functools import partial
+from concurrent.futures import Executor, Future
 from typing import Any
 
 import msgspec
@@ -42,9 +41,12 @@ def appraise(
     progress: Callable[[int, int], None] = lambda *_: None,
 ) -> Appraisal:
     encoded, count = msgspec.msgpack.encode(exercise), jobs * _SHARES_OF_A_JOB
-    submit = partial(executor.submit, workers.call, on_prepared)
-    shares = [submit(tried_mutants, encoded, share, count) for share in range(count)]
-    looked_up, mutants = submit(lookups, encoded), []
+
+    def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        return executor.submit(workers.call, on_prepared, function, encoded, *arguments)
+
+    shares = [submit(tried_mutants, share, count) for share in range(count)]
+    looked_up, mutants = submit(lookups), []
     for done, share in enumerate(shares):
         progress(done, count)
         mutants += share.result()
