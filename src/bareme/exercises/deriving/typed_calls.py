@@ -11,11 +11,10 @@ import msgspec
 
 from bareme.exercises.deriving import expecting
 from bareme.exercises.deriving.dialogues.question import dialogues_of
-from bareme.exercises.deriving.errors import deliberate_errors, expecting_error
-from bareme.exercises.deriving.expecting import Comparison
+from bareme.exercises.deriving.expecting import Comparison, deliberate_errors, expecting_error
 from bareme.exercises.deriving.probe import CallScript, Probe
 from bareme.exercises.deriving.set_order import with_sets_turned
-from bareme.exercises.deriving.subjects import subjects_of, words_about
+from bareme.exercises.deriving.subjects import subjects_of, tests_about, words_about
 from bareme.exercises.deriving.writing import import_name
 from bareme.grading.engine.prepared import PreparedExercise
 from bareme.grading.engine.preparing.reading import as_written
@@ -25,7 +24,7 @@ from bareme.model.paths import module_name
 from bareme.protocol.observation import TOO_LONG, CallObservation, Ways
 from bareme.source_text.python_text import repair_spaces
 from bareme.source_text.reachability import bound_names, by_name, global_names
-from bareme.source_text.syntax import called_name, mentions, parse, syntax_error
+from bareme.source_text.syntax import Import, called_name, mentions, parse, syntax_error
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 
@@ -86,7 +85,7 @@ class _Typed:
         self._names = global_names(self._tree) - self._variables
         self._module = self._answering_module()
         self._probe = Probe(prepared, module_name(self._module.name), _PATIENCE)
-        self._tests = "\n".join(self._exercise.grader_sources.values())
+        self._tests = tests_about(self._exercise, question, self._exercise.grader_sources)
 
     def check(self) -> TypedCheck:
         imports, own = self._origins()
@@ -127,7 +126,7 @@ class _Typed:
         theirs.update(name.partition(".")[0] for name in asked)
         makers, imports, own = by_name(self._module.tree.body), [], []
         for name in sorted(self._names & makers.keys()):
-            if isinstance(makers[name][-1], ast.Import | ast.ImportFrom):
+            if isinstance(makers[name][-1], Import):
                 imports.append(makers[name][-1])
             elif name in theirs or not self._defined_by(self._question):
                 own.append(name)
