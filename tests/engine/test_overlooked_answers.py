@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from courses import Marks, bareme, make_course
+from courses import Marks, bareme, grade, make_course, submission_files, write
 
 from bareme.grading.engine import answered
 from bareme.grading.engine.program import Program
@@ -116,6 +116,28 @@ def test_a_fix_beside_the_function_is_an_answer(old, new, touched):
         for name, spec in course.questions.items()
         if not answered.is_untouched(course, spec, program, template)
     }
+
+
+@pytest.mark.parametrize("where", ["kit", "with a reference", "with none"])
+def test_a_placeholder_earns_the_points_where_it_is_the_answer(tmp_path, where):
+    code = "class Point:\n    {}\ndef half(n):\n    {}\n"
+    toml = 'questions.point.defines = ["work.Point"]\nquestions.half.defines = ["work.half"]'
+    tests = """
+    import work
+    def test_point(): work.Point().x = 1
+    def test_half_of_nothing(): assert not work.half(0)
+    def test_half(): assert work.half(4) == 2
+    """
+    reference = None if where == "with none" else code.format("pass", "return n / 2")
+    template = {"student_template/ex/work.py": code.format("...", "...")}
+    course = make_course(tmp_path, tests, reference, toml=toml, files=template)
+    if where == "kit":
+        assert bareme("handout", "kit", cwd=course).returncode == 0
+        course /= "kit"
+    write(course, submission_files({"ann": code.format("pass", "pass")}))
+    questions = grade(course)["ann"].questions
+    marks = {id: (question["status"], question["score"]) for id, question in questions.items()}
+    assert marks == {"point": ("passed", 1), "half": ("missing", 0)}
 
 
 DOUBLE, T = "def double(n):\n    return 2 * n\n", "t = 3\n"

@@ -70,6 +70,16 @@ def is_untouched(
     return as_given and not _relies_on_a_change(exercise, spec, program, template)
 
 
+def has_own_placeholder(spec: QuestionSpec, program: Program, template: Program) -> bool:
+    """Whether one of the question's definitions is unwritten, but not as the template has it."""
+    pairs = ((_find(path, program), _find(path, template)) for path in spec.defines)
+    return any(is_unwritten(own) and not _has_same_body(own, given) for own, given in pairs)
+
+
+def _has_same_body(own: ast.stmt | None, given: ast.stmt | None) -> bool:
+    return is_same_code(getattr(own, "body", None), getattr(given, "body", None))
+
+
 def _runs_nothing(module: Module | None) -> bool:
     """Whether the module only imports and defines."""
     return bool(module and not module.broken and not program_of(module.tree))
@@ -160,8 +170,7 @@ def _is_as_given(path: str, program: Program, template: Program) -> bool:
         return unfinished == _text_set_aside(path, template)
     if getattr(node, "bases", None) or node.decorator_list:
         return given is not None and is_same_code(node, given)
-    is_as_given = is_same_code(node.body, getattr(given, "body", None))
-    if not is_as_given and not _is_left_unwritten(program.exercise, path, node):
+    if not (_has_same_body(node, given) or _is_left_unwritten(program.exercise, path, node)):
         return False
     module = program.modules[_split(path, program)[0]]
     name = re.escape(path.rpartition(".")[2])

@@ -129,7 +129,24 @@ class QuestionGrader:
         if self._even_untouched:
             return any(file in self._program.files for file in self._exercise.files_of(spec))
         template = self._prepared.template
-        return not answered.is_untouched(self._exercise, spec, self._program, template)
+        if not answered.is_untouched(self._exercise, spec, self._program, template):
+            return True
+        return answered.has_own_placeholder(spec, self._program, template) and self._needs_no_code(
+            id
+        )
+
+    def _needs_no_code(self, id: str) -> bool:
+        """Do the checks accept the student's placeholder, where no reference can tell?
+
+        A kit has no reference, and to record that it is a `pass` too would give the answer away.
+        """
+        prepared = self._prepared
+        sound = [c for c in prepared.checks_of(id) + prepared.drafts_of(id) if not c.fault]
+        if prepared.reference.files or all(check.skipped for check in sound):
+            return False
+        checks = [check for check in prepared.runnable if check.question == id]
+        runner = Runner(prepared, self._program)  # its own, so that a failure leaves no trace
+        return not runner.first_run(checks, stops_at_failure=True).has_failure
 
     def _to_lend(self, id: str) -> list[str]:
         """The definitions of the earlier questions that this one needs, and that are not right."""
