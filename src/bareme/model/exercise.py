@@ -43,9 +43,7 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
     grader: Files
     reference: Files
     template: Files
-    notebooks: dict[
-        str, ExerciseNotebook
-    ] = {}  # by the Python file that each stands for in the folders
+    notebooks: dict[str, ExerciseNotebook] = {}  # by the Python file that each stands for
     replaying: list[str] = []  # the test files that repeat a script's earlier steps in each test
     is_native: bool = False  # it is not to run in WebAssembly; decided for each run, never stored
 
@@ -80,9 +78,8 @@ class Exercise(msgspec.Struct, dict=True, omit_defaults=True):
         itself, since its code may call what students write."""
         found: list[str] = []
         for id in spec.builds_on:
-            found += (
-                self._asked_prerequisites(self.declared[id]) if self.declared[id].provided else [id]
-            )
+            earlier = self.declared[id]
+            found += self._asked_prerequisites(earlier) if earlier.provided else [id]
         return found
 
     def _rules_of(self, question: str) -> dict[str, CheckSpec]:

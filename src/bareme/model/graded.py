@@ -40,6 +40,5 @@ def ungraded(exercise: Exercise, message: str) -> GradedWork:
         check = Check(id, title, "grader_fault", feedback=Feedback(message))
         points = scoring.score_fields(None, scoring.exact(spec.points or 0))
         questions.append(Question(id=id, title=title, status="ungraded", checks=[check], **points))
-    return GradedWork(
-        scoring.exercise_report(exercise.id, exercise.title, questions), [], [], False
-    )
+    report = scoring.exercise_report(exercise.id, exercise.title, questions)
+    return GradedWork(report, notes=[], protections=[], repeatable=False)

@@ -68,6 +68,16 @@ class Ending(NamedTuple):
     variants: tuple[Variant, ...] = ()
 
     @property
+    def cause(self) -> Cause | None:
+        """What stopped it, if anything did."""
+        return self.stop.cause if self.stop else None
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """The student's exception, if that is why it failed."""
+        return self.failure.explanation if self.failure else None
+
+    @property
     def is_skipped(self) -> bool:
         return bool(self.failure and self.failure.kind == "skipped")
 

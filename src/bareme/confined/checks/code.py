@@ -1,9 +1,9 @@
 """The student's code, as the tests reach it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Protocol
 
-from bareme.protocol.messages import Key, ScriptRun, Topic
+from bareme.protocol.messages import Key, ScriptRun
 
 
 class StudentCode(Protocol):
@@ -14,12 +14,6 @@ class StudentCode(Protocol):
     def finish_collecting(self) -> None: ...
 
     def start_check(self, key: Key) -> None: ...
-
-    def observations(self) -> Iterator[tuple[Topic, set[str]]]:
-        """What the worker must be told, since the last time."""
-
-    def is_usable(self) -> bool:
-        """Can other checks follow?"""
 
     def declares(self, value: Any) -> bool:
         """Is it a function or a class written in one of the student's files?"""

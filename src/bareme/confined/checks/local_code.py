@@ -11,7 +11,7 @@ from bareme.confined import scripts
 from bareme.confined.drawing import sheet
 from bareme.confined.modules import Modules
 from bareme.confined.on_disk import FilesOnDisk
-from bareme.protocol.messages import Key, Plan, ScriptRun, Topic
+from bareme.protocol.messages import Key, Plan, ScriptRun
 
 
 class LocalCode:
@@ -34,12 +34,6 @@ class LocalCode:
 
     def start_check(self, key: Key) -> None:
         self._modules.start_check()
-
-    def observations(self) -> Iterator[tuple[Topic, set[str]]]:
-        return iter(())
-
-    def is_usable(self) -> bool:
-        return True
 
     def declares(self, value: Any) -> bool:
         is_code = issubclass(type(value), type | types.FunctionType)

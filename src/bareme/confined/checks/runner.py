@@ -218,11 +218,13 @@ class _Run:
             ending = ending._replace(last_call=LastCall(check.every_call()))  # for `verify`
         self._report_observations(check)
         self.channel.tell("ended", key, pack(stopwatch.timed(ending)))
-        is_out_of_memory = ending.stop and ending.stop.cause == "memory"
-        return is_fit and self.code.is_usable() and not is_out_of_memory
+        is_link_broken = isinstance(self.code, RemoteCode) and self.code.link.is_broken
+        return is_fit and not is_link_broken and ending.cause != "memory"
 
     def _report_observations(self, check: PlainCheck) -> None:
-        observed: dict[Topic, set[str]] = dict(self.code.observations())
+        observed: dict[Topic, set[str]] = {}
+        if isinstance(self.code, RemoteCode) and self.plan.is_rehearsal:
+            observed["trusted"] = self.code.link.trust.used
         if self.machinery:
             observed["replaced"] = set(self.machinery.replaced()[:100])
         if self.opened:

@@ -13,10 +13,6 @@ _prctl, _capset = _libc.prctl, _libc.capset
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 22, 36, 38
 
 
-def end_with_parent() -> None:
-    _prctl(_SET_PDEATHSIG, 9, 0, 0, 0)
-
-
 def adopt_orphans() -> None:
     """Becomes the parent of orphans, so as to wait until all that a student started is gone."""
     _prctl(_SET_SUBREAPER, 1, 0, 0, 0)
@@ -47,7 +43,7 @@ class Confinement:
     def apply(self) -> list[str]:
         """Confines this process, and gives the names of the protections that took effect."""
         applied = []
-        end_with_parent()
+        _prctl(_SET_PDEATHSIG, 9, 0, 0, 0)  # it ends with its parent
         _prctl(_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         _capset(struct.pack("Ii", 0x20080522, 0), bytes(24))  # root keeps no privilege
         if self.ruleset is not None and landlock.restrict_self(self.ruleset):

@@ -7,7 +7,7 @@ Importing one runs nothing here, and gives a module that passes every use on.
 import os
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
@@ -19,7 +19,7 @@ from bareme.confined.second_run.guard import keep_students_code_out
 from bareme.confined.second_run.standins import FunctionStandIn, is_remote, is_stand_in, origin_of
 from bareme.confined.second_run.tests_link import TestsLink
 from bareme.confined.second_run.trust import EVERYTHING, Trust
-from bareme.protocol.messages import Key, Plan, ScriptRun, Topic
+from bareme.protocol.messages import Key, Plan, ScriptRun
 
 
 class RemoteCode:
@@ -48,13 +48,6 @@ class RemoteCode:
 
     def _trust(self, uses: Any) -> None:
         self.link.start_check(Trust([EVERYTHING] if self._plan.is_rehearsal else uses, self._named))
-
-    def observations(self) -> Iterator[tuple[Topic, set[str]]]:
-        if self._plan.is_rehearsal:
-            yield "trusted", self.link.trust.used
-
-    def is_usable(self) -> bool:
-        return not self.link.is_broken
 
     def declares(self, value: Any) -> bool:
         return is_stand_in(value)

@@ -17,6 +17,7 @@ from bareme.grading.engine.tampering import signs_of_tampering
 from bareme.grading.sandbox import lacks
 from bareme.grading.sandbox.conversation import Conversation
 from bareme.model import scoring
+from bareme.model.display import show_checks
 from bareme.model.graded import GradedWork, weakest
 from bareme.model.notes import NoteKind
 from bareme.model.recording import Obstacle
@@ -103,24 +104,19 @@ class _Grading:
             settling.pending(question)
 
     def tell_what_needs_a_fresh_copy(self) -> None:
-        checker, id = self.code.checker, self.exercise.id
-        if checker.passed_alone:
+        if checks := self.code.checker.passed_alone:
             message = _(
                 "{checks}: an earlier test changed a data file, so this was judged on a fresh "
                 "copy. To do so for every check, add `fresh_copy = true` to exercise.toml."
             )
-            self.notes.append(
-                notes.about_checks(NoteKind.FRESH_COPY, message, checker.passed_alone, id)
-            )
-        if checker.would_pass_alone:
+            self.alert(NoteKind.FRESH_COPY, message.format(checks=show_checks(checks)))
+        if checks := self.code.checker.would_pass_alone:
             message = _(
                 "{checks}: this fails after the earlier checks, and passes alone. The code keeps "
                 "something from one call to the next, such as a list that is a default value. If "
                 "it is meant to, add `fresh_copy = true` to exercise.toml."
             )
-            self.notes.append(
-                notes.about_checks(NoteKind.KEEPS_STATE, message, checker.would_pass_alone, id)
-            )
+            self.alert(NoteKind.KEEPS_STATE, message.format(checks=show_checks(checks)))
 
     def look_for_tampering(self) -> None:
         """If the test machinery was touched, have the points that were not confirmed wait."""

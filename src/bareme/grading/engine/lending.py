@@ -42,11 +42,11 @@ def with_loans(
     failed = [result.check for result in own if not result.ending.has_passed]
     tried = _tried_with(checker, failed, paths) if failed else {}
     notes = []
-    if any(result.was_stopped_by("unlendable") for result in tried.values()):
+    if any(result.ending.cause == "unlendable" for result in tried.values()):
         notes.append(not_lent(paths, failed[0].question, checker.prepared.exercise.id))
-    tried = {id: r for id, r in tried.items() if r.borrowed and not r.was_stopped_by("unlendable")}
+    tried = {id: r for id, r in tried.items() if r.borrowed and r.ending.cause != "unlendable"}
     passed = {id for id, result in tried.items() if result.ending.has_passed}
-    put_off = [r.check for r in own if r.was_stopped_by("put_off") and r.check.id not in passed]
+    put_off = [r.check for r in own if r.ending.cause == "put_off" and r.check.id not in passed]
     finished = checker.results(put_off)
 
     def best(result: CheckResult) -> CheckResult:
@@ -90,5 +90,5 @@ def _tried_with(
 
 
 def _lacks_attribute(result: CheckResult) -> bool:
-    failure = result.ending.failure
-    return bool(failure and failure.explanation and failure.explanation.kind == "AttributeError")
+    error = result.ending.explanation
+    return error is not None and error.kind == "AttributeError"

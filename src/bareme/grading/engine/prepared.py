@@ -42,9 +42,7 @@ class PreparedExercise:
     scripts: Sequence[str] | None  # that do their work when imported; None with no reference
 
     whole_folder: WorkingFolder
-    public_folder: (
-        WorkingFolder | None
-    )  # None if the public checks cannot do without the hidden ones
+    public_folder: WorkingFolder | None  # None if the public checks need the hidden ones
     read_by_code: Sequence[str] = ()  # the grader's files that the reference opens
     hiding_flaws: Sequence[str] = ()  # why the public checks cannot be handed out as they are
 

@@ -95,9 +95,8 @@ class CodeJudge:
             question.checks.append(rules.draft(id, name, rule, self.checker, passed))
         if self._asks_the_teacher(question, results) or not (planned or counted):
             return settling.marked_by_hand(question)
-        if self._is_doubtful(planned, self.outcomes) or any(
-            map(drafts.holds_back, question.checks)
-        ):
+        is_held_back = any(map(drafts.holds_back, question.checks))
+        if self._is_doubtful(planned, self.outcomes) or is_held_back:
             return settling.pending(question)
         return settling.scored(question, Fraction(1))
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import bareme
-from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.launcher import Sandbox, start_python
 from bareme.grading.sandbox.process import Forked, Process, Spawned
 
@@ -23,9 +22,7 @@ def can_fork() -> bool:
 
 
 class NativeSandbox(Sandbox):
-    def __init__(self, environment: Environment, configures_pytest: bool) -> None:
-        super().__init__(environment, configures_pytest)
-        self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+    _parent: "tuple[subprocess.Popen[bytes], socket.socket] | None" = None
 
     def get_ready(self) -> None:
         with contextlib.suppress(OSError):

@@ -59,7 +59,7 @@ class Judge:
         self._call = ending.last_call
         outcome = self._stopped(ending.stop) if ending.stop else self._ended(ending)
         outcome.ending = ending
-        if outcome.feedback and ending.stop and ending.stop.cause == "ask_teacher":
+        if outcome.feedback and ending.cause == "ask_teacher":
             outcome.feedback.message = printable(ending.remark) or outcome.feedback.message
         if outcome.feedback:
             outcome.feedback.variants = list(map(_as_reported, ending.variants))
@@ -227,6 +227,5 @@ def _show_values(feedback: Feedback, expected: Any, actual: Any) -> str:
 
 
 def _type_name(value: Any) -> str:
-    return printable(value.type_name if isinstance(value, ShownValue) else class_name(type(value)))[
-        :80
-    ]
+    name = value.type_name if isinstance(value, ShownValue) else class_name(type(value))
+    return printable(name)[:80]

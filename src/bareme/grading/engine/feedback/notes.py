@@ -1,25 +1,16 @@
 """Notes about what was set aside, and about checks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.program import Program
 from bareme.grading.sandbox.session import Troubles
-from bareme.model.display import show_checks
 from bareme.model.notes import NoteKind
-from bareme.model.recording import PlannedCheck
 from bareme.model.report import Note, Question
 from bareme.protocol.stop import Explanation
 from bareme.support.i18n import _
 
 _MAX_NOTES = 10
-
-
-def about_checks(
-    kind: NoteKind, message: str, checks: Sequence[PlannedCheck], exercise: str
-) -> Note:
-    """A note that names some checks, where its message has `{checks}`."""
-    return kind.note(message.format(checks=show_checks(checks)), exercise)
 
 
 def about_question(kind: NoteKind, reason: str, question: Question, exercise: str) -> Note:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bareme.grading.engine.feedback.judge import Outcome
-from bareme.grading.engine.feedback.notes import about_checks
+from bareme.model.display import show_checks
 from bareme.model.notes import NoteKind
 from bareme.model.recording import PlannedCheck
 from bareme.model.report import Check, Feedback, Note
@@ -50,7 +50,7 @@ def doubts_about(
             "{checks}: this test measures time, and it failed while the machine was busy. "
             "Grade again later, or give the mark yourself."
         )
-        yield about_checks(NoteKind.BUSY_MACHINE, message, late, exercise)
+        yield NoteKind.BUSY_MACHINE.note(message.format(checks=show_checks(late)), exercise)
     confirmable = (check for check in counted if check.trusted is not None)
     if unconfirmed := [check for check in confirmable if outcomes[check.id].is_unconfirmed]:
         message = _(
@@ -58,4 +58,4 @@ def doubts_about(
             "they are kept apart. It may be a forgery, or an unusual way to answer. The "
             "teacher will decide."
         )
-        yield about_checks(NoteKind.UNCONFIRMED, message, unconfirmed, exercise)
+        yield NoteKind.UNCONFIRMED.note(message.format(checks=show_checks(unconfirmed)), exercise)

@@ -55,9 +55,8 @@ def _whole_folder(prepared: PreparedExercise, read: Collection[str]) -> WorkingF
     if not prepared.reference.files:  # nothing shows what a right answer would import
         dropped = {name for name in dropped if not _is_imported_by_the_template(prepared, name)}
     dropped |= set(holding_the_solution(exercise, unused))
-    return WorkingFolder(
-        exercise, {n: content for n, content in grader.items() if n not in dropped}
-    )
+    kept = {name: content for name, content in grader.items() if name not in dropped}
+    return WorkingFolder(exercise, kept)
 
 
 def _is_imported_by_the_template(prepared: PreparedExercise, file: str) -> bool:

@@ -149,7 +149,7 @@ class Attempt:
 
     def _ending_in(self, packed: Any) -> Ending:
         ending, conversation = unpack(packed), self._conversation
-        if ending.stop and ending.stop.cause in _ONLY_THE_WORKER_KNOWS:
+        if ending.cause in _ONLY_THE_WORKER_KNOWS:
             raise ValueError("not for the process to say")
         if ending.stop and ending.stop.cause == "memory" and conversation.running:
             raise ending.stop  # a top-level statement, which can be set aside

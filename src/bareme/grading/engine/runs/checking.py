@@ -10,7 +10,7 @@ from bareme.grading.engine.runs.sequence import Record
 from bareme.model.recording import PlannedCheck
 from bareme.protocol.ending import Ending
 from bareme.protocol.messages import Lent
-from bareme.protocol.stop import Cause, Stop
+from bareme.protocol.stop import Stop
 
 _TRIES_OF_A_TIMED_CHECK = 3
 _IDLE_SECONDS, _IDLE_SHARE = 0.002, 0.1
@@ -40,9 +40,6 @@ class CheckResult(NamedTuple):
     def key(self) -> tuple[str, bool]:
         """Tells apart a check's result with the student's own code, and its result with loans."""
         return self.check.id, bool(self.lent)
-
-    def was_stopped_by(self, cause: Cause) -> bool:
-        return bool(self.ending.stop and self.ending.stop.cause == cause)
 
     @property
     def must_be_confirmed(self) -> bool:

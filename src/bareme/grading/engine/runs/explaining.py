@@ -14,7 +14,7 @@ from bareme.grading.engine.runs.sequence import Record
 from bareme.grading.sandbox.session import Troubles
 from bareme.protocol.ending import Ending, Failure
 from bareme.protocol.messages import Lent
-from bareme.protocol.stop import Cause, Stop
+from bareme.protocol.stop import Stop
 from bareme.support.i18n import _
 
 _LIMITS = ("cpu", "wait", "memory", "disk", "programs", "output", "crash", "exit")
@@ -75,9 +75,9 @@ class Explainer:
             return False
         if ending.has_passed:
             return self._lacks_its_pictures(result) or self._may_be_forged(result)
-        if result.was_stopped_by("ask_teacher"):
+        if ending.cause == "ask_teacher":
             return not result.check.hidden  # for what the test tells the student
-        return not (ending.is_skipped or _cause(ending) in _NOTHING_TO_SEE)
+        return not (ending.is_skipped or ending.cause in _NOTHING_TO_SEE)
 
     def _lacks_its_pictures(self, result: CheckResult) -> bool:
         """Is it a pass that drew, and whose pictures are to be shown? Those of a hidden check only
@@ -98,7 +98,7 @@ class Explainer:
             return
         leading = self._checker.leading_to([result.check for result in results], lent)
         checks = [check for check in leading if is_hidden or not check.hidden]
-        endless = [result.check.id for result in results if result.was_stopped_by("cpu")]
+        endless = [result.check.id for result in results if result.ending.cause == "cpu"]
         shrunk = self._to_shrink(results)
         record = self._runner.closer_look(
             checks, lent, folder=folder, endless=endless, shrunk=shrunk
@@ -109,7 +109,7 @@ class Explainer:
             if result.ending.has_passed and not self._may_be_forged(result):
                 continue
             is_smaller = id in shrunk and look.failure and not look.is_skipped
-            if is_smaller or _end_alike(result.ending, look) or _cause(look) == "always_equal":
+            if is_smaller or _end_alike(result.ending, look) or look.cause == "always_equal":
                 self._looks[result.key] = look
 
     def _to_shrink(self, results: list[CheckResult]) -> list[str]:
@@ -127,7 +127,7 @@ class Explainer:
             return fault(_("The test itself never ends."))
         if not self._is_quick:
             ending = _told(ending, look)
-        if result.second and _cause(result.second) == "always_equal":
+        if result.second and result.second.cause == "always_equal":
             ending = Ending(stop=result.second.stop, last_call=ending.last_call)
         outcome = Judge(self._runner.program, check.calibrated).outcome(ending)
         drawings.illustrate(outcome, self._pictures.get(result.key, ()))
@@ -137,25 +137,21 @@ class Explainer:
         return outcome
 
 
-def _cause(ending: Ending) -> Cause | None:
-    return ending.stop.cause if ending.stop else None
-
-
 def _is_stuck_in_the_test(first: Ending, look: Ending | None) -> bool:
     """Did time run out while only the test's own code ran?
 
     A first run in WebAssembly has no timer to tell, since that would slow it. The look has one.
     """
-    if _cause(first) != "cpu" or first.last_call.callee:
+    if first.cause != "cpu" or first.last_call.callee:
         return False
     return any(each and each.stop and each.stop.detail == IN_THE_TEST for each in (first, look))
 
 
 def _end_alike(first: Ending, look: Ending) -> bool:
-    if _cause(first) in _LIMITS:
-        return _cause(look) in _LIMITS
+    if first.cause in _LIMITS:
+        return look.cause in _LIMITS
     if first.stop or look.stop:
-        return _cause(first) == _cause(look)
+        return first.cause == look.cause
     return _error_name(first) == _error_name(look)
 
 
@@ -165,10 +161,10 @@ def _error_name(ending: Ending) -> str | None:
 
 def _told(first: Ending, look: Ending | None) -> Ending:
     """The verdict of the first run, in the words of the look."""
-    cause = _cause(first)
+    cause = first.cause
     if cause and cause in _LIMITS:
         look = look or Ending()
-        if cause in ("cpu", "memory") and _cause(look) == "output":
+        if cause in ("cpu", "memory") and look.cause == "output":
             cause = "output"
         return look._replace(stop=Stop(cause, line=look.stop.line if look.stop else None))
     if cause in (*_NOTHING_TO_SEE, "ask_teacher"):
@@ -184,6 +180,5 @@ def _told(first: Ending, look: Ending | None) -> Ending:
     if first.is_skipped:
         return Ending(Failure("skipped"))
     if first.stop or first.failure:
-        explanation = first.failure.explanation if first.failure else None
-        return Ending(Failure("unexplained", explanation=explanation), credit=first.share)
+        return Ending(Failure("unexplained", explanation=first.explanation), credit=first.share)
     return Ending(credit=first.credit)

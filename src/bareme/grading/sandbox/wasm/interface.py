@@ -58,6 +58,5 @@ class GuestSettings(NamedTuple):
 
     packages: list[str]
     preload: list[str]
-    runs_checks: bool
     configures_pytest: bool
     compiles: bool = False

@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from bareme.grading.sandbox.environment import Environment, time_zones_folder
+from bareme.grading.sandbox.environment import time_zones_folder
 from bareme.grading.sandbox.launcher import Sandbox, start_python
 from bareme.grading.sandbox.process import Process, Spawned
 from bareme.grading.sandbox.wasm import component, interface
@@ -14,9 +14,7 @@ from bareme.support import packages
 
 
 class WasmSandbox(Sandbox):
-    def __init__(self, environment: Environment, configures_pytest: bool) -> None:
-        super().__init__(environment, configures_pytest)
-        self._machine: Spawned | None = None
+    _machine: Spawned | None = None
 
     def get_ready(self) -> None:
         self._running_machine()
@@ -42,7 +40,6 @@ class WasmSandbox(Sandbox):
         settings = interface.GuestSettings(
             packages=list(map(os.path.basename, environment.packages())),
             preload=list(environment.preload),
-            runs_checks=environment.runs_checks,
             configures_pytest=self._configures_pytest,
             compiles=bool(libraries),
         )
