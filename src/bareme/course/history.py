@@ -43,11 +43,11 @@ def tree_of(course: Path, id: str) -> Tree:
     return {
         (folder, path.relative_to(course / folder / id).as_posix()): path.read_bytes()
         for folder in FOLDERS
-        for path in _files_in(course / folder / id)
+        for path in files_in(course / folder / id)
     }
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """The files below a folder, without the folders that Python and other tools keep there."""
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name != "__pycache__" and name[0] != ".")

@@ -1,6 +1,5 @@
 """Finding a course and reading its exercises."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 import bareme
 from bareme.course.definition_reader import read_definition
+from bareme.course.history import files_in
 from bareme.course.names import FOLDERS
 from bareme.course.notebooks import with_notebooks
 from bareme.course.provided import with_provided
@@ -151,10 +151,7 @@ def _with_new_names(definition: Definition, renamed: Mapping[str, str]) -> Defin
 
 
 def _read_folder(folder: Path) -> Files:
-    paths: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = filter(_is_content, folders)
-        paths += (Path(parent, name) for name in filter(_is_content, names))
+    paths = (path for path in files_in(folder) if _is_content(path.name))
     return as_read({path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})
 
 

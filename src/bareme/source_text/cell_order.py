@@ -5,8 +5,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 
+from bareme.source_text.examples.nodes import contains
 from bareme.source_text.reachability import bound_names, global_names
-from bareme.source_text.syntax import Function, called_name
+from bareme.source_text.syntax import Function
 
 # What Jupyter, VS Code and Spyder write above each cell when they export a notebook.
 _EXPORTED_CELL = re.compile(r"# ?(In ?\[[\d ]*\]|%%)")
@@ -56,7 +57,7 @@ def _shared_with(statement: ast.stmt) -> set[str]:
     """The names whose value an assignment may share: `a` in `b = a`, `b = a[0]` or `b = [a]`."""
     if not isinstance(statement, ast.Assign):
         return set()
-    makes_new = any(isinstance(n, ast.Call | ast.BinOp) for n in ast.walk(statement.value))
+    makes_new = contains(statement.value, ast.Call | ast.BinOp)
     return set() if makes_new else global_names(statement.value)
 
 
@@ -73,7 +74,7 @@ def _may_mutate(node: ast.AST) -> bool:
     """Whether a node may change an object: by a call, or by assigning to a part of it."""
     match node:
         case ast.Call(function):
-            return not (isinstance(function, ast.Name) and called_name(node) in _ONLY_LOOK)
+            return getattr(function, "id", "") not in _ONLY_LOOK
         case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
             return not isinstance(context, ast.Load)
     return isinstance(node, ast.AugAssign)

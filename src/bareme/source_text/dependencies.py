@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bareme.source_text.reachability import bound_names, global_names, in_scope, reach_by_name
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, attributes_in
 
 
 def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) -> list[ast.stmt]:
@@ -20,11 +20,10 @@ def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) ->
 
     def names_used(statement: ast.stmt) -> list[str]:
         variables = global_names(statement)
-        attributes = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
         unbound = variables - setters.keys() - vars(builtins).keys()
         if unbound:  # these may come from an `import *`
             variables.add("*")
-        return sorted(variables | attributes)
+        return sorted(variables | attributes_in(statement))
 
     return reach_by_name(definitions, setters, names_used)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from bareme.model.recording import GivenName
 from bareme.source_text.dependencies import names_set
 from bareme.source_text.examples.drawings import turtle_names
+from bareme.source_text.examples.nodes import bound_in, read_by
+from bareme.source_text.imports import with_single_imports
 from bareme.source_text.reachability import bound_names, global_names, reach
 from bareme.source_text.stubs import fingerprint, functions_in, is_same_code, is_stub
 from bareme.source_text.syntax import Function, Import, is_main_block, parse, preamble
@@ -20,9 +22,9 @@ class _TopLevel:
     """
 
     def __init__(self, tree: ast.Module) -> None:
-        self.statements = [s for s in _single_imports(tree.body) if not _is_trial(s)]
-        self.bound = {name for node in self.statements for name in bound_names(node)}
-        self.code = {n for s in self.statements if _is_code(s) for n in bound_names(s)}
+        self.statements = [s for s in with_single_imports(tree.body) if not _is_trial(s)]
+        self.bound = bound_in(self.statements)
+        self.code = bound_in(filter(_is_code, self.statements))
         self.makers: dict[str, list[ast.stmt]] = {}
         for statement in self.statements:
             for name in self._made_by(statement):
@@ -57,16 +59,6 @@ class _TopLevel:
         return names - set(bound_names(statement)).difference(*map(bound_names, plainly_bound))
 
 
-def _single_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    for node in body:
-        if isinstance(node, ast.Import):
-            yield from (ast.Import([alias]) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
-        else:
-            yield node
-
-
 def _is_code(statement: ast.stmt) -> bool:
     return isinstance(statement, Function | ast.ClassDef | Import)
 
@@ -97,7 +89,7 @@ def find_given(
     alike = {n for n in solved.bound if solved.fingerprint(n) == blank.fingerprint(n)} - {*asked}
     shared = set(map(fingerprint, blank.statements))
     work = [s for s in solved.statements if not _is_code(s) and fingerprint(s) not in shared]
-    worked_on = solved.needs({name for node in work for name in global_names(node)})
+    worked_on = solved.needs(read_by(work))
     if listed is None:
         filled = _filled_by_calls(solved, work)
         names = {name for name in alike - filled if solved.needs([name]) <= alike}
@@ -128,7 +120,7 @@ def find_given(
 def _filled_by_calls(solved: _TopLevel, work: list[ast.stmt]) -> set[str]:
     """The data that the solution may change from inside a function: `fill_the_table()`."""
     calls = (node for node in work if not isinstance(node, ast.Assign | ast.AnnAssign))
-    return solved.needs({name for node in calls for name in global_names(node)}) - solved.code
+    return solved.needs(read_by(calls)) - solved.code
 
 
 def _reads_input(solved: _TopLevel, name: str) -> bool:
@@ -140,7 +132,7 @@ def _may_hold_a_fix(blank: _TopLevel, alike: set[str]) -> set[str]:
     """The names that code to repair uses. Its bug may be mended in such a constant or helper."""
     unfinished = (node for name in blank.code - alike for node in blank.makers[name])
     real = (function for function in functions_in(unfinished) if not is_stub(function.body))
-    return blank.needs({name for function in real for name in global_names(function)})
+    return blank.needs(read_by(real))
 
 
 class Restored(NamedTuple):
@@ -160,7 +152,7 @@ def restore(tree: ast.Module, given: Sequence[GivenName]) -> tuple[list[Insertio
     if not given:
         return [], []
     own = [node for node in tree.body if not is_main_block(node)]
-    bound = {name for node in own for name in bound_names(node)}
+    bound = bound_in(own)
     replacing: dict[ast.stmt, list[GivenName]] = {}
     at_the_end, restored = [], []
     for entry in (entry for entry in given if entry.is_imposed and entry.name in bound):
@@ -199,7 +191,7 @@ def _keeps(own: ast.stmt, teachers: ast.stmt) -> bool:
     if getattr(own, "name", None) != getattr(teachers, "name", None):
         return False
     if isinstance(own, ast.ClassDef) and isinstance(teachers, ast.ClassDef):
-        members = {name for node in teachers.body for name in bound_names(node)}
+        members = bound_in(teachers.body)
         kept = [n for n in own.body if not isinstance(n, Function) or n.name in members]
         mine = [own.bases, own.decorator_list, kept]
         theirs = [teachers.bases, teachers.decorator_list, teachers.body]

@@ -1,10 +1,11 @@
 """What a piece of Python imports, and what its names then stand for."""
 
 import ast
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterable, Iterator
 
 from bareme.source_text.reachability import bound_by
-from bareme.source_text.syntax import statements_in
+from bareme.source_text.syntax import Import, statements_in
 
 
 def imported_modules(code: ast.AST) -> Iterator[tuple[str, int]]:
@@ -17,6 +18,18 @@ def imported_modules(code: ast.AST) -> Iterator[tuple[str, int]]:
             yield from ((alias.name, node.lineno) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from ((_origin(node, alias), node.lineno) for alias in node.names)
+
+
+def with_single_imports(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements, with one import for each imported name."""
+    for node in body:
+        if isinstance(node, Import):
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                yield single
+        else:
+            yield node
 
 
 def _origin(node: ast.ImportFrom, alias: ast.alias) -> str:

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, declared_global, nodes_of
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -95,10 +95,8 @@ def bound_names(statement: ast.AST) -> Iterator[str]:
 
 def local_names(function: Function | ast.Lambda) -> set[str]:
     """A function's parameters and variables."""
-    local = {argument.arg for argument in ast.walk(function.args) if isinstance(argument, ast.arg)}
-    local.update(*map(bound_names, body_of(function)))
-    declared = (node.names for node in ast.walk(function) if isinstance(node, ast.Global))
-    return local.difference(*declared)
+    local = {argument.arg for argument in nodes_of(ast.arg, function.args)}
+    return local.union(*map(bound_names, body_of(function))) - declared_global(function)
 
 
 def body_of(function: Function | ast.Lambda) -> list[ast.AST]:

@@ -7,10 +7,12 @@ import ast
 import contextlib
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Import = ast.Import | ast.ImportFrom
+Node = TypeVar("Node", bound=ast.AST)
 
 _FRAMES = 6000
 
@@ -72,6 +74,19 @@ def statements_in(node: ast.AST) -> Iterator[ast.AST]:
         yield node
         for block in ("cases", "handlers", "finalbody", "orelse", "body"):
             waiting += reversed(getattr(node, block, ()))
+
+
+def nodes_of(kind: type[Node], *code: ast.AST) -> Iterator[Node]:
+    """The nodes of one kind in some pieces of code, at any depth."""
+    return (node for piece in code for node in ast.walk(piece) if isinstance(node, kind))
+
+
+def attributes_in(code: ast.AST) -> set[str]:
+    return {node.attr for node in nodes_of(ast.Attribute, code)}
+
+
+def declared_global(code: ast.AST) -> set[str]:
+    return {name for node in nodes_of(ast.Global, code) for name in node.names}
 
 
 def mentions(node: ast.AST) -> set[str]:
@@ -137,6 +152,12 @@ def without_main_blocks(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from node.orelse
         else:
             yield node
+
+
+def with_main_blocks(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """The top-level statements that run when the file is a program."""
+    for node in body:
+        yield from node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
 
 
 def first_line(node: ast.stmt) -> int:

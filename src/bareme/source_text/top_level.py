@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterator
 
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.reachability import bound_names, global_names, in_scope, names_in
 from bareme.source_text.syntax import (
     Function,
@@ -10,6 +11,8 @@ from bareme.source_text.syntax import (
     called_name,
     is_docstring,
     is_main_block,
+    nodes_of,
+    with_main_blocks,
     without_main_blocks,
 )
 
@@ -26,9 +29,7 @@ def is_script(tree: ast.Module) -> bool:
 
 def program_of(tree: ast.Module) -> list[ast.stmt]:
     """What the module and its main block do when it is run, besides importing and defining."""
-    statements: list[ast.stmt] = []
-    for node in tree.body:
-        statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
+    statements = with_main_blocks(tree.body)
     idle = Function | ast.ClassDef | Import | ast.Pass
     return [node for node in statements if not isinstance(node, idle) and not is_docstring(node)]
 
@@ -39,9 +40,8 @@ def reads_the_keyboard(code: ast.AST) -> bool:
 
 
 def prompts_in(code: ast.AST) -> Iterator[str]:
-    calls = (n for n in ast.walk(code) if isinstance(n, ast.Call) and called_name(n) == "input")
-    parts = (part for call in calls for part in ast.walk(call))
-    return (p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str))
+    calls = (call for call in nodes_of(ast.Call, code) if called_name(call) == "input")
+    return (text for call in calls for text in strings_in(call))
 
 
 def trials_in(tree: ast.Module, tested: Collection[str]) -> list[ast.stmt]:

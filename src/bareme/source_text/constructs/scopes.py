@@ -93,9 +93,10 @@ class Scopes:
             self.opened_by[node] = inner = NameScope(node, scope.file, scope)
             yield from ((child, inner, child) for child in inside)
         if isinstance(node, AnyFunction):
-            for parameter in _parameters(node.args):
-                self._bind(inner, parameter.arg, Binding(parameter, None, node.lineno))
-                self.opened_by[parameter] = inner
+            for parameter in ast.iter_child_nodes(node.args):
+                if isinstance(parameter, ast.arg):
+                    self._bind(inner, parameter.arg, Binding(parameter, None, node.lineno))
+                    self.opened_by[parameter] = inner
 
     def _note(self, node: ast.AST, scope: NameScope, statement: ast.AST) -> None:
         # A function's variables are read with the function; a global is read on its own.
@@ -168,7 +169,3 @@ class Scopes:
     def class_around(self, node: ast.AST) -> ast.ClassDef | None:
         outer = (scope.node for scope in self.around[node].outwards())
         return next((found for found in outer if isinstance(found, ast.ClassDef)), None)
-
-
-def _parameters(arguments: ast.arguments) -> list[ast.arg]:
-    return [node for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)]

@@ -4,22 +4,19 @@ import ast
 import copy
 import re
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
-from bareme.source_text.examples.nodes import (
-    bound_in,
-    contains,
-)
+from bareme.source_text.examples.nodes import bound_in, contains
 from bareme.source_text.examples.solution import BUILTINS
+from bareme.source_text.imports import imported_modules, with_single_imports
 from bareme.source_text.reachability import (
     bound_by,
-    bound_names,
     by_name,
     global_names,
     reach_by_name,
 )
-from bareme.source_text.syntax import called_name, is_docstring, parse
+from bareme.source_text.syntax import Import, called_name, definition_in, is_docstring, parse
 
 _MOST_CASES = 5
 _UNITTEST = {
@@ -54,34 +51,30 @@ class CellWriter:
         self._importable = {*sys.stdlib_module_names, *libraries} - _TEST_SUPPORT
         self._renamed: dict[str, str] = {}
         self._modules: set[str] = set()
-        top = [part for node in tests.body for part in self._without_the_module(node, module)]
+        top = []
+        for node in with_single_imports(tests.body):
+            match node:
+                case ast.ImportFrom(source, [alias]) if source == module:
+                    self._renamed[bound_by(alias)] = alias.name
+                case ast.Import([alias]) if alias.name == module:
+                    self._modules.add(bound_by(alias))
+                case _:
+                    top.append(node)
         self._definitions = by_name(top)
-
-    def _without_the_module(self, node: ast.stmt, module: str) -> Iterator[ast.stmt]:
-        if isinstance(node, ast.ImportFrom) and node.module == module:
-            self._renamed |= {bound_by(alias): alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            yield from (ast.ImportFrom(node.module, [alias], node.level) for alias in node.names)
-        elif isinstance(node, ast.Import):
-            self._modules |= {bound_by(alias) for alias in node.names if alias.name == module}
-            yield from (ast.Import([alias]) for alias in node.names if alias.name != module)
-        else:
-            yield node
 
     def example(self, path: list[str]) -> CellExample | None:
         """The test at `[class,] function` as plain code. None if it cannot do without its
         runner."""
-        test = _find(self._tests.body, path)
-        cases = _cases(test) if test else None
-        if not test or cases is None:
+        test = definition_in(self._tests, ".".join(path))
+        if not isinstance(test, ast.FunctionDef) or (cases := _cases(test)) is None:
             return None
         own = self._plain([node for node in test.body if not is_docstring(node)])
         body = [node for case in cases for node in (*self._plain(case), *own)]
         used = reach_by_name(
             body, self._definitions, lambda node: sorted(global_names(self._plain([node])[0]))
         )
-        known = dict.fromkeys(node for nodes in self._definitions.values() for node in nodes)
-        needed = sorted((n for n in used if n in known), key=lambda n: getattr(n, "lineno", 0))
+        others = (node for node in used if node not in body)
+        needed = sorted(others, key=lambda node: 0 if isinstance(node, Import) else node.lineno)
         set_up = self._plain(needed)
         whole = ast.Module([*set_up, *body], [])
         bound = bound_in(whole.body)
@@ -103,20 +96,8 @@ class CellWriter:
         return [ast.fix_missing_locations(rewriter.visit(copy.deepcopy(s))) for s in statements]
 
     def _is_available(self, node: ast.stmt) -> bool:
-        if isinstance(node, ast.Import):
-            return node.names[0].name.partition(".")[0] in self._importable
-        if isinstance(node, ast.ImportFrom):
-            return (node.module or "").partition(".")[0] in self._importable
-        return True
-
-
-def _find(body: list[ast.stmt], path: list[str]) -> ast.FunctionDef | None:
-    for node in reversed(body):
-        if isinstance(node, ast.ClassDef) and node.name == path[0] and path[1:]:
-            return _find(node.body, path[1:])
-        if isinstance(node, ast.FunctionDef) and [node.name] == path:
-            return node
-    return None
+        modules = imported_modules(node) if isinstance(node, Import) else ()
+        return all(module.partition(".")[0] in self._importable for module, _line in modules)
 
 
 def _cases(test: ast.FunctionDef) -> list[list[ast.stmt]] | None:
@@ -130,7 +111,7 @@ def _cases(test: ast.FunctionDef) -> list[list[ast.stmt]] | None:
             ):
                 each = [parse(f"{names.strip()} = {ast.unparse(value)}").body for value in values]
                 cases = [[*case, *one] for case in cases for one in each][:_MOST_CASES]
-    given = {name for case in cases[:1] for node in case for name in bound_names(node)}
+    given = bound_in(node for case in cases[:1] for node in case)
     return cases if {argument.arg for argument in test.args.args} <= {"self", *given} else None
 
 

@@ -11,7 +11,7 @@ from bareme.source_text.examples.steps import Step, is_literal, text_of
 from bareme.source_text.examples.testing import asserts
 from bareme.source_text.reachability import in_scope
 from bareme.source_text.stubs import has_dots
-from bareme.source_text.syntax import Function, called_name, mentions, parse
+from bareme.source_text.syntax import Function, called_name, mentions, nodes_of, parse
 
 PROMPT = re.compile(r"^[ \t]*>>>", re.MULTILINE)
 _LOOSE_FLAGS = ("ELLIPSIS", "NORMALIZE_WHITESPACE")
@@ -78,8 +78,7 @@ class Doctests:
 
     def _reads_the_last_value(self, trees: list[ast.Module]) -> bool:
         """Whether the examples use `_` as a console does, for the last value shown."""
-        names = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name))
-        uses = {type(name.ctx) for name in names if name.id == "_"}
+        uses = {type(name.ctx) for name in nodes_of(ast.Name, *trees) if name.id == "_"}
         return uses == {ast.Load} and "_" not in self._solution.home
 
     def _examples(self, text: str) -> Iterator[doctest.Example]:
@@ -155,7 +154,7 @@ class Doctests:
 
     def _returns(self, value: ast.expr) -> bool:
         functions = self._solution.reached(value)[1:2]
-        return any(isinstance(n, ast.Return) and n.value for f in functions for n in ast.walk(f))
+        return any(node.value for node in nodes_of(ast.Return, *functions))
 
     def _raising(self, source: str, example: doctest.Example) -> Step:
         dotted, _colon, message = (example.exc_msg or "").strip().partition(":")

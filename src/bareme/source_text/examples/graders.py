@@ -11,9 +11,7 @@ from bareme.model.exercise import Files
 from bareme.model.paths import module_name
 from bareme.source_text.examples.doctests import PROMPT, Doctests, docstrings, preamble
 from bareme.source_text.examples.naming import subject_of, title_of
-from bareme.source_text.examples.nodes import (
-    read_by,
-)
+from bareme.source_text.examples.nodes import read_by
 from bareme.source_text.examples.selection import select
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, script_of, text_of
@@ -112,6 +110,8 @@ def _converted(
         raise UserError(message.format(file=name, example=reader.unreadable[0]))
     solution = Solution(modules, [node for step in steps for node in step.tree.body])
     script = select(steps, solution)
+    if not script.examples:
+        return "", False
     counts: Counter[str] = Counter()
     for example in script.examples:
         subject = subject_of(example, solution, list(solution.definitions)) or "example"
@@ -119,8 +119,6 @@ def _converted(
         example.name = f"test_{subject}_{counts[subject]}"
         if not is_hidden(f"{name}::{example.name}"):
             example.title = title_of(example, solution)
-    if not script.examples:
-        return "", False
     tests = Writer(script, solution).test_file(script.examples)
     replays = any(not step.is_definition for example in script.examples for step in example.set_up)
     return _path_setting(paths, script.imports, text) + tests, replays

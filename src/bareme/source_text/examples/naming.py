@@ -5,15 +5,13 @@ import copy
 from collections.abc import Sequence
 
 from bareme.source_text.examples.drawings import as_calls
-from bareme.source_text.examples.nodes import (
-    methods_of,
-)
+from bareme.source_text.examples.nodes import methods_of
 from bareme.source_text.examples.selection import Example
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import is_literal
 from bareme.source_text.examples.testing import has_a_testing_name
 from bareme.source_text.reachability import global_names
-from bareme.source_text.syntax import called_name
+from bareme.source_text.syntax import attributes_in, called_name, nodes_of
 
 _MAX_TITLE = 70
 
@@ -51,19 +49,17 @@ def subject_of(example: Example, solution: Solution, answers: Sequence[str]) -> 
 
 def _uses(code: ast.AST, name: str, solution: Solution) -> bool:
     """Whether the code names that answer, or one of its methods."""
-    attributes = {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
-    methods = methods_of(solution.definitions.get(name))
-    return name in solution.named(code) or any(method.name in attributes for method in methods)
+    methods = {method.name for method in methods_of(solution.definitions.get(name))}
+    return name in solution.named(code) or not methods.isdisjoint(attributes_in(code))
 
 
 def _handed_over(code: ast.AST, answers: Sequence[str], solution: Solution) -> set[str]:
     """The functions that the code gives to one of the answers, as `square` in `plot(square, 0, 3)`.
     Not `sort` in `check(sort)`, which is what the example is about."""
-    calls = (node for node in ast.walk(code) if isinstance(node, ast.Call))
     taking = [name for name in answers if not has_a_testing_name(name)]
     arguments = (
         argument
-        for call in calls
+        for call in nodes_of(ast.Call, code)
         if called_name(call) in taking
         for argument in (*call.args, *(keyword.value for keyword in call.keywords))
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from types import UnionType
 
 from bareme.source_text.reachability import bound_names, global_names, local_names
-from bareme.source_text.syntax import Function, parse
+from bareme.source_text.syntax import Function, nodes_of, parse
 
 FunctionOrClass = Function | ast.ClassDef
 
@@ -27,8 +27,7 @@ def methods_of(node: ast.AST | None) -> list[Function]:
 
 
 def strings_in(code: ast.AST) -> list[str]:
-    constants = (node.value for node in ast.walk(code) if isinstance(node, ast.Constant))
-    return [value for value in constants if isinstance(value, str)]
+    return [node.value for node in nodes_of(ast.Constant, code) if isinstance(node.value, str)]
 
 
 def contains(code: ast.AST, kind: type | UnionType) -> bool:

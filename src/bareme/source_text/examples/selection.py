@@ -4,13 +4,10 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bareme.source_text.examples.nodes import (
-    contains,
-    root_of,
-)
+from bareme.source_text.examples.nodes import contains, root_of
 from bareme.source_text.examples.solution import Solution
 from bareme.source_text.examples.steps import Step, is_literal
-from bareme.source_text.syntax import called_name
+from bareme.source_text.syntax import called_name, nodes_of
 
 _RANDOM = "<random>"
 _KNOWN_LIBRARIES = {"<math>", "<collections>", "<typing>", "<dataclasses>", "<__future__>"}
@@ -156,9 +153,7 @@ class _History:
         self.harmless_queries.update(*(variable.queries for variable in mutable.values()))
         if acted_on or self._changes(step, mutable):
             self.changed |= mutable.keys()
-            if not step.is_check and any(
-                variable.is_from_solution for variable in mutable.values()
-            ):
+            if not step.is_check and any(each.is_from_solution for each in mutable.values()):
                 self._last_change = state
             for variable in family:
                 variable.steps |= state
@@ -181,9 +176,11 @@ class _History:
         """Whether the step calls a method that would surely give the same answer again. What a
         library does, such as `queue.Queue.get`, cannot be read in the solution."""
         names = set().union(*(self._solution.globals_read(each.tree) for each in state))
-        libraries = {self._outside[name] for name in names & self._outside.keys()}
-        is_known = libraries <= _KNOWN_LIBRARIES
+        is_known = self._libraries(names) <= _KNOWN_LIBRARIES
         return is_known and not step.binds and self._solution.has_a_method_in(step.tree)
+
+    def _libraries(self, names: set[str]) -> set[str]:
+        return {self._outside[name] for name in names & self._outside.keys()}
 
     def _bind(self, step: Step, variable: _Variable) -> None:
         if step.owner:
@@ -194,8 +191,8 @@ class _History:
     def _read_by(self, step: Step) -> dict[str, _Variable]:
         names = step.reads | self._solution.globals_read(step.tree)
         if step.test_name:  # its parameters are fixtures
-            names |= {node.arg for node in ast.walk(step.tree) if isinstance(node, ast.arg)}
-        names |= {self._outside[name] for name in names & self._outside.keys()}
+            names |= {node.arg for node in nodes_of(ast.arg, step.tree)}
+        names |= self._libraries(names)
         return {name: self._variables[name] for name in names & self._variables.keys()}
 
     def _acted_on(self, step: Step) -> set[str]:
@@ -214,9 +211,8 @@ class _History:
                     roots.add(root_of(node))
                 case ast.Call(ast.Name("open")):
                     roots.add("open")
-        libraries = {self._outside[name] for name in roots & self._outside.keys()}
         modules = roots.intersection(solution.modules)
-        return modules | classes | libraries | solution.globals_changed(step.tree)
+        return modules | classes | self._libraries(roots) | solution.globals_changed(step.tree)
 
     def _changes(self, step: Step, mutable: dict[str, _Variable]) -> bool:
         if any(variable.is_iterator for variable in mutable.values()):

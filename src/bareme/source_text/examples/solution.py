@@ -5,11 +5,7 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    methods_of,
-    root_of,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, contains, methods_of, root_of
 from bareme.source_text.examples.steps import is_import
 from bareme.source_text.reachability import (
     COMPREHENSIONS,
@@ -20,7 +16,14 @@ from bareme.source_text.reachability import (
     names_in,
     reach_by_name,
 )
-from bareme.source_text.syntax import Function, called_name, mentions
+from bareme.source_text.syntax import (
+    Function,
+    attributes_in,
+    called_name,
+    declared_global,
+    mentions,
+    nodes_of,
+)
 
 _CHANGING = frozenset(
     """
@@ -111,10 +114,8 @@ class Solution:
     def changes_attribute(self, owner: str, attribute: str) -> bool:
         """Whether a definition changes `owner.attribute`, such as a class's count of its
         instances."""
-        nodes = (node for definition in self.definitions.values() for node in ast.walk(definition))
-        targets = (target for node in nodes for target in self._changed_by(node))
-        parts = (part for target in targets for part in ast.walk(target))
-        owners = (p.value for p in parts if isinstance(p, ast.Attribute) and p.attr == attribute)
+        targets = (target for node in self.definitions.values() for target in self._changed(node))
+        owners = (p.value for p in nodes_of(ast.Attribute, *targets) if p.attr == attribute)
         return any(_is_own_class(node) or ast.unparse(node) == owner for node in owners)
 
     def is_called_by(self, code: ast.AST) -> bool:
@@ -127,7 +128,7 @@ class Solution:
     def has_a_method_in(self, code: ast.AST) -> bool:
         """Whether the code uses a method or a property of one of the solution's classes."""
         methods = {m.name for node in self.definitions.values() for m in methods_of(node)}
-        return any(isinstance(n, ast.Attribute) and n.attr in methods for n in ast.walk(code))
+        return not methods.isdisjoint(attributes_in(code))
 
     def may_change(self, code: ast.AST) -> bool:
         """Whether running the code may change an object that exists already."""
@@ -145,23 +146,21 @@ class Solution:
 
     def _calls_the_unknown(self, code: ast.AST) -> bool:
         """Whether it may call the student's code, as any call may when there is no reference."""
-        calls = (called_name(node) for node in ast.walk(code) if isinstance(node, ast.Call))
+        calls = map(called_name, nodes_of(ast.Call, code))
         return not self.modules and any(name not in BUILTINS for name in calls)
 
     def _may_change(self, code: ast.AST) -> bool:
+        if contains(code, ast.Global | ast.Nonlocal):
+            return True
         own = _own_objects(code) if isinstance(code, Function) else set()
-        for node in ast.walk(code):
-            if isinstance(node, ast.Global | ast.Nonlocal):
-                return True
-            if any(root_of(target) not in own for target in self._changed_by(node)):
-                return True
-        return False
+        return any(root_of(target) not in own for target in self._changed(code))
 
     def _changed_globals(self, function: ast.AST) -> set[str]:
-        nodes = list(ast.walk(function))
-        roots = {root_of(target) for node in nodes for target in self._changed_by(node)}
-        declared = (node.names for node in nodes if isinstance(node, ast.Global))
-        return (roots & global_names(function)).union(*declared)
+        roots = set(map(root_of, self._changed(function)))
+        return (roots & global_names(function)) | declared_global(function)
+
+    def _changed(self, code: ast.AST) -> Iterator[ast.expr]:
+        return (target for node in ast.walk(code) for target in self._changed_by(node))
 
     def _changed_by(self, node: ast.AST) -> Iterator[ast.expr]:
         match node:
@@ -183,9 +182,8 @@ class Solution:
 
 
 def _callable_names(code: ast.AST) -> list[str]:
-    variables = global_names(code)
-    attributes = {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
-    return [name for name in dict.fromkeys(names_in(code)) if name in variables | attributes]
+    names = global_names(code) | attributes_in(code)
+    return [name for name in dict.fromkeys(names_in(code)) if name in names]
 
 
 def _yields(code: ast.AST) -> bool:

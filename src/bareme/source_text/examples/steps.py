@@ -21,7 +21,14 @@ from bareme.source_text.examples.testing import (
     testing_definitions,
 )
 from bareme.source_text.reachability import bound_names, global_names, in_scope, local_names
-from bareme.source_text.syntax import Function, called_name, is_main_block, mentions, parse
+from bareme.source_text.syntax import (
+    Function,
+    called_name,
+    is_main_block,
+    mentions,
+    parse,
+    with_main_blocks,
+)
 
 _MAX_UNROLLED = 50
 
@@ -126,10 +133,7 @@ class _Reader:
     ) -> None:
         self._text, self._hidden_lines = text, hidden_lines
         self.doctests = iter(doctests)  # so that they are given only once
-        statements: list[ast.stmt] = []
-        for node in body:
-            statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
-        self._statements = statements
+        self._statements = statements = list(with_main_blocks(body))
         self._tests = set(filter(is_test, testing_definitions(statements)))
         self._test_names = {node.name for node in self._tests if isinstance(node, Function)}
         self._helpers = asserting_functions(statements)

@@ -4,10 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from bareme.source_text.examples.nodes import (
-    FunctionOrClass,
-    read_by,
-)
+from bareme.source_text.examples.nodes import FunctionOrClass, read_by
 from bareme.source_text.reachability import global_names, in_scope, reach
 from bareme.source_text.syntax import Function, called_name
 

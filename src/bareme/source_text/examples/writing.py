@@ -7,16 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bareme.source_text.examples.nodes import (
-    InModule,
-    contains,
-    read_by,
-)
+from bareme.source_text.examples.nodes import InModule, contains, read_by
 from bareme.source_text.examples.selection import Example, SlicedScript
 from bareme.source_text.examples.solution import BUILTINS, Solution
 from bareme.source_text.examples.steps import Step
 from bareme.source_text.reachability import bound_by, global_names
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, declared_global
 
 _STUDENT = "student_code"
 _LONG_DATA = 200
@@ -83,9 +79,8 @@ class Writer:
         remote = whole.binds & self._shared_globals
         if self.shares_globals:
             remote |= rebound & self.solution.home.keys()
-        declared = (node.names for node in ast.walk(whole.tree) if isinstance(node, ast.Global))
         at_the_top = set().union(*(step.binds for step in (*self.script.imports, *common)))
-        global_ = (rebound & at_the_top).union(*declared) - remote
+        global_ = ((rebound & at_the_top) | declared_global(whole.tree)) - remote
         lines = [_docstring(example.title)] if example.title else []
         if global_:
             lines.append(f"global {', '.join(sorted(global_))}")

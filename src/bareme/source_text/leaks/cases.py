@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from bareme.source_text.examples.nodes import root_of
 from bareme.source_text.examples.steps import is_literal
 from bareme.source_text.syntax import Function, called_name, parse_or_empty
 
@@ -117,26 +118,17 @@ def _subject_and_values(
     code: ast.AST, students: Collection[str]
 ) -> tuple[ast.expr | None, list[object]]:
     """The first use of the student's code, and the values that are written outside it."""
-    if isinstance(code, ast.expr) and _root(code) in students:
+    if isinstance(code, ast.expr) and root_of(code) in students:
         return code, []
     if isinstance(code, ast.Constant) and isinstance(code.value, str) and len(code.value) < 500:
         for node in parse_or_empty(code.value).body:  # a helper may be given the call as a text
-            if isinstance(call := _value_of(node), ast.Call) and _root(call) in students:
+            if isinstance(call := _value_of(node), ast.Call) and root_of(call) in students:
                 return call, []
     if isinstance(code, ast.expr) and is_literal(code):
         return None, list(_values_in(code))
     found = [_subject_and_values(child, students) for child in ast.iter_child_nodes(code)]
     subject = next((subject for subject, _values in found if subject), None)
     return subject, [value for _subject, values in found for value in values]
-
-
-def _root(code: ast.expr) -> str:
-    match code:
-        case ast.Call(inner) | ast.Attribute(inner) | ast.Subscript(inner):
-            return _root(inner)
-        case ast.Name(name):
-            return name
-    return ""
 
 
 def _spelt(subject: ast.expr, students: Collection[str]) -> str:

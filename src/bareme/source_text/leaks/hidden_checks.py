@@ -15,13 +15,13 @@ from functools import cached_property
 from bareme.model.exercise import Exercise
 from bareme.model.paths import is_derived, module_name
 from bareme.model.recording import PlannedCheck
+from bareme.source_text.examples.nodes import bound_in
 from bareme.source_text.leaks.cases import WrittenCase, cases_of, weight_of
 from bareme.source_text.leaks.passages import ShownPassage
 from bareme.source_text.leaks.phrases import Phrase, line_of, lines_of_code, simplified
 from bareme.source_text.leaks.quotations import quoted
 from bareme.source_text.leaks.shapes import body_without_docstring
-from bareme.source_text.reachability import bound_names
-from bareme.source_text.syntax import Function, definition_in, parse_or_empty
+from bareme.source_text.syntax import Function, Import, definition_in, parse_or_empty
 from bareme.support.decoding import decode
 from bareme.support.i18n import _
 
@@ -166,14 +166,8 @@ class _Tests:
         blank, solved = ([parse_or_empty(decode(f.get(n, b""))) for n in files] for f in folders)
         parts = (node for module in solved for node in ast.walk(module))
         self._definitions = [node for node in parts if isinstance(node, Function | ast.ClassDef)]
-        self._students = {"student_code", *map(module_name, files)}
-        self._students.update(
-            name
-            for module in (*blank, *solved)
-            for node in module.body
-            if not isinstance(node, ast.Import | ast.ImportFrom)
-            for name in bound_names(node)
-        )
+        own = (n for module in (*blank, *solved) for n in module.body if not isinstance(n, Import))
+        self._students = {"student_code", *map(module_name, files), *bound_in(own)}
 
     def hidden(self, check: PlannedCheck) -> HiddenCheck | None:
         if not (node := self._function(check.test)):

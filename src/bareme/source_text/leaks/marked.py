@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from bareme.source_text.leaks.phrases import Phrase, lines_of_code
 from bareme.source_text.leaks.quotations import is_commonplace
@@ -30,12 +29,7 @@ _BLANK = re.compile(rf"\.\.\.|…|= *None$|(?:^|: *)(?:{PLACEHOLDER.pattern})$")
 _CHECK = re.compile(r"(?:\w+\.)*assert")
 
 
-class Marker(NamedTuple):
-    line: int
-    comment: str
-
-
-def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[Marker]:
+def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[tuple[int, str]]:
     """The comments that mark some of the `reference` as secret, or a test of the `answers`.
 
     The reference must be `simplified`. A comment that only says where to write marks a blank, and
@@ -60,9 +54,9 @@ def markers_in(code: str, reference: str, answers: Collection[str]) -> Iterator[
         if _is_marker(comment) and not (is_trailing and _PLAIN_REMARK.match(comment)):
             is_private = not any(map(_SOLUTION.fullmatch, words))
             if _is_solved(marked, reference) or (is_private and _has_tests(marked, answers)):
-                yield Marker(number, comment)
+                yield number, comment
         elif closer and _fences_off_tests(comment, marked):
-            yield Marker(number, comment)
+            yield number, comment
 
 
 def lines_of_hidden_tests(code: str) -> set[int]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from bareme.source_text.syntax import Function, parse_or_empty
+from bareme.source_text.syntax import Function, nodes_of, parse_or_empty
 
 Shape = tuple[str, ...]
 
@@ -20,12 +20,8 @@ def body_without_docstring(node: Function | ast.Module) -> list[ast.stmt]:
 
 def shape_of(code: Function | ast.Module) -> Shape:
     """The body's nodes, with its own variables numbered instead of named."""
-    own = {getattr(code, "name", "")}
-    for node in ast.walk(code):
-        if isinstance(node, ast.arg):
-            own.add(node.arg)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            own.add(node.id)
+    own = {getattr(code, "name", ""), *(node.arg for node in nodes_of(ast.arg, code))}
+    own |= {node.id for node in nodes_of(ast.Name, code) if isinstance(node.ctx, ast.Store)}
     numbers: dict[str, int] = {}
     shape = []
     for node in chain.from_iterable(map(ast.walk, body_without_docstring(code))):

@@ -26,7 +26,6 @@ from bareme.source_text.leaks.shapes import (
     shape_of,
 )
 from bareme.source_text.python_text import taken_from
-from bareme.source_text.reachability import global_names
 from bareme.source_text.sections import sections
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.source_text.sql.statements import FLAGS, LITERAL_OR_COMMENT
@@ -234,7 +233,7 @@ class _Module:
             return node.name.startswith("test") or node.name in self._provided
         defined = {n.name for n in self._body if isinstance(n, Function | ast.ClassDef)}
         is_data = isinstance(node, ast.Assign) and not _computes(node)
-        tries = not defined.isdisjoint(mentions(node) | global_names(node))
+        tries = not defined.isdisjoint(mentions(node))
         return is_data or tries or isinstance(node, ast.Assert) or is_main_block(node)
 
     def _to_write(self, nodes: Iterable[ast.stmt]) -> list[Phrase]:

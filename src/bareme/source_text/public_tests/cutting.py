@@ -18,8 +18,8 @@ from bareme.support.i18n import _
 def public_modules(grader: Files, checks: Sequence[PlannedCheck]) -> tuple[Files, set[str]]:
     """The modules to give out, and the words in them that may name a data file."""
     sources, modules = read_modules(grader)
-    public = [_path(check) for check in checks if not check.hidden]
-    hidden = [_path(check) for check in checks if check.hidden]
+    public = [check.test.split("::") for check in checks if not check.hidden]
+    hidden = [check.test.split("::") for check in checks if check.hidden]
     needs = Needs(modules, public)
     if not hidden:
         return _uncut(grader, modules, needs)
@@ -47,10 +47,6 @@ def _uncut(
     statements = reach((s for file in files for s in modules[file]), lambda s: s.members)
     words = {word for statement in statements for word in statement.words}
     return {file: grader[file] for file in files}, words | needs.words
-
-
-def _path(check: PlannedCheck) -> list[str]:
-    return check.test.split("::")
 
 
 def _refuse_if_kept(test: list[str], public: list[list[str]], needs: Needs) -> None:

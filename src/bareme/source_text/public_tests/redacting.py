@@ -7,9 +7,10 @@ from itertools import accumulate
 
 from bareme.model.exercise import Files
 from bareme.model.recording import PlannedCheck
+from bareme.source_text.examples.nodes import strings_in
 from bareme.source_text.public_tests.needs import Needs, read_modules
 from bareme.source_text.public_tests.statements import is_test
-from bareme.source_text.syntax import Function, called_name, last_line, parse_or_empty
+from bareme.source_text.syntax import Function, called_name, last_line, nodes_of, parse_or_empty
 from bareme.support.decoding import decode, with_true_coding_line
 
 _TOKEN = re.compile(r"\w+")
@@ -22,9 +23,8 @@ def without_reasons(grader: Files) -> Files:
     for name, content in grader.items():
         if name.endswith(".py") and b"ask_teacher" in content:
             text = decode(content)
-            calls = (node for node in ast.walk(parse_or_empty(text)) if isinstance(node, ast.Call))
             reasons: list[ast.expr] = []
-            for call in calls:
+            for call in nodes_of(ast.Call, parse_or_empty(text)):
                 if called_name(call) == "ask_teacher":
                     reasons += call.args[:1]
                     reasons += (named.value for named in call.keywords if named.arg == "reason")
@@ -38,9 +38,8 @@ def may_reveal(title: str, source: str, test: str) -> bool:
         return True
     functions = (node for node in ast.walk(parse_or_empty(source)) if isinstance(node, Function))
     parts = (p for f in functions if f.name == test for p in (*f.decorator_list, *f.body[1:]))
-    texts = (n.value for part in parts for n in ast.walk(part) if isinstance(n, ast.Constant))
     words = set(_TOKEN.findall(title))
-    return any(type(text) is str and len(text) > 2 and text in words for text in texts)
+    return any(len(text) > 2 and text in words for part in parts for text in strings_in(part))
 
 
 class SharedData:
@@ -101,15 +100,13 @@ class SharedData:
 
 def _in_tables(statement: ast.stmt) -> Iterator[ast.Constant]:
     """The texts and numbers in its collections, and a text of several lines that it assigns."""
-    nodes = list(ast.walk(statement))
-    in_f_strings = {n for f in nodes if isinstance(f, ast.JoinedStr) for n in ast.walk(f)}
-    tables: list[ast.AST] = [node for node in nodes if isinstance(node, _COLLECTIONS)]
+    in_f_strings = set(nodes_of(ast.Constant, *nodes_of(ast.JoinedStr, statement)))
+    tables: list[ast.AST] = [node for node in ast.walk(statement) if isinstance(node, _COLLECTIONS)]
     if isinstance(statement, ast.Assign) and statement.end_lineno != statement.lineno:
         tables.append(statement.value)
-    for node in (node for table in tables for node in ast.walk(table)):
-        is_data = isinstance(node, ast.Constant) and type(node.value) in (str, int, float)
-        if is_data and node not in in_f_strings:
-            yield node  # type: ignore[misc]
+    for node in nodes_of(ast.Constant, *tables):
+        if type(node.value) in (str, int, float) and node not in in_f_strings:
+            yield node
 
 
 def _another_token(token: str) -> str:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from bareme.source_text.examples.nodes import bound_in, read_by, strings_in
 from bareme.source_text.reachability import bound_names, global_names, in_scope
-from bareme.source_text.syntax import Function, Import, mentions
+from bareme.source_text.syntax import Function, Import, attributes_in, mentions, nodes_of
 
 
 @dataclass(eq=False)
@@ -33,12 +34,12 @@ class GraderStatement:
         """The names in it, with those of the keyword arguments. An import alone does nothing."""
         if isinstance(self.node, Import) or self.members:
             return set()
-        keywords = (node.arg for node in ast.walk(self.node) if isinstance(node, ast.keyword))
+        keywords = (node.arg for node in nodes_of(ast.keyword, self.node))
         return mentions(self.node) | set(filter(None, keywords))
 
 
 def statements_of(file: str, tree: ast.Module) -> list[GraderStatement]:
-    own = {name for node in tree.body if not isinstance(node, Import) for name in bound_names(node)}
+    own = bound_in(node for node in tree.body if not isinstance(node, Import))
     statements = [_statement(file, node, own) for node in tree.body]
     effects = {node.name: _effects(node) for node in tree.body if isinstance(node, Function)}
     for statement in statements:
@@ -61,9 +62,8 @@ def _statement(file: str, node: ast.stmt, own: set[str]) -> GraderStatement:
         parts = [*node.decorator_list, *node.bases, *node.keywords]
         members = [_statement(file, member, set()) for member in node.body]
     provides = set(bound_names(node)) | (set(_changed(node)) & own)
-    variables = {name for part in parts for name in global_names(part)}
     words = {word for part in parts for word in _words(part)}
-    return GraderStatement(file, node, provides, variables, words, members)
+    return GraderStatement(file, node, provides, read_by(parts), words, members)
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
@@ -83,7 +83,7 @@ def _changed(statement: ast.stmt) -> Iterator[str]:
 
 def _effects(function: Function) -> set[str]:
     """The globals that calling a function changes."""
-    statements = [node for node in ast.walk(function) if isinstance(node, ast.stmt)]
+    statements = nodes_of(ast.stmt, function)
     written = {name for node in statements for name in (*_changed(node), *bound_names(node))}
     return written & global_names(function)
 
@@ -91,15 +91,12 @@ def _effects(function: Function) -> set[str]:
 def _called(statement: ast.stmt) -> set[str]:
     """The names that may be called while the module is imported."""
     if isinstance(statement, Function | ast.ClassDef):
-        return set().union(*map(global_names, statement.decorator_list))
+        return read_by(statement.decorator_list)
     return global_names(statement)
 
 
 def _words(part: ast.AST) -> Iterator[str]:
-    for node in ast.walk(part):
-        if isinstance(node, ast.Attribute):
-            yield node.attr
-        elif isinstance(node, ast.arg):
-            yield node.arg
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from re.split(r"[/\\]", node.value)
+    yield from attributes_in(part)
+    yield from (node.arg for node in nodes_of(ast.arg, part))
+    for text in strings_in(part):
+        yield from re.split(r"[/\\]", text)
