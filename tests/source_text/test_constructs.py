@@ -14,6 +14,7 @@ NODE = "class N:\n def __init__(s, left=None): s.left = left\n"
 USES = [
     ("sorted", "f", "f = lambda l: sorted(l)"),
     ("sorted", "f", "f = sorted"),
+    ("int", "f", "def f(text) -> int:\n n: int = int(text)"),
     ("sorted", "f", "a, b = 1, sorted\ndef f(l): return b(l)"),
     ("sorted", "f", "def f(l, sorted=sorted): return sorted(l)"),
     ("sorted", "f", "sorted = sorted\ndef f(l): return sorted(l)"),
@@ -76,6 +77,10 @@ NAMESAKES = [
     ("sort", "f", "class A:\n def sort(s): pass\ndef f(): A().sort()"),
     ("sort", "f", "import own\ndef f(): own.sort()"),
     ("sort", "f", "from own import sort\ndef f(): sort()"),
+    ("int", "f", "def f(text: int) -> int: return 1"),
+    ("set", "f", "def f(l):\n seen: set[int] = {1}\n return seen"),
+    ("min", "f", "def f(l):\n match l:\n  case [min, *_]: return min"),
+    ("max", "f", "def f(l):\n [(max := x) for x in l]\n return max"),
     ("sum", "f", "sum = 0\ndef f(): return sum"),
     ("max", "N.m", "class N:\n def __init__(s): s.max = 1\n def m(s, o): return s.max + o.max"),
     ("sqrt", "f", "from math import floor, sqrt\ndef f(x): return floor(x)"),

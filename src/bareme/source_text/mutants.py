@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Iterable, Iterator
 
-from bareme.source_text.syntax import called_name, last_line, syntax_error
+from bareme.source_text.syntax import called_name, children_but_hints, last_line, syntax_error
 
 _SWAPS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),
@@ -63,8 +63,7 @@ def _changeable(root: ast.AST) -> Iterator[ast.expr | ast.stmt]:
             continue
         if isinstance(node, ast.expr | ast.stmt):
             yield node
-        hints = getattr(node, "annotation", None), getattr(node, "returns", None)
-        waiting += reversed([child for child in ast.iter_child_nodes(node) if child not in hints])
+        waiting += reversed(children_but_hints(node))
 
 
 def _is_left_alone(node: ast.AST) -> bool:

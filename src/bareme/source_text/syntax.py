@@ -81,6 +81,11 @@ def nodes_of(kind: type[Node], *code: ast.AST) -> Iterator[Node]:
     return (node for piece in code for node in ast.walk(piece) if isinstance(node, kind))
 
 
+def children_but_hints(node: ast.AST) -> list[ast.AST]:
+    hints = getattr(node, "annotation", None), getattr(node, "returns", None)
+    return [child for child in ast.iter_child_nodes(node) if child not in hints]
+
+
 def attributes_in(code: ast.AST) -> set[str]:
     return {node.attr for node in nodes_of(ast.Attribute, code)}
 

@@ -119,14 +119,21 @@ class Scopes:
             case ast.Assign(targets, assigned):
                 for target in targets:
                     self._pair(target, assigned)
-            case ast.AnnAssign(target, _, assigned) | ast.NamedExpr(target, assigned) if assigned:
+            case ast.AnnAssign(target, _, assigned) if assigned:
                 self._pair(target, assigned)
+            case ast.NamedExpr(target, assigned):
+                self._pair(target, assigned)
+                if isinstance(scope.node, COMPREHENSIONS):  # the name outlives the comprehension
+                    home = (s for s in scope.outwards() if not isinstance(s.node, COMPREHENSIONS))
+                    self._bind(next(home), target.id, Binding(assigned, assigned, line))
             case ast.Name(name, ast.Store()):
                 replaces = is_apart and isinstance(statement, ast.Assign)
                 if value:  # in `x = f(x)`, the second `x` is an earlier binding
                     line = last_line(value)
                 code = value if name in scope.declared_global else code
                 self._bind(scope, name, Binding(value, code, line, replaces=replaces))
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
+                self._bind(scope, name, Binding(None, code, line))
             case ast.Attribute(owner, name, ast.Store()):
                 self._set_attribute(name, Binding(value, code, line, owner))
             case ast.Call(ast.Name("setattr"), [owner, ast.Constant(str(name)), assigned]):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bareme.source_text.constructs.meanings import Meaning, Meanings, is_property
 from bareme.source_text.constructs.scopes import AnyFunction, Binding, without_trials
 from bareme.source_text.reachability import reach
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, children_but_hints
 
 _SYNTAX: dict[str, tuple[type, ...]] = {
     "for": (ast.For, ast.AsyncFor, ast.comprehension),
@@ -181,13 +181,16 @@ class AnswerCode:
 
 
 def _own_nodes(part: ast.AST, lambdas: bool = True) -> Iterator[ast.AST]:
-    """The nodes of a part, parents first, without the definitions in it: those count once used."""
+    """The nodes of a part, parents first, without the definitions in it: those count once used.
+
+    Type hints are left out too, since `def parse(text) -> int` makes no use of `int`.
+    """
     waiting = [part]
     while waiting:
         node = waiting.pop()
         yield node
         if node is part or lambdas or not isinstance(node, ast.Lambda):
-            children = reversed(list(ast.iter_child_nodes(node)))
+            children = reversed(children_but_hints(node))
             waiting += [c for c in children if not isinstance(c, Function | ast.ClassDef)]
 
 
