@@ -71,6 +71,8 @@ GRADER = {
             CASES.append(extra)
         SECRET_CASES += [8]
         SECRET_CASES.append(7)
+        SECRET_TABLE = {}
+        SECRET_TABLE.setdefault("a", []).append(6)
         assert len(SECRET_CASES) == 3
         expected = "SECRET, though a public test has a variable of this name"
         RULES = []

@@ -46,3 +46,22 @@ def names_set(statement: ast.stmt) -> Iterator[str]:
                 yield name
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if not is_function:
                 yield name
+
+
+def names_changed(statement: ast.stmt) -> Iterator[str]:
+    """The variables whose object a statement changes, at any depth: the `X` of `X[i][j] = v`,
+    `X.next = v`, `X.setdefault(k, []).append(v)` and `fill(X)`."""
+    for node in in_scope(statement):
+        match node:
+            case ast.Attribute(ctx=use) | ast.Subscript(ctx=use) if not isinstance(use, ast.Load):
+                target: ast.expr = node
+            case ast.Expr(ast.Call(ast.Attribute() as target) | ast.Call(args=[target, *_])):
+                pass
+            case _:
+                continue
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+            if isinstance(target, ast.Call) and isinstance(target.func, ast.Attribute):
+                target = target.func
+        if isinstance(target, ast.Name):
+            yield target.id

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from bareme.source_text.dependencies import names_changed
 from bareme.source_text.examples.nodes import bound_in, read_by, strings_in
-from bareme.source_text.reachability import bound_names, global_names, in_scope
+from bareme.source_text.reachability import bound_names, global_names
 from bareme.source_text.syntax import Function, Import, attributes_in, mentions, nodes_of
 
 
@@ -61,30 +62,15 @@ def _statement(file: str, node: ast.stmt, own: set[str]) -> GraderStatement:
     if isinstance(node, ast.ClassDef) and is_test(node):
         parts = [*node.decorator_list, *node.bases, *node.keywords]
         members = [_statement(file, member, set()) for member in node.body]
-    provides = set(bound_names(node)) | (set(_changed(node)) & own)
+    provides = set(bound_names(node)) | (set(names_changed(node)) & own)
     words = {word for part in parts for word in _words(part)}
     return GraderStatement(file, node, provides, read_by(parts), words, members)
-
-
-def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The variables that a statement changes: the `X` of `X[k] = v`, `X.append(v)`, `fill(X)`."""
-    for node in in_scope(statement):
-        targets: list[ast.expr] = []
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            targets = [node]
-        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-            targets = [call.func] if isinstance(call.func, ast.Attribute) else call.args[:1]
-        for target in targets:
-            while isinstance(target, ast.Attribute | ast.Subscript):
-                target = target.value
-            if isinstance(target, ast.Name):
-                yield target.id
 
 
 def _effects(function: Function) -> set[str]:
     """The globals that calling a function changes."""
     statements = nodes_of(ast.stmt, function)
-    written = {name for node in statements for name in (*_changed(node), *bound_names(node))}
+    written = {name for node in statements for name in (*names_changed(node), *bound_names(node))}
     return written & global_names(function)
 
 
