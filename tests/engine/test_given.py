@@ -101,6 +101,50 @@ def test_what_is_given_by_default(template, reference, work, expected):
     assert value_of(template, reference, work) == expected
 
 
+NODE = """
+class Node:
+    def __init__(self, value, next=None): self.value, self.next = value, next
+    def __repr__(self): return f"{self.value} {self.next}"
+"""
+BUILT_IN_STEPS = {
+    "a cell of a grid": "x = [[0, 0]]\nx[0][1] = 5",
+    "an attribute": NODE + "x = Node(1)\nx.next = Node(2)",
+    "linked objects": NODE + "x = Node(1)\nb = Node(2)\nx.next = b\nb.next = Node(3)",
+    "an object that is passed": NODE + "c = Node(2)\nb = Node(1, c)\nx = Node(0, b)",
+    "a call whose result is kept": "x = [1, 2]\nlast = x.pop()",
+    "a function that fills it": "x = []\ndef add(v): x.append(v)\nadd(1)\nadd(1)",
+    "another name for it": "x = [1]\ny = x\ny.append(2)",
+    "a loop over it": "x = [[1]]\nfor row in x: row.append(2)",
+}
+SPOILS = "\ndef f(t): t.clear() if isinstance(t, list) else setattr(t.next, 'value', 9)\n"
+
+
+@pytest.mark.parametrize("work", ["{}" + SPOILS, "{}" + SPOILS + "f(x)", SPOILS], ids=range(3))
+@pytest.mark.parametrize("case", BUILT_IN_STEPS)
+def test_data_is_whole_whether_it_was_left_alone_tried_out_or_deleted(case, work):
+    source, plain = BUILT_IN_STEPS[case], {}
+    exec(source, plain)
+    assert repr(value_of(source + STUB, source + SOLVED, work.format(source))) == repr(plain["x"])
+
+
+@pytest.mark.parametrize("trial", ["", "f(x[0])"])
+def test_linked_objects_stay_linked(trial):
+    source = NODE + "b = Node(2)\na = Node(1, b)\nx = [a, b]"
+    a, b = value_of(source + STUB, source + SOLVED, source + SPOILS + trial)
+    assert (a.next is b, b.value) == (True, 2)
+
+
+def test_no_step_runs_twice_on_data_that_the_solution_works_on():
+    source, answer = "x = [1]\ndef add(v): x.append(v)\nadd(2)\n", "last = x.pop(0)"
+    assert value_of(source, source + answer, source.replace("1", "0") + answer) == [2]
+
+
+def test_data_that_the_template_fills_with_an_answer_keeps_it():
+    template, fills = "x = [[0]]\ndef f(): {}\n", "x[0][0] = f()"
+    blank, solved = template.format("pass") + fills, template.format("return 7") + fills
+    assert value_of(blank, solved, solved) == [[7]]
+
+
 def test_a_given_class_keeps_the_methods_that_it_gained():
     assert value_of(CLASS, CLASS, CLASS + "    def b(self): return 2")().b() == 2
     assert value_of(CLASS, CLASS, CLASS.replace("1", "2"))().a() == 1

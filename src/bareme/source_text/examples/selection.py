@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bareme.source_text.examples.nodes import contains, root_of
+from bareme.source_text.examples.nodes import root_of
 from bareme.source_text.examples.solution import Solution
-from bareme.source_text.examples.steps import Step, is_literal
+from bareme.source_text.examples.steps import Step, is_constant
 from bareme.source_text.syntax import called_name, nodes_of
 
 _RANDOM = "<random>"
@@ -166,9 +166,10 @@ class _History:
                 if is_a_query:
                     variable.queries.add(step)
         if step.binds:
+            is_mutable = not all(map(is_constant, step.tree.body))
             is_iterator = self._solution.may_give_an_iterator(step.tree)
             is_from_solution = bool(self._solution.named(step.tree))
-            bound = _Variable(set(state), not _is_constant(step), is_iterator, is_from_solution)
+            bound = _Variable(set(state), is_mutable, is_iterator, is_from_solution)
             _join([bound, *family] if bound.is_mutable else [bound])
             self._bind(step, bound)
 
@@ -252,10 +253,3 @@ def _join(variables: Iterable[_Variable]) -> list[_Variable]:
     for variable in family:
         variable.family = family
     return family
-
-
-def _is_constant(step: Step) -> bool:
-    match step.tree.body:
-        case [ast.Assign(value=value)] if is_literal(value):
-            return not contains(value, ast.List | ast.Dict | ast.Set)
-    return False

@@ -123,6 +123,13 @@ def is_literal(node: ast.expr) -> bool:
     return True
 
 
+def is_constant(node: ast.stmt) -> bool:
+    """Whether it assigns a written-out value that nothing can change."""
+    if not (isinstance(node, ast.Assign) and is_literal(node.value)):
+        return False
+    return not contains(node.value, ast.List | ast.Dict | ast.Set)
+
+
 class _Reader:
     def __init__(
         self,
