@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bareme.source_text.reachability import bound_names, global_names, in_scope, reach_by_name
-from bareme.source_text.syntax import Function
+from bareme.source_text.syntax import Function, attributes_in
 
 
 def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) -> list[ast.stmt]:
@@ -20,11 +20,10 @@ def relied_on(definitions: Iterable[ast.stmt], modules: Iterable[ast.Module]) ->
 
     def names_used(statement: ast.stmt) -> list[str]:
         variables = global_names(statement)
-        attributes = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
         unbound = variables - setters.keys() - vars(builtins).keys()
         if unbound:  # these may come from an `import *`
             variables.add("*")
-        return sorted(variables | attributes)
+        return sorted(variables | attributes_in(statement))
 
     return reach_by_name(definitions, setters, names_used)
 
@@ -47,3 +46,22 @@ def names_set(statement: ast.stmt) -> Iterator[str]:
                 yield name
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if not is_function:
                 yield name
+
+
+def names_changed(statement: ast.stmt) -> Iterator[str]:
+    """The variables whose object a statement changes, at any depth: the `X` of `X[i][j] = v`,
+    `X.next = v`, `X.setdefault(k, []).append(v)` and `fill(X)`."""
+    for node in in_scope(statement):
+        match node:
+            case ast.Attribute(ctx=use) | ast.Subscript(ctx=use) if not isinstance(use, ast.Load):
+                target: ast.expr = node
+            case ast.Expr(ast.Call(ast.Attribute() as target) | ast.Call(args=[target, *_])):
+                pass
+            case _:
+                continue
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+            if isinstance(target, ast.Call) and isinstance(target.func, ast.Attribute):
+                target = target.func
+        if isinstance(target, ast.Name):
+            yield target.id

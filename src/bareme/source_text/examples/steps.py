@@ -21,7 +21,14 @@ from bareme.source_text.examples.testing import (
     testing_definitions,
 )
 from bareme.source_text.reachability import bound_names, global_names, in_scope, local_names
-from bareme.source_text.syntax import Function, called_name, is_main_block, mentions, parse
+from bareme.source_text.syntax import (
+    Function,
+    called_name,
+    is_main_block,
+    mentions,
+    parse,
+    with_main_blocks,
+)
 
 _MAX_UNROLLED = 50
 
@@ -116,6 +123,13 @@ def is_literal(node: ast.expr) -> bool:
     return True
 
 
+def is_constant(node: ast.stmt) -> bool:
+    """Whether it assigns a written-out value that nothing can change."""
+    if not (isinstance(node, ast.Assign) and is_literal(node.value)):
+        return False
+    return not contains(node.value, ast.List | ast.Dict | ast.Set)
+
+
 class _Reader:
     def __init__(
         self,
@@ -126,10 +140,7 @@ class _Reader:
     ) -> None:
         self._text, self._hidden_lines = text, hidden_lines
         self.doctests = iter(doctests)  # so that they are given only once
-        statements: list[ast.stmt] = []
-        for node in body:
-            statements += node.body if isinstance(node, ast.If) and is_main_block(node) else [node]
-        self._statements = statements
+        self._statements = statements = list(with_main_blocks(body))
         self._tests = set(filter(is_test, testing_definitions(statements)))
         self._test_names = {node.name for node in self._tests if isinstance(node, Function)}
         self._helpers = asserting_functions(statements)
