@@ -33,12 +33,12 @@ def test_it_requires_all_that_its_modules_import_as_they_load(wheel):
     assert "sqlglot" not in required
     imported = set()
     for name, data in wheel.items():
-        if re.search(r"confined/query_(dialects|rewriting|slips)", name):
+        if re.search(r"confined/sql/(dialects|rewriting|slips)", name):
             continue  # only loaded for an SQL exercise, whose kit requires sqlglot
         for node in ast.parse(data).body if name.endswith(".py") else []:
             if isinstance(node, ast.Import):
                 imported.update(alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
+            elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
     with_pytest = {"_pytest", "pluggy", "pygments"}
     assert imported - sys.stdlib_module_names - with_pytest - {"bareme"} <= required

@@ -13,6 +13,5 @@ Asking the reference
     `answering` answers a test's calls. To derive checks, `probing` tries calls and `listening`
     tries typed answers, both with `stepping`.
 SQL
-    `queries` runs a query, with the `query_*` files, and `database_trials` tries other data. These
-    are sent as source, so they import nothing else of Bareme.
+    `sql/` runs and translates queries.
 """

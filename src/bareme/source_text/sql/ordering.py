@@ -70,7 +70,7 @@ def with_fewer_keys(query: str) -> Iterator[str]:
 def with_inner_ties_broken(query: str, direction: str) -> str:
     """The query in which a subquery's LIMIT or a ROW_NUMBER takes the first tied row, or the last.
 
-    `confined.queries` defines `rank_of_arrival`, which counts its calls.
+    `confined.sql.running` defines `rank_of_arrival`, which counts its calls.
     """
     tokens = list(tokens_of(query))
     sorting: set[int] = set()  # the depths at which an ORDER BY is under way

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bareme.confined.sql.schemas import quoted
+
 Value = int | float | str | bytes | None
 Row = tuple[Value, ...]
 Columns = tuple[int, ...]
@@ -113,10 +115,6 @@ def apply(edits: Sequence[RowEdit]) -> None:
 
 def undoing(edits: Sequence[RowEdit]) -> list[RowEdit]:
     return [RowEdit(table, number, new, old) for table, number, old, new in reversed(edits)]
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def script_of(database: EditableDatabase) -> str:

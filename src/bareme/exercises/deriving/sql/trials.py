@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from bareme.confined.sql.schemas import quoted
 from bareme.exercises.deriving.sql.tables import (
     Columns,
     EditableDatabase,
@@ -11,7 +12,6 @@ from bareme.exercises.deriving.sql.tables import (
     Row,
     RowEdit,
     TableLink,
-    quoted,
 )
 from bareme.grading.engine.sql.running import Databases
 from bareme.model.exercise import Exercise
@@ -55,12 +55,12 @@ class QueryOutcome(NamedTuple):
     uses: Sequence[tuple[str, str, str]] = ()
 
 
-class DatabaseTrials:
+class DatabaseTrials(Databases):
     """Runs queries on one copy of the exercise's first database, and counts the work in `steps`."""
 
     def __init__(self, exercise: Exercise) -> None:
+        super().__init__(exercise, "teacher")
         self._name = exercise.definition.database[0]
-        self._process = Databases(exercise, "teacher", ["database_trials.py"])
         self._triggers: dict[str, str] = {}
         self.steps = 0
 
@@ -73,9 +73,6 @@ class DatabaseTrials:
 
     def keep(self, edits: Sequence[RowEdit]) -> None:
         self._call("keep", self._statements(edits))
-
-    def close(self) -> None:
-        self._process.close()
 
     def read(self) -> EditableDatabase:
         objects = self._rows(
@@ -173,7 +170,7 @@ class DatabaseTrials:
         return rows
 
     def _call(self, function: str, *arguments: object) -> Any:
-        return self._process.call(f"database_trials.{function}", (self._name, *arguments), 0)
+        return self.call(f"trials.{function}", (self._name, *arguments), 0)
 
 
 def _positions(table: EditableTable, names: Sequence[str]) -> Columns:

@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bareme.confined.sql.conditions import AS_USUAL, DatabaseChange, QueryConditions
 from bareme.grading.engine.sql.comparing import difference, is_a_change
-from bareme.grading.engine.sql.running import AS_USUAL, DatabaseChange, QueryConditions, RunQuery
+from bareme.grading.engine.sql.running import RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, with_ties
 from bareme.model.queries import QueryResult, Row
 from bareme.source_text.sql.literals import Literals, literals_in

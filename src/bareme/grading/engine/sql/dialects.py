@@ -34,11 +34,9 @@ def translating_libraries(exercise: Exercise) -> list[str]:
     return [_LIBRARY] if exercise.definition.database else []
 
 
-class Translator:
+class Translator(Databases):
     def __init__(self, exercise: Exercise) -> None:
-        modules = [f"{_LIBRARY}.dialects.{name}" for name in _DIALECTS]
-        helpers = ["query_dialects.py", "query_rewriting.py", "query_slips.py"]
-        self._process = Databases(exercise, "student", helpers, modules)
+        super().__init__(exercise, "student", [f"{_LIBRARY}.dialects.{name}" for name in _DIALECTS])
         self._database = exercise.definition.database[0]
 
     def readings(self, before: list[str], statements: list[str], error: str) -> Readings:
@@ -47,10 +45,7 @@ class Translator:
             return Readings(False, [])
         arguments = self._database, before, statements, error
         try:
-            answer = self._process.call("query_dialects.readings", arguments, _SECONDS)
+            answer = self.call("dialects.readings", arguments, _SECONDS)
         except Stop:
             return Readings(bool(error), [])
         return msgspec.json.decode(answer, type=Readings)
-
-    def close(self) -> None:
-        self._process.close()

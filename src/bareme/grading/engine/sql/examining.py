@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bareme.confined.sql.conditions import AS_USUAL, QueryConditions
 from bareme.grading.engine.feedback import wording
 from bareme.grading.engine.sql.comparing import difference, most_rows
 from bareme.grading.engine.sql.differences import RowsMismatch
 from bareme.grading.engine.sql.expecting import fault_of
-from bareme.grading.engine.sql.running import AS_USUAL, Databases, QueryConditions, RunQuery
+from bareme.grading.engine.sql.running import Databases, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, is_right_by_chance, with_ties
 from bareme.model.display import teacher_only
 from bareme.model.exercise import Exercise

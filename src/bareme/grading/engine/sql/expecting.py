@@ -4,14 +4,9 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
+from bareme.confined.sql.conditions import AS_USUAL, QueryConditions
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.sql.running import (
-    AS_USUAL,
-    MOST_ROWS,
-    Databases,
-    QueryConditions,
-    RunQuery,
-)
+from bareme.grading.engine.sql.running import MOST_ROWS, Databases, RunQuery
 from bareme.grading.engine.sql.ties import with_ties
 from bareme.grading.sandbox.clock import REFERENCE_PATIENCE
 from bareme.model.definition import Decision

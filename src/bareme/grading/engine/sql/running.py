@@ -1,19 +1,20 @@
 """The grader's end of the confined process that runs queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, Protocol
 
 import msgspec
 from msgspec.structs import replace
 
+from bareme.confined.sql.conditions import AS_USUAL, QueryConditions
 from bareme.grading.engine.program import teachers_module
 from bareme.grading.sandbox.clock import Budget
 from bareme.grading.sandbox.environment import Environment
 from bareme.grading.sandbox.session import Payload, Session
 from bareme.model.exercise import Exercise
-from bareme.model.queries import QueryResult, Value
+from bareme.model.queries import QueryResult
 from bareme.protocol.messages import SourceModule
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
@@ -21,29 +22,6 @@ from bareme.support.decoding import decode
 
 MOST_ROWS = 100_000
 _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is for all the rest
-
-_MODULES = ("queries.py", "query_schemas.py", "query_variants.py")
-
-
-class DatabaseChange(NamedTuple):
-    """A change to some `tables`, as `confined.query_variants.vary` describes it."""
-
-    kind: Literal["halve", "rename", "reverse", "shift"]
-    tables: list[str]
-    values: Sequence[str] = ()
-    number: int = 0
-
-
-class QueryConditions(NamedTuple):
-    """How a query is run, as `confined.queries.Conditions` describes it."""
-
-    is_backwards: bool = False
-    enforces_keys: bool = False
-    samples: Mapping[str, list[Value]] = {}
-    variant: DatabaseChange | tuple[()] = ()
-
-
-AS_USUAL = QueryConditions()
 
 
 class RunQuery(Protocol):
@@ -55,9 +33,14 @@ class RunQuery(Protocol):
 
 
 @cache
-def _module(file: str) -> SourceModule:
-    """A module of `bareme.confined`, read and not imported: a Python may come without SQLite."""
-    return teachers_module(file, files("bareme.confined").joinpath(file).read_bytes()).source
+def _modules() -> tuple[SourceModule, ...]:
+    """`bareme.confined.sql`, read and not imported: a Python may come without SQLite."""
+    sources = sorted(files("bareme.confined.sql").iterdir(), key=lambda file: file.name)
+    return tuple(
+        teachers_module(f"sql/{file.name}", file.read_bytes()).source
+        for file in sources
+        if file.name.endswith(".py")
+    )
 
 
 def as_sent(database: bytes) -> bytes:
@@ -68,14 +51,12 @@ def as_sent(database: bytes) -> bytes:
 class Databases:
     """Runs queries on an exercise's databases, each time on a fresh copy.
 
-    `helpers` are other files of `bareme.confined` that the process needs, and `libraries` the
-    modules outside the standard library that those import."""
+    `libraries` are the modules outside the standard library that the process needs."""
 
     def __init__(
         self,
         exercise: Exercise,
         owner: Literal["student", "teacher"],
-        helpers: Sequence[str] = (),
         libraries: Sequence[str] = (),
     ) -> None:
         self._limits, folder = exercise.definition.limits, exercise.grader | exercise.support
@@ -83,7 +64,7 @@ class Databases:
         packages = tuple({name.partition(".")[0] for name in libraries})
         preload = ["sqlite3", "json", "hashlib", "random", *libraries]
         environment = Environment(owner, packages, is_native=exercise.is_native).importing(preload)
-        self._payload = Payload(tuple(map(_module, (*_MODULES, *helpers))), sent)
+        self._payload = Payload(_modules(), sent)
         self.session = Session(environment, self._limits)
 
     def run(
@@ -98,14 +79,14 @@ class Databases:
         """Run a query. If the process meets a limit, raise Stop: the next query gets a new one."""
         plain = (*conditions[:-1], tuple(conditions.variant))
         arguments = database, list(before), list(statements), seconds, most_rows, plain
-        return msgspec.json.decode(self.call("queries.run", arguments, seconds), type=QueryResult)
+        return msgspec.json.decode(self.call("running.run", arguments, seconds), type=QueryResult)
 
     def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
-        """Call a function in the process. The first argument is the name of a database."""
+        """Call a function of `confined.sql`. The first argument is the name of a database."""
         budget = Budget.of(replace(self._limits, cpu_seconds=2 * seconds + _SECONDS_TO_LOAD))
         conversation = self.session.resume(self._payload, budget)
         call = freeze((None, arguments, {}))
-        answer, _is_repeatable = conversation.request("evaluate", function, call)
+        answer, _is_repeatable = conversation.request("evaluate", f"sql.{function}", call)
         result, raised, *_changes = thaw(answer)
         if raised and raised[0] is MemoryError:
             raise Stop("memory")

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from bareme.confined.sql.conditions import DatabaseChange, QueryConditions
 from bareme.grading.engine.sql.comparing import difference, is_a_change, ties_of
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
-from bareme.grading.engine.sql.running import DatabaseChange, QueryConditions, RunQuery
+from bareme.grading.engine.sql.running import RunQuery
 from bareme.model.queries import ExpectedResult, QueryResult, Row, Tie
 from bareme.source_text.sql.ordering import (
     ordering_of,

@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 from contextlib import closing, suppress
 
-from bareme.confined.queries import fresh_copy
+from bareme.confined.sql.running import REFUSALS, fresh_copy
 from bareme.grading.engine.sql.running import as_sent
 from bareme.kit.site.browser.running import write_files
 from bareme.kit.site.browser.whereabouts import place
@@ -19,7 +19,6 @@ from bareme.support.i18n import _, ngettext
 
 _MOST_ROWS = 100
 _WIDEST_CELL = 60
-_REFUSALS = (sqlite3.Error, sqlite3.Warning, ValueError)
 
 
 def run_queries(worker: WebWorker, exercise: Exercise, file: str, text: str) -> None:
@@ -32,7 +31,7 @@ def run_queries(worker: WebWorker, exercise: Exercise, file: str, text: str) -> 
         if after or has_changed:
             post(worker, "output", stream="note", text=_starting_point(after))
         with closing(_database_of(exercise)) as database:
-            with suppress(*_REFUSALS):
+            with suppress(*REFUSALS):
                 for statement in (s for earlier in after for s in answers.get(earlier, ())):
                     database.execute(statement.text).close()
             before = _state(database)
@@ -58,7 +57,7 @@ def _show(worker: WebWorker, database: sqlite3.Connection, file: str, statement:
     post(worker, "place", **place(Location(file, statement.line)))
     try:
         outcome = _outcome(database.execute(statement.text))
-    except _REFUSALS as error:
+    except REFUSALS as error:
         refusal = _("SQLite refuses your query: {error}").format(error=error)
         post(worker, "output", stream="stderr", text=f"{refusal}\n")
     else:

@@ -1,26 +1,20 @@
-"""Reading a query as other database systems would, with sqlglot, and translating it for SQLite.
-
-This file travels to the confined process as a module, beside queries.py.
-"""
+"""Reading a query as other database systems would, with sqlglot, and translating it for SQLite."""
 
 import json
 import logging
 import re
 import sqlite3
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
 
-if TYPE_CHECKING or __package__:
-    from bareme.confined import queries, query_rewriting, query_schemas, query_slips
-else:
-    import queries
-    import query_rewriting
-    import query_schemas
-    import query_slips
+from . import slips
+from .rewriting import for_sqlite
+from .running import REFUSALS, fresh_copy
+from .schemas import quoted, schemas_of
 
 _DIALECTS = ("", "postgres", "mysql", "tsql", "oracle")  # the first is sqlglot's blend of all
 _STATEMENTS = (
@@ -94,24 +88,25 @@ def _read(
     if not isinstance(tree, _STATEMENTS):
         is_at_fault = syntax_error or (missing and missing["name"] in text)
         return None if is_at_fault else _Reading(text, True)
-    if query_slips.has_unknown_names(tree, known):
+    if slips.has_unknown_names(tree, known):
         return None
-    if missing and query_slips.is_only_a_name(missing["kind"], missing["name"], tree):
+    if missing and slips.is_only_a_name(missing["kind"], missing["name"], tree):
         return None
     is_exact = True
     if syntax_error or missing:
         # Written back in its own dialect, it must be what the student wrote.
         written_back = tree.sql(dialect)
         later_error = _syntax_error(written_back)
-        outlines = [query_slips.outline_of(each, dialect) for each in (text, written_back)]
-        is_mended = syntax_error not in ("", later_error) and query_slips.was_mended(*outlines)
-        if is_mended or any(map(query_slips.is_malformed, tree.walk())):
+        outlines = [slips.outline_of(each, dialect) for each in (text, written_back)]
+        is_mended = syntax_error not in ("", later_error) and slips.was_mended(*outlines)
+        if is_mended or any(map(slips.is_malformed, tree.walk())):
             return None
         is_still_foreign = not syntax_error or later_error or _SHORT_CAST.search(text)
         is_exact = bool(is_still_foreign) and outlines[0] == outlines[1]
     try:
-        rewritten = query_rewriting.for_sqlite(tree)
-        return _Reading(rewritten.sql("sqlite", unsupported_level=ErrorLevel.RAISE), is_exact)
+        return _Reading(
+            for_sqlite(tree).sql("sqlite", unsupported_level=ErrorLevel.RAISE), is_exact
+        )
     except SqlglotError:
         return _Reading("", is_exact)
 
@@ -122,7 +117,7 @@ def _syntax_error(text: str) -> str:
         error = _compile(connection, text)
         # SQLite looks for the table to alter before it reads the rest.
         if missing := re.fullmatch(r"no such table: (?:main\.)?(\w+)", error):
-            connection.execute(f"CREATE TABLE {query_schemas.quoted(missing[1])} (anything)")
+            connection.execute(f"CREATE TABLE {quoted(missing[1])} (anything)")
             error = _compile(connection, text)
     return error if re.search("syntax error|incomplete input|unrecognized token", error) else ""
 
@@ -130,15 +125,15 @@ def _syntax_error(text: str) -> str:
 def _compile(connection: sqlite3.Connection, text: str) -> str:
     try:
         connection.execute(f"EXPLAIN {text}").close()
-    except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
+    except REFUSALS as error:
         return str(error)
     return ""
 
 
 def _names_in(database: str, earlier: list[str]) -> set[str]:
     """The database's tables and columns, and any word of an earlier statement that may add some."""
-    with closing(queries.fresh_copy(database)) as connection:
-        schemas = query_schemas.schemas_of(connection)
+    with closing(fresh_copy(database)) as connection:
+        schemas = schemas_of(connection)
     names = {*schemas, *(name for schema in schemas.values() for name in schema.names)}
     defining = (text.lower() for text in earlier if re.match(r"(?i)create|alter", text))
     return names | {word for text in defining for word in re.findall(r"\w+", text)}

@@ -1,8 +1,7 @@
 """Trying changes to a database against the reference's queries, to derive a hidden one.
 
-This file travels to the confined process as a module, beside queries.py. The other end is
-`exercises.deriving.database_trials`. Work is counted in SQLite's steps, which do not depend on the
-machine's load.
+The other end is `exercises.deriving.sql.trials`. Work is counted in SQLite's steps, which do not
+depend on the machine's load.
 """
 
 import hashlib
@@ -11,14 +10,10 @@ import time
 from collections import Counter
 from contextlib import closing
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from bareme.confined import queries
-else:
-    import queries
+from .running import REFUSALS, Row, fresh_copy, plain
 
-Row = tuple[Any, ...]
 Statement = tuple[str, Row]
 """Its text and its parameters."""
 
@@ -34,13 +29,7 @@ _WRITING = {
 }
 _first_results: dict[str, tuple[set[Row], set[Row]]] = {}
 _unread: dict[str, sqlite3.Cursor] = {}
-
-
-@cache
-def _copy(database: str) -> sqlite3.Connection:
-    connection = queries.fresh_copy(database)
-    connection.execute("PRAGMA temp_store = MEMORY")
-    return connection
+_copy = cache(fresh_copy)
 
 
 def page(database: str, query: str, parameters: Row) -> list[Row] | None:
@@ -79,7 +68,7 @@ def observe(
 ) -> dict[str, Any]:
     """Runs the statements on an edited database, and then undoes everything.
 
-    Gives the fields of what `exercises.deriving.database_trials` observes. Rows are new if the
+    Gives the fields of an `exercises.deriving.sql.trials.QueryOutcome`. Rows are new if the
     first result that had some under this `label` did not have them.
     """
     connection = _copy(database)
@@ -96,7 +85,7 @@ def observe(
         changes = connection.total_changes
         seen = _summary(label, watcher.rows_of(connection, statements))
         seen |= {"changes": connection.total_changes - changes, "uses": list(watcher.uses)}
-    except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
+    except REFUSALS as error:
         seen = {"error": str(error)[:500], "is_slow": watcher.steps > most_steps}
     finally:
         connection.set_authorizer(None)
@@ -132,7 +121,7 @@ class _Watcher:
             with closing(connection.execute(statement)) as cursor:
                 rows = [] if cursor.description else rows
                 for row in cursor:
-                    rows.append(queries.plain(row))
+                    rows.append(plain(row))
                     self.steps += _STEPS_PER_VALUE * (1 + len(row))
                     if self.steps > self._most_steps:
                         raise sqlite3.OperationalError("interrupted")

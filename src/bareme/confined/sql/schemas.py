@@ -1,7 +1,4 @@
-"""A table's columns and constraints, in a form that does not depend on how they were written.
-
-This file travels to the confined process as a module, beside queries.py.
-"""
+"""A table's columns and constraints, in a form that does not depend on how they were written."""
 
 import hashlib
 import random
@@ -24,8 +21,8 @@ _MIXED_ROWS = 3000
 class Schema(NamedTuple):
     """The definition of one table or view.
 
-    `columns` hold the fields of a `model.queries.Column`, by name. `checks` are the conditions as
-    they were written. A table `lacks_a_parent` if a foreign key points to no table.
+    `columns` hold the fields of a `model.queries.TableColumn`, by name. `checks` are the conditions
+    as they were written. A table `lacks_a_parent` if a foreign key points to no table.
     """
 
     table: str

@@ -1,4 +1,4 @@
-"""Running SQL on a fresh copy of a database. This file travels to the confined process as a module.
+"""Running SQL on a fresh copy of a database.
 
 It is given queries and a database, and never the result to expect.
 """
@@ -12,16 +12,15 @@ from collections import Counter
 from contextlib import closing
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-if TYPE_CHECKING or __package__:
-    from bareme.confined import query_schemas, query_variants
-else:
-    import query_schemas
-    import query_variants
+from .conditions import DatabaseChange, QueryConditions
+from .schemas import Schema, constraints_of, quoted, schemas_of
+from .variants import vary
 
 Row = tuple[Any, ...]
 
+REFUSALS = (sqlite3.Error, sqlite3.Warning, ValueError)
 _LONGEST_TEXT = 200
 _LARGEST_VALUE = 10_000_000
 _DIGITS = 10  # a sum of floats depends on the order of the rows
@@ -35,19 +34,6 @@ _ONLY_READING = {
 }
 
 
-class RunConditions(NamedTuple):
-    """How a query is run.
-
-    With `is_backwards`, tables are read from their end. `samples` has the values on which to try
-    each table's CHECKs. `variant` holds the arguments of `query_variants.vary`.
-    """
-
-    is_backwards: bool
-    enforces_keys: bool
-    samples: dict[str, list[Any]]
-    variant: tuple[Any, ...]
-
-
 def run(
     database: str,
     before: list[str],
@@ -56,18 +42,19 @@ def run(
     most: int,
     conditions: tuple[Any, ...],
 ) -> str:
-    """Runs the statements, and gives the JSON of a `model.queries.Result`.
+    """Runs the statements, and gives the JSON of a `model.queries.QueryResult`.
 
     The statements `before` only set the scene.
     """
     with closing(fresh_copy(database)) as connection:
-        runner = _Run(connection, seconds, most, RunConditions(*conditions))
+        runner = _Run(connection, seconds, most, QueryConditions(*conditions))
         return json.dumps(runner.result(before, statements))
 
 
 def fresh_copy(database: str) -> sqlite3.Connection:
     connection = _connect()
     _original(database).backup(connection)
+    connection.execute("PRAGMA temp_store = MEMORY")
     return connection
 
 
@@ -92,7 +79,7 @@ def _original(database: str) -> sqlite3.Connection:
 
 class _Run:
     def __init__(
-        self, connection: sqlite3.Connection, seconds: float, most: int, conditions: RunConditions
+        self, connection: sqlite3.Connection, seconds: float, most: int, conditions: QueryConditions
     ) -> None:
         self.connection, self.seconds, self.most = connection, seconds, most
         self.conditions = conditions
@@ -100,7 +87,6 @@ class _Run:
         self.tables_read: set[str] = set()
         self.writes = False
         self.allowed_pragmas = {"foreign_keys", "defer_foreign_keys", "table_info"}
-        connection.execute("PRAGMA temp_store = MEMORY")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LARGEST_VALUE)
         connection.set_progress_handler(self._is_late, 10_000)
 
@@ -128,7 +114,7 @@ class _Run:
 
     def _meet_conditions(self) -> None:
         if self.conditions.variant:
-            query_variants.vary(self.connection, *self.conditions.variant)
+            vary(self.connection, DatabaseChange(*self.conditions.variant))
         if self.conditions.is_backwards:
             self.connection.execute("PRAGMA reverse_unordered_selects = ON")
             self.connection.create_function("rank_of_arrival", 0, count().__next__)
@@ -146,7 +132,7 @@ class _Run:
                     if cursor.description:
                         rows = [plain(row) for row in cursor.fetchmany(self.most + 1)]
                         result = {"width": len(cursor.description), "rows": rows}
-            except (sqlite3.Error, sqlite3.Warning, ValueError) as error:
+            except REFUSALS as error:
                 result = self._failure(error) | {"failed": rank}
                 break
         self.connection.set_authorizer(None)
@@ -171,12 +157,12 @@ class _Run:
 
     def _changes_since(self, earlier: sqlite3.Connection) -> dict[str, Any]:
         started = time.process_time()
-        old = query_schemas.schemas_of(earlier)
+        old = schemas_of(earlier)
         old_rows = {name: _rows(earlier, schema, schema.names) for name, schema in old.items()}
         now = time.process_time()
         self.deadline = now + self.seconds + 3 * (now - started)  # a view can be endless too
         try:
-            new = query_schemas.schemas_of(self.connection)
+            new = schemas_of(self.connection)
             changes = {
                 name: self._change(
                     name, old.get(name), old_rows.get(name, Counter()), new.get(name)
@@ -188,11 +174,7 @@ class _Run:
         return {"changes": {name: change for name, change in changes.items() if change}}
 
     def _change(
-        self,
-        table: str,
-        old: query_schemas.Schema | None,
-        had: Counter[Row],
-        new: query_schemas.Schema | None,
+        self, table: str, old: Schema | None, had: Counter[Row], new: Schema | None
     ) -> dict[str, Any]:
         if new is None:
             return {"columns": [], "removed": list(had.elements())}
@@ -212,16 +194,14 @@ class _Run:
         }
         if new != old:
             samples = self.conditions.samples.get(table)
-            constraints = query_schemas.constraints_of(new, samples, self._is_late)
+            constraints = constraints_of(new, samples, self._is_late)
             return change | {"columns": list(new.columns.values()), "constraints": constraints}
         return change
 
 
-def _rows(
-    connection: sqlite3.Connection, schema: query_schemas.Schema, names: list[str]
-) -> Counter[Row]:
+def _rows(connection: sqlite3.Connection, schema: Schema, names: list[str]) -> Counter[Row]:
     """A table's rows, with their columns in the order of the `names`."""
-    rows = map(plain, connection.execute(f"SELECT * FROM {query_schemas.quoted(schema.table)}"))
+    rows = map(plain, connection.execute(f"SELECT * FROM {quoted(schema.table)}"))
     if names == schema.names:
         return Counter(rows)
     order = list(map(schema.names.index, names))

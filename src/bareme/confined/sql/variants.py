@@ -1,35 +1,19 @@
-"""Changes to a database that a right query follows, and a result that is spelt out does not.
-
-This file travels to the confined process as a module, beside queries.py.
-"""
+"""Changes to a database that a right query follows, and a result that is spelt out does not."""
 
 import re
 import sqlite3
-from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING or __package__:
-    from bareme.confined.query_schemas import quoted
-else:
-    from query_schemas import quoted
+from .conditions import DatabaseChange
+from .schemas import quoted
 
 _Rows = list[tuple[Any, ...]]
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _YEARS_OF_A_CALENDAR = 28  # after which the days of the week and the leap years come round
 
 
-def vary(
-    connection: sqlite3.Connection, kind: str, tables: list[str], values: list[str], number: int
-) -> None:
-    """Changes the data of some tables, in one of four ways.
-
-    `reverse` stores the rows the other way round. `halve` keeps one half of the rows, and `number`
-    says which. `rename` changes the texts in `values`. `shift` adds `number` to the numbers and
-    moves the dates, but for those in `values`.
-
-    The last two treat a value alike in every table, so that joins hold with no key declared.
-    """
+def vary(connection: sqlite3.Connection, change: DatabaseChange) -> None:
     objects = connection.execute("SELECT type, name, sql FROM sqlite_master").fetchall()
     triggers = {name: sql for type, name, sql in objects if type == "trigger"}
     (enforces_keys,) = connection.execute("PRAGMA foreign_keys").fetchone()
@@ -37,16 +21,14 @@ def vary(
     for name in triggers:
         connection.execute(f"DROP TRIGGER {quoted(name)}")
     for name in (name for type, name, _sql in objects if type == "table"):
-        if name.lower() not in tables:
+        if name.lower() not in change.tables:
             continue
-        if kind == "reverse":
+        if change.kind == "reverse":
             _reverse(connection, name)
-        elif kind == "halve":
-            _halve(connection, name, *divmod(number, 2))
-        elif kind == "rename":
-            _rewrite(connection, name, lambda rows: _renamed(rows, set(values)))
+        elif change.kind == "halve":
+            _halve(connection, name, *divmod(change.number, 2))
         else:
-            _rewrite(connection, name, lambda rows: _shifted(rows, set(values), number))
+            _rewrite(connection, name, change)
     for sql in triggers.values():
         connection.execute(sql)
     connection.execute(f"PRAGMA foreign_keys = {enforces_keys}")
@@ -68,11 +50,15 @@ def _halve(connection: sqlite3.Connection, table: str, bit: int, value: int) -> 
     connection.execute(f"DELETE FROM {quoted(table)} WHERE (next_rank() >> {bit}) & 1 <> {value}")
 
 
-def _rewrite(connection: sqlite3.Connection, table: str, change: Callable[[_Rows], _Rows]) -> None:
+def _rewrite(connection: sqlite3.Connection, table: str, change: DatabaseChange) -> None:
     found = connection.execute("SELECT name FROM pragma_table_info(?)", [table])
     names = [quoted(name) for (name,) in found]
     columns, marks = ", ".join(names), ", ".join("?" * len(names))
-    rows = change(connection.execute(f"SELECT {columns} FROM {quoted(table)}").fetchall())
+    rows = connection.execute(f"SELECT {columns} FROM {quoted(table)}").fetchall()
+    values = set(change.values)
+    rows = (
+        _renamed(rows, values) if change.kind == "rename" else _shifted(rows, values, change.number)
+    )
     connection.execute("BEGIN")
     connection.execute(f"DELETE FROM {quoted(table)}")
     connection.executemany(f"INSERT INTO {quoted(table)} ({columns}) VALUES ({marks})", rows)

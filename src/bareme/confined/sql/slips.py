@@ -1,7 +1,7 @@
 """Telling a student's slip from another system's SQL, in a statement that sqlglot has parsed.
 
-This file travels to the confined process as a module, beside query_dialects.py. sqlglot forgives
-what no system does, such as a comma too many, so that it parses a statement proves nothing.
+sqlglot forgives what no system does, such as a comma too many, so that it parses a statement proves
+nothing.
 """
 
 import sqlglot

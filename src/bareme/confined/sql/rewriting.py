@@ -1,7 +1,4 @@
-"""Rewriting for SQLite what a course often uses, and sqlglot leaves as it is.
-
-This file travels to the confined process as a module, beside query_dialects.py.
-"""
+"""Rewriting for SQLite what a course often uses, and sqlglot leaves as it is."""
 
 import sqlglot
 from sqlglot import exp
