@@ -28,7 +28,7 @@ class Landmarks:
         self._named_by: dict[tuple[EditableTable, int], list[ReferenceQuery]] = {}
         self._updated: set[tuple[EditableTable, int, int]] = set()
         # An INSERT may give the next key or leave it to SQLite, so the last key must not move.
-        self.growing = [table for q in queries for table in self._used(q, "inserts")]
+        self.growing = [table for q in queries for table in self.columns_used(q, "inserts")]
         self._last_rows = {
             (table, number)
             for table in self.growing
@@ -44,11 +44,11 @@ class Landmarks:
             for table, columns in self._searched(query).items()
             for number in self._named_in(table, columns, query.sought)
         ]
-        updated = self._used(query, "updates")
+        updated = self.columns_used(query, "updates")
         for table, number in named:
             self._named_by.setdefault((table, number), []).append(query)
             self._updated.update((table, number, column) for column in updated.get(table, ()))
-        changed = updated | self._used(query, "deletes")
+        changed = updated | self.columns_used(query, "deletes")
         count = sum(table in changed for table, _number in named)
         query.names_its_rows = 0 < query.public.changes <= count
 
@@ -56,8 +56,8 @@ class Landmarks:
         """Gives the columns that a query uses, and the keys to which those refer."""
         if query.public.error:  # it did not get far enough to tell
             return {table: list(range(len(table.columns))) for table in self._profiles}
-        searched = self.columns_read(query)
-        inserted, updated = self._used(query, "inserts"), self._used(query, "updates")
+        searched = self.columns_used(query, "reads")
+        inserted, updated = self.columns_used(query, "inserts"), self.columns_used(query, "updates")
         for link in self._links:
             used = {*searched.get(link.child, ()), *updated.get(link.child, ())}
             if link.child in inserted or used.issuperset(link.columns):
@@ -101,10 +101,7 @@ class Landmarks:
                 return False
         return True
 
-    def columns_read(self, query: ReferenceQuery) -> dict[EditableTable, list[int]]:
-        return self._used(query, "reads")
-
-    def _used(self, query: ReferenceQuery, verb: str) -> dict[EditableTable, list[int]]:
+    def columns_used(self, query: ReferenceQuery, verb: str) -> dict[EditableTable, list[int]]:
         used: dict[EditableTable, list[int]] = {}
         for action, name, column in query.public.uses:
             if action == verb and (table := self._tables.get(name.lower())):
@@ -114,7 +111,7 @@ class Landmarks:
 
     def promising_rows(self, query: ReferenceQuery) -> dict[EditableTable, list[list[int]]]:
         """For each table, groups of rows on which the result is likely to depend."""
-        read = self.columns_read(query)
+        read = self.columns_used(query, "reads")
         best = {table: self._most_alike(query, table, read[table]) for table in read}
         groups = {table: [best[table], _extremes(table, read[table])] for table in read}
         for _hop in range(2):

@@ -43,7 +43,7 @@ class Mover:
     ) -> None:
         self._regularities, self._profiles = regularities, regularities.profiles
         self._landmarks, self._target, self._chance = landmarks, target, chance
-        self._read = landmarks.columns_read(target)
+        self._read = landmarks.columns_used(target, "reads")
         self._promising = landmarks.promising_rows(target)
         self._numbers = {table: list(table.rows) for table in self._profiles}
         self._edits: dict[tuple[EditableTable, int], RowEdit] = {}

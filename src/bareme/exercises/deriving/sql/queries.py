@@ -126,27 +126,6 @@ class ReferenceQuery:
         return Gain.NEW_ROW if has_text and not seen.has_new_text else Gain.FULL
 
 
-def queries_of(reference: dict[str, list[str]], trials: DatabaseTrials) -> Iterator[ReferenceQuery]:
-    """Runs each query on the public database. As in grading, one that has no result alone runs
-    after those that change the database."""
-    changing: list[str] = []
-    for label in filter(None, reference):
-        run = QueryRun(label, [], reference[label])
-        query = ReferenceQuery(run, trials.observe(run))
-        if changing and not (_has_a_result(query) or query.public.is_slow):
-            run = run._replace(before=list(changing))
-            later = ReferenceQuery(run, trials.observe(run))
-            query = later if _has_a_result(later) or query.public.error else query
-        if query.writes and _has_a_result(query):
-            changing += run.statements
-        yield query
-
-
-def _has_a_result(query: ReferenceQuery) -> bool:
-    seen = query.public
-    return not seen.error and bool(seen.count_of_rows or seen.changes or query.changes_the_schema)
-
-
 def _agree(one: QueryOutcome, other: QueryOutcome) -> bool:
     return (one.error, one.digest, one.changes) == (other.error, other.digest, other.changes)
 

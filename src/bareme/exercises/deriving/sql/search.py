@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from bareme.exercises.deriving.sql.landmarks import Landmarks
 from bareme.exercises.deriving.sql.moves import Mover
-from bareme.exercises.deriving.sql.queries import Gain, ReferenceQuery, queries_of
+from bareme.exercises.deriving.sql.queries import Gain, ReferenceQuery
 from bareme.exercises.deriving.sql.regularities import Regularities
 from bareme.exercises.deriving.sql.tables import (
     EditableDatabase,
@@ -21,9 +21,9 @@ from bareme.exercises.deriving.sql.tables import (
     script_of,
     undoing,
 )
-from bareme.exercises.deriving.sql.trials import DatabaseTrials, QueryOutcome, Unsuitable
+from bareme.exercises.deriving.sql.trials import DatabaseTrials, QueryOutcome, QueryRun, Unsuitable
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.sql.expecting import reference_queries
+from bareme.grading.engine.sql.expecting import Reference, expected_queries
 from bareme.model.exercise import Exercise
 from bareme.protocol.stop import Stop
 from bareme.protocol.values import NotPlain
@@ -56,11 +56,9 @@ def hidden_database(exercise: Exercise) -> tuple[str, list[str]]:
 
 
 def _derive(exercise: Exercise) -> tuple[str, list[str]]:
-    asked = {spec.query for spec in exercise.questions.values()}
     with closing(DatabaseTrials(exercise)) as trials:
         database = trials.read()
-        every = queries_of(reference_queries(exercise), trials)
-        queries = [query for query in every if query.run.label in asked]
+        queries = [ReferenceQuery(run, trials.observe(run)) for run in _runs_of(exercise)]
         search = _Search(database, queries, trials)
         has_changed = search.run()
     script, seen = "", {query: query.public for query in search.queries}
@@ -70,15 +68,24 @@ def _derive(exercise: Exercise) -> tuple[str, list[str]]:
         script = f"-- {heading.format(file=name)}\n\n{script_of(database)}"
         seen = _observed_on(script, exercise, search.queries)
     same = [
-        query
-        for query, found in seen.items()
-        if query.can_be_spelt_out and not _differs(query, found)
+        query for query, found in seen.items() if query.can_be_spelt_out and not query.gain(found)
     ]
     remarks = list(_remarks(queries, same, search.is_cut_short))
     remarks += _about_lost_rows(search.best_gains)
     if not (script or remarks):
         remarks.append(_("No hidden database is needed: no query has a result to spell out."))
     return script, remarks
+
+
+def _runs_of(exercise: Exercise) -> Iterator[QueryRun]:
+    """Each question's query, after those that it needs when it is graded."""
+    asked = {spec.query for spec in exercise.questions.values()}
+    with closing(Reference(exercise)) as reference:
+        for label, query in expected_queries(exercise).items():
+            if label in asked:
+                yield QueryRun(
+                    label, reference.statements_of(query.after), reference.queries[label]
+                )
 
 
 class _Search:
@@ -197,12 +204,6 @@ def _observed_on(
                 message = _("query {label} depends on the order in which the rows are stored")
                 raise Unsuitable(message.format(label=query.run.label))
     return seen
-
-
-def _differs(query: ReferenceQuery, seen: QueryOutcome) -> bool:
-    if query.writes:
-        return seen.changes > query.public.changes
-    return seen.digest != query.public.digest
 
 
 def _about_lost_rows(gains: dict[ReferenceQuery, Gain]) -> Iterator[str]:

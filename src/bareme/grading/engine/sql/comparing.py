@@ -1,17 +1,29 @@
 """A query's result against the reference's, and the words for what differs."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from bareme.grading.engine.sql.comparing_tables import difference_of_tables
-from bareme.grading.engine.sql.differences import (
-    RowsMismatch,
-    listing,
-    missing_and_extra,
-    only_in_form,
-)
+from msgspec.structs import replace
+
+from bareme.grading.engine.feedback.comparison import abridged
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
-from bareme.model.queries import ExpectedResult, QueryResult, Row, Tie
+from bareme.model.queries import Change, ExpectedResult, QueryResult, Row, TableColumn, Tie
 from bareme.support.i18n import _
+from bareme.support.text import printable
+
+_MOST_LINES = 30
+_ROWS_SHOWN = 5
+_LONGEST_ROW = 160
+
+
+class RowsMismatch(NamedTuple):
+    """How a result is wrong. `rows` is for a fixed-width font. With a `doubt`, the teacher decides
+    what it costs."""
+
+    message: str
+    rows: str = ""
+    doubt: str = ""
 
 
 def most_rows(expected: ExpectedResult) -> int:
@@ -29,15 +41,13 @@ def is_a_change(model: QueryResult) -> bool:
 def difference(expected: ExpectedResult, result: QueryResult) -> RowsMismatch | None:
     model = expected.result
     if is_a_change(model):
-        return difference_of_tables(model.changes, result.changes)
+        return _of_tables(model.changes, result.changes)
     if not result.width:
         return RowsMismatch(_("This question asks for rows, and your query is not a SELECT."))
     if result.width != model.width:
         message = _("Columns: {expected} expected, and your query gives {actual}.")
-        lines = (*listing(_("Expected"), model.rows), *listing(_("Got"), result.rows))
-        return RowsMismatch(
-            message.format(expected=model.width, actual=result.width), "\n".join(lines)
-        )
+        message = message.format(expected=model.width, actual=result.width)
+        return RowsMismatch(message, _both_results(model.rows, result.rows))
     if not fits(result.rows, ties_of(expected)):
         return _of_rows(expected, result.rows)
     if model.reads and not result.reads:
@@ -56,19 +66,138 @@ def _of_rows(expected: ExpectedResult, rows: list[Row]) -> RowsMismatch:
         return RowsMismatch(message.format(count=len(model)))
     if fits_in_some_column_order(rows, ties_of(expected)):
         message = _("These are the right rows, with the columns in another order.")
-        return RowsMismatch(message, doubt=only_in_form())
+        return RowsMismatch(message, doubt=_only_in_form())
     missing, extra = Counter(model) - Counter(rows), Counter(rows) - Counter(model)
     if not (missing or extra):
         start = next(rank for rank, row in enumerate(rows) if row != model[rank])
-        lines = (*listing(_("Expected"), model[start:]), *listing(_("Got"), rows[start:]))
         message = _("These are the right rows, in the wrong order. From row {number}:")
-        return RowsMismatch(message.format(number=start + 1), "\n".join(lines))
+        return RowsMismatch(
+            message.format(number=start + 1), _both_results(model[start:], rows[start:])
+        )
     message = _("Your query does not give the expected rows.")
     if not missing and extra.keys() <= set(model):
         message = _("Your query gives some rows too many times. Is DISTINCT missing?")
-    return RowsMismatch(message, missing_and_extra(missing, extra))
+    return RowsMismatch(message, _missing_and_extra(missing, extra))
 
 
 def ties_of(expected: ExpectedResult) -> list[Tie]:
     """The runs of rows that may come in any order. If no order is asked, they are all one run."""
     return expected.ties or [Tie(len(expected.result.rows), expected.result.rows)]
+
+
+def _of_tables(model: dict[str, Change], own: dict[str, Change]) -> RowsMismatch | None:
+    tables = dict.fromkeys([*model, *own])
+    found = (_of_table(t, model.get(t, Change()), own.get(t, Change())) for t in tables)
+    return min(filter(None, found), key=lambda found: bool(found.doubt), default=None)
+
+
+def _of_table(table: str, model: Change, own: Change) -> RowsMismatch | None:
+    table = printable(table[:100])
+    if _is_the_same_view_in_another_form(model, own):
+        message = _("The view {table} has the right rows, under other names or in another order.")
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own), _only_in_form())
+    if not _has_columns_and_keys(own.columns, model.columns):
+        if own.columns is None and model.columns:
+            message = _("Your query does not create or alter the table {table}.")
+        elif model.columns == []:
+            message = _("The table {table} should no longer exist.")
+        elif model.columns is None:
+            message = _("Your query creates, alters or drops {table}, which was not asked.")
+        else:
+            message = _("The table {table} does not have the expected columns and keys.")
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own))
+    added, removed = Counter(model.added), Counter(model.removed)
+    own_added, own_removed = (Counter(_by_name(r, own, model)) for r in (own.added, own.removed))
+    missing = (added - own_added) + (own_removed - removed)
+    extra = (own_added - added) + (removed - own_removed)
+    if missing or extra:
+        message = _("After your query, the table {table} does not hold the expected rows.")
+        return RowsMismatch(message.format(table=table), _missing_and_extra(missing, extra))
+    # The kits of earlier releases recorded no constraints.
+    has_other_constraints = model.constraints and model.constraints != own.constraints
+    if has_other_constraints or set(model.columns or ()) != set(own.columns or ()):
+        message = _("The table {table} has the right columns, with other types or constraints.")
+        return RowsMismatch(message.format(table=table), _both_schemas(model, own), _only_in_form())
+    return None
+
+
+def _by_name(rows: list[Row], own: Change, model: Change) -> list[Row]:
+    """The rows with their columns in the reference's order."""
+    if sorted(model.names) != sorted(own.names) or any(len(r) != len(own.names) for r in rows):
+        return rows
+    order = [own.names.index(name) for name in model.names]
+    return [tuple(row[n] for n in order) for row in rows]
+
+
+def _is_the_same_view_in_another_form(model: Change, own: Change) -> bool:
+    # SQLite names a view's columns after their text, and numbers those that share a name.
+    if not (model.is_view and own.is_view and model.columns and own.columns):
+        return False
+    is_the_same = Counter(model.added) == Counter(_by_name(own.added, own, model))
+    if is_the_same and set(model.names) == set(own.names):
+        return False
+    return fits_in_some_column_order(own.added, [Tie(len(model.added), model.added)])
+
+
+def _has_columns_and_keys(own: list[TableColumn] | None, model: list[TableColumn] | None) -> bool:
+    """Does the table have the reference's columns and keys? An extra key is only debatable."""
+    if not own or not model:
+        return own == model
+    by_name = {column.name: column for column in own}
+    return by_name.keys() == {column.name for column in model} and all(
+        column.is_key <= by_name[column.name].is_key
+        and column.references in ("", by_name[column.name].references)
+        for column in model
+    )
+
+
+def _both_schemas(model: Change, own: Change) -> str:
+    lines = [*_schema(_("Expected"), model), *_schema(_("Got"), own)]
+    if model.constraints and own.constraints:
+        checked = model.constraints.checked_columns
+        are_alike = replace(own.constraints, clauses=[]) == replace(model.constraints, clauses=[])
+        if checked and checked == own.constraints.checked_columns and not are_alike:
+            lines.append(_("The CHECK constraints do not accept the same values."))
+    return printable("\n".join(lines))
+
+
+def _schema(heading: str, change: Change) -> Iterator[str]:
+    if change.columns:
+        yield heading
+    for column in (change.columns or [])[:_MOST_LINES]:
+        words = [column.name[:60], column.type]
+        if column.is_key:
+            words.append("PRIMARY KEY")
+        elif column.is_required:
+            words.append("NOT NULL")
+        if column.references:
+            words.append(f"REFERENCES {column.references}")
+        yield "  " + " ".join(filter(None, words))
+    if change.constraints:
+        yield from (f"  {clause[:160]}" for clause in change.constraints.clauses[:_MOST_LINES])
+        checked = change.constraints.checked_columns[:_MOST_LINES]
+        yield from (f"  CHECK ({name[:60]} …)" for name in checked)
+
+
+def _only_in_form() -> str:
+    return _("The result differs only in form: the teacher will decide.")
+
+
+def _both_results(model: list[Row], own: list[Row]) -> str:
+    return "\n".join([*_listing(_("Expected"), model), *_listing(_("Got"), own)])
+
+
+def _missing_and_extra(missing: Counter[Row], extra: Counter[Row]) -> str:
+    sides = ((_("Missing rows"), missing), (_("Extra rows"), extra))
+    return "\n".join(
+        line for name, rows in sides if rows for line in _listing(name, list(rows.elements()))
+    )
+
+
+def _listing(heading: str, rows: Sequence[Row]) -> Iterator[str]:
+    yield f"{heading} ({len(rows)})"
+    for row in rows[:_ROWS_SHOWN]:
+        text = " | ".join("NULL" if value is None else repr(value) for value in row)
+        yield "  " + printable(abridged(text, _LONGEST_ROW))
+    if len(rows) > _ROWS_SHOWN:
+        yield "  …"

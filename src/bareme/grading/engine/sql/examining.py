@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bareme.confined.sql.conditions import AS_USUAL, QueryConditions
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.sql.comparing import difference, most_rows
-from bareme.grading.engine.sql.differences import RowsMismatch
+from bareme.grading.engine.sql.comparing import RowsMismatch, difference, most_rows
 from bareme.grading.engine.sql.expecting import fault_of
 from bareme.grading.engine.sql.running import Databases, RunQuery
 from bareme.grading.engine.sql.ties import differs_only_by_ties, is_right_by_chance, with_ties
@@ -103,17 +101,11 @@ class Examiner:
         return QueryEnding("wrong_answer", feedback, found.doubt)
 
     def runner(self, answer: QueryAnswer, database: str) -> RunQuery:
-        return partial(self._result, answer, database)
+        def run(texts: list[str], conditions: QueryConditions = AS_USUAL) -> QueryResult:
+            outcome = self._outcome(answer, database, texts, conditions)
+            return QueryResult(error=outcome.cause) if isinstance(outcome, Stop) else outcome
 
-    def _result(
-        self,
-        answer: QueryAnswer,
-        database: str,
-        texts: list[str],
-        conditions: QueryConditions = AS_USUAL,
-    ) -> QueryResult:
-        outcome = self._outcome(answer, database, texts, conditions)
-        return QueryResult(error=outcome.cause) if isinstance(outcome, Stop) else outcome
+        return run
 
     def _outcome(
         self, answer: QueryAnswer, database: str, texts: list[str], conditions: QueryConditions

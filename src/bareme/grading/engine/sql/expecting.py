@@ -1,12 +1,10 @@
 """Running the reference's queries once, to know what each question expects."""
 
-from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 
 from bareme.confined.sql.conditions import AS_USUAL, QueryConditions
 from bareme.grading.engine.feedback import wording
-from bareme.grading.engine.sql.running import MOST_ROWS, Databases, RunQuery
+from bareme.grading.engine.sql.running import Databases, RunQuery
 from bareme.grading.engine.sql.ties import with_ties
 from bareme.grading.sandbox.clock import REFERENCE_PATIENCE
 from bareme.model.definition import Decision
@@ -16,14 +14,47 @@ from bareme.protocol.stop import Stop
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.support.i18n import _
 
+_MOST_ROWS = 100_000
 _MOST_USEFUL = 3
 
 
-def reference_queries(exercise: Exercise) -> dict[str, list[str]]:
-    """The statements under each number. A kit has none."""
-    file = exercise.reference_work.files.get(exercise.queries_file)
-    queries = queries_in(sections_of(file.text)) if file else {}
-    return {label: [s.text for s in statements] for label, statements in queries.items()}
+class Reference(Databases):
+    """Runs the reference's `queries`: the statements under each number. A kit has none."""
+
+    def __init__(self, exercise: Exercise) -> None:
+        super().__init__(exercise, "teacher")
+        file = exercise.reference_work.files.get(exercise.queries_file)
+        found = queries_in(sections_of(file.text)) if file else {}
+        self.queries = {label: [s.text for s in statements] for label, statements in found.items()}
+
+    def statements_of(self, labels: list[str]) -> list[str]:
+        return [text for label in labels for text in self.queries.get(label, ())]
+
+    def runner(self, database: str, after: list[str]) -> RunQuery:
+        before, seconds = self.statements_of(after), REFERENCE_PATIENCE * self._limits.cpu_seconds
+
+        def run(statements: list[str], conditions: QueryConditions = AS_USUAL) -> QueryResult:
+            try:
+                result = self.run(database, before, statements, seconds, _MOST_ROWS, conditions)
+            except Stop as stop:
+                return QueryResult(error=wording.for_the_teacher(stop))
+            if (
+                max(map(len, (result.rows, *(c.added for c in result.changes.values()))))
+                > _MOST_ROWS
+            ):
+                return QueryResult(
+                    error=_("it gives more than {count} rows").format(count=_MOST_ROWS)
+                )
+            return result
+
+        return run
+
+    def expected(self, label: str, after: list[str], database: str) -> ExpectedResult:
+        run, statements = self.runner(database, after), self.queries[label]
+        expected = with_ties(run, statements, run(statements))
+        if expected.result.changes:
+            expected.enforced = run(statements, QueryConditions(enforces_keys=True))
+        return expected
 
 
 def expected_queries(exercise: Exercise) -> dict[str, Query]:
@@ -35,22 +66,16 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
     """
     if not exercise.definition.database:
         return {}
-    reference = reference_queries(exercise)
     queries: dict[str, Query] = {}
-    with closing(Databases(exercise, "teacher")) as databases:
-
-        def expected(label: str, after: list[str], database: str) -> ExpectedResult:
-            before = [text for earlier in after for text in reference[earlier]]
-            run = partial(run_reference, exercise, databases, database, before)
-            return _expected(run, reference[label])
+    with closing(Reference(exercise)) as reference:
 
         def query(label: str, after: list[str]) -> Query:
             own = [name for name, decision in _decisions(exercise, label).items() if not decision]
-            results = {name: expected(label, after, name) for name in own}
-            return Query(results, after, len(reference[label]))
+            results = {name: reference.expected(label, after, name) for name in own}
+            return Query(results, after, len(reference.queries[label]))
 
         changing: list[str] = []
-        for label in filter(None, reference):
+        for label in filter(None, reference.queries):
             alone = queries[label] = query(label, [])
             if changing and _usefulness(alone) < _MOST_USEFUL:
                 queries[label] = max(alone, query(label, list(changing)), key=_usefulness)
@@ -58,7 +83,7 @@ def expected_queries(exercise: Exercise) -> dict[str, Query]:
                 changing.append(label)
         # Guessed databases come last, so that they have no say in what a query runs after.
         for label, found in queries.items():
-            _add_guesses(found, _decisions(exercise, label), partial(expected, label, found.after))
+            _add_guesses(found, label, _decisions(exercise, label), reference)
     return queries
 
 
@@ -75,17 +100,17 @@ def _decisions(exercise: Exercise, label: str) -> dict[str, Decision | None]:
 
 
 def _add_guesses(
-    query: Query,
-    decisions: dict[str, Decision | None],
-    expected_on: Callable[[str], ExpectedResult],
+    query: Query, label: str, decisions: dict[str, Decision | None], reference: Reference
 ) -> None:
     for name, decision in decisions.items():
         if decision == "fair":
-            query.expected[name] = expected_on(name)
+            query.expected[name] = reference.expected(label, query.after, name)
         elif decision:
             query.uncounted.append(name)
-        if decision == "waiting" and not (expected := expected_on(name)).result.error:
-            query.drafts[name] = expected
+        if decision == "waiting":
+            expected = reference.expected(label, query.after, name)
+            if not expected.result.error:
+                query.drafts[name] = expected
 
 
 def fault_of(query: Query) -> str:
@@ -118,28 +143,3 @@ def _lacks_a_parent(expected: ExpectedResult) -> bool:
     constraints = (change.constraints for change in expected.result.changes.values())
     is_refused = bool(expected.enforced and expected.enforced.error)
     return is_refused or any(found and found.lacks_a_parent for found in constraints)
-
-
-def run_reference(
-    exercise: Exercise,
-    databases: Databases,
-    name: str,
-    before: list[str],
-    statements: list[str],
-    conditions: QueryConditions = AS_USUAL,
-) -> QueryResult:
-    seconds = REFERENCE_PATIENCE * exercise.definition.limits.cpu_seconds
-    try:
-        result = databases.run(name, before, statements, seconds, conditions=conditions)
-    except Stop as stop:
-        return QueryResult(error=wording.for_the_teacher(stop))
-    if max(map(len, (result.rows, *(c.added for c in result.changes.values())))) > MOST_ROWS:
-        return QueryResult(error=_("it gives more than {count} rows").format(count=MOST_ROWS))
-    return result
-
-
-def _expected(run: RunQuery, statements: list[str]) -> ExpectedResult:
-    expected = with_ties(run, statements, run(statements))
-    if expected.result.changes:
-        expected.enforced = run(statements, QueryConditions(enforces_keys=True))
-    return expected

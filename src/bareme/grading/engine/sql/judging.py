@@ -1,7 +1,6 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,13 +8,7 @@ from msgspec.structs import replace
 from bareme.grading.engine.sql.copying import Contender, is_spelt_out
 from bareme.grading.engine.sql.dialects import Translator
 from bareme.grading.engine.sql.examining import Examiner, QueryAnswer, QueryEnding
-from bareme.grading.engine.sql.expecting import (
-    check_id,
-    reference_queries,
-    run_reference,
-    tells_nothing,
-)
-from bareme.grading.engine.sql.running import Databases
+from bareme.grading.engine.sql.expecting import Reference, check_id, tells_nothing
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Query
 from bareme.model.report import Check
@@ -37,7 +30,7 @@ class Judgement(NamedTuple):
 class QueryJudge:
     def __init__(self, exercise: Exercise, queries: Mapping[str, Query], work: Work) -> None:
         self._exercise = exercise
-        self._expected, self._reference = queries, reference_queries(exercise)
+        self._expected, self._reference = queries, Reference(exercise)
         self._public = exercise.definition.database[0]
         blank = SourceFile("", exercise.queries_file)
         file = work.files.get(exercise.queries_file, blank)
@@ -55,11 +48,10 @@ class QueryJudge:
         self._as_judged: dict[str, list[str]] = {}
         self._nearly_right: set[str] = set()
         self._translator = Translator(exercise)
-        self._teachers = Databases(exercise, "teacher")
         self.examiner = Examiner(exercise, queries, file)
 
     def close(self) -> None:
-        for process in (self.examiner.databases, self._translator, self._teachers):
+        for process in (self.examiner.databases, self._translator, self._reference):
             process.close()
 
     def judge(self, id: str, label: str) -> Judgement:
@@ -140,12 +132,11 @@ class QueryJudge:
     def _is_spelt_out(self, id: str, answer: QueryAnswer) -> bool:
         """Does the answer spell out its result? A kit has no reference to tell. Nor is the teacher
         asked again, once they have said that other rows are not asked."""
-        query, reference = self._expected[answer.label], self._reference.get(answer.label)
+        query, reference = self._expected[answer.label], self._reference.queries.get(answer.label)
         settings = (self._exercise.settings_of(check_id(id, name)) for name in query.uncounted)
         if not reference or any(found.decision == "not_asked" for found in settings):
             return False
-        before = self._answer(answer.label, []).before
-        theirs = partial(run_reference, self._exercise, self._teachers, self._public, before)
+        theirs = self._reference.runner(self._public, query.after)
         mine = self.examiner.runner(answer, self._public)
         return is_spelt_out(
             Contender(theirs, reference, query.expected[self._public].result),
@@ -199,7 +190,7 @@ class QueryJudge:
     def _answer(self, label: str, statements: list[Statement]) -> QueryAnswer:
         """An answer after the queries that it needs: the reference's, or in a kit its own."""
         earlier = self._expected[label].after
-        before = [text for other in earlier for text in self._reference.get(other, ())]
+        before = self._reference.statements_of(earlier)
         return QueryAnswer(label, before or self._own_queries(earlier), statements)
 
     def _own_queries(self, labels: list[str]) -> list[str]:

@@ -20,7 +20,6 @@ from bareme.protocol.stop import Stop
 from bareme.protocol.values import freeze, thaw
 from bareme.support.decoding import decode
 
-MOST_ROWS = 100_000
 _SECONDS_TO_LOAD = 20  # the process watches a query's own time; this limit is for all the rest
 
 
@@ -70,15 +69,15 @@ class Databases:
     def run(
         self,
         database: str,
-        before: Sequence[str],
-        statements: Sequence[str],
+        before: list[str],
+        statements: list[str],
         seconds: float,
-        most_rows: int = MOST_ROWS,
-        conditions: QueryConditions = AS_USUAL,
+        most_rows: int,
+        conditions: QueryConditions,
     ) -> QueryResult:
         """Run a query. If the process meets a limit, raise Stop: the next query gets a new one."""
         plain = (*conditions[:-1], tuple(conditions.variant))
-        arguments = database, list(before), list(statements), seconds, most_rows, plain
+        arguments = database, before, statements, seconds, most_rows, plain
         return msgspec.json.decode(self.call("running.run", arguments, seconds), type=QueryResult)
 
     def call(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
