@@ -22,6 +22,8 @@ class Constraints(Struct):
 
     `clauses` are its UNIQUE, FOREIGN KEY and DEFAULT, each in one spelling. Its CHECKs are known by
     what they do: `refusals` is a digest of the rows, made of `samples`, that they refuse.
+    `refinements` are its AUTOINCREMENT and the lengths of its types, of which an answer may have
+    more than the reference.
     """
 
     clauses: list[str]
@@ -29,6 +31,7 @@ class Constraints(Struct):
     samples: list[Value]
     refusals: str
     lacks_a_parent: bool
+    refinements: list[str] = []
 
 
 class Change(Struct):

@@ -46,8 +46,11 @@ def _rewritten(node: exp.Expr) -> exp.Expr:
             return exp.Anonymous(this="printf", expressions=[pattern, *node.expressions])
         case exp.TruncateTable(expressions=[table]) if not node.args.get("option"):
             return exp.Delete(this=table)
-        case exp.DataType() if node.sql().upper() in _SERIALS:
-            return exp.DataType.build("INT")
+        case exp.ColumnDef() if node.kind and node.kind.sql().upper() in _SERIALS:
+            node.set("kind", exp.DataType.build("INT"))
+            node.append(
+                "constraints", exp.ColumnConstraint(kind=exp.AutoIncrementColumnConstraint())
+            )
         case exp.Create() if node.kind == "TABLE" and node.find(exp.EngineProperty):
             node.set("properties", None)
         case exp.LimitOptions() if node.args.get("with_ties") or node.args.get("percent"):

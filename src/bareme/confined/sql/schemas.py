@@ -29,6 +29,7 @@ class Schema(NamedTuple):
     columns: dict[str, dict[str, Any]]
     clauses: list[str]
     checks: list[str]
+    refinements: list[str]
     lacks_a_parent: bool
     is_view: bool
 
@@ -61,6 +62,7 @@ def schemas_of(connection: sqlite3.Connection) -> dict[str, Schema]:
             columns,
             sorted(clauses),
             list(_checks_in(sql)),
+            sorted(_refinements(connection, name, sql)) if type == "table" else [],
             not parents <= tables,
             type == "view",
         )
@@ -75,13 +77,27 @@ def _columns(connection: sqlite3.Connection, table: str) -> dict[str, dict[str, 
     return {
         name.lower(): {
             "name": name.lower(),
-            "type": next((kind for word, kind in _AFFINITIES.items() if word in type), "REAL"),
+            "type": _affinity(type),
             "is_key": bool(key),
             "is_required": bool(key or required),
             "references": references.get(name.lower(), ""),
         }
         for name, type, key, required in connection.execute(columns, [table]).fetchall()
     }
+
+
+def _affinity(type: str) -> str:
+    return next((kind for word, kind in _AFFINITIES.items() if word in type), "REAL")
+
+
+def _refinements(connection: sqlite3.Connection, table: str, definition: str) -> Iterator[str]:
+    """Its AUTOINCREMENT and its lengths. The 11 of `INT(11)` is only a width on MySQL's screen."""
+    if {"autoincrement", "auto_increment"} & set(_words_of(definition)):
+        yield "AUTOINCREMENT"
+    query = "SELECT name, upper(type) FROM pragma_table_info(?)"
+    for name, type in connection.execute(query, [table]):
+        if (length := re.search(r"\(.*\)", "".join(type.split()))) and "INT" not in type:
+            yield f"{name.lower()} {_affinity(type)}{length[0].replace(',0)', ')')}"
 
 
 def _primary_key(connection: sqlite3.Connection, table: str) -> list[str]:
@@ -210,6 +226,7 @@ def constraints_of(
         "samples": samples,
         "refusals": hashlib.sha256(repr(refused).encode()).hexdigest()[:16],
         "lacks_a_parent": schema.lacks_a_parent,
+        "refinements": schema.refinements,
     }
 
 

@@ -113,9 +113,7 @@ def _of_table(table: str, model: Change, own: Change) -> RowsMismatch | None:
     if missing or extra:
         message = _("After your query, the table {table} does not hold the expected rows.")
         return RowsMismatch(message.format(table=table), _missing_and_extra(missing, extra))
-    # The kits of earlier releases recorded no constraints.
-    has_other_constraints = model.constraints and model.constraints != own.constraints
-    if has_other_constraints or set(model.columns or ()) != set(own.columns or ()):
+    if not _has_constraints(own, model) or set(model.columns or ()) != set(own.columns or ()):
         message = _("The table {table} has the right columns, with other types or constraints.")
         return RowsMismatch(message.format(table=table), _both_schemas(model, own), _only_in_form())
     return None
@@ -151,12 +149,20 @@ def _has_columns_and_keys(own: list[TableColumn] | None, model: list[TableColumn
     )
 
 
+def _has_constraints(own: Change, model: Change) -> bool:
+    theirs, mine = model.constraints, own.constraints
+    if not (theirs and mine):
+        return not theirs  # the kits of earlier releases recorded none
+    is_as_refined = set(theirs.refinements) <= set(mine.refinements)
+    return is_as_refined and replace(mine, refinements=theirs.refinements) == theirs
+
+
 def _both_schemas(model: Change, own: Change) -> str:
     lines = [*_schema(_("Expected"), model), *_schema(_("Got"), own)]
-    if model.constraints and own.constraints:
-        checked = model.constraints.checked_columns
-        are_alike = replace(own.constraints, clauses=[]) == replace(model.constraints, clauses=[])
-        if checked and checked == own.constraints.checked_columns and not are_alike:
+    theirs, mine = model.constraints, own.constraints
+    if theirs and mine and theirs.checked_columns == mine.checked_columns:
+        are_alike = (theirs.samples, theirs.refusals) == (mine.samples, mine.refusals)
+        if not are_alike:
             lines.append(_("The CHECK constraints do not accept the same values."))
     return printable("\n".join(lines))
 
@@ -174,7 +180,8 @@ def _schema(heading: str, change: Change) -> Iterator[str]:
             words.append(f"REFERENCES {column.references}")
         yield "  " + " ".join(filter(None, words))
     if change.constraints:
-        yield from (f"  {clause[:160]}" for clause in change.constraints.clauses[:_MOST_LINES])
+        clauses = [*change.constraints.clauses, *change.constraints.refinements]
+        yield from (f"  {clause[:160]}" for clause in clauses[:_MOST_LINES])
         checked = change.constraints.checked_columns[:_MOST_LINES]
         yield from (f"  CHECK ({name[:60]} …)" for name in checked)
 
