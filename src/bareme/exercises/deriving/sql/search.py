@@ -56,9 +56,10 @@ def hidden_database(exercise: Exercise) -> tuple[str, list[str]]:
 
 
 def _derive(exercise: Exercise) -> tuple[str, list[str]]:
+    runs = list(_runs_of(exercise))  # first, since a sandbox serves one process at a time
     with closing(DatabaseTrials(exercise)) as trials:
         database = trials.read()
-        queries = [ReferenceQuery(run, trials.observe(run)) for run in _runs_of(exercise)]
+        queries = [ReferenceQuery(run, trials.observe(run)) for run in runs]
         search = _Search(database, queries, trials)
         has_changed = search.run()
     script, seen = "", {query: query.public for query in search.queries}

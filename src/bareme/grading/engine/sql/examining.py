@@ -101,8 +101,8 @@ class Examiner:
         return QueryEnding("wrong_answer", feedback, found.doubt)
 
     def runner(self, answer: QueryAnswer, database: str) -> RunQuery:
-        def run(texts: list[str], conditions: QueryConditions = AS_USUAL) -> QueryResult:
-            outcome = self._outcome(answer, database, texts, conditions)
+        def run(statements: list[str], conditions: QueryConditions = AS_USUAL) -> QueryResult:
+            outcome = self._outcome(answer, database, statements, conditions)
             return QueryResult(error=outcome.cause) if isinstance(outcome, Stop) else outcome
 
         return run
