@@ -62,3 +62,14 @@ def test_a_table_alone_does_not_earn_the_points_of_its_index_or_trigger(definiti
     renamed = f"{table}; create {definition.format('mine').lower()}"
     answers = [renamed, table, reference.replace("(name)", "(seats)")]
     assert marks([reference] * 3, answers) == ["full", "waits", "waits"]
+
+
+def test_an_answer_waits_if_its_steps_cannot_be_told_from_questions():
+    table, row = "CREATE TABLE boat (name TEXT)", "INSERT INTO boat VALUES ('Skiff')"
+    definition = Definition("Rowing", ["q.sql"], database=["base.sql"])
+    reference = numbered([f"{table}; {row}", "SELECT name FROM rower"]).encode()
+    files = {"base.sql": CASES["database"].encode()}
+    exercise = with_queries(Exercise("ex", definition, files, {"q.sql": reference}, {}))
+    work = SourceFile(f"-- Question 1\n-- 1. make\n{table};\n-- 2. fill\n{row};", "q.sql")
+    with closing(QueryJudge(exercise, expected_queries(exercise), Work({"q.sql": work}))) as judge:
+        assert "another number" in judge.judge("q1", "1").doubt

@@ -58,6 +58,37 @@ def test_one_query_does_not_spoil_the_next(first):
     assert (len(queries.pop("1")), queries) == (1, {"2": ["SELECT 'b'"]})
 
 
+@pytest.mark.parametrize("labels", [None, ("1", "2", "3")])
+@pytest.mark.parametrize("heading", ["-- {}\n", "-- Question {}\n\n", "-- {}. Titles\n", "{})\n"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "-- 1. join the tables\n-- 2. keep the old ones\nSELECT a FROM t WHERE b;",
+        "-- 1) choose\nSELECT a\n-- 2) read\nFROM t\n\n-- 3) keep\nWHERE b",
+        "SELECT a\n  -- 1 read\n  FROM t\n  -- 2 keep\n  WHERE b;",
+        "SELECT a FROM t WHERE b;\n-- 1. join the tables\n-- 2. keep the old ones",
+    ],
+)
+def test_the_steps_of_an_answer_are_not_questions(labels, heading, answer):
+    text = "".join(f"{heading.format(number)}{answer}\n\n" for number in (1, 2, 3))
+    assert found(text, labels) == {label: ["SELECT a FROM t WHERE b"] for label in "123"}
+
+
+def test_steps_may_share_a_comment_or_have_a_statement_each():
+    text = (
+        "-- 1\n-- 2\n/* 1. join\n2. keep */ SELECT 2;\n-- 3\n-- 1. make\nBEGIN;\n-- 2. end\nCOMMIT"
+    )
+    assert found(text) == {"2": ["SELECT 2"], "3": ["BEGIN", "COMMIT"]}
+
+
+@pytest.mark.parametrize("labels", [None, ("1", "2", "3")])
+@pytest.mark.parametrize("above", ["-- Exercice 1\n", "-- Exercice 2\n", "-- 1\n-- 2\n-- 3\n\n"])
+@pytest.mark.parametrize("first", ["SELECT 1;", "SELECT 1", ""])
+def test_questions_under_a_title_are_not_steps(labels, above, first):
+    queries = found(f"{above}-- 1. Titles\n{first}\n-- 2. Years\nSELECT 2", labels)
+    assert queries == {"2": ["SELECT 2"]} | ({"1": ["SELECT 1"]} if first else {})
+
+
 def test_statements_keep_their_lines_and_may_lack_a_semicolon():
     statements = statements_in("-- a\nSELECT 1\n\nSELECT 2; ...", first_line=10)
     assert statements == [("SELECT 1", 11), ("SELECT 2", 13)]

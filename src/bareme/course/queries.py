@@ -68,7 +68,10 @@ def _labels(exercise: Exercise) -> list[str]:
         message = _("{file} has no numbered query; write -- 1 above the first, and so on")
         raise UserError(message.format(file=where))
     if repeated := [label for label, count in labels.items() if count > 1]:
-        message = _("{file} has two queries with the number {label}; give each its own")
+        message = _(
+            "{file} has two queries with the number {label}; give each its own, or write "
+            "-- Step {label} for a step of an answer"
+        )
         raise UserError(message.format(file=where, label=repeated[0]))
     return list(labels)
 

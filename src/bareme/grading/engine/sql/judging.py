@@ -174,15 +174,21 @@ class QueryJudge:
     def _is_answered_elsewhere(self, label: str) -> bool:
         """Do statements that no other question accounts for give the right answer to this one?"""
         length = self._expected[label].length
-        for other, statements in self._answers.items():
-            query = self._expected.get(other)
-            may_be_in_use = query and len(statements) <= query.length
-            if other == label or (may_be_in_use and self._passes(self._answer(other, statements))):
-                continue
-            runs = (statements[n : n + length] for n in range(len(statements[:_MOST_ATTEMPTS])))
-            if any(self._passes(self._answer(label, run)) for run in runs):
-                return True
-        return False
+        groups = [
+            own for other, own in self._answers.items() if other != label and self._is_spare(other)
+        ]
+        if length > 1 and any(section.may_be_a_step for section in self._sections):
+            # Each of its statements may be a step, whose number was taken for a question's.
+            steps = (s for s in self._sections if s.may_be_a_step or s.label == label)
+            groups.append([statement for step in steps for statement in step.statements])
+        runs = (own[n : n + length] for own in groups for n in range(len(own[:_MOST_ATTEMPTS])))
+        return any(self._passes(self._answer(label, run)) for run in runs)
+
+    def _is_spare(self, label: str) -> bool:
+        """Is there more under this number than a right answer to its question?"""
+        query, statements = self._expected.get(label), self._answers[label]
+        may_be_in_use = query and len(statements) <= query.length
+        return not (may_be_in_use and self._passes(self._answer(label, statements)))
 
     def _passes(self, answer: QueryAnswer) -> bool:
         return self.examiner.first_look(answer, self._public).verdict == "pass"
