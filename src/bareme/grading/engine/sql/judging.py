@@ -1,7 +1,6 @@
 """One student's numbered queries: a check for each, or a reason to ask the teacher."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,13 +8,7 @@ from msgspec.structs import replace
 from bareme.grading.engine.sql.copying import Contender, is_spelt_out
 from bareme.grading.engine.sql.dialects import Translator
 from bareme.grading.engine.sql.examining import Examiner, QueryAnswer, QueryEnding
-from bareme.grading.engine.sql.expecting import (
-    check_id,
-    reference_queries,
-    run_reference,
-    tells_nothing,
-)
-from bareme.grading.engine.sql.running import Databases
+from bareme.grading.engine.sql.expecting import Reference, check_id, tells_nothing
 from bareme.model.exercise import Exercise
 from bareme.model.queries import Query
 from bareme.model.report import Check
@@ -37,7 +30,7 @@ class Judgement(NamedTuple):
 class QueryJudge:
     def __init__(self, exercise: Exercise, queries: Mapping[str, Query], work: Work) -> None:
         self._exercise = exercise
-        self._expected, self._reference = queries, reference_queries(exercise)
+        self._expected, self._reference = queries, Reference(exercise)
         self._public = exercise.definition.database[0]
         blank = SourceFile("", exercise.queries_file)
         file = work.files.get(exercise.queries_file, blank)
@@ -55,11 +48,10 @@ class QueryJudge:
         self._as_judged: dict[str, list[str]] = {}
         self._nearly_right: set[str] = set()
         self._translator = Translator(exercise)
-        self._teachers = Databases(exercise, "teacher")
         self.examiner = Examiner(exercise, queries, file)
 
     def close(self) -> None:
-        for process in (self.examiner.databases, self._translator, self._teachers):
+        for process in (self.examiner.databases, self._translator, self._reference):
             process.close()
 
     def judge(self, id: str, label: str) -> Judgement:
@@ -140,12 +132,11 @@ class QueryJudge:
     def _is_spelt_out(self, id: str, answer: QueryAnswer) -> bool:
         """Does the answer spell out its result? A kit has no reference to tell. Nor is the teacher
         asked again, once they have said that other rows are not asked."""
-        query, reference = self._expected[answer.label], self._reference.get(answer.label)
+        query, reference = self._expected[answer.label], self._reference.queries.get(answer.label)
         settings = (self._exercise.settings_of(check_id(id, name)) for name in query.uncounted)
         if not reference or any(found.decision == "not_asked" for found in settings):
             return False
-        before = self._answer(answer.label, []).before
-        theirs = partial(run_reference, self._exercise, self._teachers, self._public, before)
+        theirs = self._reference.runner(self._public, query.after)
         mine = self.examiner.runner(answer, self._public)
         return is_spelt_out(
             Contender(theirs, reference, query.expected[self._public].result),
@@ -183,15 +174,21 @@ class QueryJudge:
     def _is_answered_elsewhere(self, label: str) -> bool:
         """Do statements that no other question accounts for give the right answer to this one?"""
         length = self._expected[label].length
-        for other, statements in self._answers.items():
-            query = self._expected.get(other)
-            may_be_in_use = query and len(statements) <= query.length
-            if other == label or (may_be_in_use and self._passes(self._answer(other, statements))):
-                continue
-            runs = (statements[n : n + length] for n in range(len(statements[:_MOST_ATTEMPTS])))
-            if any(self._passes(self._answer(label, run)) for run in runs):
-                return True
-        return False
+        groups = [
+            own for other, own in self._answers.items() if other != label and self._is_spare(other)
+        ]
+        if length > 1 and any(section.may_be_a_step for section in self._sections):
+            # Each of its statements may be a step, whose number was taken for a question's.
+            steps = (s for s in self._sections if s.may_be_a_step or s.label == label)
+            groups.append([statement for step in steps for statement in step.statements])
+        runs = (own[n : n + length] for own in groups for n in range(len(own[:_MOST_ATTEMPTS])))
+        return any(self._passes(self._answer(label, run)) for run in runs)
+
+    def _is_spare(self, label: str) -> bool:
+        """Is there more under this number than a right answer to its question?"""
+        query, statements = self._expected.get(label), self._answers[label]
+        may_be_in_use = query and len(statements) <= query.length
+        return not (may_be_in_use and self._passes(self._answer(label, statements)))
 
     def _passes(self, answer: QueryAnswer) -> bool:
         return self.examiner.first_look(answer, self._public).verdict == "pass"
@@ -199,7 +196,7 @@ class QueryJudge:
     def _answer(self, label: str, statements: list[Statement]) -> QueryAnswer:
         """An answer after the queries that it needs: the reference's, or in a kit its own."""
         earlier = self._expected[label].after
-        before = [text for other in earlier for text in self._reference.get(other, ())]
+        before = self._reference.statements_of(earlier)
         return QueryAnswer(label, before or self._own_queries(earlier), statements)
 
     def _own_queries(self, labels: list[str]) -> list[str]:
