@@ -22,7 +22,6 @@ from msgspec.structs import replace
 
 from bareme.classwork.outputs.publisher import Publisher, publish
 from bareme.classwork.results.marks import Mark, MarkEdit
-from bareme.classwork.results.next_run import next_run
 from bareme.classwork.results.published import Published
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
@@ -41,8 +40,7 @@ def copies(sample: Store, size: int) -> Iterator[tuple[Report, Submission]]:
 
 def make_class(sample: Store, size: int, out: Path) -> Store:
     students = [report.student for report, _submission in copies(sample, size)]
-    exercises = sample.run().exercises
-    store, run = Store(out), next_run(out, exercises, students, roster=None, scale=20, notes=[])
+    store, run = Store(out), replace(sample.run(), students=students, notes=[])
     with store.locked(), Publisher(store, run, None, sample.course_copy()) as publisher:
         for report, submission in copies(sample, size):
             publisher.add(report, submission)

@@ -6,16 +6,17 @@ import json
 from contextlib import contextmanager
 from fractions import Fraction
 
-from bareme.classwork.outputs.publisher import Publisher, check_class_list
-from bareme.classwork.results.assignments import make_room
+from bareme.classwork.outputs.publisher import Publisher, check_run
 from bareme.classwork.results.marks import AnswerId, MarkEdit
-from bareme.classwork.results.next_run import next_run
+from bareme.classwork.results.run import ClassRun, InputPath, definitions
+from bareme.classwork.results.setting_aside import make_room
 from bareme.classwork.results.store import Store
 from bareme.model import scoring
 from bareme.model.definition import AnswerSpec, Definition, QuestionSpec
 from bareme.model.exercise import Exercise
 from bareme.model.report import Check, Feedback, Location, Provenance, Question, Student
 from bareme.model.submission import SourceFile, Submission, Work
+from bareme.support.i18n import language
 
 HEADER = "student,exercise,question,score,comment\n"
 CODE = "def double(n):\n    return n + n\n"
@@ -86,12 +87,23 @@ def saved(out):
 @contextmanager
 def publishing(out, students, exercises=(SUMS,), peek=None, waiting=lambda: None, **options):
     """A run in progress, as `grade` has it. Once it has ended, its publisher has a `summary`."""
-    options = {"roster": None, "scale": 20, "notes": []} | options
-    store, run = Store(out), next_run(out, exercises, students, **options)
-    check_class_list(run, options["roster"])
+    roster, left_out = options.pop("roster", None), options.pop("left_out", ())
+    for name in ("course", "source"):
+        options[name] = InputPath.of(options[name], out) if options.get(name) else None
+    store, run = (
+        Store(out),
+        ClassRun(
+            language=language(),
+            exercises=definitions(exercises),
+            left_out=definitions(left_out),
+            students=list(students),
+            **{"scale": 20, "notes": [], "other_students": []} | options,
+        ),
+    )
+    check_run(run, out, roster)
     with store.locked(waiting):
-        is_kept = make_room(store, run, [*exercises, *options.get("left_out", ())], peek)
-        with Publisher(store, run, options["roster"]) as publisher:
+        is_kept = make_room(store, run, [*exercises, *left_out], peek)
+        with Publisher(store, run, roster) as publisher:
             yield publisher
             publisher.commit(keep_earlier=not is_kept)
             publisher.summary = publisher.finish()

@@ -21,7 +21,6 @@ from outputs.classroom import (
 from bareme.classwork.assignment.destination import check_destination, check_extra_file
 from bareme.classwork.outputs import publisher
 from bareme.classwork.results.marks import Mark, MarkEdit
-from bareme.classwork.results.picks import keep_picks, picks_in
 from bareme.classwork.results.store import Store
 from bareme.model.submission import Work
 from bareme.support.errors import UserError
@@ -174,10 +173,10 @@ def test_a_gradebook_that_the_teacher_edited_is_kept(out, marked):
 
 
 def test_the_teachers_picks_and_which_files_are_ours_outlive_the_database(out, marked):
-    keep_picks(Store(out).folder, {"choice": 1})
+    Store(out).folder.keep_picks({"choice": 1})
     (out / ".bareme" / "store.sqlite").unlink()
     assert grade(out, pupils("abc")).attention == []
-    assert picks_in(Store(out).folder) == {"choice": 1}
+    assert Store(out).folder.picks() == {"choice": 1}
     assert not (out / "earlier").exists() and not (out / "students" / "d.html").exists()
 
 

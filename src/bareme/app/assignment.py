@@ -14,14 +14,14 @@ from bareme.app.jobs import Job
 from bareme.app.publishing import Publishing
 from bareme.app.uploads import without_folder
 from bareme.classwork.assignment.amending import Amendment
-from bareme.classwork.assignment.drafts import Drafts
-from bareme.classwork.assignment.grading import Request
-from bareme.classwork.assignment.kept import (
+from bareme.classwork.assignment.course_copy import (
     changed_since,
     in_course,
     make_missing_copy,
     needed_course,
 )
+from bareme.classwork.assignment.drafts import Drafts
+from bareme.classwork.assignment.grading import Request
 from bareme.classwork.assignment.regrading import Regrade
 from bareme.classwork.assignment.stored import Progress, download_is_gone
 from bareme.classwork.outputs.html.findings import read_review

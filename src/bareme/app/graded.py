@@ -8,9 +8,9 @@ from pathlib import Path
 from bareme.app.attachments import Attachments
 from bareme.app.classroom import Classroom
 from bareme.app.keys import key_of
-from bareme.classwork.assignment.kept import kept_course
+from bareme.classwork.assignment.course_copy import kept_course
 from bareme.classwork.outputs.html.pages import Pages
-from bareme.classwork.results.late import LateWork
+from bareme.classwork.results.late_work import LateWork
 from bareme.classwork.results.names import NameIndex
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import ListedPerson, read_roster

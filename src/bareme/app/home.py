@@ -16,7 +16,7 @@ from bareme.app.keys import key_of
 from bareme.app.libraries import LibraryInstaller
 from bareme.app.shelf import Shelf
 from bareme.app.workshop import Workshop
-from bareme.classwork.assignment.kept import make_missing_copy
+from bareme.classwork.assignment.course_copy import make_missing_copy
 from bareme.classwork.results.labels import rename
 from bareme.classwork.results.store import Store
 from bareme.course.loading import builtin_course, find_course, nearest_course

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from bareme.app.assignment import Assignment
 from bareme.app.marking import with_pin
-from bareme.classwork.results.marks import Answer, Mark, MarkEdit
-from bareme.classwork.results.versions import for_work, work_in
+from bareme.classwork.results.marks import Answer, Mark, MarkEdit, for_work, work_in
 from bareme.model.report import LineComment
 
 

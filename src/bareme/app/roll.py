@@ -2,7 +2,7 @@
 
 from bareme.classwork.outputs.class_files import summarise
 from bareme.classwork.outputs.html.overview import Overview
-from bareme.classwork.results.register import call_register
+from bareme.classwork.results.gradebook_rows import call_register
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Tally

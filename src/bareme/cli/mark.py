@@ -11,7 +11,7 @@ from bareme.classwork.outputs.publisher import publish
 from bareme.classwork.outputs.terminal.class_table import waiting_for_folder
 from bareme.classwork.outputs.terminal.marking import show_history
 from bareme.classwork.outputs.terminal.report import out_of, plain
-from bareme.classwork.results.conflicted import conflicted_copies
+from bareme.classwork.results.conflicted_copies import conflicted_copies
 from bareme.classwork.results.marks import (
     BONUS,
     PENALTY,

@@ -8,9 +8,9 @@ from rich.console import Console
 from bareme.classwork.assignment.drafts import Drafts
 from bareme.classwork.assignment.regrading import regrade
 from bareme.classwork.outputs.terminal.report import plain
-from bareme.classwork.results.differences import DraftGroup
-from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.draft_groups import DraftGroup
 from bareme.classwork.results.queue import Queue
+from bareme.classwork.results.run_changes import RunChanges
 from bareme.model.definition import Decision
 from bareme.model.display import decision_names
 from bareme.model.drafts import DraftId

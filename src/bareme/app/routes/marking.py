@@ -28,11 +28,12 @@ from bareme.classwork.results.marks import (
     Mark,
     MarkEdit,
     ReusableComment,
+    for_work,
     show_mark,
+    work_in,
 )
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Saved, default_marker
-from bareme.classwork.results.versions import for_work, work_in
 from bareme.model.display import show_number
 from bareme.model.report import LineComment
 from bareme.support.i18n import _, ngettext

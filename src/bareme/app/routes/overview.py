@@ -18,8 +18,8 @@ from bareme.app.roll import Roll
 from bareme.classwork.assignment.amending import Amendment
 from bareme.classwork.assignment.drafts import may_have_drafts
 from bareme.classwork.outputs.gradebook.canvas import is_canvas_gradebook
-from bareme.classwork.results.conflicted import conflicted_copies
-from bareme.classwork.results.late import LateWork
+from bareme.classwork.results.conflicted_copies import conflicted_copies
+from bareme.classwork.results.late_work import LateWork
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.spreadsheets.cells import read_number
 from bareme.classwork.results.summary import StudentResult

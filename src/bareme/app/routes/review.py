@@ -6,9 +6,8 @@ from msgspec.structs import replace
 from bareme.app import marking
 from bareme.app.context import assignment, order, render, saved, watched
 from bareme.app.groups import Member, NearMissGroup, gift_in, group_comment
-from bareme.classwork.results.marks import AnswerId, MarkEdit
+from bareme.classwork.results.marks import AnswerId, MarkEdit, for_work
 from bareme.classwork.results.store import default_marker
-from bareme.classwork.results.versions import for_work
 from bareme.model.report import Student
 from bareme.model.review import FixGroup, Review
 from bareme.support.errors import UserError

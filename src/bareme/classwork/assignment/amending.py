@@ -8,12 +8,11 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
-from bareme.classwork.assignment.kept import needed_course
+from bareme.classwork.assignment.course_copy import needed_course
 from bareme.classwork.assignment.stored import Progress, open_download, taking
 from bareme.classwork.intake import Intake
 from bareme.classwork.outputs.publisher import Publisher
-from bareme.classwork.results.late import LateWork
-from bareme.classwork.results.picks import keep_picks, picks_in
+from bareme.classwork.results.late_work import LateWork
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.store import Store
 from bareme.course.loading import load, select
@@ -42,7 +41,7 @@ def amend(store: Store, amendment: Amendment, trusted: Collection[str], progress
         late_work = LateWork(store)
         late_before = late_work.all()
         late = _changed(late_before, amendment.late)
-        picks = _changed(picks_in(store.folder), amendment.picks)
+        picks = _changed(store.folder.picks(), amendment.picks)
         before = stack.enter_context(open_download(store, course, ids, late_before))
         after = stack.enter_context(open_download(store, course, ids, late))
         concerned = _with_other_work(before, after) | _asked_about(store, last, amendment.picks)
@@ -61,7 +60,7 @@ def amend(store: Store, amendment: Amendment, trusted: Collection[str], progress
             publisher.add(*(graded.get(student.id) or store.automatic_result(student.id)))
             progress(done, len(run.students))
         publisher.commit(keep_earlier=False)
-        keep_picks(store.folder, picks)
+        store.folder.keep_picks(picks)
         for name, work in amendment.late.items():
             if work:
                 late_work.put(name, work)

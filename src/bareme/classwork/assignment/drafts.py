@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from bareme.classwork.assignment.kept import in_course, needed_course
+from bareme.classwork.assignment.course_copy import in_course, needed_course
 from bareme.classwork.assignment.regrading import Regrade
-from bareme.classwork.results.differences import DraftGroup, groups_in
+from bareme.classwork.results.draft_groups import DraftGroup, groups_in
 from bareme.classwork.results.queue import Queue
 from bareme.classwork.results.store import Store
 from bareme.course.decisions import decide, decided

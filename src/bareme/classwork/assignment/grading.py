@@ -9,18 +9,17 @@ from typing import NamedTuple
 from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
 from bareme.classwork.assignment.destination import check_destination
 from bareme.classwork.intake import Intake, UnreadSubmission, find_submissions
-from bareme.classwork.outputs.publisher import Publisher, check_class_list
-from bareme.classwork.results.assignments import make_room
-from bareme.classwork.results.late import LateWork
-from bareme.classwork.results.next_run import next_run
-from bareme.classwork.results.picks import picks_in
-from bareme.classwork.results.run import ClassRun
+from bareme.classwork.outputs.publisher import Publisher, check_run
+from bareme.classwork.results.late_work import LateWork
+from bareme.classwork.results.run import ClassRun, InputPath, definitions
+from bareme.classwork.results.setting_aside import make_room
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary
 from bareme.course.loading import ExerciseFiles, find_course, load, read_exercises, select
 from bareme.grading.engine.needs import refuse_untrusted
 from bareme.model.exercise import Exercise
 from bareme.model.report import Report
+from bareme.support.i18n import language
 
 
 @dataclass(kw_only=True)
@@ -80,7 +79,7 @@ def grade_class(
         run = _describe(request, folder, course, intake)
         running = start_workers(len(run.students), stack, request.jobs, request.scheduler)
         stack.enter_context(store.locked(waiting))
-        picks = picks_in(store.folder)
+        picks = store.folder.picks()
         everyone = {entry.student.id: entry for entry in intake.entries}
         is_kept = make_room(store, run, course, lambda id: everyone[id].read(picks))
         # The late work has gone aside with its assignment, or changed while we waited.
@@ -110,22 +109,21 @@ def _describe(
     request: Request, folder: Path | None, course: list[Exercise], intake: Intake
 ) -> ClassRun:
     exercises, entries = select(course, request.exercise_ids), intake.entries
-    run = next_run(
-        request.out,
-        exercises,
-        [entry.student for entry in entries if _is_selected(entry, request)],
-        roster=request.roster,
-        scale=request.scale,
-        notes=intake.notes,
-        left_out=[exercise for exercise in course if exercise not in exercises],
+    run = ClassRun(
+        language=language(),
+        exercises=definitions(exercises),
+        left_out=definitions([exercise for exercise in course if exercise not in exercises]),
+        students=[entry.student for entry in entries if _is_selected(entry, request)],
         other_students=[entry.student for entry in entries if not _is_selected(entry, request)],
-        course=folder,
-        source=request.source,
+        scale=request.scale,
+        notes=list(intake.notes),
+        course=InputPath.of(folder, request.out) if folder else None,
+        source=InputPath.of(request.source, request.out),
         platform=intake.platform,
         canvas_column=request.canvas_column,
         added=[entry.student.id for entry in entries if entry.added_work],
     )
-    check_class_list(run, request.roster)
+    check_run(run, request.out, request.roster)
     return run
 
 

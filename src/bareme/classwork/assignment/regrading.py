@@ -8,12 +8,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from bareme.classwork.assignment.batching import open_batch, start_workers, trusted_among
-from bareme.classwork.assignment.rereading import SameWork
-from bareme.classwork.assignment.stored import Progress, taking
+from bareme.classwork.assignment.stored import Progress, SameWork, taking
 from bareme.classwork.outputs.publisher import Publisher
-from bareme.classwork.results.former import note_former
-from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.marks_so_far import MarksSoFar
 from bareme.classwork.results.run import ClassRun, InputPath, definitions
+from bareme.classwork.results.run_changes import RunChanges
 from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, load, select
 from bareme.model.report import Report
@@ -62,12 +61,11 @@ def rehearse(
     """What `regrade` would change. Only the cache is written, which makes that quick."""
     with taking(store) as (last, stack):
         run, results = _regraded(store, last, asked, trusted, progress, stack)
-        with store.reading() as ledger:
-            note_former(ledger, run, ())
+        marks = MarksSoFar(store, run, withdrawn=())
         recorder = stack.enter_context(store.recording(run))
         for result in results:
             recorder.add(*result)
-        return recorder.rehearse(run.marks_file(store.folder.marks))
+        return recorder.rehearse(marks.file)
 
 
 def _regraded(

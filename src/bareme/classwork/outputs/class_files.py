@@ -9,10 +9,10 @@ from bareme.classwork.outputs.html.class_page import STUDENTS_A_PAGE, ClassPage
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.student_files import as_json
 from bareme.classwork.results import folder as names
-from bareme.classwork.results.conflicted import conflicted_copies
+from bareme.classwork.results.conflicted_copies import conflicted_copies
 from bareme.classwork.results.folder import OutputFolder
+from bareme.classwork.results.gradebook_rows import Register, call_register
 from bareme.classwork.results.marks import show_mark
-from bareme.classwork.results.register import Register, call_register
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store

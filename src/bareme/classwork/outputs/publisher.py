@@ -8,16 +8,16 @@ from typing import Any, Self
 from bareme.classwork.outputs.class_files import write_class_files
 from bareme.classwork.outputs.gradebook.platforms import canvas_gradebook
 from bareme.classwork.outputs.student_files import StudentFiles
-from bareme.classwork.results.earlier import copy_earlier_state
+from bareme.classwork.results.class_flags import Unanswered, UnconfirmedPasses
+from bareme.classwork.results.folder import CLASS_FILES
 from bareme.classwork.results.marks_so_far import MarksSoFar
-from bareme.classwork.results.news import RunChanges
 from bareme.classwork.results.published import outline
 from bareme.classwork.results.run import ClassRun
+from bareme.classwork.results.run_changes import RunChanges
+from bareme.classwork.results.setting_aside import copy_earlier_state
 from bareme.classwork.results.spreadsheets.roster import read_roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Summary
-from bareme.classwork.results.unanswered import Unanswered
-from bareme.classwork.results.unconfirmed import UnconfirmedPasses
 from bareme.course.loading import ExerciseFiles
 from bareme.model.notes import NoteKind
 from bareme.model.report import Note, Report
@@ -52,6 +52,7 @@ class Publisher:
         store.published.clear()
         store.folder.claim([student.id for student in run.students])
         self._files, self._stack = StudentFiles(store, run), ExitStack()
+        run.class_list = f"roster{roster.suffix.lower()}" if roster else ""
         class_list = roster.read_bytes() if roster else b""
         self._recorder = self._stack.enter_context(store.recording(run, class_list, course))
 
@@ -91,8 +92,13 @@ class Publisher:
         return summary
 
 
-def check_class_list(run: ClassRun, roster: Path | None) -> None:
-    """Raise if the class list or its named column is wrong, before the run changes anything."""
+def check_run(run: ClassRun, out: Path, roster: Path | None) -> None:
+    """Raise if the scale, the class list or its named column is wrong, before anything changes."""
+    if not 0 < run.scale <= 1e6:
+        raise UserError(_("The scale must be a number above zero, like 20 or 100."))
+    if roster and roster.resolve() in (out.resolve() / name for name in CLASS_FILES):
+        message = _("This run would overwrite the class list {file}. Give a copy of it instead.")
+        raise UserError(message.format(file=roster))
     canvas_gradebook(read_roster(roster) if roster else None, run)
 
 

@@ -4,13 +4,14 @@ It keeps SQLite's default journal: a write-ahead log does not work on a school's
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from bareme.course.loading import ExerciseFiles
 from bareme.support.atomic import write_error
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -100,6 +101,21 @@ def recall(db: Connection, name: str, kind: type[T]) -> T | None:
 
 def remember(db: Connection, name: str, value: Any) -> None:
     db.execute("REPLACE INTO facts VALUES (?, ?)", (name, encode(value)))
+
+
+def keep_course(db: Connection, course: Sequence[ExerciseFiles]) -> None:
+    """Store the course. Only what differs is written, since it may hold large data files."""
+    gone = {id for (id,) in db.execute("SELECT id FROM exercises")} - {each.id for each in course}
+    db.executemany("DELETE FROM exercises WHERE id = ?", [(id,) for id in gone])
+    db.executemany(
+        "INSERT INTO exercises VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET files = excluded.files "
+        "WHERE files != excluded.files",
+        ((each.id, encode(each)) for each in course),
+    )
+
+
+def has_course(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM exercises").fetchone() is not None
 
 
 def check_whole(db: Connection, path: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from bareme.classwork.results.ledger import Change, CommentChange, Ledger
+from bareme.classwork.results.line_comments import is_in_place, with_pins_moved
 from bareme.classwork.results.marks import (
     Answer,
     AnswerId,
@@ -18,10 +19,11 @@ from bareme.classwork.results.marks import (
     check_mark,
     show_mark,
     with_start,
+    without_work,
+    work_in,
+    worth_in,
 )
-from bareme.classwork.results.pins import is_in_place, with_pins_moved
 from bareme.classwork.results.rescaling import rescaled, rescaled_comment
-from bareme.classwork.results.versions import without_work, work_in, worth_in
 from bareme.model.display import show_number
 from bareme.model.scoring import exact, rounded
 from bareme.model.submission import Work

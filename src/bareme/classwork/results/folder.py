@@ -96,6 +96,13 @@ class OutputFolder:
         """
         self.write(self.state / f"{name}.msgpack", msgspec.msgpack.encode(value))
 
+    def picks(self) -> dict[str, int]:
+        """Which file the teacher picked, where several could be the answer, by `Choice.key`."""
+        return self.recall("picks", dict[str, int]) or {}
+
+    def keep_picks(self, picks: dict[str, int]) -> None:
+        self.remember("picks", picks)
+
     @contextmanager
     def replacing(self, names: Sequence[str], problems: list[str]) -> Iterator[list[str]]:
         """Give the names of the class's files that may be written, then note them as ours.

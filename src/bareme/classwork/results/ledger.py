@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from bareme.classwork.results.database import Connection, decode, encode, recall
 from bareme.classwork.results.fingerprints import Fingerprints, is_same_work
+from bareme.classwork.results.marked_report import with_marks
 from bareme.classwork.results.marks import (
     Answer,
     AnswerId,
@@ -21,10 +22,9 @@ from bareme.classwork.results.marks import (
     given_comment,
     given_points,
     is_overtaken,
+    version_of,
     with_start,
 )
-from bareme.classwork.results.teacher_marks import with_marks
-from bareme.classwork.results.versions import version_of
 from bareme.model.report import Report, Student
 from bareme.model.scoring import rounded
 from bareme.model.submission import Submission

@@ -4,24 +4,22 @@ Until then, and for good if it is killed, markers go on with the last one.
 """
 
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from bareme.classwork.results import copies
+from bareme.classwork.results.carrying_over import replace_last_run, with_other_scores
 from bareme.classwork.results.database import (
     Connection,
-    StoreDatabase,
     decode,
     encode,
+    keep_course,
     recall,
     remember,
 )
 from bareme.classwork.results.fingerprints import Fingerprints, fingerprints
 from bareme.classwork.results.marks import BONUS, PENALTY
-from bareme.classwork.results.news import RunChanges
 from bareme.classwork.results.run import ClassRun
+from bareme.classwork.results.run_changes import RunChanges
 from bareme.classwork.results.spreadsheets.marks import MarksFile
-from bareme.classwork.results.succession import replace_last_run, with_other_scores
 from bareme.course.loading import ExerciseFiles
 from bareme.model import scoring
 from bareme.model.report import Note, Report, Student
@@ -30,16 +28,9 @@ from bareme.model.submission import Submission, Work
 _STUDENTS_A_WRITE = 100
 
 
-@contextmanager
-def recording(
-    database: StoreDatabase, run: ClassRun, class_list: bytes, course: Sequence[ExerciseFiles] = ()
-) -> Iterator["Recorder"]:
-    """Start to store a run, under the folder's lock. Nothing changes until it is committed."""
-    with database.connected() as db:
-        yield Recorder(db, run, class_list, course)
-
-
 class Recorder:
+    """Stores a run, under the folder's lock. Nothing changes until it is committed."""
+
     def __init__(
         self, db: Connection, run: ClassRun, class_list: bytes, course: Sequence[ExerciseFiles]
     ) -> None:
@@ -119,7 +110,7 @@ class Recorder:
         self._run.news = [*(note for note in untold if note not in news), *changes.notes(), *news]
         db.execute("DELETE FROM results WHERE run != ?", (self._number,))
         db.execute("DELETE FROM facts WHERE name = 'deleted'")
-        copies.keep(db, self._course)
+        keep_course(db, self._course)
         remember(db, "assignment", recall(db, "assignment", str) or uuid.uuid4().hex[:12])
         remember(db, "run", self._run)
         remember(db, "class_list", self._class_list)

@@ -2,7 +2,7 @@
 
     store = Store(Path("reports"))
     answer = store.answer(Queue(store).first())
-    saved = store.save([Edit(answer.id, Mark(0.5, "Thin"), answer.version)], by="Ms Roux")
+    saved = store.save([MarkEdit(answer.id, Mark(0.5, "Thin"), answer.version)], by="Ms Roux")
     store.undo(saved.action, by="Ms Roux")
     outputs.publisher.publish(store)  # brings the pages and the gradebook up to date
 
@@ -12,21 +12,21 @@ Any number of threads and processes may use one folder, also while it is being g
 
 import getpass
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bareme.classwork.results import copies, editing, filing
-from bareme.classwork.results.database import Connection, StoreDatabase, recall
+from bareme.classwork.results import editing, marks_csv
+from bareme.classwork.results.database import Connection, StoreDatabase, decode, recall
 from bareme.classwork.results.folder import OutputFolder
 from bareme.classwork.results.ledger import IS_ANSWER, Change, Ledger
 from bareme.classwork.results.marks import Answer, AnswerId, Mark, MarkEdit, ReusableComment
 from bareme.classwork.results.old_formats import plain_files, sqlite_format_1
 from bareme.classwork.results.published import Published
-from bareme.classwork.results.recording import Recorder, recording
+from bareme.classwork.results.recording import Recorder
 from bareme.classwork.results.rescaling import rescaled_comment
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.marks import MarksFile
@@ -109,7 +109,8 @@ class Store:
     def course_copy(self) -> list[ExerciseFiles]:
         """The course as the last run read it. Empty for a run of a release that kept none."""
         with self.reading() as ledger:
-            return copies.kept(ledger.db)
+            rows = ledger.db.execute("SELECT files FROM exercises ORDER BY id")
+            return [decode(files, ExerciseFiles) for (files,) in rows]
 
     def exercises(self, course: Path | None = None) -> list[Exercise]:
         """The graded exercises, from `course`, or else from the copy. With no copy, they come from
@@ -262,9 +263,9 @@ class Store:
         refusal = None
         with self.database.writing() as db:
             file = self._current(db)[1]
-            filing.take_in(db, file)
+            marks_csv.take_in(db, file)
             try:
-                filing.write_out(db, file)
+                marks_csv.write_out(db, file)
             except WriteError as error:  # what was taken in is still to be committed
                 refusal = error
         if refusal:
@@ -278,7 +279,7 @@ class Store:
         method of the store meanwhile: it could wait for a writer that waits for this read."""
         self._open()
         with self.database.reading() as db:
-            if filing.is_in_step(db, self._current(db)[1]):
+            if marks_csv.is_in_step(db, self._current(db)[1]):
                 yield Ledger(db)
                 return
         with self.database.writing() as db:
@@ -294,11 +295,13 @@ class Store:
             self.folder.forget_kept()
             yield
 
+    @contextmanager
     def recording(
         self, run: ClassRun, class_list: bytes = b"", course: Sequence[ExerciseFiles] = ()
-    ) -> AbstractContextManager[Recorder]:
+    ) -> Iterator[Recorder]:
         """Start to store a run. The caller holds the folder's lock."""
-        return recording(self.database, run, class_list, course)
+        with self.database.connected() as db:
+            yield Recorder(db, run, class_list, course)
 
     def _change(self, by: str, change: Callable[[Ledger], None]) -> Saved:
         self._open()
@@ -316,7 +319,7 @@ class Store:
     def _take_in(self, db: Connection) -> None:
         file = self._current(db)[1]
         with suppress(UserError):  # `sync` tells what is wrong with the file
-            filing.take_in(db, file)
+            marks_csv.take_in(db, file)
 
     def _open(self) -> None:
         if plain_files.holds_a_run(self.folder):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bareme.classwork.results.teacher_marks import describe
+from bareme.classwork.results.marked_report import describe
 from bareme.model import scoring
 from bareme.model.report import Adjustment, Report, Status, Student
 

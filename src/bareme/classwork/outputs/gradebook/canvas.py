@@ -5,11 +5,11 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
-from bareme.classwork.outputs.gradebook.canvas_columns import CanvasColumn, is_exempt
 from bareme.classwork.results.folder import CANVAS
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.spreadsheets.cells import as_text, key, read_number, words
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet, cell_at, put_cell
@@ -20,9 +20,48 @@ from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
 from bareme.support.i18n import _
 
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*%?")
+# Canvas writes EX, and N/A where the work is not assigned. Teachers type the others.
+_EXEMPT = re.compile(r"ex|exc|excused?|excusee|exempt(ee?|ed)?|disp|dispensee?|na")
 _OPTION = in_terminal("--canvas-column TITLE")
 _ASSIGNMENT = re.compile(r"(.*\S) \((\d+)\)", re.DOTALL)
 """The heading of an assignment's column: its title and its number."""
+
+
+@dataclass(frozen=True)
+class CanvasColumn:
+    """An assignment's column, whose heading is “title (number)”, with a cell for each student.
+
+    Only the cells show how it is graded. Canvas exports “complete” as full points and “incomplete”
+    as zero, and imports any number above zero as “complete”: 1/20 would earn all the points.
+    """
+
+    index: int
+    heading: str
+    title: str
+    number: str
+    maximum: Fraction | None
+    cells: list[str]
+
+    @property
+    def grades(self) -> list[str]:
+        return [cell for cell in self.cells if cell not in ("", "-") and not _is_exempt(cell)]
+
+    @property
+    def word(self) -> str:
+        """A grade that is no number, if there is one: “complete” in any language, or a letter."""
+        return next((grade for grade in self.grades if not _NUMBER.fullmatch(grade)), "")
+
+    @property
+    def shows_points(self) -> bool:
+        """Whether someone has a part of the points, which complete/incomplete never gives."""
+        return any(read_number(grade) not in (0, self.maximum or 0) for grade in self.grades)
+
+    @property
+    def looks_all_or_nothing(self) -> bool:
+        """Whether it may be complete/incomplete. Zeros are no sign: missing work gets them."""
+        has_full_marks = self.maximum in map(read_number, self.grades)
+        return not self.shows_points and (has_full_marks or not self.maximum)
 
 
 def is_canvas_gradebook(roster: Roster) -> bool:
@@ -103,7 +142,7 @@ class CanvasGradebook:
         for line in lines:
             if line.entry and line.result:
                 cell = cell_at(self._sheet.rows[line.entry.row - 1], column.index)
-                if is_exempt(cell):
+                if _is_exempt(cell):
                     names[cell].append(line.name)
         message = _(
             "These students handed in work, but are exempt in Canvas. {file} keeps “{cell}” "
@@ -135,7 +174,7 @@ class CanvasGradebook:
             if line.entry and line.result and line.result.row.mark is not None:
                 grade = f"{rounded(line.result.share * maximum):.2f}"
                 row = rows[line.entry.row - 1]
-                if not is_exempt(cell_at(row, column)):
+                if not _is_exempt(cell_at(row, column)):
                     put_cell(row, column, grade.replace(".", decimal_separator))
         safe = [list(map(_safe, row)) for row in rows[sheet.start - 1 :] if row]
         return sheet.for_upload(safe)
@@ -181,6 +220,10 @@ def _as_exported(sheet: Spreadsheet, exported: bytes) -> list[list[str]]:
         rows = []  # a workbook
     is_same = list(map(len, rows)) == list(map(len, sheet.rows))
     return rows if is_same else [list(row) for row in sheet.rows]
+
+
+def _is_exempt(cell: str) -> bool:
+    return bool(_EXEMPT.fullmatch(key(cell)))
 
 
 def _safe(cell: str) -> str:

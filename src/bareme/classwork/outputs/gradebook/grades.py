@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import compress
 from typing import BinaryIO
 
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.spreadsheets.cells import as_text
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 from bareme.classwork.results.summary import Summary

@@ -11,12 +11,12 @@ from bareme.classwork.outputs.gradebook.moodle_addresses import MoodleAddresses
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.results.folder import FEEDBACK
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger, MarkChange
+from bareme.classwork.results.marked_report import with_marks
 from bareme.classwork.results.marks import AnswerId, SignedMark
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import result_of
-from bareme.classwork.results.teacher_marks import with_marks
 from bareme.model import scoring
 from bareme.model.notes import NoteKind
 from bareme.model.report import Student

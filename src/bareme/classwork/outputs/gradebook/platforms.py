@@ -7,7 +7,7 @@ from bareme.classwork.outputs.gradebook.canvas import CanvasGradebook, is_canvas
 from bareme.classwork.outputs.gradebook.moodle_feedback import MoodleFeedback
 from bareme.classwork.outputs.gradebook.worksheet import filled_worksheet, worksheet_warnings
 from bareme.classwork.results.folder import CANVAS, FEEDBACK, WORKSHEET
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.store import Store

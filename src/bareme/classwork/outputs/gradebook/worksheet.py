@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 from bareme.classwork.results.folder import WORKSHEET
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.spreadsheets.cells import as_text, from_text, read_number
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet

@@ -12,7 +12,7 @@ from bareme.classwork.outputs.html.overview import Overview
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.html.templating import closing, opening
 from bareme.classwork.results.folder import INDEX, OutputFolder
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.summary import StudentResult, Summary
 from bareme.model.exercise import Exercise
 from bareme.model.report import Note, Report

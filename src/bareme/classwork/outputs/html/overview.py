@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bareme.classwork.outputs.html.gallery import Gallery
 from bareme.classwork.outputs.html.mistakes import Mistakes
-from bareme.classwork.results.register import Line
+from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.summary import ScoreCell, StudentResult, Summary
 from bareme.model.display import ran_unconfined, show_number, status_names
 from bareme.model.exercise import Exercise

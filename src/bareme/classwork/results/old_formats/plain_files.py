@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 
 from bareme.classwork.results.database import Damaged, StoreDatabase
-from bareme.classwork.results.filing import FILE
 from bareme.classwork.results.folder import OutputFolder
 from bareme.classwork.results.ledger import IS_ANSWER, Ledger
 from bareme.classwork.results.marks import AnswerId, Mark
-from bareme.classwork.results.recording import recording
+from bareme.classwork.results.marks_csv import FILE
+from bareme.classwork.results.recording import Recorder
 from bareme.classwork.results.run import ClassRun
 from bareme.model.report import Report
 from bareme.model.submission import Submission
@@ -56,8 +56,8 @@ def _copy_run(path: Path, database: StoreDatabase, regrading: bool) -> None:
         run = msgspec.json.decode(file.readline(), type=_ReleasedRun)
         run.class_list = _ROSTER if run.has_roster else ""
         class_list = path.with_name(_ROSTER).read_bytes() if run.has_roster else b""
-        with recording(database, run, class_list) as recorder:
-            count = 0
+        with database.connected() as db:
+            recorder, count = Recorder(db, run, class_list, course=()), 0
             with suppress(msgspec.DecodeError):
                 for line in file:
                     recorder.add(*msgspec.json.decode(line, type=tuple[Report, Submission]))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bareme.classwork.results import copies
+from bareme.classwork.results.database import has_course, keep_course
 from bareme.classwork.results.store import Store
 from bareme.course.loading import ExerciseFiles, exercise_ids, load, read_exercises
 from bareme.support.errors import UserError
@@ -21,7 +21,7 @@ def make_missing_copy(store: Store, course: Path | None) -> None:
     """Gives a copy to a folder of a release, which kept none, if its reports show that the course's
     exercises are still the same."""
     with store.reading() as ledger:
-        if copies.is_kept(ledger.db):
+        if has_course(ledger.db):
             return
     run, course = store.run(), course or store.course()
     if course is None or not run.students:
@@ -32,8 +32,8 @@ def make_missing_copy(store: Store, course: Path | None) -> None:
     today = {files.id: _digest(files) for files in copy if files.id in as_graded}
     if as_graded and as_graded == today:
         with store.database.writing() as db:
-            if not copies.is_kept(db):  # as a run may have done meanwhile
-                copies.keep(db, copy)
+            if not has_course(db):  # as a run may have done meanwhile
+                keep_course(db, copy)
 
 
 def needed_course(store: Store, course: Path | None = None) -> list[ExerciseFiles]:

@@ -3,18 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bareme.classwork.results.database import Damaged, check_whole, recall, remember
-from bareme.classwork.results.earlier import copy_aside, move_aside
 from bareme.classwork.results.ledger import Ledger
 from bareme.classwork.results.names import Successors, successors
-from bareme.classwork.results.old_formats import plain_files
 from bareme.classwork.results.run import ClassRun, InputPath
 from bareme.classwork.results.store import Store
 from bareme.model.exercise import Exercise
-from bareme.model.notes import NoteKind
-from bareme.model.report import Note, Report, Student
+from bareme.model.report import Report, Student
 from bareme.model.submission import Submission, Work
-from bareme.support.i18n import _
 
 _SAMPLE = 30  # students whose work is compared with the last run's
 
@@ -33,58 +28,7 @@ class _Comparison:
     same_graders: bool = False
 
 
-def make_room(store: Store, new: ClassRun, course: Sequence[Exercise], peek: Peek | None) -> bool:
-    """Keep under earlier/ whatever the coming run would destroy, and tell the teacher.
-
-    Returns whether it kept the last run. The caller holds the folder's lock.
-    """
-    try:
-        _check_and_tidy(store)
-    except Damaged:
-        _replace_damaged(store)
-    plain_files.convert(store.folder, store.database, regrading=True)
-    with store.database.reading() as db:
-        last = recall(db, "run", ClassRun)
-    if last is None or peek is None:
-        return False
-    if not _is_same_assignment(store, last, new, {e.id: e for e in course}, peek):
-        message = _(
-            "This folder held another assignment. Its results and marks are kept in {folder}. "
-            "If this is the same assignment, copy marks.csv back from there."
-        )
-        _announce(store, message.format(folder=move_aside(store)))
-    elif {e.id for e in last.exercises}.isdisjoint(e.id for e in new.exercises):
-        message = _("The last run's results, for other exercises, are kept in {folder}.")
-        _announce(store, message.format(folder=copy_aside(store)))
-    else:
-        return False
-    return True
-
-
-def _announce(store: Store, message: str) -> None:
-    """Store a message, for the next run that reaches its end to tell."""
-    with store.database.writing() as db:
-        notes = recall(db, "announcements", list[Note]) or []
-        remember(db, "announcements", [*notes, NoteKind.EARLIER.note(message)])
-
-
-def _check_and_tidy(store: Store) -> None:
-    with store.database.writing() as db:  # no marker is then halfway through writing marks.csv
-        store.folder.clear_leftovers()
-        check_whole(db, store.database.path)
-        recall(db, "run", ClassRun)
-
-
-def _replace_damaged(store: Store) -> None:
-    copy = store.folder.keep(store.database.path)
-    message = _(
-        "Bareme's memory of this folder was damaged, and is kept as {file}. The marks were read "
-        "from marks.csv, without their history or their comments on lines."
-    )
-    _announce(store, message.format(file=store.folder.inside(copy)))
-
-
-def _is_same_assignment(
+def is_same_assignment(
     store: Store, last: ClassRun, new: ClassRun, course: Mapping[str, Exercise], peek: Peek
 ) -> bool:
     """Whether the new run has the same class, the same exercises and the same work as the last.

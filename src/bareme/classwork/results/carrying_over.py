@@ -1,29 +1,36 @@
-"""One run taking the place of the last: what follows it over, and what that changes.
+"""Carrying the teacher's marks over to a new run, so that each still means what it did.
 
 The new run's answers are in the temporary table `new_answers`, and the caller holds a transaction.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
-from bareme.classwork.results import filing
-from bareme.classwork.results.carrying import AUTHOR, carry_marks
+from msgspec.structs import replace
+
+from bareme.classwork.results import marks_csv
 from bareme.classwork.results.database import Connection, recall, remember
 from bareme.classwork.results.ledger import Ledger
-from bareme.classwork.results.marks import AnswerId, Mark
-from bareme.classwork.results.moves import Move, Standing, standing
+from bareme.classwork.results.line_comments import with_pins_moved
+from bareme.classwork.results.marks import AnswerId, Mark, ShownAnswer, SignedMark
 from bareme.classwork.results.names import Successors, successors
-from bareme.classwork.results.news import RunChanges
+from bareme.classwork.results.rescaling import rescaled, rescaled_comment
 from bareme.classwork.results.run import ClassRun
+from bareme.classwork.results.run_changes import Conversions, Move, RunChanges, Standing, standing
 from bareme.classwork.results.spreadsheets.cells import key
 from bareme.classwork.results.spreadsheets.marks import MarksFile
-from bareme.model.submission import Submission
+from bareme.model.submission import Submission, Work
+
+_AUTHOR = "Bareme"
+"""In the history, of a mark that followed its question's points."""
 
 
 def replace_last_run(
     db: Connection, run: ClassRun, number: int, file: MarksFile | None
 ) -> RunChanges:
     if (last := recall(db, "run", ClassRun)) is None:
-        return RunChanges([], carry_marks(_switch(db, number, file), file, {}), [], False)
+        return RunChanges([], _carry_marks(_switch(db, number, file), file, {}), [], False)
     old, concerned = Ledger(db), with_other_scores(db)
     new_ids = successors([*last.everyone, *last.former_students], run.everyone)
     before = {s.id: standing(old, s.id, run.scale) for s in last.students if s.id in concerned}
@@ -32,7 +39,7 @@ def replace_last_run(
         if ids != [student]:  # `ann` is now `Ann`, or a team has been split into its members
             _rename(db, student, ids)
     new = _switch(db, number, file)
-    conversions = carry_marks(new, file, pinned_on)
+    conversions = _carry_marks(new, file, pinned_on)
     moves = sorted(_moves(before, new_ids, new, run), key=lambda move: key(move.name))
     return RunChanges(
         [move for move in moves if move.is_real],
@@ -60,10 +67,10 @@ def _switch(db: Connection, number: int, file: MarksFile | None) -> Ledger:
     db.execute("UPDATE answers SET position = NULL, rank = NULL")
     if file:
         # First, because a row typed since the last run is about the work that it showed.
-        filing.take_in(db, file, filing.maximums_in(db, "new_answers"))
+        marks_csv.take_in(db, file, marks_csv.maximums_in(db, "new_answers"))
     db.execute("REPLACE INTO answers SELECT * FROM new_answers")
     remember(db, "run_number", number)
-    return Ledger(db, AUTHOR)
+    return Ledger(db, _AUTHOR)
 
 
 def _rename(db: Connection, old: str, new_ids: list[str]) -> None:
@@ -106,3 +113,49 @@ def _moves(
 def _dropped(ledger: Ledger, last: ClassRun, run: ClassRun) -> list[AnswerId]:
     gone = last.positions().keys() - run.positions().keys()
     return [id for id, signed in ledger.marks().items() if id[1:] in gone and signed.mark != Mark()]
+
+
+def _carry_marks(
+    ledger: Ledger, file: MarksFile | None, earlier_work: Mapping[str, Submission]
+) -> Conversions:
+    """Put each mark in the points of the new run, whose ledger this is, and move its pins.
+
+    `earlier_work` is what they were pinned on, by student.
+    """
+    for id, comment in list(ledger.comments.items()):
+        converted = rescaled_comment(comment, ledger.worth(comment.exercise, comment.question))
+        if converted != comment:
+            ledger.put_comment(id, converted)
+    conversions: Conversions = defaultdict(list)
+    for id, signed in ledger.marks().items():
+        if (answer := ledger.answer(id)) is None or (shown := ledger.shown(id)) is None:
+            continue
+        signed = _as_first_shown(signed, id, shown, file)
+        carried = rescaled(signed, shown.worth)
+        if carried.mark.line_comments:
+            earlier = earlier_work.get(id.student)
+            before = earlier.work.get(id.exercise) if earlier else None
+            now = ledger.submission(id.student).work.get(id.exercise, Work())
+            carried = with_pins_moved(carried, before, now)
+        if carried.mark.score == signed.mark.score:
+            ledger.restate(id, carried)
+        else:
+            ledger.put(id, carried)
+        if carried.out_of != signed.out_of and not carried.mark.percent:
+            score = ledger.cells(id, carried.mark).score
+            if score is not None:
+                change = id.label, Fraction(signed.out_of), shown.worth
+                conversions[change].append((answer.student.name, score))
+    return conversions
+
+
+def _as_first_shown(
+    signed: SignedMark, id: AnswerId, shown: ShownAnswer, file: MarksFile | None
+) -> SignedMark:
+    """Tie a row that was typed ahead of any run to this work and these points."""
+    signed = replace(signed, work=signed.work or shown.work)
+    if signed.out_of or not shown.worth:
+        return signed
+    if file:
+        marks_csv.check_unchecked(file, id, shown.worth)
+    return signed.given_on(shown)
