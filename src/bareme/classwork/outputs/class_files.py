@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from bareme.classwork.outputs.gradebook.grades import Gradebook
 from bareme.classwork.outputs.gradebook.platforms import platform_files
 from bareme.classwork.outputs.html.class_page import STUDENTS_A_PAGE, ClassPage
-from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.student_files import as_json
 from bareme.classwork.results import folder as names
 from bareme.classwork.results.conflicted_copies import conflicted_copies
@@ -34,19 +33,12 @@ def write_class_files(
     class_list = store.class_list()
     roster = read_roster(class_list) if class_list else None
     with ExitStack() as stack:
-        pages = Pages(run.scale)
-        page = ClassPage(folder, stack, pages, run.exercises, len(run.students), run.notes)
+        page = ClassPage(folder, run, stack)
         _gather(store, run, changed, tally, page)
         register = call_register(tally.results, roster, run.everyone)
         for_platforms = platform_files(store, run, roster, register.lines, changed)
-        ours = [
-            names.INDEX,
-            names.SUMMARY,
-            names.GRADES_CSV,
-            names.GRADES_XLSX,
-            *for_platforms.files,
-        ]
-        with folder.replacing(ours, problems) as writable:
+        ours = [names.INDEX, names.SUMMARY, names.GRADES_CSV, names.GRADES_XLSX]
+        with folder.replacing([*ours, *for_platforms.files], problems) as writable:
             general = [
                 *(_line("", note) for note in run.attention),
                 *conflicted_copies(folder, run),

@@ -1,7 +1,7 @@
 """The class as a whole. `Summary` is summary.json, a public format."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -124,13 +124,13 @@ class Tally:
         self.scale = scale
         self.results: dict[str, StudentResult] = {}
         self._titles: dict[tuple[str, str], str] = {}
-        self._counts: Counter[tuple[str, str, Status, str | None, str]] = Counter()
+        self._counts: dict[tuple[str, str], Counter[tuple[Status, _Points]]] = defaultdict(Counter)
 
     def add(self, report: Report) -> StudentResult:
         for exercise, question in report.questions():
             self._titles[exercise.id, question.id] = question.title
             scores = question.exact_score, question.exact_max_score
-            self._counts[exercise.id, question.id, question.status, *scores] += 1
+            self._counts[exercise.id, question.id][question.status, scores] += 1
         result = result_of(report, self.scale, rank=len(self.results))
         self.results[result.row.id] = result
         return result
@@ -148,16 +148,12 @@ class Tally:
         return [self._question(*key, title) for key, title in self._titles.items()]
 
     def _question(self, exercise: str, id: str, title: str) -> QuestionSummary:
-        statuses: Counter[Status] = Counter()
-        points: Counter[_Points] = Counter()
-        most = Fraction(0)
-        for (of_exercise, of_question, status, score, maximum), count in self._counts.items():
-            if (of_exercise, of_question) == (exercise, id):
-                statuses[status] += count
-                most = max(most, Fraction(maximum))
-                if score is not None:
-                    points[score, maximum] += count
-        earned, worth = _sums(points.items())
+        counts, statuses = self._counts[exercise, id], Counter[Status]()
+        for (status, _points), count in counts.items():
+            statuses[status] += count
+        most = max(Fraction(maximum) for _status, (_score, maximum) in counts)
+        scored = ((points, n) for (_status, points), n in counts.items() if points[0] is not None)
+        earned, worth = _sums(scored)
         if statuses.keys() - {"missing"} and statuses.keys() <= {"missing", "pending", "ungraded"}:
             worth = Fraction(0)  # 0% would say that the class failed, when nobody has looked yet
         return QuestionSummary(

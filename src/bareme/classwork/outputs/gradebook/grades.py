@@ -6,7 +6,6 @@ import io
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import compress
-from typing import BinaryIO
 
 from bareme.classwork.results.gradebook_rows import Line
 from bareme.classwork.results.spreadsheets.cells import as_text
@@ -72,14 +71,9 @@ class Gradebook:
         return file.getvalue()
 
     def xlsx(self) -> bytes:
-        file = io.BytesIO()
-        self._write_workbook(file)
-        return file.getvalue()
-
-    def _write_workbook(self, file: BinaryIO) -> None:
         import xlsxwriter
 
-        small = len(self._lines) <= _SMALL_CLASS
+        file, small = io.BytesIO(), len(self._lines) <= _SMALL_CLASS
         book = xlsxwriter.Workbook(file, {"in_memory" if small else "constant_memory": True})
         book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
         page = book.add_worksheet(_("Marks"))
@@ -111,6 +105,7 @@ class Gradebook:
         page.fit_to_pages(1, 0)
         page.repeat_rows(0)
         book.close()
+        return file.getvalue()
 
 
 def _one_line(text: str) -> str:

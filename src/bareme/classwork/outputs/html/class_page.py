@@ -13,9 +13,9 @@ from bareme.classwork.outputs.html.pages import Pages
 from bareme.classwork.outputs.html.templating import closing, opening
 from bareme.classwork.results.folder import INDEX, OutputFolder
 from bareme.classwork.results.gradebook_rows import Line
+from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.summary import StudentResult, Summary
-from bareme.model.exercise import Exercise
-from bareme.model.report import Note, Report
+from bareme.model.report import Report
 from bareme.support.i18n import _
 from bareme.support.text import printable
 
@@ -25,19 +25,11 @@ _SCRIPT = "class.js"
 
 
 class ClassPage:
-    def __init__(
-        self,
-        folder: OutputFolder,
-        files: ExitStack,
-        pages: Pages,
-        exercises: Sequence[Exercise],
-        size: int,
-        notes: Sequence[Note],
-    ) -> None:
-        self._overview = Overview(exercises, notes)
+    def __init__(self, folder: OutputFolder, run: ClassRun, files: ExitStack) -> None:
+        self._overview = Overview(run.exercises, run.notes)
         self.flagged = self._overview.flagged
-        self._folder, self._pages = folder, pages
-        self._split = size > STUDENTS_A_PAGE
+        self._folder, self._pages = folder, Pages(run.scale)
+        self._split = len(run.students) > STUDENTS_A_PAGE
         self._reviews = files.enter_context(tempfile.TemporaryFile(dir=folder.state))  # noqa: SIM115
         self._volumes = 0
 
