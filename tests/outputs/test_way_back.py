@@ -60,6 +60,12 @@ def test_only_the_assignments_column_of_a_canvas_gradebook_changes(out, columns,
     )
 
 
+@pytest.mark.parametrize("columns", ["Quiz (1),Sums (2)", "Quiz (1),Homework (2)"])
+def test_the_teacher_is_told_that_an_old_export_undoes_later_grades(out, columns):
+    _exported, _filled, said = to_canvas(out, columns)
+    assert "also puts back the other grades as they were exported" in said
+
+
 def test_in_doubt_no_exported_grade_is_overwritten(out):
     exported, filled, said = to_canvas(out, "Quiz (1),Homework (2)")
     assert [row[:-1] for row in filled] == exported

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from bareme.classwork.results.spreadsheets.cells import words
 from bareme.classwork.results.spreadsheets.matching import match
@@ -10,6 +11,7 @@ from bareme.classwork.results.spreadsheets.roster import ListedPerson, Roster
 from bareme.classwork.results.summary import StudentResult, StudentRow
 from bareme.model.display import show_names
 from bareme.model.report import Student
+from bareme.model.scoring import rounded
 from bareme.support.i18n import _, ngettext
 
 _SUGGEST_AMONG = 100  # comparing every absent name with every stray one is quadratic
@@ -29,6 +31,12 @@ class Line:
     def status(self) -> str:
         said = [progress(self.result.row)] if self.result else []
         return ", ".join(filter(None, [*said, self.remark]))
+
+    def grade(self, maximum: Fraction | None) -> str:
+        """The grade for a platform, with a decimal point. Empty when there is no mark to give."""
+        if not (maximum and self.result) or self.result.row.mark is None:
+            return ""
+        return f"{rounded(self.result.share * maximum):.2f}"
 
 
 @dataclass

@@ -14,7 +14,7 @@ from bareme.classwork.results.spreadsheets.cells import as_text, key, read_numbe
 from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet, cell_at, put_cell
 from bareme.model.display import show_names, show_number
-from bareme.model.scoring import exact, rounded
+from bareme.model.scoring import exact
 from bareme.support.decoding import decode
 from bareme.support.errors import UserError
 from bareme.support.hints import in_terminal
@@ -115,6 +115,13 @@ class CanvasGradebook:
         return None
 
     def warnings(self, lines: Sequence[Line]) -> list[str]:
+        message = _(
+            "Importing {file} also puts back the other grades as they were exported. If you have "
+            "graded in Canvas since, first grade again with a fresh export."
+        )
+        return [*self._about_the_column(lines), message.format(file=CANVAS)]
+
+    def _about_the_column(self, lines: Sequence[Line]) -> list[str]:
         if self._column is None:
             unclear = _("No column of the Canvas gradebook is clearly this assignment's.")
             message = _(
@@ -125,8 +132,7 @@ class CanvasGradebook:
             return [f"{self._refusal or unclear} {advice}"]
         message = _(
             "{file} fills in the column “{column}”. To use another, name the Canvas column to "
-            "fill in and grade again. Importing the file also puts back the other columns as they "
-            "were exported."
+            "fill in and grade again."
         )
         said = [self._refusal, message.format(file=CANVAS, column=self._column.heading) + _OPTION]
         if not self._column.shows_points:
@@ -171,8 +177,7 @@ class CanvasGradebook:
             maximum = exact(self._scale)
             put_cell(points, column, show_number(self._scale, decimal_separator))
         for line in lines:
-            if line.entry and line.result and line.result.row.mark is not None:
-                grade = f"{rounded(line.result.share * maximum):.2f}"
+            if line.entry and (grade := line.grade(maximum)):
                 row = rows[line.entry.row - 1]
                 if not _is_exempt(cell_at(row, column)):
                     put_cell(row, column, grade.replace(".", decimal_separator))

@@ -10,7 +10,6 @@ from bareme.classwork.results.spreadsheets.roster import Roster
 from bareme.classwork.results.spreadsheets.sheet import Spreadsheet
 from bareme.classwork.results.summary import StudentResult
 from bareme.model.display import decimal_separator, show_names
-from bareme.model.scoring import rounded
 from bareme.support.i18n import _
 
 _SIGNATURE = "[Bareme]"
@@ -51,11 +50,7 @@ def worksheet_warnings(roster: Roster, lines: Sequence[Line]) -> list[str]:
 
 
 def _grade(roster: Roster, line: Line) -> str:
-    """The grade with a decimal point, or nothing when there is no mark to give."""
-    maximum = roster.maximum(line.entry) if line.entry else None
-    if not (maximum and line.result) or line.result.row.mark is None:
-        return ""
-    return f"{rounded(line.result.share * maximum):.2f}"
+    return line.grade(roster.maximum(line.entry)) if line.entry else ""
 
 
 def _as_downloaded(sheet: Spreadsheet, row: list[str]) -> str:
