@@ -46,6 +46,14 @@ def test_settings_decisions_and_typed_calls_follow_a_new_version_of_another_name
     assert "Good luck." in lab.text("graders", "statement.md")
 
 
+def test_points_that_the_teacher_deleted_are_not_restated_as_zero(lab):
+    definition = lab.text("graders", "exercise.toml").replace("points = 2", "#", 1)
+    write(lab.course, {"graders/lab/exercise.toml": definition})
+    lab.bring(NEW_EXAMPLE)
+    assert lab.exercise.questions["maximum"].points is None
+    assert "(2 points)" in lab.text("graders", "statement.md")
+
+
 def test_a_function_that_goes_takes_its_checks_and_one_with_other_arguments_asks_again(lab):
     lab.change(drafts="fair", calls={"maximum": ("maximum([2, 2])", True)})
     arrival = lab.bring("def double(n, m):\n    return 2 * n + m\nassert double(2, 1) == 5\n")

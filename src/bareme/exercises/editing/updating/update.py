@@ -36,9 +36,8 @@ def _with_blanks_and_points(files: ExerciseFiles, versions: ThreeVersions) -> Ex
         if roles.role_of(spec) == "asked" and id not in versions.new.declared:
             files = roles.with_role(files, id, "asked")
         imported = versions.new.declared.get(id, spec).points
-        files = in_step.with_points(
-            files, versions.new, spec.defines, imported or 0, spec.points or 0
-        )
+        if imported is not None and spec.points is not None:
+            files = in_step.with_points(files, versions.new, spec.defines, imported, spec.points)
     return files
 
 
