@@ -251,3 +251,17 @@ def test_taking_from_an_empty_stack_raises_as_the_reference_does(deriver):
     derived = deriver(reference, examples="s = f()\ns.push(1)\nassert s.pop() == 1").checks("q")
     assert failed_topics(derived, reference) == set()
     assert failed_topics(derived, STACK) == {"errors"}
+
+
+def test_methods_whose_names_differ_by_underscores_each_keep_their_test(deriver):
+    reference = """
+    class Bag:
+        def __init__(self): self.items = []
+        def add(self, item): self.items.append(item)
+        def len(self): return len(self.items)
+        def __len__(self): return len(self.items)
+    """
+    examples = "b = Bag()\nb.add(1)\nassert b.len() == 1\nassert len(b) == 1"
+    tests = deriver(reference, "Bag", examples).checks("q").tests
+    names = [line for line in tests.splitlines() if line.startswith("def test_")]
+    assert len(names) == len(set(names)) > 1

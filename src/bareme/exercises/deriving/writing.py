@@ -84,7 +84,7 @@ def _tests_for(
         for subject, every in cases.items():
             own = [case for case in every if case.kind == kind and case not in examples]
             parts = _dealt(own) if kind == "usual" and len(cases) == 1 else [own]
-            name = re.sub(r"[\W_]+", "_", subject).strip("_")
+            name = re.sub(r"\W+", "_", subject)  # `len` and `__len__` must stay apart
             for rank, part in enumerate(filter(None, parts), 1):
                 tests.append(_Test(kind, f"{name}_{rank}" if parts[1:] else name, part))
     return tests
