@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from bareme.protocol.values import SCALARS, class_name, data_base
+from bareme.support.text import abridged
 
 _MAX_ITEMS, _MAX_DEPTH, _MAX_TEXT = 100, 6, 2000
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
@@ -36,7 +37,7 @@ def without_addresses(text: str) -> str:
 def show(value: Any, names: dict[int, str] | None = None) -> str:
     """Like repr, but bounded. `names` are variables, by the id of values."""
     text = _show(value, names or {}, 0, [20 * _MAX_ITEMS])
-    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
+    return abridged(text, _MAX_TEXT)
 
 
 def _show(value: Any, names: dict[int, str], depth: int, fuel: list[int]) -> str:

@@ -45,3 +45,8 @@ def _joins(joiner: re.Match[str]) -> bool:
 
 def margin_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def abridged(text: str, longest: int) -> str:
+    """The text, or else its first `longest` characters and an ellipsis."""
+    return text if len(text) <= longest else text[:longest] + "…"

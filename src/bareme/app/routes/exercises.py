@@ -81,9 +81,8 @@ def remove(id: str) -> dict[str, str]:
     course = home().course_to_edit()
     if id in exercise_ids(course):
         saving.remove(course, id)
-        home().distrust(
-            id
-        )  # or the next exercise to take that name would leave the sandbox unasked
+        # Otherwise the next exercise to take that name would leave the sandbox unasked.
+        home().distrust(id)
     return {"then": url_for("exercises.page", unfolded="removed")}
 
 

@@ -14,6 +14,7 @@ from bareme.check_runtime.dialogues.terminal import Terminal, Turn, Typed
 from bareme.protocol.stop import Stop
 from bareme.protocol.variants import told_of_wording
 from bareme.support.i18n import _, ngettext
+from bareme.support.text import abridged
 
 DialogueStep = str | tuple[str, Typed]
 Program = str | Callable[[], Any]
@@ -171,4 +172,4 @@ class _Run:
 
 
 def _quoted(line: str) -> str:
-    return line if len(line) <= _LONGEST_QUOTED else line[:_LONGEST_QUOTED] + "…"
+    return abridged(line, _LONGEST_QUOTED)

@@ -213,7 +213,3 @@ def totals_of(questions: Sequence[Question]) -> Totals:
 
 def out_of(score: float | None, maximum: float, slash: str = " / ") -> str:
     return ("?" if score is None else show_number(score)) + slash + show_number(maximum)
-
-
-def cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest] + "…"

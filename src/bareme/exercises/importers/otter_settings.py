@@ -106,9 +106,7 @@ class OtterSettings:
             given.append(self._config.get("seed"))
         seeds = [int(str(seed)) for seed in given if str(seed).isdecimal()]
         lines = map(_SEEDING.search, _SEED_LINE.findall(self._code))
-        by_hand = list(
-            {int(found[1]) if found else None for found in lines}
-        )  # None: it is computed
+        by_hand = list({int(found[1]) if found else None for found in lines})  # None if computed
         if not seeds and len(by_hand) == 1 and by_hand[0] is not None:
             seeds = [by_hand[0]]
             message = _("Every cell starts from the seed {seed}, as its # SEED lines do.")

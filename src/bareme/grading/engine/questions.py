@@ -131,9 +131,8 @@ class QuestionGrader:
         template = self._prepared.template
         if not answered.is_untouched(self._exercise, spec, self._program, template):
             return True
-        return answered.has_own_placeholder(spec, self._program, template) and self._needs_no_code(
-            id
-        )
+        may_be_meant = answered.has_own_placeholder(spec, self._program, template)
+        return may_be_meant and self._needs_no_code(id)
 
     def _needs_no_code(self, id: str) -> bool:
         """Do the checks accept the student's placeholder, where no reference can tell?

@@ -7,7 +7,6 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from bareme.classwork.outputs.feedback import cut
 from bareme.classwork.outputs.terminal.report import plain
 from bareme.classwork.results.ledger import Change, MarkChange
 from bareme.classwork.results.marks import Answer, Mark, ReusableComment, show_mark
@@ -18,7 +17,7 @@ from bareme.model.report import Question, Report
 from bareme.model.submission import Submission, Work
 from bareme.source_text.sections import sections
 from bareme.support.i18n import _, localised, ngettext
-from bareme.support.text import printable
+from bareme.support.text import abridged, printable
 
 _MOST_CHARACTERS = 20_000
 _SIDE_BY_SIDE = 100  # columns
@@ -80,7 +79,7 @@ def _show_panels(
 
 
 def _panel(title: str, text: str, colour: str) -> Panel:
-    body = printable(cut(text, _MOST_CHARACTERS))
+    body = printable(abridged(text, _MOST_CHARACTERS))
     return Panel(Text(body), title=Text(printable(title)), title_align="left", border_style=colour)
 
 

@@ -12,7 +12,7 @@ from bareme.model import scoring
 from bareme.model.display import is_for_later, ran_unconfined, show_location
 from bareme.model.report import EVERY_FILE, Location, Question, Report
 from bareme.support.i18n import _, ngettext
-from bareme.support.text import printable
+from bareme.support.text import abridged, printable
 
 _MOST_EXPLAINED = 3  # failures of one question
 _LONGEST_VALUE = 400
@@ -123,7 +123,7 @@ def _explanation(explanation: feedback.FailureView) -> Iterator[Line]:
     if explanation.call:
         yield 10, _code(explanation.call)
     for label, value in feedback.aligned(explanation.values):
-        yield 8, Text.assemble(label, plain(feedback.cut(value, _LONGEST_VALUE), "bold"))
+        yield 8, Text.assemble(label, plain(abridged(value, _LONGEST_VALUE), "bold"))
     if explanation.comparison:
         yield 8, _code(explanation.comparison)
     if explanation.location:

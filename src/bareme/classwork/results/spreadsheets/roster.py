@@ -155,7 +155,7 @@ def _has_participants(sheet: Spreadsheet) -> bool:
     return "maximum" in sheet.columns or any(key(cell).startswith("participant") for cell in cells)
 
 
-def _is_canvas_gradebook(sheet: Spreadsheet) -> bool:
+def _comes_from_canvas(sheet: Spreadsheet) -> bool:
     names = (sheet.cell(row, "full") or sheet.cell(row, "last") for _number, row in sheet.records())
     return {"number", "section"} <= sheet.columns.keys() and any(map(_is_points_row, names))
 
@@ -186,7 +186,7 @@ def _is_points_row(name: str) -> bool:
 
 def _entries(sheet: Spreadsheet, has_participants: bool) -> list[ListedPerson]:
     entries = []
-    is_gradebook = _is_canvas_gradebook(sheet)
+    is_gradebook = _comes_from_canvas(sheet)
     for number, row in sheet.records():
         cell = {role: " ".join(sheet.cell(row, role).split()) for role in _ROLES}
         cell |= {role: plain_code(cell[role]) for role in _NUMBERS}

@@ -15,7 +15,7 @@ from bareme.model.review import DiffLine, Hunk
 from bareme.model.submission import SourceFile
 from bareme.source_text.syntax import parse_or_empty
 from bareme.support.i18n import _
-from bareme.support.text import margin_of
+from bareme.support.text import abridged, margin_of
 
 _CONTEXT = 2  # lines
 _LONGEST_QUOTE = 80
@@ -86,7 +86,7 @@ def _code(lines: str) -> str:
 
 def _quoted(lines: str) -> str:
     code = _code(lines)
-    return code[:_LONGEST_QUOTE] + "…" if len(code) > _LONGEST_QUOTE else code
+    return abridged(code, _LONGEST_QUOTE)
 
 
 def _sentence(edit: TextEdit, text: str) -> str:

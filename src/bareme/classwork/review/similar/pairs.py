@@ -16,6 +16,7 @@ from bareme.model.report import ExerciseReport, Student
 from bareme.model.review import Evidence, Pair, SharedPart, Span
 from bareme.model.submission import SourceFile, Work
 from bareme.support.i18n import _, localised, ngettext
+from bareme.support.text import abridged
 
 _CLOSEST = 50  # pairs that are listed even if they are not notable
 _MOST_EXPLAINED = 1000  # pairs
@@ -152,7 +153,7 @@ def _about_words(entry: _StudentWork, alike: list[SharedPassage]) -> Iterator[Ev
 
 def _quote(text: str) -> str:
     words = " ".join(text.split())
-    return words[:_LONGEST_QUOTE] + "…" if len(words) > _LONGEST_QUOTE else words
+    return abridged(words, _LONGEST_QUOTE)
 
 
 def _lines(entry: _StudentWork, span: Span) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from bareme.protocol.showing import show
 from bareme.protocol.values import SCALARS
 from bareme.support.i18n import _
+from bareme.support.text import abridged
 
 _BEFORE, _WIDTH = 30, 64
 _MAX_GRID = 12
@@ -43,10 +44,6 @@ def _one_above_the_other(expected: Sequence[Any], actual: Sequence[Any]) -> str:
         for label, text in zip(labels, (wanted, got), strict=True)
     ]
     return "\n".join([*lines, " " * (margin + len(lead) + column - start) + "^"])
-
-
-def abridged(text: str, length: int) -> str:
-    return text[:length] + "…" if len(text) > length else text
 
 
 def _first_key(expected: dict[Any, Any], actual: dict[Any, Any]) -> str:

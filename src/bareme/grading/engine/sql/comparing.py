@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bareme.grading.engine.feedback.comparison import abridged
 from bareme.grading.engine.sql.fitting import fits, fits_in_some_column_order
 from bareme.model.queries import Change, ExpectedResult, QueryResult, Row, TableColumn, Tie
 from bareme.support.i18n import _
-from bareme.support.text import printable
+from bareme.support.text import abridged, printable
 
 _MOST_LINES = 30
 _ROWS_SHOWN = 5

@@ -9,7 +9,7 @@ from bareme.model.display import is_all_for_later, show_location
 from bareme.model.report import Check, Location, Note, Question, Report
 from bareme.model.svg import svg_of
 from bareme.support.i18n import _
-from bareme.support.text import printable
+from bareme.support.text import abridged, printable
 
 _LONGEST_VALUE = 2000
 
@@ -123,7 +123,7 @@ def _explanation(explanation: feedback.FailureView) -> Iterator[Element]:
     yield _tag("p", "words", *_prose(explanation.message))
     values = _tag("dl", "")
     for label, value in explanation.call_and_values:
-        shown = _tag("pre", "", feedback.cut(value, _LONGEST_VALUE))
+        shown = _tag("pre", "", abridged(value, _LONGEST_VALUE))
         values.extend([_tag("dt", "", label), _tag("dd", "", shown)])
     if len(values):
         yield values

@@ -16,6 +16,7 @@ from bareme.model.report import Location
 from bareme.source_text.sql.numbering import queries_in, sections_of
 from bareme.source_text.sql.statements import Statement
 from bareme.support.i18n import _, ngettext
+from bareme.support.text import abridged
 
 _MOST_ROWS = 100
 _WIDEST_CELL = 60
@@ -89,4 +90,4 @@ def _outcome(cursor: sqlite3.Cursor) -> str:
 
 def _cell(value: object) -> str:
     text = "NULL" if value is None else str(value).replace("\n", " ")
-    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
+    return abridged(text, _WIDEST_CELL)
