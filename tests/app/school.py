@@ -15,7 +15,9 @@ from app.teacher import Site
 from courses import write
 from outputs.classroom import table
 
-from bareme.app import assignment, exercise_tasks, publishing, tasks, workshop
+from bareme.app.assignments import assignment, publishing, tasks
+from bareme.app.exercises import jobs as workshop
+from bareme.app.exercises import tasks as exercise_tasks
 from bareme.classwork.assignment import amending, batching, grading, regrading
 from bareme.classwork.results.marks import AnswerId
 from bareme.classwork.results.store import Store

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from werkzeug.test import Client
 
-from bareme.app.guard import Guard
 from bareme.app.home import Home
 from bareme.app.keys import key_of
+from bareme.app.serving.guard import Guard
 from bareme.app.site import create_app
 from bareme.classwork.results.store import Store
 

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 from outputs.classroom import pupil, table, why
 
-from bareme.app import server
-from bareme.app.guard import invitation_to
-from bareme.app.instance import AlreadyOpen, AppInstance
+from bareme.app.serving import server
+from bareme.app.serving.guard import invitation_to
+from bareme.app.serving.instance import AlreadyOpen, AppInstance
 from tools.try_app import Visitor
 
 

@@ -21,7 +21,7 @@ from outputs.classroom import (
 from outputs.made_up_review import save_review
 from werkzeug.datastructures import FileStorage
 
-from bareme.app.anonymity import Mask
+from bareme.app.marking.anonymity import Mask
 from bareme.classwork.intake import find_submissions
 from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.model.submission import SourceFile

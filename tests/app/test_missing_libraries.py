@@ -10,9 +10,9 @@ import pytest
 from app.school import InlineJob
 from courses import write
 
-from bareme.app import libraries
-from bareme.app.libraries import LibraryInstaller
-from bareme.app.shelf import Shelf
+from bareme.app.libraries import offers as libraries
+from bareme.app.libraries.folder import LibraryFolder
+from bareme.app.libraries.offers import LibraryInstaller
 from bareme.course.loading import load_exercises
 from bareme.grading.engine.libraries import code_environment
 from bareme.kit.archive import zipped
@@ -38,7 +38,7 @@ def import_in_reference(school, modules):
 
 
 @pytest.fixture
-def shelf(school, tmp_path, monkeypatch):
+def library_folder(school, tmp_path, monkeypatch):
     """With a pip that knows no index."""
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)
@@ -47,39 +47,41 @@ def shelf(school, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setattr(libraries, "Job", InlineJob)
     monkeypatch.setattr(sys, "path", sys.path[:])
-    shelf = Shelf(tmp_path / "shelf")
-    school.site.home.libraries = LibraryInstaller(shelf)
-    yield shelf
+    library_folder = LibraryFolder(tmp_path / "library_folder")
+    school.site.home.libraries = LibraryInstaller(library_folder)
+    yield library_folder
     packages.look_again()
 
 
 @pytest.mark.parametrize("path", ["/", "/exercises/", "/exercises/sums/try"])
-def test_pages_offer_pips_names_and_tick_only_the_well_known(school, shelf, path):
+def test_pages_offer_pips_names_and_tick_only_the_well_known(school, library_folder, path):
     import_in_reference(school, "os, skimage, my_helper, _private, aidé")
     assert offered(school.site.get(path).text) == {"my-helper": False, "scikit-image": True}
 
 
-def test_a_declared_name_cannot_pass_for_a_file(school, shelf):
+def test_a_declared_name_cannot_pass_for_a_file(school, library_folder):
     definition = school.folder / "graders/sums/exercise.toml"
     definition.write_text('libraries = ["Local.tar.gz"]\n' + definition.read_text("utf-8"), "utf-8")
     assert offered(school.site.get("/").text) == {"local-tar-gz": False}
 
 
 @pytest.mark.parametrize("name", ["made-up", "--pre", "file:///x.whl"])
-def test_a_name_that_was_not_offered_is_refused(school, shelf, name):
+def test_a_name_that_was_not_offered_is_refused(school, library_folder, name):
     school.site.get("/")
     with pytest.raises(UserError, match="No exercise needs"):
         school.send("/libraries", library=name, then="/secret/")
 
 
-def test_a_correction_that_cannot_be_imported_gets_the_offer(school, shelf):
+def test_a_correction_that_cannot_be_imported_gets_the_offer(school, library_folder):
     code = b"import made_up\ndef half(n): return made_up.half(n)\nassert half(2) == 1\n"
     page = school.send("/import", correction=(io.BytesIO(code), "half.py"))
     assert "half.py is not imported yet" in page
     assert offered(page) == {"made-up": False}
 
 
-def test_an_installed_library_reaches_confined_processes_at_once(school, shelf, monkeypatch):
+def test_an_installed_library_reaches_confined_processes_at_once(
+    school, library_folder, monkeypatch
+):
     (school.folder / "made_up-1-py3-none-any.whl").write_bytes(zipped(WHEEL))
     monkeypatch.setenv("PIP_FIND_LINKS", school.folder.as_uri())
     import_in_reference(school, "made_up")
@@ -90,7 +92,7 @@ def test_an_installed_library_reaches_confined_processes_at_once(school, shelf, 
     assert packages.is_packaged("made_up")  # so that a kit can ask for it
 
 
-def test_no_network_is_explained_and_the_offer_stays(school, shelf, monkeypatch):
+def test_no_network_is_explained_and_the_offer_stays(school, library_folder, monkeypatch):
     import_in_reference(school, "made_up")
     school.site.get("/")
     with socket.socket() as deaf:
@@ -103,11 +105,11 @@ def test_no_network_is_explained_and_the_offer_stays(school, shelf, monkeypatch)
     assert offered(school.site.get("/").text) == {"made-up": False}
 
 
-def test_half_an_installation_does_not_count(shelf):
-    with pytest.raises(KeyboardInterrupt), shelf.adding() as folder:
+def test_half_an_installation_does_not_count(library_folder):
+    with pytest.raises(KeyboardInterrupt), library_folder.adding() as folder:
         (folder / "made_up.py").touch()
         raise KeyboardInterrupt
-    shelf.use()
+    library_folder.use()
     assert not packages.location("made_up")
-    with shelf.adding():
+    with library_folder.adding():
         assert not folder.exists()

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from outputs.classroom import CODE, failed, give, member, pupil, save, why
 from outputs.made_up_review import save_review
 
-from bareme.app.anonymity import Mask
 from bareme.app.keys import key_of
+from bareme.app.marking.anonymity import Mask
 from bareme.classwork.results.marks import AnswerId, Mark
 from bareme.model.report import Note
 from bareme.model.submission import SourceFile

@@ -14,7 +14,7 @@ from werkzeug.datastructures import FileStorage
 from bareme.app import uploads
 from bareme.app.keys import key_of
 from bareme.app.painting import markdown, paint
-from bareme.app.server import Server
+from bareme.app.serving.server import Server
 from bareme.classwork.results.marks import AnswerId
 from bareme.model.report import Note
 from bareme.support.errors import UserError

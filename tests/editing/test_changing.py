@@ -7,7 +7,7 @@ import pytest
 from courses import write
 from editing.workbench import CORRECTION, FIRST_ITEM, cells_of, notebook
 
-from bareme.app.workshop import Workshop
+from bareme.app.exercises.jobs import Workshop
 from bareme.course import history, saving
 from bareme.exercises.editing.changing import FormChanges
 from bareme.exercises.editing.handouts import handout

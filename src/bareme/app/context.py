@@ -8,13 +8,13 @@ from flask import Response, current_app, g, request, send_file, url_for
 from markupsafe import Markup
 from werkzeug.datastructures import FileStorage
 
-from bareme.app.anonymity import pseudonym
-from bareme.app.assignment import Assignment
-from bareme.app.classroom import Classroom
+from bareme.app.assignments.assignment import Assignment
+from bareme.app.assignments.classroom import Classroom
+from bareme.app.assignments.order import Order
 from bareme.app.home import Home
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
-from bareme.app.order import Order
+from bareme.app.marking.anonymity import pseudonym
 from bareme.app.painting import markdown
 from bareme.classwork.outputs.html.templating import environment
 from bareme.classwork.results.marks import AnswerId

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from bareme.app.assignment import Assignment
-from bareme.app.class_lists import ClassLists
+from bareme.app.assignments.assignment import Assignment
+from bareme.app.assignments.class_lists import ClassLists
+from bareme.app.exercises.jobs import ExerciseJobs
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
-from bareme.app.libraries import LibraryInstaller
-from bareme.app.shelf import Shelf
-from bareme.app.workshop import Workshop
+from bareme.app.libraries.folder import LibraryFolder
+from bareme.app.libraries.offers import LibraryInstaller
 from bareme.classwork.assignment.course_copy import make_missing_copy
 from bareme.classwork.results.labels import rename
 from bareme.classwork.results.store import Store
@@ -49,17 +49,21 @@ class Home:
     """All that the app has open.
 
     The first assignment goes in the folder itself, as with `bareme grade`, and the next ones under
-    assignments/. Libraries are installed on the `shelf`, or else beside Bareme."""
+    assignments/. Libraries are installed on the `library_folder`, or else beside Bareme."""
 
     def __init__(
-        self, root: Path, course: Path | None, lang: str | None = None, shelf: Shelf | None = None
+        self,
+        root: Path,
+        course: Path | None,
+        lang: str | None = None,
+        library_folder: LibraryFolder | None = None,
     ) -> None:
         self.root = root.resolve()
         self.own = self.root / ".bareme-app"
         self.class_lists = ClassLists(self.own / "class-lists")
         self.uploads = self.own / "uploads"
-        self.workshop = Workshop(self.own)
-        self.libraries = LibraryInstaller(shelf)
+        self.exercises = ExerciseJobs(self.own)
+        self.libraries = LibraryInstaller(library_folder)
         self.preferences = Preferences()
         self.jobs: list[Job] = []
         """Those that a page follows, by their place in this list."""
@@ -160,7 +164,7 @@ class Home:
     def unfinished_job(self) -> Job | None:
         """A running job that the teacher asked for. Ratings and reviews start again by
         themselves."""
-        unasked = [self.workshop.rating, *(each.reviewing for each in self._assignments.values())]
+        unasked = [self.exercises.rating, *(each.reviewing for each in self._assignments.values())]
         return next((job for job in self.jobs if job.running and job not in unasked), None)
 
     def close(self) -> None:

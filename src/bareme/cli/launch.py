@@ -7,9 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
-from bareme.app.guard import invitation_to
-from bareme.app.instance import AlreadyOpen, AppInstance
-from bareme.app.shelf import Shelf
+from bareme.app.libraries.folder import LibraryFolder
+from bareme.app.serving.guard import invitation_to
+from bareme.app.serving.instance import AlreadyOpen, AppInstance
 from bareme.cli.options import LaunchOptions
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
@@ -17,15 +17,15 @@ from bareme.support.i18n import _
 
 def run(options: LaunchOptions) -> int:
     own = platformdirs.user_data_path("bareme", appauthor=False)
-    instance, shelf = AppInstance(own / "running"), Shelf(own / "libraries")
+    instance, library_folder = AppInstance(own / "running"), LibraryFolder(own / "libraries")
     course = options.course and options.course.resolve()
     try:
         with instance.claimed(_say_waiting):
             _enter(platformdirs.user_documents_path() / "Bareme")
-            shelf.use()
+            library_folder.use()
             from bareme.cli.open import open_home, serve  # slow, and a second start needs none
 
-            home = open_home(Path("reports"), course, options.lang, shelf)
+            home = open_home(Path("reports"), course, options.lang, library_folder)
             serve(home, 0, options.no_browser, while_open=instance.answering_at)
     except AlreadyOpen as running:
         print(running.address, flush=True)

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from bareme.app.guard import invitation_to
 from bareme.app.home import Home
-from bareme.app.server import Server
-from bareme.app.shelf import Shelf
+from bareme.app.libraries.folder import LibraryFolder
+from bareme.app.serving.guard import invitation_to
+from bareme.app.serving.server import Server
 from bareme.app.site import create_app
 from bareme.cli.options import OpenOptions
 from bareme.course.loading import find_course
@@ -27,9 +27,11 @@ def run(options: OpenOptions) -> int:
     return 0
 
 
-def open_home(out: Path, course: Path | None, lang: str | None, shelf: Shelf | None = None) -> Home:
+def open_home(
+    out: Path, course: Path | None, lang: str | None, library_folder: LibraryFolder | None = None
+) -> Home:
     """Without `lang`, the app speaks the language that was last chosen in it."""
-    return Home(out, find_course(course).resolve() if course else None, lang, shelf)
+    return Home(out, find_course(course).resolve() if course else None, lang, library_folder)
 
 
 def serve(

@@ -8,10 +8,10 @@ from werkzeug.datastructures import FileStorage
 
 from bareme.app import uploads
 from bareme.app.context import as_download, dropped, home, outcome, watched_for
-from bareme.app.exercise_tasks import Stopped, Tried
-from bareme.app.opened import Opened
+from bareme.app.exercises.jobs import Import
+from bareme.app.exercises.opened import OpenedExercise
+from bareme.app.exercises.tasks import Stopped, Tried
 from bareme.app.painting import paint
-from bareme.app.workshop import Import
 from bareme.classwork.outputs.html.listing import Listing
 from bareme.classwork.outputs.html.pages import Pages
 from bareme.course import history, saving
@@ -30,7 +30,7 @@ routes = Blueprint("exercise", __name__, url_prefix="/exercises/<id>")
 
 @routes.get("/student/")
 def student(id: str) -> str:
-    opened, values = Opened(id), dict[str, Any]()
+    opened, values = OpenedExercise(id), dict[str, Any]()
     if exercise := opened.loaded:
         address = url_for("exercise.student", id=id).rstrip("/")
         values["statement"] = statements.render(exercise, address, has_tabs=False)
@@ -40,13 +40,13 @@ def student(id: str) -> str:
 
 @routes.get("/student/<path:name>")
 def statement_file(id: str, name: str) -> Response:
-    content = statement_files(Opened(id).exercise).get(name) or abort(404)
+    content = statement_files(OpenedExercise(id).exercise).get(name) or abort(404)
     return as_download(name.split("/")[-1], content)
 
 
 @routes.get("/try")
 def trial(id: str) -> str:
-    opened, tried, pages = Opened(id), outcome(Tried), Pages(home().preferences.scale)
+    opened, tried, pages = OpenedExercise(id), outcome(Tried), Pages(home().preferences.scale)
     values = pages.shared | {"tried": tried}
     if exercise := opened.loaded:
         files = exercise.definition.files
@@ -60,7 +60,7 @@ def trial(id: str) -> str:
 
 @routes.post("/try")
 def try_answer(id: str) -> dict[str, str]:
-    opened = Opened(id)
+    opened = OpenedExercise(id)
     typed = {
         name: as_typed(request.form.get(f"text/{name}", ""))
         for name in opened.exercise.definition.files
@@ -72,13 +72,13 @@ def try_answer(id: str) -> dict[str, str]:
         raise UserError(_("Paste an answer, or drop its files."))
     upload = uploads.keep(files, home().uploads)
     answer, trusted = uploads.as_source(upload), home().preferences.trusted
-    job = home().workshop.try_answer(opened.files, upload, answer, trusted)
+    job = home().exercises.try_answer(opened.files, upload, answer, trusted)
     return watched_for(job, "exercise.trial", id=id)
 
 
 @routes.get("/hand-out")
 def handouts(id: str) -> str:
-    opened = Opened(id)
+    opened = OpenedExercise(id)
     kinds = kinds_for(opened.loaded) if opened.loaded else []
     made, kind = outcome(Handout), request.args.get("kind")
     return opened.render(
@@ -88,14 +88,14 @@ def handouts(id: str) -> str:
 
 @routes.post("/hand-out/<kind>")
 def make(id: str, kind: str) -> dict[str, str]:
-    opened = Opened(id)
-    job = home().workshop.hand_out(opened.files, _kind(opened, kind))
+    opened = OpenedExercise(id)
+    job = home().exercises.hand_out(opened.files, _kind(opened, kind))
     return watched_for(job, "exercise.handouts", id=id, kind=kind)
 
 
 @routes.post("/may-show")
 def allow(id: str) -> dict[str, str]:
-    opened = Opened(id)
+    opened = OpenedExercise(id)
     definition = definition_of(opened.files)
     definition.may_show = list(dict.fromkeys(definition.may_show + request.form.getlist("secret")))
     saving.save(opened.course, opened.files, with_definition(opened.files, definition), "changed")
@@ -105,16 +105,16 @@ def allow(id: str) -> dict[str, str]:
 @routes.get("/hand-out/<kind>")
 def download(id: str, kind: str) -> Response:
     made = outcome(Handout) or abort(404)
-    content = (home().workshop.handouts_of(id) / _kind(Opened(id), kind)).read_bytes()
+    content = (home().exercises.handouts_of(id) / _kind(OpenedExercise(id), kind)).read_bytes()
     return as_download(made.name, content)
 
 
-def _kind(opened: Opened, name: str) -> Kind:
+def _kind(opened: OpenedExercise, name: str) -> Kind:
     return name if name in kinds_for(opened.exercise) else abort(404)
 
 
 @routes.get("/versions")
 def versions(id: str) -> str:
-    opened = Opened(id)
+    opened = OpenedExercise(id)
     earlier = history.versions(opened.course, id)
     return opened.render("exercise_versions.html", versions=earlier, imported=outcome(Import))

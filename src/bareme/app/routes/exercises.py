@@ -6,8 +6,8 @@ from flask import Blueprint, abort, request, url_for
 from msgspec.structs import replace
 
 from bareme.app.context import home, outcome, render, watched
-from bareme.app.opened import Opened
-from bareme.app.workshop import Import
+from bareme.app.exercises.jobs import Import
+from bareme.app.exercises.opened import OpenedExercise
 from bareme.course import history, saving
 from bareme.course.loading import builtin_course, exercise_ids, load, load_exercises, read_exercises
 from bareme.exercises.editing.changing import retitled
@@ -20,7 +20,7 @@ routes = Blueprint("exercises", __name__, url_prefix="/exercises")
 @routes.get("/")
 def page() -> str:
     course, builtin = home().course_to_edit(), builtin_course()
-    listed = [Opened(id) for id in exercise_ids(course)]
+    listed = [OpenedExercise(id) for id in exercise_ids(course)]
     absent = sorted({*exercise_ids(builtin)} - {*exercise_ids(course)}) if builtin else []
     return render(
         "exercises.html",
@@ -37,9 +37,9 @@ def page() -> str:
 
 @routes.post("/")
 def rate() -> dict[str, str]:
-    listed = map(Opened, exercise_ids(home().course_to_edit()))
+    listed = map(OpenedExercise, exercise_ids(home().course_to_edit()))
     exercises = [each.files for each in listed if each.needs_rating]
-    return watched(home().workshop.rate(exercises), url_for("exercises.page"))
+    return watched(home().exercises.rate(exercises), url_for("exercises.page"))
 
 
 @routes.post("/<id>/name")

@@ -3,8 +3,8 @@
 from flask import Blueprint, Response, abort
 from msgspec.structs import replace
 
+from bareme.app.assignments.class_marks import ClassMarks
 from bareme.app.context import as_download, assignment, classroom, render
-from bareme.app.roll import Roll
 from bareme.classwork.outputs.gradebook.platforms import platform_files
 from bareme.classwork.outputs.html.printout import sheet
 from bareme.classwork.results import folder as names
@@ -22,12 +22,12 @@ def page() -> str:
         trouble = ""
     except UserError as error:
         trouble = str(error)
-    roll = Roll(assignment().store)
+    marks = ClassMarks(assignment().store)
     for_platforms = platform_files(
-        assignment().store, roll.run, roll.roster, roll.register.lines, ()
+        assignment().store, marks.run, marks.roster, marks.register.lines, ()
     )
     return render(
-        "hand_back.html", roll=roll, for_platforms=for_platforms, names=names, trouble=trouble
+        "hand_back.html", marks=marks, for_platforms=for_platforms, names=names, trouble=trouble
     )
 
 
@@ -52,7 +52,7 @@ def students() -> Response:
 def printout() -> str:
     store, graded = assignment().store, assignment().graded
     set_language(graded.run.language)  # that of the feedback, until the next request
-    results = (line.result for line in Roll(store).register.lines if line.result)
+    results = (line.result for line in ClassMarks(store).register.lines if line.result)
     rows = [replace(result.row, name=classroom().name(result.student)) for result in results]
     sheets = (
         (row.name, sheet(graded.pages, store.report(row.id), store.submission(row.id), row))

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, request, url_for
 
 from bareme.app import uploads
 from bareme.app.context import dropped, home, outcome, watched_for
-from bareme.app.workshop import Import
+from bareme.app.exercises.jobs import Import
 from bareme.course.loading import is_course
 from bareme.exercises.importers.importing import ImportRequest
 from bareme.support.i18n import _
@@ -35,7 +35,7 @@ def start() -> dict[str, str]:
         scratch=scratch,
         trusted=home().preferences.trusted,
     )
-    job = home().workshop.import_exercises(asked, [upload, others, scratch])
+    job = home().exercises.import_exercises(asked, [upload, others, scratch])
     route, values = _page()
     return watched_for(job, route, **values)
 

@@ -10,5 +10,5 @@ routes = Blueprint("libraries", __name__)
 @routes.post("/libraries")
 def install() -> dict[str, str]:
     # A survey that was made without them found flaws that are now gone.
-    job = home().libraries.install(request.form.getlist("library"), home().workshop.forget_surveys)
+    job = home().libraries.install(request.form.getlist("library"), home().exercises.forget_surveys)
     return watched(job, request.form["then"])

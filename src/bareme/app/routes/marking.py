@@ -3,8 +3,6 @@
 from flask import Blueprint, Response, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
-from bareme.app import marking
-from bareme.app.anonymity import HIDDEN, Mask, NoMask
 from bareme.app.context import (
     answer_in_address,
     answer_url,
@@ -16,9 +14,11 @@ from bareme.app.context import (
     saved,
     shown_name,
 )
-from bareme.app.desk import Desk, standing
 from bareme.app.keys import key_of
-from bareme.app.reach import Reach
+from bareme.app.marking import changes
+from bareme.app.marking.anonymity import HIDDEN, Mask, NoMask
+from bareme.app.marking.answer_view import AnswerView, standing
+from bareme.app.marking.sharing import SharedEdits
 from bareme.classwork.outputs.html.gallery import Gallery, StudentPicture
 from bareme.classwork.results.ledger import MarkChange
 from bareme.classwork.results.marks import (
@@ -63,20 +63,22 @@ def keep_sort() -> dict[str, str]:
 
 @routes.get("/answer")
 def page() -> str:
-    desk = Desk(assignment(), answer_in_address(), order(), request.args.get("by") == "student")
-    history = assignment().store.history(desk.id, _HISTORY_SHOWN)
+    view = AnswerView(
+        assignment(), answer_in_address(), order(), request.args.get("by") == "student"
+    )
+    history = assignment().store.history(view.id, _HISTORY_SHOWN)
     return render(
         "marking.html",
-        desk=desk,
-        comments=assignment().store.comments(desk.id.exercise, desk.id.question),
+        view=view,
+        comments=assignment().store.comments(view.id.exercise, view.id.question),
         history=[change for change in history if isinstance(change, MarkChange)],
-        attachments=desk.graded.attachments.of(desk.answer.student),
-        mask=_shown_mask(desk.answer),
+        attachments=view.graded.attachments.of(view.answer.student),
+        mask=_shown_mask(view.answer),
         is_sorted=order() is not classroom().order(),
         finished="finished" in request.args,
         version_of=_version_of,
         standing=standing,
-        pin_key=marking.pin_key,
+        pin_key=changes.pin_key,
         show_mark=show_mark,
     )
 
@@ -114,20 +116,20 @@ def save() -> dict[str, object]:
     answer = assignment().store.answer(answer_in_address())
     was_masked = any(HIDDEN in value for value in request.form.values())
     mask = _mask(answer) if was_masked else NoMask()
-    pin = marking.pin_in(assignment(), answer, request.form, mask)
-    return _save(answer, marking.changed_mark(assignment(), answer, request.form, mask, pin), pin)
+    pin = changes.pin_in(assignment(), answer, request.form, mask)
+    return _save(answer, changes.changed_mark(assignment(), answer, request.form, mask, pin), pin)
 
 
 @routes.post("/comments")
 def add_comment() -> dict[str, object]:
     """A new reusable comment, which this answer is the first to get."""
     store, id = assignment().store, answer_in_address()
-    text, points = request.form["text"].strip(), marking.read_points(request.form["points"])
+    text, points = request.form["text"].strip(), changes.read_points(request.form["points"])
     known = store.comments(id.exercise, id.question)
     comment = next((c for c in known if (c.text, c.points) == (text, points)), None)
     comment = comment or store.add_comment(id.exercise, id.question, text, points, default_marker())
     answer = store.answer(id)
-    return _save(answer, marking.with_reusable(answer.mark, comment.id, True))
+    return _save(answer, changes.with_reusable(answer.mark, comment.id, True))
 
 
 @routes.post("/comments/<int:number>")
@@ -138,7 +140,7 @@ def change_comment(number: int) -> dict[str, object]:
         raise Conflict(_("This comment has been changed meanwhile."), [])
     if "remove" in form:
         return _saved(store.remove_comment(seen, default_marker()), _("Comment removed for all."))
-    points = marking.read_points(form["points"])
+    points = changes.read_points(form["points"])
     done = store.change_comment(seen, form["text"], points, default_marker())
     return _saved(done, _("Comment changed for all who have it."))
 
@@ -176,11 +178,13 @@ def _shown_mask(answer: Answer) -> NoMask:
 
 def _save(answer: Answer, mark: Mark, pin: LineComment | None = None) -> dict[str, object]:
     store, form, seen = assignment().store, request.form, request.form["seen"]
-    reach = Reach(assignment(), answer, seen)
-    shared = mark if answer.id.is_adjustment or not marking.is_only_words(form) else None
+    sharing = SharedEdits(assignment(), answer, seen)
+    shared = mark if answer.id.is_adjustment or not changes.is_only_words(form) else None
     comment = mark.comment if "comment" in form and not answer.id.is_adjustment else None
-    team = [] if "alone" in form else list(reach.teammates(shared, pin, comment))
-    twins = list(reach.twins(shared)) if shared and "twins" in form and "alone" not in form else []
+    team = [] if "alone" in form else list(sharing.teammates(shared, pin, comment))
+    twins = (
+        list(sharing.twins(shared)) if shared and "twins" in form and "alone" not in form else []
+    )
     done = store.save(
         [MarkEdit(answer.id, mark, seen), *team, *twins], default_marker(), alone=True
     )

@@ -3,6 +3,7 @@
 from flask import Blueprint, request, url_for
 
 from bareme.app import uploads
+from bareme.app.assignments.class_marks import ClassMarks
 from bareme.app.context import (
     answer_in_address,
     answer_url,
@@ -14,7 +15,6 @@ from bareme.app.context import (
     watched,
 )
 from bareme.app.keys import key_of
-from bareme.app.roll import Roll
 from bareme.classwork.assignment.amending import Amendment
 from bareme.classwork.assignment.drafts import may_have_drafts
 from bareme.classwork.outputs.gradebook.canvas import is_canvas_gradebook
@@ -32,23 +32,25 @@ routes = Blueprint("overview", __name__, url_prefix="/<assignment>")
 @routes.get("/")
 def page() -> str:
     store = assignment().store
-    roll = Roll(store)
-    general = [note.message for note in roll.run.notes if note.attention]
-    general += conflicted_copies(store.folder, roll.run)
+    marks = ClassMarks(store)
+    general = [note.message for note in marks.run.notes if note.attention]
+    general += conflicted_copies(store.folder, marks.run)
     try:
         store.sync()
     except UserError as error:
         general.append(str(error))
-    general += roll.register.attention
+    general += marks.register.attention
     groups, has_decided = 0, False
     if may_have_drafts(store):
         drafts = assignment().drafts()
         groups, has_decided = len(drafts.groups()), bool(drafts.decided())
         if drafts.problem:
             general.append(drafts.problem)
-    values = roll.overview.values(roll.summary, roll.register.lines, general, assignment().review())
+    values = marks.overview.values(
+        marks.summary, marks.register.lines, general, assignment().review()
+    )
     values |= {"groups": groups, "has_decided": has_decided}
-    values |= {"news": roll.run.news, "changed": assignment().changed_exercises()}
+    values |= {"news": marks.run.news, "changed": assignment().changed_exercises()}
     body = render("class_body.html", link=_link, waiting=Queue(store).counts(), **values)
     job = assignment().reviewing
     reviewing = watched(job, url_for("overview.page")) if job and job.running else None
@@ -61,11 +63,11 @@ def _link(result: StudentResult) -> str:
 
 @routes.get("/late")
 def late_page() -> str:
-    roll = Roll(assignment().store)
+    marks = ClassMarks(assignment().store)
     return render(
         "late.html",
-        names=[*roll.register.absent, *(student.name for student in roll.run.students)],
-        canvas=roll.roster is not None and is_canvas_gradebook(roll.roster),
+        names=[*marks.register.absent, *(student.name for student in marks.run.students)],
+        canvas=marks.roster is not None and is_canvas_gradebook(marks.roster),
         added=list(LateWork(assignment().store).all()),
     )
 

@@ -4,8 +4,8 @@ from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bareme.app.context import home, outcome, watched, watched_for
-from bareme.app.opened import Opened
-from bareme.app.workshop import SavedChange
+from bareme.app.exercises.jobs import SavedChange
+from bareme.app.exercises.opened import OpenedExercise
 from bareme.course import history
 from bareme.exercises.editing.changing import FormChanges
 from bareme.exercises.editing.settings import ExerciseForm, Fields, as_typed
@@ -23,7 +23,7 @@ _DECISIONS: dict[str, Decision] = {"fair": "fair", "not_asked": "not_asked"}
 
 @routes.get("/")
 def page(id: str) -> str:
-    opened, saved = Opened(id), outcome(SavedChange)
+    opened, saved = OpenedExercise(id), outcome(SavedChange)
     if saved and saved.undo and saved.undo != history.latest_number(opened.course, id):
         saved = None  # undoing it would take a later change with it
     return opened.render("exercise_questions.html", saved=saved, constructs=CONSTRUCTS)
@@ -32,27 +32,29 @@ def page(id: str) -> str:
 @routes.get("/stamp")
 def stamp(id: str) -> dict[str, str]:
     """Tells an open page that the files have changed."""
-    return {"stamp": Opened(id).stamp}
+    return {"stamp": OpenedExercise(id).stamp}
 
 
 @routes.post("/survey")
 def survey(id: str) -> dict[str, str]:
     """Finds the exercise's checks. The page is then loaded again."""
-    return watched(home().workshop.survey(Opened(id).files), "")
+    return watched(home().exercises.survey(OpenedExercise(id).files), "")
 
 
 @routes.post("/rating")
 def rate(id: str) -> dict[str, str]:
-    return watched(home().workshop.rate([Opened(id).files]), url_for("questions.page", id=id))
+    return watched(
+        home().exercises.rate([OpenedExercise(id).files]), url_for("questions.page", id=id)
+    )
 
 
 @routes.post("/")
 def save(id: str) -> ResponseReturnValue:
     """Only what the teacher changed in the form is saved, so what they did by hand stays."""
-    opened, form = Opened(id), request.form
+    opened, form = OpenedExercise(id), request.form
     if opened.problem:
         raise UserError(opened.problem)
-    if not (shown := home().workshop.settings(form["stamp"])):
+    if not (shown := home().exercises.settings(form["stamp"])):
         raise UserError(_("This page is too old. Load it again."))
     typed = {name: as_typed(values[-1]) for name, values in form.lists()}
     fields = {
@@ -72,7 +74,7 @@ def save(id: str) -> ResponseReturnValue:
         strengthen="strengthen" in form,
     )
     survey = opened.settings.survey if opened.settings else None
-    job = home().workshop.change(opened.course, opened.files, changes, survey)
+    job = home().exercises.change(opened.course, opened.files, changes, survey)
     return watched_for(job, "questions.page", id=id, _anchor=form.get("place"))
 
 

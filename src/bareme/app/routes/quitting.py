@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, jsonify, url_for
 
-from bareme.app import server
 from bareme.app.context import home, render, watched
+from bareme.app.serving import server
 
 routes = Blueprint("quitting", __name__, url_prefix="/quit")
 

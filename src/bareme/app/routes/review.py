@@ -3,9 +3,9 @@
 from flask import Blueprint, abort, request, url_for
 from msgspec.structs import replace
 
-from bareme.app import marking
 from bareme.app.context import assignment, order, render, saved, watched
-from bareme.app.groups import Member, NearMissGroup, gift_in, group_comment
+from bareme.app.marking import changes
+from bareme.app.marking.groups import Member, NearMissGroup, given_in, group_comment
 from bareme.classwork.results.marks import AnswerId, MarkEdit, for_work
 from bareme.classwork.results.store import default_marker
 from bareme.model.report import Student
@@ -25,7 +25,7 @@ def page() -> str:
         review=review,
         students=students,
         groups=_groups(review) if review else {},
-        gift_in=gift_in,
+        given_in=given_in,
         job=watched(job, url_for("review.page")) if job and job.running else None,
         error=job.error if job else "",
     )
@@ -62,7 +62,7 @@ def mark_group(id: str) -> dict[str, object]:
             fix = miss.diff if "with_fix" in form else ""
             mark = answer.mark
             if form["score"].strip():
-                mark = marking.with_final_score(assignment(), answer, form["score"])
+                mark = changes.with_final_score(assignment(), answer, form["score"])
             mark = replace(mark, group_comment=group_comment(form["comment"], fix))
             seen = form[f"seen {miss.student}"]
             if answer.changed:  # a few lines of the new work are not enough to confirm a mark

@@ -6,8 +6,8 @@ from flask import Blueprint, abort, request, url_for
 
 from bareme.app import uploads
 from bareme.app.context import chosen_class_list, dropped, home, outcome, render, watched
+from bareme.app.exercises.jobs import Import
 from bareme.app.jobs import Job
-from bareme.app.workshop import Import
 from bareme.classwork.assignment.grading import Request
 from bareme.classwork.results.labels import rename
 from bareme.classwork.results.spreadsheets.cells import read_number

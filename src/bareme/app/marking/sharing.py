@@ -9,8 +9,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from bareme.app.assignment import Assignment
-from bareme.app.marking import with_pin
+from bareme.app.assignments.assignment import Assignment
+from bareme.app.marking.changes import with_pin
 from bareme.classwork.results.marks import Answer, Mark, MarkEdit, for_work, work_in
 from bareme.model.report import LineComment
 
@@ -22,7 +22,7 @@ def may_have_twins(assignment: Assignment, answer: Answer) -> bool:
     return not is_blank and not assignment.graded.attachments.of(answer.student)
 
 
-class Reach:
+class SharedEdits:
     """The edits that follow from a change to one answer. `answer` is as it stands before the
     change, and `seen` is its version on the teacher's page."""
 

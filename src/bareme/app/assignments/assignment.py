@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bareme.app import tasks
-from bareme.app.graded import GradedClass
+from bareme.app.assignments import tasks
+from bareme.app.assignments.graded import GradedClass
+from bareme.app.assignments.publishing import Publishing
 from bareme.app.jobs import Job
-from bareme.app.publishing import Publishing
 from bareme.app.uploads import without_folder
 from bareme.classwork.assignment.amending import Amendment
 from bareme.classwork.assignment.course_copy import (

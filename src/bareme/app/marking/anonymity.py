@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from markupsafe import Markup, escape
 
+from bareme.app.assignments.signatures import PeoplesNames, Span, labelled, mentions, signatures
 from bareme.app.keys import key_of
-from bareme.app.signatures import PeoplesNames, Span, labelled, mentions, signatures
 from bareme.classwork.intake.names import words
 from bareme.model.report import Student
 from bareme.model.submission import Submission

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from bareme.app.attachments import Attachments
-from bareme.app.classroom import Classroom
+from bareme.app.assignments.attachments import Attachments
+from bareme.app.assignments.classroom import Classroom
 from bareme.app.keys import key_of
 from bareme.classwork.assignment.course_copy import kept_course
 from bareme.classwork.outputs.html.pages import Pages

@@ -5,14 +5,14 @@ from functools import cached_property
 from markupsafe import Markup
 
 from bareme.app.context import home, render
-from bareme.app.ratings import Rating
-from bareme.app.workshop import stamp_of
+from bareme.app.exercises.jobs import stamp_of
+from bareme.app.exercises.ratings import Rating
 from bareme.course.loading import load, read_exercises
 from bareme.model.exercise import Exercise
 from bareme.support.errors import UserError
 
 
-class Opened:
+class OpenedExercise:
     """An exercise's files, and what the app knows of them. If an edit made by hand keeps it from
     being `loaded`, `problem` says why."""
 
@@ -26,7 +26,7 @@ class Opened:
         except UserError as error:
             self.problem = str(error)
         self.stamp = stamp_of(self.loaded) if self.loaded else ""
-        self.settings = home().workshop.settings(self.stamp)
+        self.settings = home().exercises.settings(self.stamp)
 
     @property
     def exercise(self) -> Exercise:
@@ -36,7 +36,7 @@ class Opened:
 
     @cached_property
     def rating(self) -> Rating | None:
-        return home().workshop.ratings.of(self.loaded) if self.loaded else None
+        return home().exercises.ratings.of(self.loaded) if self.loaded else None
 
     @property
     def needs_rating(self) -> bool:

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
-from bareme.app.anonymity import NoMask
-from bareme.app.assignment import Assignment
+from bareme.app.assignments.assignment import Assignment
 from bareme.app.keys import key_of
+from bareme.app.marking.anonymity import NoMask
 from bareme.classwork.results.marks import Answer, BadEntry, Mark
 from bareme.classwork.results.spreadsheets.cells import read_number
 from bareme.classwork.results.spreadsheets.marks import read_score

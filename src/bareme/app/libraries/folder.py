@@ -12,7 +12,7 @@ from pathlib import Path
 _UNFINISHED = ".unfinished"
 
 
-class Shelf:
+class LibraryFolder:
     """The installed libraries. Each installation has a folder of its own, which counts only once it
     is whole."""
 
@@ -27,7 +27,7 @@ class Shelf:
 
     @contextmanager
     def adding(self) -> Iterator[Path]:
-        """A folder to fill, which is on the shelf if the block ends well."""
+        """A folder to fill, which is kept if the block ends well."""
         for stopped in self._folder.glob(f"*/{_UNFINISHED}"):
             shutil.rmtree(stopped.parent, ignore_errors=True)
         folder = self._folder / str(time.time_ns() // 1_000_000) / _UNFINISHED

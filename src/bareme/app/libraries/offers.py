@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from bareme.app import installing
 from bareme.app.jobs import Job
-from bareme.app.shelf import Shelf
+from bareme.app.libraries import installing
+from bareme.app.libraries.folder import LibraryFolder
 from bareme.exercises.editing.arrivals import Arrival
 from bareme.exercises.importers.importing import SkippedSource
 from bareme.kit.requirements import WELL_KNOWN, lacking
@@ -36,8 +36,8 @@ class LibraryInstaller:
     """Offers libraries, and installs them. Only a name that a page has shown can be installed, and
     students' code gives none."""
 
-    def __init__(self, shelf: Shelf | None) -> None:
-        self._shelf = shelf
+    def __init__(self, library_folder: LibraryFolder | None) -> None:
+        self._library_folder = library_folder
         self._offered: set[str] = set()
         self._installing: Job | None = None
 
@@ -67,10 +67,10 @@ class LibraryInstaller:
             raise UserError(_("Another installation is under way. Try again when it has ended."))
 
         def conclude(_job: Job) -> None:
-            if self._shelf:
-                self._shelf.use()
+            if self._library_folder:
+                self._library_folder.use()
             packages.look_again()
             then()
 
-        self._installing = Job(partial(installing.install, names, self._shelf), conclude)
+        self._installing = Job(partial(installing.install, names, self._library_folder), conclude)
         return self._installing

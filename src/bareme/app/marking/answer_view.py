@@ -10,10 +10,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from bareme.app.assignment import Assignment
-from bareme.app.order import Order
+from bareme.app.assignments.assignment import Assignment
+from bareme.app.assignments.order import Order
+from bareme.app.marking.sharing import may_have_twins
 from bareme.app.painting import paint
-from bareme.app.reach import may_have_twins
 from bareme.classwork.outputs.html.listing import Listing
 from bareme.classwork.results.marks import BONUS, PENALTY, Answer, AnswerId
 from bareme.classwork.results.queue import Queue
@@ -36,7 +36,7 @@ class ShownFile(NamedTuple):
     start: int
 
 
-class Desk:
+class AnswerView:
     """An answer, with all that is needed to mark it and to move on. `by_student` goes through one
     student's questions, rather than one question's students."""
 

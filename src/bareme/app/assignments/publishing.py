@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from bareme.app import tasks
+from bareme.app.assignments import tasks
 from bareme.app.jobs import Job
 from bareme.classwork.outputs.publisher import publish
 from bareme.classwork.results.store import Store

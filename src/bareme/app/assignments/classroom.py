@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from bareme.app.assignments.order import Order
+from bareme.app.assignments.signatures import PeoplesNames
 from bareme.app.keys import key_of
-from bareme.app.order import Order
-from bareme.app.signatures import PeoplesNames
 from bareme.classwork.results.run import ClassRun
 from bareme.classwork.results.spreadsheets.cells import words
 from bareme.classwork.results.spreadsheets.matching import match

@@ -10,7 +10,7 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from bareme.app.guard import HOST, Guard
+from bareme.app.serving.guard import HOST, Guard
 from bareme.support.errors import UserError
 from bareme.support.i18n import _
 

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bareme.app import exercise_tasks as tasks
+from bareme.app.exercises import tasks
+from bareme.app.exercises.ratings import Ratings
 from bareme.app.jobs import Job
 from bareme.app.keys import key_of
-from bareme.app.ratings import Ratings
 from bareme.app.uploads import without_folder
 from bareme.course import history, saving
 from bareme.course.loading import ExerciseFiles
@@ -66,7 +66,7 @@ def stamp_of(exercise: Exercise) -> str:
     return key_of(f"{exercise.digest} {language()}")
 
 
-class Workshop:
+class ExerciseJobs:
     def __init__(self, own: Path) -> None:
         self.ratings, self._handouts = Ratings(own / "ratings"), own / "handouts"
         self._settings: dict[str, ExerciseForm] = {}

@@ -16,7 +16,7 @@ class Member(NamedTuple):
     answer: Answer
 
 
-class Gift(NamedTuple):
+class GroupMark(NamedTuple):
     """What the group's form holds."""
 
     score: float | None = None
@@ -28,13 +28,13 @@ def group_comment(comment: str, fix: str) -> str:
     return "\n".join(filter(None, (comment.strip(), fix and f"```\n{fix}\n```")))
 
 
-def gift_in(mark: Mark) -> Gift:
+def given_in(mark: Mark) -> GroupMark:
     comment, fixes = _FIX.subn("", mark.group_comment)
-    return Gift(mark.score, " ".join(comment.splitlines()), bool(fixes))
+    return GroupMark(mark.score, " ".join(comment.splitlines()), bool(fixes))
 
 
 def is_marked(answer: Answer) -> bool:
-    return gift_in(answer.mark) != Gift() or answer.score != answer.automatic_score
+    return given_in(answer.mark) != GroupMark() or answer.score != answer.automatic_score
 
 
 class NearMissGroup:
@@ -47,11 +47,12 @@ class NearMissGroup:
         answers = sorted((member.answer for member in members), key=lambda a: a.signed.when)
         self.marked = sum(map(is_marked, answers))
         # A score alone may have been given in Marking, to a student who is to be left out here.
-        given = [a for a in answers if a.mark.group_comment or self.marked == len(answers)]
-        self.gift = Gift()
-        if given:
-            [(self.gift, _count)] = Counter(gift_in(a.mark) for a in given).most_common(1)
+        served = [a for a in answers if a.mark.group_comment or self.marked == len(answers)]
+        self.given = GroupMark()
+        if served:
+            [(self.given, _count)] = Counter(given_in(a.mark) for a in served).most_common(1)
 
     def is_ticked(self, answer: Answer) -> bool:
-        fits = not is_marked(answer) if self.gift == Gift() else gift_in(answer.mark) == self.gift
+        is_first_time = self.given == GroupMark()
+        fits = not is_marked(answer) if is_first_time else given_in(answer.mark) == self.given
         return fits and not answer.signed.rival

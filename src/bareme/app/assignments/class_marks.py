@@ -8,7 +8,7 @@ from bareme.classwork.results.store import Store
 from bareme.classwork.results.summary import Tally
 
 
-class Roll:
+class ClassMarks:
     def __init__(self, store: Store) -> None:
         self.run = run = store.run()
         tally, self.overview = Tally(run.scale), Overview(run.exercises, run.notes)

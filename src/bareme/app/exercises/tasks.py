@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bareme.app.exercises.ratings import Rating, Ratings
 from bareme.app.jobs import give_way
-from bareme.app.ratings import Rating, Ratings
 from bareme.classwork.assignment.stored import Progress
 from bareme.classwork.intake import read_submission
 from bareme.course.loading import ExerciseFiles, load

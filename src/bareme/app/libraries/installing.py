@@ -7,7 +7,7 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
-from bareme.app.shelf import Shelf
+from bareme.app.libraries.folder import LibraryFolder
 from bareme.classwork.assignment.stored import Progress
 from bareme.support import packages
 from bareme.support.errors import UserError
@@ -18,11 +18,11 @@ _OPTIONS = ["--only-binary=:all:", "--no-input", "--disable-pip-version-check", 
 _UNREACHABLE = re.compile(r"connection broken by|connection error|Could not fetch URL", re.I)
 
 
-def install(names: list[str], shelf: Shelf | None, _progress: Progress) -> None:
-    if shelf is None:
+def install(names: list[str], library_folder: LibraryFolder | None, _progress: Progress) -> None:
+    if library_folder is None:
         _pip_install(names)
     else:
-        with shelf.adding() as folder:
+        with library_folder.adding() as folder:
             _pip_install(names, "--no-user", f"--target={folder}")
 
 

@@ -1,0 +1,1 @@
+"""Listening on this machine, for its one user."""
