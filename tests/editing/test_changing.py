@@ -7,7 +7,7 @@ import pytest
 from courses import write
 from editing.workbench import CORRECTION, FIRST_ITEM, cells_of, notebook
 
-from bareme.app.exercises.jobs import Workshop
+from bareme.app.exercises.jobs import ExerciseJobs
 from bareme.course import history, saving
 from bareme.exercises.editing.changing import FormChanges
 from bareme.exercises.editing.handouts import handout
@@ -122,7 +122,7 @@ def test_a_change_that_would_not_hold_is_refused_whole(lab, fields, cause):
 
 def test_a_change_that_is_stopped_saves_nothing(lab):
     before = lab.files
-    job = Workshop(lab.folder).change(lab.course, before, FormChanges({"title": "Other"}))
+    job = ExerciseJobs(lab.folder).change(lab.course, before, FormChanges({"title": "Other"}))
     job.stop()
     assert (job.error, lab.files) == ("Stopped before the end.", before)
 
