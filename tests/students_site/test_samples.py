@@ -82,7 +82,8 @@ def test_the_feedback_is_the_kits(sample, in_the_browser, with_the_kit):
     explained = [check["feedback"] for check in checks if check["verdict"] == "wrong_answer"]
     words = [note["message"] for note in marks.notes]
     for feedback in (feedback for feedback in explained if "same_as" not in feedback):
-        words += [feedback.get(key, "") for key in ("message", "expected", "actual", "hint")]
+        values = ["comparison"] if feedback.get("comparison") else ["expected", "actual"]
+        words += [feedback.get(key, "") for key in ("message", *values, "hint")]
     assert words and [text for text in words if text.replace("`", "") not in shown] == []
 
 
